@@ -1,0 +1,122 @@
+package domain
+
+import (
+	"net/url"
+	"path"
+	"time"
+)
+
+// Capacity is an amount of memory and processor.
+type Capacity struct {
+	MemoryMB int64
+	VCores   int32
+}
+
+// ContainerSpec is what a start asks for, apart from its secrets. All but
+// Resources and Services come from the container token.
+type ContainerSpec struct {
+	ID ContainerID
+	// User is the submitter, who need not have an account on the host.
+	User          string
+	Capacity      Capacity
+	Priority      int32
+	Created       time.Time
+	Version       int32
+	Master        bool // the container is an ApplicationMaster
+	Opportunistic bool
+	NodeLabel     string
+	AllocationID  int64
+	Tags          []string
+
+	// ManagerID identifies the run of the ResourceManager that issued the token.
+	ManagerID int64
+	Expires   time.Time
+
+	// Resources are ordered by Link.
+	Resources []ResourceRequest
+	// Services names the auxiliary services that the start brings data for.
+	Services []string
+}
+
+// ResourceRequest asks for a resource to appear in a container's working directory.
+type ResourceRequest struct {
+	// Link is the name there. It may have directories, or end in "*" to link each child.
+	Link       string
+	Source     Source
+	Visibility Visibility
+}
+
+// Source identifies a resource's bytes and how to unpack them. Equal sources share one download.
+type Source struct {
+	Scheme string
+	// Authority is a host, host:port or name service. It is empty for the default file system.
+	Authority string
+	// Path is not escaped.
+	Path string
+	// Modified must equal the source's modification time, in milliseconds since 1970.
+	Modified int64
+	Type     ResourceType
+	// Pattern selects the entries of a jar, for the type [Pattern].
+	Pattern string
+}
+
+// Name returns the name that the resource has in its cache directory.
+func (s Source) Name() string { return path.Base(s.Path) }
+
+// String returns the source's URL.
+func (s Source) String() string {
+	return (&url.URL{Scheme: s.Scheme, Host: s.Authority, Path: s.Path}).String()
+}
+
+// ResourceType says what happens to a resource after its download. The zero value is not valid.
+type ResourceType string
+
+// The resource types of YARN.
+const (
+	File    ResourceType = "FILE"
+	Archive ResourceType = "ARCHIVE"
+	Pattern ResourceType = "PATTERN"
+)
+
+// Visibility says who shares a download. The zero value is not valid.
+type Visibility string
+
+// The visibilities of YARN.
+const (
+	Public      Visibility = "PUBLIC"
+	Private     Visibility = "PRIVATE"
+	Application Visibility = "APPLICATION"
+)
+
+// Tenant is a submitter and the uid that runs their work. Without a pool the
+// uid is zero, and the host uses the node's own account.
+type Tenant struct {
+	User string
+	UID  UID
+}
+
+// CacheEntry says where a download lies. Hosts derive its path from it.
+type CacheEntry struct {
+	ID         ResourceID
+	Disk       string // one of the local directories
+	Visibility Visibility
+	Tenant     Tenant // unless Public
+	App        AppID  // if Application
+	Name       string
+}
+
+// Link is a name in a working directory, and the download that it points at.
+type Link struct {
+	Name   string
+	Target CacheEntry
+}
+
+// Signal is what an application, or the node, asks of a container's processes.
+type Signal string
+
+// The signals of YARN.
+const (
+	SignalQuit      Signal = "QUIT"
+	SignalTerminate Signal = "TERM"
+	SignalKill      Signal = "KILL"
+)

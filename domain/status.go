@@ -1,0 +1,136 @@
+package domain
+
+import "time"
+
+// ExitStatus is a command's exit code, or YARN's code for why it has none.
+type ExitStatus int32
+
+// Frameworks decide by these whether a failure counts against the job.
+const (
+	// ExitInvalid is the status of a container that still runs, or whose resources could not be fetched.
+	ExitInvalid      ExitStatus = -1000
+	ExitLaunchFailed ExitStatus = -1
+	// ExitAborted is the one status that no framework holds against the job.
+	ExitAborted         ExitStatus = -100
+	ExitKilledByMaster  ExitStatus = -105
+	ExitKilledByManager ExitStatus = -106
+	ExitAppFinished     ExitStatus = -107
+	ExitNotScheduled    ExitStatus = -108
+	ExitForcedKill      ExitStatus = 137
+	// ExitLost means that the container ended and left no exit code that can be trusted.
+	ExitLost ExitStatus = 154
+)
+
+// Outcome is how a container ended.
+type Outcome struct {
+	Status      ExitStatus
+	Diagnostics string
+}
+
+// Phase is as much of a container's state as YARN's protocols can carry.
+type Phase string
+
+// A ResourceManager must be told that both of the first two are RUNNING.
+const (
+	PhasePreparing Phase = "preparing"
+	PhaseRunning   Phase = "running"
+	PhaseComplete  Phase = "complete"
+)
+
+// ContainerStatus describes a container to its application or to the ResourceManager.
+type ContainerStatus struct {
+	ID    ContainerID
+	Phase Phase
+	// Outcome has the status [ExitInvalid] until the phase is [PhaseComplete].
+	Outcome Outcome
+
+	Capacity      Capacity
+	Priority      int32
+	Created       time.Time
+	Version       int32
+	Opportunistic bool
+	NodeLabel     string
+	AllocationID  int64
+	Tags          []string
+}
+
+// Refusal is the node's reason for not doing what a caller asked.
+type Refusal struct {
+	Reason  RefusalReason
+	Message string
+}
+
+// Error returns the message.
+func (r *Refusal) Error() string { return r.Message }
+
+// RefusalReason classifies a [Refusal].
+type RefusalReason string
+
+// The reasons for a refusal.
+const (
+	// RefusedNotReady means that the node has not registered yet, or is stopping. The caller may retry.
+	RefusedNotReady RefusalReason = "not-ready"
+	// RefusedForeign means that the container belongs to another application than the caller.
+	RefusedForeign RefusalReason = "foreign"
+	// RefusedExpired means that the container token has expired.
+	RefusedExpired RefusalReason = "expired"
+	// RefusedDuplicate means that the container was started before.
+	RefusedDuplicate RefusalReason = "duplicate"
+	// RefusedStaleManager means that an earlier ResourceManager issued the token.
+	RefusedStaleManager RefusalReason = "stale-manager"
+	// RefusedUnknown means that the node does not know the container.
+	RefusedUnknown RefusalReason = "unknown"
+	// RefusedService means that the start names an auxiliary service that the node lacks.
+	RefusedService RefusalReason = "service"
+	// RefusedInvalid means that the request is malformed.
+	RefusedInvalid RefusalReason = "invalid"
+)
+
+// Registration is what the node tells a ResourceManager when it joins.
+type Registration struct {
+	Capacity Capacity
+	// Containers has every live container, and each complete one whose application has yet to hear of it.
+	Containers []ContainerStatus
+	Apps       []AppID
+}
+
+// Admission is a ResourceManager's answer to a [Registration].
+type Admission struct {
+	// Rejected means that the node must stop, for the reason in Message.
+	Rejected  bool
+	Message   string
+	ManagerID int64
+	// Capacity, unless nil, replaces what the node offered.
+	Capacity *Capacity
+}
+
+// Report is the content of one heartbeat.
+type Report struct {
+	// ResponseID echoes the last [Orders], and is zero after a registration.
+	ResponseID int32
+	Containers []ContainerStatus
+}
+
+// Orders is a ResourceManager's answer to a [Report].
+type Orders struct {
+	ResponseID int32
+	Action     Action
+	Message    string
+	// Interval is the time until the next heartbeat, if positive.
+	Interval time.Duration
+	// Kill lists containers to stop, and Finish applications that have ended.
+	Kill   []ContainerID
+	Finish []AppID
+	// Forget lists complete containers whose application has heard of it.
+	Forget   []ContainerID
+	Capacity *Capacity
+}
+
+// Action is what a ResourceManager wants the node as a whole to do.
+type Action string
+
+// The zero value means carry on.
+const (
+	ActionResync   Action = "resync"
+	ActionShutdown Action = "shutdown"
+)

@@ -1,0 +1,38 @@
+package ports
+
+import (
+	"context"
+
+	"bobbin/domain"
+)
+
+// Node is what a node offers to ApplicationMasters. The caller is the application
+// that the transport authenticated. An error that the node decided on is a [*domain.Refusal].
+type Node interface {
+	// Start returns once the start is durable. The container may not run yet.
+	Start(ctx context.Context, caller domain.AppID, spec domain.ContainerSpec, launch *LaunchContext) error
+	// Stop returns once the order is durable. The container may still run.
+	Stop(ctx context.Context, caller domain.AppID, id domain.ContainerID) error
+	Status(ctx context.Context, caller domain.AppID, id domain.ContainerID) (domain.ContainerStatus, error)
+	Signal(ctx context.Context, caller domain.AppID, id domain.ContainerID, signal domain.Signal) error
+}
+
+// LaunchContext is the part of a start that may hold secrets. It never reaches the core, a log or a recording.
+type LaunchContext struct {
+	// Commands are joined with spaces and evaluated by bash, as YARN does.
+	Commands []string
+	// Argv, if set, is run in place of Commands, exactly as it stands.
+	Argv []string
+	// Env values are subject to YARN's substitutions and to shell expansion.
+	Env map[string]string
+	// Credentials is a Hadoop token storage file, or empty.
+	Credentials []byte
+}
+
+// ResourceManager is the node's view of its cluster. Each call is one attempt;
+// the core decides when to try again, and has at most one call in flight.
+type ResourceManager interface {
+	Register(ctx context.Context, registration domain.Registration) (domain.Admission, error)
+	Heartbeat(ctx context.Context, report domain.Report) (domain.Orders, error)
+	Unregister(ctx context.Context) error
+}
