@@ -1,0 +1,99 @@
+package lab
+
+import (
+	_ "embed"
+	"encoding/xml"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+//go:embed assets/log4j.properties
+var log4jProperties []byte
+
+// siteFiles assigns keys to files. The first match wins.
+var siteFiles = []struct {
+	name     string
+	prefixes []string
+}{
+	{"capacity-scheduler.xml", []string{"yarn.scheduler.capacity."}},
+	{"hdfs-site.xml", []string{"dfs."}},
+	{"mapred-site.xml", []string{"mapreduce.", "yarn.app."}},
+	{"yarn-site.xml", []string{"yarn.", "bobbin."}},
+	{"core-site.xml", []string{""}},
+}
+
+type siteFile struct {
+	XMLName    xml.Name   `xml:"configuration"`
+	Properties []property `xml:"property"`
+}
+
+type property struct {
+	Name  string `xml:"name"`
+	Value string `xml:"value"`
+}
+
+func (l *Lab) writeConf() error {
+	// HDFS's web servers refuse to start unless these are on the class path, and its jar has none.
+	for _, webapp := range []string{"hdfs", "datanode"} {
+		if err := makeReadableDir(l.path("conf", "webapps", webapp)); err != nil {
+			return err
+		}
+	}
+	hostname, err := os.Hostname()
+	if err != nil {
+		return err
+	}
+	if err := writeReadableFile(l.hostsFile(), []byte("127.0.0.1 localhost "+hostname+"\n")); err != nil {
+		return err
+	}
+	if err := writeReadableFile(l.path("conf", "log4j.properties"), log4jProperties); err != nil {
+		return err
+	}
+	return writeSiteFiles(l.ConfDir(), l.settings)
+}
+
+// hostsFile replaces name resolution in the lab's JVMs, so they never ask a DNS server.
+func (l *Lab) hostsFile() string { return l.path("conf", "hosts") }
+
+func writeSiteFiles(dir string, settings map[string]string) error {
+	unplaced := maps.Clone(settings)
+	for _, file := range siteFiles {
+		var content siteFile
+		for _, key := range slices.Sorted(maps.Keys(unplaced)) {
+			if slices.ContainsFunc(file.prefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) }) {
+				content.Properties = append(content.Properties, property{Name: key, Value: unplaced[key]})
+				delete(unplaced, key)
+			}
+		}
+		text, err := xml.MarshalIndent(content, "", "  ")
+		if err != nil {
+			return err
+		}
+		if err := writeReadableFile(filepath.Join(dir, file.name), append(text, '\n')); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func readSiteFiles(dir string) (map[string]string, error) {
+	settings := map[string]string{}
+	for _, file := range siteFiles {
+		text, err := os.ReadFile(filepath.Join(dir, file.name))
+		if err != nil {
+			return nil, err
+		}
+		var content siteFile
+		if err := xml.Unmarshal(text, &content); err != nil {
+			return nil, fmt.Errorf("%s: %w", file.name, err)
+		}
+		for _, p := range content.Properties {
+			settings[p.Name] = p.Value
+		}
+	}
+	return settings, nil
+}

@@ -1,0 +1,194 @@
+package lab
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Daemon names one of a lab's long-running processes.
+type Daemon string
+
+// The daemons. Start runs Hadoop's, and StartBobbin runs Bobbin. NodeManager and Bobbin have the
+// same addresses and directories, so only one of them can run at a time.
+const (
+	NameNode        Daemon = "namenode"
+	DataNode        Daemon = "datanode"
+	ResourceManager Daemon = "resourcemanager"
+	NodeManager     Daemon = "nodemanager"
+	Bobbin          Daemon = "bobbin"
+)
+
+const (
+	startPatience = 4 * time.Minute // several labs may be starting on two cores
+	logTailLines  = 40
+	nameNodeClass = "org.apache.hadoop.hdfs.server.namenode.NameNode"
+)
+
+// recipe says how to bring one of Hadoop's daemons up.
+type recipe struct {
+	command []string
+	needs   Daemon // must be running, or be started by the same call
+	prepare func(*Lab, context.Context) error
+	ready   func(*Lab, context.Context) error
+}
+
+// The workers start alongside their masters. Quick retries keep them from backing off meanwhile.
+var eagerConnect = []string{"-Dipc.client.connect.retry.interval=200", "-Dipc.client.connect.max.retries=1200"}
+
+var recipes = map[Daemon]recipe{
+	NameNode: {
+		command: []string{nameNodeClass},
+		prepare: (*Lab).formatHDFS,
+		ready:   (*Lab).nameNodeReady,
+	},
+	DataNode: {
+		command: append([]string{"org.apache.hadoop.hdfs.server.datanode.DataNode"}, eagerConnect...),
+		needs:   NameNode,
+		ready:   (*Lab).dataNodeReady,
+	},
+	ResourceManager: {
+		command: []string{"org.apache.hadoop.yarn.server.resourcemanager.ResourceManager"},
+		ready:   (*Lab).resourceManagerReady,
+	},
+	NodeManager: {
+		command: append([]string{"org.apache.hadoop.yarn.server.nodemanager.NodeManager"}, eagerConnect...),
+		needs:   ResourceManager,
+		ready:   (*Lab).nodeManagerReady,
+	},
+}
+
+// Start runs Hadoop's daemons side by side, and returns when each is fit for use: with a DataNode
+// HDFS accepts writes, and a NodeManager is RUNNING. A stopped daemon can be started again.
+func (l *Lab) Start(daemons ...Daemon) error {
+	return l.StartContext(context.Background(), daemons...)
+}
+
+// StartContext is Start, but stops waiting when ctx ends. The daemons keep running.
+func (l *Lab) StartContext(ctx context.Context, daemons ...Daemon) error {
+	for _, daemon := range daemons {
+		r, known := recipes[daemon]
+		if !known {
+			return fmt.Errorf("%s is not one of Hadoop's daemons", daemon)
+		}
+		if r.needs != "" && !slices.Contains(daemons, r.needs) && !l.isRunning(r.needs) {
+			return fmt.Errorf("%s needs %s", daemon, r.needs)
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, startPatience)
+	defer cancel()
+	group, ctx := errgroup.WithContext(ctx)
+	for _, daemon := range daemons {
+		group.Go(func() error {
+			if err := l.follow(ctx, daemon, recipes[daemon]); err != nil {
+				return fmt.Errorf("start %s: %w", daemon, err)
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+func (l *Lab) follow(ctx context.Context, daemon Daemon, r recipe) error {
+	if r.prepare != nil {
+		if err := r.prepare(l, ctx); err != nil {
+			return err
+		}
+	}
+	if err := l.launch(daemon, l.java(context.WithoutCancel(ctx), r.command...), syscall.SIGKILL); err != nil {
+		return err
+	}
+	return l.await(ctx, func() error { return r.ready(l, ctx) })
+}
+
+func (l *Lab) launch(daemon Daemon, cmd *exec.Cmd, orphanSignal syscall.Signal) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.running[daemon] != nil {
+		return errors.New("it was started and has not been stopped")
+	}
+	cmd.Dir = l.dir
+	p, err := startProcess(cmd, l.LogPath(daemon), orphanSignal)
+	if err != nil {
+		return err
+	}
+	l.running[daemon] = p
+	return nil
+}
+
+// Stop ends those of the daemons that run, with SIGTERM, and waits for them.
+// It fails if one has to be killed, or if Bobbin's exit status is not 0.
+func (l *Lab) Stop(daemons ...Daemon) error {
+	errs := make([]error, len(daemons))
+	var group sync.WaitGroup
+	for i, daemon := range daemons {
+		group.Go(func() {
+			if err := l.stop(daemon); err != nil {
+				errs[i] = fmt.Errorf("stop %s: %w; its log ends:\n%s", daemon, err, l.logTail(daemon))
+			}
+		})
+	}
+	group.Wait()
+	return errors.Join(errs...)
+}
+
+func (l *Lab) stop(daemon Daemon) error {
+	l.mu.Lock()
+	p := l.running[daemon]
+	delete(l.running, daemon)
+	l.mu.Unlock()
+	if p == nil {
+		return nil
+	}
+	if err := p.stop(); err != nil {
+		return err
+	}
+	if daemon == Bobbin { // a JVM answers SIGTERM with status 143
+		return p.err
+	}
+	return nil
+}
+
+func (l *Lab) isRunning(daemon Daemon) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.running[daemon] != nil
+}
+
+// Check fails if a daemon has exited without being stopped.
+func (l *Lab) Check() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for daemon, p := range l.running {
+		if p.hasExited() {
+			return fmt.Errorf("%s ended with %v; its log ends:\n%s", daemon, p.cmd.ProcessState, l.logTail(daemon))
+		}
+	}
+	return nil
+}
+
+// LogPath returns the file that takes a daemon's output.
+func (l *Lab) LogPath(daemon Daemon) string { return l.path(string(daemon) + ".log") }
+
+// Log returns all that a daemon has printed so far, over all of its starts.
+func (l *Lab) Log(daemon Daemon) string {
+	text, err := os.ReadFile(l.LogPath(daemon))
+	if err != nil {
+		return "" // it was never started
+	}
+	return string(text)
+}
+
+func (l *Lab) logTail(daemon Daemon) string {
+	lines := strings.SplitAfter(l.Log(daemon), "\n")
+	return strings.Join(lines[max(len(lines)-logTailLines, 0):], "")
+}

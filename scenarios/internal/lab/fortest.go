@@ -1,0 +1,56 @@
+package lab
+
+import (
+	"os/exec"
+	"testing"
+)
+
+// ForTest returns a lab with the daemons started, and closes it when the test ends.
+// It skips the test if a tool is missing, and shows the end of each log if the test fails.
+func ForTest(t testing.TB, options Options, daemons ...Daemon) *Lab {
+	t.Helper()
+	if err := checkTools(options); err != nil {
+		t.Skipf("cannot run Hadoop; `.ci/task test` installs what it needs: %v", err)
+	}
+	l, err := New(options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if t.Failed() {
+			l.showLogs(t)
+		}
+		if err := l.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	if err := l.Start(daemons...); err != nil {
+		t.Fatal(err)
+	}
+	return l
+}
+
+func checkTools(options Options) error {
+	if _, err := findJavaHome(); err != nil {
+		return err
+	}
+	if dir, err := jarsDir(Version); err != nil || !isComplete(dir) {
+		if _, err := exec.LookPath("mvn"); err != nil {
+			return err
+		}
+	}
+	if options.Native {
+		_, err := exec.LookPath("cc")
+		return err
+	}
+	return nil
+}
+
+func (l *Lab) showLogs(t testing.TB) {
+	t.Helper()
+	for _, daemon := range []Daemon{NameNode, DataNode, ResourceManager, NodeManager, Bobbin} {
+		if tail := l.logTail(daemon); tail != "" {
+			t.Logf("the end of %s's log:\n%s", daemon, tail)
+		}
+	}
+}

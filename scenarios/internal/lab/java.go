@@ -1,0 +1,99 @@
+package lab
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+)
+
+// Env returns this process's environment, with Java's and Hadoop's variables pointing at the lab.
+func (l *Lab) Env() []string {
+	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		return strings.HasPrefix(variable, "HADOOP_") || strings.HasPrefix(variable, "JAVA_HOME=")
+	})
+	return append(inherited,
+		"JAVA_HOME="+l.javaHome,
+		"HADOOP_CONF_DIR="+l.ConfDir(),
+		"HADOOP_HOME="+l.dir,
+		"HADOOP_YARN_HOME="+l.dir,
+	)
+}
+
+// Command prepares a Hadoop client that acts as user, or as the current account if user is empty.
+// The tool is fs, dshell, node, yarn, rmadmin, a class name or the path of a .java file.
+// The client logs to standard error.
+func (l *Lab) Command(ctx context.Context, user, tool string, args ...string) *exec.Cmd {
+	cmd := l.java(ctx, append(l.entryPoint(tool), args...)...)
+	if user != "" {
+		cmd.Env = append(cmd.Env, "HADOOP_USER_NAME="+user)
+	}
+	return cmd
+}
+
+func (l *Lab) entryPoint(tool string) []string {
+	switch tool {
+	case "fs":
+		return []string{"org.apache.hadoop.fs.FsShell"}
+	case "node":
+		return []string{"org.apache.hadoop.yarn.client.cli.NodeCLI"}
+	case "rmadmin":
+		return []string{"org.apache.hadoop.yarn.client.cli.RMAdminCLI"}
+	case "yarn":
+		return []string{"org.apache.hadoop.yarn.client.cli.ApplicationCLI", "application"}
+	case "dshell":
+		return []string{
+			"org.apache.hadoop.yarn.applications.distributedshell.Client",
+			"-jar", l.jar("hadoop-yarn-applications-distributedshell"),
+		}
+	default:
+		return []string{tool}
+	}
+}
+
+// jar finds an artifact at whichever version the pom asks for. If there is none it returns the
+// pattern, which the client then reports as a missing file.
+func (l *Lab) jar(artifact string) string {
+	pattern := l.path("lib", artifact+"-[0-9]*.jar")
+	if matches, err := filepath.Glob(pattern); err == nil && len(matches) > 0 {
+		return matches[0]
+	}
+	return pattern
+}
+
+func (l *Lab) java(ctx context.Context, args ...string) *exec.Cmd {
+	flags := []string{
+		"--add-opens=java.base/java.lang=ALL-UNNAMED",
+		"-Djava.net.preferIPv4Stack=true",
+		"-Djdk.net.hosts.file=" + l.hostsFile(),
+		"-Dlab.level=" + l.logLevel,
+		"-cp", l.ConfDir() + ":" + l.path("lib", "*"),
+	}
+	if l.native {
+		flags = append(flags, "-Djava.library.path="+l.path("native"))
+	} else {
+		flags = append(flags, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xms128m", "-Xmx1g")
+	}
+	cmd := exec.CommandContext(ctx, filepath.Join(l.javaHome, "bin", "java"), append(flags, args...)...)
+	cmd.Env = l.Env()
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	return cmd
+}
+
+func findJavaHome() (string, error) {
+	if home := os.Getenv("JAVA_HOME"); home != "" && exists(filepath.Join(home, "bin", "java")) {
+		return home, nil
+	}
+	java, err := exec.LookPath("java")
+	if err != nil {
+		return "", fmt.Errorf("the lab needs JDK 17 or later: %w", err)
+	}
+	if java, err = filepath.EvalSymlinks(java); err != nil {
+		return "", err
+	}
+	return filepath.Dir(filepath.Dir(java)), nil
+}

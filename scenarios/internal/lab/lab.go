@@ -1,0 +1,134 @@
+// Package lab runs unmodified Apache Hadoop daemons and clients on loopback, from Maven's jars.
+//
+// A lab is one folder and one block of ports, so any number can run side by side:
+//
+//	conf/      the site files, shared by daemons, clients and containers
+//	lib        a link to the jars
+//	data/      HDFS, and the node's state
+//	node/      the node's local and log directories
+//	NAME.log   each daemon's output
+package lab
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"sync"
+)
+
+// Options says how to set a lab up. The zero value is a temporary lab for a test.
+type Options struct {
+	// Dir is the lab's folder, which Close keeps. If it is empty the lab makes a temporary one.
+	Dir string
+	// Native builds libhadoop.so and leaves the JVMs tuned for throughput, as on a real cluster.
+	// Otherwise they are tuned to start quickly.
+	Native bool
+	// LogLevel is the log4j level of daemons and clients. The default is INFO.
+	LogLevel string
+	// Settings override the lab's own, and may use any Hadoop or Bobbin key.
+	Settings map[string]string
+}
+
+// Lab is a configured cluster and those of its daemons that are running.
+type Lab struct {
+	dir       string
+	temporary bool
+	native    bool
+	logLevel  string
+	javaHome  string
+	ports     *portBlock
+	settings  map[string]string
+
+	mu      sync.Mutex
+	running map[Daemon]*process
+}
+
+// New configures a lab, and starts nothing. The caller must Close it.
+func New(options Options) (*Lab, error) {
+	javaHome, err := findJavaHome()
+	if err != nil {
+		return nil, err
+	}
+	l := &Lab{
+		temporary: options.Dir == "",
+		native:    options.Native,
+		logLevel:  cmp.Or(options.LogLevel, "INFO"),
+		javaHome:  javaHome,
+		running:   map[Daemon]*process{},
+	}
+	if err := l.setUp(options); err != nil {
+		return nil, errors.Join(fmt.Errorf("set up the lab: %w", err), l.Close())
+	}
+	return l, nil
+}
+
+// Attach opens the lab in dir, which another process runs, to use its settings and clients.
+func Attach(dir string) (*Lab, error) {
+	javaHome, err := findJavaHome()
+	if err != nil {
+		return nil, err
+	}
+	if dir, err = filepath.Abs(dir); err != nil {
+		return nil, err
+	}
+	l := &Lab{dir: dir, logLevel: "INFO", javaHome: javaHome, running: map[Daemon]*process{}}
+	if l.settings, err = readSiteFiles(l.ConfDir()); err != nil {
+		return nil, fmt.Errorf("no lab in %s: %w", dir, err)
+	}
+	return l, nil
+}
+
+func (l *Lab) setUp(options Options) error {
+	jars, err := Jars()
+	if err != nil {
+		return err
+	}
+	if l.dir, err = makeFolder(options.Dir); err != nil {
+		return err
+	}
+	if l.ports, err = claimPorts(); err != nil {
+		return err
+	}
+	if err := replaceLink(jars, l.path("lib")); err != nil {
+		return err
+	}
+	l.settings = clusterSettings(l.dir, l.ports)
+	if l.native {
+		if err := l.buildNativeLibrary(); err != nil {
+			return err
+		}
+		maps.Copy(l.settings, nativeSettings)
+	}
+	maps.Copy(l.settings, options.Settings)
+	return l.writeConf()
+}
+
+// Dir returns the lab's folder.
+func (l *Lab) Dir() string { return l.dir }
+
+// ConfDir returns the folder of the site files.
+func (l *Lab) ConfDir() string { return l.path("conf") }
+
+// Setting returns the value that the site files give to key, or "" if they give none.
+func (l *Lab) Setting(key string) string { return l.settings[key] }
+
+// Close stops every daemon, gives the ports back and removes a temporary folder.
+func (l *Lab) Close() error {
+	// Nodes go first, so that they can unregister.
+	err := errors.Join(l.Stop(Bobbin, NodeManager), l.Stop(ResourceManager, DataNode, NameNode))
+	if l.ports != nil {
+		err = errors.Join(err, l.ports.release())
+		l.ports = nil
+	}
+	if l.temporary {
+		err = errors.Join(err, os.RemoveAll(l.dir))
+	}
+	return err
+}
+
+func (l *Lab) path(elements ...string) string {
+	return filepath.Join(l.dir, filepath.Join(elements...))
+}

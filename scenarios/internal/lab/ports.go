@@ -1,0 +1,77 @@
+package lab
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"os"
+	"strconv"
+)
+
+const (
+	lowestPort    = 10000
+	portsPerBlock = 40
+)
+
+// portBlock is a run of loopback ports that no other lab will use. They lie below the ephemeral
+// range, so no outgoing connection takes one while its daemon is starting or stopped.
+type portBlock struct {
+	first int
+	// claim is an abstract socket named after the block. It has the same scope as the ports,
+	// the network namespace, and the kernel frees it however the process ends.
+	claim net.Listener
+}
+
+func claimPorts() (*portBlock, error) {
+	limit, err := firstEphemeralPort()
+	if err != nil {
+		return nil, err
+	}
+	// A random order keeps a new lab away from the stragglers of the last one.
+	for _, index := range rand.Perm(max(limit-lowestPort, 0) / portsPerBlock) {
+		block := &portBlock{first: lowestPort + index*portsPerBlock}
+		if block.claim, err = net.Listen("unix", "@bobbin-lab-ports-"+strconv.Itoa(block.first)); err != nil {
+			continue
+		}
+		if block.unused() {
+			return block, nil
+		}
+		if err := block.release(); err != nil {
+			return nil, err
+		}
+	}
+	return nil, fmt.Errorf("no %d free ports in a row between %d and the ephemeral range, which starts at %d",
+		portsPerBlock, lowestPort, limit)
+}
+
+func firstEphemeralPort() (int, error) {
+	text, err := os.ReadFile("/proc/sys/net/ipv4/ip_local_port_range")
+	if errors.Is(err, os.ErrNotExist) {
+		return 32768, nil // some sandboxes hide the file; this is Linux's default
+	}
+	if err != nil {
+		return 0, err
+	}
+	var first int
+	if _, err := fmt.Sscan(string(text), &first); err != nil {
+		return 0, fmt.Errorf("read the ephemeral port range: %w", err)
+	}
+	return first, nil
+}
+
+func (b *portBlock) address(index int) string {
+	return net.JoinHostPort("localhost", strconv.Itoa(b.first+index))
+}
+
+func (b *portBlock) unused() bool {
+	for index := range portsPerBlock {
+		probe, err := net.Listen("tcp4", b.address(index))
+		if err != nil || probe.Close() != nil {
+			return false
+		}
+	}
+	return true
+}
+
+func (b *portBlock) release() error { return b.claim.Close() }

@@ -1,0 +1,64 @@
+package lab
+
+import (
+	"context"
+	"fmt"
+	"slices"
+)
+
+// Node is an entry in the ResourceManager's list of nodes.
+type Node struct {
+	ID      string // host:port
+	Version string
+}
+
+// ResourceManagerURL returns the root of the ResourceManager's web pages and REST API.
+func (l *Lab) ResourceManagerURL() string {
+	return "http://" + l.Setting("yarn.resourcemanager.webapp.address")
+}
+
+// RunningNodes returns the nodes that the ResourceManager's REST API lists as RUNNING.
+func (l *Lab) RunningNodes(ctx context.Context) ([]Node, error) {
+	var answer struct{ Nodes struct{ Node []Node } }
+	if err := getJSON(ctx, l.ResourceManagerURL()+"/ws/v1/cluster/nodes?states=RUNNING", &answer); err != nil {
+		return nil, err
+	}
+	return answer.Nodes.Node, nil
+}
+
+// AwaitNodes waits until exactly n nodes are RUNNING. It fails early if a daemon dies.
+func (l *Lab) AwaitNodes(ctx context.Context, n int) error {
+	ctx, cancel := context.WithTimeout(ctx, startPatience)
+	defer cancel()
+	return l.await(ctx, func() error {
+		nodes, err := l.RunningNodes(ctx)
+		if err == nil && len(nodes) != n {
+			return fmt.Errorf("%d nodes are RUNNING, want %d", len(nodes), n)
+		}
+		return err
+	})
+}
+
+func (l *Lab) resourceManagerReady(ctx context.Context) error {
+	var answer struct{ ClusterInfo struct{ HAState string } }
+	if err := getJSON(ctx, l.ResourceManagerURL()+"/ws/v1/cluster/info", &answer); err != nil {
+		return err
+	}
+	// Even without HA, this turns ACTIVE only once the RPC servers are up.
+	if state := answer.ClusterInfo.HAState; state != "ACTIVE" {
+		return fmt.Errorf("the ResourceManager is %s", state)
+	}
+	return nil
+}
+
+func (l *Lab) nodeManagerReady(ctx context.Context) error {
+	nodes, err := l.RunningNodes(ctx)
+	if err != nil {
+		return err
+	}
+	id := l.Setting("yarn.nodemanager.address")
+	if !slices.ContainsFunc(nodes, func(node Node) bool { return node.ID == id }) {
+		return fmt.Errorf("the ResourceManager does not list %s as RUNNING", id)
+	}
+	return nil
+}
