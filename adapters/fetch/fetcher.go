@@ -1,0 +1,133 @@
+// Package fetch downloads YARN's local resources from file: and hdfs: URLs, and
+// unpacks them as Hadoop's NodeManager lays them out.
+//
+// It works with the rights of the calling process and never starts another.
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/benbjohnson/clock"
+
+	"bobbin/adapters/fetch/internal/dfs"
+	"bobbin/adapters/fetch/internal/localfs"
+	"bobbin/adapters/fetch/internal/source"
+	"bobbin/domain"
+)
+
+const defaultStall = 2 * time.Minute
+
+// Options configures a [Fetcher].
+type Options struct {
+	// Settings are Hadoop's fs.* and dfs.* settings, with variables expanded.
+	Settings map[string]string
+	// Stall is how long a fetch may make no progress before it fails. Zero means two minutes.
+	Stall time.Duration
+}
+
+// Request asks for one resource.
+type Request struct {
+	Source     domain.Source
+	Visibility domain.Visibility
+	// User is who to be on HDFS under simple authentication.
+	User string
+	// Open opens a file: path, or a child of one, for reading. It should use
+	// O_NONBLOCK, since the path may name a FIFO. Nil means this process's own rights.
+	Open func(path string) (*os.File, error)
+}
+
+// Fetcher downloads resources. It is safe for concurrent use.
+type Fetcher struct {
+	clock    clock.Clock
+	stall    time.Duration
+	settings map[string]string
+	schemes  map[string]source.Scheme
+}
+
+// New returns a Fetcher. It connects to nothing until a fetch needs it.
+func New(options Options) *Fetcher {
+	f := &Fetcher{
+		clock:    clock.New(),
+		stall:    cmp.Or(options.Stall, defaultStall),
+		settings: maps.Clone(options.Settings),
+	}
+	f.schemes = map[string]source.Scheme{
+		"file": localfs.Scheme{},
+		// A silent server must leave time to try the next one.
+		"hdfs": dfs.New(f.settings, f.stall/3, f.clock),
+	}
+	return f
+}
+
+// Close drops idle connections. Fetches under way carry on, and drop their own.
+func (f *Fetcher) Close() error {
+	var err error
+	for _, scheme := range f.schemes {
+		err = errors.Join(err, scheme.Close())
+	}
+	return err
+}
+
+// Fetch puts the resource in dir, which must be empty, under the name
+// request.Source.Name(). It returns the bytes on disk: the files' lengths,
+// without holes and counting hard links once. It does not sync them.
+//
+// After a failure the caller removes what is left in dir. The error does not
+// repeat the URL; it wraps the cause of ctx if that ended the fetch.
+func (f *Fetcher) Fetch(ctx context.Context, dir *os.Root, request Request) (int64, error) {
+	layout, err := layoutOf(request)
+	if err != nil {
+		return 0, err
+	}
+	ctx, watchdog := watch(ctx, f.clock, f.stall)
+	defer watchdog.stop()
+
+	node, err := f.open(ctx, request)
+	if err != nil {
+		return 0, watchdog.explain(err)
+	}
+	defer node.Close()
+	if err := layout.admit(node); err != nil {
+		return 0, err
+	}
+	if found, want := node.Info().ModTime().UnixMilli(), request.Source.Modified; found != want {
+		return 0, fmt.Errorf("the source has changed: its modification time is %s, and the request expects %s",
+			describeMillis(found), describeMillis(want))
+	}
+	size, err := layout.place(dir, node, watchdog.progress)
+	if err != nil {
+		return 0, watchdog.explain(err)
+	}
+	return size, nil
+}
+
+func (f *Fetcher) open(ctx context.Context, request Request) (source.Node, error) {
+	name, authority, err := qualify(request.Source, f.settings)
+	if err != nil {
+		return nil, err
+	}
+	scheme, ok := f.schemes[name]
+	if !ok {
+		return nil, fmt.Errorf("the scheme %q is not supported, only %s",
+			name, strings.Join(slices.Sorted(maps.Keys(f.schemes)), " and "))
+	}
+	return scheme.Open(ctx, source.Request{
+		Authority: authority,
+		Path:      request.Source.Path,
+		User:      request.User,
+		Public:    request.Visibility == domain.Public,
+		OpenLocal: request.Open,
+	})
+}
+
+func describeMillis(millis int64) string {
+	return fmt.Sprintf("%d (%s)", millis, time.UnixMilli(millis).UTC().Format("2006-01-02T15:04:05.000Z"))
+}

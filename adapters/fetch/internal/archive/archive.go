@@ -1,0 +1,48 @@
+// Package archive unpacks tar and zip archives into a tree.
+package archive
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"compress/flate"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"bobbin/adapters/fetch/internal/tree"
+)
+
+// Unpacker reads an archive of size bytes to its end, and writes its entries.
+type Unpacker func(w *tree.Writer, content io.Reader, size int64) error
+
+// ByName returns the Unpacker that a file name's suffix calls for, or nil.
+func ByName(name string) Unpacker {
+	endsIn := func(suffix string) bool { return strings.HasSuffix(strings.ToLower(name), suffix) }
+	switch {
+	case endsIn(".zip"), endsIn(".jar"):
+		return unpackZip
+	case endsIn(".tar"), endsIn(".tar.gz"), endsIn(".tgz"):
+		return unpackTar
+	default:
+		return nil
+	}
+}
+
+// diagnose says so if err means that the archive itself is at fault.
+func diagnose(err error) error {
+	_, badDeflate := errors.AsType[flate.CorruptInputError](err)
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
+		return fmt.Errorf("the archive is truncated: %w", err)
+	case errors.Is(err, zip.ErrFormat):
+		// A zip's index is at its end, so the two look alike.
+		return fmt.Errorf("the archive is corrupt or truncated: %w", err)
+	case badDeflate, errors.Is(err, tar.ErrHeader), errors.Is(err, zip.ErrChecksum),
+		errors.Is(err, gzip.ErrHeader), errors.Is(err, gzip.ErrChecksum):
+		return fmt.Errorf("the archive is corrupt: %w", err)
+	default:
+		return err
+	}
+}

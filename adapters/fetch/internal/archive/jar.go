@@ -1,0 +1,53 @@
+package archive
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"regexp"
+	"strings"
+
+	"bobbin/adapters/fetch/internal/tree"
+)
+
+// JarMatching returns an Unpacker that keeps a jar under name, beside those of
+// its files whose whole names match pattern. An empty pattern matches all.
+func JarMatching(name, pattern string) (Unpacker, error) {
+	matches, err := compileJava(cmp.Or(pattern, "(?s).*"))
+	if err != nil {
+		return nil, fmt.Errorf("the pattern %q is not supported: %w", pattern, err)
+	}
+	wanted := func(entry string) bool {
+		return !strings.HasSuffix(entry, "/") && path.Join("/", entry) != "/"+name && matches(entry)
+	}
+	return func(w *tree.Writer, content io.Reader, size int64) error {
+		if err := w.File(tree.Entry{Name: name, Size: size}, content); err != nil {
+			return err
+		}
+		jar, err := w.Open(name)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = jar.Close() }()
+		return diagnose(writeZipEntries(w, jar, size, wanted))
+	}, nil
+}
+
+// compileJava accepts the regular expressions that Java and Go have in common.
+func compileJava(pattern string) (func(string) bool, error) {
+	if strings.Contains(pattern, "&&") {
+		// Go would accept an intersection of classes, and read it as a union.
+		return nil, errors.New("it uses &&")
+	}
+	expression, err := regexp.Compile(pattern)
+	if err != nil {
+		return nil, err
+	}
+	expression.Longest()
+	return func(name string) bool {
+		span := expression.FindStringIndex(name)
+		return span != nil && span[0] == 0 && span[1] == len(name)
+	}, nil
+}

@@ -1,0 +1,46 @@
+// Package source defines what a URL scheme provides, and the checks that all schemes share.
+package source
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+)
+
+// ErrChanged reports a source that was replaced or rewritten during a fetch.
+var ErrChanged = errors.New("the source changed while it was read")
+
+// Scheme opens the URLs of one scheme. It is safe for concurrent use.
+type Scheme interface {
+	// Open returns the node at a path. It and its children stop waiting once ctx ends.
+	Open(ctx context.Context, request Request) (Node, error)
+	// Close frees what the scheme keeps between fetches.
+	Close() error
+}
+
+// Request names a file or directory, and says with whose rights to read it.
+type Request struct {
+	Authority string
+	Path      string
+	User      string
+	// Public demands that every directory on the way to a node passes [CheckSearchable].
+	Public bool
+	// OpenLocal, if set, opens this host's files in place of the process itself.
+	OpenLocal func(path string) (*os.File, error)
+}
+
+// Node is an open regular file or directory. Children are closed before their parent.
+type Node interface {
+	// Info describes the very thing that Read or List reads.
+	Info() fs.FileInfo
+	// Reader yields a file's bytes.
+	io.Reader
+	// List returns the names in a directory.
+	List() ([]string, error)
+	// Child opens one of them.
+	Child(name string) (Node, error)
+	// Close frees the node. It cannot fail, since nothing was written.
+	Close()
+}

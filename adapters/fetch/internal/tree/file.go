@@ -1,0 +1,115 @@
+package tree
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"sync"
+	"syscall"
+)
+
+const (
+	bufferSize = 256 << 10
+	holeSize   = 4 << 10
+)
+
+var (
+	buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
+	zeros   [holeSize]byte
+)
+
+// File writes a regular file.
+func (w *Writer) File(entry Entry, content io.Reader) error {
+	return w.add(entry, func(parent *os.Root, base string) error {
+		file, err := w.create(parent, base)
+		if err != nil {
+			return err
+		}
+		written, err := w.fill(file, content, entry.Sparse)
+		w.onDisk += written
+		if err := cmp.Or(err, plain(file.Close())); err != nil {
+			return err
+		}
+		return setModified(parent, base, entry.Modified)
+	})
+}
+
+// Open opens a file of the tree for reading.
+func (w *Writer) Open(name string) (*os.File, error) { return w.root.Open(name) }
+
+// Spool copies content to a file with no name, on the tree's disk but no part of the tree.
+func (w *Writer) Spool(content io.Reader, size int64) (*os.File, error) {
+	const name = ".spool"
+	if err := w.CheckRoom(0, size); err != nil {
+		return nil, err
+	}
+	file, err := w.create(w.root, name)
+	if err != nil {
+		return nil, err
+	}
+	if err = w.root.Remove(name); err == nil {
+		_, err = w.fill(file, content, false)
+	}
+	if err != nil {
+		_ = file.Close()
+		return nil, err
+	}
+	return file, nil
+}
+
+func (w *Writer) create(parent *os.Root, base string) (*os.File, error) {
+	// O_NONBLOCK means nothing to a regular file, and saves the runtime from setting and clearing it.
+	file, err := parent.OpenFile(base, os.O_RDWR|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, w.modes.File)
+	if err != nil {
+		return nil, plain(err)
+	}
+	if err := file.Chmod(w.modes.File); err != nil {
+		_ = file.Close()
+		return nil, plain(err)
+	}
+	return file, nil
+}
+
+// fill copies content to file, and returns how much of it is not in holes.
+func (w *Writer) fill(file *os.File, content io.Reader, sparse bool) (int64, error) {
+	buffer := buffers.Get().(*[bufferSize]byte)
+	defer buffers.Put(buffer)
+	write := file.WriteAt
+	if sparse {
+		write = func(p []byte, offset int64) (int, error) { return writeAroundZeros(file, p, offset) }
+	}
+	var length, written int64
+	for {
+		n, readErr := content.Read(buffer[:])
+		stored, err := write(buffer[:n], length)
+		length += int64(n)
+		written += int64(stored)
+		if errors.Is(readErr, io.EOF) && err == nil {
+			break
+		}
+		if err := cmp.Or(plain(err), readErr, w.progress()); err != nil {
+			return written, err
+		}
+	}
+	if written < length {
+		return written, plain(file.Truncate(length))
+	}
+	return written, nil
+}
+
+func writeAroundZeros(file *os.File, p []byte, offset int64) (int, error) {
+	written := 0
+	for block := range slices.Chunk(p, holeSize) {
+		if !bytes.Equal(block, zeros[:len(block)]) {
+			if _, err := file.WriteAt(block, offset); err != nil {
+				return written, err
+			}
+			written += len(block)
+		}
+		offset += int64(len(block))
+	}
+	return written, nil
+}

@@ -1,0 +1,132 @@
+package fetch
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+
+	"bobbin/adapters/fetch/internal/archive"
+	"bobbin/adapters/fetch/internal/source"
+	"bobbin/adapters/fetch/internal/tree"
+	"bobbin/domain"
+)
+
+// What one resource may hold once it is unpacked.
+const (
+	maxBytes   = 128 << 30
+	maxEntries = 4_000_000
+)
+
+var (
+	publicModes  = tree.Modes{Dir: 0o755, File: 0o555}
+	privateModes = tree.Modes{Dir: 0o700, File: 0o500}
+)
+
+// layout says what becomes of a source on the local disk.
+type layout struct {
+	name   string
+	public bool
+	modes  tree.Modes
+	unpack archive.Unpacker // nil if a file is only copied
+}
+
+func layoutOf(request Request) (layout, error) {
+	l := layout{name: request.Source.Name()}
+	if l.name == "/" || l.name == "." || l.name == ".." {
+		return layout{}, fmt.Errorf("the path %q does not end in a name", request.Source.Path)
+	}
+	switch request.Visibility {
+	case domain.Public:
+		l.public, l.modes = true, publicModes
+	case domain.Private, domain.Application:
+		l.modes = privateModes
+	default:
+		return layout{}, fmt.Errorf("the visibility %q is unknown", request.Visibility)
+	}
+	var err error
+	l.unpack, err = unpackerOf(request.Source)
+	return l, err
+}
+
+func unpackerOf(s domain.Source) (archive.Unpacker, error) {
+	switch s.Type {
+	case domain.File:
+		return nil, nil
+	case domain.Archive:
+		return archive.ByName(s.Name()), nil
+	case domain.Pattern:
+		if strings.EqualFold(path.Ext(s.Name()), ".jar") {
+			return archive.JarMatching(s.Name(), s.Pattern)
+		}
+		return archive.ByName(s.Name()), nil
+	default:
+		return nil, fmt.Errorf("the resource type %q is unknown", s.Type)
+	}
+}
+
+// admit refuses a node that may not be part of this resource.
+func (l layout) admit(node source.Node) error {
+	if l.public {
+		return source.CheckReadable(node.Info())
+	}
+	return nil
+}
+
+// place writes node into dir, and returns the bytes on disk.
+func (l layout) place(dir *os.Root, node source.Node, progress func() error) (int64, error) {
+	w := tree.NewWriter(dir, l.modes, tree.Limits{Bytes: maxBytes, Entries: maxEntries}, progress)
+	var err error
+	if l.unpack == nil || node.Info().IsDir() {
+		err = l.copy(w, l.name, node)
+	} else {
+		err = l.extract(w, node)
+	}
+	return w.Bytes(), cmp.Or(err, w.Close())
+}
+
+func (l layout) extract(w *tree.Writer, node source.Node) error {
+	if err := w.Descend(l.name); err != nil {
+		return err
+	}
+	content := source.NewContent(node)
+	err := l.unpack(w, content, node.Info().Size())
+	// A failed download also looks like a damaged archive; report the former.
+	return cmp.Or(content.Err(), err)
+}
+
+func (l layout) copy(w *tree.Writer, name string, node source.Node) error {
+	if !node.Info().IsDir() {
+		return w.File(tree.Entry{Name: name, Size: node.Info().Size()}, source.NewContent(node))
+	}
+	if err := w.Dir(tree.Entry{Name: name}); err != nil {
+		return err
+	}
+	children, err := node.List()
+	if err != nil {
+		return err
+	}
+	for _, child := range children {
+		if err := l.copyChild(w, path.Join(name, child), node); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l layout) copyChild(w *tree.Writer, name string, parent source.Node) error {
+	node, err := parent.Child(path.Base(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil // a dangling link, which Hadoop leaves out too
+	} else if err != nil {
+		return fmt.Errorf("%q: %w", name, err)
+	}
+	defer node.Close()
+	if err := l.admit(node); err != nil {
+		return fmt.Errorf("%q: %w", name, err)
+	}
+	return l.copy(w, name, node)
+}
