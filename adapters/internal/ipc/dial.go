@@ -1,0 +1,151 @@
+package ipc
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+
+	"google.golang.org/protobuf/proto"
+
+	"bobbin/adapters/internal/pb"
+	"bobbin/adapters/internal/sasl"
+)
+
+// ClientOptions say what a client speaks, and as whom.
+type ClientOptions struct {
+	Protocol Protocol
+	// User is who the client claims to be. With a token, leave it empty.
+	User string
+	// Mechanism, unless nil, must authenticate the connection: there is no falling back to SIMPLE.
+	Mechanism ClientMechanism
+}
+
+// Dial connects and shakes hands. The context bounds only that.
+func Dial(ctx context.Context, address string, options ClientOptions) (*Client, error) {
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+	if err != nil {
+		return nil, interrupted(ctx, err)
+	}
+	var id clientID
+	rand.Read(id[:])
+	l := newLink(conn, id)
+
+	keep := context.AfterFunc(ctx, func() { _ = conn.Close() })
+	err = greet(l, id, options)
+	if !keep() || err != nil {
+		_ = conn.Close()
+		return nil, fmt.Errorf("handshake: %w", interrupted(ctx, err))
+	}
+	return startClient(l, id, options.Protocol, pingInterval), nil
+}
+
+// interrupted returns why the context ended, if it has, since err is then only a symptom.
+func interrupted(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+func greet(l *link, id clientID, options ClientOptions) error {
+	auth := byte(authNone)
+	if options.Mechanism != nil {
+		auth = authSASL
+	}
+	if err := l.write(append([]byte(magic), wireVersion, 0, auth)); err != nil {
+		return err
+	}
+	if options.Mechanism != nil {
+		if err := logIn(l, options.Mechanism); err != nil {
+			return err
+		}
+	}
+	l.limit = maxResponse
+	connection := &pb.IPCConnectionContext{Protocol: &options.Protocol.Name}
+	if options.User != "" {
+		connection.UserInfo = &pb.UserInformation{EffectiveUser: &options.User}
+	}
+	return l.send(id.header(callContext), connection)
+}
+
+func logIn(l *link, mechanism ClientMechanism) error {
+	offers, err := askSASL(l, &pb.RPCSasl{State: pb.RPCSasl_NEGOTIATE.Enum()})
+	if err != nil {
+		return err
+	}
+	offer, exchange, err := choose(mechanism, offers.GetAuths())
+	if err != nil {
+		return err
+	}
+	token, done, err := exchange.Step(offer.GetChallenge())
+	offer.Challenge = nil // Java looks for the rest among its offers
+	request := &pb.RPCSasl{State: pb.RPCSasl_INITIATE.Enum(), Auths: []*pb.SaslAuth{offer}}
+	for err == nil {
+		request.Token = append([]byte{}, token...) // Java insists on a token, even an empty one
+		var answer *pb.RPCSasl
+		if answer, err = askSASL(l, request); err != nil {
+			return err
+		}
+		if !done {
+			token, done, err = exchange.Step(answer.GetToken())
+		}
+		if err == nil && answer.GetState() != pb.RPCSasl_CHALLENGE {
+			if answer.GetState() != pb.RPCSasl_SUCCESS || !done {
+				return fmt.Errorf("the server broke off authentication with %v", answer.GetState())
+			}
+			l.layer = exchange.Layer()
+			return nil
+		}
+		request = &pb.RPCSasl{State: pb.RPCSasl_RESPONSE.Enum()}
+	}
+	return err
+}
+
+func askSASL(l *link, request *pb.RPCSasl) (*pb.RPCSasl, error) {
+	if err := l.sendSASL(request); err != nil {
+		return nil, err
+	}
+	return l.receiveSASL()
+}
+
+func choose(mechanism ClientMechanism, offers []*pb.SaslAuth) (*pb.SaslAuth, sasl.Exchange, error) {
+	reasons := []error{errors.New("the server offers no authentication that this client can use")}
+	for _, offer := range offers {
+		exchange, err := mechanism.Accept(offer)
+		if err == nil {
+			return offer, exchange, nil
+		}
+		reasons = append(reasons, err)
+	}
+	return nil, nil, errors.Join(reasons...)
+}
+
+// clientID tells a server's retry cache one client from another. It is the client's [side] of a link.
+type clientID [16]byte
+
+func (id clientID) header(call int32) *pb.RPCRequestHeader {
+	return &pb.RPCRequestHeader{
+		RpcKind:  pb.RPCRequestHeader_RPC_PROTOCOL_BUFFER.Enum(),
+		RpcOp:    pb.RPCRequestHeader_RPC_FINAL_PACKET.Enum(),
+		CallId:   &call,
+		ClientId: id[:],
+	}
+}
+
+func (id clientID) saslHeader() proto.Message { return id.header(callSASL) }
+
+func (clientID) skipSASLHeader(f *frame) error {
+	header := &pb.RPCResponseHeader{}
+	if err := f.next(header); err != nil {
+		return err
+	}
+	if header.GetStatus() != pb.RPCResponseHeader_SUCCESS {
+		return exceptionIn(header)
+	}
+	if int32(header.GetCallId()) != callSASL {
+		return errors.New("the server sent a plain frame where SASL is required")
+	}
+	return nil
+}

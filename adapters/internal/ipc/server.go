@@ -1,0 +1,119 @@
+package ipc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"sync"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+)
+
+const (
+	handshakeTimeout = 30 * time.Second
+	idleTimeout      = 2 * time.Minute
+	// acceptPause gives a process that is out of descriptors time to close some.
+	acceptPause = 100 * time.Millisecond
+)
+
+// Method answers one kind of call. Make one with [Handle].
+type Method func(ctx context.Context, caller Caller, argument frame) (proto.Message, error)
+
+// Handle makes a method of a function, which must return soon after its context ends.
+// If it fails with an [*Exception], the client sees that class, and otherwise an IOException.
+func Handle[T any, Request interface {
+	*T
+	proto.Message
+}, Response proto.Message](handler func(context.Context, Caller, Request) (Response, error)) Method {
+	return func(ctx context.Context, caller Caller, argument frame) (proto.Message, error) {
+		request := Request(new(T))
+		if err := argument.next(request); err != nil {
+			return nil, err
+		}
+		return handler(ctx, caller, request)
+	}
+}
+
+// ServerOptions say what a server offers, and to whom.
+type ServerOptions struct {
+	Protocol Protocol
+	Methods  map[string]Method
+	// Mechanisms are offered in this order.
+	Mechanisms []ServerMechanism
+	// AllowSimple admits clients that do not authenticate, as whoever they claim to be.
+	AllowSimple bool
+	Log         *slog.Logger
+}
+
+// Server answers the calls of one protocol.
+type Server struct {
+	options          ServerOptions
+	handshakeTimeout time.Duration
+	idleTimeout      time.Duration
+
+	open  context.Context
+	close context.CancelFunc
+
+	mu    sync.Mutex // orders the start of a task against Close
+	tasks sync.WaitGroup
+}
+
+// NewServer returns a server that is not listening yet.
+func NewServer(options ServerOptions) *Server {
+	s := &Server{options: options, handshakeTimeout: handshakeTimeout, idleTimeout: idleTimeout}
+	s.open, s.close = context.WithCancel(context.Background())
+	return s
+}
+
+// Serve takes over the listener and serves its connections. It returns nil after [Server.Close].
+func (s *Server) Serve(listener net.Listener) error {
+	started := s.start(func() {
+		<-s.open.Done()
+		_ = listener.Close()
+	})
+	if !started {
+		_ = listener.Close()
+		return nil
+	}
+	for {
+		conn, err := listener.Accept()
+		switch {
+		case err == nil:
+			if !s.start(func() { s.serveConn(conn) }) {
+				_ = conn.Close()
+			}
+		case s.open.Err() != nil:
+			return nil
+		case errors.Is(err, net.ErrClosed):
+			return fmt.Errorf("accept RPC connections: %w", err)
+		default:
+			s.options.Log.Warn("cannot accept an RPC connection", "error", err)
+			select {
+			case <-time.After(acceptPause):
+			case <-s.open.Done():
+			}
+		}
+	}
+}
+
+// Close ends every listener, connection and call, and waits for them.
+func (s *Server) Close() {
+	s.mu.Lock()
+	s.close()
+	s.mu.Unlock()
+	s.tasks.Wait()
+}
+
+// start runs a task that Close waits for, unless the server is closed.
+func (s *Server) start(task func()) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.open.Err() != nil {
+		return false
+	}
+	s.tasks.Go(task)
+	return true
+}
