@@ -92,7 +92,7 @@ func (l layout) extract(w *tree.Writer, node source.Node) error {
 	if err := w.Descend(l.name); err != nil {
 		return err
 	}
-	content := source.NewContent(node)
+	content := source.NewContent(node, w.Progress)
 	err := l.unpack(w, content, node.Info().Size())
 	// A failed download also looks like a damaged archive; report the former.
 	return cmp.Or(content.Err(), err)
@@ -100,7 +100,7 @@ func (l layout) extract(w *tree.Writer, node source.Node) error {
 
 func (l layout) copy(w *tree.Writer, name string, node source.Node) error {
 	if !node.Info().IsDir() {
-		return w.File(tree.Entry{Name: name, Size: node.Info().Size()}, source.NewContent(node))
+		return w.File(tree.Entry{Name: name, Size: node.Info().Size()}, source.NewContent(node, w.Progress))
 	}
 	if err := w.Dir(tree.Entry{Name: name}); err != nil {
 		return err

@@ -105,7 +105,7 @@ func (n *node) readVerified(p []byte) (int, error) {
 	for {
 		before := sockets.breakCount()
 		count, err := n.reader.Read(p)
-		if count == 0 || sockets.breakCount() == before {
+		if sockets.breakCount() == before {
 			return count, err
 		}
 		if _, err := n.reader.Seek(-int64(count), io.SeekCurrent); err != nil {

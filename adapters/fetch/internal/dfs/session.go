@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -12,7 +13,7 @@ import (
 	"github.com/colinmarc/hdfs/v2"
 )
 
-// failoverPause separates rounds of attempts while a name service has no active NameNode.
+// failoverPause separates rounds of attempts while no NameNode is ready.
 const failoverPause = 500 * time.Millisecond
 
 // session is one fetch's use of a file system. It has a client to itself, so
@@ -36,8 +37,8 @@ func (s *session) stat(name string) (fs.FileInfo, error) {
 	return info, err
 }
 
-// call runs requests to the NameNode until it answers them. A lone NameNode
-// gets one new connection; a name service is tried until the context ends.
+// call runs requests to the NameNode until it answers them. A name service,
+// or a NameNode that is only slow or not ready, is tried until the context ends.
 func (s *session) call(requests func(*hdfs.Client) error) error {
 	if s.client == nil {
 		s.adopt(s.scheme.pool.take(s.key))
@@ -61,7 +62,7 @@ func (s *session) call(requests func(*hdfs.Client) error) error {
 		if failure == nil || s.ctx.Err() == nil {
 			failure = err
 		}
-		if !s.awaitRetry(dials) {
+		if !s.awaitRetry(dials, err) {
 			// Not wrapped: the cause may be io.EOF, which would pass for the end of the file.
 			return fmt.Errorf("no NameNode answers at %s: %s", strings.Join(s.addresses, " or "), failure.Error())
 		}
@@ -80,9 +81,10 @@ func (s *session) options(dials int) hdfs.ClientOptions {
 }
 
 // awaitRetry reports whether to try again after so many new connections have failed.
-func (s *session) awaitRetry(dials int) bool {
+func (s *session) awaitRetry(dials int, last error) bool {
 	if dials >= len(s.addresses) {
-		if len(s.addresses) == 1 {
+		alive := errors.Is(last, os.ErrDeadlineExceeded) || errors.As(last, new(hdfs.Error))
+		if len(s.addresses) == 1 && !alive {
 			return false
 		}
 		select {

@@ -8,16 +8,23 @@ import (
 
 // Content reads a file, and fails unless it is as long as its status says.
 type Content struct {
-	node Node
-	read int64
-	err  error
+	node     Node
+	progress func() error
+	read     int64
+	err      error
 }
 
 // NewContent returns the content of a node that has not been read yet.
-func NewContent(node Node) *Content { return &Content{node: node} }
+// It calls progress before each read, and stops if that fails.
+func NewContent(node Node, progress func() error) *Content {
+	return &Content{node: node, progress: progress}
+}
 
 // Read implements [io.Reader].
 func (c *Content) Read(p []byte) (int, error) {
+	if c.err == nil {
+		c.err = c.progress()
+	}
 	if c.err != nil {
 		return 0, c.err
 	}

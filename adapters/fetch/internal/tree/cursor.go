@@ -32,7 +32,8 @@ func (w *Writer) enter(name string) error {
 	if w.cursor.dir != nil && w.cursor.name == name {
 		return nil
 	}
-	dir, err := w.root.OpenRoot(name)
+	// With the dot it is the kernel that refuses a file, in a way that plain understands.
+	dir, err := w.root.OpenRoot(name + "/.")
 	if errors.Is(err, fs.ErrNotExist) && name != "." {
 		dir, err = w.makeImplied(name)
 	}

@@ -86,6 +86,9 @@ func (w *Writer) Close() error {
 // Bytes returns the length of the tree's files, without holes and counting hard links once.
 func (w *Writer) Bytes() int64 { return w.onDisk }
 
+// Progress reports work that writes nothing. It fails if the Writer should stop.
+func (w *Writer) Progress() error { return w.progress() }
+
 // CheckRoom fails if so many more entries and bytes would exceed the limits.
 func (w *Writer) CheckRoom(entries, bytes int64) error {
 	if entries > w.limits.Entries-w.used.Entries {

@@ -1,0 +1,309 @@
+package fetch_test
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"bobbin/domain"
+)
+
+func TestArchiveEntries(t *testing.T) {
+	long := strings.Repeat("n", 200)
+	cases := map[string]struct {
+		members []member
+		want    listing
+	}{
+		"no entries": {nil, listing{}},
+		"dot prefixes": {
+			[]member{{name: "./"}, {name: "./d/"}, {name: "./d//f", content: "1"}},
+			listing{"d": isDir, "d/f": "1"},
+		},
+		"leading slash": {[]member{{name: "/f", content: "1"}}, listing{"f": "1"}},
+		"directories missing or late": {
+			[]member{{name: "a/b/f", content: "1"}, {name: "a/"}, {name: "empty/"}},
+			listing{"a": isDir, "a/b": isDir, "a/b/f": "1", "empty": isDir},
+		},
+		"odd names": {
+			[]member{{name: long + "/" + long}, {name: "caf\xe9"}, {name: `a\b %20 雪`}, {name: "..x"}, {name: ".spool"}},
+			listing{long: isDir, long + "/" + long: "", "caf\xe9": "", `a\b %20 雪`: "", "..x": "", ".spool": ""},
+		},
+		"the last duplicate wins": {
+			[]member{{name: "f", content: "older"}, {name: "f", content: "new"}, {name: "d"}, {name: "d/"}, {name: "e/"}, {name: "e"}},
+			listing{"f": "new", "d": isDir, "e": ""},
+		},
+		"links may point anywhere": {
+			[]member{{name: "python", symlink: "/usr/bin/python3"}, {name: "up", symlink: "../.."}},
+			listing{"python": "-> /usr/bin/python3", "up": "-> ../.."},
+		},
+		"entries follow links that stay inside": {
+			[]member{{name: "lib/"}, {name: "lib64", symlink: "lib"}, {name: "lib64/x/f", content: "1"}},
+			listing{"lib": isDir, "lib64": "-> lib", "lib/x": isDir, "lib/x/f": "1"},
+		},
+		"a replaced link leads to its new target": {
+			[]member{{name: "l", symlink: "."}, {name: "d/"}, {name: "l/l", symlink: "d"}, {name: "l/f"}},
+			listing{"l": "-> d", "d": isDir, "d/f": ""},
+		},
+	}
+	for name, c := range cases {
+		for file, pack := range packers {
+			t.Run(name+"/"+file, func(t *testing.T) {
+				run(t, archiveRequest(t, file, pack(t, c.members...))).wantTree(t, c.want)
+			})
+		}
+	}
+}
+
+func TestArchiveKeepsModificationTimes(t *testing.T) {
+	for file, pack := range packers {
+		got := run(t, archiveRequest(t, file, pack(t,
+			member{name: "./"}, member{name: "d/"}, member{name: "d/f"}, member{name: "g"}, member{name: "d/later/f"})))
+		check(t, got.err)
+		for _, name := range []string{".", "d", "d/f", "g"} {
+			if modified := lstat(t, got.path, name).ModTime(); !modified.Equal(packedAt) {
+				t.Errorf("%s: %s was modified at %v, want %v", file, name, modified, packedAt)
+			}
+		}
+	}
+}
+
+func TestSuffixDecidesWhatIsUnpacked(t *testing.T) {
+	f := member{name: "f", content: "1"}
+	zipped, tarred := zipOf(t, f), tarOf(t, f)
+	for name, content := range map[string][]byte{"a.JAR": zipped, "a.Zip": zipped, "a.TAR": tarred, "a.Tar.GZ": gzipOf(t, tarred)} {
+		run(t, archiveRequest(t, name, content)).wantTree(t, listing{"f": "1"})
+	}
+	run(t, archiveRequest(t, "a.whl", zipped)).wantTree(t, listing{".": string(zipped)})
+
+	asFile := archiveRequest(t, "a.zip", zipped)
+	asFile.Source.Type = domain.File
+	run(t, asFile).wantTree(t, listing{".": string(zipped)})
+}
+
+func TestArchivesOfRealTools(t *testing.T) {
+	work := t.TempDir()
+	shell(t, work, `
+		long=$(printf '%0120d' 0)
+		mkdir -p src/bin src/empty src/$long
+		echo tool > src/bin/tool
+		echo deep > src/$long/$long
+		echo latin > "src/$(printf 'caf\351 noir')"
+		ln src/bin/tool src/hard
+		ln -s ../$long/$long src/bin/soft
+		truncate -s 2M src/sparse && echo middle >> src/sparse && truncate -s 4M src/sparse`)
+	want := list(t, filepath.Join(work, "src"))
+
+	for name, command := range map[string]string{
+		"gnu.tar":      "tar --format=gnu --sparse --label=volume -cf ../gnu.tar .",
+		"pax.tar.gz":   "tar --format=pax --sparse --pax-option=comment=global -czf ../pax.tar.gz *",
+		"pax00.tar":    "tar --format=pax --sparse --sparse-version=0.0 -cf ../pax00.tar .",
+		"repeated.tgz": "tar --sparse -czf ../repeated.tgz . bin/tool hard",
+		"plain.zip":    "zip -qry ../plain.zip .",
+		"zip64.zip":    "zip -qry -fz ../zip64.zip .",
+	} {
+		t.Run(name, func(t *testing.T) {
+			tool, _, _ := strings.Cut(command, " ")
+			if _, err := exec.LookPath(tool); err != nil {
+				t.Skip(err)
+			}
+			shell(t, filepath.Join(work, "src"), command)
+			got := run(t, requestFor(filepath.Join(work, name), domain.Archive))
+			got.wantTree(t, want)
+			if tool != "tar" {
+				return
+			}
+			if !os.SameFile(lstat(t, got.path, "hard"), lstat(t, got.path, "bin/tool")) {
+				t.Error("the hard link became a copy")
+			}
+			stat, _ := lstat(t, got.path, "sparse").Sys().(*syscall.Stat_t)
+			if stat.Blocks*512 > 1<<20 || got.size > 1<<20 {
+				t.Errorf("holes were filled: %d blocks, and %d bytes reported", stat.Blocks, got.size)
+			}
+		})
+	}
+}
+
+func TestSizeCountsWhatRemains(t *testing.T) {
+	got := run(t, archiveRequest(t, "a.tar", tarOf(t,
+		member{name: "f", content: "replaced"}, member{name: "f", content: "123"},
+		member{name: "g", hardlink: "./f"}, member{name: "h", content: "45"})))
+	got.wantTree(t, listing{"f": "123", "g": "123", "h": "45"})
+	if got.size != 5 {
+		t.Errorf("got %d bytes, want 5", got.size)
+	}
+}
+
+func TestTarFraming(t *testing.T) {
+	tarred := tarOf(t, member{name: "f", content: "1"})
+	for name, content := range map[string][]byte{
+		"two-members.tgz":   slices.Concat(gzipOf(t, tarred[:700]), gzipOf(t, tarred[700:])),
+		"padded.tgz":        slices.Concat(gzipOf(t, tarred), make([]byte, 7)),
+		"compressed.tar":    gzipOf(t, tarred),
+		"uncompressed.tgz":  tarred,
+		"one-end-block.tar": tarred[:len(tarred)-512],
+	} {
+		t.Run(name, func(t *testing.T) { run(t, archiveRequest(t, name, content)).wantTree(t, listing{"f": "1"}) })
+	}
+}
+
+func TestZipsFromWindows(t *testing.T) {
+	legacy, unicode := "\x90\xe1", "雪"
+	extra := binary.LittleEndian.AppendUint32([]byte{0x75, 0x70, byte(5 + len(unicode)), 0, 1}, crc32.ChecksumIEEE([]byte(legacy)))
+	got := run(t, archiveRequest(t, "a.zip", zipOfHeaders(t,
+		&zip.FileHeader{Name: "caf\x82"},
+		&zip.FileHeader{Name: legacy, Extra: append(extra, unicode...)},
+		&zip.FileHeader{Name: `dir\`},
+		&zip.FileHeader{Name: `dir\f`, ModifiedDate: 41<<9 | 3<<5 | 4, ModifiedTime: 5 << 11})))
+	got.wantTree(t, listing{"café": "", unicode: "", "dir": isDir, "dir/f": ""})
+	if modified, want := lstat(t, got.path, "dir/f").ModTime(), time.Date(2021, 3, 4, 5, 0, 0, 0, time.Local); !modified.Equal(want) {
+		t.Errorf("modified at %v, want %v", modified, want)
+	}
+}
+
+func TestPattern(t *testing.T) {
+	jar := zipOf(t, member{name: "lib/"}, member{name: "lib/empty/"}, member{name: "lib/a.jar", content: "a"},
+		member{name: "x/lib/b"}, member{name: "libx"}, member{name: "job.jar", content: "impostor"})
+	request := archiveRequest(t, "job.jar", jar)
+	request.Source.Type = domain.Pattern
+	for pattern, want := range map[string]listing{
+		"(?:classes/|lib/).*": {"lib": isDir, "lib/a.jar": "a"},
+		"lib|libx":            {"libx": ""},
+		"lib":                 {},
+		"":                    {"lib": isDir, "lib/a.jar": "a", "x": isDir, "x/lib": isDir, "x/lib/b": "", "libx": ""},
+	} {
+		request.Source.Pattern, want["job.jar"] = pattern, string(jar)
+		run(t, request).wantTree(t, want)
+	}
+	for _, pattern := range []string{"(?!lib).*", "[a-z&&[^l]].*"} {
+		request.Source.Pattern = pattern
+		run(t, request).wantError(t, pattern, "not supported")
+	}
+
+	request = archiveRequest(t, "a.zip", zipOf(t, member{name: "f"}))
+	request.Source.Type, request.Source.Pattern = domain.Pattern, "nothing"
+	run(t, request).wantTree(t, listing{"f": ""})
+}
+
+func TestEntriesCannotLeave(t *testing.T) {
+	// The fetch's directory will be a sibling of this one.
+	outside := t.TempDir()
+	check(t, os.WriteFile(filepath.Join(outside, "victim"), []byte("intact"), 0o600))
+	relative := "../../" + filepath.Base(outside)
+	intact := func(t *testing.T, got outcome) {
+		t.Helper()
+		outcome{dir: outside, path: outside}.wantTree(t, listing{"victim": "intact"})
+		if stat, _ := lstat(t, outside, "victim").Sys().(*syscall.Stat_t); stat.Nlink != 1 || stat.Mode&0o777 != 0o600 {
+			t.Errorf("the file outside has %d links and mode %o", stat.Nlink, stat.Mode)
+		}
+		if entries, _ := os.ReadDir(got.dir); len(entries) != 1 {
+			t.Errorf("%v lie beside the resource", entries)
+		}
+	}
+
+	for _, members := range [][]member{
+		{{name: "../sibling"}},
+		{{name: "d/../" + relative + "/victim"}},
+		{{name: "/" + relative + "/new/"}},
+		{{name: "l", symlink: outside}, {name: "l/victim"}},
+		{{name: "l", symlink: relative}, {name: "l/new/f"}},
+		{{name: "l", symlink: "."}, {name: "l/up", symlink: ".."}, {name: "up/sibling"}},
+		{{name: "h", hardlink: relative + "/victim"}},
+		{{name: "l", symlink: outside}, {name: "h", hardlink: "l/victim"}},
+	} {
+		for file, pack := range packers {
+			if file == "a.zip" && members[len(members)-1].hardlink != "" {
+				continue
+			}
+			got := run(t, archiveRequest(t, file, pack(t, members...)))
+			got.wantError(t, members[len(members)-1].name, "leads outside")
+			intact(t, got)
+		}
+	}
+
+	for file, pack := range packers {
+		got := run(t, archiveRequest(t, file, pack(t,
+			member{name: "f", symlink: outside + "/victim"}, member{name: "f", content: "replaces the link"},
+			member{name: "d", symlink: outside}, member{name: "d/"}, member{name: "d/victim"})))
+		got.wantTree(t, listing{"f": "replaces the link", "d": isDir, "d/victim": ""})
+		intact(t, got)
+	}
+}
+
+func TestEveryTruncationFails(t *testing.T) {
+	members := []member{{name: "f", content: "first"}, {name: strings.Repeat("n", 150), content: "second"}}
+	for file, pack := range packers {
+		whole := pack(t, members...)
+		end, step := len(whole), 7
+		if file == "a.tar" {
+			end, step = end-512, 128 // the second block of zeros is optional
+		}
+		for length := 0; length < end; length += step {
+			run(t, archiveRequest(t, file, whole[:length])).wantError(t, "truncated")
+		}
+	}
+}
+
+func TestBadArchives(t *testing.T) {
+	flip := func(content []byte, at int) []byte {
+		content = slices.Clone(content)
+		content[at] ^= 1
+		return content
+	}
+	tarHeader := func(header tar.Header) []byte {
+		var packed bytes.Buffer
+		check(t, tar.NewWriter(&packed).WriteHeader(&header))
+		return packed.Bytes()
+	}
+	f := member{name: "f", content: "payload"}
+	zipped, gzipped := zipOf(t, f), gzipOf(t, tarOf(t, f))
+	for name, c := range map[string]struct {
+		content []byte
+		want    string
+	}{
+		"checksum.tgz":  {flip(gzipped, len(gzipped)-6), "corrupt: gzip: invalid checksum"},
+		"header.tar":    {flip(tarOf(t, f), 0), "corrupt"},
+		"checksum.zip":  {flip(zipped, bytes.Index(zipped, []byte("payload"))), `corrupt: "f"`},
+		"text.jar":      {[]byte("not a jar"), "corrupt"},
+		"password.zip":  {zipOfHeaders(t, &zip.FileHeader{Name: "f", Flags: 1}), "encrypted"},
+		"lzma.zip":      {zipOfHeaders(t, &zip.FileHeader{Name: "f", Method: 14}), "compression method, 14"},
+		"huge.zip":      {zipOfHeaders(t, &zip.FileHeader{Name: "f", UncompressedSize64: 1 << 63}), "too large"},
+		"huge.tar":      {tarHeader(tar.Header{Name: "f", Size: 1 << 40}), "too large"},
+		"fifo.tar":      {tarHeader(tar.Header{Name: "f", Typeflag: tar.TypeFifo}), "FIFO"},
+		"orphan.tar":    {tarOf(t, member{name: "h", hardlink: "f"}), `hard link to "f"`},
+		"dangling.tar":  {tarOf(t, member{name: "l", symlink: "gone"}, member{name: "l/f"}), "link to nothing"},
+		"loop.tar":      {tarOf(t, member{name: "l", symlink: "l"}, member{name: "l/f"}), "too many levels"},
+		"not-a-dir.tar": {tarOf(t, f, member{name: "f/g"}), "not a directory"},
+		"deep.tar":      {tarOf(t, member{name: strings.Repeat("d/", 3000) + "f"}), "too long"},
+	} {
+		t.Run(name, func(t *testing.T) { run(t, archiveRequest(t, name, c.content)).wantError(t, c.want) })
+	}
+}
+
+func BenchmarkUnpack20000Files(b *testing.B) {
+	members := make([]member, 20_000)
+	for i := range members {
+		members[i] = member{
+			name:    fmt.Sprintf("env/lib/python3/site-packages/package%d/module%d.py", i/20, i),
+			content: strings.Repeat(fmt.Sprintln("line", i), 200),
+		}
+	}
+	for file, pack := range packers {
+		b.Run(file, func(b *testing.B) {
+			request := archiveRequest(b, file, pack(b, members...))
+			for b.Loop() {
+				check(b, run(b, request).err)
+			}
+		})
+	}
+}

@@ -1,0 +1,59 @@
+package tree_test
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"testing"
+
+	"bobbin/adapters/fetch/internal/tree"
+)
+
+func newWriter(t *testing.T, limits tree.Limits, progress func() error) *tree.Writer {
+	t.Helper()
+	root, err := os.OpenRoot(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	w := tree.NewWriter(root, tree.Modes{Dir: 0o700, File: 0o500}, limits, progress)
+	t.Cleanup(func() {
+		if err := errors.Join(w.Close(), root.Close()); err != nil {
+			t.Error(err)
+		}
+	})
+	return w
+}
+
+func writeFile(w *tree.Writer, name string, size int) error {
+	return w.File(tree.Entry{Name: name, Size: int64(size)}, strings.NewReader(strings.Repeat("x", size)))
+}
+
+func TestLimitsApplyToTheWholeTree(t *testing.T) {
+	for want, limits := range map[string]tree.Limits{
+		"10 bytes":  {Bytes: 10, Entries: 100},
+		"3 entries": {Bytes: 100, Entries: 3},
+	} {
+		w := newWriter(t, limits, func() error { return nil })
+		if err := errors.Join(writeFile(w, "implied/a", 6), writeFile(w, "b", 4)); err != nil {
+			t.Fatalf("within the limit: %v", err)
+		}
+		if err := writeFile(w, "c", 1); !errors.Is(err, tree.ErrTooLarge) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want the limit of %s", err, want)
+		}
+	}
+}
+
+func TestProgressCanStopAFileMidway(t *testing.T) {
+	const size = 4 << 20
+	errStop := errors.New("stop")
+	calls := 0
+	w := newWriter(t, tree.Limits{Bytes: size, Entries: 1}, func() error {
+		if calls++; calls > 2 {
+			return errStop
+		}
+		return nil
+	})
+	if err := writeFile(w, "f", size); !errors.Is(err, errStop) || w.Bytes() == 0 || w.Bytes() == size {
+		t.Errorf("got %v after %d bytes", err, w.Bytes())
+	}
+}
