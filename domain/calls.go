@@ -1,0 +1,163 @@
+package domain
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"bobbin/domain/internal/app"
+	"bobbin/domain/internal/container"
+	"bobbin/domain/internal/membership"
+	"bobbin/domain/internal/name"
+)
+
+func refuse(reason RefusalReason, format string, args ...any) *Refusal {
+	return &Refusal{Reason: reason, Message: fmt.Sprintf(format, args...)}
+}
+
+// refuseIfCall leaves no caller of a halted node waiting.
+func (c *Core) refuseIfCall(event Event) {
+	if call, ok := event.(interface{ call() CallID }); ok {
+		c.do(Reply{Call: call.call(), Refusal: refuse(RefusedNotReady, "The node has stopped")})
+	}
+}
+
+func (e StartCalled) call() CallID  { return e.Call }
+func (e StopCalled) call() CallID   { return e.Call }
+func (e StatusCalled) call() CallID { return e.Call }
+func (e SignalCalled) call() CallID { return e.Call }
+
+func (c *Core) start(caller AppID, spec ContainerSpec) *Refusal {
+	if refusal := c.checkStart(caller, &spec); refusal != nil {
+		return refusal
+	}
+	a := c.apps[caller]
+	switch {
+	case a == nil:
+		a = &application{id: caller, tenant: Tenant{User: spec.User}}
+		c.apps[caller] = a
+		c.touch(a)
+	case a.state == app.Retained: // the ResourceManager will finish it again if it has ended
+		a.move(c, app.Revive)
+	}
+	t := &task{spec: spec, app: a}
+	c.containers[spec.ID] = t
+	switch {
+	case a.state.Ended():
+		t.kill(c, ExitAborted, "The container arrived while this node was cleaning up its application.")
+	case spec.Opportunistic:
+		t.kill(c, ExitNotScheduled, "This node does not queue opportunistic containers.")
+	default:
+		c.lastHandle++
+		t.launch = c.lastHandle
+		c.write(KeepLaunch{Handle: t.launch})
+		t.move(c, container.Accept, spec.User)
+	}
+	return nil
+}
+
+func (c *Core) checkStart(caller AppID, spec *ContainerSpec) *Refusal {
+	id := spec.ID
+	_, retired := c.retired[id]
+	switch a := c.apps[caller]; {
+	case c.node.stopping:
+		return refuse(RefusedNotReady, "The node is stopping")
+	case !c.node.admitted:
+		return refuse(RefusedNotReady, "The node has not registered with its ResourceManager yet")
+	case id.App() != caller:
+		return refuse(RefusedForeign, "Unauthorized request to start %s: the caller's token is for %s", id, caller)
+	case retired || c.containers[id] != nil:
+		return refuse(RefusedDuplicate, "Attempt to relaunch the same container with id %s", id)
+	case c.now.After(spec.Expires):
+		return refuse(RefusedExpired, "The token of %s expired at %s, and it is %s on this node; are the clocks in step?",
+			id, spec.Expires.UTC().Format(time.RFC3339), c.now.UTC().Format(time.RFC3339))
+	case spec.ManagerID != c.node.managerID:
+		return refuse(RefusedStaleManager, "%s was allocated by a previous ResourceManager", id)
+	case len(spec.Services) > 0:
+		return refuse(RefusedService, "The auxiliary service %q does not exist on this node", spec.Services[0])
+	case a != nil && a.tenant.User != spec.User:
+		return refuse(RefusedForeign, "%s is for %q, but %s belongs to %q", id, spec.User, caller, a.tenant.User)
+	}
+	if err := spec.Check(); err != nil {
+		return refuse(RefusedInvalid, "Cannot start %s: %v", id, err)
+	}
+	return nil
+}
+
+// Check returns what is wrong with the spec's user or resources, whatever the node.
+func (s *ContainerSpec) Check() error {
+	if err := name.CheckUser(s.User); err != nil {
+		return err
+	}
+	for _, request := range s.Resources {
+		if err := request.check(); err != nil {
+			return fmt.Errorf("resource %q: %w", request.Link, err)
+		}
+	}
+	return nil
+}
+
+func (r ResourceRequest) check() error {
+	switch kind := r.Source.Type; {
+	case r.Source.Path == "":
+		return errors.New("it has no URL")
+	case kind != File && kind != Archive && kind != Pattern:
+		return errors.New("it has no type")
+	case r.Visibility != Public && r.Visibility != Private && r.Visibility != Application:
+		return errors.New("it has no visibility")
+	case name.CheckFile(r.Source.Name()) != nil:
+		return fmt.Errorf("%s does not end in a file name", r.Source)
+	}
+	return name.CheckLink(r.Link)
+}
+
+// reach returns a container that the caller may act on.
+func (c *Core) reach(caller AppID, id ContainerID) (*task, *Refusal) {
+	_, retired := c.retired[id]
+	switch t := c.containers[id]; {
+	case c.node.state == membership.Starting:
+		return nil, refuse(RefusedNotReady, "The node is still starting")
+	case id.App() != caller:
+		return nil, refuse(RefusedForeign, "%s does not belong to the caller, %s", id, caller)
+	case retired:
+		return nil, refuse(RefusedUnknown, "Container %s was recently stopped on this node", id)
+	case t == nil:
+		// Hadoop's clients look for these words.
+		return nil, refuse(RefusedUnknown, "Container %s is not handled by this NodeManager", id)
+	default:
+		return t, nil
+	}
+}
+
+func (c *Core) stop(caller AppID, id ContainerID) *Refusal {
+	if _, retired := c.retired[id]; retired && id.App() == caller {
+		return nil
+	}
+	t, refusal := c.reach(caller, id)
+	if refusal == nil {
+		t.kill(c, ExitKilledByMaster, "Container killed by the ApplicationMaster.")
+	}
+	return refusal
+}
+
+func (c *Core) status(caller AppID, id ContainerID) (*ContainerStatus, *Refusal) {
+	t, refusal := c.reach(caller, id)
+	if refusal != nil {
+		return nil, refusal
+	}
+	return new(t.status()), nil
+}
+
+func (c *Core) signal(caller AppID, id ContainerID, signal Signal) *Refusal {
+	t, refusal := c.reach(caller, id)
+	switch {
+	case refusal != nil:
+	case signal == SignalKill:
+		t.force(c)
+	case signal == SignalQuit || signal == SignalTerminate:
+		t.signal(c, signal)
+	default:
+		refusal = refuse(RefusedInvalid, "Cannot send %q to %s: no such signal", signal, id)
+	}
+	return refusal
+}

@@ -1,0 +1,35 @@
+package domain
+
+import "time"
+
+// Config is the part of a node's settings that its decisions depend on.
+type Config struct {
+	Capacity Capacity
+	// LocalDirs and LogDirs each need at least one entry.
+	LocalDirs []string
+	LogDirs   []string
+
+	// Pool lists the uids to lease. If it is empty, all containers share the node's account.
+	Pool []UID
+	// PoolWait is how long a container waits for a uid before it is aborted.
+	PoolWait time.Duration
+
+	// KillGrace is the time between TERM and KILL.
+	KillGrace time.Duration
+	// RememberStopped is how long stopping a container still succeeds after the node has let go of it.
+	RememberStopped time.Duration
+	// MaxDiagnostics bounds a container's diagnostics, in bytes. Zero means no bound.
+	MaxDiagnostics int
+	LogRetention   time.Duration
+	// CacheBytes is the size above which unused PUBLIC and PRIVATE resources are evicted.
+	CacheBytes int64
+
+	// Recover keeps containers running across a restart. Without it, survivors are killed.
+	Recover bool
+	// Supervised, with Recover, leaves containers running at a clean stop too.
+	Supervised bool
+	// KillOnResync is for a ResourceManager that does not preserve work across its own restart.
+	KillOnResync bool
+	// StopTimeout bounds a clean stop. What is left is finished by the next start.
+	StopTimeout time.Duration
+}

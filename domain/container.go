@@ -1,0 +1,277 @@
+package domain
+
+import (
+	"fmt"
+	"strings"
+
+	"bobbin/domain/internal/app"
+	"bobbin/domain/internal/container"
+)
+
+// task is a container, from its start until it is retired.
+type task struct {
+	work
+	state   container.State
+	spec    ContainerSpec
+	app     *application // nil if the application was gone at a restart
+	launch  LaunchHandle // zero once no longer needed
+	outcome *Outcome     // the first one stands
+
+	resources []*resource // in the order of spec.Resources
+	missing   int         // how many distinct ones are not ready
+	deferred  []Signal    // asked for in mid-launch
+	awaiting  bool        // an Await is in flight
+
+	delivered    bool // the ResourceManager has its completion
+	acknowledged bool // and so has its application
+}
+
+func (t *task) subject() Subject { return t.spec.ID.Subject() }
+
+func (t *task) placement() Placement { return Placement{Container: t.spec.ID, Tenant: t.app.tenant} }
+
+func (t *task) move(c *Core, trigger container.Trigger, detail string) {
+	wasComplete := t.state.Complete()
+	move(c, t, container.Lifecycle, &t.state, trigger, detail)
+	t.enrol(c)
+	if t.state.Complete() && !wasComplete {
+		c.node.owe(t)
+	}
+}
+
+// enrol keeps the sets that list containers by state in step with this one's.
+func (t *task) enrol(c *Core) {
+	if t.state.Complete() {
+		c.node.live.Remove(t)
+	} else {
+		c.node.live.Add(t)
+	}
+	switch {
+	case t.app == nil:
+	case t.state < container.Done:
+		t.app.occupants.Add(t)
+		c.wake(t.app)
+	case t.state == container.Done:
+		t.app.occupants.Remove(t)
+		t.app.done.Add(t)
+		c.wake(t.app)
+	default:
+		t.app.done.Remove(t)
+	}
+}
+
+func (t *task) act(c *Core) {
+	t.releaseUnneeded(c)
+	switch t.state {
+	case container.Waiting:
+		if t.app.state == app.Active {
+			t.move(c, container.Admit, "")
+		} else if t.idle() {
+			c.sleep(t, c.config.PoolWait)
+		}
+	case container.Localizing:
+		if t.resources == nil {
+			c.holdResources(t)
+		}
+		if t.missing == 0 {
+			t.move(c, container.Launch, "")
+		}
+	case container.Launching:
+		if t.idle() {
+			c.begin(t, TaskLaunch, Launch{
+				Placement: t.placement(), Handle: t.launch, Links: t.links(), LocalDirs: c.localDirs.next(), LogDirs: c.logDirs.next(),
+			})
+		}
+	case container.Cancelling:
+		if t.idle() {
+			t.move(c, container.Launched, "")
+		}
+	case container.Running, container.Stopping, container.Killing:
+		t.watch(c)
+	case container.Cleaning:
+		if t.idle() {
+			c.begin(t, TaskRemoveContainer, RemoveContainer{Placement: t.placement()})
+		}
+	case container.Done:
+		if t.delivered && (t.acknowledged || t.app == nil || t.app.state.Ended()) {
+			t.retire(c)
+		}
+	}
+}
+
+// watch waits for the exit of a container that may have processes, and hastens it if that is wanted.
+func (t *task) watch(c *Core) {
+	if !t.idle() {
+		return
+	}
+	if !t.awaiting {
+		t.awaiting = true
+		c.do(Await{Placement: t.placement()})
+	}
+	switch t.state {
+	case container.Running:
+		for _, signal := range t.deferred {
+			t.signal(c, signal)
+		}
+		t.deferred = nil
+	case container.Stopping:
+		c.do(SendSignal{Placement: t.placement(), Signal: SignalTerminate})
+		c.sleep(t, c.config.KillGrace)
+	case container.Killing:
+		c.do(SendSignal{Placement: t.placement(), Signal: SignalKill})
+		c.retry(t, lastRetry)
+	}
+}
+
+func (t *task) releaseUnneeded(c *Core) {
+	if t.state >= container.Running && t.launch != 0 {
+		c.write(DropLaunch{Handle: t.launch})
+		t.launch, t.spec.Resources = 0, nil
+		c.touch(t)
+	}
+	if t.state.Complete() {
+		c.releaseResources(t)
+	}
+}
+
+func (t *task) links() []Link {
+	links := make([]Link, len(t.resources))
+	for i, r := range t.resources {
+		links[i] = Link{Name: t.spec.Resources[i].Link, Target: r.entry}
+	}
+	return links
+}
+
+func (t *task) finished(c *Core, err string) {
+	switch {
+	case t.state == container.Launching && err == "":
+		t.move(c, container.Launched, "")
+	case t.state == container.Launching: // it may have got as far as a process
+		t.move(c, container.Fail, t.conclude(c, ExitLaunchFailed, "The launch failed: "+err))
+	case t.state == container.Cleaning && c.cleanedUp(t, err, t.app.tenant.UID):
+		t.move(c, container.Cleaned, err)
+	}
+}
+
+func (t *task) timeUp(c *Core) {
+	switch t.state {
+	case container.Waiting:
+		t.kill(c, ExitAborted, c.pool.exhaustion(c.config.PoolWait))
+	case container.Stopping:
+		t.move(c, container.Force, "")
+	}
+}
+
+// kill ends a container for the node's own reason, unless it has ended or is being killed.
+func (t *task) kill(c *Core, status ExitStatus, why string) {
+	switch t.state {
+	case container.New, container.Waiting, container.Localizing:
+		t.move(c, container.Abort, t.conclude(c, status, why))
+	case container.Launching, container.Running:
+		t.move(c, container.Stop, t.conclude(c, status, why))
+	}
+}
+
+// force kills without a grace period.
+func (t *task) force(c *Core) {
+	const why = "Container killed by a FORCEFUL_SHUTDOWN signal."
+	if t.state == container.Running || t.state == container.Stopping {
+		t.move(c, container.Force, t.conclude(c, ExitForcedKill, why))
+	} else {
+		t.kill(c, ExitForcedKill, why)
+	}
+}
+
+// maxDeferred bounds what a caller can pile up behind a launch that hangs.
+const maxDeferred = 4
+
+// signal does nothing to a container that has no process yet, as in Hadoop.
+func (t *task) signal(c *Core, signal Signal) {
+	switch {
+	case t.state == container.Running:
+		c.do(SendSignal{Placement: t.placement(), Signal: signal})
+	case t.state == container.Launching && len(t.deferred) < maxDeferred: // its command may already be seen to run
+		t.deferred = append(t.deferred, signal)
+	}
+}
+
+func (c *Core) exited(event Exited) {
+	t := c.containers[event.Container]
+	if t == nil || !t.awaiting {
+		return
+	}
+	t.awaiting = false
+	if event.Err != "" {
+		if t.idle() {
+			c.retry(t, lastRetry)
+		}
+		return
+	}
+	status, why := event.Exit.outcome()
+	t.move(c, container.Exit, t.conclude(c, status, why))
+}
+
+func (e Exit) outcome() (ExitStatus, string) {
+	switch {
+	case e.Lost:
+		return ExitLost, "The container left no exit code: its parent shell was killed, or the host restarted."
+	case e.Code == 0:
+		return 0, ""
+	default:
+		return ExitStatus(e.Code), strings.TrimSpace(fmt.Sprintf("Container exited with a non-zero exit code %d.\n%s", e.Code, e.Stderr))
+	}
+}
+
+// conclude fixes the outcome if there is none yet, and returns a line about the one that stands.
+func (t *task) conclude(c *Core, status ExitStatus, why string) string {
+	if t.outcome == nil {
+		t.outcome = &Outcome{Status: status, Diagnostics: shorten(why, c.config.MaxDiagnostics)}
+	}
+	if t.outcome.Status == 0 {
+		return "status 0"
+	}
+	firstLine, _, _ := strings.Cut(t.outcome.Diagnostics, "\n") // the rest is the tenant's output
+	return fmt.Sprintf("status %d: %s", t.outcome.Status, firstLine)
+}
+
+// shorten cuts out the middle, since the cause comes first and the telling output last.
+func shorten(text string, limit int) string {
+	const gap = "\n...\n"
+	if limit > 0 && len(text) > limit {
+		half := max(limit-len(gap), 0) / 2
+		text = text[:half] + gap + text[len(text)-half:]
+	}
+	return strings.ToValidUTF8(text, "?")
+}
+
+func (t *task) status() ContainerStatus {
+	s := &t.spec
+	status := ContainerStatus{
+		ID: s.ID, Phase: PhasePreparing, Outcome: Outcome{Status: ExitInvalid},
+		Capacity: s.Capacity, Priority: s.Priority, Created: s.Created, Version: s.Version, Opportunistic: s.Opportunistic,
+		NodeLabel: s.NodeLabel, AllocationID: s.AllocationID, Tags: s.Tags,
+	}
+	switch {
+	case t.state.Complete():
+		status.Phase, status.Outcome = PhaseComplete, *t.outcome
+	case t.state >= container.Launching:
+		status.Phase = PhaseRunning
+	}
+	return status
+}
+
+func (t *task) record() Record {
+	switch t.state {
+	case container.Retired:
+		return RetiredRecord{ID: t.spec.ID, Until: t.spec.Expires}
+	case container.Gone:
+		return nil
+	}
+	record := ContainerRecord{State: container.Lifecycle.States[t.state], Spec: t.spec, Launch: t.launch, Outcome: t.outcome}
+	if t.state >= container.Launching {
+		for _, r := range t.resources {
+			record.Resources = append(record.Resources, r.entry.ID)
+		}
+	}
+	return record
+}

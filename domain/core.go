@@ -1,0 +1,116 @@
+package domain
+
+import (
+	"slices"
+	"time"
+
+	"bobbin/domain/internal/membership"
+)
+
+// Core is the state of one node. It is not safe for concurrent use.
+type Core struct {
+	config Config
+
+	node       node
+	apps       map[AppID]*application
+	containers map[ContainerID]*task
+	retired    map[ContainerID]tombstone
+	pool       pool
+	caches     caches
+
+	localDirs, logDirs rotation
+	lastHandle         LaunchHandle
+	lastTimer          uint64
+
+	// These last for one step.
+	now     time.Time
+	woken   []entity
+	dirty   []entity
+	effects []Effect // transitions and writes
+	actions []Effect // what must wait for the writes
+}
+
+// New returns a core that waits for [Started].
+func New(config Config) *Core {
+	return &Core{
+		config:     config,
+		node:       node{capacity: config.Capacity},
+		apps:       map[AppID]*application{},
+		containers: map[ContainerID]*task{},
+		retired:    map[ContainerID]tombstone{},
+		pool:       newPool(config.Pool),
+		caches:     newCaches(),
+		localDirs:  newRotation(config.LocalDirs),
+		logDirs:    newRotation(config.LogDirs),
+	}
+}
+
+// Step applies one event. The slice that it returns is valid until the next call.
+func (c *Core) Step(now time.Time, event Event) []Effect {
+	c.now, c.effects, c.actions = now, reuse(c.effects), reuse(c.actions)
+	if c.node.state == membership.Halted {
+		c.refuseIfCall(event)
+	} else {
+		c.apply(event)
+		c.settle()
+	}
+	c.effects = append(c.effects, c.actions...)
+	return c.effects
+}
+
+func (c *Core) apply(event Event) {
+	switch e := event.(type) {
+	case Started:
+		c.recover(e)
+	case StopRequested:
+		c.beginStop()
+	case StartCalled:
+		c.do(Reply{Call: e.Call, Refusal: c.start(e.Caller, e.Spec)})
+	case StopCalled:
+		c.do(Reply{Call: e.Call, Refusal: c.stop(e.Caller, e.Container)})
+	case SignalCalled:
+		c.do(Reply{Call: e.Call, Refusal: c.signal(e.Caller, e.Container, e.Signal)})
+	case StatusCalled:
+		status, refusal := c.status(e.Caller, e.Container)
+		c.do(Reply{Call: e.Call, Status: status, Refusal: refusal})
+	case TimerFired:
+		c.timerFired(e.Timer)
+	case Finished:
+		c.finished(e)
+	case Fetched:
+		c.fetched(e)
+	case Exited:
+		c.exited(e)
+	case Registered:
+		c.registered(e)
+	case HeartbeatAnswered:
+		c.heartbeatAnswered(e)
+	}
+}
+
+// do queues an effect that must wait until this step's writes are durable.
+func (c *Core) do(action Effect) { c.actions = append(c.actions, action) }
+
+// write queues an effect that the actions must wait for.
+func (c *Core) write(write Effect) { c.effects = append(c.effects, write) }
+
+func reuse[T any](buffer []T) []T {
+	clear(buffer)
+	return buffer[:0]
+}
+
+// rotation spreads work over disks.
+type rotation struct {
+	twice []string // so that every rotation is a slice of it
+	first int
+}
+
+func newRotation(dirs []string) rotation { return rotation{twice: slices.Concat(dirs, dirs)} }
+
+// next returns all the directories, starting with a different one each time.
+func (r *rotation) next() []string {
+	count := len(r.twice) / 2
+	dirs := r.twice[r.first : r.first+count : r.first+count]
+	r.first = (r.first + 1) % count
+	return dirs
+}

@@ -1,0 +1,180 @@
+package domain
+
+import "time"
+
+// Effect is something that the core wants done.
+//
+// [Save], [Erase], [KeepLaunch] and [DropLaunch] are writes. Those of one step
+// become durable together, and before any other effect of that step or a later
+// one is acted on. Only [Changed] and [SetTimer] need not wait.
+type Effect interface{ effect() }
+
+type isEffect struct{}
+
+func (isEffect) effect() {}
+
+// Changed tells observers of a lifecycle's transition. It needs no action.
+type Changed struct {
+	isEffect
+	Subject           Subject
+	From, Trigger, To string
+	// Detail says why, or for whom, where the names do not.
+	Detail string
+}
+
+// Save stores a record, replacing any with the same subject.
+type Save struct {
+	isEffect
+	Record Record
+}
+
+// Erase deletes a subject's record, if there is one.
+type Erase struct {
+	isEffect
+	Subject Subject
+}
+
+// KeepLaunch stores the launch context that came with this step's [StartCalled].
+type KeepLaunch struct {
+	isEffect
+	Handle LaunchHandle
+}
+
+// DropLaunch deletes a launch context.
+type DropLaunch struct {
+	isEffect
+	Handle LaunchHandle
+}
+
+// SetTimer asks for a [TimerFired]. Timers are never cancelled; the core ignores those that it no longer needs.
+type SetTimer struct {
+	isEffect
+	After time.Duration
+	Timer Timer
+}
+
+// Timer identifies one [SetTimer].
+type Timer struct {
+	Subject Subject
+	Serial  uint64
+}
+
+// Reply answers a call.
+type Reply struct {
+	isEffect
+	Call    CallID
+	Refusal *Refusal
+	// Status is set for a [StatusCalled] that was not refused.
+	Status *ContainerStatus
+}
+
+// Claim reserves a uid on the host.
+type Claim struct {
+	isEffect
+	Tenant Tenant
+}
+
+// Scrub removes every process and file of a uid, verifies that, and ends its claim.
+type Scrub struct {
+	isEffect
+	UID UID
+}
+
+// Fetch downloads and unpacks a resource.
+type Fetch struct {
+	isEffect
+	Entry  CacheEntry
+	Source Source
+	// Credentials is the launch whose tokens to use. It is zero for a PUBLIC resource.
+	Credentials LaunchHandle
+}
+
+// CancelFetch hurries a [Fetch] to its end. Its [Fetched] still comes.
+type CancelFetch struct {
+	isEffect
+	Resource ResourceID
+}
+
+// RemoveResource deletes a cache entry, complete or not.
+type RemoveResource struct {
+	isEffect
+	Entry CacheEntry
+}
+
+// Placement names a container and whose it is.
+type Placement struct {
+	Container ContainerID
+	Tenant    Tenant
+}
+
+// Launch makes a container's directories and starts its command, unless that has been done.
+type Launch struct {
+	isEffect
+	Placement
+	Handle LaunchHandle
+	Links  []Link
+	// LocalDirs and LogDirs are the disks that it may use. The first of each
+	// holds its working directory and its <LOG_DIR>.
+	LocalDirs, LogDirs []string
+}
+
+// Await waits for a container's command to end, then for the death of all that it left running.
+type Await struct {
+	isEffect
+	Placement
+}
+
+// SendSignal signals a container's processes.
+type SendSignal struct {
+	isEffect
+	Placement
+	Signal Signal
+}
+
+// RemoveContainer deletes all that a container left, except its logs.
+type RemoveContainer struct {
+	isEffect
+	Placement
+}
+
+// RemoveApp deletes an application's local directories.
+type RemoveApp struct {
+	isEffect
+	App    AppID
+	Tenant Tenant
+}
+
+// HandOverLogs gives an application's logs to the node's account, out of tenants' reach.
+type HandOverLogs struct {
+	isEffect
+	App    AppID
+	Tenant Tenant
+}
+
+// RemoveLogs deletes an application's logs.
+type RemoveLogs struct {
+	isEffect
+	App AppID
+}
+
+// Register introduces the node to its ResourceManager.
+type Register struct {
+	isEffect
+	Registration Registration
+}
+
+// Heartbeat reports to the ResourceManager.
+type Heartbeat struct {
+	isEffect
+	Report Report
+}
+
+// Unregister tells the ResourceManager that the node is leaving.
+type Unregister struct{ isEffect }
+
+// Halt is the last effect: the process may exit.
+type Halt struct {
+	isEffect
+	// Err says why, unless the stop was asked for and all went well.
+	Err string
+}

@@ -1,0 +1,132 @@
+package domain
+
+// Event is something that happened. Events hold no secrets, and errors only as
+// text, so they can be recorded and replayed. An empty Err means success.
+type Event interface{ event() }
+
+type isEvent struct{}
+
+func (isEvent) event() {}
+
+// Started is the first event: what was stored, and what the host looks like.
+type Started struct {
+	isEvent
+	Records []Record
+	Survey  Survey
+}
+
+// Survey is what a host holds of this node's earlier work.
+type Survey struct {
+	// Boot changes whenever the host loses its processes and unsynced writes.
+	Boot string
+	// Occupied lists the uids that have not been scrubbed since their last use.
+	Occupied []UID
+	// Public lists the directories of the public cache, complete or not. Names are left empty.
+	Public []CacheEntry
+}
+
+// StopRequested asks the node to stop cleanly. [Halt] follows.
+type StopRequested struct{ isEvent }
+
+// StartCalled is an application's request to run a container.
+type StartCalled struct {
+	isEvent
+	Call   CallID
+	Caller AppID
+	Spec   ContainerSpec
+}
+
+// StopCalled is an application's request to kill a container.
+type StopCalled struct {
+	isEvent
+	Call      CallID
+	Caller    AppID
+	Container ContainerID
+}
+
+// StatusCalled is an application's question about a container.
+type StatusCalled struct {
+	isEvent
+	Call      CallID
+	Caller    AppID
+	Container ContainerID
+}
+
+// SignalCalled is an application's request to signal a container.
+type SignalCalled struct {
+	isEvent
+	Call      CallID
+	Caller    AppID
+	Container ContainerID
+	Signal    Signal
+}
+
+// TimerFired answers [SetTimer].
+type TimerFired struct {
+	isEvent
+	Timer Timer
+}
+
+// Finished answers an effect that has no result but success or failure.
+type Finished struct {
+	isEvent
+	Task    Task
+	Subject Subject
+	Err     string
+}
+
+// Task names the effect that a [Finished] answers.
+type Task string
+
+// Each task is named after its effect.
+const (
+	TaskClaim           Task = "claim"
+	TaskScrub           Task = "scrub"
+	TaskLaunch          Task = "launch"
+	TaskSendSignal      Task = "send-signal"
+	TaskRemoveContainer Task = "remove-container"
+	TaskRemoveResource  Task = "remove-resource"
+	TaskRemoveApp       Task = "remove-app"
+	TaskHandOverLogs    Task = "hand-over-logs"
+	TaskRemoveLogs      Task = "remove-logs"
+	TaskUnregister      Task = "unregister"
+)
+
+// Fetched answers [Fetch].
+type Fetched struct {
+	isEvent
+	Resource ResourceID
+	Bytes    int64
+	Err      string
+}
+
+// Exited answers [Await].
+type Exited struct {
+	isEvent
+	Container ContainerID
+	Exit      Exit
+	Err       string
+}
+
+// Exit is what a host knows of a container that has no process left.
+type Exit struct {
+	// Lost means that there is no Code: the container never started, or its parent shell was killed.
+	Lost bool
+	Code uint8
+	// Stderr is the end of the container's error output, if it failed.
+	Stderr string
+}
+
+// Registered answers [Register].
+type Registered struct {
+	isEvent
+	Admission Admission
+	Err       string
+}
+
+// HeartbeatAnswered answers [Heartbeat].
+type HeartbeatAnswered struct {
+	isEvent
+	Orders Orders
+	Err    string
+}

@@ -1,0 +1,49 @@
+// Package cache declares the lifecycle of a downloaded resource.
+package cache
+
+import (
+	"github.com/looplab/fsm"
+
+	"bobbin/domain/internal/lifecycle"
+)
+
+// State is where a resource is in its life.
+type State uint8
+
+// The states.
+const (
+	New State = iota
+	Fetching
+	Ready
+	Stale // offered to nobody, and removed once nothing uses it
+	Removing
+	Gone
+)
+
+// Trigger is what moves a resource on.
+type Trigger uint8
+
+// The triggers.
+const (
+	Fetch Trigger = iota
+	Fetched
+	Fail
+	Discard
+	Remove
+	Removed
+)
+
+// Lifecycle is the declaration, compiled.
+var Lifecycle = lifecycle.Compile[State, Trigger](lifecycle.Declaration{
+	Name:     "resource",
+	States:   []string{New: "new", Fetching: "fetching", Ready: "ready", Stale: "stale", Removing: "removing", Gone: "gone"},
+	Triggers: []string{Fetch: "fetch", Fetched: "fetched", Fail: "fail", Discard: "discard", Remove: "remove", Removed: "removed"},
+	Events: fsm.Events{
+		{Name: "fetch", Src: []string{"new"}, Dst: "fetching"},
+		{Name: "fetched", Src: []string{"fetching"}, Dst: "ready"},
+		{Name: "fail", Src: []string{"fetching"}, Dst: "stale"},
+		{Name: "discard", Src: []string{"new", "fetching", "ready"}, Dst: "stale"},
+		{Name: "remove", Src: []string{"stale"}, Dst: "removing"},
+		{Name: "removed", Src: []string{"removing"}, Dst: "gone"},
+	},
+})

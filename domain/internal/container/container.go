@@ -1,0 +1,79 @@
+// Package container declares a container's lifecycle.
+package container
+
+import (
+	"github.com/looplab/fsm"
+
+	"bobbin/domain/internal/lifecycle"
+)
+
+// State is where a container is in its life. Values follow that order.
+type State uint8
+
+// The states.
+const (
+	New        State = iota
+	Waiting          // for its application to get a uid
+	Localizing       // for its resources
+	Launching        // the host may already run it
+	Cancelling       // killed in mid-launch; a signal now could come too early
+	Running
+	Stopping // sent TERM, within its grace period
+	Killing
+	Cleaning // complete; its files are being removed
+	Done     // kept until its application has heard how it ended
+	Retired  // only the id is kept, so that the token cannot be used again
+	Gone
+)
+
+// Trigger is what moves a container on.
+type Trigger uint8
+
+// The triggers.
+const (
+	Accept Trigger = iota
+	Admit
+	Abort
+	Launch
+	Launched
+	Fail
+	Stop
+	Force
+	Exit
+	Cleaned
+	Retire
+	Expire
+)
+
+// Lifecycle is the declaration, compiled.
+var Lifecycle = lifecycle.Compile[State, Trigger](lifecycle.Declaration{
+	Name: "container",
+	States: []string{
+		New: "new", Waiting: "waiting", Localizing: "localizing", Launching: "launching", Cancelling: "cancelling",
+		Running: "running", Stopping: "stopping", Killing: "killing", Cleaning: "cleaning", Done: "done",
+		Retired: "retired", Gone: "gone",
+	},
+	Triggers: []string{
+		Accept: "accept", Admit: "admit", Abort: "abort", Launch: "launch", Launched: "launched", Fail: "fail",
+		Stop: "stop", Force: "force", Exit: "exit", Cleaned: "cleaned", Retire: "retire", Expire: "expire",
+	},
+	Events: fsm.Events{
+		{Name: "accept", Src: []string{"new"}, Dst: "waiting"},
+		{Name: "admit", Src: []string{"waiting"}, Dst: "localizing"},
+		{Name: "abort", Src: []string{"new", "waiting", "localizing"}, Dst: "done"},
+		{Name: "launch", Src: []string{"localizing"}, Dst: "launching"},
+		{Name: "launched", Src: []string{"launching"}, Dst: "running"},
+		{Name: "launched", Src: []string{"cancelling"}, Dst: "stopping"},
+		{Name: "fail", Src: []string{"launching"}, Dst: "killing"},
+		{Name: "stop", Src: []string{"launching"}, Dst: "cancelling"},
+		{Name: "stop", Src: []string{"running"}, Dst: "stopping"},
+		{Name: "force", Src: []string{"running", "stopping"}, Dst: "killing"},
+		{Name: "exit", Src: []string{"running", "stopping", "killing"}, Dst: "cleaning"},
+		{Name: "cleaned", Src: []string{"cleaning"}, Dst: "done"},
+		{Name: "retire", Src: []string{"done"}, Dst: "retired"},
+		{Name: "expire", Src: []string{"retired"}, Dst: "gone"},
+	},
+})
+
+// Complete reports whether the container has ended, with no process left.
+func (s State) Complete() bool { return s >= Cleaning }

@@ -1,0 +1,189 @@
+package domain
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"bobbin/domain/internal/membership"
+	"bobbin/domain/internal/set"
+)
+
+// node is the node's side of its conversation with the ResourceManager.
+type node struct {
+	work
+	state    membership.State
+	boot     string
+	capacity Capacity
+
+	admitted   bool // some ResourceManager has accepted the node
+	managerID  int64
+	responseID int32
+
+	live set.Set[*task] // every heartbeat lists them all
+	owed set.Set[*task] // complete, and not known to have been heard
+	sent []*task        // those of them in the heartbeat in flight
+	news bool           // a completion that no heartbeat has carried yet
+
+	stopping  bool
+	stopTimer uint64
+	dismissal string // what the ResourceManager said
+}
+
+// These are answered by events of their own, not by [Finished].
+const (
+	taskRegister  Task = "register"
+	taskHeartbeat Task = "heartbeat"
+)
+
+const (
+	defaultInterval  = time.Second
+	lastManagerRetry = time.Second
+)
+
+func (*node) subject() Subject { return Subject{} }
+func (n *node) record() Record { return NodeRecord{Boot: n.boot} }
+func (*node) timeUp(*Core)     {}
+
+// act leaves it all to [Core.report], which runs after every other entity.
+func (*node) act(*Core) {}
+
+func (n *node) move(c *Core, trigger membership.Trigger, detail string) {
+	move(c, n, membership.Lifecycle, &n.state, trigger, detail)
+}
+
+func (n *node) owe(t *task) {
+	t.delivered = false
+	n.owed.Add(t)
+	n.news = true
+}
+
+// report makes the call to the ResourceManager that is due, if one is.
+func (c *Core) report() {
+	n := &c.node
+	if n.stopping && c.continueStop() {
+		return
+	}
+	switch {
+	case n.state == membership.Registering && n.idle():
+		c.begin(n, taskRegister, Register{Registration: c.registration()})
+	case n.state == membership.Joined && n.running == "" && (n.timer == 0 || n.news && n.failures == 0):
+		n.timer, n.news = 0, false
+		n.sent = append(reuse(n.sent), n.owed.Items()...)
+		c.begin(n, taskHeartbeat, Heartbeat{Report: Report{ResponseID: n.responseID, Containers: statuses(n.live.Items(), n.sent)}})
+	}
+}
+
+func statuses(live, complete []*task) []ContainerStatus {
+	all := make([]ContainerStatus, 0, len(live)+len(complete))
+	for _, group := range [...][]*task{live, complete} {
+		for _, t := range group {
+			all = append(all, t.status())
+		}
+	}
+	return all
+}
+
+// registration tells all, since the ResourceManager may be one that knows nothing.
+func (c *Core) registration() Registration {
+	var complete []*task
+	for _, id := range slices.SortedFunc(maps.Keys(c.containers), ContainerID.Compare) {
+		if t := c.containers[id]; t.state.Complete() {
+			complete = append(complete, t)
+			c.node.owe(t) // it ignores some of those in a registration, so a heartbeat repeats them
+		}
+	}
+	registration := Registration{Capacity: c.node.capacity, Containers: statuses(c.node.live.Items(), complete)}
+	for _, a := range c.sortedApps() {
+		if !a.state.Ended() {
+			registration.Apps = append(registration.Apps, a.id)
+		}
+	}
+	return registration
+}
+
+func (c *Core) sortedApps() []*application {
+	return slices.SortedFunc(maps.Values(c.apps), func(a, b *application) int { return a.id.Compare(b.id) })
+}
+
+// answered ends a call to the ResourceManager, and reports whether there is an answer to act on.
+func (n *node) answered(c *Core, call Task, err string) bool {
+	if n.running != call {
+		return false
+	}
+	n.running = ""
+	if err != "" {
+		c.retry(n, lastManagerRetry)
+	}
+	return err == ""
+}
+
+func (c *Core) registered(event Registered) {
+	n, admission := &c.node, event.Admission
+	switch {
+	case !n.answered(c, taskRegister, event.Err):
+	case admission.Rejected:
+		c.dismiss("the ResourceManager rejected this node: " + admission.Message)
+	default:
+		n.admitted, n.managerID, n.responseID = true, admission.ManagerID, 0
+		n.capacity = *cmp.Or(admission.Capacity, &n.capacity)
+		n.move(c, membership.Admit, "")
+	}
+}
+
+func (c *Core) heartbeatAnswered(event HeartbeatAnswered) {
+	n, orders := &c.node, event.Orders
+	switch {
+	case !n.answered(c, taskHeartbeat, event.Err):
+	case orders.Action == ActionShutdown:
+		c.dismiss("the ResourceManager shut this node down: " + orders.Message)
+	case orders.Action == ActionResync:
+		n.move(c, membership.Resync, orders.Message)
+		if c.config.KillOnResync {
+			for _, t := range slices.Clone(n.live.Items()) {
+				t.kill(c, ExitAborted, "Container killed because the ResourceManager restarted without preserving work.")
+			}
+		}
+	default:
+		c.delivered()
+		c.obey(orders)
+		n.responseID, n.failures = orders.ResponseID, 0
+		c.sleep(n, cmp.Or(max(orders.Interval, 0), defaultInterval))
+	}
+}
+
+// delivered notes which completions the ResourceManager now has. After a failure it may have
+// none of them: if it had answered the failed heartbeat, it repeats that answer unread.
+func (c *Core) delivered() {
+	n := &c.node
+	if n.failures > 0 {
+		n.news = n.owed.Len() > 0
+		return
+	}
+	for _, t := range n.sent {
+		t.delivered = true
+		n.owed.Remove(t)
+		c.wake(t)
+	}
+}
+
+func (c *Core) obey(orders Orders) {
+	c.node.capacity = *cmp.Or(orders.Capacity, &c.node.capacity)
+	for _, id := range orders.Kill {
+		if t := c.containers[id]; t != nil {
+			t.kill(c, ExitKilledByManager, "Container killed by the ResourceManager.")
+		}
+	}
+	for _, id := range orders.Forget {
+		if t := c.containers[id]; t != nil {
+			t.acknowledged = true
+			c.wake(t)
+		}
+	}
+	for _, id := range orders.Finish {
+		if a := c.apps[id]; a != nil {
+			a.finish(c, ExitAppFinished, "Container killed because its application has finished.")
+		}
+	}
+}

@@ -1,0 +1,88 @@
+package domain
+
+import "time"
+
+// Record is what the core must know about one subject after a restart. Field and
+// state names are the stored format, so they are only ever added to.
+type Record interface {
+	// Subject is the record's key.
+	Subject() Subject
+	record()
+}
+
+type isRecord struct{}
+
+func (isRecord) record() {}
+
+// NodeRecord is the record of the node itself.
+type NodeRecord struct {
+	isRecord
+	// Boot is the boot of the host that the other records describe.
+	Boot string
+}
+
+// AppRecord is the record of an application.
+type AppRecord struct {
+	isRecord
+	ID     AppID
+	State  string
+	Tenant Tenant
+	// Until is when retained logs expire.
+	Until time.Time `json:",omitzero"`
+}
+
+// ContainerRecord is the record of a container.
+type ContainerRecord struct {
+	isRecord
+	State  string
+	Spec   ContainerSpec
+	Launch LaunchHandle `json:",omitempty"`
+	// Resources are those that it holds, in the order of the spec's, from its launch on.
+	Resources []ResourceID `json:",omitempty"`
+	// Outcome is how it ended, or how it will be said to have ended once the kill is over.
+	Outcome *Outcome `json:",omitempty"`
+}
+
+// RetiredRecord replaces a [ContainerRecord] for as long as its token could be presented again.
+type RetiredRecord struct {
+	isRecord
+	ID    ContainerID
+	Until time.Time
+}
+
+// LeaseRecord is the record of a uid.
+type LeaseRecord struct {
+	isRecord
+	Tenant Tenant
+	State  string
+	Since  time.Time
+	// Problem is why it is quarantined.
+	Problem string `json:",omitempty"`
+}
+
+// ResourceRecord is the record of a cache entry.
+type ResourceRecord struct {
+	isRecord
+	Entry  CacheEntry
+	State  string
+	Source Source
+	Bytes  int64
+}
+
+// Subject returns the node.
+func (NodeRecord) Subject() Subject { return Subject{} }
+
+// Subject returns the application.
+func (r AppRecord) Subject() Subject { return r.ID.Subject() }
+
+// Subject returns the container.
+func (r ContainerRecord) Subject() Subject { return r.Spec.ID.Subject() }
+
+// Subject returns the container.
+func (r RetiredRecord) Subject() Subject { return r.ID.Subject() }
+
+// Subject returns the uid.
+func (r LeaseRecord) Subject() Subject { return r.Tenant.UID.Subject() }
+
+// Subject returns the resource.
+func (r ResourceRecord) Subject() Subject { return r.Entry.ID.Subject() }

@@ -1,0 +1,201 @@
+package domain
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"bobbin/domain/internal/app"
+	"bobbin/domain/internal/cache"
+	"bobbin/domain/internal/container"
+	"bobbin/domain/internal/lease"
+	"bobbin/domain/internal/membership"
+)
+
+// recover loads the records and corrects them by what the host shows. Every entity
+// is then awake, and carries on by the rules that it always follows.
+func (c *Core) recover(event Started) {
+	if c.node.state != membership.Starting {
+		return
+	}
+	if err := c.restore(event.Records); err != nil {
+		*c = *New(c.config) // so that nothing half read is acted on or written back
+		c.node.state = membership.Halted
+		c.do(Halt{Err: "the stored state cannot be used: " + err.Error()})
+		return
+	}
+	rebooted := c.node.boot != event.Survey.Boot
+	c.node.boot = event.Survey.Boot
+	c.node.move(c, membership.Start, "")
+	c.withhold(event.Survey.Occupied)
+	c.reviewCaches(event.Survey.Public, rebooted)
+	for _, a := range c.sortedApps() {
+		c.reviewApp(a, rebooted)
+	}
+}
+
+// restore builds each kind of entity after those that it refers to.
+func (c *Core) restore(records []Record) error {
+	for _, record := range only[NodeRecord](records) {
+		c.node.boot = record.Boot
+	}
+	for _, record := range only[RetiredRecord](records) {
+		c.keepRetired(record.ID, record.Until)
+	}
+	return errors.Join(
+		c.restoreLeases(only[LeaseRecord](records)),
+		each(only[AppRecord](records), c.restoreApp),
+		each(only[ResourceRecord](records), c.restoreResource),
+		each(only[ContainerRecord](records), c.restoreContainer),
+	)
+}
+
+func only[R Record](records []Record) []R {
+	var chosen []R
+	for _, record := range records {
+		if r, ok := record.(R); ok {
+			chosen = append(chosen, r)
+		}
+	}
+	return chosen
+}
+
+func each[R Record](records []R, restore func(R) error) error {
+	for _, record := range records {
+		if err := restore(record); err != nil {
+			return fmt.Errorf("%s: %w", record.Subject(), err)
+		}
+	}
+	return nil
+}
+
+func (c *Core) restoreLeases(records []LeaseRecord) error {
+	neverUsed := make(map[UID]bool, len(c.pool.free))
+	for _, uid := range c.pool.free {
+		neverUsed[uid] = true
+	}
+	c.pool.free = nil
+	slices.SortStableFunc(records, func(a, b LeaseRecord) int { return a.Since.Compare(b.Since) })
+	err := each(records, func(record LeaseRecord) (err error) {
+		uid := record.Tenant.UID
+		l := &tenancy{tenant: record.Tenant, since: record.Since, problem: record.Problem, retired: !neverUsed[uid]}
+		delete(neverUsed, uid)
+		l.state, err = lease.Lifecycle.Parse(record.State)
+		c.pool.enrol(l)
+		if l.state == lease.Free && l.retired {
+			c.write(Erase{Subject: l.subject()})
+		}
+		c.wake(l)
+		return err
+	})
+	c.pool.free = append(slices.DeleteFunc(slices.Clone(c.config.Pool), func(uid UID) bool { return !neverUsed[uid] }), c.pool.free...)
+	return err
+}
+
+func (c *Core) restoreApp(record AppRecord) (err error) {
+	a := &application{id: record.ID, tenant: record.Tenant, until: record.Until}
+	if a.state, err = app.Lifecycle.Parse(record.State); err != nil {
+		return err
+	}
+	if l := c.pool.byUID[a.tenant.UID]; a.tenant.UID != 0 && (l == nil || l.tenant != a.tenant) {
+		return fmt.Errorf("uid %d is not leased to %q", a.tenant.UID, a.tenant.User)
+	}
+	c.apps[a.id] = a
+	a.enrol(c)
+	c.wake(a)
+	return nil
+}
+
+func (c *Core) restoreResource(record ResourceRecord) (err error) {
+	r := &resource{entry: record.Entry, source: record.Source, bytes: record.Bytes}
+	r.state, err = cache.Lifecycle.Parse(record.State)
+	c.caches.lastID = max(c.caches.lastID, r.entry.ID)
+	r.enrol(c)
+	c.wake(r)
+	return err
+}
+
+func (c *Core) restoreContainer(record ContainerRecord) (err error) {
+	t := &task{spec: record.Spec, app: c.apps[record.Spec.ID.App()], launch: record.Launch, outcome: record.Outcome}
+	switch t.state, err = container.Lifecycle.Parse(record.State); {
+	case err != nil:
+		return err
+	case t.app == nil && t.state < container.Done:
+		return errors.New("its application has no record")
+	case t.state.Complete() && t.outcome == nil:
+		return errors.New("it is complete without an outcome")
+	case t.state == container.Launching && len(record.Resources) != len(t.spec.Resources):
+		return errors.New("it does not hold the resources that it asked for")
+	}
+	for _, id := range record.Resources {
+		r := c.caches.byID[id]
+		if r == nil {
+			return fmt.Errorf("%s has no record", id.Subject())
+		}
+		c.hold(t, r)
+	}
+	c.containers[t.spec.ID] = t
+	c.lastHandle = max(c.lastHandle, t.launch)
+	t.enrol(c)
+	c.wake(t)
+	return nil
+}
+
+// withhold scrubs each uid that owns something although no record says so.
+func (c *Core) withhold(occupied []UID) {
+	for _, uid := range occupied {
+		if c.pool.byUID[uid] != nil {
+			continue
+		}
+		l := &tenancy{tenant: Tenant{UID: uid}, retired: !slices.Contains(c.pool.free, uid)}
+		c.pool.free = slices.DeleteFunc(c.pool.free, func(other UID) bool { return other == uid })
+		l.move(c, lease.Scrub, "")
+	}
+}
+
+func (c *Core) reviewCaches(onDisk []CacheEntry, rebooted bool) {
+	present := make(map[ResourceID]bool, len(onDisk))
+	for _, entry := range onDisk {
+		c.caches.lastID = max(c.caches.lastID, entry.ID)
+		if r := c.caches.byID[entry.ID]; r != nil {
+			present[entry.ID] = present[entry.ID] || r.entry.Disk == entry.Disk
+		} else {
+			(&resource{entry: entry}).discard(c, "it has no record")
+		}
+	}
+	for _, r := range sortedResources(c.caches.byID) {
+		switch {
+		case r.state == cache.Fetching:
+			r.discard(c, "the node restarted")
+		case rebooted: // downloads are not synced, so their bytes may not have reached the disk
+			r.discard(c, "the host restarted")
+		case !c.config.Recover:
+			r.discard(c, "recovery is off")
+		case !slices.Contains(c.config.LocalDirs, r.entry.Disk) || r.entry.Visibility == Public && !present[r.entry.ID]:
+			r.discard(c, "it is no longer on a local disk")
+		case r.entry.Visibility == Private && c.pool.enabled():
+			r.discard(c, "the pool was turned on")
+		}
+	}
+}
+
+func sortedResources(byID map[ResourceID]*resource) []*resource {
+	return slices.SortedFunc(maps.Values(byID), func(a, b *resource) int { return cmp.Compare(a.entry.ID, b.entry.ID) })
+}
+
+func (c *Core) reviewApp(a *application, rebooted bool) {
+	for _, t := range slices.Clone(a.occupants.Items()) {
+		if rebooted && t.state == container.Launching {
+			// It may have run, and the evidence may be gone. It must not run twice.
+			t.move(c, container.Launched, "the host restarted")
+		}
+	}
+	switch leased := a.tenant.UID != 0; {
+	case !c.config.Recover:
+		a.finish(c, ExitAborted, "Container killed because its node restarted with recovery off.")
+	case a.state == app.Active && leased != c.pool.enabled(), a.state == app.Queued && !c.pool.enabled():
+		a.finish(c, ExitAborted, "Container killed because its node restarted with the pool turned on or off.")
+	}
+}

@@ -1,0 +1,99 @@
+package domain
+
+import (
+	"fmt"
+
+	"bobbin/domain/internal/app"
+	"bobbin/domain/internal/cache"
+	"bobbin/domain/internal/lease"
+	"bobbin/domain/internal/membership"
+)
+
+func (c *Core) beginStop() {
+	switch n := &c.node; {
+	case n.stopping:
+	case n.state == membership.Starting:
+		c.do(Halt{})
+		n.state = membership.Halted // without a write, since the records have not been read
+	case c.config.Recover && c.config.Supervised:
+		c.halt("")
+	default:
+		c.drain()
+	}
+}
+
+func (c *Core) dismiss(why string) {
+	c.node.dismissal = why
+	c.node.move(c, membership.Dismiss, why)
+	if !c.node.stopping {
+		c.drain()
+	}
+}
+
+// drain ends all work, so that a stopped node leaves only logs and caches.
+func (c *Core) drain() {
+	c.node.stopping = true
+	c.node.stopTimer = c.setTimer(Subject{}, c.config.StopTimeout)
+	for _, a := range c.sortedApps() {
+		a.finish(c, ExitAborted, "Container killed because its node is stopping.")
+	}
+}
+
+// continueStop takes the next step of a stop, and reports whether heartbeats are over.
+func (c *Core) continueStop() bool {
+	n := &c.node
+	switch {
+	case n.state == membership.Halted || n.state == membership.Leaving:
+	case c.unfinished() > 0:
+		return false
+	case n.state != membership.Joined || n.failures > 0: // nobody to say goodbye to
+		c.halt(n.dismissal)
+	case n.running != "" || n.owed.Len() > 0:
+		return false
+	default:
+		n.move(c, membership.Leave, "")
+		c.begin(n, TaskUnregister, Unregister{})
+	}
+	return true
+}
+
+// finished takes the answer to Unregister. If that failed, the ResourceManager expires the node in time.
+func (n *node) finished(c *Core, _ string) { c.halt("") }
+
+// unfinished counts the entities that still have work to do on the host.
+func (c *Core) unfinished() int {
+	count := 0
+	for _, a := range c.apps {
+		if a.state != app.Retained || !a.until.After(c.now) {
+			count++
+		}
+	}
+	if count > 0 {
+		return count // spares a busy node the rest
+	}
+	for _, l := range c.pool.byUID {
+		if l.state != lease.Quarantined {
+			count++
+		}
+	}
+	for _, r := range c.caches.byID {
+		if r.state != cache.Ready {
+			count++
+		}
+	}
+	return count
+}
+
+func (c *Core) stopTimedOut() {
+	why := c.node.dismissal
+	if c.unfinished() > 0 {
+		why = fmt.Sprintf("stopped after %s with cleanup unfinished (%d containers still alive); the next start finishes it",
+			c.config.StopTimeout, c.node.live.Len())
+	}
+	c.halt(why)
+}
+
+func (c *Core) halt(why string) {
+	c.node.move(c, membership.Halt, why)
+	c.do(Halt{Err: why})
+}

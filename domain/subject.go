@@ -1,0 +1,92 @@
+package domain
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Subject names anything that has a lifecycle. The zero value is the node itself.
+type Subject struct {
+	kind   subjectKind
+	id     ContainerID // of an application, only its App
+	number uint64
+}
+
+type subjectKind uint8
+
+const (
+	nodeSubject subjectKind = iota
+	appSubject
+	containerSubject
+	leaseSubject
+	resourceSubject
+)
+
+// Subject returns the application as a subject.
+func (id AppID) Subject() Subject {
+	return Subject{kind: appSubject, id: ContainerID{Attempt: AttemptID{App: id}}}
+}
+
+// Subject returns the container as a subject.
+func (id ContainerID) Subject() Subject { return Subject{kind: containerSubject, id: id} }
+
+// Subject returns the uid's lease as a subject.
+func (uid UID) Subject() Subject { return Subject{kind: leaseSubject, number: uint64(uid)} }
+
+// Subject returns the resource as a subject.
+func (id ResourceID) Subject() Subject { return Subject{kind: resourceSubject, number: uint64(id)} }
+
+// App returns the application that the subject names, if it names one.
+func (s Subject) App() (AppID, bool) { return s.id.App(), s.kind == appSubject }
+
+// Container returns the container that the subject names, if it names one.
+func (s Subject) Container() (ContainerID, bool) { return s.id, s.kind == containerSubject }
+
+// UID returns the uid that the subject names, if it names one.
+func (s Subject) UID() (UID, bool) { return UID(s.number), s.kind == leaseSubject }
+
+// Resource returns the resource that the subject names, if it names one.
+func (s Subject) Resource() (ResourceID, bool) {
+	return ResourceID(s.number), s.kind == resourceSubject
+}
+
+// String returns a name that is unique on the node.
+func (s Subject) String() string {
+	switch s.kind {
+	case appSubject:
+		return s.id.App().String()
+	case containerSubject:
+		return s.id.String()
+	case leaseSubject:
+		return "uid_" + strconv.FormatUint(s.number, 10)
+	case resourceSubject:
+		return "resource_" + strconv.FormatUint(s.number, 10)
+	default:
+		return "node"
+	}
+}
+
+// MarshalText returns what String does.
+func (s Subject) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText reads what String returns.
+func (s *Subject) UnmarshalText(text []byte) (err error) {
+	*s = Subject{}
+	switch kind, number, _ := strings.Cut(string(text), "_"); kind {
+	case "node":
+	case "application":
+		s.kind, err = appSubject, s.id.Attempt.App.UnmarshalText(text)
+	case "container":
+		s.kind, err = containerSubject, s.id.UnmarshalText(text)
+	case "uid":
+		s.kind = leaseSubject
+		s.number, err = strconv.ParseUint(number, 10, 32)
+	case "resource":
+		s.kind = resourceSubject
+		s.number, err = strconv.ParseUint(number, 10, 64)
+	default:
+		err = fmt.Errorf("%q names no container, application, uid or resource", text)
+	}
+	return err
+}

@@ -1,0 +1,125 @@
+// Package driver connects the core to the ports: it turns effects into jobs, and
+// their results into events. It is the same in production and in the simulator,
+// so it has no goroutine, channel or clock; a [ports.Scheduler] lends it those.
+package driver
+
+import (
+	"context"
+	"fmt"
+	"maps"
+
+	"bobbin/domain"
+	"bobbin/ports"
+)
+
+// Ports is the world of one node.
+type Ports struct {
+	Store       ports.Store
+	Manager     ports.ResourceManager
+	Surveyor    ports.Surveyor
+	Accounts    ports.Accounts
+	Containers  ports.Containers
+	Resources   ports.Resources
+	Directories ports.Directories
+	Observers   []ports.Observer
+	// StoreFailed, unless nil, hears of each failed commit. The driver tries again until one succeeds.
+	StoreFailed func(error)
+}
+
+// Driver runs one core. All its methods must be called on one thread, the scheduler's.
+type Driver struct {
+	core      *domain.Core
+	ports     Ports
+	scheduler ports.Scheduler
+	halted    func(error)
+
+	journal  journal
+	launches map[domain.LaunchHandle]*ports.LaunchContext
+	fetches  map[domain.ResourceID]context.CancelFunc
+	callers  map[domain.CallID]func(domain.Reply)
+	lastCall domain.CallID
+}
+
+// Start loads the stored state and runs the node until it calls halted, with nil after a clean stop.
+func Start(config domain.Config, world Ports, scheduler ports.Scheduler, halted func(error)) *Driver {
+	d := &Driver{
+		core: domain.New(config), ports: world, scheduler: scheduler, halted: halted,
+		launches: map[domain.LaunchHandle]*ports.LaunchContext{},
+		fetches:  map[domain.ResourceID]context.CancelFunc{},
+		callers:  map[domain.CallID]func(domain.Reply){},
+	}
+	scheduler.Schedule(ports.Job{Lane: ports.LaneStore, Run: d.load})
+	return d
+}
+
+func (d *Driver) load(ctx context.Context) func() {
+	stored, err := d.ports.Store.Load(ctx)
+	if err != nil {
+		return func() { d.halted(fmt.Errorf("load the node's state: %w", err)) }
+	}
+	survey, err := d.ports.Surveyor.Survey(ctx)
+	if err != nil {
+		return func() { d.halted(fmt.Errorf("survey the host: %w", err)) }
+	}
+	return func() {
+		maps.Copy(d.launches, stored.Launches)
+		d.step(domain.Started{Records: stored.Records, Survey: survey}, nil)
+	}
+}
+
+// RequestStop begins a clean stop.
+func (d *Driver) RequestStop() { d.step(domain.StopRequested{}, nil) }
+
+// StartContainer is [ports.Node.Start], answered through reply.
+func (d *Driver) StartContainer(caller domain.AppID, spec domain.ContainerSpec, launch *ports.LaunchContext, reply func(domain.Reply)) {
+	d.step(domain.StartCalled{Call: d.expect(reply), Caller: caller, Spec: spec}, launch)
+}
+
+// StopContainer is [ports.Node.Stop], answered through reply.
+func (d *Driver) StopContainer(caller domain.AppID, id domain.ContainerID, reply func(domain.Reply)) {
+	d.step(domain.StopCalled{Call: d.expect(reply), Caller: caller, Container: id}, nil)
+}
+
+// ContainerStatus is [ports.Node.Status], answered through reply.
+func (d *Driver) ContainerStatus(caller domain.AppID, id domain.ContainerID, reply func(domain.Reply)) {
+	d.step(domain.StatusCalled{Call: d.expect(reply), Caller: caller, Container: id}, nil)
+}
+
+// SignalContainer is [ports.Node.Signal], answered through reply.
+func (d *Driver) SignalContainer(caller domain.AppID, id domain.ContainerID, signal domain.Signal, reply func(domain.Reply)) {
+	d.step(domain.SignalCalled{Call: d.expect(reply), Caller: caller, Container: id, Signal: signal}, nil)
+}
+
+func (d *Driver) expect(reply func(domain.Reply)) domain.CallID {
+	d.lastCall++
+	d.callers[d.lastCall] = reply
+	return d.lastCall
+}
+
+// step feeds one event to the core. offered is the launch context that came with it, if any.
+func (d *Driver) step(event domain.Event, offered *ports.LaunchContext) {
+	now := d.scheduler.Now()
+	effects := d.core.Step(now, event)
+	for _, observer := range d.ports.Observers {
+		observer.Observe(now, event, effects)
+	}
+	for _, effect := range effects {
+		switch e := effect.(type) {
+		case domain.Changed:
+		case domain.SetTimer:
+			timer := e.Timer
+			d.scheduler.After(e.After, func() { d.step(domain.TimerFired{Timer: timer}, nil) })
+		case domain.Save, domain.Erase:
+			d.journal.write(ports.Write{Effect: effect})
+		case domain.KeepLaunch:
+			d.launches[e.Handle] = offered
+			d.journal.write(ports.Write{Effect: effect, Launch: offered})
+		case domain.DropLaunch:
+			d.journal.write(ports.Write{Effect: effect})
+			d.journal.hold(effect) // an earlier action that still waits may need it
+		default:
+			d.journal.hold(effect)
+		}
+	}
+	d.advance()
+}

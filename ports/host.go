@@ -1,0 +1,45 @@
+package ports
+
+import (
+	"context"
+
+	"bobbin/domain"
+)
+
+// Surveyor looks at a host once, when a node starts.
+type Surveyor interface {
+	Survey(ctx context.Context) (domain.Survey, error)
+}
+
+// Accounts guards the uids of the pool.
+type Accounts interface {
+	// Claim fails if another node on the host holds the uid, or if something of a former tenant cannot be removed.
+	Claim(ctx context.Context, claim domain.Claim) error
+	// Scrub succeeds only if the uid then has no process and no file.
+	Scrub(ctx context.Context, scrub domain.Scrub) error
+}
+
+// Containers runs commands. They outlive the node, so any call may come from a later node than the launch did.
+type Containers interface {
+	// Launch starts the command at most once between a boot and the container's removal.
+	Launch(ctx context.Context, launch domain.Launch, secrets *LaunchContext) error
+	// Await returns once the container has no process. For one that was never launched, the exit is lost.
+	Await(ctx context.Context, await domain.Await) (domain.Exit, error)
+	// SendSignal succeeds if there is no process to signal.
+	SendSignal(ctx context.Context, signal domain.SendSignal) error
+	RemoveContainer(ctx context.Context, remove domain.RemoveContainer) error
+}
+
+// Resources fills and empties the caches.
+type Resources interface {
+	// Fetch returns the entry's size. Once it has returned, even with an error, nothing writes to the entry.
+	Fetch(ctx context.Context, fetch domain.Fetch, credentials []byte) (int64, error)
+	RemoveResource(ctx context.Context, remove domain.RemoveResource) error
+}
+
+// Directories clears up after applications. What is not there needs no removing, so that is no error.
+type Directories interface {
+	RemoveApp(ctx context.Context, remove domain.RemoveApp) error
+	HandOverLogs(ctx context.Context, handOver domain.HandOverLogs) error
+	RemoveLogs(ctx context.Context, remove domain.RemoveLogs) error
+}

@@ -1,0 +1,50 @@
+package ports
+
+import (
+	"context"
+	"time"
+
+	"bobbin/domain"
+)
+
+// Scheduler gives the driver its time and its threads. No method may block, or call back before it returns.
+type Scheduler interface {
+	Now() time.Time
+	// Schedule runs a job, away from the driver's thread.
+	Schedule(job Job)
+	// After calls then on the driver's thread, after a time that a change of the clock does not alter.
+	After(delay time.Duration, then func())
+}
+
+// Job is one blocking call to a port.
+type Job struct {
+	Lane Lane
+	// Effect is what the job carries out. It is nil for the driver's own loads and commits.
+	Effect domain.Effect
+	// Cancelled, unless nil, is a context whose end should end the call too.
+	Cancelled context.Context
+	// Run makes the call, and returns what must then happen on the driver's thread.
+	Run func(ctx context.Context) (then func())
+}
+
+// Lane is a kind of work. Each has its own workers, so that a hung NameNode or disk stalls only those who need it.
+type Lane string
+
+// The lanes.
+const (
+	LaneStore   Lane = "store"
+	LaneCluster Lane = "cluster"
+	LaneAccount Lane = "account"
+	LaneLaunch  Lane = "launch"
+	LaneSignal  Lane = "signal"
+	// LaneAwait has one job for each running container, so it must not be bounded.
+	LaneAwait  Lane = "await"
+	LaneFetch  Lane = "fetch"
+	LaneDelete Lane = "delete"
+)
+
+// Observer sees each step of the core, on the driver's thread, before its writes are durable. It must not block.
+type Observer interface {
+	// Observe may keep the effects, but not the slice.
+	Observe(now time.Time, event domain.Event, effects []domain.Effect)
+}
