@@ -164,7 +164,7 @@ func TestZipsFromWindows(t *testing.T) {
 		&zip.FileHeader{Name: "caf\x82"},
 		&zip.FileHeader{Name: legacy, Extra: append(extra, unicode...)},
 		&zip.FileHeader{Name: `dir\`},
-		&zip.FileHeader{Name: `dir\f`, ModifiedDate: 41<<9 | 3<<5 | 4, ModifiedTime: 5 << 11})))
+		&zip.FileHeader{Name: `dir\f`, ModifiedDate: 41<<9 | 3<<5 | 4, ModifiedTime: 5 << 11}))) //nolint:staticcheck // the only way to omit the zone
 	got.wantTree(t, listing{"café": "", unicode: "", "dir": isDir, "dir/f": ""})
 	if modified, want := lstat(t, got.path, "dir/f").ModTime(), time.Date(2021, 3, 4, 5, 0, 0, 0, time.Local); !modified.Equal(want) {
 		t.Errorf("modified at %v, want %v", modified, want)
