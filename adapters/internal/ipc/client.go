@@ -41,11 +41,11 @@ type answer struct {
 	body   frame
 }
 
-func startClient(l *link, id clientID, protocol Protocol, pingEvery time.Duration) *Client {
+func startClient(l *link, id clientID, protocol Protocol) *Client {
 	c := &Client{link: l, id: id, protocol: protocol, outbox: make(chan []byte), waiting: map[int32]chan<- answer{}}
 	c.alive, c.fail = context.WithCancelCause(context.Background())
 	c.loops.Go(func() { c.fail(c.readAnswers()) })
-	c.loops.Go(func() { c.fail(c.writeRequests(pingEvery)) })
+	c.loops.Go(func() { c.fail(c.writeRequests()) })
 	c.loops.Go(func() {
 		<-c.alive.Done()
 		_ = l.conn.Close()
@@ -115,8 +115,8 @@ func (c *Client) busy() bool {
 }
 
 // writeRequests does all the writing, so that a caller can give up without leaving half a frame.
-func (c *Client) writeRequests(pingEvery time.Duration) error {
-	pings := time.NewTicker(pingEvery)
+func (c *Client) writeRequests() error {
+	pings := time.NewTicker(pingInterval)
 	defer pings.Stop()
 	var err error
 	for err == nil {

@@ -38,7 +38,7 @@ func Dial(ctx context.Context, address string, options ClientOptions) (*Client, 
 		_ = conn.Close()
 		return nil, fmt.Errorf("handshake: %w", interrupted(ctx, err))
 	}
-	return startClient(l, id, options.Protocol, pingInterval), nil
+	return startClient(l, id, options.Protocol), nil
 }
 
 // interrupted returns why the context ended, if it has, since err is then only a symptom.

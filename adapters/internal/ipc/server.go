@@ -12,12 +12,8 @@ import (
 	"google.golang.org/protobuf/proto"
 )
 
-const (
-	handshakeTimeout = 30 * time.Second
-	idleTimeout      = 2 * time.Minute
-	// acceptPause gives a process that is out of descriptors time to close some.
-	acceptPause = 100 * time.Millisecond
-)
+// acceptPause gives a process that is out of descriptors time to close some.
+const acceptPause = 100 * time.Millisecond
 
 // Method answers one kind of call. Make one with [Handle].
 type Method func(ctx context.Context, caller Caller, argument frame) (proto.Message, error)
@@ -50,9 +46,7 @@ type ServerOptions struct {
 
 // Server answers the calls of one protocol.
 type Server struct {
-	options          ServerOptions
-	handshakeTimeout time.Duration
-	idleTimeout      time.Duration
+	options ServerOptions
 
 	open  context.Context
 	close context.CancelFunc
@@ -63,7 +57,7 @@ type Server struct {
 
 // NewServer returns a server that is not listening yet.
 func NewServer(options ServerOptions) *Server {
-	s := &Server{options: options, handshakeTimeout: handshakeTimeout, idleTimeout: idleTimeout}
+	s := &Server{options: options}
 	s.open, s.close = context.WithCancel(context.Background())
 	return s
 }

@@ -21,6 +21,9 @@ import (
 const (
 	// maxCalls bounds the calls in flight on a connection. Together they may also hold no more than [maxRequest] bytes.
 	maxCalls = 64
+
+	handshakeTimeout = 30 * time.Second
+	idleTimeout      = 2 * time.Minute
 	// lingerTimeout is how long a client has to read why it is being dropped.
 	lingerTimeout = 2 * time.Second
 )
@@ -37,8 +40,12 @@ type session struct {
 	inFlight int
 }
 
+func newSession(server *Server, conn net.Conn) *session {
+	return &session{server: server, link: newLink(conn, serverSide{}), room: semaphore.NewWeighted(maxRequest)}
+}
+
 func (s *Server) serveConn(conn net.Conn) {
-	c := &session{server: s, link: newLink(conn, serverSide{}), room: semaphore.NewWeighted(maxRequest)}
+	c := newSession(s, conn)
 	defer c.hangUp()
 	defer c.containPanic()
 	defer context.AfterFunc(s.open, c.hangUp)()
@@ -59,7 +66,7 @@ func (c *session) run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	err := c.link.conn.SetReadDeadline(time.Now().Add(c.server.handshakeTimeout))
+	err := c.link.conn.SetReadDeadline(time.Now().Add(handshakeTimeout))
 	if err == nil {
 		c.caller, err = admit(c.link, &c.server.options)
 	}
@@ -140,7 +147,7 @@ func (c *session) countCalls(change int) {
 	defer c.mu.Unlock()
 	var deadline time.Time
 	if c.inFlight += change; c.inFlight == 0 {
-		deadline = time.Now().Add(c.server.idleTimeout)
+		deadline = time.Now().Add(idleTimeout)
 	}
 	_ = c.link.conn.SetReadDeadline(deadline) // fails only once closed, which the next read reports
 }
