@@ -1,0 +1,62 @@
+package siteconf
+
+// defaults has a value for each setting that Bobbin reads, unless it is unset by default, as
+// yarn.nodemanager.bind-host and yarn.nodemanager.aux-services are.
+var defaults = map[string]string{
+	"fs.defaultFS":                   "file:///",
+	"hadoop.rpc.protection":          "authentication",
+	"hadoop.security.authentication": "simple",
+	"hadoop.tmp.dir":                 "/tmp/hadoop-${user.name}",
+
+	"hadoop.security.secret-manager.key-generator.algorithm": "HmacSHA1",
+
+	"yarn.log-aggregation-enable": "false",
+
+	"yarn.resourcemanager.ha.enabled":                       "false",
+	"yarn.resourcemanager.hostname":                         "0.0.0.0",
+	"yarn.resourcemanager.resource-tracker.address":         "${yarn.resourcemanager.hostname}:8031",
+	"yarn.resourcemanager.work-preserving-recovery.enabled": "true",
+
+	"yarn.nodemanager.address":                              "${yarn.nodemanager.hostname}:0",
+	"yarn.nodemanager.admin-env":                            "MALLOC_ARENA_MAX=$MALLOC_ARENA_MAX",
+	"yarn.nodemanager.container-diagnostics-maximum-size":   "10000",
+	"yarn.nodemanager.container-executor.class":             "org.apache.hadoop.yarn.server.nodemanager.DefaultContainerExecutor",
+	"yarn.nodemanager.delete.thread-count":                  "4",
+	"yarn.nodemanager.duration-to-track-stopped-containers": "600000",
+	"yarn.nodemanager.hostname":                             "0.0.0.0",
+	"yarn.nodemanager.local-dirs":                           "${hadoop.tmp.dir}/nm-local-dir",
+	"yarn.nodemanager.localizer.cache.target-size-mb":       "10240",
+	"yarn.nodemanager.localizer.fetch.thread-count":         "4",
+	"yarn.nodemanager.log-dirs":                             "${yarn.log.dir}/userlogs",
+	"yarn.nodemanager.log.retain-seconds":                   "10800",
+	"yarn.nodemanager.recovery.dir":                         "${hadoop.tmp.dir}/yarn-nm-recovery",
+	"yarn.nodemanager.recovery.enabled":                     "false",
+	"yarn.nodemanager.recovery.supervised":                  "false",
+	"yarn.nodemanager.resource.cpu-vcores":                  "-1",
+	"yarn.nodemanager.resource.memory-mb":                   "-1",
+	"yarn.nodemanager.sleep-delay-before-sigkill.ms":        "250",
+	"yarn.nodemanager.user-home-dir":                        "/home/",
+	"yarn.nodemanager.webapp.address":                       "${yarn.nodemanager.hostname}:8042",
+
+	"yarn.nodemanager.env-whitelist": "JAVA_HOME,HADOOP_COMMON_HOME,HADOOP_HDFS_HOME,HADOOP_CONF_DIR," +
+		"CLASSPATH_PREPEND_DISTCACHE,HADOOP_YARN_HOME,HADOOP_HOME,PATH,LANG,TZ",
+
+	// Hadoop has none of the rest.
+	"yarn.nodemanager.linux-container-executor.secure-mode.use-pool-user":    "false",
+	"yarn.nodemanager.linux-container-executor.secure-mode.pool-user-prefix": "user",
+	"yarn.nodemanager.linux-container-executor.secure-mode.pool-user-count":  "-1",
+
+	"bobbin.pool.wait-ms": "30000",
+}
+
+// renamed maps the old spellings that Hadoop still accepts for those settings.
+var renamed = map[string]string{
+	"fs.default.name": "fs.defaultFS",
+}
+
+func currentName(key string) string {
+	if current, found := renamed[key]; found {
+		return current
+	}
+	return key
+}

@@ -1,0 +1,89 @@
+// Package siteconf reads Hadoop's site files by the rules of Hadoop's Configuration class.
+//
+// Getters never fail. They note each bad value and return zero, so a caller reads all that it
+// needs and then checks [Config.Err] once.
+package siteconf
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/afero"
+)
+
+// siteFiles are read in this order, and the later value wins.
+var siteFiles = []string{"core-site.xml", "hdfs-site.xml", "mapred-site.xml", "yarn-site.xml"}
+
+// Load reads those site files that exist in dir, over the built-in defaults. If dir is "" it reads
+// none. Each override is "key=value" and, like Hadoop's -D, beats even a final property.
+func Load(files afero.Fs, dir string, overrides []string) (*Config, error) {
+	c := &Config{settings: map[string]setting{}, system: systemProperties()}
+	for key, value := range defaults {
+		c.settings[key] = setting{value: value, origin: "built-in default"}
+	}
+	if dir != "" {
+		properties, err := readSiteFiles(files, dir)
+		if err != nil {
+			return nil, err
+		}
+		c.apply(properties)
+	}
+	for _, override := range overrides {
+		if err := c.override(override); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+func readSiteFiles(files afero.Fs, dir string) ([]property, error) {
+	info, err := files.Stat(dir)
+	if err != nil {
+		return nil, fmt.Errorf("configuration directory: %w", err)
+	}
+	if !info.IsDir() {
+		return nil, fmt.Errorf("configuration directory: %s is a file; name the directory that holds the site files", dir)
+	}
+	r := reader{files: files, dir: dir}
+	for _, name := range siteFiles {
+		path := filepath.Join(dir, name)
+		content, err := afero.ReadFile(files, path)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		if err := r.readDocument(path, content); err != nil {
+			return nil, err
+		}
+	}
+	return r.properties, nil
+}
+
+func (c *Config) apply(properties []property) {
+	final := map[string]bool{}
+	for _, p := range properties {
+		key := currentName(p.key)
+		if p.hasValue && !final[key] {
+			c.settings[key] = p.setting
+		}
+		if p.final {
+			final[key] = true
+		}
+	}
+}
+
+func (c *Config) override(assignment string) error {
+	key, value, found := strings.Cut(assignment, "=")
+	if key = currentName(trim(key)); !found || key == "" {
+		return fmt.Errorf("-D %q: want key=value", assignment)
+	}
+	c.settings[key] = setting{value: value, origin: "command line"}
+	// There is no JVM to pass a system property to, so an override stands in for that too.
+	delete(c.system, key)
+	return nil
+}
