@@ -1,0 +1,117 @@
+# Run these with .ci/task, which needs only Go.
+version: "3"
+
+vars:
+  # Each tool has its own module file, which keeps its dependencies out of Bobbin's.
+  GOLANGCI_LINT: go tool -modfile=.ci/tools/golangci-lint/go.mod golangci-lint
+  GOTESTSUM: go tool -modfile=.ci/tools/gotestsum/go.mod gotestsum
+  LAB: go run ./scenarios/cmd/lab
+
+tasks:
+  default:
+    silent: true
+    cmd: .ci/task --list
+
+  build:
+    desc: Build the static binary, bin/bobbin
+    cmd: CGO_ENABLED=0 go build -o bin/bobbin ./cmd/bobbin
+
+  test:
+    desc: Install what is missing, then lint, build and run every test
+    cmds:
+      - task: setup
+      - task: lint
+      - task: build
+      - task: go-test
+
+  lint:
+    desc: Check formatting, go.mod, go vet and golangci-lint
+    cmds:
+      - silent: true
+        cmd: |
+          unformatted=$(gofmt -l .)
+          if [ -n "$unformatted" ]; then
+            printf 'gofmt would change:\n%s\n' "$unformatted" >&2
+            exit 1
+          fi
+      - go mod tidy -diff
+      - go vet ./...
+      - "{{.GOLANGCI_LINT}} run ./..."
+
+  generate:
+    desc: Regenerate the protobuf code, which is committed
+    cmds:
+      - task: install
+        vars: { PACKAGES: protobuf-compiler, UNLESS: command -v protoc }
+      - go build -o bin/tools/ google.golang.org/protobuf/cmd/protoc-gen-go
+      - PATH="$PWD/bin/tools:$PATH" go generate ./...
+
+  lab:
+    desc: Run HDFS, a ResourceManager and Bobbin on loopback until Ctrl-C
+    deps: [setup]
+    cmd: "{{.LAB}} up {{.CLI_ARGS}}"
+
+  bench:
+    desc: Time container launches on Hadoop's NodeManager and on Bobbin (as root)
+    deps: [setup]
+    cmd: "{{.LAB}} bench {{.CLI_ARGS}}"
+
+  setup:
+    desc: Install the Debian packages and Hadoop jars that tests and the lab need
+    cmds:
+      - task: install
+        vars:
+          PACKAGES: default-jdk-headless
+          UNLESS: javac --release 17 --version
+      - task: install
+        vars: { PACKAGES: maven, UNLESS: command -v mvn }
+      - task: install # for the race detector and libhadoop.so
+        vars:
+          PACKAGES: gcc libc6-dev
+          UNLESS: printf '#include <stdio.h>\n' | gcc -fsyntax-only -x c -
+      - task: install # Hadoop's NodeManager signals containers with kill(1)
+        vars: { PACKAGES: procps, UNLESS: command -v ps }
+      - "{{.LAB}} jars"
+
+  go-test:
+    internal: true
+    vars:
+      EVENTS: bin/test-events.json
+    cmds:
+      - >-
+        CGO_ENABLED=1 {{.GOTESTSUM}} --format standard-quiet --jsonfile {{.EVENTS}}
+        -- -race -count=1 -timeout 30m ./...
+      # A package without tests also reports a skip, but names no test.
+      - silent: true
+        cmd: |
+          if [ "${CI:-}" = true ] && grep -q '"Action":"skip".*"Test":' {{.EVENTS}}; then
+            echo 'FAIL: with CI=true no test may be skipped; the reasons are above' >&2
+            exit 1
+          fi
+
+  install:
+    internal: true
+    silent: true
+    status:
+      - "{{.UNLESS}}"
+    cmds:
+      - task: apt-update
+      - task: apt-get
+        vars: { ARGS: "install --yes --no-install-recommends {{.PACKAGES}}" }
+
+  apt-update:
+    internal: true
+    run: once
+    cmds:
+      - task: apt-get
+        vars: { ARGS: update }
+
+  apt-get:
+    internal: true
+    vars:
+      SUDO:
+        sh: '[ "$(id -u)" = 0 ] || echo sudo'
+    preconditions:
+      - sh: command -v apt-get
+        msg: A tool is missing, and only apt-get is supported for installing it. The setup task in Taskfile.yml lists them.
+    cmd: "{{.SUDO}} env DEBIAN_FRONTEND=noninteractive apt-get -qq {{.ARGS}}"
