@@ -3,6 +3,7 @@ module bobbin
 go 1.26.0
 
 require (
+	github.com/agnivade/levenshtein v1.2.2 // indirect
 	github.com/benbjohnson/clock v1.3.5 // indirect
 	github.com/colinmarc/hdfs/v2 v2.9.0 // indirect
 	github.com/google/go-cmp v0.7.0 // indirect

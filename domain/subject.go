@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -89,4 +90,9 @@ func (s *Subject) UnmarshalText(text []byte) (err error) {
 		err = fmt.Errorf("%q names no container, application, uid or resource", text)
 	}
 	return err
+}
+
+// Compare orders subjects by kind, then by id.
+func (s Subject) Compare(other Subject) int {
+	return cmp.Or(cmp.Compare(s.kind, other.kind), s.id.Compare(other.id), cmp.Compare(s.number, other.number))
 }

@@ -1,0 +1,156 @@
+// Package check judges a node by what happens on its simulated host and on the
+// wire. It never looks inside the core, so a mistake there cannot hide itself.
+package check
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"bobbin/domain"
+	"bobbin/ports"
+	"bobbin/sim/internal/agenda"
+	"bobbin/sim/internal/host"
+)
+
+// Rule names an invariant.
+type Rule string
+
+// The invariants.
+const (
+	// Isolation: no uid serves two submitters, or is handed out while anything of its last tenant exists.
+	Isolation Rule = "isolation"
+	// InUse: nothing in use is deleted, and nothing deleted is used.
+	InUse Rule = "in-use"
+	// Once: an acknowledged start is never forgotten or run twice, and an acknowledged stop is obeyed.
+	Once Rule = "once"
+	// Status: a completion is true, and always the same.
+	Status Rule = "status"
+	// Drain: once faults stop, every container ends and is reported, and every lease, holder and file goes.
+	Drain Rule = "drain"
+)
+
+// Violation is a broken invariant.
+type Violation struct {
+	Rule    Rule
+	Message string
+}
+
+// Checker watches one cluster.
+type Checker struct {
+	// Violation is the first, if there has been one.
+	Violation *Violation
+
+	agenda     *agenda.Agenda
+	containers []*container // by Seq, from 1
+}
+
+// container is what has been seen of one container.
+type container struct {
+	id      domain.ContainerID
+	node    *Node
+	secrets *ports.LaunchContext
+	group   *host.Group // once it has run, until it is heard of
+
+	acknowledged, ran, heard, reported bool
+	status                             domain.ExitStatus // once reported
+	unheardAt                          int               // its place in its node's list
+	excuses                            excuse
+}
+
+// excuse is a set of reasons why a container may end without its own exit code.
+type excuse uint16
+
+const (
+	stopAsked excuse = 1 << iota
+	stopAcknowledged
+	termAsked
+	forceAsked
+	killOrdered
+	appFinished
+	nodeAborted
+	codeLost
+	launchFailed
+)
+
+// New returns a checker that has seen nothing.
+func New(clock *agenda.Agenda) *Checker { return &Checker{agenda: clock} }
+
+func (c *Checker) fail(rule Rule, format string, args ...any) {
+	if c.Violation == nil {
+		c.Violation = &Violation{Rule: rule, Message: fmt.Sprintf(format, args...)}
+	}
+}
+
+func (c *Checker) container(id domain.ContainerID) *container {
+	for int64(len(c.containers)) < id.Seq {
+		c.containers = append(c.containers, nil)
+	}
+	if c.containers[id.Seq-1] == nil {
+		c.containers[id.Seq-1] = &container{id: id}
+	}
+	return c.containers[id.Seq-1]
+}
+
+// Node is the checker's view of one node.
+type Node struct {
+	*Checker
+	host  *host.Host
+	store *host.Store
+
+	config  domain.Config
+	open    []*container // whose start has reached the node, and may have been accepted
+	unheard []*container // acknowledged, and not known to the ResourceManager as complete
+	// active holds the applications whose files must be kept, since they have run here and not finished.
+	active map[domain.AppID]bool
+	// everInPool holds the uids that any configuration has allowed.
+	everInPool map[domain.UID]bool
+	// shortestRetention is the least that any configuration has promised.
+	shortestRetention time.Duration
+}
+
+// Watch adds a node.
+func (c *Checker) Watch(machine *host.Host, store *host.Store) *Node {
+	return &Node{
+		Checker: c, host: machine, store: store, active: map[domain.AppID]bool{}, everInPool: map[domain.UID]bool{},
+		shortestRetention: 1<<63 - 1,
+	}
+}
+
+// Starting tells of a new process for the node.
+func (n *Node) Starting(config domain.Config) {
+	for _, uid := range config.Pool {
+		n.everInPool[uid] = true
+	}
+	if !config.Recover || (len(config.Pool) == 0) != (len(n.config.Pool) == 0) {
+		n.stopping()
+	}
+	n.config, n.shortestRetention = config, min(n.shortestRetention, config.LogRetention)
+}
+
+// stopping notes that the node has reason to end all its work.
+func (n *Node) stopping() {
+	clear(n.active)
+	n.excuseAll(nodeAborted)
+}
+
+// LostPower tells that exit codes may be gone.
+func (n *Node) LostPower() { n.excuseAll(codeLost) }
+
+// ClockJumped tells that times on the wall clock, such as the end of a retention, may come early.
+func (n *Node) ClockJumped() { n.shortestRetention = 0 }
+
+// ShellKilled tells that one exit code may be gone.
+func (n *Node) ShellKilled(id domain.ContainerID) { n.container(id).excuses |= codeLost }
+
+func (n *Node) excuseAll(reason excuse) {
+	for _, c := range n.open {
+		c.excuses |= reason
+	}
+}
+
+// offered notes a start, and drops the containers that need no more excuses.
+func (n *Node) offered(c *container) {
+	n.open = slices.DeleteFunc(n.open, func(other *container) bool { return other.reported || other == c })
+	n.open = append(n.open, c)
+}

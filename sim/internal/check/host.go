@@ -1,0 +1,151 @@
+package check
+
+import (
+	"slices"
+
+	"bobbin/domain"
+	"bobbin/sim/internal/host"
+)
+
+// Reaching judges a call at the moment when it reaches the host.
+func (n *Node) Reaching(effect domain.Effect) {
+	switch e := effect.(type) {
+	case domain.Claim:
+		n.claiming(e.Tenant)
+	case domain.Scrub:
+		n.scrubbing(e.UID)
+	case domain.Launch:
+		n.acting(e.Tenant, "launches a container")
+	case domain.Fetch:
+		n.fetching(&e.Entry)
+	case domain.RemoveResource:
+		n.acting(e.Entry.Tenant, "removes a resource")
+		n.removingResource(e.Entry.ID)
+	case domain.RemoveContainer:
+		n.acting(e.Tenant, "removes a container")
+		if g := n.host.Group(e.Container); g != nil && g.Alive() {
+			n.fail(InUse, "%s is removed while it has a process", e.Container)
+		}
+	case domain.RemoveApp:
+		n.acting(e.Tenant, "removes an application")
+		n.takingFrom(e.App, "its directory is removed")
+	case domain.HandOverLogs:
+		n.acting(e.Tenant, "hands over logs")
+		n.takingFrom(e.App, "its logs are handed over")
+	case domain.RemoveLogs:
+		n.removingLogs(e.App)
+	}
+}
+
+func (n *Node) claiming(tenant domain.Tenant) {
+	uid := tenant.UID
+	user, claimed := n.host.Tenants[uid]
+	switch {
+	case !n.everInPool[uid]:
+		n.fail(Isolation, "uid %d is handed out, but is not in the pool", uid)
+	case claimed && user != tenant.User:
+		n.fail(Isolation, "uid %d is handed to %s before it is scrubbed of %s", uid, tenant.User, user)
+	}
+	for _, f := range n.host.Files {
+		if f.Owner.UID == uid && f.Owner.User != tenant.User {
+			n.fail(Isolation, "uid %d is handed to %s while it owns %s, which is %s's", uid, tenant.User, f, f.Owner.User)
+		}
+	}
+}
+
+// acting requires that work for a tenant falls between the claim and the scrub of its uid.
+func (n *Node) acting(tenant domain.Tenant, what string) {
+	if user, claimed := n.host.Tenants[tenant.UID]; tenant.UID != 0 && (!claimed || user != tenant.User) {
+		n.fail(Isolation, "the node %s for %s as uid %d, which %s does not hold", what, tenant.User, tenant.UID, tenant.User)
+	}
+}
+
+func (n *Node) scrubbing(uid domain.UID) {
+	for _, g := range n.host.Groups {
+		if g.Tenant.UID == uid && g.Alive() {
+			n.fail(InUse, "uid %d is scrubbed while %s has a process", uid, g.ID)
+		}
+	}
+	for _, f := range n.host.Files {
+		// What is in an application's directory shares its fate.
+		if f.Owner.UID == uid && (f.Kind == host.AppDir || f.Kind == host.Logs) && !f.Stubborn && !n.isStuck(f.App) {
+			n.fail(InUse, "uid %d is scrubbed before the node has dealt with %s", uid, f)
+		}
+	}
+}
+
+func (n *Node) isStuck(app domain.AppID) bool {
+	return n.host.Find(func(f *host.File) bool { return f.App == app && f.Kind != host.Logs && f.Stubborn }) != nil
+}
+
+func (n *Node) fetching(entry *domain.CacheEntry) {
+	n.acting(entry.Tenant, "fetches a resource")
+	if entry.Tenant.UID != 0 && entry.Visibility != domain.Application {
+		n.fail(Isolation, "uid %d gets a %s resource, which would outlive its lease", entry.Tenant.UID, entry.Visibility)
+	}
+	n.removingResource(entry.ID) // a download replaces what is there
+}
+
+func (n *Node) removingResource(id domain.ResourceID) {
+	for _, g := range n.host.Groups {
+		if g.Alive() && slices.ContainsFunc(g.Links, func(link domain.Link) bool { return link.Target.ID == id }) {
+			n.fail(InUse, "%s is removed while %s uses it", id.Subject(), g.ID)
+		}
+	}
+}
+
+func (n *Node) takingFrom(app domain.AppID, what string) {
+	if n.active[app] {
+		n.fail(InUse, "%s has not finished, but %s", app, what)
+	}
+	for _, g := range n.host.Groups {
+		if g.ID.App() == app && g.Alive() {
+			n.fail(InUse, "%s has a process in %s, but %s", app, g.ID, what)
+		}
+	}
+}
+
+func (n *Node) removingLogs(app domain.AppID) {
+	n.takingFrom(app, "its logs are removed")
+	f := n.host.Find(func(f *host.File) bool { return f.Kind == host.Logs && f.App == app })
+	if f != nil && f.HandedOver > 0 && n.agenda.Now()-f.HandedOver < n.shortestRetention {
+		n.fail(InUse, "%s are removed after %s, before their retention ends", f, n.agenda.Now()-f.HandedOver)
+	}
+}
+
+// Spawned judges a container's first moment.
+func (n *Node) Spawned(g *host.Group, spec *domain.ContainerSpec) {
+	c := n.container(g.ID)
+	switch {
+	case c.ran:
+		n.fail(Once, "%s runs a second time", g.ID)
+	case c.reported:
+		n.fail(Once, "%s starts after it was reported complete", g.ID)
+	case g.Secrets != c.secrets:
+		n.fail(Isolation, "%s is launched with another container's command and credentials", g.ID)
+	case spec != nil && g.Tenant.User != spec.User:
+		n.fail(Isolation, "%s of %s runs as %s", g.ID, spec.User, g.Tenant.User)
+	case spec != nil && len(g.Links) != len(spec.Resources):
+		n.fail(InUse, "%s starts with %d of its %d resources", g.ID, len(g.Links), len(spec.Resources))
+	case spec != nil:
+		for i, link := range g.Links {
+			n.linked(g, link, &spec.Resources[i])
+		}
+	}
+	c.ran, c.group = true, g
+	if c.excuses&(appFinished|nodeAborted) == 0 {
+		n.active[g.ID.App()] = true
+	}
+}
+
+func (n *Node) linked(g *host.Group, link domain.Link, request *domain.ResourceRequest) {
+	switch f := n.host.Entry(link.Target.ID); {
+	case f == nil || !f.Whole:
+		n.fail(InUse, "%s starts while its resource %s is missing or incomplete", g.ID, link.Name)
+	case f.Source != request.Source || link.Name != request.Link:
+		n.fail(InUse, "%s asked for %s and got %s", g.ID, request.Source, f.Source)
+	case request.Visibility != domain.Public && f.Owner != g.Tenant,
+		request.Visibility == domain.Application && f.App != g.ID.App():
+		n.fail(Isolation, "%s is given %s, which is not its own", g.ID, f)
+	}
+}

@@ -1,0 +1,177 @@
+package check
+
+import (
+	"slices"
+
+	"bobbin/domain"
+	"bobbin/ports"
+	"bobbin/sim/internal/fault"
+)
+
+// Called tells of a call that has reached the node.
+func (n *Node) Called(op fault.Op, id domain.ContainerID, secrets *ports.LaunchContext, signal domain.Signal) {
+	switch c := n.container(id); {
+	case op == fault.Start:
+		c.node, c.secrets = n, secrets
+		n.offered(c)
+	case op == fault.Stop:
+		c.excuses |= stopAsked
+	case signal == domain.SignalKill:
+		c.excuses |= forceAsked
+	case signal == domain.SignalTerminate:
+		c.excuses |= termAsked
+	}
+}
+
+// Replied judges the node's answer to a call.
+func (n *Node) Replied(op fault.Op, id domain.ContainerID, reply *domain.Reply) {
+	switch c := n.container(id); {
+	case reply.Refusal != nil:
+		if reply.Refusal.Reason == domain.RefusedUnknown && c.acknowledged && !c.heard {
+			n.fail(Once, "the node acknowledged %s, and now does not know it", id)
+		}
+	case op == fault.Start && c.acknowledged:
+		n.fail(Once, "the node acknowledged %s twice", id)
+	case op == fault.Start:
+		c.acknowledged = true
+		if !c.heard {
+			c.unheardAt, n.unheard = len(n.unheard), append(n.unheard, c)
+		}
+	case op == fault.Stop:
+		c.excuses |= stopAcknowledged
+	case reply.Status != nil:
+		n.stated(reply.Status)
+	}
+}
+
+// Issued judges an effect at the moment when the node commits itself to it.
+func (n *Node) Issued(effect domain.Effect) {
+	switch e := effect.(type) {
+	case domain.Heartbeat:
+		n.reporting(e.Report.Containers)
+	case domain.Register:
+		n.reporting(e.Registration.Containers)
+	case domain.Launch:
+		if n.container(e.Container).excuses&stopAcknowledged != 0 {
+			n.fail(Once, "%s is launched after its stop was acknowledged", e.Container)
+		}
+	case domain.SendSignal:
+		if c := n.container(e.Container); e.Signal == domain.SignalKill && c.excuses&^(codeLost|termAsked) == 0 {
+			n.fail(Status, "%s is killed for no reason", e.Container)
+		}
+	}
+}
+
+// reporting requires every container that the ResourceManager would otherwise declare lost.
+func (n *Node) reporting(statuses []domain.ContainerStatus) {
+	listed := 0
+	for i := range statuses {
+		if c := n.stated(&statuses[i]); c.acknowledged && !c.heard {
+			listed++
+		}
+	}
+	if listed == len(n.unheard) {
+		return
+	}
+	for _, c := range n.unheard {
+		if !slices.ContainsFunc(statuses, func(s domain.ContainerStatus) bool { return s.ID == c.id }) {
+			n.fail(Once, "the node leaves %s out of a report, though the ResourceManager has not heard it end", c.id)
+		}
+	}
+}
+
+func (n *Node) stated(status *domain.ContainerStatus) *container {
+	c := n.container(status.ID)
+	switch complete, code := status.Phase == domain.PhaseComplete, status.Outcome.Status; {
+	case c.reported && !complete:
+		n.fail(Status, "%s was reported complete, and now as %s", c.id, status.Phase)
+	case c.reported && code != c.status:
+		n.fail(Status, "%s was reported with status %d, and now with %d", c.id, c.status, code)
+	case c.reported || !complete:
+	case c.group != nil && c.group.Alive():
+		n.fail(Status, "%s is reported complete while it has a process", c.id)
+	case !c.explains(code):
+		n.fail(Status, "%s is reported with status %d, which nothing that happened explains", c.id, code)
+	default:
+		c.reported, c.status, c.group, c.secrets = true, code, nil, nil
+	}
+	return c
+}
+
+var excusedStatuses = map[domain.ExitStatus]excuse{
+	domain.ExitKilledByMaster:  stopAsked,
+	domain.ExitKilledByManager: killOrdered,
+	domain.ExitAppFinished:     appFinished,
+	domain.ExitAborted:         nodeAborted,
+	domain.ExitForcedKill:      forceAsked,
+	domain.ExitLost:            codeLost,
+	domain.ExitLaunchFailed:    launchFailed,
+}
+
+func (c *container) explains(status domain.ExitStatus) bool {
+	switch {
+	case c.group != nil && c.group.Wrote && status == domain.ExitStatus(c.group.Code):
+		return !c.group.Terminated || c.excuses&termAsked != 0 // the reason for a kill replaces its code
+	case c.excuses&excusedStatuses[status] != 0:
+		return true
+	default:
+		return !c.ran && (status == domain.ExitAborted || status == domain.ExitInvalid || status == domain.ExitNotScheduled)
+	}
+}
+
+// Heard tells of a status that the ResourceManager has read.
+func (c *Checker) Heard(status *domain.ContainerStatus) {
+	seen := c.container(status.ID)
+	if status.Phase != domain.PhaseComplete || seen.heard {
+		return
+	}
+	seen.heard = true
+	if seen.acknowledged {
+		list := seen.node.unheard
+		last := list[len(list)-1]
+		list[seen.unheardAt], last.unheardAt = last, seen.unheardAt
+		seen.node.unheard = list[:len(list)-1]
+	}
+}
+
+// Told notes what an event gives the node reason to do.
+func (n *Node) Told(event domain.Event) {
+	switch e := event.(type) {
+	case domain.HeartbeatAnswered:
+		if e.Err == "" {
+			n.ordered(&e.Orders)
+		}
+	case domain.Registered:
+		if e.Err == "" && e.Admission.Rejected {
+			n.stopping()
+		}
+	case domain.StopRequested:
+		if !n.config.Recover || !n.config.Supervised {
+			n.stopping()
+		}
+	case domain.Finished:
+		if id, ok := e.Subject.Container(); ok && e.Task == domain.TaskLaunch && e.Err != "" {
+			n.container(id).excuses |= launchFailed
+		}
+	}
+}
+
+func (n *Node) ordered(orders *domain.Orders) {
+	for _, id := range orders.Kill {
+		n.container(id).excuses |= killOrdered
+	}
+	for _, app := range orders.Finish {
+		delete(n.active, app)
+		for _, c := range n.open {
+			if c.id.App() == app {
+				c.excuses |= appFinished
+			}
+		}
+	}
+	switch {
+	case orders.Action == domain.ActionShutdown:
+		n.stopping()
+	case orders.Action == domain.ActionResync && n.config.KillOnResync:
+		n.excuseAll(nodeAborted)
+	}
+}

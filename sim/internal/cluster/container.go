@@ -1,0 +1,116 @@
+package cluster
+
+import (
+	"slices"
+	"time"
+
+	"bobbin/domain"
+	"bobbin/ports"
+	"bobbin/sim/internal/agenda"
+	"bobbin/sim/internal/fault"
+	"bobbin/sim/internal/host"
+)
+
+// Container is one allocation.
+type Container struct {
+	Node    int
+	Spec    domain.ContainerSpec
+	Secrets ports.LaunchContext
+	Program host.Program
+	// Refusal is the node's last, if any.
+	Refusal *domain.Refusal
+	// Ended means that its application has heard so, or has given it up.
+	Ended bool
+
+	app       *App
+	allocated time.Duration
+}
+
+// Network carries an application's calls to the nodes.
+type Network interface {
+	// Call gives answer nil if the connection fails. It may not answer before it returns.
+	Call(op fault.Op, c *Container, signal domain.Signal, answer func(*domain.Reply))
+	// Exit ends a container's command from within.
+	Exit(c *Container)
+}
+
+// Allocate grants a container on a node, whether or not there is room.
+func (m *Manager) Allocate(app *App, node int, program host.Program, resources []domain.ResourceRequest) *Container {
+	now := agenda.Epoch.Add(m.agenda.Now())
+	c := &Container{Node: node, Program: program, app: app, allocated: m.agenda.Now(), Spec: domain.ContainerSpec{
+		ID:   domain.ContainerID{Attempt: domain.AttemptID{App: app.ID, Seq: 1}, Seq: int64(len(m.containers) + 1)},
+		User: app.User, Capacity: domain.Capacity{MemoryMB: 1024, VCores: 1}, Created: now,
+		ManagerID: m.id(), Expires: now.Add(m.settings.TokenLife), Resources: resources,
+	}}
+	m.containers = append(m.containers, c)
+	m.Nodes[node].allocated = append(m.Nodes[node].allocated, c)
+	return c
+}
+
+// Container returns nil for one that was never allocated, or was a job's and has ended.
+func (m *Manager) Container(id domain.ContainerID) *Container {
+	if id.Seq < 1 || id.Seq > int64(len(m.containers)) {
+		return nil
+	}
+	return m.containers[id.Seq-1]
+}
+
+// Hadoop's clients retry a node for three minutes.
+const (
+	callRetry    = time.Second
+	callAttempts = 180
+)
+
+// Call is the application calling the container's node. A container whose start fails is given up.
+func (m *Manager) Call(op fault.Op, c *Container, signal domain.Signal) {
+	m.call(op, c, signal, callAttempts)
+}
+
+func (m *Manager) call(op fault.Op, c *Container, signal domain.Signal, attempts int) {
+	m.network.Call(op, c, signal, func(reply *domain.Reply) {
+		if reply != nil {
+			c.Refusal = reply.Refusal
+		}
+		switch unanswered := reply == nil || reply.Refusal != nil && reply.Refusal.Reason == domain.RefusedNotReady; {
+		case unanswered && attempts > 1:
+			m.agenda.After(callRetry, func() { m.call(op, c, signal, attempts-1) })
+		case op == fault.Start && c.app.Job != nil && (unanswered || reply.Refusal != nil):
+			m.Release(c, domain.Outcome{Status: domain.ExitLaunchFailed, Diagnostics: "The start failed"})
+		}
+	})
+}
+
+// Release takes a container away from its application, and has its node kill it.
+func (m *Manager) Release(c *Container, outcome domain.Outcome) {
+	if c.Ended {
+		return
+	}
+	n := m.Nodes[c.Node]
+	n.pending.Kill = append(n.pending.Kill, c.Spec.ID)
+	m.end(c, outcome)
+}
+
+// tellMaster passes on a completion with the application's next heartbeat, which a fail-over forestalls.
+func (m *Manager) tellMaster(c *Container, outcome domain.Outcome) {
+	epoch := m.epoch
+	m.agenda.After(m.settings.Heartbeat/2, func() {
+		if m.epoch == epoch {
+			n := m.Nodes[c.Node]
+			n.pending.Forget = append(n.pending.Forget, c.Spec.ID)
+			m.end(c, outcome)
+		}
+	})
+}
+
+func (m *Manager) end(c *Container, outcome domain.Outcome) {
+	if c.Ended {
+		return
+	}
+	c.Ended = true
+	n := m.Nodes[c.Node]
+	n.allocated = slices.DeleteFunc(n.allocated, func(other *Container) bool { return other == c })
+	if job := c.app.Job; job != nil {
+		m.containers[c.Spec.ID.Seq-1] = nil
+		job.containerEnded(m, c, outcome.Status)
+	}
+}

@@ -1,0 +1,228 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"bobbin/domain"
+)
+
+// Size is an amount of disk.
+type Size struct{ Bytes, Inodes int64 }
+
+func (s *Size) add(other Size, sign int64) {
+	s.Bytes += sign * other.Bytes
+	s.Inodes += sign * other.Inodes
+}
+
+// Disk is one file system.
+type Disk struct {
+	Name           string
+	Capacity, Used Size
+	Full           bool // something else has taken all the room
+	Broken         bool // every call fails
+}
+
+var (
+	errFull   = errors.New("no space left on device")
+	errBroken = errors.New("input/output error")
+)
+
+func (d *Disk) room(size Size) error {
+	switch {
+	case d.Broken:
+		return errBroken
+	case d.Full || d.Used.Bytes+size.Bytes > d.Capacity.Bytes || d.Used.Inodes+size.Inodes > d.Capacity.Inodes:
+		return errFull
+	default:
+		return nil
+	}
+}
+
+// FileKind says what a [File] stands for.
+type FileKind uint8
+
+// The kinds.
+const (
+	AppDir FileKind = iota
+	WorkDir
+	Logs
+	Cached
+)
+
+// File is a directory with all that is in it.
+type File struct {
+	Kind      FileKind
+	App       domain.AppID       // unless cached for more than one
+	Container domain.ContainerID // of a WorkDir
+	Entry     domain.CacheEntry  // if Cached
+	Source    domain.Source      // if Cached
+	// Owner has the uid zero for the node's account.
+	Owner domain.Tenant
+	Disk  *Disk
+	Size  Size
+	// Whole is false for a download that was cut short, torn or partly deleted.
+	Whole bool
+	// Stubborn means that a call to remove it, or hand it over, has failed.
+	Stubborn bool
+	// HandedOver is when logs became the node's, if they have.
+	HandedOver time.Duration
+
+	changed time.Duration
+}
+
+func (f *File) String() string {
+	switch f.Kind {
+	case AppDir:
+		return "the directory of " + f.App.String()
+	case WorkDir:
+		return "the directory of " + f.Container.String()
+	case Logs:
+		return "the logs of " + f.App.String()
+	default:
+		return fmt.Sprintf("%s (%s)", f.Entry.ID.Subject(), f.Entry.Name)
+	}
+}
+
+// writeBack is how long Linux may keep a write in memory only.
+const writeBack = 30 * time.Second
+
+func (h *Host) isRecent(at time.Duration) bool { return h.agenda.Now()-at < writeBack }
+
+func (h *Host) disk(name string) *Disk {
+	return h.Disks[slices.IndexFunc(h.Disks, func(d *Disk) bool { return d.Name == name })]
+}
+
+// Find returns the first file that matches, or nil.
+func (h *Host) Find(match func(*File) bool) *File {
+	if at := slices.IndexFunc(h.Files, match); at >= 0 {
+		return h.Files[at]
+	}
+	return nil
+}
+
+// Entry returns a cache entry's file, or nil.
+func (h *Host) Entry(id domain.ResourceID) *File {
+	return h.Find(func(f *File) bool { return f.Kind == Cached && f.Entry.ID == id })
+}
+
+var directory = Size{Bytes: 4096, Inodes: 1}
+
+func (h *Host) create(f *File) error {
+	if err := f.Disk.room(f.Size); err != nil {
+		return err
+	}
+	f.changed = h.agenda.Now()
+	f.Disk.Used.add(f.Size, 1)
+	h.Files = append(h.Files, f)
+	return nil
+}
+
+// ensure makes one of an application's directories, or gives the one that is there to the tenant.
+func (h *Host) ensure(kind FileKind, app domain.AppID, owner domain.Tenant, disk *Disk) error {
+	if f := h.Find(func(f *File) bool { return f.Kind == kind && f.App == app }); f != nil {
+		f.Owner, f.HandedOver = owner, 0
+		return nil
+	}
+	return h.create(&File{Kind: kind, App: app, Owner: owner, Disk: disk, Size: directory})
+}
+
+// remove deletes the files that match, every second one, or none.
+func (h *Host) remove(begun, whole bool, match func(*File) bool) (err error) {
+	spare := false
+	h.Files = slices.DeleteFunc(h.Files, func(f *File) bool {
+		if !match(f) {
+			return false
+		}
+		if f.Disk.Broken {
+			err = errBroken
+		}
+		if spare = !spare; !begun || f.Disk.Broken || spare && !whole {
+			f.Stubborn, f.Whole = true, f.Whole && !begun
+			return false
+		}
+		f.Disk.Used.add(f.Size, -1)
+		return true
+	})
+	return err
+}
+
+// removeCall is a port call that only deletes.
+func (h *Host) removeCall(match func(*File) bool) error {
+	begun, whole, err := h.Outcome()
+	if failure := h.remove(begun, whole, match); failure != nil {
+		return failure
+	}
+	return err
+}
+
+// Fetch implements [ports.Resources].
+func (h *Host) Fetch(ctx context.Context, fetch domain.Fetch, _ []byte) (int64, error) {
+	begun, whole, err := h.Outcome()
+	if ctx.Err() != nil {
+		return 0, ctx.Err()
+	}
+	if !begun {
+		return 0, err
+	}
+	entry := fetch.Entry
+	size, exists := h.outside.Download(fetch.Source)
+	if !exists {
+		return 0, errors.New("no such file")
+	}
+	disk := h.disk(entry.Disk)
+	failure := h.remove(true, true, func(f *File) bool { return f.Kind == Cached && f.Entry.ID == entry.ID })
+	if failure == nil && entry.Visibility == domain.Application {
+		failure = h.ensure(AppDir, entry.App, entry.Tenant, disk)
+	}
+	if failure == nil {
+		failure = h.create(&File{Kind: Cached, App: entry.App, Entry: entry, Source: fetch.Source, Owner: entry.Tenant, Disk: disk, Size: size, Whole: whole})
+	}
+	if failure != nil {
+		return 0, failure
+	}
+	return size.Bytes, err
+}
+
+// RemoveResource implements [ports.Resources].
+func (h *Host) RemoveResource(_ context.Context, remove domain.RemoveResource) error {
+	f := h.Entry(remove.Entry.ID)
+	err := h.removeCall(func(other *File) bool { return other == f })
+	if f != nil && f.Entry.Visibility == domain.Public && h.Entry(f.Entry.ID) == nil {
+		f.changed = h.agenda.Now()
+		h.unsynced = append(slices.DeleteFunc(h.unsynced, func(old *File) bool { return !h.isRecent(old.changed) }), f)
+	}
+	return err
+}
+
+// RemoveApp implements [ports.Directories].
+func (h *Host) RemoveApp(_ context.Context, remove domain.RemoveApp) error {
+	err := h.removeCall(func(f *File) bool { return f.Kind != Logs && f.App == remove.App })
+	if err == nil {
+		h.Groups = slices.DeleteFunc(h.Groups, func(g *Group) bool { return g.ID.App() == remove.App && !g.Alive() })
+	}
+	return err
+}
+
+// HandOverLogs implements [ports.Directories].
+func (h *Host) HandOverLogs(_ context.Context, handOver domain.HandOverLogs) error {
+	_, whole, err := h.Outcome()
+	switch f := h.Find(func(f *File) bool { return f.Kind == Logs && f.App == handOver.App }); {
+	case f == nil:
+	case f.Disk.Broken:
+		f.Stubborn, err = true, errBroken
+	case !whole:
+		f.Stubborn = true
+	case f.HandedOver == 0:
+		f.Owner, f.HandedOver = domain.Tenant{}, h.agenda.Now()
+	}
+	return err
+}
+
+// RemoveLogs implements [ports.Directories].
+func (h *Host) RemoveLogs(_ context.Context, remove domain.RemoveLogs) error {
+	return h.removeCall(func(f *File) bool { return f.Kind == Logs && f.App == remove.App })
+}

@@ -1,0 +1,141 @@
+// Package host is a simulated Linux machine behind the host's ports: disks with
+// bytes, inodes and owners, and processes that fork, linger and resist a kill.
+// Its fields are the truth that the checkers judge the core by.
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"bobbin/domain"
+	"bobbin/sim/internal/agenda"
+	"bobbin/sim/internal/fault"
+)
+
+// Host is one machine. It outlives the node processes that run on it.
+type Host struct {
+	fault.Mishap
+
+	Disks  []*Disk
+	Files  []*File
+	Groups []*Group
+	// Tenants says for whom each uid is claimed, until it is scrubbed.
+	Tenants map[domain.UID]string
+	// Squatted holds the uids that another node on this machine has claimed.
+	Squatted map[domain.UID]bool
+	Boot     int
+
+	agenda    *agenda.Agenda
+	outside   Outside
+	blockedOn *Group
+	unsynced  []*File // deleted, but a power loss could bring them back
+}
+
+// Outside is the rest of the world, as far as a host meets it.
+type Outside interface {
+	// Program says what a container's command does.
+	Program(id domain.ContainerID) Program
+	// Download returns a source's size, or false if there is no such file.
+	Download(source domain.Source) (Size, bool)
+	// Spawned and Died tell of a container's command.
+	Spawned(g *Group)
+	Died(g *Group)
+}
+
+// New returns a machine with empty disks.
+func New(clock *agenda.Agenda, outside Outside, disks int, capacity Size) *Host {
+	h := &Host{agenda: clock, outside: outside, Tenants: map[domain.UID]string{}, Squatted: map[domain.UID]bool{}}
+	for i := range disks {
+		h.Disks = append(h.Disks, &Disk{Name: "/disk" + strconv.Itoa(i+1), Capacity: capacity})
+	}
+	return h
+}
+
+// Dirs returns the disks' names, which serve as both local and log directories.
+func (h *Host) Dirs() []string {
+	var dirs []string
+	for _, disk := range h.Disks {
+		dirs = append(dirs, disk.Name)
+	}
+	return dirs
+}
+
+// Survey implements [ports.Surveyor].
+func (h *Host) Survey(context.Context) (domain.Survey, error) {
+	survey := domain.Survey{Boot: "boot-" + strconv.Itoa(h.Boot), Occupied: slices.Sorted(maps.Keys(h.Tenants))}
+	for _, f := range h.Files {
+		if f.Kind == Cached && f.Entry.Visibility == domain.Public {
+			survey.Public = append(survey.Public, domain.CacheEntry{ID: f.Entry.ID, Disk: f.Disk.Name, Visibility: domain.Public})
+		}
+	}
+	return survey, nil
+}
+
+var errSquatted = errors.New("claimed by another node on this host")
+
+// Claim implements [ports.Accounts].
+func (h *Host) Claim(_ context.Context, claim domain.Claim) error {
+	begun, _, err := h.Outcome()
+	uid := claim.Tenant.UID
+	switch user, claimed := h.Tenants[uid]; {
+	case h.Squatted[uid]:
+		return errSquatted
+	case claimed && user != claim.Tenant.User:
+		return fmt.Errorf("uid %d has not been scrubbed since %q had it", uid, user)
+	case begun:
+		h.Tenants[uid] = claim.Tenant.User
+	}
+	return err
+}
+
+// Scrub implements [ports.Accounts].
+func (h *Host) Scrub(_ context.Context, scrub domain.Scrub) error {
+	begun, whole, err := h.Outcome()
+	uid := scrub.UID
+	if h.Squatted[uid] {
+		return errSquatted
+	}
+	if !begun {
+		return err
+	}
+	for _, g := range h.Groups {
+		if g.Tenant.UID == uid && !h.kill(g) {
+			return fmt.Errorf("uid %d has a process that does not die", uid)
+		}
+	}
+	if failure := h.remove(true, whole, func(f *File) bool { return f.Owner.UID == uid }); failure != nil || !whole {
+		return errors.Join(failure, err)
+	}
+	if slices.ContainsFunc(h.Disks, func(d *Disk) bool { return d.Broken }) {
+		return errBroken // nothing can be verified there
+	}
+	h.Groups = slices.DeleteFunc(h.Groups, func(g *Group) bool { return g.Tenant.UID == uid })
+	delete(h.Tenants, uid)
+	return err
+}
+
+// LosePower ends every process, and undoes or tears those recent writes for which coin says so.
+func (h *Host) LosePower(coin func() bool) {
+	h.Boot++
+	for _, g := range h.Groups {
+		h.die(g)
+	}
+	h.Groups = slices.DeleteFunc(h.Groups, func(g *Group) bool { return h.isRecent(g.changed) && coin() })
+	for _, f := range h.Files {
+		if f.Kind == Cached && h.isRecent(f.changed) && coin() {
+			f.Whole = false
+		}
+	}
+	for _, f := range h.unsynced {
+		if h.isRecent(f.changed) && coin() {
+			f.Whole = false
+			f.Disk.Used.add(f.Size, 1)
+			h.Files = append(h.Files, f)
+		}
+	}
+	h.unsynced = nil
+}

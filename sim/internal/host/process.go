@@ -1,0 +1,221 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"bobbin/domain"
+	"bobbin/ports"
+	"bobbin/sim/internal/fault"
+)
+
+// Program is what a container's command does.
+type Program struct {
+	Runs        time.Duration // or fault.Forever
+	Exit        uint8
+	Writes      Size
+	IgnoresTerm bool
+	// Lingers makes it fork a child that leaves its session and outlives it.
+	Lingers bool
+	// Resists is how long its processes survive KILL, as in uninterruptible sleep.
+	Resists time.Duration
+}
+
+// Group is a container's cgroup and status file.
+type Group struct {
+	ID      domain.ContainerID
+	Tenant  domain.Tenant
+	Links   []domain.Link
+	Secrets *ports.LaunchContext
+	// Code is what the parent shell wrote, if Wrote.
+	Code  uint8
+	Wrote bool
+	// Terminated means that the command died of TERM.
+	Terminated bool
+
+	program               Program
+	shell, command, child bool // which are alive
+	doomed                bool // KILL is pending
+	changed               time.Duration
+	waiters               []func()
+}
+
+// Alive reports whether the cgroup has a process.
+func (g *Group) Alive() bool { return g.shell || g.command || g.child }
+
+// Processes counts the command and its child, but not the parent shell.
+func (g *Group) Processes() int {
+	count := 0
+	for _, alive := range []bool{g.command, g.child} {
+		if alive {
+			count++
+		}
+	}
+	return count
+}
+
+// OnChange calls wake once, when a process of the group next dies.
+func (g *Group) OnChange(wake func()) { g.waiters = append(g.waiters, wake) }
+
+// Group returns a container's group, or nil.
+func (h *Host) Group(id domain.ContainerID) *Group {
+	for _, g := range h.Groups {
+		if g.ID.Seq == id.Seq && g.ID == id {
+			return g
+		}
+	}
+	return nil
+}
+
+// Launch implements [ports.Containers].
+func (h *Host) Launch(_ context.Context, launch domain.Launch, secrets *ports.LaunchContext) error {
+	begun, whole, err := h.Outcome()
+	id := launch.Container
+	if !begun || h.Group(id) != nil {
+		return err
+	}
+	program := h.outside.Program(id)
+	if failure := h.makeDirectories(&launch, program.Writes); failure != nil {
+		return failure
+	}
+	if !whole {
+		return err
+	}
+	g := &Group{
+		ID: id, Tenant: launch.Tenant, Links: launch.Links, Secrets: secrets,
+		program: program, shell: true, command: true, child: program.Lingers, changed: h.agenda.Now(),
+	}
+	h.Groups = append(h.Groups, g)
+	if program.Runs < fault.Forever {
+		h.agenda.After(program.Runs, func() { h.Exit(g, program.Exit) })
+	}
+	h.outside.Spawned(g)
+	return err
+}
+
+func (h *Host) makeDirectories(launch *domain.Launch, size Size) error {
+	if h.Squatted[launch.Tenant.UID] {
+		return errSquatted
+	}
+	for _, disk := range h.Disks { // a container gets directories on all
+		if err := disk.room(directory); err != nil {
+			return err
+		}
+	}
+	id, disk := launch.Container, h.disk(launch.LocalDirs[0])
+	size.add(directory, 1)
+	if err := errors.Join(h.ensure(AppDir, id.App(), launch.Tenant, disk), h.ensure(Logs, id.App(), launch.Tenant, h.disk(launch.LogDirs[0]))); err != nil {
+		return err
+	}
+	if h.Find(func(f *File) bool { return f.Kind == WorkDir && f.Container == id }) != nil {
+		return nil
+	}
+	return h.create(&File{Kind: WorkDir, App: id.App(), Container: id, Owner: launch.Tenant, Disk: disk, Size: size})
+}
+
+// Exit ends a container's command with a code, unless it has ended or is stuck in the kernel.
+func (h *Host) Exit(g *Group, code uint8) {
+	if !g.command || g.doomed {
+		return
+	}
+	if g.shell {
+		g.Code, g.Wrote = code, true
+	}
+	g.shell, g.command = false, false
+	h.outside.Died(g)
+	h.notify(g)
+}
+
+// KillShell is a tenant killing its own parent shell, which loses the exit code.
+func (h *Host) KillShell(g *Group) {
+	g.shell = false
+	h.notify(g)
+}
+
+// kill sends KILL to the whole group, and reports whether it is then empty.
+func (h *Host) kill(g *Group) bool {
+	switch {
+	case !g.Alive() || g.doomed:
+	case g.program.Resists == 0:
+		h.die(g)
+	default:
+		g.shell, g.doomed = false, true
+		h.agenda.After(g.program.Resists, func() { h.die(g) })
+	}
+	return !g.Alive()
+}
+
+func (h *Host) die(g *Group) {
+	if !g.Alive() {
+		return
+	}
+	if g.command {
+		h.outside.Died(g)
+	}
+	g.shell, g.command, g.child = false, false, false
+	h.notify(g)
+}
+
+func (h *Host) notify(g *Group) {
+	g.changed = h.agenda.Now()
+	waiters := g.waiters
+	g.waiters = nil
+	for _, wake := range waiters {
+		wake()
+	}
+}
+
+// Await implements [ports.Containers]. One thread cannot block, so where the
+// real call would, this one returns, and [Host.Blocked] says when to call again.
+func (h *Host) Await(_ context.Context, await domain.Await) (domain.Exit, error) {
+	_, _, err := h.Outcome()
+	switch g := h.Group(await.Container); {
+	case err != nil:
+		return domain.Exit{}, err
+	case g == nil:
+		return domain.Exit{Lost: true}, nil
+	case g.shell || !h.kill(g):
+		h.blockedOn = g
+		return domain.Exit{}, nil
+	default:
+		return domain.Exit{Lost: !g.Wrote, Code: g.Code}, nil
+	}
+}
+
+// Blocked returns the group that the last call would be waiting for, in which case its result is void.
+func (h *Host) Blocked() *Group {
+	g := h.blockedOn
+	h.blockedOn = nil
+	return g
+}
+
+const codeAfterTerm = 143
+
+// SendSignal implements [ports.Containers]. Programs survive QUIT, as Java does.
+func (h *Host) SendSignal(_ context.Context, send domain.SendSignal) error {
+	_, whole, err := h.Outcome()
+	switch g := h.Group(send.Container); {
+	case g == nil || !whole:
+	case send.Signal == domain.SignalKill:
+		h.kill(g)
+	case send.Signal == domain.SignalTerminate && !g.program.IgnoresTerm && g.command:
+		g.Terminated = true
+		h.Exit(g, codeAfterTerm)
+	}
+	return err
+}
+
+// RemoveContainer implements [ports.Containers].
+func (h *Host) RemoveContainer(_ context.Context, remove domain.RemoveContainer) error {
+	id := remove.Container
+	if g := h.Group(id); g != nil && g.Alive() {
+		h.Next = fault.None
+		return errors.New("its cgroup is busy")
+	}
+	if h.Next != fault.Fail {
+		h.Groups = slices.DeleteFunc(h.Groups, func(g *Group) bool { return g.ID.Seq == id.Seq && g.ID == id })
+	}
+	return h.removeCall(func(f *File) bool { return f.Kind == WorkDir && f.Container == id })
+}

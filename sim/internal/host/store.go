@@ -1,0 +1,56 @@
+package host
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"bobbin/domain"
+	"bobbin/ports"
+	"bobbin/sim/internal/fault"
+)
+
+// Store is a [ports.Store] in memory. What it holds is durable: a commit that a crash cuts off was either made or not.
+type Store struct {
+	fault.Mishap
+	Records  map[domain.Subject]domain.Record
+	Launches map[domain.LaunchHandle]*ports.LaunchContext
+}
+
+// NewStore returns an empty store.
+func NewStore() *Store {
+	return &Store{Records: map[domain.Subject]domain.Record{}, Launches: map[domain.LaunchHandle]*ports.LaunchContext{}}
+}
+
+// Load implements [ports.Store].
+func (s *Store) Load(context.Context) (ports.Stored, error) {
+	if _, _, err := s.Outcome(); err != nil {
+		return ports.Stored{}, err
+	}
+	stored := ports.Stored{Launches: maps.Clone(s.Launches)}
+	for _, subject := range slices.SortedFunc(maps.Keys(s.Records), domain.Subject.Compare) {
+		stored.Records = append(stored.Records, s.Records[subject])
+	}
+	return stored, nil
+}
+
+// Commit implements [ports.Store].
+func (s *Store) Commit(_ context.Context, writes []ports.Write) error {
+	_, whole, err := s.Outcome()
+	if !whole {
+		return err
+	}
+	for _, write := range writes {
+		switch e := write.Effect.(type) {
+		case domain.Save:
+			s.Records[e.Record.Subject()] = e.Record
+		case domain.Erase:
+			delete(s.Records, e.Subject)
+		case domain.KeepLaunch:
+			s.Launches[e.Handle] = write.Launch
+		case domain.DropLaunch:
+			delete(s.Launches, e.Handle)
+		}
+	}
+	return err
+}

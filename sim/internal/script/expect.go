@@ -1,0 +1,95 @@
+package script
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"bobbin/domain"
+	"bobbin/sim/internal/cluster"
+)
+
+// NoState is the state of something that its node has never had.
+const NoState = "absent"
+
+// NodeDown is the state of a node that has no process.
+const NodeDown = "down"
+
+// states lists what each kind may be expected to be.
+var states = sync.OnceValue(func() map[Kind][]string {
+	all := map[Kind][]string{
+		KindNode: {NodeDown}, KindFile: {NoState}, KindApp: {NoState}, KindContainer: {NoState},
+		KindJob: {string(cluster.JobRunning), string(cluster.JobSucceeded), string(cluster.JobFailed)},
+	}
+	kinds := map[string]Kind{"node": KindNode, "application": KindApp, "container": KindContainer, "lease": KindUID, "resource": KindFile}
+	for _, lifecycle := range domain.Lifecycles() {
+		kind := kinds[lifecycle.Name]
+		for _, t := range lifecycle.Transitions {
+			all[kind] = append(all[kind], t.From, t.To)
+		}
+		slices.Sort(all[kind])
+		all[kind] = slices.Compact(all[kind])
+	}
+	return all
+})
+
+// property is something other than a state that can be expected.
+type property struct {
+	key string
+	// read returns the value in the spelling that the world uses.
+	read func(l *line, key, text string) string
+}
+
+func asText(_ *line, _, text string) string { return text }
+
+func asNumber(l *line, key, text string) string {
+	return strconv.FormatInt(l.between(-maxCount, maxCount)(key, text), 10)
+}
+
+func asUID(l *line, _, text string) string {
+	return strconv.Itoa(int(l.uidNamed("uid" + strings.TrimPrefix(text, "uid"))))
+}
+
+func asRefusal(l *line, key, text string) string {
+	reasons := []string{
+		"no", string(domain.RefusedNotReady), string(domain.RefusedExpired), string(domain.RefusedDuplicate),
+		string(domain.RefusedStaleManager), string(domain.RefusedUnknown), string(domain.RefusedInvalid),
+	}
+	return reasons[l.choose("value for "+key, text, reasons)]
+}
+
+var properties = map[Kind][]property{
+	KindContainer: {
+		{"status", asNumber}, {"says", asText}, {"uid", asUID}, {"launches", asNumber}, {"processes", asNumber}, {"refused", asRefusal},
+	},
+	KindApp:  {{"files", asNumber}, {"logs", asNumber}},
+	KindUID:  {{"user", asText}, {"says", asText}, {"files", asNumber}, {"processes", asNumber}},
+	KindFile: {{"fetches", asNumber}, {"copies", asNumber}},
+	KindNode: {{"aborts", asNumber}, {"records", asNumber}},
+}
+
+func readExpect(l *line, patient bool) Action {
+	name := l.refer(l.word("a name"), KindContainer, KindApp, KindJob, KindFile, KindUID, KindNode)
+	e := Expect{Patient: patient, Kind: l.kindOf(name), Name: name}
+	switch e.Kind {
+	case KindNode:
+		e.Node = l.nodeNamed("", name)
+	case KindUID:
+		e.UID, e.Node = l.uidNamed(name), l.on()
+	case KindApp, KindFile:
+		e.Node = l.on()
+	}
+	if choices := states()[e.Kind]; len(l.words) > 0 && e.Kind != "" {
+		e.Facts = append(e.Facts, Fact{Key: "state", Value: choices[l.choose(string(e.Kind)+" state", l.word(""), choices)]})
+	}
+	for _, p := range properties[e.Kind] {
+		if text, ok := l.option(p.key); ok {
+			e.Facts = append(e.Facts, Fact{Key: p.key, Value: p.read(l, p.key, text)})
+		}
+	}
+	if len(e.Facts) == 0 && len(l.options) == 0 {
+		l.complain("%q needs a state, such as running, or an option, such as status=0", l.verb)
+	}
+	return e
+}

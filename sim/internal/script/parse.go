@@ -1,0 +1,100 @@
+package script
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/agnivade/levenshtein"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"bobbin/sim/internal/cluster"
+	"bobbin/sim/internal/host"
+)
+
+// Mistake is an error in a scenario, at a line.
+type Mistake struct {
+	File    string
+	Line    int
+	Message string
+}
+
+func (m *Mistake) Error() string { return fmt.Sprintf("%s:%d: %s", m.File, m.Line, m.Message) }
+
+const maxMistakes = 10
+
+// Parse reads a scenario. Its error joins a [*Mistake] for each of the first bad lines.
+func Parse(file string, content []byte) (*Scenario, error) {
+	p := &parser{names: map[string]Kind{}, settings: map[int]Node{}, scenario: &Scenario{
+		File: file,
+		Cluster: Cluster{
+			Nodes: 1, Disks: 1, Disk: host.Size{Bytes: 100 << 30, Inodes: 10_000_000},
+			Settings: cluster.Settings{Slots: 8, Heartbeat: time.Second, TokenLife: 10 * time.Minute, PreserveWork: true},
+		},
+		Node: Node{Pool: 2, PoolWait: 30 * time.Second, Retention: time.Minute, Cache: 10 << 30, Recovery: true},
+	}}
+	var mistakes []error
+	for number, text := range Lines(content) {
+		if problem := p.parseLine(number+1, text); problem != "" && len(mistakes) < maxMistakes {
+			mistakes = append(mistakes, &Mistake{File: file, Line: number + 1, Message: problem})
+		}
+	}
+	if len(mistakes) == 0 && len(p.scenario.Steps) == 0 {
+		mistakes = append(mistakes, &Mistake{File: file, Line: 1, Message: `the scenario has no steps; begin with one such as "app a1 user=alice"`})
+	}
+	if len(mistakes) > 0 {
+		return nil, errors.Join(mistakes...)
+	}
+	return p.scenario, nil
+}
+
+// typography undoes what editors and web pages do to typed text.
+var typography = strings.NewReplacer("\r\n", "\n", "\r", "\n", "“", `"`, "”", `"`, "\u00a0", " ", "\ufeff", "", "\u200b", "", "−", "-")
+
+// Lines splits a file into lines, whatever its byte-order mark and line ends.
+func Lines(content []byte) []string {
+	if decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content); err == nil {
+		content = decoded
+	}
+	return strings.Split(typography.Replace(string(content)), "\n")
+}
+
+type parser struct {
+	scenario *Scenario
+	names    map[string]Kind
+	settings map[int]Node // of the nodes that have been reconfigured
+}
+
+func (p *parser) parseLine(number int, text string) string {
+	l := split(p, text)
+	if l.problem != "" || l.verb == "" {
+		return l.problem
+	}
+	read, ok := verbs[l.verb]
+	if !ok {
+		return unknown("step", l.verb, slices.Sorted(maps.Keys(verbs)))
+	}
+	action := read(l)
+	if l.finish(); l.problem == "" && action != nil {
+		p.scenario.Steps = append(p.scenario.Steps, Step{Line: number, Text: l.text, Action: action})
+	}
+	return l.problem
+}
+
+// unknown names a bad word and what may have been meant.
+func unknown(what, word string, choices []string) string {
+	choices = slices.DeleteFunc(slices.Clone(choices), func(choice string) bool { return choice == "" })
+	if len(choices) == 0 {
+		return fmt.Sprintf("unknown %s %q; there is none to choose from here", what, word)
+	}
+	distance := func(choice string) int { return levenshtein.ComputeDistance(strings.ToLower(word), choice) }
+	best := slices.MinFunc(choices, func(a, b string) int { return distance(a) - distance(b) })
+	if distance(best) <= max(2, len(word)/3) {
+		return fmt.Sprintf("unknown %s %q; did you mean %q?", what, word, best)
+	}
+	return fmt.Sprintf("unknown %s %q; choose from %s", what, word, strings.Join(choices, ", "))
+}

@@ -1,0 +1,188 @@
+// Package script reads scenario files. docs/simulator.md describes the language.
+package script
+
+import (
+	"time"
+
+	"bobbin/domain"
+	"bobbin/sim/internal/cluster"
+	"bobbin/sim/internal/fault"
+	"bobbin/sim/internal/host"
+)
+
+// Scenario is a cluster, and what happens to it.
+type Scenario struct {
+	File    string
+	Cluster Cluster
+	Node    Node
+	Steps   []Step
+}
+
+// Cluster is what the statement "cluster" sets.
+type Cluster struct {
+	cluster.Settings
+	Nodes int
+	// Jitter seeds the times that calls take. With zero they are fixed.
+	Jitter uint64
+	Disks  int
+	Disk   host.Size
+}
+
+// Node is what the statements "node" and "reconfigure" set.
+type Node struct {
+	Pool                 int // of the uids from 1 up
+	PoolWait             time.Duration
+	Retention            time.Duration
+	Cache                int64
+	Recovery, Supervised bool
+}
+
+// Step is one line.
+type Step struct {
+	Line   int
+	Text   string
+	Action Action
+}
+
+// Action is one of the types below. Nodes are counted from zero.
+type Action any
+
+// File declares a resource in the remote store.
+type File struct {
+	Name       string
+	Size       host.Size
+	Visibility domain.Visibility
+	Missing    bool
+}
+
+// App submits an application that the scenario drives by hand.
+type App struct{ Name, User string }
+
+// Start allocates a container and starts it.
+type Start struct {
+	Name, App              string
+	Node                   int
+	Program                host.Program
+	Needs                  []string
+	Opportunistic, Expired bool
+}
+
+// Call is an application's call about a container that it has started.
+type Call struct {
+	Op        fault.Op
+	Container string
+	Signal    domain.Signal
+}
+
+// Preempt has the ResourceManager kill a container.
+type Preempt struct{ Container string }
+
+// KillShell has a container kill its own parent shell.
+type KillShell struct{ Container string }
+
+// Finish ends an application.
+type Finish struct{ App string }
+
+// Job submits an application with an ApplicationMaster of its own.
+type Job struct {
+	Name, User string
+	Spec       cluster.JobSpec
+	Needs      []string
+}
+
+// Workload submits jobs at random, in the background.
+type Workload struct {
+	Users      int
+	Every, For time.Duration
+	Tasks      Range[int64]
+	Runs       Range[time.Duration]
+	Needs      []string
+	Seed       uint64
+	// Failures and Attempts are each job's budgets.
+	Failures, Attempts int
+}
+
+// Range includes both ends.
+type Range[T ~int64] struct{ Min, Max T }
+
+// Wait lets time pass.
+type Wait struct{ For time.Duration }
+
+// Arm adds a fault rule.
+type Arm struct {
+	Node int
+	Rule fault.Rule
+}
+
+// Crash kills at once.
+type Crash struct {
+	Node   int
+	Victim fault.Victim
+	Down   time.Duration
+}
+
+// Shutdown stops a node cleanly.
+type Shutdown struct {
+	Node int
+	Down time.Duration
+}
+
+// Reconfigure changes a node's settings from its next start on.
+type Reconfigure struct {
+	Node     int
+	Settings Node
+}
+
+// Jump moves a node's wall clock.
+type Jump struct {
+	Node int
+	By   time.Duration
+}
+
+// Disk fills a disk, or breaks it.
+type Disk struct {
+	Node, Disk int
+	Break      bool
+}
+
+// Squat has another node on the same host claim a uid, if it can.
+type Squat struct {
+	Node int
+	UID  domain.UID
+}
+
+// FailOver replaces the ResourceManager.
+type FailOver struct{ Down time.Duration }
+
+// Decommission has the ResourceManager exclude a node.
+type Decommission struct{ Node int }
+
+// Heal ends all faults, and starts the nodes that are down.
+type Heal struct{}
+
+// Expect states facts about one thing.
+type Expect struct {
+	// Patient lets time pass until they hold.
+	Patient bool
+	Kind    Kind
+	Name    string
+	Node    int        // of a uid, file or application, or the node itself
+	UID     domain.UID // if Kind is KindUID
+	Facts   []Fact
+}
+
+// Fact is a property and its expected value. The key of a lifecycle's state is "state".
+type Fact struct{ Key, Value string }
+
+// Kind is what a name stands for.
+type Kind string
+
+// The kinds. Nodes and uids need no declaration.
+const (
+	KindNode      Kind = "node"
+	KindUID       Kind = "uid"
+	KindFile      Kind = "file"
+	KindApp       Kind = "application"
+	KindContainer Kind = "container"
+	KindJob       Kind = "job"
+)

@@ -1,0 +1,166 @@
+package swarm
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"bobbin/sim/internal/fault"
+)
+
+// Kinds lists every kind of step that a writer has.
+var Kinds = []Kind{
+	{Name: "start", Write: (*Writer).start, weight: 24, vital: true},
+	{Name: "wait", Write: (*Writer).wait, weight: 24, vital: true},
+	{Name: "app", Write: (*Writer).app, weight: 4, vital: true},
+	{Name: "finish", Write: (*Writer).finish, weight: 4, vital: true},
+	{Name: "job", Write: (*Writer).job, weight: 1},
+
+	{Name: "stop", Write: about("stop %s"), weight: 6},
+	{Name: "preempt", Write: about("preempt %s"), weight: 3},
+	{Name: "status", Write: about("status %s"), weight: 3},
+	{Name: "start-again", Write: about("start-again %s"), weight: 3},
+	{Name: "signal", Write: about("signal %s KILL", "signal %s TERM", "signal %s QUIT"), weight: 3},
+	{Name: "kill-shell", Write: about("kill-shell %s"), weight: 1},
+
+	{Name: "fail", Write: errorRule("fail"), weight: 4},
+	{Name: "interrupt", Write: errorRule("interrupt"), weight: 3},
+	{Name: "lose", Write: errorRule("lose"), weight: 3},
+	{Name: "lose-heartbeat", Write: onNode("lose heartbeat", "lose heartbeat times=2", "fail heartbeat"), weight: 3},
+	{Name: "hang", Write: slowRule("hang"), weight: 4},
+	{Name: "delay", Write: slowRule("delay"), weight: 4},
+	{Name: "double", Write: onNode("double start", "double stop", "double heartbeat", "double register"), weight: 2},
+
+	{Name: "crash-node", Write: crash("node"), weight: 2},
+	{Name: "crash-warden", Write: crash("warden"), weight: 1},
+	{Name: "crash-both", Write: crash("both"), weight: 1},
+	{Name: "crash-power", Write: crash("power"), weight: 1},
+	{Name: "shutdown", Write: func(w *Writer) string { return "shutdown" + w.on() + w.down() }, weight: 1},
+	{Name: "reconfigure", Write: (*Writer).reconfigure, weight: 1},
+	{Name: "jump", Write: onNode("jump 3s", "jump -3s", "jump 30s", "jump -30s"), weight: 1},
+	{Name: "disk", Write: (*Writer).disk, weight: 1},
+	{Name: "squat", Write: func(w *Writer) string { return fmt.Sprintf("squat uid%d%s", 1+w.random.IntN(3), w.on()) }, weight: 1},
+	{Name: "failover", Write: func(w *Writer) string { return "failover" + w.down() }, weight: 1},
+	{Name: "decommission", Write: func(w *Writer) string { return w.sometimes(3, "decommission"+w.on()) }, weight: 1},
+	{Name: "heal", Write: func(*Writer) string { return "heal" }, weight: 2, vital: true},
+}
+
+// Some submitters are named like pool accounts, or like uids, on purpose.
+var users = []string{"alice", "user1", "bob", "user2", "1"}
+
+func (w *Writer) user() string { return users[w.random.IntN(w.users)] }
+
+func (w *Writer) on() string {
+	if w.nodes == 1 {
+		return ""
+	}
+	return " on=n" + strconv.Itoa(1+w.random.IntN(w.nodes))
+}
+
+func (w *Writer) down() string { return pick(w, "", " down=10ms", " down=100ms", " down=5s") }
+
+func (w *Writer) wait() string {
+	return "wait " + pick(w, "1s", "1ms", "3ms", "8ms", "20ms", "60ms", "250ms", "500ms", "2s")
+}
+
+func (w *Writer) app() string {
+	w.allApps++
+	name := "a" + strconv.Itoa(w.allApps)
+	w.apps = append(w.apps, name)
+	return "app " + name + " user=" + w.user()
+}
+
+func (w *Writer) finish() string {
+	if len(w.apps) == 0 {
+		return ""
+	}
+	at := w.random.IntN(len(w.apps))
+	name := w.apps[at]
+	w.apps = slices.Delete(w.apps, at, at+1)
+	return "finish " + name
+}
+
+func (w *Writer) start() string {
+	if len(w.apps) == 0 {
+		return w.app()
+	}
+	app := pick(w, w.apps...)
+	if w.sometimes(10, "late") != "" { // perhaps for one that has finished
+		app = "a" + strconv.Itoa(1+w.random.IntN(w.allApps))
+	}
+	w.containers++
+	return "start c" + strconv.Itoa(w.containers) + " app=" + app + w.on() + w.needs() +
+		pick(w, "", " runs=1ms", " runs=20ms", " runs=300ms", " runs=1s", " runs=4s") + w.quirks() +
+		w.sometimes(40, " opportunistic", " expired")
+}
+
+func (w *Writer) job() string {
+	w.jobs++
+	return fmt.Sprintf("job j%d user=%s tasks=%d runs=%s%s%s", w.jobs, w.user(), 1+w.random.IntN(4), pick(w, "100ms", "2s"), w.needs(), w.quirks())
+}
+
+func (w *Writer) quirks() string {
+	return w.sometimes(4, " exit=1", " exit=7") + w.sometimes(5, " ignores-term") + w.sometimes(5, " lingers") +
+		w.sometimes(10, " resists=500ms", " resists=5s") + w.sometimes(10, " writes=2M")
+}
+
+func (w *Writer) needs() string {
+	var files []string
+	for range pick(w, 0, 1, 1, 2, 3) {
+		files = append(files, pick(w, w.files...))
+	}
+	if len(files) == 0 {
+		return ""
+	}
+	return " needs=" + strings.Join(files, ",")
+}
+
+// about writes a step about one of the latest containers, which are the likeliest to be in mid-change.
+func about(formats ...string) func(*Writer) string {
+	return func(w *Writer) string {
+		if w.containers == 0 {
+			return ""
+		}
+		back := w.random.IntN(min(w.containers, pick(w, 1, 3, 20)))
+		return fmt.Sprintf(pick(w, formats...), "c"+strconv.Itoa(w.containers-back))
+	}
+}
+
+func onNode(steps ...string) func(*Writer) string {
+	return func(w *Writer) string { return pick(w, steps...) + w.on() }
+}
+
+func (w *Writer) op() string { return pick(w, fault.OpNames...) }
+
+func (w *Writer) skip() string { return w.sometimes(3, " skip=1", " skip=2", " skip=5") }
+
+func errorRule(verb string) func(*Writer) string {
+	return func(w *Writer) string {
+		return verb + " " + w.op() + w.on() + w.skip() + pick(w, "", "", " times=2", " times=4", " times=8")
+	}
+}
+
+func slowRule(verb string) func(*Writer) string {
+	return func(w *Writer) string {
+		return verb + " " + w.op() + w.on() + w.skip() + pick(w, " for=1s", " for=30ms", " for=300ms", " for=5s", " for=40s")
+	}
+}
+
+func crash(victim string) func(*Writer) string {
+	return func(w *Writer) string {
+		step := "crash " + victim + w.on() + w.down()
+		if moment := pick(w, "", " before=", " during=", " after="); moment != "" {
+			step += moment + pick(w, w.op(), w.op(), "commit") + w.skip()
+		}
+		return step
+	}
+}
+
+func (w *Writer) reconfigure() string {
+	return "reconfigure" + w.on() + pick(w, " pool=1", " pool=2", " pool=3", " pool=0", " recovery=off", " recovery=on")
+}
+
+func (w *Writer) disk() string {
+	return fmt.Sprintf("%s %d%s", pick(w, "fill-disk", "break-disk"), 1+w.random.IntN(w.disks), w.on())
+}

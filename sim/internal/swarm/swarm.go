@@ -1,0 +1,90 @@
+// Package swarm writes random scenarios. Each seed switches some kinds of step off
+// and reweights the rest, since a fault that always happens hides those behind it.
+//
+// A seed becomes the text of a scenario, so whatever a sweep finds can be run and edited as a file.
+package swarm
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+
+	"bobbin/sim/internal/fault"
+)
+
+// Chooser makes a writer's choices. Zero should give the plainest scenario.
+type Chooser interface {
+	// IntN returns a number from 0 to n-1.
+	IntN(n int) int
+}
+
+// Writer writes a scenario, one line at a time.
+type Writer struct {
+	random       Chooser
+	nodes, disks int
+	pool         int
+	users        int
+	files        []string
+	apps         []string // that have not finished
+	allApps      int
+	containers   int
+	jobs         int
+}
+
+// NewWriter returns a writer, and the lines that set its cluster up.
+func NewWriter(random Chooser) (*Writer, []string) {
+	w := &Writer{random: random}
+	w.nodes, w.disks, w.users = pick(w, 1, 1, 1, 2, 3), pick(w, 1, 2), pick(w, 2, 3, 5)
+	w.pool = pick(w, 1, 1, 2, 2, 3, 0)
+	lines := []string{
+		fmt.Sprintf("cluster nodes=%d disks=%d token-life=%s jitter=%d%s%s", w.nodes, w.disks, pick(w, "20s", "5s", "1m"),
+			random.IntN(1<<30), w.sometimes(6, " preserve-work=off"), w.sometimes(8, " disk-size=12M", " disk-inodes=40")),
+		fmt.Sprintf("node pool=%d pool-wait=%s retention=%s cache=%s%s%s", w.pool, pick(w, "2s", "300ms", "10s"),
+			pick(w, "5s", "0s", "200ms", "20s"), pick(w, "3M", "0", "1G"), w.sometimes(5, " recovery=off"), w.sometimes(3, " supervised")),
+	}
+	for i := range 1 + random.IntN(5) {
+		name := fmt.Sprintf("f%d", i+1)
+		w.files = append(w.files, name)
+		lines = append(lines, fmt.Sprintf("file %s visibility=%s%s%s", name, pick(w, "public", "application", "private"),
+			w.sometimes(4, " size=2M inodes=10"), w.sometimes(12, " missing")))
+	}
+	return w, lines
+}
+
+// Kind is one kind of step.
+type Kind struct {
+	Name   string
+	Write  func(*Writer) string // empty if there is nothing to do it to
+	weight int
+	vital  bool // no seed switches it off
+}
+
+// Scenario returns a seed's scenario.
+func Scenario(seed uint64) string {
+	random := rand.New(rand.NewPCG(seed, fault.Mix(seed)))
+	w, lines := NewWriter(random)
+	var deck []int // each kind as often as its weight
+	for i, kind := range Kinds {
+		if kind.vital || random.IntN(2) == 0 {
+			for range kind.weight * (1 + random.IntN(3)) {
+				deck = append(deck, i)
+			}
+		}
+	}
+	for range 40 + random.IntN(260) {
+		if line := Kinds[deck[random.IntN(len(deck))]].Write(w); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+func pick[T any](w *Writer, choices ...T) T { return choices[w.random.IntN(len(choices))] }
+
+// sometimes returns one of the choices once in so many times, and otherwise nothing.
+func (w *Writer) sometimes(oneIn int, choices ...string) string {
+	if w.random.IntN(oneIn) != oneIn-1 {
+		return ""
+	}
+	return pick(w, choices...)
+}

@@ -1,0 +1,77 @@
+package world
+
+import (
+	"fmt"
+	"time"
+
+	"bobbin/sim/internal/check"
+)
+
+// drainBound is how long a healed cluster may take over each stage of draining, beyond what its own
+// programs, settings and clocks account for. Retries pause for up to a minute, and a call for as long.
+const drainBound = 5 * time.Minute
+
+// drain is the quiet phase that ends every run.
+func (w *World) drain() {
+	w.pass(max(w.workloadsEnd-w.agenda.Now(), 0))
+	w.traceScript("# All faults end.")
+	w.heal()
+	bound := drainBound + 2*w.patience
+	if !w.await(bound, func() string { return w.firstComplaint((*check.Node).Disobeyed) }) {
+		return
+	}
+	w.traceScript("# All applications finish.")
+	for _, app := range w.handApps {
+		w.manager.Finish(app)
+	}
+	if w.awaitJobs(bound + nodeExpiry) {
+		w.await(bound+w.scenario.Cluster.TokenLife+2*w.jumped, func() string { return w.firstComplaint((*check.Node).Leftover) })
+	}
+}
+
+const nodeExpiry = 11 * time.Minute
+
+func (w *World) traceScript(text string) {
+	if w.tracer != nil {
+		w.tracer.Script(w.agenda.Now(), text)
+	}
+}
+
+// awaitJobs allows jobs any time, as long as they get somewhere.
+func (w *World) awaitJobs(bound time.Duration) bool {
+	healed := w.agenda.Now()
+	for w.manager.Jobs > 0 && !w.failed() {
+		if w.agenda.Now()-max(w.manager.Tally.Progress, healed) > bound {
+			w.fail(string(check.Drain), fmt.Sprintf("%d jobs have made no progress for %s", w.manager.Jobs, bound))
+		}
+		w.pass(time.Second)
+	}
+	return !w.failed()
+}
+
+// await lets time pass until there is no complaint, and reports whether that was within the bound.
+func (w *World) await(bound time.Duration, complaint func() string) bool {
+	for deadline := w.agenda.Now() + bound; ; {
+		w.pass(2 * time.Second)
+		switch text := complaint(); {
+		case w.failed():
+			return false
+		case text == "":
+			return true
+		case w.agenda.Now() > deadline:
+			w.fail(string(check.Drain), fmt.Sprintf("%s after %s without a fault", text, bound))
+		}
+	}
+}
+
+func (w *World) firstComplaint(complaint func(*check.Node) string) string {
+	for _, n := range w.nodes {
+		if n.process == nil {
+			return n.name + " is down"
+		}
+		if text := complaint(n.checker); text != "" {
+			return "on " + n.name + ", " + text
+		}
+	}
+	return ""
+}

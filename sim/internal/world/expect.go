@@ -1,0 +1,202 @@
+package world
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"bobbin/domain"
+	"bobbin/sim/internal/host"
+	"bobbin/sim/internal/script"
+)
+
+// memory is what expectations need to know of a node's past.
+type memory struct {
+	changes  map[domain.Subject]*domain.Changed // the last of each, if the scenario expects anything
+	outcomes map[domain.Subject]domain.Outcome
+	newest   map[string]domain.Subject // the last download of each file
+	fetches  map[string]int
+	launches map[domain.ContainerID][]domain.UID
+}
+
+func newMemory() memory { return memory{fetches: map[string]int{}} }
+
+// remember makes room for all that a sweep has no use for.
+func (m *memory) remember() {
+	m.changes, m.outcomes = map[domain.Subject]*domain.Changed{}, map[domain.Subject]domain.Outcome{}
+	m.newest, m.launches = map[string]domain.Subject{}, map[domain.ContainerID][]domain.UID{}
+}
+
+func (m *memory) observe(w *World, effects []domain.Effect) {
+	for _, effect := range effects {
+		switch e := effect.(type) {
+		case domain.Changed:
+			if _, named := w.names[e.Subject]; named || e.Subject.Kind() != "container" {
+				m.changes[e.Subject] = &e
+			}
+		case domain.Fetch:
+			m.newest[e.Entry.Name] = e.Entry.ID.Subject()
+		case domain.Save:
+			if r, ok := e.Record.(domain.ContainerRecord); ok && r.Outcome != nil && w.names[r.Subject()] != "" {
+				m.outcomes[r.Subject()] = *r.Outcome
+			}
+		}
+	}
+}
+
+func (m *memory) spawned(w *World, g *host.Group) {
+	if m.launches != nil && w.names[g.ID.Subject()] != "" {
+		m.launches[g.ID] = append(m.launches[g.ID], g.Tenant.UID)
+	}
+}
+
+func (m *memory) state(subject domain.Subject, otherwise string) string {
+	if changed := m.changes[subject]; changed != nil {
+		return changed.To
+	}
+	return otherwise
+}
+
+// untilBound is how long "until" waits.
+const untilBound = 24 * time.Hour
+
+func (w *World) expect(e script.Expect) {
+	deadline := w.agenda.Now() + untilBound
+	complaint := w.unmet(e)
+	for e.Patient && complaint != "" && !w.failed() && w.agenda.Step(deadline) {
+		complaint = w.unmet(e)
+	}
+	if complaint != "" && e.Patient {
+		complaint += ", even after " + untilBound.String()
+	}
+	if complaint != "" {
+		w.fail("expectation", complaint)
+	}
+}
+
+// unmet describes the first fact that does not hold. It is empty if all do.
+func (w *World) unmet(e script.Expect) string {
+	for _, fact := range e.Facts {
+		actual := w.property(e, fact.Key)
+		if actual != fact.Value && (fact.Key != "says" || !strings.Contains(actual, fact.Value)) {
+			return fmt.Sprintf("%s has %s %q, where %q is expected", e.Name, fact.Key, actual, fact.Value)
+		}
+	}
+	return ""
+}
+
+func (w *World) property(e script.Expect, key string) string {
+	n := w.nodes[e.Node]
+	switch e.Kind {
+	case script.KindJob:
+		return string(w.apps[e.Name].Job.State)
+	case script.KindContainer:
+		return w.containerProperty(e.Name, key)
+	case script.KindApp:
+		return n.appProperty(w.apps[e.Name].ID, key)
+	case script.KindUID:
+		return n.uidProperty(e.UID, key)
+	case script.KindFile:
+		return n.fileProperty(e.Name, key)
+	default:
+		return n.property(key)
+	}
+}
+
+const none = "none"
+
+func (w *World) containerProperty(name, key string) string {
+	c := w.containers[name]
+	id, n := c.Spec.ID, w.nodes[c.Node]
+	outcome, concluded := n.memory.outcomes[id.Subject()]
+	switch launches := n.memory.launches[id]; {
+	case key == "state":
+		return n.memory.state(id.Subject(), script.NoState)
+	case key == "status" && concluded:
+		return strconv.Itoa(int(outcome.Status))
+	case key == "says":
+		return outcome.Diagnostics
+	case key == "uid" && len(launches) > 0:
+		return strconv.Itoa(int(launches[0]))
+	case key == "launches":
+		return strconv.Itoa(len(launches))
+	case key == "processes":
+		return n.processes(func(g *host.Group) bool { return g.ID == id })
+	case key == "refused" && c.Refusal != nil:
+		return string(c.Refusal.Reason)
+	case key == "refused":
+		return "no"
+	default:
+		return none
+	}
+}
+
+func (n *node) appProperty(id domain.AppID, key string) string {
+	if key == "state" {
+		return n.memory.state(id.Subject(), script.NoState)
+	}
+	return n.files(func(f *host.File) bool { return f.App == id && (f.Kind == host.Logs) == (key == "logs") })
+}
+
+func (n *node) uidProperty(uid domain.UID, key string) string {
+	switch key {
+	case "state":
+		return n.memory.state(uid.Subject(), "free")
+	case "user":
+		return cmp.Or(n.host.Tenants[uid], none)
+	case "files":
+		return n.files(func(f *host.File) bool { return f.Owner.UID == uid })
+	case "processes":
+		return n.processes(func(g *host.Group) bool { return g.Tenant.UID == uid })
+	default:
+		return cmp.Or(n.memory.changes[uid.Subject()], &domain.Changed{}).Detail
+	}
+}
+
+func (n *node) fileProperty(name, key string) string {
+	switch subject, fetched := n.memory.newest[name]; {
+	case key == "fetches":
+		return strconv.Itoa(n.memory.fetches[name])
+	case key == "copies":
+		return n.files(func(f *host.File) bool { return f.Kind == host.Cached && f.Entry.Name == name })
+	case fetched:
+		return n.memory.state(subject, script.NoState)
+	default:
+		return script.NoState
+	}
+}
+
+func (n *node) property(key string) string {
+	switch {
+	case key == "aborts":
+		return strconv.FormatInt(n.gauge.aborts, 10)
+	case key == "records":
+		return strconv.Itoa(len(n.store.Records))
+	case n.process == nil:
+		return script.NodeDown
+	default:
+		return n.memory.state(domain.Subject{}, "starting")
+	}
+}
+
+func (n *node) files(match func(*host.File) bool) string {
+	total := 0
+	for _, f := range n.host.Files {
+		if match(f) {
+			total++
+		}
+	}
+	return strconv.Itoa(total)
+}
+
+func (n *node) processes(match func(*host.Group) bool) string {
+	total := 0
+	for _, g := range n.host.Groups {
+		if match(g) {
+			total += g.Processes()
+		}
+	}
+	return strconv.Itoa(total)
+}

@@ -1,0 +1,110 @@
+package world
+
+import (
+	"slices"
+	"time"
+
+	"bobbin/domain"
+	"bobbin/sim/internal/cluster"
+	"bobbin/sim/internal/fault"
+)
+
+// network is the [cluster.Network].
+type network struct{ *World }
+
+// request is an application's call on its way to a node.
+type request struct {
+	node      *node
+	op        fault.Op
+	container *cluster.Container
+	signal    domain.Signal
+	rule      fault.Rule
+	answer    func(*domain.Reply)
+}
+
+// callTimeout is how long Hadoop's clients wait for an answer, which bounds a hang.
+const callTimeout = time.Minute
+
+func (w network) Call(op fault.Op, c *cluster.Container, signal domain.Signal, answer func(*domain.Reply)) {
+	n := w.nodes[c.Node]
+	r := &request{node: n, op: op, container: c, signal: signal, answer: answer}
+	if n.plan.Armed(op) {
+		if rule := n.plan.Take(op, w.names[c.Spec.ID.Subject()]); rule != nil {
+			r.rule = *rule
+		}
+	}
+	if r.rule.Kind != fault.None && r.rule.Kind != fault.Crash {
+		w.noteFault(n, c.Spec.ID.Subject(), "%s %s", fault.KindNames[r.rule.Kind], op)
+	}
+	if r.rule.Kind == fault.Double {
+		twin := &request{node: n, op: op, container: c, signal: signal, answer: func(*domain.Reply) {}}
+		w.agenda.Add(n.jitter.Half(op)*3, twin)
+	}
+	w.agenda.Add(n.jitter.Half(op)+r.heldUp(fault.Hang), r)
+}
+
+func (r *request) heldUp(by fault.Kind) time.Duration {
+	if r.rule.Kind != by {
+		return 0
+	}
+	return min(r.rule.For, callTimeout)
+}
+
+// Fire is the request's arrival.
+func (r *request) Fire() {
+	r.crashIf(fault.Fail)
+	n, p, c := r.node, r.node.process, r.container
+	if p == nil || r.rule.Kind == fault.Fail || r.rule.Kind == fault.Interrupt {
+		r.answer(nil)
+		return
+	}
+	p.requests = append(p.requests, r)
+	id := c.Spec.ID
+	n.checker.Called(r.op, id, &c.Secrets, r.signal)
+	switch r.op {
+	case fault.Start:
+		p.driver.StartContainer(id.App(), c.Spec, &c.Secrets, r.replied)
+	case fault.Stop:
+		p.driver.StopContainer(id.App(), id, r.replied)
+	case fault.Status:
+		p.driver.ContainerStatus(id.App(), id, r.replied)
+	default:
+		p.driver.SignalContainer(id.App(), id, r.signal, r.replied)
+	}
+	r.crashIf(fault.Interrupt)
+}
+
+func (r *request) crashIf(progress fault.Kind) {
+	if n := r.node; r.rule.Kind == fault.Crash && r.rule.Progress == progress {
+		n.world.noteFault(n, r.container.Spec.ID.Subject(), "crash %s at %s", fault.VictimNames[r.rule.Victim], r.op)
+		n.crash(r.rule.Victim, r.rule.For)
+	}
+}
+
+func (r *request) replied(reply domain.Reply) {
+	n, p := r.node, r.node.process
+	p.requests = slices.DeleteFunc(p.requests, func(other *request) bool { return other == r })
+	n.checker.Replied(r.op, r.container.Spec.ID, &reply)
+	heard := &reply
+	if r.rule.Kind == fault.Lose {
+		heard = nil
+	}
+	if r.rule.Kind == fault.Crash {
+		n.world.agenda.After(0, func() { r.crashIf(fault.Lose) })
+	}
+	n.world.agenda.After(n.jitter.Half(r.op)+r.heldUp(fault.Delay), func() { r.answer(heard) })
+}
+
+// hangUp resets the connections of a process that has gone.
+func (p *process) hangUp() {
+	for _, r := range p.requests {
+		p.node.world.agenda.After(0, func() { r.answer(nil) })
+	}
+}
+
+func (w network) Exit(c *cluster.Container) {
+	machine := w.nodes[c.Node].host
+	if g := machine.Group(c.Spec.ID); g != nil {
+		machine.Exit(g, 0)
+	}
+}

@@ -1,0 +1,187 @@
+package world
+
+import (
+	"strconv"
+	"time"
+
+	"bobbin/domain"
+	"bobbin/ports"
+	"bobbin/ports/driver"
+	"bobbin/sim/internal/check"
+	"bobbin/sim/internal/cluster"
+	"bobbin/sim/internal/fault"
+	"bobbin/sim/internal/host"
+	"bobbin/sim/internal/script"
+)
+
+// node is a machine, and the supervisor that keeps a node's process running on it.
+type node struct {
+	world    *World
+	name     string
+	host     *host.Host
+	store    *host.Store
+	manager  *cluster.Node
+	checker  *check.Node
+	settings script.Node
+
+	plan   fault.Plan
+	jitter fault.Jitter
+	skew   time.Duration // of its wall clock
+	stuck  []*call       // hung, or late with their result
+
+	process *process // nil while it is down
+	starts  int
+	// downFor is how long the node stays down once its process has stopped by itself.
+	downFor time.Duration
+
+	memory memory
+	gauge  gauge
+}
+
+// Hadoop's defaults, and Bobbin's.
+const (
+	killGrace   = 250 * time.Millisecond
+	stopTimeout = 30 * time.Second
+	restartWait = time.Second
+)
+
+func newNode(w *World, index int) *node {
+	setup := &w.scenario.Cluster
+	n := &node{
+		world: w, name: "n" + strconv.Itoa(index+1), store: host.NewStore(), manager: w.manager.Nodes[index],
+		settings: w.scenario.Node, memory: newMemory(), gauge: newGauge(),
+	}
+	if setup.Jitter != 0 {
+		n.jitter.Seed = fault.Mix(setup.Jitter + uint64(index)<<32)
+	}
+	n.host = host.New(&w.agenda, n, setup.Disks, setup.Disk)
+	n.checker = w.checker.Watch(n.host, n.store)
+	// Spread over one interval, or all nodes would heartbeat in the same instant for ever.
+	n.startAfter(setup.Heartbeat * time.Duration(index) / time.Duration(setup.Nodes))
+	return n
+}
+
+func (n *node) config() domain.Config {
+	s, setup := n.settings, &n.world.scenario.Cluster
+	config := domain.Config{
+		Capacity:  domain.Capacity{MemoryMB: 1024 * int64(setup.Slots), VCores: int32(setup.Slots)},
+		LocalDirs: n.host.Dirs(), LogDirs: n.host.Dirs(),
+		PoolWait: s.PoolWait, KillGrace: killGrace, RememberStopped: setup.TokenLife, LogRetention: s.Retention,
+		CacheBytes: s.Cache, Recover: s.Recovery, Supervised: s.Supervised, KillOnResync: !setup.PreserveWork,
+		StopTimeout: stopTimeout,
+	}
+	for uid := range s.Pool {
+		config.Pool = append(config.Pool, domain.UID(uid+1))
+	}
+	return config
+}
+
+// startAfter starts the node, unless something else has by then.
+func (n *node) startAfter(delay time.Duration) {
+	if starts := n.starts; delay < fault.Forever {
+		n.world.agenda.After(delay, func() {
+			if n.starts == starts {
+				n.start()
+			}
+		})
+	}
+}
+
+func (n *node) start() {
+	if n.process != nil {
+		return
+	}
+	n.starts++
+	n.downFor = restartWait
+	delete(n.memory.changes, domain.Subject{})
+	config := n.config()
+	n.checker.Starting(config)
+	n.world.patience = max(n.world.patience, config.LogRetention, config.PoolWait)
+	p := &process{node: n}
+	n.process = p
+	p.driver = driver.Start(config, driver.Ports{
+		Store: n.store, Manager: n.manager,
+		Surveyor: n.host, Accounts: n.host, Containers: n.host, Resources: n.host, Directories: n.host,
+		Observers: []ports.Observer{n},
+	}, p, func(error) {
+		// The driver is still on the stack.
+		n.world.agenda.After(0, func() { n.exit(p, fault.Node, n.downFor) })
+	})
+}
+
+// wardenNotice is how long a node takes to see that its warden has gone.
+const wardenNotice = 20 * time.Millisecond
+
+func (n *node) crash(victim fault.Victim, down time.Duration) {
+	p := n.process
+	if victim == fault.Warden && p != nil && !p.wardenGone {
+		p.wardenGone = true
+		p.abandon(fault.Warden)
+		n.world.agenda.After(wardenNotice, func() { n.exit(p, fault.Warden, down) })
+		return
+	}
+	if p != nil {
+		n.exit(p, victim, down)
+	}
+	if victim == fault.Power {
+		n.checker.LostPower()
+		n.host.LosePower(func() bool { return n.jitter.Draw(fault.Load)&1 == 0 })
+	}
+}
+
+func (n *node) exit(p *process, victim fault.Victim, down time.Duration) {
+	if p.dead {
+		return
+	}
+	p.dead, n.process, n.stuck = true, nil, nil
+	p.abandon(victim)
+	p.hangUp()
+	n.startAfter(down)
+}
+
+func (n *node) shutDown(down time.Duration) {
+	if n.process != nil {
+		n.downFor = down
+		n.process.driver.RequestStop()
+	}
+}
+
+func (n *node) heal() {
+	n.plan.Clear()
+	n.skew, n.downFor = 0, restartWait
+	clear(n.host.Squatted)
+	for _, disk := range n.host.Disks {
+		disk.Full, disk.Broken = false, false
+	}
+	n.unstick(func(*call) bool { return true })
+	n.start()
+}
+
+// Program implements [host.Outside].
+func (n *node) Program(id domain.ContainerID) host.Program {
+	if c := n.world.manager.Container(id); c != nil {
+		return c.Program
+	}
+	return host.Program{Runs: fault.Forever} // given up by its job, and left for the node to kill
+}
+
+// Download implements [host.Outside].
+func (n *node) Download(source domain.Source) (host.Size, bool) {
+	file := n.world.files[source.Name()]
+	n.memory.fetches[file.Name]++
+	return file.Size, !file.Missing
+}
+
+// Spawned implements [host.Outside].
+func (n *node) Spawned(g *host.Group) {
+	var spec *domain.ContainerSpec
+	if c := n.world.manager.Container(g.ID); c != nil {
+		spec = &c.Spec
+	}
+	n.checker.Spawned(g, spec)
+	n.memory.spawned(n.world, g)
+	n.world.manager.Spawned(g.ID)
+}
+
+// Died implements [host.Outside].
+func (n *node) Died(g *host.Group) { n.world.manager.Died(g.ID) }

@@ -1,0 +1,168 @@
+package world
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"bobbin/domain"
+	"bobbin/sim/internal/cluster"
+	"bobbin/sim/internal/fault"
+	"bobbin/sim/internal/host"
+	"bobbin/sim/internal/script"
+)
+
+// perform takes one step. Only "wait" and "until" let time pass.
+func (w *World) perform(action script.Action) {
+	switch a := action.(type) {
+	case script.File:
+		w.files[a.Name] = &a
+	case script.App:
+		app := w.manager.NewApp(a.User)
+		w.handApps = append(w.handApps, app)
+		w.nameApp(a.Name, app)
+	case script.Start:
+		w.start(a)
+	case script.Job:
+		w.allowFor(a.Spec.Program)
+		a.Spec.Resources = w.requests(a.Needs)
+		w.nameApp(a.Name, w.manager.Submit(a.User, a.Spec).App)
+	case script.Workload:
+		w.startWorkload(a)
+	case script.Call:
+		w.manager.Call(a.Op, w.containers[a.Container], a.Signal)
+	case script.Preempt:
+		w.manager.Release(w.containers[a.Container], domain.Outcome{Status: domain.ExitAborted})
+	case script.Finish:
+		w.manager.Finish(w.apps[a.App])
+	case script.Wait:
+		w.pass(a.For)
+	case script.Expect:
+		w.expect(a)
+	case script.Heal:
+		w.heal()
+	default:
+		w.disturb(action)
+	}
+}
+
+func (w *World) disturb(action script.Action) {
+	switch a := action.(type) {
+	case script.Arm:
+		w.nodes[a.Node].plan.Add(a.Rule)
+	case script.Crash:
+		w.noteFault(w.nodes[a.Node], domain.Subject{}, "crash %s", fault.VictimNames[a.Victim])
+		w.nodes[a.Node].crash(a.Victim, a.Down)
+	case script.Shutdown:
+		w.nodes[a.Node].shutDown(a.Down)
+	case script.Reconfigure:
+		w.nodes[a.Node].settings = a.Settings
+	case script.Jump:
+		n := w.nodes[a.Node]
+		w.noteFault(n, domain.Subject{}, "the clock jumps by %s", a.By)
+		n.skew += a.By
+		n.checker.ClockJumped()
+		w.jumped += a.By.Abs()
+	case script.Disk:
+		disk := w.nodes[a.Node].host.Disks[a.Disk]
+		disk.Broken, disk.Full = disk.Broken || a.Break, disk.Full || !a.Break
+		w.noteFault(w.nodes[a.Node], domain.Subject{}, "%s is %s", disk.Name, map[bool]string{true: "broken", false: "full"}[a.Break])
+	case script.Squat:
+		machine := w.nodes[a.Node].host
+		if _, ours := machine.Tenants[a.UID]; !ours {
+			w.noteFault(w.nodes[a.Node], a.UID.Subject(), "another node claims uid %d", a.UID)
+			machine.Squatted[a.UID] = true
+		}
+	case script.KillShell:
+		c := w.containers[a.Container]
+		if n := w.nodes[c.Node]; n.host.Group(c.Spec.ID) != nil {
+			w.noteFault(n, c.Spec.ID.Subject(), "the parent shell is killed")
+			n.checker.ShellKilled(c.Spec.ID)
+			n.host.KillShell(n.host.Group(c.Spec.ID))
+		}
+	case script.FailOver:
+		w.noteFault(nil, domain.Subject{}, "the ResourceManager fails over")
+		w.manager.FailOver(a.Down)
+	case script.Decommission:
+		w.nodes[a.Node].manager.Excluded = true
+	default:
+		panic(fmt.Sprintf("the world cannot perform %T", action))
+	}
+}
+
+func (w *World) heal() {
+	w.manager.Heal()
+	for _, n := range w.nodes {
+		n.heal()
+	}
+}
+
+func (w *World) nameApp(name string, app *cluster.App) {
+	w.apps[name] = app
+	w.name(app.ID.Subject(), name)
+}
+
+func (w *World) name(subject domain.Subject, name string) {
+	w.names[subject] = name
+	if w.tracer != nil {
+		w.tracer.Name("", subject, name)
+	}
+}
+
+func (w *World) start(start script.Start) {
+	w.allowFor(start.Program)
+	c := w.manager.Allocate(w.apps[start.App], start.Node, start.Program, w.requests(start.Needs))
+	c.Spec.Opportunistic = start.Opportunistic
+	if start.Expired {
+		c.Spec.Expires = c.Spec.Created.Add(-time.Second)
+	}
+	w.containers[start.Name] = c
+	w.name(c.Spec.ID.Subject(), start.Name)
+	w.manager.Call(fault.Start, c, "")
+}
+
+func (w *World) allowFor(program host.Program) {
+	if program.Runs < fault.Forever {
+		w.patience = max(w.patience, program.Runs+program.Resists)
+	}
+	w.patience = max(w.patience, program.Resists)
+}
+
+func (w *World) requests(files []string) []domain.ResourceRequest {
+	var requests []domain.ResourceRequest
+	for _, name := range files {
+		requests = append(requests, domain.ResourceRequest{
+			Link: name, Visibility: w.files[name].Visibility,
+			Source: domain.Source{Scheme: "hdfs", Authority: "store", Path: "/" + name, Type: domain.File},
+		})
+	}
+	slices.SortFunc(requests, func(a, b domain.ResourceRequest) int { return strings.Compare(a.Link, b.Link) })
+	return requests
+}
+
+// startWorkload submits jobs with exponential gaps, each from a user chosen evenly.
+func (w *World) startWorkload(load script.Workload) {
+	random := rand.New(rand.NewPCG(load.Seed, 0))
+	end, resources := w.agenda.Now()+load.For, w.requests(load.Needs)
+	w.workloadsEnd = max(w.workloadsEnd, end)
+	w.allowFor(host.Program{Runs: load.Runs.Max})
+	var submit func()
+	submit = func() {
+		w.manager.Submit("user"+strconv.Itoa(random.IntN(load.Users)+1), cluster.JobSpec{
+			Tasks:     int(within(random, load.Tasks)),
+			Program:   host.Program{Runs: within(random, load.Runs)},
+			Resources: resources, Failures: load.Failures, Attempts: load.Attempts,
+		})
+		if gap := time.Duration(random.ExpFloat64() * float64(load.Every)); w.agenda.Now()+gap < end {
+			w.agenda.After(gap, submit)
+		}
+	}
+	submit()
+}
+
+func within[T ~int64](random *rand.Rand, r script.Range[T]) T {
+	return r.Min + T(random.Int64N(int64(r.Max-r.Min)+1))
+}
