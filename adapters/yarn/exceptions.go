@@ -21,12 +21,12 @@ const (
 	notYetReady exceptionClass = "org.apache.hadoop.yarn.exceptions.NMNotYetReadyException"
 )
 
-func (c exceptionClass) errorf(format string, args ...any) *ipc.Exception {
-	return &ipc.Exception{Class: string(c), Message: fmt.Sprintf(format, args...)}
+func (c exceptionClass) errorf(format string, args ...any) *ipc.RemoteError {
+	return &ipc.RemoteError{Class: string(c), Message: fmt.Sprintf(format, args...)}
 }
 
 // exceptionFor translates an error of the node.
-func exceptionFor(err error) *ipc.Exception {
+func exceptionFor(err error) *ipc.RemoteError {
 	class := yarnException
 	switch {
 	case refused(err, domain.RefusedNotReady):

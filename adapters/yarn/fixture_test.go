@@ -78,7 +78,7 @@ func listen(t *testing.T) net.Listener {
 
 func wantException(t *testing.T, err error, class exceptionClass, cause string) {
 	t.Helper()
-	if e, ok := errors.AsType[*ipc.Exception](err); !ok || e.Class != string(class) || !strings.Contains(e.Message, cause) {
+	if e, ok := errors.AsType[*ipc.RemoteError](err); !ok || e.Class != string(class) || !strings.Contains(e.Message, cause) {
 		t.Errorf("got %v, want %s: ...%s...", err, class, cause)
 	}
 }

@@ -59,7 +59,7 @@ func (l *line) call(ctx context.Context, method string, request, response proto.
 	if err == nil {
 		return nil
 	}
-	if exception, answered := errors.AsType[*ipc.Exception](err); !answered || exception.Class == standbyException {
+	if exception, answered := errors.AsType[*ipc.RemoteError](err); !answered || exception.Class == standbyException {
 		l.hangUp()
 		if ctx.Err() == nil {
 			l.current = (l.current + 1) % len(l.addresses)

@@ -130,7 +130,7 @@ func TestTrackerMovesOnUnlessAnActiveManagerAnswered(t *testing.T) {
 	const down = "127.0.0.1:0" // no socket can listen on port zero
 	now := clock.NewMock()
 	hung := serveManager(t, nil, hanging(func() { now.Add(callTimeout) }))
-	standby := serveManager(t, nil, always(nil, &ipc.Exception{Class: standbyException}))
+	standby := serveManager(t, nil, always(nil, &ipc.RemoteError{Class: standbyException}))
 	active := serveManager(t, nil, always(nil, yarnException.errorf("not today")))
 	tracker := newTracker(t, TrackerOptions{Addresses: []string{down, hung, standby, active}, Clock: now})
 	for _, want := range [][2]string{

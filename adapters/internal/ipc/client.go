@@ -53,7 +53,7 @@ func startClient(l *link, id clientID, protocol Protocol) *Client {
 	return c
 }
 
-// Call invokes a method and fills in its response. What the server raised is an [*Exception].
+// Call invokes a method and fills in its response. What the server raised is a [*RemoteError].
 // When the context ends the call is abandoned, and the connection carries on.
 func (c *Client) Call(ctx context.Context, method string, request, response proto.Message) error {
 	call, answered := c.expect()
@@ -163,6 +163,6 @@ func (a answer) decode(response proto.Message) error {
 	return a.body.next(response)
 }
 
-func exceptionIn(header *pb.RPCResponseHeader) *Exception {
-	return &Exception{Class: header.GetExceptionClassName(), Message: header.GetErrorMsg()}
+func exceptionIn(header *pb.RPCResponseHeader) *RemoteError {
+	return &RemoteError{Class: header.GetExceptionClassName(), Message: header.GetErrorMsg()}
 }

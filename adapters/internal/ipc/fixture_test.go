@@ -41,7 +41,7 @@ func newFixture(levels ...sasl.Protection) *fixture {
 				if class.GetValue() == "" {
 					return nil, errors.New("plain \xff")
 				}
-				return nil, &Exception{Class: class.GetValue(), Message: "thrown"}
+				return nil, &RemoteError{Class: class.GetValue(), Message: "thrown"}
 			}),
 			"panic": Handle(func(context.Context, Caller, *text) (*text, error) { panic("bug") }),
 			"hold":  Handle(f.hold),
@@ -62,7 +62,7 @@ func (f *fixture) hold(ctx context.Context, _ Caller, request *text) (*text, err
 
 func lookUpAlice(identifier []byte) (user string, password []byte, err error) {
 	if string(identifier) != "ticket" {
-		return "", nil, &Exception{Class: "test.InvalidToken", Message: "unknown token"}
+		return "", nil, &RemoteError{Class: "test.InvalidToken", Message: "unknown token"}
 	}
 	return "alice", []byte("wonder"), nil
 }
@@ -144,7 +144,7 @@ func wantEcho(t *testing.T, client *Client, argument string) {
 
 func wantException(t *testing.T, err error, class, cause string) {
 	t.Helper()
-	if e, ok := errors.AsType[*Exception](err); !ok || e.Class != class || !strings.Contains(e.Message, cause) {
+	if e, ok := errors.AsType[*RemoteError](err); !ok || e.Class != class || !strings.Contains(e.Message, cause) {
 		t.Errorf("got %v, want %s: ...%s...", err, class, cause)
 	}
 }

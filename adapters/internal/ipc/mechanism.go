@@ -19,7 +19,7 @@ type ServerMechanism interface {
 }
 
 // ServerExchange is an exchange that ends by naming the caller.
-// If Step fails with an [*Exception], the client sees that class.
+// If Step fails with a [*RemoteError], the client sees that class.
 type ServerExchange interface {
 	sasl.Exchange
 	// Caller is valid once Step has reported done.

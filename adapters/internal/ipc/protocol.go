@@ -35,8 +35,8 @@ type Protocol struct {
 	Version uint64
 }
 
-// Exception is a failure as Hadoop reports it. A Java client instantiates the class.
-type Exception struct {
+// RemoteError is an exception on the wire. A Java client instantiates the class.
+type RemoteError struct {
 	Class   string
 	Message string
 
@@ -44,9 +44,9 @@ type Exception struct {
 }
 
 // Error returns the exception as Java prints it.
-func (e *Exception) Error() string { return e.Class + ": " + e.Message }
+func (e *RemoteError) Error() string { return e.Class + ": " + e.Message }
 
-// fault is a kind of [Exception] that the RPC layer raises itself.
+// fault is a kind of [RemoteError] that the RPC layer raises itself.
 type fault struct {
 	class string
 	code  pb.RPCResponseHeader_RPCErrorCode
@@ -63,18 +63,18 @@ var (
 	unauthenticated = fault{"javax.security.sasl.SaslException", pb.RPCResponseHeader_FATAL_UNAUTHORIZED}
 )
 
-func (f fault) errorf(format string, args ...any) *Exception {
-	return &Exception{Class: f.class, Message: fmt.Sprintf(format, args...), code: f.code}
+func (f fault) errorf(format string, args ...any) *RemoteError {
+	return &RemoteError{Class: f.class, Message: fmt.Sprintf(format, args...), code: f.code}
 }
 
 // from returns err as an exception of this kind. One that has a class or code already keeps it.
-func (f fault) from(err error) *Exception {
-	known, ok := errors.AsType[*Exception](err)
+func (f fault) from(err error) *RemoteError {
+	known, ok := errors.AsType[*RemoteError](err)
 	switch {
 	case !ok:
 		return f.errorf("%v", err)
 	case known.code == 0:
-		return &Exception{Class: known.Class, Message: known.Message, code: f.code}
+		return &RemoteError{Class: known.Class, Message: known.Message, code: f.code}
 	default:
 		return known
 	}

@@ -19,7 +19,7 @@ const acceptPause = 100 * time.Millisecond
 type Method func(ctx context.Context, caller Caller, argument frame) (proto.Message, error)
 
 // Handle makes a method of a function, which must return soon after its context ends.
-// If it fails with an [*Exception], the client sees that class, and otherwise an IOException.
+// If it fails with a [*RemoteError], the client sees that class, and otherwise an IOException.
 func Handle[T any, Request interface {
 	*T
 	proto.Message
@@ -72,15 +72,14 @@ func (s *Server) Serve(listener net.Listener) error {
 		_ = listener.Close()
 		return nil
 	}
-	for {
+	for s.open.Err() == nil {
 		conn, err := listener.Accept()
 		switch {
 		case err == nil:
 			if !s.start(func() { s.serveConn(conn) }) {
 				_ = conn.Close()
 			}
-		case s.open.Err() != nil:
-			return nil
+		case s.open.Err() != nil: // Close has closed the listener
 		case errors.Is(err, net.ErrClosed):
 			return fmt.Errorf("accept RPC connections: %w", err)
 		default:
@@ -91,6 +90,7 @@ func (s *Server) Serve(listener net.Listener) error {
 			}
 		}
 	}
+	return nil
 }
 
 // Close ends every listener, connection and call, and waits for them.

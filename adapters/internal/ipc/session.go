@@ -152,7 +152,7 @@ func (c *session) countCalls(change int) {
 	_ = c.link.conn.SetReadDeadline(deadline) // fails only once closed, which the next read reports
 }
 
-func (c *session) sendFatal(exception *Exception) {
+func (c *session) sendFatal(exception *RemoteError) {
 	if c.link.send(failureHeader(callFailure, pb.RPCResponseHeader_FATAL, exception)) != nil {
 		return
 	}
@@ -177,7 +177,7 @@ func responseHeader(call int32, status pb.RPCResponseHeader_RPCStatus) *pb.RPCRe
 	return &pb.RPCResponseHeader{CallId: new(uint32(call)), Status: &status, ServerIpcVersionNum: new(uint32(wireVersion))}
 }
 
-func failureHeader(call int32, status pb.RPCResponseHeader_RPCStatus, exception *Exception) *pb.RPCResponseHeader {
+func failureHeader(call int32, status pb.RPCResponseHeader_RPCStatus, exception *RemoteError) *pb.RPCResponseHeader {
 	header := responseHeader(call, status)
 	header.ExceptionClassName = &exception.Class
 	header.ErrorMsg = new(strings.ToValidUTF8(exception.Message, "\uFFFD"))
