@@ -1,0 +1,121 @@
+package trace
+
+import (
+	"time"
+
+	"bobbin/domain"
+)
+
+// pending holds one node's effects that have had no answer yet, oldest first. Only signals ever queue up.
+type pending map[question][]origin
+
+// question is what an effect and its answer have in common.
+type question struct {
+	task    domain.Task
+	subject domain.Subject
+	serial  uint64 // of a timer
+}
+
+type origin struct {
+	entry *entry
+	at    time.Duration
+}
+
+// These are answered by events of their own, so the domain exports no task for them.
+const (
+	taskTimer     domain.Task = "timer"
+	taskFetch     domain.Task = "fetch"
+	taskAwait     domain.Task = "await"
+	taskRegister  domain.Task = "register"
+	taskHeartbeat domain.Task = "heartbeat"
+)
+
+func (p pending) ask(e *entry, at time.Duration, effect domain.Effect) {
+	if q, ok := questionOf(effect); ok {
+		p[q] = append(p[q], origin{entry: e, at: at})
+	}
+}
+
+// passOn credits a routine step's effects to its own cause, as when a timer that came early is set again.
+// The node's own are left without one, or every order would seem to follow from the registration.
+func (p pending) passOn(cause *entry, at time.Duration, effects []domain.Effect) {
+	for _, effect := range effects {
+		if q, _ := questionOf(effect); cause != nil && q.subject != (domain.Subject{}) {
+			p.ask(cause, at, effect)
+		}
+	}
+}
+
+// answer returns where an event was asked for, or the zero origin.
+func (p pending) answer(event domain.Event) origin {
+	if _, ok := event.(domain.Started); ok {
+		clear(p) // the new process counts its timers from 1 again
+	}
+	q := answeredBy(event)
+	queue := p[q]
+	switch len(queue) {
+	case 0:
+		return origin{}
+	case 1:
+		delete(p, q)
+	default:
+		p[q] = queue[1:]
+	}
+	return queue[0]
+}
+
+func questionOf(effect domain.Effect) (q question, ok bool) {
+	switch e := effect.(type) {
+	case domain.SetTimer:
+		q = question{task: taskTimer, subject: e.Timer.Subject, serial: e.Timer.Serial}
+	case domain.Claim:
+		q = question{task: domain.TaskClaim, subject: e.Tenant.UID.Subject()}
+	case domain.Scrub:
+		q = question{task: domain.TaskScrub, subject: e.UID.Subject()}
+	case domain.Fetch:
+		q = question{task: taskFetch, subject: e.Entry.ID.Subject()}
+	case domain.RemoveResource:
+		q = question{task: domain.TaskRemoveResource, subject: e.Entry.ID.Subject()}
+	case domain.Launch:
+		q = question{task: domain.TaskLaunch, subject: e.Container.Subject()}
+	case domain.Await:
+		q = question{task: taskAwait, subject: e.Container.Subject()}
+	case domain.SendSignal:
+		q = question{task: domain.TaskSendSignal, subject: e.Container.Subject()}
+	case domain.RemoveContainer:
+		q = question{task: domain.TaskRemoveContainer, subject: e.Container.Subject()}
+	case domain.RemoveApp:
+		q = question{task: domain.TaskRemoveApp, subject: e.App.Subject()}
+	case domain.HandOverLogs:
+		q = question{task: domain.TaskHandOverLogs, subject: e.App.Subject()}
+	case domain.RemoveLogs:
+		q = question{task: domain.TaskRemoveLogs, subject: e.App.Subject()}
+	case domain.Register:
+		q = question{task: taskRegister}
+	case domain.Heartbeat:
+		q = question{task: taskHeartbeat}
+	case domain.Unregister:
+		q = question{task: domain.TaskUnregister}
+	}
+	return q, q.task != ""
+}
+
+// answeredBy returns the zero question for an event that answers nothing.
+func answeredBy(event domain.Event) question {
+	switch e := event.(type) {
+	case domain.TimerFired:
+		return question{task: taskTimer, subject: e.Timer.Subject, serial: e.Timer.Serial}
+	case domain.Finished:
+		return question{task: e.Task, subject: e.Subject}
+	case domain.Fetched:
+		return question{task: taskFetch, subject: e.Resource.Subject()}
+	case domain.Exited:
+		return question{task: taskAwait, subject: e.Container.Subject()}
+	case domain.Registered:
+		return question{task: taskRegister}
+	case domain.HeartbeatAnswered:
+		return question{task: taskHeartbeat}
+	default:
+		return question{}
+	}
+}

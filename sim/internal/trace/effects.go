@@ -1,0 +1,96 @@
+package trace
+
+import (
+	"fmt"
+	"strings"
+
+	"bobbin/domain"
+)
+
+func (n *node) wordEffect(effect domain.Effect) action {
+	a := action{effect: typeName(effect)}
+	switch e := effect.(type) {
+	case domain.Save:
+		a.party, a.text = partyStore, "save "+n.nameOf(e.Record.Subject())
+	case domain.Erase:
+		a.party, a.text = partyStore, "erase "+n.nameOf(e.Subject)
+	case domain.KeepLaunch:
+		a.party, a.text = partyStore, fmt.Sprintf("keep launch context %d", e.Handle)
+	case domain.DropLaunch:
+		a.party, a.text = partyStore, fmt.Sprintf("drop launch context %d", e.Handle)
+	case domain.SetTimer:
+		a.party, a.text = partyClock, fmt.Sprintf("wake %s in %s", n.nameOf(e.Timer.Subject), e.After)
+	case domain.Reply:
+		a.party, a.text, a.failed = partyApplication, n.wordReply(e), e.Refusal != nil
+	case domain.CancelFetch:
+		a.party, a.text = partyHost, "cancel the fetch of "+n.nameOf(e.Resource.Subject())
+	case domain.Halt:
+		a.text, a.failed = "halt"+n.because(e.Err), e.Err != ""
+	default:
+		a.text = a.effect
+		if q, ok := questionOf(effect); ok {
+			words := wordsFor(q.task)
+			a.party, a.text = words.party, n.fill(words.do, q.subject)+n.wordParticulars(effect)
+		}
+	}
+	return a
+}
+
+// wordParticulars says what an effect holds beyond its task and subject.
+func (n *node) wordParticulars(effect domain.Effect) string {
+	switch e := effect.(type) {
+	case domain.Claim:
+		return " for " + printable(e.Tenant.User)
+	case domain.Fetch:
+		return " (" + printable(strings.ToLower(string(e.Entry.Visibility))) + ")" + n.wordTenant(e.Entry.Tenant)
+	case domain.Launch:
+		return n.wordTenant(e.Tenant)
+	case domain.SendSignal:
+		return " with " + printable(string(e.Signal))
+	case domain.Register:
+		return n.wordStatuses(e.Registration.Containers, func(domain.ContainerStatus) bool { return true })
+	case domain.Heartbeat:
+		return n.wordStatuses(e.Report.Containers, isComplete)
+	default:
+		return ""
+	}
+}
+
+func (n *node) wordTenant(tenant domain.Tenant) string {
+	if tenant.UID == 0 {
+		return ""
+	}
+	return " as " + n.nameOf(tenant.UID.Subject())
+}
+
+func (n *node) wordReply(reply domain.Reply) string {
+	switch {
+	case reply.Refusal != nil:
+		return "refuse (" + printable(string(reply.Refusal.Reason)) + ")" + n.because(reply.Refusal.Message)
+	case reply.Status != nil:
+		return "reply that " + n.wordStatus(reply.Status)
+	default:
+		return "reply ok"
+	}
+}
+
+func (n *node) wordStatuses(statuses []domain.ContainerStatus, wanted func(domain.ContainerStatus) bool) string {
+	var told []string
+	for i := range statuses {
+		if wanted(statuses[i]) {
+			told = append(told, n.wordStatus(&statuses[i]))
+		}
+	}
+	if len(told) == 0 {
+		return ""
+	}
+	return ": " + strings.Join(told, ", ")
+}
+
+func (n *node) wordStatus(status *domain.ContainerStatus) string {
+	name := n.nameOf(status.ID.Subject())
+	if isComplete(*status) {
+		return fmt.Sprintf("%s ended with %d", name, status.Outcome.Status)
+	}
+	return name + " is " + printable(string(status.Phase))
+}

@@ -1,0 +1,137 @@
+package trace
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+
+	"bobbin/domain"
+)
+
+func (n *node) wordEvent(event domain.Event) message {
+	var self domain.Subject
+	switch e := event.(type) {
+	case domain.Started:
+		return n.message(partyNone, self, "the node starts"+wordRecovery(e))
+	case domain.StopRequested:
+		return n.message(partyNone, self, "the node is asked to stop")
+	case domain.StartCalled:
+		return n.call(e.Caller, e.Spec.ID, "starts", " as "+printable(e.Spec.User))
+	case domain.StopCalled:
+		return n.call(e.Caller, e.Container, "stops", "")
+	case domain.StatusCalled:
+		return n.call(e.Caller, e.Container, "asks about", "")
+	case domain.SignalCalled:
+		return n.call(e.Caller, e.Container, "signals", " with "+printable(string(e.Signal)))
+	case domain.TimerFired:
+		return n.message(partyNone, e.Timer.Subject, n.nameOf(e.Timer.Subject)+" wakes")
+	case domain.Finished:
+		return n.result(answeredBy(e), e.Err, "")
+	case domain.Fetched:
+		return n.result(answeredBy(e), e.Err, " ("+wordBytes(e.Bytes)+")")
+	case domain.Exited:
+		return n.result(answeredBy(e), e.Err, wordExit(e.Exit))
+	case domain.Registered:
+		if e.Admission.Rejected {
+			m := n.message(partyManager, self, "RM rejects the node"+n.because(e.Admission.Message))
+			m.failed = true
+			return m
+		}
+		return n.result(answeredBy(e), e.Err, "")
+	case domain.HeartbeatAnswered:
+		if e.Err == "" && hasOrders(&e.Orders) {
+			return n.message(partyManager, self, "RM says "+n.wordOrders(&e.Orders))
+		}
+		return n.result(answeredBy(e), e.Err, "")
+	default:
+		return n.message(partyNone, self, typeName(event))
+	}
+}
+
+func typeName(value any) string {
+	name := reflect.TypeOf(value).String()
+	return name[strings.LastIndexByte(name, '.')+1:]
+}
+
+func (n *node) message(from party, id domain.Subject, text string) message {
+	return message{text: text, subject: n.subject(id), party: from}
+}
+
+func (n *node) call(caller domain.AppID, id domain.ContainerID, verb, rest string) message {
+	name := n.nameOf(caller.Subject())
+	m := n.message(partyApplication, id.Subject(), name+" "+verb+" "+n.nameOf(id.Subject())+rest)
+	m.caller = name
+	return m
+}
+
+// result words the answer to a task. More is what a success has to add.
+func (n *node) result(q question, err, more string) message {
+	words := wordsFor(q.task)
+	m := n.message(words.party, q.subject, n.fill(words.done, q.subject)+more)
+	if err != "" {
+		m.text, m.failed = "cannot "+n.fill(words.do, q.subject)+n.because(err), true
+	}
+	return m
+}
+
+func (n *node) because(reason string) string {
+	if reason == "" {
+		return ""
+	}
+	return ": " + n.retell(reason)
+}
+
+func wordRecovery(e domain.Started) string {
+	switch len(e.Records) {
+	case 0:
+		return ""
+	case 1:
+		return " with 1 record"
+	default:
+		return fmt.Sprintf(" with %d records", len(e.Records))
+	}
+}
+
+func wordExit(exit domain.Exit) string {
+	if exit.Lost {
+		return " without a code"
+	}
+	return fmt.Sprintf(" with %d", exit.Code)
+}
+
+func wordBytes(bytes int64) string {
+	const units = "KMGTPE"
+	if bytes < 1024 {
+		return fmt.Sprintf("%d B", bytes)
+	}
+	size, unit := float64(bytes)/1024, 0
+	for ; size >= 1024; unit++ {
+		size /= 1024
+	}
+	return fmt.Sprintf("%s %ciB", strings.TrimSuffix(fmt.Sprintf("%.1f", size), ".0"), units[unit])
+}
+
+func (n *node) wordOrders(o *domain.Orders) string {
+	var orders []string
+	if o.Action != "" {
+		orders = append(orders, printable(string(o.Action))+n.because(o.Message))
+	}
+	orders = appendOrder(orders, n, "kill", o.Kill)
+	orders = appendOrder(orders, n, "finish", o.Finish)
+	orders = appendOrder(orders, n, "forget", o.Forget)
+	if c := o.Capacity; c != nil {
+		orders = append(orders, fmt.Sprintf("offer %d MB and %d vcores", c.MemoryMB, c.VCores))
+	}
+	return strings.Join(orders, "; ")
+}
+
+func appendOrder[ID interface{ Subject() domain.Subject }](orders []string, n *node, verb string, ids []ID) []string {
+	if len(ids) == 0 {
+		return orders
+	}
+	names := make([]string, len(ids))
+	for i, id := range ids {
+		names[i] = n.nameOf(id.Subject())
+	}
+	return append(orders, verb+" "+strings.Join(names, ", "))
+}

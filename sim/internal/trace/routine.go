@@ -1,0 +1,37 @@
+package trace
+
+import (
+	"slices"
+
+	"bobbin/domain"
+)
+
+// isRoutine reports whether a step tells a reader nothing. A run can have millions of those.
+func isRoutine(event domain.Event, effects []domain.Effect) bool {
+	switch e := event.(type) {
+	case domain.TimerFired:
+	case domain.HeartbeatAnswered:
+		if e.Err != "" || hasOrders(&e.Orders) {
+			return false
+		}
+	default:
+		return false
+	}
+	for _, effect := range effects {
+		if _, timer := effect.(domain.SetTimer); !timer && !isIdleHeartbeat(effect) {
+			return false
+		}
+	}
+	return true
+}
+
+func hasOrders(o *domain.Orders) bool {
+	return o.Action != "" || o.Capacity != nil || len(o.Kill)+len(o.Finish)+len(o.Forget) > 0
+}
+
+func isIdleHeartbeat(effect domain.Effect) bool {
+	heartbeat, ok := effect.(domain.Heartbeat)
+	return ok && !slices.ContainsFunc(heartbeat.Report.Containers, isComplete)
+}
+
+func isComplete(status domain.ContainerStatus) bool { return status.Phase == domain.PhaseComplete }

@@ -1,0 +1,188 @@
+package trace
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"bobbin/domain"
+)
+
+// inspectDomain visits the source of package domain, since a program cannot list a package's types.
+func inspectDomain(t *testing.T, visit func(ast.Node)) {
+	t.Helper()
+	files, err := filepath.Glob("../../../domain/*.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range files {
+		if strings.HasSuffix(name, "_test.go") {
+			continue
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.SkipObjectResolution)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for node := range ast.Preorder(file) {
+			visit(node)
+		}
+	}
+}
+
+func isIdent(expr ast.Expr, name string) bool {
+	ident, ok := expr.(*ast.Ident)
+	return ok && ident.Name == name
+}
+
+// wantSamplesOf requires a sample of each type that embeds the seal.
+func wantSamplesOf[T any](t *testing.T, seal string, samples map[string]T, exempt ...string) {
+	t.Helper()
+	sampled := exempt
+	for _, sample := range samples {
+		sampled = append(sampled, typeName(sample))
+	}
+	found := false
+	inspectDomain(t, func(node ast.Node) {
+		spec, ok := node.(*ast.TypeSpec)
+		if !ok {
+			return
+		}
+		body, ok := spec.Type.(*ast.StructType)
+		if ok && slices.ContainsFunc(body.Fields.List, func(f *ast.Field) bool { return isIdent(f.Type, seal) }) {
+			if found = true; !slices.Contains(sampled, spec.Name.Name) {
+				t.Errorf("domain.%s needs its wording in this package, and a sample in this test", spec.Name.Name)
+			}
+		}
+	})
+	if !found {
+		t.Errorf("no type in package domain embeds %s", seal)
+	}
+}
+
+func TestEveryEventHasItsWording(t *testing.T) {
+	both := []domain.ContainerID{first, second}
+	samples := map[string]domain.Event{
+		"the node starts with 1 record":            domain.Started{Records: []domain.Record{domain.NodeRecord{}}},
+		"the node is asked to stop":                domain.StopRequested{},
+		"app7 starts app7.1 as alice":              domain.StartCalled{Caller: app7, Spec: domain.ContainerSpec{ID: first, User: "alice"}},
+		"app7 stops app7.1":                        domain.StopCalled{Caller: app7, Container: first},
+		"app7 asks about app7.1":                   domain.StatusCalled{Caller: app7, Container: first},
+		"app7 signals app7.1 with QUIT":            domain.SignalCalled{Caller: app7, Container: first, Signal: domain.SignalQuit},
+		"uid1 wakes":                               domain.TimerFired{Timer: domain.Timer{Subject: uid1}},
+		"uid1 is scrubbed":                         domain.Finished{Task: domain.TaskScrub, Subject: uid1},
+		"cannot scrub uid1: busy":                  domain.Finished{Task: domain.TaskScrub, Subject: uid1, Err: "busy"},
+		"polish uid1 is done":                      domain.Finished{Task: "polish", Subject: uid1},
+		"resource_1 is fetched (1.5 KiB)":          domain.Fetched{Resource: 1, Bytes: 1536},
+		"resource_1 is fetched (8 EiB)":            domain.Fetched{Resource: 1, Bytes: 1<<63 - 1},
+		"app7.1 exits with 3":                      domain.Exited{Container: first, Exit: domain.Exit{Code: 3}},
+		"app7.1 exits without a code":              domain.Exited{Container: first, Exit: domain.Exit{Lost: true}},
+		"RM admits the node":                       domain.Registered{},
+		"RM rejects the node: excluded":            domain.Registered{Admission: domain.Admission{Rejected: true, Message: "excluded"}},
+		"cannot heartbeat: refused":                domain.HeartbeatAnswered{Err: "refused"},
+		"RM says resync: who?":                     domain.HeartbeatAnswered{Orders: domain.Orders{Action: domain.ActionResync, Message: "who?"}},
+		"RM says offer 512 MB and 2 vcores":        domain.HeartbeatAnswered{Orders: domain.Orders{Capacity: &domain.Capacity{MemoryMB: 512, VCores: 2}}},
+		"RM says kill app7.1, app7.2; finish app7": domain.HeartbeatAnswered{Orders: domain.Orders{Kill: both, Finish: []domain.AppID{app7}}},
+	}
+	wantSamplesOf(t, "isEvent", samples)
+	for want, event := range samples {
+		if got := New("").node("n1").wordEvent(event).text; got != want || got == typeName(event) {
+			t.Errorf("%T reads %q, want %q", event, got, want)
+		}
+	}
+}
+
+func TestEveryEffectHasItsWording(t *testing.T) {
+	alice := domain.Tenant{User: "alice", UID: 1}
+	placement := domain.Placement{Container: first, Tenant: alice}
+	statuses := []domain.ContainerStatus{
+		{ID: first, Phase: domain.PhaseRunning},
+		{ID: second, Phase: domain.PhaseComplete, Outcome: domain.Outcome{Status: domain.ExitAborted}},
+	}
+	samples := map[string]domain.Effect{
+		"save n1":                           domain.Save{Record: domain.NodeRecord{}},
+		"erase uid1":                        domain.Erase{Subject: uid1},
+		"keep launch context 2":             domain.KeepLaunch{Handle: 2},
+		"drop launch context 2":             domain.DropLaunch{Handle: 2},
+		"wake uid1 in 1s":                   domain.SetTimer{After: time.Second, Timer: domain.Timer{Subject: uid1}},
+		"reply ok":                          domain.Reply{},
+		"reply that app7.1 is running":      domain.Reply{Status: &statuses[0]},
+		"refuse (expired): too late":        domain.Reply{Refusal: &domain.Refusal{Reason: domain.RefusedExpired, Message: "too late"}},
+		"claim uid1 for alice":              domain.Claim{Tenant: alice},
+		"scrub uid1":                        domain.Scrub{UID: 1},
+		"fetch resource_1 (public)":         domain.Fetch{Entry: domain.CacheEntry{ID: 1, Visibility: domain.Public}},
+		"cancel the fetch of resource_1":    domain.CancelFetch{Resource: 1},
+		"remove resource_1":                 domain.RemoveResource{Entry: domain.CacheEntry{ID: 1}},
+		"launch app7.1 as uid1":             domain.Launch{Placement: placement},
+		"await app7.1":                      domain.Await{Placement: placement},
+		"signal app7.1 with KILL":           domain.SendSignal{Placement: placement, Signal: domain.SignalKill},
+		"remove app7.1's files":             domain.RemoveContainer{Placement: placement},
+		"remove app7's files":               domain.RemoveApp{App: app7},
+		"hand over app7's logs":             domain.HandOverLogs{App: app7},
+		"remove app7's logs":                domain.RemoveLogs{App: app7},
+		"register: app7.1 is running":       domain.Register{Registration: domain.Registration{Containers: statuses[:1]}},
+		"heartbeat: app7.2 ended with -100": domain.Heartbeat{Report: domain.Report{Containers: statuses}},
+		"unregister":                        domain.Unregister{},
+		"halt: no disk":                     domain.Halt{Err: "no disk"},
+	}
+	wantSamplesOf(t, "isEffect", samples, "Changed")
+	for want, effect := range samples {
+		if got := New("").node("n1").wordEffect(effect).text; got != want || got == typeName(effect) {
+			t.Errorf("%T reads %q, want %q", effect, got, want)
+		}
+	}
+}
+
+func TestEveryRecordTellsItsState(t *testing.T) {
+	samples := map[string]domain.Record{
+		"":        domain.NodeRecord{},
+		"active":  domain.AppRecord{State: "active"},
+		"running": domain.ContainerRecord{State: "running"},
+		"retired": domain.RetiredRecord{},
+		"leased":  domain.LeaseRecord{State: "leased"},
+		"ready":   domain.ResourceRecord{State: "ready"},
+	}
+	wantSamplesOf(t, "isRecord", samples)
+	for want, record := range samples {
+		if got := storedState(record); got != want {
+			t.Errorf("%T is %q, want %q", record, got, want)
+		}
+	}
+}
+
+func TestEveryTaskHasItsWording(t *testing.T) {
+	count := 0
+	inspectDomain(t, func(node ast.Node) {
+		spec, ok := node.(*ast.ValueSpec)
+		if !ok || !isIdent(spec.Type, "Task") || len(spec.Values) != 1 {
+			return
+		}
+		if literal, ok := spec.Values[0].(*ast.BasicLit); ok {
+			count++
+			if task, _ := strconv.Unquote(literal.Value); tasks[domain.Task(task)] == (taskWords{}) {
+				t.Errorf("domain.%s has no wording", spec.Names[0])
+			}
+		}
+	})
+	if count == 0 {
+		t.Error("package domain declares no task")
+	}
+}
+
+type (
+	novelEvent  struct{ domain.StopRequested }
+	novelEffect struct{ domain.Unregister }
+)
+
+func TestUnknownTypesAreShownByName(t *testing.T) {
+	trace := New("")
+	step(trace, novelEvent{}, novelEffect{})
+	for format := range formats {
+		wantAll(t, render(t, trace, format), "novelEvent", "novelEffect")
+	}
+}
