@@ -80,6 +80,7 @@ func (c *Core) evict() {
 
 // holdResources finds or starts a download for each of a container's requests.
 func (c *Core) holdResources(t *task) {
+	t.began = c.now
 	for _, request := range t.spec.Resources {
 		entry := scope(request.Visibility, t.app)
 		r := c.caches.offered[keyOf(request.Source, entry)]
@@ -109,8 +110,13 @@ func scope(visibility Visibility, a *application) CacheEntry {
 }
 
 func (c *Core) hold(t *task, r *resource) {
-	if r.state == cache.Fetching && !r.holders.Has(t) {
+	switch {
+	case r.holders.Has(t): // under a second name
+	case r.state == cache.Fetching:
 		t.missing++
+	default:
+		t.localization.CachedFiles++
+		t.localization.CachedBytes += r.bytes
 	}
 	t.resources = append(t.resources, r)
 	r.holders.Add(t)

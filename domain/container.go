@@ -3,6 +3,7 @@ package domain
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"bobbin/domain/internal/app"
 	"bobbin/domain/internal/container"
@@ -17,10 +18,12 @@ type task struct {
 	launch  LaunchHandle // zero once no longer needed
 	outcome *Outcome     // the first one stands
 
-	resources []*resource // in the order of spec.Resources
-	missing   int         // how many distinct ones are not ready
-	deferred  []Signal    // asked for in mid-launch
-	awaiting  bool        // an Await is in flight
+	resources    []*resource // in the order of spec.Resources
+	missing      int         // how many distinct ones are not ready
+	began        time.Time   // to localize
+	localization Localization
+	deferred     []Signal // asked for in mid-launch
+	awaiting     bool     // an Await is in flight
 
 	delivered    bool // the ResourceManager has its completion
 	acknowledged bool // and so has its application
@@ -74,12 +77,14 @@ func (t *task) act(c *Core) {
 			c.holdResources(t)
 		}
 		if t.missing == 0 {
+			t.localization.Took = c.now.Sub(t.began)
 			t.move(c, container.Launch, "")
 		}
 	case container.Launching:
 		if t.idle() {
 			c.begin(t, TaskLaunch, Launch{
-				Placement: t.placement(), Handle: t.launch, Links: t.links(), LocalDirs: c.localDirs.next(), LogDirs: c.logDirs.next(),
+				Placement: t.placement(), Handle: t.launch, Links: t.links(),
+				LocalDirs: c.localDirs.next(), LogDirs: c.logDirs.next(), Localization: t.localization,
 			})
 		}
 	case container.Cancelling:

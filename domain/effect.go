@@ -116,6 +116,14 @@ type Launch struct {
 	// LocalDirs and LogDirs are the disks that it may use. The first of each
 	// holds its working directory and its <LOG_DIR>.
 	LocalDirs, LogDirs []string
+	Localization       Localization
+}
+
+// Localization is what it took to get a container's resources.
+type Localization struct {
+	FetchedBytes, CachedBytes int64
+	FetchedFiles, CachedFiles int
+	Took                      time.Duration
 }
 
 // Await waits for a container's command to end, then for the death of all that it left running.

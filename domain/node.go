@@ -175,6 +175,9 @@ func (c *Core) obey(orders Orders) {
 			t.kill(c, ExitKilledByManager, "Container killed by the ResourceManager.")
 		}
 	}
+	for _, order := range orders.Signals {
+		_ = c.signal(order.Container.App(), order.Container, order.Signal) // there is nobody to refuse
+	}
 	for _, id := range orders.Forget {
 		if t := c.containers[id]; t != nil {
 			t.acknowledged = true

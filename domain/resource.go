@@ -97,6 +97,8 @@ func (c *Core) fetched(event Fetched) {
 		r.move(c, cache.Fetched, "")
 		for _, t := range r.holders.Items() {
 			t.missing--
+			t.localization.FetchedFiles++
+			t.localization.FetchedBytes += r.bytes
 			c.wake(t)
 		}
 	}

@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"math"
 	"net/url"
 	"path"
 	"time"
@@ -53,12 +54,15 @@ type Source struct {
 	Authority string
 	// Path is not escaped.
 	Path string
-	// Modified must equal the source's modification time, in milliseconds since 1970.
+	// Modified must equal the source's modification time, in milliseconds since 1970, or be [AnyTime].
 	Modified int64
 	Type     ResourceType
 	// Pattern selects the entries of a jar, for the type [Pattern].
 	Pattern string
 }
+
+// AnyTime stands for whatever modification time a source has.
+const AnyTime int64 = math.MinInt64
 
 // Name returns the name that the resource has in its cache directory.
 func (s Source) Name() string { return path.Base(s.Path) }

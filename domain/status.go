@@ -123,7 +123,14 @@ type Orders struct {
 	Finish []AppID
 	// Forget lists complete containers whose application has heard of it.
 	Forget   []ContainerID
+	Signals  []SignalOrder
 	Capacity *Capacity
+}
+
+// SignalOrder is a signal that a user has sent through the ResourceManager.
+type SignalOrder struct {
+	Container ContainerID
+	Signal    Signal
 }
 
 // Action is what a ResourceManager wants the node as a whole to do.

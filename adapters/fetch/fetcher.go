@@ -98,7 +98,7 @@ func (f *Fetcher) Fetch(ctx context.Context, dir *os.Root, request Request) (int
 	if err := layout.admit(node); err != nil {
 		return 0, err
 	}
-	if found, want := node.Info().ModTime().UnixMilli(), request.Source.Modified; found != want {
+	if found, want := node.Info().ModTime().UnixMilli(), request.Source.Modified; found != want && want != domain.AnyTime {
 		return 0, fmt.Errorf("the source has changed: its modification time is %s, and the request expects %s",
 			describeMillis(found), describeMillis(want))
 	}

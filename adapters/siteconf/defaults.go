@@ -46,6 +46,7 @@ var defaults = map[string]string{
 	"yarn.nodemanager.linux-container-executor.secure-mode.pool-user-prefix": "user",
 	"yarn.nodemanager.linux-container-executor.secure-mode.pool-user-count":  "-1",
 
+	"bobbin.log.level":    "info",
 	"bobbin.pool.wait-ms": "30000",
 }
 

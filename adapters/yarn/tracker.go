@@ -160,6 +160,11 @@ func decodeOrders(response *pb.NodeHeartbeatResponse) domain.Orders {
 		Forget:     convertAll(response.GetContainersToBeRemovedFromNm(), decodeContainerID),
 		Capacity:   decodeOverride(response.GetResource()),
 	}
+	for _, request := range response.GetContainersToSignal() {
+		orders.Signals = append(orders.Signals, domain.SignalOrder{
+			Container: decodeContainerID(request.GetContainerId()), Signal: signals[request.GetCommand()],
+		})
+	}
 	switch response.GetNodeAction() {
 	case pb.NodeAction_NORMAL:
 	case pb.NodeAction_RESYNC:

@@ -716,18 +716,19 @@ func (x *NodeHeartbeatRequest) GetTokenSequenceNo() int64 {
 }
 
 type NodeHeartbeatResponse struct {
-	state                       protoimpl.MessageState `protogen:"open.v1"`
-	ResponseId                  *int32                 `protobuf:"varint,1,opt,name=response_id,json=responseId" json:"response_id,omitempty"`
-	ContainerTokenMasterKey     *MasterKey             `protobuf:"bytes,2,opt,name=container_token_master_key,json=containerTokenMasterKey" json:"container_token_master_key,omitempty"`
-	NmTokenMasterKey            *MasterKey             `protobuf:"bytes,3,opt,name=nm_token_master_key,json=nmTokenMasterKey" json:"nm_token_master_key,omitempty"`
-	NodeAction                  *NodeAction            `protobuf:"varint,4,opt,name=node_action,json=nodeAction,enum=bobbin.hadoop.NodeAction" json:"node_action,omitempty"`
-	ContainersToCleanup         []*ContainerID         `protobuf:"bytes,5,rep,name=containers_to_cleanup,json=containersToCleanup" json:"containers_to_cleanup,omitempty"`
-	ApplicationsToCleanup       []*ApplicationID       `protobuf:"bytes,6,rep,name=applications_to_cleanup,json=applicationsToCleanup" json:"applications_to_cleanup,omitempty"`
-	NextHeartbeatInterval       *int64                 `protobuf:"varint,7,opt,name=next_heartbeat_interval,json=nextHeartbeatInterval" json:"next_heartbeat_interval,omitempty"` // milliseconds
-	DiagnosticsMessage          *string                `protobuf:"bytes,8,opt,name=diagnostics_message,json=diagnosticsMessage" json:"diagnostics_message,omitempty"`
-	ContainersToBeRemovedFromNm []*ContainerID         `protobuf:"bytes,9,rep,name=containers_to_be_removed_from_nm,json=containersToBeRemovedFromNm" json:"containers_to_be_removed_from_nm,omitempty"`
-	Resource                    *Resource              `protobuf:"bytes,14,opt,name=resource" json:"resource,omitempty"`
-	TokenSequenceNo             *int64                 `protobuf:"varint,19,opt,name=token_sequence_no,json=tokenSequenceNo" json:"token_sequence_no,omitempty"`
+	state                       protoimpl.MessageState    `protogen:"open.v1"`
+	ResponseId                  *int32                    `protobuf:"varint,1,opt,name=response_id,json=responseId" json:"response_id,omitempty"`
+	ContainerTokenMasterKey     *MasterKey                `protobuf:"bytes,2,opt,name=container_token_master_key,json=containerTokenMasterKey" json:"container_token_master_key,omitempty"`
+	NmTokenMasterKey            *MasterKey                `protobuf:"bytes,3,opt,name=nm_token_master_key,json=nmTokenMasterKey" json:"nm_token_master_key,omitempty"`
+	NodeAction                  *NodeAction               `protobuf:"varint,4,opt,name=node_action,json=nodeAction,enum=bobbin.hadoop.NodeAction" json:"node_action,omitempty"`
+	ContainersToCleanup         []*ContainerID            `protobuf:"bytes,5,rep,name=containers_to_cleanup,json=containersToCleanup" json:"containers_to_cleanup,omitempty"`
+	ApplicationsToCleanup       []*ApplicationID          `protobuf:"bytes,6,rep,name=applications_to_cleanup,json=applicationsToCleanup" json:"applications_to_cleanup,omitempty"`
+	NextHeartbeatInterval       *int64                    `protobuf:"varint,7,opt,name=next_heartbeat_interval,json=nextHeartbeatInterval" json:"next_heartbeat_interval,omitempty"` // milliseconds
+	DiagnosticsMessage          *string                   `protobuf:"bytes,8,opt,name=diagnostics_message,json=diagnosticsMessage" json:"diagnostics_message,omitempty"`
+	ContainersToBeRemovedFromNm []*ContainerID            `protobuf:"bytes,9,rep,name=containers_to_be_removed_from_nm,json=containersToBeRemovedFromNm" json:"containers_to_be_removed_from_nm,omitempty"`
+	ContainersToSignal          []*SignalContainerRequest `protobuf:"bytes,13,rep,name=containers_to_signal,json=containersToSignal" json:"containers_to_signal,omitempty"`
+	Resource                    *Resource                 `protobuf:"bytes,14,opt,name=resource" json:"resource,omitempty"`
+	TokenSequenceNo             *int64                    `protobuf:"varint,19,opt,name=token_sequence_no,json=tokenSequenceNo" json:"token_sequence_no,omitempty"`
 	unknownFields               protoimpl.UnknownFields
 	sizeCache                   protoimpl.SizeCache
 }
@@ -821,6 +822,13 @@ func (x *NodeHeartbeatResponse) GetDiagnosticsMessage() string {
 func (x *NodeHeartbeatResponse) GetContainersToBeRemovedFromNm() []*ContainerID {
 	if x != nil {
 		return x.ContainersToBeRemovedFromNm
+	}
+	return nil
+}
+
+func (x *NodeHeartbeatResponse) GetContainersToSignal() []*SignalContainerRequest {
+	if x != nil {
+		return x.ContainersToSignal
 	}
 	return nil
 }
@@ -923,7 +931,7 @@ var File_internal_pb_tracker_proto protoreflect.FileDescriptor
 
 const file_internal_pb_tracker_proto_rawDesc = "" +
 	"\n" +
-	"\x19internal/pb/tracker.proto\x12\rbobbin.hadoop\x1a\x19internal/pb/records.proto\"8\n" +
+	"\x19internal/pb/tracker.proto\x12\rbobbin.hadoop\x1a\x1cinternal/pb/containers.proto\x1a\x19internal/pb/records.proto\"8\n" +
 	"\tMasterKey\x12\x15\n" +
 	"\x06key_id\x18\x01 \x01(\x05R\x05keyId\x12\x14\n" +
 	"\x05bytes\x18\x02 \x01(\fR\x05bytes\"\x96\x01\n" +
@@ -981,7 +989,7 @@ const file_internal_pb_tracker_proto_rawDesc = "" +
 	"nodeStatus\x12i\n" +
 	"%last_known_container_token_master_key\x18\x02 \x01(\v2\x18.bobbin.hadoop.MasterKeyR lastKnownContainerTokenMasterKey\x12[\n" +
 	"\x1elast_known_nm_token_master_key\x18\x03 \x01(\v2\x18.bobbin.hadoop.MasterKeyR\x19lastKnownNmTokenMasterKey\x12*\n" +
-	"\x11token_sequence_no\x18\b \x01(\x03R\x0ftokenSequenceNo\"\xe7\x05\n" +
+	"\x11token_sequence_no\x18\b \x01(\x03R\x0ftokenSequenceNo\"\xc0\x06\n" +
 	"\x15NodeHeartbeatResponse\x12\x1f\n" +
 	"\vresponse_id\x18\x01 \x01(\x05R\n" +
 	"responseId\x12U\n" +
@@ -993,7 +1001,8 @@ const file_internal_pb_tracker_proto_rawDesc = "" +
 	"\x17applications_to_cleanup\x18\x06 \x03(\v2\x1c.bobbin.hadoop.ApplicationIDR\x15applicationsToCleanup\x126\n" +
 	"\x17next_heartbeat_interval\x18\a \x01(\x03R\x15nextHeartbeatInterval\x12/\n" +
 	"\x13diagnostics_message\x18\b \x01(\tR\x12diagnosticsMessage\x12a\n" +
-	" containers_to_be_removed_from_nm\x18\t \x03(\v2\x1a.bobbin.hadoop.ContainerIDR\x1bcontainersToBeRemovedFromNm\x123\n" +
+	" containers_to_be_removed_from_nm\x18\t \x03(\v2\x1a.bobbin.hadoop.ContainerIDR\x1bcontainersToBeRemovedFromNm\x12W\n" +
+	"\x14containers_to_signal\x18\r \x03(\v2%.bobbin.hadoop.SignalContainerRequestR\x12containersToSignal\x123\n" +
 	"\bresource\x18\x0e \x01(\v2\x17.bobbin.hadoop.ResourceR\bresource\x12*\n" +
 	"\x11token_sequence_no\x18\x13 \x01(\x03R\x0ftokenSequenceNo\"N\n" +
 	"\x1cUnregisterNodeManagerRequest\x12.\n" +
@@ -1042,6 +1051,7 @@ var file_internal_pb_tracker_proto_goTypes = []any{
 	(*Priority)(nil),                      // 17: bobbin.hadoop.Priority
 	(ExecutionType)(0),                    // 18: bobbin.hadoop.ExecutionType
 	(*ApplicationID)(nil),                 // 19: bobbin.hadoop.ApplicationID
+	(*SignalContainerRequest)(nil),        // 20: bobbin.hadoop.SignalContainerRequest
 }
 var file_internal_pb_tracker_proto_depIdxs = []int32{
 	12, // 0: bobbin.hadoop.NodeStatus.node_id:type_name -> bobbin.hadoop.NodeID
@@ -1072,13 +1082,14 @@ var file_internal_pb_tracker_proto_depIdxs = []int32{
 	14, // 25: bobbin.hadoop.NodeHeartbeatResponse.containers_to_cleanup:type_name -> bobbin.hadoop.ContainerID
 	19, // 26: bobbin.hadoop.NodeHeartbeatResponse.applications_to_cleanup:type_name -> bobbin.hadoop.ApplicationID
 	14, // 27: bobbin.hadoop.NodeHeartbeatResponse.containers_to_be_removed_from_nm:type_name -> bobbin.hadoop.ContainerID
-	16, // 28: bobbin.hadoop.NodeHeartbeatResponse.resource:type_name -> bobbin.hadoop.Resource
-	12, // 29: bobbin.hadoop.UnregisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
-	30, // [30:30] is the sub-list for method output_type
-	30, // [30:30] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	20, // 28: bobbin.hadoop.NodeHeartbeatResponse.containers_to_signal:type_name -> bobbin.hadoop.SignalContainerRequest
+	16, // 29: bobbin.hadoop.NodeHeartbeatResponse.resource:type_name -> bobbin.hadoop.Resource
+	12, // 30: bobbin.hadoop.UnregisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
+	31, // [31:31] is the sub-list for method output_type
+	31, // [31:31] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_internal_pb_tracker_proto_init() }
@@ -1086,6 +1097,7 @@ func file_internal_pb_tracker_proto_init() {
 	if File_internal_pb_tracker_proto != nil {
 		return
 	}
+	file_internal_pb_containers_proto_init()
 	file_internal_pb_records_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -1,0 +1,127 @@
+// Package loop runs a driver in real time: one goroutine for the core, and a
+// bounded number for each kind of work.
+package loop
+
+import (
+	"context"
+
+	"github.com/benbjohnson/clock"
+
+	"bobbin/domain"
+	"bobbin/ports"
+	"bobbin/ports/driver"
+)
+
+// Options are a loop's.
+type Options struct {
+	Config domain.Config
+	Ports  driver.Ports
+	// Workers bounds the jobs that run at once in each lane. A lane that is not listed has no bound.
+	Workers map[ports.Lane]int
+	// Clock is the real one if nil.
+	Clock clock.Clock
+}
+
+// Loop is a node, and its [ports.Node].
+type Loop struct {
+	options Options
+	driver  *driver.Driver // used only on the loop's goroutine
+	inbox   chan func()
+
+	// alive ends when the node halts, and takes all jobs with it.
+	alive context.Context
+	halt  context.CancelFunc
+	err   error // set before alive ends
+}
+
+const inboxSize = 256
+
+// New returns a node that does nothing until it is run.
+func New(options Options) *Loop {
+	l := &Loop{options: options, inbox: make(chan func(), inboxSize)}
+	l.alive, l.halt = context.WithCancel(context.Background())
+	return l
+}
+
+// Run starts the node, and returns at once.
+func (l *Loop) Run() { go l.run() }
+
+func (l *Loop) run() {
+	l.driver = driver.Start(l.options.Config, l.options.Ports, newScheduler(l, l.options), func(err error) {
+		if l.alive.Err() == nil {
+			l.err = err
+			l.halt()
+		}
+	})
+	for l.alive.Err() == nil {
+		select {
+		case then := <-l.inbox:
+			then()
+		case <-l.alive.Done():
+		}
+	}
+}
+
+// post runs a function on the loop's goroutine, unless the node has halted.
+func (l *Loop) post(then func()) {
+	select {
+	case l.inbox <- then:
+	case <-l.alive.Done():
+	}
+}
+
+// RequestStop begins a clean stop, and returns at once.
+func (l *Loop) RequestStop() { l.post(func() { l.driver.RequestStop() }) }
+
+// Halted is closed once the node has stopped, for whatever reason. Jobs that still run are cancelled then.
+func (l *Loop) Halted() <-chan struct{} { return l.alive.Done() }
+
+// Wait returns, once the node has stopped, why it did. That is nil after a clean stop.
+func (l *Loop) Wait() error {
+	<-l.Halted()
+	return l.err
+}
+
+// call makes a call on the loop's goroutine, and waits for its answer.
+func (l *Loop) call(ctx context.Context, ask func(reply func(domain.Reply))) (*domain.ContainerStatus, error) {
+	answer := make(chan domain.Reply, 1)
+	l.post(func() { ask(func(reply domain.Reply) { answer <- reply }) })
+	select {
+	case reply := <-answer:
+		if reply.Refusal != nil {
+			return nil, reply.Refusal
+		}
+		return reply.Status, nil
+	case <-l.alive.Done():
+		return nil, &domain.Refusal{Reason: domain.RefusedNotReady, Message: "The node has stopped"}
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// Start implements [ports.Node].
+func (l *Loop) Start(ctx context.Context, caller domain.AppID, spec domain.ContainerSpec, launch *ports.LaunchContext) error {
+	_, err := l.call(ctx, func(reply func(domain.Reply)) { l.driver.StartContainer(caller, spec, launch, reply) })
+	return err
+}
+
+// Stop implements [ports.Node].
+func (l *Loop) Stop(ctx context.Context, caller domain.AppID, id domain.ContainerID) error {
+	_, err := l.call(ctx, func(reply func(domain.Reply)) { l.driver.StopContainer(caller, id, reply) })
+	return err
+}
+
+// Status implements [ports.Node].
+func (l *Loop) Status(ctx context.Context, caller domain.AppID, id domain.ContainerID) (domain.ContainerStatus, error) {
+	status, err := l.call(ctx, func(reply func(domain.Reply)) { l.driver.ContainerStatus(caller, id, reply) })
+	if err != nil {
+		return domain.ContainerStatus{}, err
+	}
+	return *status, nil
+}
+
+// Signal implements [ports.Node].
+func (l *Loop) Signal(ctx context.Context, caller domain.AppID, id domain.ContainerID, signal domain.Signal) error {
+	_, err := l.call(ctx, func(reply func(domain.Reply)) { l.driver.SignalContainer(caller, id, signal, reply) })
+	return err
+}

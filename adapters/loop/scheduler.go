@@ -1,0 +1,62 @@
+package loop
+
+import (
+	"context"
+	"time"
+
+	"github.com/benbjohnson/clock"
+	"golang.org/x/sync/semaphore"
+
+	"bobbin/ports"
+)
+
+// scheduler is the production [ports.Scheduler].
+type scheduler struct {
+	loop  *Loop
+	clock clock.Clock
+	lanes map[ports.Lane]*semaphore.Weighted
+}
+
+func newScheduler(l *Loop, options Options) *scheduler {
+	s := &scheduler{loop: l, clock: options.Clock, lanes: map[ports.Lane]*semaphore.Weighted{}}
+	if s.clock == nil {
+		s.clock = clock.New()
+	}
+	for lane, workers := range options.Workers {
+		s.lanes[lane] = semaphore.NewWeighted(int64(max(workers, 1)))
+	}
+	return s
+}
+
+// Now has no monotonic reading, which a stored or recorded time would lack.
+func (s *scheduler) Now() time.Time { return s.clock.Now().UTC().Round(0) }
+
+func (s *scheduler) After(delay time.Duration, then func()) {
+	s.clock.AfterFunc(delay, func() { s.loop.post(then) })
+}
+
+func (s *scheduler) Schedule(job ports.Job) {
+	go func() {
+		if then := s.run(job); then != nil {
+			s.loop.post(then)
+		}
+	}()
+}
+
+func (s *scheduler) run(job ports.Job) (then func()) {
+	ctx := s.loop.alive
+	if job.Cancelled != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(job.Cancelled, cancel)()
+	}
+	// A job that is cancelled while it queues runs out of turn, only to fail at once.
+	if lane := s.lanes[job.Lane]; lane != nil && lane.Acquire(ctx, 1) == nil {
+		defer lane.Release(1)
+	}
+	if s.loop.alive.Err() != nil {
+		return nil
+	}
+	return job.Run(ctx)
+}

@@ -1,0 +1,82 @@
+// Package grant says what the warden, which is root, may do for the node, which
+// faces the network. The warden takes its grant from root's configuration and
+// checks every request against it, as if the node had been taken over.
+package grant
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"bobbin/domain"
+	"bobbin/domain/internal/name"
+)
+
+// Grant is the uids and disks that a node may use.
+type Grant struct {
+	// Pool is sorted. If it is empty, containers run as the node's own account.
+	Pool               []domain.UID
+	LocalDirs, LogDirs []string
+}
+
+// InPool reports whether the pool has the uid.
+func (g *Grant) InPool(uid domain.UID) bool {
+	_, found := slices.BinarySearch(g.Pool, uid)
+	return found && uid != 0
+}
+
+// Claim allows a new lease. One that was claimed under an earlier grant stays good until it is scrubbed.
+func (g *Grant) Claim(tenant domain.Tenant) error {
+	if !g.InPool(tenant.UID) {
+		return fmt.Errorf("uid %d is not in this node's pool", tenant.UID)
+	}
+	return name.CheckUser(tenant.User)
+}
+
+// Cleanup allows removing what a tenant left.
+func (g *Grant) Cleanup(tenant domain.Tenant) error { return name.CheckUser(tenant.User) }
+
+// Launch allows starting a container.
+func (g *Grant) Launch(launch domain.Launch) error {
+	errs := []error{g.work(launch.Tenant), among(launch.LocalDirs, g.LocalDirs), among(launch.LogDirs, g.LogDirs)}
+	for _, link := range launch.Links {
+		errs = append(errs, name.CheckLink(link.Name), g.Fetch(link.Target))
+		if target := link.Target; target.Visibility != domain.Public && target.Tenant != launch.Tenant {
+			errs = append(errs, fmt.Errorf("%s belongs to another tenant", target.ID.Subject()))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// Fetch allows filling a cache entry.
+func (g *Grant) Fetch(entry domain.CacheEntry) error {
+	err := errors.Join(among([]string{entry.Disk}, g.LocalDirs), name.CheckFile(entry.Name))
+	switch entry.Visibility {
+	case domain.Public:
+		return err
+	case domain.Private, domain.Application:
+		return errors.Join(err, g.work(entry.Tenant))
+	default:
+		return fmt.Errorf("%q is not a visibility", entry.Visibility)
+	}
+}
+
+// work keeps tenants off the node's own account whenever there is a pool.
+func (g *Grant) work(tenant domain.Tenant) error {
+	if tenant.UID == 0 && len(g.Pool) > 0 {
+		return errors.New("this node runs containers only as pool users")
+	}
+	return name.CheckUser(tenant.User)
+}
+
+func among(dirs, allowed []string) error {
+	if len(dirs) == 0 {
+		return errors.New("no directory is named")
+	}
+	for i, dir := range dirs {
+		if !slices.Contains(allowed, dir) || slices.Contains(dirs[:i], dir) {
+			return fmt.Errorf("%q is not one of this node's directories, or is named twice", dir)
+		}
+	}
+	return nil
+}
