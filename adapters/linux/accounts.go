@@ -1,0 +1,51 @@
+package linux
+
+import (
+	"fmt"
+	"os"
+	"os/user"
+	"strconv"
+	"strings"
+)
+
+// LookUp returns an account of /etc/passwd.
+func LookUp(name string) (Account, error) {
+	found, err := user.Lookup(name)
+	if err != nil {
+		return Account{}, fmt.Errorf("this host has no account %q", name)
+	}
+	uid, _ := strconv.ParseUint(found.Uid, 10, 32)
+	gid, _ := strconv.ParseUint(found.Gid, 10, 32)
+	return Account{UID: uint32(uid), GID: uint32(gid), Name: name}, nil
+}
+
+// Self returns the account of this process.
+func Self() Account {
+	self := Account{UID: uint32(os.Geteuid()), GID: uint32(os.Getegid())}
+	if found, err := user.LookupId(strconv.Itoa(os.Geteuid())); err == nil {
+		self.Name = found.Username
+	}
+	return self
+}
+
+// Range returns the uids from first to last, each with the group of the same number.
+// A lease's processes are killed by uid, so it fails if the host has a user or group among them.
+func Range(first, last uint32) ([]Account, error) {
+	for _, file := range []string{"/etc/passwd", "/etc/group"} {
+		content, err := os.ReadFile(file)
+		if err != nil {
+			return nil, err
+		}
+		for line := range strings.Lines(string(content)) {
+			fields := append(strings.Split(line, ":"), "", "")
+			if id, err := strconv.ParseUint(fields[2], 10, 32); err == nil && uint32(id) >= first && uint32(id) <= last {
+				return nil, fmt.Errorf("%s gives the id %d to %q", file, id, fields[0])
+			}
+		}
+	}
+	accounts := make([]Account, last-first+1)
+	for i := range accounts {
+		accounts[i] = Account{UID: first + uint32(i), GID: first + uint32(i)}
+	}
+	return accounts, nil
+}

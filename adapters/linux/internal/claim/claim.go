@@ -1,0 +1,162 @@
+// Package claim keeps the nodes of one host from sharing a uid. A claim is a
+// root-owned file, named after the uid, that says which node holds it.
+package claim
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+
+	"bobbin/domain"
+)
+
+// Claimant is a node, and where a uid of its could have left something.
+type Claimant struct {
+	StateDir string
+	// Recovers means that its containers outlive it on purpose, so its claims stand while its state does.
+	Recovers           bool
+	LocalDirs, LogDirs []string
+	Cgroup             string
+}
+
+// Registry is one node's access to the host's claims.
+type Registry struct {
+	Dir  string
+	Self Claimant
+}
+
+// Acquire claims a uid. It returns whose claim that replaces: nobody's, this node's own, or a dead node's.
+// The claim then lists that node's directories too, until Release, so a crash cannot lose track of them.
+func (r *Registry) Acquire(uid domain.UID) (earlier []Claimant, err error) {
+	unlock, err := r.lock()
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	earlier, err = r.read(uid)
+	if err != nil {
+		return nil, err
+	}
+	all := []Claimant{r.Self}
+	for i, other := range earlier {
+		if other.StateDir == r.Self.StateDir {
+			continue
+		}
+		if i == 0 && other.stands() {
+			return nil, fmt.Errorf("uid %d is claimed by the node whose state is in %s", uid, other.StateDir)
+		}
+		all = append(all, other)
+	}
+	content, err := json.Marshal(all)
+	if err != nil {
+		return nil, err
+	}
+	temporary := filepath.Join(r.Dir, "new")
+	if err := os.WriteFile(temporary, content, 0o644); err != nil {
+		return nil, err
+	}
+	return earlier, os.Rename(temporary, r.path(uid))
+}
+
+// Release ends this node's claim on a uid.
+func (r *Registry) Release(uid domain.UID) error {
+	unlock, err := r.lock()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if holders, err := r.read(uid); err != nil || len(holders) == 0 || holders[0].StateDir != r.Self.StateDir {
+		return err
+	}
+	return os.Remove(r.path(uid))
+}
+
+func (r *Registry) path(uid domain.UID) string {
+	return filepath.Join(r.Dir, strconv.FormatUint(uint64(uid), 10))
+}
+
+func (r *Registry) read(uid domain.UID) ([]Claimant, error) {
+	content, err := os.ReadFile(r.path(uid))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var holders []Claimant
+	if err == nil {
+		err = json.Unmarshal(content, &holders)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read the claim %s: %w", r.path(uid), err)
+	}
+	return holders, nil
+}
+
+// lock locks the directory itself, which the last one out removes. Tenants cannot open it to hold the lock.
+func (r *Registry) lock() (unlock func(), err error) {
+	for {
+		if err := os.Mkdir(r.Dir, 0o711); err != nil && !errors.Is(err, fs.ErrExist) {
+			return nil, err
+		}
+		dir, err := os.Open(r.Dir)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		err = unix.Flock(int(dir.Fd()), unix.LOCK_EX)
+		if err == nil && isStillAt(dir, r.Dir) {
+			return func() {
+				_ = unix.Rmdir(r.Dir)                       // fails while there are claims
+				_ = unix.Flock(int(dir.Fd()), unix.LOCK_UN) // a child between fork and exec shares the descriptor
+				dir.Close()
+			}, nil
+		}
+		dir.Close()
+		if err != nil && !errors.Is(err, unix.EINTR) {
+			return nil, os.NewSyscallError("flock", err)
+		}
+	}
+}
+
+func isStillAt(file *os.File, name string) bool {
+	opened, err := file.Stat()
+	named, _ := os.Stat(name)
+	return err == nil && named != nil && os.SameFile(opened, named)
+}
+
+const lockName = "lock"
+
+// stands reports whether a claimant lives or will come back. In doubt, it does.
+func (c *Claimant) stands() bool {
+	file, err := os.OpenFile(filepath.Join(c.StateDir, lockName), os.O_RDONLY|unix.O_NONBLOCK|unix.O_NOFOLLOW, 0)
+	if err != nil {
+		return !errors.Is(err, fs.ErrNotExist)
+	}
+	defer file.Close()
+	probe := unix.Flock_t{Type: unix.F_WRLCK}
+	return c.Recovers || unix.FcntlFlock(file.Fd(), unix.F_OFD_GETLK, &probe) != nil || probe.Type != unix.F_UNLCK
+}
+
+// Live marks a state directory's node as alive, until every copy of the returned file is closed.
+func Live(stateDir string) (*os.File, error) {
+	file, err := os.OpenFile(filepath.Join(stateDir, lockName), os.O_RDWR|os.O_CREATE|unix.O_NOFOLLOW, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	if err := unix.FcntlFlock(file.Fd(), unix.F_OFD_SETLK, &unix.Flock_t{Type: unix.F_WRLCK}); err != nil {
+		file.Close()
+		if errors.Is(err, unix.EAGAIN) {
+			return nil, fmt.Errorf("%w on %s", ErrRunning, stateDir)
+		}
+		return nil, os.NewSyscallError("fcntl", err)
+	}
+	return file, nil
+}
+
+// ErrRunning means that the state directory is in use.
+var ErrRunning = errors.New("another Bobbin is running")

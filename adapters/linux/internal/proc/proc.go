@@ -1,0 +1,158 @@
+// Package proc finds, signals and waits for processes without ever trusting a bare pid.
+package proc
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"strconv"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// Process is a handle that stays on its process when the pid is reused.
+type Process struct {
+	PID  int
+	file *os.File
+}
+
+// Adopt takes over a pidfd.
+func Adopt(pid, pidfd int) *Process {
+	_ = unix.SetNonblock(pidfd, true) // cannot fail on a valid descriptor; it lets Wait do without a thread
+	return &Process{PID: pid, file: os.NewFile(uintptr(pidfd), "pidfd")}
+}
+
+// Open returns nil unless there is such a process and, once it is held, belongs says that it is the one meant.
+func Open(pid int, belongs func(pid int) bool) (*Process, error) {
+	pidfd, err := unix.PidfdOpen(pid, 0)
+	if errors.Is(err, unix.ESRCH) || errors.Is(err, unix.EINVAL) || errors.Is(err, unix.ENOENT) { // gone, or a thread
+		return nil, nil
+	} else if err != nil {
+		return nil, os.NewSyscallError("pidfd_open", err)
+	}
+	p := Adopt(pid, pidfd)
+	if !belongs(pid) {
+		p.Close()
+		return nil, nil
+	}
+	return p, nil
+}
+
+// Close releases the handle.
+func (p *Process) Close() { _ = p.file.Close() }
+
+// Signal succeeds if the process has ended.
+func (p *Process) Signal(signal unix.Signal) error {
+	raw, err := p.file.SyscallConn()
+	if err != nil {
+		return err
+	}
+	if closed := raw.Control(func(fd uintptr) { err = unix.PidfdSendSignal(int(fd), signal, nil, 0) }); closed != nil {
+		return closed
+	}
+	if errors.Is(err, unix.ESRCH) {
+		return nil
+	}
+	return os.NewSyscallError("pidfd_send_signal", err)
+}
+
+// Wait returns once the process has ended, and reaps it if it is a child.
+func (p *Process) Wait(ctx context.Context) error {
+	raw, err := p.file.SyscallConn()
+	if err != nil {
+		return err
+	}
+	defer context.AfterFunc(ctx, func() { _ = p.file.SetReadDeadline(time.Unix(1, 0)) })()
+	err = raw.Read(func(fd uintptr) bool {
+		for {
+			ready, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 0)
+			if ready > 0 {
+				_ = unix.Waitid(unix.P_PIDFD, int(fd), new(unix.Siginfo), unix.WEXITED|unix.WNOHANG, nil)
+			}
+			if !errors.Is(err, unix.EINTR) {
+				return ready > 0
+			}
+		}
+	})
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return err
+}
+
+// Signal signals those of the pids that, once held, still belong.
+func Signal(pids []int, signal unix.Signal, belongs func(pid int) bool) error {
+	var errs []error
+	for _, pid := range pids {
+		p, err := Open(pid, belongs)
+		if p != nil {
+			err = p.Signal(signal)
+			p.Close()
+		}
+		errs = append(errs, err)
+	}
+	return errors.Join(errs...)
+}
+
+// Find lists the processes that match.
+func Find(match func(pid int) bool) ([]int, error) {
+	dir, err := os.Open("/proc")
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	names, err := dir.Readdirnames(0)
+	var pids []int
+	for _, name := range names {
+		if name[0] > '9' {
+			continue
+		}
+		if pid, err := strconv.Atoi(name); err == nil && match(pid) {
+			pids = append(pids, pid)
+		}
+	}
+	return pids, err
+}
+
+// Read returns one of a process's files, or nothing if the process has gone or is not ours to read.
+func Read(pid int, name string) []byte {
+	content, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/" + name)
+	return content
+}
+
+// OwnedBy matches the live processes of a uid. A zombie is not live: it holds nothing, and only its parent can remove it.
+func OwnedBy(uid uint32) func(pid int) bool {
+	return func(pid int) bool {
+		var stat unix.Stat_t
+		if unix.Stat("/proc/"+strconv.Itoa(pid), &stat) != nil || stat.Uid != uid {
+			return false
+		}
+		status := Read(pid, "status")
+		ended := bytes.Contains(status, []byte("\nState:\tZ")) || bytes.Contains(status, []byte("\nState:\tX"))
+		return len(status) > 0 && (!ended || !bytes.Contains(status, []byte("\nThreads:\t1\n")))
+	}
+}
+
+// KillAll kills the processes that match, until there is none.
+func KillAll(ctx context.Context, match func(pid int) bool) error {
+	return Poll(ctx, func() (bool, error) {
+		pids, err := Find(match)
+		return len(pids) == 0, errors.Join(err, Signal(pids, unix.SIGKILL, match))
+	})
+}
+
+// Poll calls done, ever less often, until it says so or fails. It is for the short time that a killed process takes to die.
+func Poll(ctx context.Context, done func() (bool, error)) error {
+	for pause := 200 * time.Microsecond; ; pause = min(2*pause, time.Second) {
+		if ok, err := done(); ok || err != nil {
+			return err
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}

@@ -1,0 +1,152 @@
+package safefs
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// maxDepth bounds the descriptors that a walk holds.
+	maxDepth = 64
+	// maxIdlePasses is how often a tree is emptied again when something keeps refilling it.
+	maxIdlePasses = 3
+	batchSize     = 1024
+)
+
+// RemoveAll removes an entry and all beneath it, whatever their modes and depth. It follows
+// no link and crosses no mount. What is gone already, or goes meanwhile, is no error.
+func (d Dir) RemoveAll(ctx context.Context, name string) error {
+	for idle := 0; ; idle++ {
+		r := removal{ctx: ctx}
+		err := r.remove(d, name, 0)
+		if r.hoisted && ctx.Err() == nil {
+			idle = 0
+		} else if !errors.Is(err, unix.ENOTEMPTY) || idle == maxIdlePasses {
+			return err
+		}
+	}
+}
+
+// removal is one pass over a tree.
+type removal struct {
+	ctx context.Context
+	top Dir
+	// hoisted means that something too deep was moved to the top, for the next pass.
+	hoisted bool
+}
+
+func (r *removal) remove(parent Dir, name string, depth int) error {
+	err := unix.Unlinkat(parent.fd(), name, 0)
+	if errors.Is(err, unix.EISDIR) {
+		err = unix.Unlinkat(parent.fd(), name, unix.AT_REMOVEDIR)
+	}
+	if errors.Is(err, unix.ENOTEMPTY) {
+		if err := r.empty(parent, name, depth); err != nil {
+			return unlessGone(err)
+		}
+		err = unix.Unlinkat(parent.fd(), name, unix.AT_REMOVEDIR)
+	}
+	return unlessGone(parent.wrap("remove", name, err))
+}
+
+func (r *removal) empty(parent Dir, name string, depth int) error {
+	dir, err := parent.enter(name)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	switch depth {
+	case 0:
+		r.top = dir
+	case maxDepth:
+		err := unix.Renameat(parent.fd(), name, r.top.fd(), rand.Text())
+		r.hoisted = r.hoisted || err == nil
+		return parent.wrap("move", name, err)
+	}
+	return dir.each(r.ctx, func(child string) error { return r.remove(dir, child, depth+1) })
+}
+
+// enter opens a child that is about to be changed. Root needs no permission; an owner gives itself that.
+func (d Dir) enter(name string) (Dir, error) {
+	if os.Geteuid() != 0 {
+		_ = unix.Fchmodat(d.fd(), name, 0o700, 0) // if this fails, so does what follows
+	}
+	file, err := d.open(name, unix.O_RDONLY|unix.O_DIRECTORY, 0, beneath|unix.RESOLVE_NO_XDEV)
+	return Dir{file}, err
+}
+
+// each visits all entries even if some fail, and returns the first failure.
+func (d Dir) each(ctx context.Context, visit func(name string) error) (first error) {
+	for ctx.Err() == nil {
+		names, err := d.file.Readdirnames(batchSize)
+		for _, name := range names {
+			first = cmp.Or(first, visit(name))
+		}
+		if errors.Is(err, io.EOF) {
+			return first
+		} else if err != nil {
+			return cmp.Or(first, err)
+		}
+	}
+	return ctx.Err()
+}
+
+func unlessGone(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+// HandOver gives all that a uid owns beneath a directory to someone else. No process may be writing there.
+// Directories nested deeper than any real log is are removed instead.
+func (d Dir) HandOver(ctx context.Context, from uint32, to Owner) error {
+	listing, err := d.Sub(".")
+	if err != nil {
+		return err
+	}
+	defer listing.Close()
+	return listing.handOver(ctx, from, to, 0)
+}
+
+func (d Dir) handOver(ctx context.Context, from uint32, to Owner, depth int) error {
+	return d.each(ctx, func(name string) error {
+		var stat unix.Stat_t
+		if err := unix.Fstatat(d.fd(), name, &stat, unix.AT_SYMLINK_NOFOLLOW); err != nil {
+			return d.wrap("stat", name, err)
+		}
+		if stat.Mode&unix.S_IFMT == unix.S_IFDIR {
+			if depth == maxDepth {
+				return d.RemoveAll(ctx, name)
+			}
+			dir, err := d.enter(name)
+			if err != nil {
+				return err
+			}
+			defer dir.Close()
+			return cmp.Or(dir.handOver(ctx, from, to, depth+1), dir.Give(to, 0o750))
+		}
+		return d.handOverFile(name, from, to)
+	})
+}
+
+// handOverFile checks and changes one inode, so that no other can be swapped in between.
+func (d Dir) handOverFile(name string, from uint32, to Owner) error {
+	file, err := d.open(name, unix.O_PATH|unix.O_NOFOLLOW, 0, beneath)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	var stat unix.Stat_t
+	if err = unix.Fstat(int(file.Fd()), &stat); err == nil && stat.Uid == from {
+		err = unix.Fchownat(int(file.Fd()), "", int(to.UID), int(to.GID), unix.AT_EMPTY_PATH) // clears setuid too
+	}
+	return d.wrap("hand over", name, err)
+}

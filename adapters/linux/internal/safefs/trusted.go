@@ -1,0 +1,57 @@
+package safefs
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+)
+
+// Establish opens a configured directory by its real path, making what is missing of it readable by all.
+// It refuses one that a stranger could have planted, as anyone can under /tmp. The last directory, if new, is the owner's.
+func Establish(dir string, owner Owner) (Dir, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return Dir{}, err
+	}
+	self := Owner{UID: uint32(os.Geteuid()), GID: uint32(os.Getegid())}
+	trusted := []uint32{0, self.UID, owner.UID}
+	if err := establish(dir, owner, self, trusted); err != nil {
+		return Dir{}, err
+	}
+	resolved, err := filepath.EvalSymlinks(dir)
+	if err == nil && resolved != dir {
+		err = establish(resolved, owner, self, trusted)
+	}
+	if err != nil {
+		return Dir{}, err
+	}
+	return Open(resolved)
+}
+
+func establish(dir string, owner, self Owner, trusted []uint32) error {
+	parent := filepath.Dir(dir)
+	if parent == dir {
+		return nil
+	}
+	if err := establish(parent, self, self, trusted); err != nil {
+		return err
+	}
+	if err := os.Mkdir(dir, 0o755); err == nil {
+		return errors.Join(os.Chmod(dir, 0o755), os.Lchown(dir, int(owner.UID), int(owner.GID)))
+	}
+	entry, err := os.Lstat(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return os.Mkdir(dir, 0o755) // for the reason why not
+	} else if err != nil {
+		return err
+	}
+	above, err := os.Stat(parent)
+	if uid := entry.Sys().(*syscall.Stat_t).Uid; err == nil && above.Mode()&0o002 != 0 && !slices.Contains(trusted, uid) {
+		return fmt.Errorf("%s belongs to uid %d and lies in a directory that anyone can write; remove it, or use another", dir, uid)
+	}
+	return err
+}

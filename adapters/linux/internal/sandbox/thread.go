@@ -1,0 +1,115 @@
+// Package sandbox starts a process in its own view of the host, with no helper
+// process in between: Linux keeps namespaces and credentials for each thread, so
+// one thread is set up as the process should be, forks, and is thrown away.
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"bobbin/adapters/linux/internal/proc"
+	"bobbin/adapters/linux/internal/safefs"
+)
+
+// Go never discards the main thread, so it must never be the one that is picked.
+func init() { runtime.LockOSThread() }
+
+// Thread is an operating-system thread that ends with the function that has it.
+type Thread struct{ privileged bool }
+
+// tenantUmask is that of Hadoop's container-executor.
+const tenantUmask = 0o027
+
+// OnThread runs f on a thread of its own. Without root, the thread can change nothing about itself.
+func OnThread(f func(Thread) error) error {
+	result := make(chan error, 1)
+	go func() {
+		runtime.LockOSThread() // and never unlocked
+		t := Thread{privileged: os.Geteuid() == 0}
+		if t.privileged {
+			if err := errors.Join(unix.Unshare(unix.CLONE_FS), unix.Setgroups(nil)); err != nil {
+				result <- fmt.Errorf("set up a thread: %w", err)
+				return
+			}
+			unix.Umask(tenantUmask)
+		}
+		result <- f(t)
+	}()
+	return <-result
+}
+
+// As runs f with no more rights to files than the owner has, so that nothing which a tenant plants can misdirect it.
+func (t Thread) As(owner safefs.Owner, f func() error) error {
+	if !t.privileged {
+		return f()
+	}
+	err := setFileIdentity(owner)
+	if err == nil {
+		err = f()
+	}
+	return errors.Join(err, setFileIdentity(safefs.Owner{}))
+}
+
+// These calls report no failure, only the id before them, so each is made twice.
+func setFileIdentity(owner safefs.Owner) error {
+	var uid, gid int
+	for range 2 {
+		gid, _ = unix.SetfsgidRetGid(int(owner.GID))
+		uid, _ = unix.SetfsuidRetUid(int(owner.UID))
+	}
+	if uint32(uid) != owner.UID || uint32(gid) != owner.GID {
+		return fmt.Errorf("cannot act as uid %d and gid %d", owner.UID, owner.GID)
+	}
+	return nil
+}
+
+// Command is a process to start, in a session of its own.
+type Command struct {
+	Path      string
+	Args, Env []string
+	Dir       string
+	Files     []*os.File
+	// These three count only for root. Without Owner the process starts as root, and must drop that itself.
+	Owner  *safefs.Owner
+	Cgroup *os.File
+	View   *View
+}
+
+// Start starts a command. The thread is of no further use.
+func (t Thread) Start(command Command) (*proc.Process, error) {
+	pidfd := -1
+	attributes := &syscall.SysProcAttr{Setsid: true, PidFD: &pidfd}
+	if t.privileged {
+		if err := command.View.enter(); err != nil {
+			return nil, err
+		}
+		// The session keyring is inherited, and would be root's. A kernel without keys has none.
+		if _, _, errno := unix.Syscall(unix.SYS_KEYCTL, unix.KEYCTL_JOIN_SESSION_KEYRING, 0, 0); errno != 0 && errno != unix.ENOSYS {
+			return nil, os.NewSyscallError("keyctl", errno)
+		}
+		if command.View.Sealed {
+			if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+				return nil, os.NewSyscallError("prctl", err)
+			}
+		}
+		attributes.UseCgroupFD, attributes.CgroupFD = true, int(command.Cgroup.Fd())
+		if owner := command.Owner; owner != nil {
+			attributes.Credential = &syscall.Credential{Uid: owner.UID, Gid: owner.GID}
+		}
+	}
+	descriptors := make([]uintptr, len(command.Files))
+	for i, file := range command.Files {
+		descriptors[i] = file.Fd()
+	}
+	pid, err := syscall.ForkExec(command.Path, command.Args, &syscall.ProcAttr{Dir: command.Dir, Env: command.Env, Files: descriptors, Sys: attributes})
+	runtime.KeepAlive(command)
+	if err != nil {
+		return nil, fmt.Errorf("start %s: %w", command.Path, err)
+	}
+	return proc.Adopt(pid, pidfd), nil
+}

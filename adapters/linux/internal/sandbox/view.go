@@ -1,0 +1,144 @@
+package sandbox
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// View is how a process sees the file system. All its paths are free of links.
+type View struct {
+	// Sealed makes the host read-only and its setuid programs powerless, hides other
+	// users' processes, and gives the process its own shared memory and IPC.
+	Sealed bool
+	// Hidden directories look empty, but for the binds beneath them.
+	Hidden []string
+	Binds  []Bind
+}
+
+// Bind shows a file or directory at a path. The source is open, so nobody can swap it.
+type Bind struct {
+	Source   *os.File
+	Target   string
+	Writable bool
+	// Blank means that the source is empty, and mount points may be made in it.
+	Blank bool
+}
+
+const sharedMemory = "/dev/shm"
+
+// layer is one mount: a bind, or a tmpfs that hides.
+type layer struct {
+	target string
+	tree   int // a detached mount, or -1 to hide
+	blank  bool
+}
+
+// enter moves the calling thread into the view.
+func (v *View) enter() error {
+	layers, err := v.detach()
+	defer func() {
+		for _, l := range layers {
+			if l.tree >= 0 {
+				_ = unix.Close(l.tree)
+			}
+		}
+	}()
+	if err != nil {
+		return err
+	}
+	if err := v.unshare(); err != nil {
+		return err
+	}
+	unix.Umask(0o022) // for the mount points
+	defer unix.Umask(tenantUmask)
+	for i, l := range layers {
+		if err := l.mount(layers[:i], v.Sealed && within(l.target, sharedMemory)); err != nil {
+			return fmt.Errorf("mount %s: %w", l.target, err)
+		}
+	}
+	return nil
+}
+
+// detach clones the sources, which works only in the namespace that they were opened in. Outer layers come first.
+func (v *View) detach() ([]layer, error) {
+	var layers []layer
+	for _, dir := range v.Hidden {
+		layers = append(layers, layer{target: dir, tree: -1, blank: true})
+	}
+	for _, bind := range v.Binds {
+		tree, err := unix.OpenTree(int(bind.Source.Fd()), "", unix.AT_EMPTY_PATH|unix.AT_RECURSIVE|unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC)
+		if err == nil {
+			layers = append(layers, layer{target: bind.Target, tree: tree, blank: bind.Blank})
+			// A clone is its original's peer, so what is mounted on it would appear on the host.
+			attributes := unix.MountAttr{Propagation: unix.MS_SLAVE, Attr_set: unix.MOUNT_ATTR_NOSUID | unix.MOUNT_ATTR_NODEV}
+			if !bind.Writable {
+				attributes.Attr_set |= unix.MOUNT_ATTR_RDONLY
+			}
+			err = unix.MountSetattr(tree, "", unix.AT_EMPTY_PATH|unix.AT_RECURSIVE, &attributes)
+		}
+		if err != nil {
+			return layers, fmt.Errorf("bind %s: %w", bind.Source.Name(), err)
+		}
+	}
+	slices.SortStableFunc(layers, func(a, b layer) int { return len(a.target) - len(b.target) })
+	return layers, nil
+}
+
+func (v *View) unshare() error {
+	flags := unix.CLONE_NEWNS
+	// On a systemd host the root is shared, and mounts would leak back through it.
+	attributes := unix.MountAttr{Propagation: unix.MS_SLAVE}
+	if v.Sealed {
+		flags |= unix.CLONE_NEWIPC
+		attributes.Attr_set = unix.MOUNT_ATTR_RDONLY | unix.MOUNT_ATTR_NOSUID
+	}
+	if err := unix.Unshare(flags); err != nil {
+		return fmt.Errorf("make namespaces, which needs CAP_SYS_ADMIN: %w", err)
+	}
+	if err := unix.MountSetattr(unix.AT_FDCWD, "/", unix.AT_RECURSIVE, &attributes); err != nil {
+		return fmt.Errorf("isolate the host's mounts: %w", err)
+	}
+	if !v.Sealed {
+		return nil
+	}
+	for _, m := range []struct{ kind, target, options string }{
+		{"proc", "/proc", "hidepid=invisible"}, {"tmpfs", sharedMemory, "mode=1777"}, {"mqueue", "/dev/mqueue", ""},
+	} {
+		// What a host lacks needs no replacing.
+		if err := unix.Mount(m.kind, m.target, m.kind, unix.MS_NOSUID|unix.MS_NODEV, m.options); err != nil && !os.IsNotExist(err) {
+			return fmt.Errorf("mount %s: %w", m.target, err)
+		}
+	}
+	return nil
+}
+
+// mount makes the mount point if it lies in a blank, as the earlier layers or else inBlank say.
+func (l layer) mount(earlier []layer, inBlank bool) error {
+	for _, outer := range earlier {
+		if within(l.target, outer.target) {
+			inBlank = outer.blank
+		}
+	}
+	if inBlank {
+		if err := os.MkdirAll(l.target, 0o755); err != nil {
+			return err
+		}
+	}
+	switch {
+	case l.tree >= 0:
+		return unix.MoveMount(l.tree, "", unix.AT_FDCWD, l.target, unix.MOVE_MOUNT_F_EMPTY_PATH)
+	case inBlank: // hidden already
+		return nil
+	default:
+		return unix.Mount("tmpfs", l.target, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "mode=755")
+	}
+}
+
+// within reports whether a path is dir, or beneath it.
+func within(name, dir string) bool {
+	return name == dir || strings.HasPrefix(name, strings.TrimSuffix(dir, "/")+"/")
+}

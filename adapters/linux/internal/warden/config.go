@@ -1,0 +1,61 @@
+package warden
+
+import (
+	"io"
+
+	"bobbin/adapters/linux/internal/safefs"
+	"bobbin/domain"
+)
+
+// Config says what a warden may touch, and what its containers are told. It comes from root, never from the node.
+type Config struct {
+	// StateDir holds the node's store and the warden's own records. One node at a time can use it.
+	StateDir           string
+	LocalDirs, LogDirs []string
+
+	// Node is the account of the node. It owns the public cache and retained logs, and without a pool runs all containers.
+	Node Account
+	// Pool needs root.
+	Pool []Account
+	// WritablePaths are writable for pool users, to whom the rest of the host is read-only.
+	WritablePaths []string
+	// CgroupRoot is the v2 cgroup beneath which cgroups are made. The default is the caller's own.
+	CgroupRoot string
+	// Recovers keeps this node's uids from other nodes on the host even while it is down.
+	Recovers bool
+
+	Environment Environment
+	// FileSystems are Hadoop's settings for reaching file systems.
+	FileSystems map[string]string
+
+	// CallerFiles has file: sources opened with this process's rights and not the tenant's.
+	// It is for a node whose only client is the user who started it.
+	CallerFiles bool
+	// Console, unless nil, gives the writers that a container's output goes to in place of prelaunch.out and prelaunch.err.
+	Console func(domain.ContainerID) (stdout, stderr io.Writer)
+}
+
+// Account is a Unix identity.
+type Account struct {
+	UID, GID uint32
+	// Name is empty if the host has no account with this uid. Containers are then shown one.
+	Name string
+}
+
+func (a Account) owner() safefs.Owner { return safefs.Owner{UID: a.UID, GID: a.GID} }
+
+// Environment is the node's share of each container's environment.
+type Environment struct {
+	Host           string
+	Port, HTTPPort int
+	// Home is HOME without a pool. A pool user gets a private one.
+	Home string
+	// Variables is the node's own environment.
+	Variables map[string]string
+	// Whitelist names the Variables that a container inherits unless it sets them.
+	Whitelist []string
+	// Admin values are appended to the container's, with a colon between.
+	Admin map[string]string
+	// AddOpens says whether <ADD_OPENS> expands, as Java 17 and later need.
+	AddOpens bool
+}

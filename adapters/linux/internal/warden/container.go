@@ -1,0 +1,220 @@
+package warden
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"bobbin/adapters/linux/internal/proc"
+	"bobbin/adapters/linux/internal/safefs"
+	"bobbin/domain"
+)
+
+// container is the warden's view of one container, all derived from its placement.
+type container struct {
+	domain.Placement
+	warden *Warden
+}
+
+// running is a parent shell that this warden started.
+type running struct {
+	pid    int
+	ended  chan struct{}
+	output []*stream
+}
+
+func (w *Warden) container(placement domain.Placement) container {
+	return container{Placement: placement, warden: w}
+}
+
+func (c container) statusName() string { return c.Container.String() + ".status" }
+
+func (c container) statusPath() string { return path.Join(uidName(c.Tenant.UID), c.statusName()) }
+
+func (c container) processes() processes {
+	w := c.warden
+	if w.privileged {
+		parent := w.cgroupOf(c.Tenant.UID)
+		return inCgroup{parent: parent, group: parent.Child(c.Container.String())}
+	}
+	m := marked{variable: "BOBBIN_CONTAINER=" + w.records.Path(c.statusPath())}
+	if r := c.running(); r != nil {
+		m.session = r.pid
+	}
+	return m
+}
+
+// watch reaps the shell whether or not anyone asks for it.
+func (c container) watch(shell *proc.Process, output []*stream) {
+	w, r := c.warden, &running{pid: shell.PID, ended: make(chan struct{}), output: output}
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.containers[c.Container] = r
+	go func() {
+		defer close(r.ended)
+		defer shell.Close()
+		_ = shell.Wait(context.Background()) // fails only when cancelled
+	}()
+}
+
+func (c container) running() *running {
+	c.warden.mutex.Lock()
+	defer c.warden.mutex.Unlock()
+	return c.warden.containers[c.Container]
+}
+
+func (c container) forget() {
+	c.warden.mutex.Lock()
+	defer c.warden.mutex.Unlock()
+	delete(c.warden.containers, c.Container)
+}
+
+// status is what the parent shell has written. The tenant can trace that shell, so none of it is taken on trust.
+type status struct {
+	started bool
+	pid     int // zero if not known
+	exit    domain.Exit
+}
+
+func (c container) status() status {
+	const limit = 64
+	content, _ := c.warden.records.Tail(c.statusPath(), c.warden.self().UID, limit)
+	s := status{started: len(content) > 0, exit: domain.Exit{Lost: true}}
+	lines := strings.Split(string(content), "\n")
+	if pid, err := strconv.ParseUint(lines[0], 10, 31); err == nil && len(lines) > 1 {
+		s.pid = int(pid)
+	}
+	if len(lines) == 3 && lines[2] == "" {
+		code, err := strconv.ParseUint(lines[1], 10, 8)
+		s.exit = domain.Exit{Lost: err != nil}
+		if err == nil {
+			s.exit.Code = uint8(code)
+		}
+	}
+	return s
+}
+
+// Await implements [ports.Containers].
+func (w *Warden) Await(ctx context.Context, request domain.Await) (domain.Exit, error) {
+	c := w.container(request.Placement)
+	r := c.running()
+	if err := c.awaitShell(ctx, r); err != nil {
+		return domain.Exit{}, err
+	}
+	if err := c.processes().empty(ctx); err != nil {
+		return domain.Exit{}, err
+	}
+	if r != nil {
+		for _, s := range r.output {
+			s.finish()
+		}
+		c.forget()
+	}
+	exit := c.status().exit
+	if exit.Code != 0 {
+		exit.Stderr = c.errorOutput()
+	}
+	return exit, nil
+}
+
+func (c container) awaitShell(ctx context.Context, r *running) error {
+	if r != nil {
+		select {
+		case <-r.ended:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	// An earlier warden started it, perhaps so recently that it has not written its pid.
+	group, pid := c.processes(), 0
+	err := proc.Poll(ctx, func() (bool, error) {
+		alive, err := group.alive()
+		if alive {
+			pid = c.status().pid
+		}
+		return !alive || pid != 0, err
+	})
+	if err != nil || pid == 0 {
+		return err
+	}
+	shell, err := proc.Open(pid, group.has)
+	if shell == nil {
+		return err
+	}
+	defer shell.Close()
+	return shell.Wait(ctx)
+}
+
+// errorOutput returns the ends of prelaunch.err and of the log that the application calls stderr.
+func (c container) errorOutput() string {
+	const limit = 4096
+	w := c.warden
+	var tails []string
+	_ = onEach(w.disks.logs, path.Join(c.Container.App().String(), c.Container.String()), func(logs safefs.Dir) error {
+		names := []string{prelaunchErr}
+		all, _ := logs.Names()
+		slices.Sort(all)
+		if at := slices.IndexFunc(all, func(name string) bool { return strings.Contains(strings.ToLower(name), "stderr") }); at >= 0 {
+			names = append(names, all[at])
+		}
+		for _, name := range names {
+			if tail, _ := logs.Tail(name, w.uidOf(c.Tenant), limit); len(tail) > 0 {
+				tails = append(tails, fmt.Sprintf("Last %d bytes of %s:\n%s", len(tail), name, tail))
+			}
+		}
+		return nil // diagnostics are a courtesy
+	})
+	return strings.Join(tails, "\n")
+}
+
+// SendSignal implements [ports.Containers].
+func (w *Warden) SendSignal(_ context.Context, request domain.SendSignal) error {
+	c := w.container(request.Placement)
+	group := c.processes()
+	signal, known := map[domain.Signal]unix.Signal{domain.SignalQuit: unix.SIGQUIT, domain.SignalTerminate: unix.SIGTERM}[request.Signal]
+	if request.Signal == domain.SignalKill {
+		return group.kill()
+	} else if !known {
+		return fmt.Errorf("%q is not a signal", request.Signal)
+	}
+	shell := c.status().pid
+	if r := c.running(); r != nil {
+		shell = r.pid
+	}
+	pids, err := group.members()
+	pids = slices.DeleteFunc(pids, func(pid int) bool {
+		// The shell may not have set its traps yet. A thread dump is not meant for daemons, which it would end.
+		leader, _ := unix.Getpgid(pid)
+		return pid == shell || signal == unix.SIGQUIT && leader != shell
+	})
+	return errors.Join(err, proc.Signal(pids, signal, group.has))
+}
+
+// RemoveContainer implements [ports.Containers].
+func (w *Warden) RemoveContainer(ctx context.Context, request domain.RemoveContainer) error {
+	return w.container(request.Placement).remove(ctx)
+}
+
+func (c container) remove(ctx context.Context) error {
+	w, name := c.warden, c.Container.String()
+	if err := c.processes().remove(); err != nil {
+		return err
+	}
+	c.forget()
+	removeFrom := func(dir safefs.Dir) error { return dir.RemoveAll(ctx, name) }
+	return errors.Join(
+		w.inUserDirs(c.Tenant, appPath(c.Container.App()), removeFrom),
+		onEach(w.disks.local, path.Join(privateArea, uidName(c.Tenant.UID)), removeFrom),
+		in(w.records, uidName(c.Tenant.UID), func(records safefs.Dir) error { return records.RemoveAll(ctx, c.statusName()) }))
+}
+
+func (c container) removeLogs(ctx context.Context) error {
+	return onEach(c.warden.disks.logs, c.Container.App().String(), func(app safefs.Dir) error { return app.RemoveAll(ctx, c.Container.String()) })
+}

@@ -1,0 +1,229 @@
+package warden
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"path"
+	"strconv"
+	"strings"
+	"sync"
+
+	"bobbin/adapters/linux/internal/safefs"
+	"bobbin/domain"
+)
+
+// What a local directory holds.
+const (
+	publicCache = "filecache"
+	userCaches  = "usercache"
+	// privateArea is root's alone. It has each container's /tmp, /var/tmp and HOME, by uid.
+	privateArea = "nmTenants"
+	// unfinished ends the name of a download in progress.
+	unfinished = "_tmp"
+	// asidePrefix starts the name of a tree on its way out. No user or application has a colon in its name.
+	asidePrefix = "removed:"
+)
+
+// The modes are those that Hadoop's container-executor gives.
+const (
+	nodeDirMode = 0o755
+	userDirMode = 0o2750
+	appDirMode  = 0o710
+	workDirMode = 0o750
+	privateMode = 0o700
+)
+
+func appPath(app domain.AppID) string { return "appcache/" + app.String() }
+
+func workPath(id domain.ContainerID) string { return appPath(id.App()) + "/" + id.String() }
+
+// cachePath returns an entry's cache, beneath its user's directory or, if it is public, its disk.
+func cachePath(entry domain.CacheEntry) string {
+	if entry.Visibility == domain.Application {
+		return appPath(entry.App) + "/filecache"
+	}
+	return "filecache"
+}
+
+func entryName(entry domain.CacheEntry) string { return strconv.FormatUint(uint64(entry.ID), 10) }
+
+func uidName(uid domain.UID) string { return strconv.FormatUint(uint64(uid), 10) }
+
+// disks has the local and log directories, by their configured names. They stay
+// open, so that replacing one, as anyone may under /tmp once it is gone, misdirects nothing.
+type disks struct {
+	local, logs map[string]safefs.Dir
+	// renaming is held while a tree's owner is checked and acted on, since one name passes from lease to lease.
+	renaming sync.Mutex
+}
+
+func (w *Warden) openDisks() error {
+	w.disks.local, w.disks.logs = map[string]safefs.Dir{}, map[string]safefs.Dir{}
+	return errors.Join(w.establish("local", w.config.LocalDirs, w.disks.local), w.establish("log", w.config.LogDirs, w.disks.logs))
+}
+
+func (w *Warden) establish(kind string, names []string, into map[string]safefs.Dir) error {
+	if len(names) == 0 {
+		return fmt.Errorf("there is no %s directory", kind)
+	}
+	for _, name := range names {
+		dir, err := safefs.Establish(name, w.config.Node.owner())
+		if err != nil {
+			return fmt.Errorf("the %s directory %s: %w", kind, name, err)
+		}
+		into[name] = dir
+		if strings.Contains(dir.Path(), ",") {
+			return fmt.Errorf("the %s directory %s has a comma in its path, which containers would read as a list", kind, dir.Path())
+		}
+	}
+	return nil
+}
+
+func (d *disks) close() {
+	for _, group := range []map[string]safefs.Dir{d.local, d.logs} {
+		for _, dir := range group {
+			dir.Close()
+		}
+	}
+}
+
+// listIn lists a directory that may not have been made yet.
+func listIn(parent safefs.Dir, name string) (names []string, err error) {
+	err = in(parent, name, func(dir safefs.Dir) error {
+		names, err = dir.Names()
+		return err
+	})
+	return names, err
+}
+
+// in calls f with a directory, unless there is none. A link or a file that a tenant put in its place is none.
+func in(parent safefs.Dir, name string, f func(safefs.Dir) error) error {
+	dir, err := parent.Sub(name)
+	if safefs.Missing(err) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return f(dir)
+}
+
+// onEach goes on after a failure, so that one bad disk leaves nothing on the others.
+func onEach(group map[string]safefs.Dir, name string, f func(safefs.Dir) error) error {
+	var errs []error
+	for _, disk := range group {
+		errs = append(errs, in(disk, name, f))
+	}
+	return errors.Join(errs...)
+}
+
+// eachParent visits the directories whose entries can be a tenant's.
+func (d *disks) eachParent(visit func(safefs.Dir) error) error {
+	return errors.Join(onEach(d.local, userCaches, visit), onEach(d.logs, ".", visit))
+}
+
+func (d *disks) eachTree(visit func(parent safefs.Dir, name string) error) error {
+	return d.eachParent(func(parent safefs.Dir) error {
+		names, err := parent.Names()
+		for _, name := range names {
+			err = errors.Join(err, visit(parent, name))
+		}
+		return err
+	})
+}
+
+// sweep removes all that a uid owns, durably: a power loss must not bring it back for the next tenant.
+func (d *disks) sweep(ctx context.Context, uid domain.UID) error {
+	return errors.Join(
+		d.eachTree(func(parent safefs.Dir, name string) error {
+			aside, err := d.setAside(parent, name, func(owner uint32) bool { return owner == uint32(uid) })
+			if aside == "" {
+				return err
+			}
+			return parent.RemoveAll(ctx, aside)
+		}),
+		d.eachParent(safefs.Dir.Sync),
+		onEach(d.local, privateArea, func(area safefs.Dir) error { return removeDurably(ctx, area, uidName(uid)) }),
+	)
+}
+
+// setAside frees a name at once, if its owner is unwanted, and returns the tree's new one.
+func (d *disks) setAside(parent safefs.Dir, name string, unwanted func(owner uint32) bool) (string, error) {
+	d.renaming.Lock()
+	defer d.renaming.Unlock()
+	owner, err := parent.OwnerOf(name)
+	switch {
+	case safefs.Missing(err) || err == nil && !unwanted(owner):
+		return "", nil
+	case err != nil:
+		return "", err
+	case strings.HasPrefix(name, asidePrefix):
+		return name, nil
+	}
+	aside := asidePrefix + rand.Text()
+	if err := parent.Rename(name, aside); err != nil {
+		return "", err
+	}
+	return aside, nil
+}
+
+func removeDurably(ctx context.Context, dir safefs.Dir, name string) error {
+	if err := dir.RemoveAll(ctx, name); err != nil {
+		return err
+	}
+	return dir.Sync()
+}
+
+// tenantTree opens a tenant's directory in one of the node's, making it if need be. What an earlier
+// owner has there is set aside for the scrub of that uid or, if none is to come, removed.
+func (w *Warden) tenantTree(ctx context.Context, parent safefs.Dir, name string, t *tenancy, keepNodes bool) (safefs.Dir, error) {
+	var former uint32
+	aside, err := w.disks.setAside(parent, name, func(owner uint32) bool {
+		former = owner
+		return owner != t.account.UID && (!keepNodes || owner != w.config.Node.UID)
+	})
+	if aside != "" && (former == 0 || w.tenancy(domain.UID(former)) == nil) {
+		err = parent.RemoveAll(ctx, aside)
+	}
+	if err != nil {
+		return safefs.Dir{}, err
+	}
+	w.disks.renaming.Lock() // until the new directory is the tenant's
+	defer w.disks.renaming.Unlock()
+	return parent.EnsureOwned(name, safefs.Owner{UID: t.account.UID, GID: w.config.Node.GID}, userDirMode)
+}
+
+func (w *Warden) userDir(ctx context.Context, disk, user string, t *tenancy) (safefs.Dir, error) {
+	parent, err := w.nodeDir(disk, userCaches)
+	if err != nil {
+		return safefs.Dir{}, err
+	}
+	defer parent.Close()
+	return w.tenantTree(ctx, parent, user, t, false)
+}
+
+func (w *Warden) nodeDir(disk, name string) (safefs.Dir, error) {
+	return w.disks.local[disk].EnsureOwned(name, w.config.Node.owner(), nodeDirMode)
+}
+
+// inUserDirs calls f with a directory beneath the tenant's on each disk. One that has passed to another uid is left alone.
+func (w *Warden) inUserDirs(tenant domain.Tenant, name string, f func(safefs.Dir) error) error {
+	if err := w.grant.Cleanup(tenant); err != nil {
+		return err
+	}
+	return onEach(w.disks.local, path.Join(userCaches, tenant.User), func(user safefs.Dir) error {
+		if !ownedBy(user, ".", w.uidOf(tenant)) {
+			return nil
+		}
+		return in(user, name, f)
+	})
+}
+
+func (w *Warden) uidOf(tenant domain.Tenant) uint32 {
+	if tenant.UID == 0 {
+		return w.config.Node.UID
+	}
+	return uint32(tenant.UID)
+}

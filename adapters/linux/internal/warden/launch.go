@@ -1,0 +1,259 @@
+package warden
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strconv"
+	"strings"
+
+	"bobbin/adapters/linux/internal/safefs"
+	"bobbin/adapters/linux/internal/sandbox"
+	"bobbin/adapters/linux/internal/script"
+	"bobbin/domain"
+	"bobbin/ports"
+)
+
+// parentShell outlives Bobbin, to record the exit code. It writes its pid, then the code, to descriptor 3,
+// a file of root's that the command never gets. Signals that are meant for the command leave it alive,
+// and its own remarks on them stay out of the container's log.
+const parentShell = `trap : HUP INT QUIT TERM USR1 USR2
+echo $$ >&3 || exit
+exec 4>&2 2>/dev/null
+(exec /bin/bash "$1" 2>&4 3>&- 4>&-)
+echo $? >&3`
+
+const (
+	prelaunchOut = "prelaunch.out"
+	prelaunchErr = "prelaunch.err"
+)
+
+// launch is one container being set up.
+type launch struct {
+	domain.Launch
+	warden  *Warden
+	tenancy *tenancy
+	secrets *ports.LaunchContext
+
+	userDirs, logDirs []safefs.Dir // the tenant's and the application's, in the order of LocalDirs and LogDirs
+	stdout, stderr    *os.File
+	files             []*os.File // to close afterwards
+}
+
+// keep closes a directory when the launch is over.
+func (l *launch) keep(dir safefs.Dir, err error) (safefs.Dir, error) {
+	if err == nil {
+		l.files = append(l.files, dir.File())
+	}
+	return dir, err
+}
+
+func (l *launch) keepFile(file *os.File, err error) (*os.File, error) {
+	if err == nil {
+		l.files = append(l.files, file)
+	}
+	return file, err
+}
+
+// Launch implements [ports.Containers].
+func (w *Warden) Launch(ctx context.Context, request domain.Launch, secrets *ports.LaunchContext) error {
+	if err := w.grant.Launch(request); err != nil {
+		return err
+	}
+	t, err := w.enter(request.Tenant)
+	if err != nil {
+		return err
+	}
+	defer t.leave()
+	l := &launch{Launch: request, warden: w, tenancy: t, secrets: secrets}
+	defer func() {
+		for _, file := range l.files {
+			file.Close()
+		}
+	}()
+	status, err := l.keepFile(l.begin(ctx))
+	if status == nil || err != nil {
+		return err
+	}
+	if err := l.openTrees(ctx); err != nil {
+		return err
+	}
+	return l.start(status)
+}
+
+// begin makes the status file. It returns nil if an earlier launch got as far as a process.
+func (l *launch) begin(ctx context.Context) (*os.File, error) {
+	c := l.warden.container(l.Placement)
+	status, err := l.tenancy.records.Create(c.statusName(), 0o600)
+	if !errors.Is(err, fs.ErrExist) {
+		return status, err
+	}
+	// In this order: a shell that ends in between has written its pid by then.
+	if alive, err := c.processes().alive(); alive || err != nil || c.status().started {
+		return nil, err
+	}
+	if err := errors.Join(c.remove(ctx), c.removeLogs(ctx)); err != nil {
+		return nil, err
+	}
+	return l.tenancy.records.Create(c.statusName(), 0o600)
+}
+
+func (l *launch) openTrees(ctx context.Context) error {
+	w := l.warden
+	for _, disk := range l.LocalDirs {
+		dir, err := l.keep(w.userDir(ctx, disk, l.Tenant.User, l.tenancy))
+		if err != nil {
+			return err
+		}
+		l.userDirs = append(l.userDirs, dir)
+	}
+	for _, disk := range l.LogDirs {
+		// If the application has been here before, its logs are the node's by now, and stay.
+		dir, err := l.keep(w.tenantTree(ctx, w.disks.logs[disk], l.Container.App().String(), l.tenancy, true))
+		if err != nil {
+			return err
+		}
+		l.logDirs = append(l.logDirs, dir)
+	}
+	return nil
+}
+
+func (l *launch) workDir(names ...string) string {
+	return l.userDirs[0].Path(append([]string{workPath(l.Container)}, names...)...)
+}
+
+func (l *launch) start(status *os.File) error {
+	w := l.warden
+	c := w.container(l.Placement)
+	command := sandbox.Command{
+		Path: "/bin/sh", Args: []string{"sh", "-c", parentShell, l.Container.String(), l.workDir(script.Name)},
+		Dir: l.workDir(), Owner: new(l.tenancy.account.owner()),
+	}
+	var err error
+	if command.View, err = l.view(); err != nil {
+		return err
+	}
+	if err := c.processes().admit(&command); err != nil {
+		return err
+	}
+	l.files = append(l.files, command.Cgroup)
+	null, err := l.keepFile(os.Open(os.DevNull))
+	if err != nil {
+		return err
+	}
+	return sandbox.OnThread(func(thread sandbox.Thread) error {
+		if err := thread.As(l.tenancy.account.owner(), l.furnish); err != nil {
+			return err
+		}
+		output, err := l.connectConsole()
+		if err != nil {
+			return err
+		}
+		command.Files = []*os.File{null, l.stdout, l.stderr, status}
+		shell, err := thread.Start(command)
+		if err == nil {
+			c.watch(shell, output)
+		}
+		return err
+	})
+}
+
+// furnish makes all that lies within the tenant's own directories. It runs with the tenant's rights.
+func (l *launch) furnish() error {
+	for _, user := range l.userDirs {
+		if _, err := l.keep(ensureAppDir(user, l.Container.App())); err != nil {
+			return err
+		}
+	}
+	for i, app := range l.logDirs {
+		logs, err := l.keep(app.Ensure(l.Container.String(), workDirMode))
+		if err == nil && i == 0 {
+			l.stdout, err = l.keepFile(logs.Create(prelaunchOut, 0o640))
+		}
+		if err == nil && i == 0 {
+			l.stderr, err = l.keepFile(logs.Create(prelaunchErr, 0o640))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	work, err := l.keep(l.userDirs[0].Ensure(workPath(l.Container), workDirMode))
+	if err != nil {
+		return err
+	}
+	text, err := l.warden.script.Write(l.secrets, l.variables(), l.logDirs[0].Path(l.Container.String()))
+	if err != nil {
+		return err
+	}
+	tokens, err := script.Tokens(l.secrets.Credentials)
+	if err != nil {
+		return err
+	}
+	err = errors.Join(work.Mkdir("tmp", workDirMode), work.Write(script.Name, text, 0o700), work.Write(script.TokenFile, tokens, 0o600))
+	for i := 0; err == nil && i < len(l.Links); i++ {
+		err = l.link(work, l.Links[i])
+	}
+	return err
+}
+
+func ensureAppDir(user safefs.Dir, app domain.AppID) (safefs.Dir, error) {
+	apps, err := user.Ensure(path.Dir(appPath(app)), workDirMode)
+	if err != nil {
+		return safefs.Dir{}, err
+	}
+	defer apps.Close()
+	return apps.Ensure(app.String(), appDirMode)
+}
+
+func (l *launch) link(work safefs.Dir, link domain.Link) error {
+	disk, target := l.warden.disks.local[link.Target.Disk], entryPath(link.Target)
+	if path.Base(link.Name) != "*" {
+		return work.Symlink(disk.Path(target), link.Name, workDirMode)
+	}
+	children, err := listIn(disk, target)
+	for _, child := range children {
+		// A name that is taken, by another wildcard or a resource of its own, stays as it is.
+		if failure := work.Symlink(disk.Path(target, child), child, workDirMode); !errors.Is(failure, fs.ErrExist) {
+			err = errors.Join(err, failure)
+		}
+	}
+	return err
+}
+
+// entryPath returns where a resource lies on its disk.
+func entryPath(entry domain.CacheEntry) string {
+	name := path.Join(cachePath(entry), entryName(entry), entry.Name)
+	if entry.Visibility == domain.Public {
+		return name
+	}
+	return path.Join(userCaches, entry.Tenant.User, name)
+}
+
+func (l *launch) variables() []script.Variable {
+	env, n := &l.warden.config.Environment, l.Localization
+	list := func(dirs []safefs.Dir, suffix string) string {
+		all := make([]string, len(dirs))
+		for i, dir := range dirs {
+			all[i] = dir.Path() + "/" + suffix
+		}
+		return strings.Join(all, ",")
+	}
+	return []script.Variable{
+		{Name: "HADOOP_TOKEN_FILE_LOCATION", Value: l.workDir(script.TokenFile)},
+		{Name: "CONTAINER_ID", Value: l.Container.String()},
+		{Name: "NM_PORT", Value: strconv.Itoa(env.Port)},
+		{Name: "NM_HOST", Value: env.Host},
+		{Name: "NM_HTTP_PORT", Value: strconv.Itoa(env.HTTPPort)},
+		{Name: "LOCAL_DIRS", Value: list(l.userDirs, appPath(l.Container.App()))},
+		{Name: "LOCAL_USER_DIRS", Value: list(l.userDirs, "")},
+		{Name: "LOG_DIRS", Value: list(l.logDirs, l.Container.String())},
+		{Name: "USER", Value: l.Tenant.User},
+		{Name: "LOGNAME", Value: l.Tenant.User},
+		{Name: "HOME", Value: l.warden.home(l.tenancy)},
+		{Name: "PWD", Value: l.workDir()},
+		{Name: "LOCALIZATION_COUNTERS", Value: fmt.Sprintf("%d,%d,%d,%d,%d", n.FetchedBytes, n.CachedBytes, n.FetchedFiles, n.CachedFiles, n.Took.Milliseconds())},
+	}
+}

@@ -1,0 +1,211 @@
+package warden
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"bobbin/adapters/linux/internal/safefs"
+	"bobbin/adapters/linux/internal/sandbox"
+	"bobbin/domain"
+)
+
+// nodeName is what containers call the node's uid if the host has no name for it.
+const nodeName = "bobbin"
+
+// hostLayout is what containers' views depend on. Its paths are free of links.
+type hostLayout struct {
+	tmp, varTmp   string // empty if the host has none
+	passwd, group string
+	writable      []string
+	// hidden has the node's directories, and the first ancestor of each that a pool user could not pass.
+	hidden []string
+	// blocking has the ancestors that the node's account could not pass.
+	blocking []string
+}
+
+func resolved(name string) string {
+	target, _ := filepath.EvalSymlinks(name)
+	return target
+}
+
+func (w *Warden) studyHost() error {
+	l := &w.layout
+	l.tmp, l.varTmp, l.passwd, l.group = resolved("/tmp"), resolved("/var/tmp"), resolved("/etc/passwd"), resolved("/etc/group")
+	for _, name := range w.config.WritablePaths {
+		target, err := filepath.EvalSymlinks(name)
+		if err != nil {
+			return fmt.Errorf("a writable path: %w", err)
+		}
+		l.writable = append(l.writable, target)
+	}
+	for _, dir := range slices.Concat(paths(w.config.LocalDirs, w.disks.local), paths(w.config.LogDirs, w.disks.logs)) {
+		l.hidden = append(append(l.hidden, dir), barrier(dir, nil)...)
+		l.blocking = append(l.blocking, barrier(dir, &w.config.Node)...)
+	}
+	return nil
+}
+
+// barrier returns the first directory on the way to dir that an account, or with nil a stranger, may not enter.
+// Hiding it takes nothing from a container, and lets the way be built anew.
+func barrier(dir string, account *Account) []string {
+	parent := filepath.Dir(dir)
+	if parent == dir {
+		return nil
+	}
+	if found := barrier(parent, account); found != nil {
+		return found
+	}
+	info, err := os.Stat(dir)
+	if err != nil {
+		return nil
+	}
+	needed := fs.FileMode(0o001)
+	if stat := info.Sys().(*syscall.Stat_t); account != nil && stat.Uid == account.UID {
+		needed = 0o100
+	} else if account != nil && stat.Gid == account.GID {
+		needed = 0o010
+	}
+	if info.Mode()&needed != 0 {
+		return nil
+	}
+	return []string{dir}
+}
+
+// home is the same for all containers. Each has its own directory mounted there.
+func (w *Warden) home(t *tenancy) string {
+	if t.uid == 0 {
+		return w.config.Environment.Home
+	}
+	return w.disks.local[w.config.LocalDirs[0]].Path("home")
+}
+
+// writeIdentity makes the passwd and group files that give a bare uid a name, without which Java cannot log in.
+func (w *Warden) writeIdentity(t *tenancy, name string) error {
+	if t.account.Name != "" || !w.privileged {
+		return nil
+	}
+	write := func(file, hosts, entry string) error {
+		content, err := os.ReadFile(hosts)
+		if err != nil {
+			return fmt.Errorf("read the host's %s: %w", file, err)
+		}
+		// It goes first, so the name leads to this uid even if the host has the name too.
+		content = append([]byte(entry), content...)
+		if current, err := os.ReadFile(t.records.Path(file)); err == nil {
+			if string(current) == string(content) {
+				return nil
+			}
+			return os.WriteFile(t.records.Path(file), content, 0o644) // in place: containers have it mounted
+		}
+		return w.replaceRecord(t.records, file, content, 0o644)
+	}
+	return errors.Join(
+		write("passwd", "/etc/passwd", fmt.Sprintf("%s:x:%d:%d::%s:/bin/bash\n", name, t.account.UID, t.account.GID, w.home(t))),
+		write("group", "/etc/group", fmt.Sprintf("%s:x:%d:\n", name, t.account.GID)))
+}
+
+// view returns what a container sees. Without a pool that is the host as it is.
+func (l *launch) view() (*sandbox.View, error) {
+	w := l.warden
+	if !w.privileged {
+		return nil, nil
+	}
+	view := &sandbox.View{Sealed: l.tenancy.uid != 0, Hidden: slices.Clone(w.layout.blocking)}
+	if view.Sealed {
+		view.Hidden = slices.Clone(w.layout.hidden)
+	}
+	if len(view.Hidden) > 0 {
+		for _, dir := range slices.Concat(l.userDirs, l.logDirs) {
+			view.Binds = append(view.Binds, sandbox.Bind{Source: dir.File(), Target: dir.Path(), Writable: true})
+		}
+		if err := l.bindPublicCaches(view); err != nil {
+			return nil, err
+		}
+	}
+	if err := l.bindIdentity(view); err != nil || !view.Sealed {
+		return view, err
+	}
+	for _, name := range w.layout.writable {
+		if err := l.bindPath(view, name, sandbox.Bind{Target: name, Writable: true}); err != nil {
+			return nil, err
+		}
+	}
+	return view, l.bindPrivate(view)
+}
+
+func (l *launch) bindPath(view *sandbox.View, source string, bind sandbox.Bind) (err error) {
+	if bind.Source, err = os.OpenFile(source, unix.O_PATH, 0); err == nil {
+		l.files = append(l.files, bind.Source)
+		view.Binds = append(view.Binds, bind)
+	}
+	return err
+}
+
+func (l *launch) bindPublicCaches(view *sandbox.View) error {
+	var disks []string
+	for _, link := range l.Links {
+		if disk := link.Target.Disk; link.Target.Visibility == domain.Public && !slices.Contains(disks, disk) {
+			disks = append(disks, disk)
+			cache, err := l.keep(l.warden.nodeDir(disk, publicCache))
+			if err != nil {
+				return err
+			}
+			view.Binds = append(view.Binds, sandbox.Bind{Source: cache.File(), Target: cache.Path()})
+		}
+	}
+	return nil
+}
+
+func (l *launch) bindIdentity(view *sandbox.View) error {
+	if l.tenancy.account.Name != "" {
+		return nil
+	}
+	// The C library would ask this daemon first, and take its word that there is no such user.
+	if daemon := resolved("/var/run/nscd"); daemon != "" {
+		view.Hidden = append(view.Hidden, daemon)
+	}
+	layout, records := &l.warden.layout, l.tenancy.records
+	return errors.Join(
+		l.bindPath(view, records.Path("passwd"), sandbox.Bind{Target: layout.passwd}),
+		l.bindPath(view, records.Path("group"), sandbox.Bind{Target: layout.group}))
+}
+
+// bindPrivate gives the container a new /tmp, /var/tmp and HOME. Being new, they hold no link that could misdirect a mount.
+func (l *launch) bindPrivate(view *sandbox.View) error {
+	w, t := l.warden, l.tenancy
+	area, err := l.keep(w.disks.local[l.LocalDirs[0]].EnsureOwned(privateArea, safefs.Owner{}, privateMode))
+	if err != nil {
+		return err
+	}
+	own, err := l.keep(area.Ensure(uidName(t.uid)+"/"+l.Container.String(), privateMode))
+	if err != nil {
+		return err
+	}
+	const sticky = 0o1777
+	for _, place := range []struct {
+		name, target string
+		owner        safefs.Owner
+		mode         uint32
+	}{
+		{"tmp", w.layout.tmp, safefs.Owner{}, sticky},
+		{"var-tmp", w.layout.varTmp, safefs.Owner{}, sticky},
+		{"home", w.home(t), t.account.owner(), privateMode},
+	} {
+		if place.target == "" {
+			continue
+		}
+		dir, err := l.keep(own.EnsureOwned(place.name, place.owner, place.mode))
+		if err != nil {
+			return err
+		}
+		view.Binds = append(view.Binds, sandbox.Bind{Source: dir.File(), Target: place.target, Writable: true, Blank: true})
+	}
+	return nil
+}

@@ -1,0 +1,241 @@
+package warden
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/benbjohnson/clock"
+	"golang.org/x/sys/unix"
+
+	"bobbin/adapters/linux/internal/cgroup"
+	"bobbin/adapters/linux/internal/proc"
+	"bobbin/adapters/linux/internal/sandbox"
+	"bobbin/adapters/linux/internal/wire"
+	"bobbin/adapters/linux/internal/worker"
+	"bobbin/domain"
+)
+
+const (
+	workerPrefix = "worker-"
+	workerIdle   = 10 * time.Second
+	// workerPatience is how long a worker may take to answer a ping or a cancellation. Its tenant can stop it with a signal.
+	workerPatience = 10 * time.Second
+)
+
+// workers starts at most one worker for each uid, on demand.
+type workers struct {
+	warden *Warden
+	clock  clock.Clock
+	mutex  sync.Mutex
+	byUID  map[domain.UID]*workerProcess
+}
+
+type workerProcess struct {
+	client  *wire.Client[worker.Request, int64]
+	process *proc.Process
+	gone    chan struct{} // closed once it is reaped and its cgroup removed
+	busy    int
+	idle    *clock.Timer
+}
+
+func (ws *workers) init(w *Warden) {
+	ws.warden, ws.clock, ws.byUID = w, clock.New(), map[domain.UID]*workerProcess{}
+}
+
+func (ws *workers) fetch(ctx context.Context, t *tenancy, request worker.Request, dir *os.File) (int64, error) {
+	p, err := ws.acquire(t)
+	if err != nil {
+		return 0, fmt.Errorf("start a worker: %w", err)
+	}
+	defer ws.release(t.uid, p)
+	answered := make(chan struct{})
+	defer close(answered)
+	go ws.supervise(ctx, p, answered)
+	size, _, err := p.client.Call(ctx, request, dir)
+	if errors.Is(err, wire.ErrLost) {
+		p.kill()
+		<-p.gone // until then it could still write
+		return 0, fmt.Errorf("the worker died or stopped answering: %w", err)
+	}
+	return size, err
+}
+
+// supervise kills a worker that neither answers pings nor gives up when it is asked to.
+func (ws *workers) supervise(ctx context.Context, p *workerProcess, answered <-chan struct{}) {
+	ticker := ws.clock.Ticker(workerPatience)
+	defer ticker.Stop()
+	for overdue := false; ; overdue = ctx.Err() != nil {
+		select {
+		case <-answered:
+			return
+		case <-ticker.C:
+		}
+		if overdue {
+			p.kill()
+		}
+		deadline := ws.clock.AfterFunc(workerPatience, p.kill)
+		_, _, _ = p.client.Call(context.Background(), worker.Request{}, nil) // if it is lost, so is the download
+		deadline.Stop()
+	}
+}
+
+func (ws *workers) acquire(t *tenancy) (p *workerProcess, err error) {
+	ws.mutex.Lock()
+	defer ws.mutex.Unlock()
+	if p = ws.byUID[t.uid]; p == nil || p.isLost() {
+		if p, err = ws.start(t); err != nil {
+			return nil, err
+		}
+		ws.byUID[t.uid] = p
+	}
+	p.busy++
+	if p.idle != nil {
+		p.idle.Stop()
+	}
+	return p, nil
+}
+
+func (ws *workers) release(uid domain.UID, p *workerProcess) {
+	ws.mutex.Lock()
+	defer ws.mutex.Unlock()
+	if p.busy--; p.busy > 0 {
+		return
+	}
+	p.idle = ws.clock.AfterFunc(workerIdle, func() {
+		ws.mutex.Lock()
+		defer ws.mutex.Unlock()
+		if p.busy == 0 && ws.byUID[uid] == p {
+			p.kill()
+		}
+	})
+}
+
+func (p *workerProcess) isLost() bool {
+	select {
+	case <-p.client.Lost():
+		return true
+	default:
+		return false
+	}
+}
+
+func (p *workerProcess) kill() {
+	_ = p.process.Signal(unix.SIGKILL) // fails only once it has been reaped
+	p.client.Close()
+	<-p.client.Lost()
+}
+
+// stop ends a uid's worker, if it has one.
+func (ws *workers) stop(ctx context.Context, uid domain.UID) error {
+	ws.mutex.Lock()
+	p := ws.byUID[uid]
+	delete(ws.byUID, uid)
+	ws.mutex.Unlock()
+	if p == nil {
+		return nil
+	}
+	p.kill()
+	select {
+	case <-p.gone:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (ws *workers) stopAll() {
+	ctx, cancel := ws.clock.WithTimeout(context.Background(), workerPatience)
+	defer cancel()
+	ws.mutex.Lock()
+	uids := slices.Collect(maps.Keys(ws.byUID))
+	ws.mutex.Unlock()
+	for _, uid := range uids {
+		_ = ws.stop(ctx, uid) // the next start kills what is left
+	}
+}
+
+func (ws *workers) start(t *tenancy) (_ *workerProcess, err error) {
+	w := ws.warden
+	var theirs []*os.File
+	defer func() {
+		for _, file := range theirs {
+			file.Close()
+		}
+	}()
+	null, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
+	if err != nil {
+		return nil, err
+	}
+	requests, farRequests, requestsErr := wire.Pair()
+	opens, farOpens, opensErr := wire.Pair()
+	theirs = append(theirs, null, farRequests, farOpens)
+	p := &workerProcess{gone: make(chan struct{})}
+	if err = errors.Join(requestsErr, opensErr); err == nil {
+		p.client, err = wire.Dial[worker.Request, int64](requests)
+	}
+	if err != nil {
+		theirs = append(theirs, requests, opens)
+		return nil, err
+	}
+	// Both connections end by themselves when the far ends close.
+	go func() { _, _ = wire.Serve(opens, w.openForWorker) }()
+
+	command := sandbox.Command{
+		Path: "/proc/self/exe", Dir: "/", Files: []*os.File{null, null, null, farRequests, farOpens}, View: &sandbox.View{Sealed: true},
+		Args: []string{worker.Name, strconv.Itoa(int(t.account.UID)), strconv.Itoa(int(t.account.GID))},
+	}
+	// A new cgroup each time: some kernels kill what is born into one that has been killed before.
+	var group processes = marked{variable: "BOBBIN_WORKER=1"}
+	if parent := w.cgroupOf(t.uid); w.privileged {
+		group = inCgroup{parent: parent, group: parent.Child(workerPrefix + rand.Text()[:8])}
+	}
+	if err := group.admit(&command); err != nil {
+		return nil, err
+	}
+	theirs = append(theirs, command.Cgroup)
+	err = sandbox.OnThread(func(thread sandbox.Thread) (err error) {
+		p.process, err = thread.Start(command)
+		return err
+	})
+	if err != nil {
+		return nil, errors.Join(err, group.remove())
+	}
+	go func() {
+		defer close(p.gone)
+		defer p.process.Close()
+		_ = p.process.Wait(context.Background())
+		_ = group.remove() // or the scrub does
+	}()
+	return p, nil
+}
+
+// openForWorker lends a worker this process's rights, if the configuration says so.
+func (w *Warden) openForWorker(_ context.Context, name string, _ *os.File) (bool, *os.File, error) {
+	if !w.config.CallerFiles {
+		return false, nil, errors.New("this node opens no files for its workers")
+	}
+	file, err := os.OpenFile(name, os.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY, 0)
+	return err == nil, file, err
+}
+
+// killStrayWorkers ends those of an earlier warden, which could still be writing to the caches.
+func (w *Warden) killStrayWorkers() error {
+	ctx, cancel := context.WithTimeoutCause(context.Background(), killPatience, errors.New("a worker of the last run does not die"))
+	defer cancel()
+	strays, err := fs.Glob(os.DirFS(string(w.cgroups)), "*/"+workerPrefix+"*")
+	for _, name := range strays {
+		stray := cgroup.Group(filepath.Join(string(w.cgroups), name))
+		err = errors.Join(err, stray.Empty(ctx), stray.Remove())
+	}
+	return err
+}

@@ -1,0 +1,136 @@
+// Package wire carries calls between Bobbin's own processes, over a socket pair
+// that has no address. A message may bring one open file with it.
+package wire
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+// maxMessage is above the largest start that the RPC server accepts.
+const maxMessage = 64 << 20
+
+// Pair returns the two ends of a connection.
+func Pair() (near, far *os.File, err error) {
+	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return nil, nil, os.NewSyscallError("socketpair", err)
+	}
+	return os.NewFile(uintptr(ends[0]), "socket"), os.NewFile(uintptr(ends[1]), "socket"), nil
+}
+
+// message is a request, the cancellation of one, or an answer.
+type message[Body any] struct {
+	ID     uint64
+	Cancel bool
+	Err    string
+	Body   Body
+}
+
+// conn frames a gob stream, which unlike JSON leaves the bytes of a file name alone.
+type conn struct {
+	socket *net.UnixConn
+
+	sending sync.Mutex
+	out     bytes.Buffer
+	encoder *gob.Encoder
+
+	in      bytes.Buffer
+	decoder *gob.Decoder
+}
+
+// newConn takes over the file.
+func newConn(file *os.File) (*conn, error) {
+	defer file.Close()
+	socket, err := net.FileConn(file)
+	if err != nil {
+		return nil, err
+	}
+	c := &conn{socket: socket.(*net.UnixConn)}
+	c.encoder, c.decoder = gob.NewEncoder(&c.out), gob.NewDecoder(&c.in)
+	return c, nil
+}
+
+func (c *conn) send(m any, file *os.File) error {
+	c.sending.Lock()
+	defer c.sending.Unlock()
+	c.out.Reset()
+	c.out.Write(make([]byte, 4))
+	if err := c.encoder.Encode(m); err != nil {
+		return err
+	}
+	frame := c.out.Bytes()
+	binary.BigEndian.PutUint32(frame, uint32(len(frame)-4))
+	var rights []byte
+	if file != nil {
+		rights = unix.UnixRights(int(file.Fd()))
+	}
+	sent, _, err := c.socket.WriteMsgUnix(frame, rights, nil)
+	if err == nil && sent < len(frame) {
+		_, err = c.socket.Write(frame[sent:])
+	}
+	return err
+}
+
+func (c *conn) receive(m any) (*os.File, error) {
+	var header [4]byte
+	control := make([]byte, unix.CmsgSpace(4))
+	got, controlSize, _, _, err := c.socket.ReadMsgUnix(header[:], control)
+	if err != nil {
+		return nil, err
+	}
+	file := fileIn(control[:controlSize])
+	if _, err = io.ReadFull(c.socket, header[got:]); err == nil {
+		err = c.decode(binary.BigEndian.Uint32(header[:]), m)
+	}
+	if err != nil {
+		closeIfAny(file)
+		return nil, err
+	}
+	return file, nil
+}
+
+func (c *conn) decode(size uint32, m any) error {
+	if size > maxMessage {
+		return fmt.Errorf("a message of %d bytes is over the limit of %d", size, maxMessage)
+	}
+	c.in.Reset()
+	if _, err := io.CopyN(&c.in, c.socket, int64(size)); err != nil {
+		return err
+	}
+	return c.decoder.Decode(m)
+}
+
+// fileIn returns the first descriptor that came, and closes any others.
+func fileIn(control []byte) (first *os.File) {
+	messages, _ := unix.ParseSocketControlMessage(control)
+	for _, m := range messages {
+		descriptors, _ := unix.ParseUnixRights(&m)
+		for _, fd := range descriptors {
+			if first == nil {
+				first = os.NewFile(uintptr(fd), "received")
+			} else {
+				_ = unix.Close(fd)
+			}
+		}
+	}
+	return first
+}
+
+func closeIfAny(file *os.File) {
+	if file != nil {
+		file.Close()
+	}
+}
+
+// ErrLost is the error of a call whose other process has gone.
+var ErrLost = errors.New("the connection was lost")

@@ -1,0 +1,94 @@
+// Package worker is the process that fetches and unpacks for one uid. Archives and
+// remote servers are untrusted, so their bytes are parsed with only that uid's rights.
+// It never forks, so no file that it is still writing can be held open by a child (ETXTBSY).
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"sync"
+
+	"bobbin/adapters/fetch"
+	"bobbin/adapters/linux/internal/safefs"
+	"bobbin/adapters/linux/internal/sandbox"
+	"bobbin/adapters/linux/internal/wire"
+	"bobbin/domain"
+)
+
+// Name is a worker's argv[0]. Its uid and gid follow.
+const Name = "bobbin-worker"
+
+// The descriptors that a worker starts with.
+const (
+	requestsFD = 3
+	openerFD   = 4
+)
+
+// Request asks for a download into the directory that comes with it. Without a directory, it is a ping.
+type Request struct {
+	Source     domain.Source
+	Visibility domain.Visibility
+	User       string
+	// Settings are the same in all requests.
+	Settings map[string]string
+	// Delegated means that local files are opened by the warden, over the second socket.
+	Delegated bool
+}
+
+// Main serves requests until the warden goes.
+func Main(args []string) error {
+	if err := dropRoot(args); err != nil {
+		return err
+	}
+	opener, err := wire.Dial[string, bool](os.NewFile(openerFD, "opener"))
+	if err != nil {
+		return err
+	}
+	s := server{opener: opener}
+	_, err = wire.Serve(os.NewFile(requestsFD, "requests"), s.fetch)
+	return err
+}
+
+// dropRoot is done here and not before exec, since only root may be able to read the binary.
+func dropRoot(args []string) error {
+	if len(args) != 2 {
+		return errors.New("a worker needs a uid and a gid")
+	}
+	uid, uidErr := strconv.ParseUint(args[0], 10, 32)
+	gid, gidErr := strconv.ParseUint(args[1], 10, 32)
+	if err := errors.Join(uidErr, gidErr); err != nil {
+		return err
+	}
+	return sandbox.Become(safefs.Owner{UID: uint32(uid), GID: uint32(gid)})
+}
+
+type server struct {
+	opener  *wire.Client[string, bool]
+	once    sync.Once
+	fetcher *fetch.Fetcher
+}
+
+func (s *server) fetch(ctx context.Context, request Request, dir *os.File) (int64, *os.File, error) {
+	if dir == nil {
+		return 0, nil, nil
+	}
+	s.once.Do(func() { s.fetcher = fetch.New(fetch.Options{Settings: request.Settings}) })
+	// By its path the directory is read-only here, and may be out of reach.
+	root, err := os.OpenRoot(fmt.Sprintf("/proc/self/fd/%d", dir.Fd()))
+	if err != nil {
+		return 0, nil, err
+	}
+	defer root.Close()
+	download := fetch.Request{Source: request.Source, Visibility: request.Visibility, User: request.User}
+	if request.Delegated {
+		download.Open = func(path string) (*os.File, error) {
+			_, file, err := s.opener.Call(ctx, path, nil)
+			return file, err
+		}
+	}
+	size, err := s.fetcher.Fetch(ctx, root, download)
+	return size, nil, err
+}

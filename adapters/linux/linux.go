@@ -1,0 +1,68 @@
+// Package linux runs containers on this machine, behind the host's ports.
+//
+// A [Warden] does the work. Started as root, it gives each lease its own uid and each
+// container its own cgroup and view of the host. A node that faces the network should not be
+// root, so it runs in a process of its own ([Warden.StartNode]) and calls through a [Remote].
+package linux
+
+import (
+	"fmt"
+	"os"
+
+	"bobbin/adapters/linux/internal/warden"
+	"bobbin/adapters/linux/internal/worker"
+	"bobbin/ports"
+)
+
+// Config says what a warden may touch, and what its containers are told.
+type Config = warden.Config
+
+// Account is a Unix identity.
+type Account = warden.Account
+
+// Environment is the node's share of each container's environment.
+type Environment = warden.Environment
+
+// Host is all the ports of a machine.
+type Host interface {
+	ports.Surveyor
+	ports.Accounts
+	ports.Containers
+	ports.Resources
+	ports.Directories
+}
+
+// Warden is this machine as a [Host].
+type Warden struct {
+	Host
+	warden *warden.Warden
+	node   Account
+}
+
+// Open takes over the state directory, and makes the directories and the cgroup that are missing.
+func Open(config Config) (*Warden, error) {
+	w, err := warden.Open(config)
+	if err != nil {
+		return nil, err
+	}
+	return &Warden{Host: w, warden: w, node: config.Node}, nil
+}
+
+// StoreDir returns the directory for the node's store.
+func (w *Warden) StoreDir() string { return w.warden.StoreDir() }
+
+// Close ends the workers, and lets another node have the state directory. Containers run on.
+func (w *Warden) Close() { w.warden.Close() }
+
+// BecomeWorker never returns if this process was started as a warden's worker, which
+// is the same binary. A program that opens a warden must call it first thing in main.
+func BecomeWorker() {
+	if os.Args[0] != worker.Name {
+		return
+	}
+	if err := worker.Main(os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, worker.Name+":", err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
