@@ -1,0 +1,127 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"bobbin/adapters/linux"
+	"bobbin/adapters/loop"
+	"bobbin/adapters/siteconf"
+	"bobbin/adapters/store"
+	"bobbin/cmd/bobbin/internal/settings"
+	"bobbin/cmd/bobbin/internal/solo"
+	"bobbin/domain"
+	"bobbin/ports"
+)
+
+// audience is how an embedded node's run is shown.
+type audience interface {
+	ports.Observer
+	console(id domain.ContainerID) (stdout, stderr io.Writer)
+	// conclude reports once all containers have ended and the node has stopped.
+	conclude() error
+}
+
+// runEmbedded runs a node and its warden in this process. The node has no listener, so it need not give up root.
+func runEmbedded(config *siteconf.Config, stateDir string, cluster *solo.Cluster, shown audience) (err error) {
+	stops := make(chan os.Signal, 1)
+	signal.Notify(stops, append(stopSignals, syscall.SIGQUIT)...)
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a closed output is the container's trouble
+	dir, err := makeNodeDir(stateDir)
+	if err != nil {
+		return err
+	}
+	var unclean error
+	if stateDir == "" {
+		defer func() {
+			if unclean == nil {
+				err = cmp.Or(os.RemoveAll(dir), err)
+			}
+		}()
+	}
+	node, err := settings.Embedded(config, dir)
+	if err != nil {
+		return err
+	}
+	for _, notice := range node.Notices {
+		fmt.Fprintln(os.Stderr, "bobbin:", notice)
+	}
+	if node.Host.Console = shown.console; stateDir == "" {
+		node.Core.LogRetention = 0
+	}
+	running, closeAll, err := openEmbedded(node, cluster, shown)
+	if err != nil {
+		return err
+	}
+	defer closeAll()
+	running.Run()
+	err = runUntilStopped(cluster, running, stops)
+	running.RequestStop()
+	if unclean = running.Wait(); unclean != nil {
+		return fmt.Errorf("%w; run again with --state %s to clean up", unclean, dir)
+	}
+	if err != nil {
+		return err
+	}
+	return shown.conclude()
+}
+
+func makeNodeDir(stateDir string) (dir string, err error) {
+	if stateDir == "" {
+		stateDir, err = os.MkdirTemp("", "bobbin-run-")
+	} else {
+		err = os.MkdirAll(stateDir, 0o700)
+	}
+	if err != nil {
+		return "", err
+	}
+	return filepath.Abs(stateDir)
+}
+
+func openEmbedded(node settings.Node, cluster *solo.Cluster, shown audience) (_ *loop.Loop, closeAll func(), err error) {
+	warden, err := linux.Open(node.Host)
+	if err != nil {
+		return nil, nil, err
+	}
+	storeDir, err := os.OpenRoot(warden.StoreDir())
+	if err != nil {
+		warden.Close()
+		return nil, nil, err
+	}
+	defer storeDir.Close()
+	state, err := store.Open(storeDir)
+	if err != nil {
+		warden.Close()
+		return nil, nil, err
+	}
+	world := hostPorts(warden, state, cluster, shown)
+	world.StoreFailed = func(err error) { fmt.Fprintf(os.Stderr, "bobbin: %v; retrying\n", err) }
+	return loop.New(loop.Options{Config: node.Core, Ports: world, Workers: node.Workers}), func() {
+		state.Close()
+		warden.Close()
+	}, nil
+}
+
+// runUntilStopped returns a shell's status for the signal, if one came first.
+func runUntilStopped(cluster *solo.Cluster, node *loop.Loop, stops <-chan os.Signal) error {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	defer cancel(nil)
+	go func() {
+		select {
+		case stop := <-stops:
+			cancel(exitStatusError(128 + int(stop.(syscall.Signal))))
+		case <-node.Halted():
+			cancel(errors.New("the node stopped early"))
+		case <-ctx.Done():
+		}
+	}()
+	err := cluster.Run(ctx, node)
+	return cmp.Or(context.Cause(ctx), err)
+}

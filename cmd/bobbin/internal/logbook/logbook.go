@@ -1,0 +1,87 @@
+// Package logbook writes a node's log, from the steps of its core.
+package logbook
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"time"
+
+	"bobbin/domain"
+)
+
+// Logbook is a [ports.Observer].
+type Logbook struct {
+	log *slog.Logger
+	// A ResourceManager that is down is tried every second, and mentioned far less often.
+	lastComplaint string
+	complainedAt  time.Time
+}
+
+const complaintInterval = 30 * time.Second
+
+// New returns a logbook that writes to log.
+func New(log *slog.Logger) *Logbook { return &Logbook{log: log} }
+
+// Observe implements [ports.Observer].
+func (l *Logbook) Observe(now time.Time, event domain.Event, effects []domain.Effect) {
+	switch e := event.(type) {
+	case domain.Registered:
+		l.reached(now, e.Err)
+	case domain.HeartbeatAnswered:
+		l.reached(now, e.Err)
+	case domain.Finished:
+		if e.Err != "" {
+			l.log.Warn(string(e.Task)+" failed", "id", e.Subject, "cause", e.Err)
+		}
+	case domain.Exited:
+		if e.Err != "" {
+			l.log.Warn("await failed", "id", e.Container, "cause", e.Err)
+		}
+	}
+	for _, effect := range effects {
+		switch e := effect.(type) {
+		case domain.Changed:
+			l.changed(e)
+		case domain.Reply:
+			if _, start := event.(domain.StartCalled); start && e.Refusal != nil {
+				l.log.Warn("start refused", "cause", e.Refusal.Message)
+			}
+		}
+	}
+}
+
+func (l *Logbook) reached(now time.Time, err string) {
+	switch {
+	case err == "" && l.lastComplaint != "":
+		l.log.Info("the ResourceManager answers again")
+	case err != "" && (l.lastComplaint == "" || now.Sub(l.complainedAt) >= complaintInterval):
+		l.log.Warn("cannot reach the ResourceManager; retrying", "cause", err)
+		l.complainedAt = now
+	}
+	l.lastComplaint = err
+}
+
+// milestones are the triggers that an operator wants to see, by lifecycle. The rest are for debugging.
+var milestones = map[string][]string{
+	"node":        {"admit", "resync", "dismiss", "leave", "halt"},
+	"application": {"activate", "finish"},
+	"container":   {"accept", "abort", "stop", "exit"},
+	"lease":       {"claimed", "scrubbed"},
+	"resource":    {"fail"},
+}
+
+func (l *Logbook) changed(change domain.Changed) {
+	kind, level := change.Subject.Kind(), slog.LevelDebug
+	if slices.Contains(milestones[kind], change.Trigger) {
+		level = slog.LevelInfo
+	}
+	if !l.log.Enabled(context.Background(), level) {
+		return
+	}
+	attributes := []slog.Attr{slog.String("id", change.Subject.String()), slog.String("state", change.To)}
+	if change.Detail != "" {
+		attributes = append(attributes, slog.String("detail", change.Detail))
+	}
+	l.log.LogAttrs(context.Background(), level, kind+" "+change.Trigger, attributes...)
+}

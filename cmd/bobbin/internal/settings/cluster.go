@@ -1,0 +1,167 @@
+package settings
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"bobbin/adapters/siteconf"
+	"bobbin/adapters/yarn"
+	"bobbin/domain"
+)
+
+const rm = "yarn.resourcemanager."
+
+// Cluster is what a node needs to be part of one.
+type Cluster struct {
+	// Listen is the address to bind. If its port is zero, Identity has none until then.
+	Listen     string
+	Identity   yarn.Identity
+	Managers   []string
+	Protection []string
+	Algorithm  string
+}
+
+// clusterStop is below the 30 seconds after which Kubernetes, the least patient supervisor, kills.
+const clusterStop = 25 * time.Second
+
+// Clustered returns the settings of "bobbin serve".
+func Clustered(config *siteconf.Config) (Node, Cluster, error) {
+	r := newReader(config)
+	core, host := &r.node.Core, &r.node.Host
+	core.Capacity, core.StopTimeout = r.capacity(), clusterStop
+	core.Recover, core.Supervised = r.Bool(nm+"recovery.enabled"), r.Bool(nm+"recovery.supervised")
+	core.KillOnResync = !r.Bool(rm + "work-preserving-recovery.enabled")
+	// Beside Hadoop's own state, which a node that goes back to Hadoop still needs.
+	host.StateDir, host.Recovers = filepath.Join(r.dirs(nm + "recovery.dir")[0], "bobbin"), core.Recover
+	host.LocalDirs, host.LogDirs = r.dirs(nm+"local-dirs"), r.dirs(nm+"log-dirs")
+	r.chooseAccounts()
+	r.checkFeatures()
+	cluster := r.cluster()
+	node, err := r.result()
+	return node, cluster, err
+}
+
+// What Hadoop offers when it is told nothing.
+const (
+	defaultMemoryMB = 8192
+	defaultCores    = 8
+)
+
+func (r *reader) capacity() domain.Capacity {
+	read := func(key string, otherwise int64) int64 {
+		if n := r.between(key, -1, 1<<31-1); n >= 0 {
+			return n
+		}
+		return otherwise
+	}
+	return domain.Capacity{MemoryMB: read(nm+"resource.memory-mb", defaultMemoryMB), VCores: int32(read(nm+"resource.cpu-vcores", defaultCores))}
+}
+
+func (r *reader) chooseAccounts() {
+	const executor = nm + "container-executor.class"
+	host := &r.node.Host
+	host.Node = r.nodeAccount()
+	switch pooled := r.Bool(usePool); {
+	case !r.root:
+		r.notice(withoutRoot)
+	case pooled:
+		host.Pool = r.pool(r.node.Core.Capacity.VCores)
+	case !strings.HasSuffix(r.String(executor), ".DefaultContainerExecutor"):
+		// Running them as the node's account instead would quietly take away their isolation.
+		r.Reject(executor, "asks for containers under other accounts, which Bobbin offers only as a pool; set "+usePool+" to true")
+	default:
+		r.notice("all containers run as the node's own account, since " + usePool + " is not true")
+	}
+}
+
+// checkFeatures refuses what security depends on, and warns of the rest.
+func (r *reader) checkFeatures() {
+	if key := "hadoop.security.authentication"; !strings.EqualFold(r.String(key), "simple") {
+		r.Reject(key, "is not supported: Bobbin can join only a cluster with simple authentication")
+	}
+	if services := r.List(nm + "aux-services"); len(services) > 0 {
+		r.notice("Bobbin has no auxiliary services, so containers that need " + strings.Join(services, " or ") + " are refused")
+	}
+	if r.Bool("yarn.log-aggregation-enable") {
+		r.notice("Bobbin does not aggregate logs; they stay on this node for " + r.node.Core.LogRetention.String())
+	}
+}
+
+func (r *reader) cluster() Cluster {
+	host, port := r.address(nm+"address", 0)
+	_, httpPort := r.address(nm+"webapp.address", 8042)
+	if port == 0 && r.node.Core.Recover {
+		r.Reject(nm+"address", "needs a fixed port when recovery is on, since the port is part of the node's id")
+	}
+	cluster := Cluster{
+		Listen:     net.JoinHostPort(cmp.Or(r.String(nm+"bind-host"), host), strconv.Itoa(port)),
+		Identity:   yarn.Identity{Host: host, Port: port, HTTPPort: httpPort},
+		Managers:   r.managers(),
+		Protection: r.List("hadoop.rpc.protection"),
+		Algorithm:  r.String("hadoop.security.secret-manager.key-generator.algorithm"),
+	}
+	if net.ParseIP(host).IsUnspecified() {
+		cluster.Identity.Host = canonicalName()
+	}
+	return cluster
+}
+
+func (r *reader) managers() []string {
+	const tracker, defaultPort = rm + "resource-tracker.address", 8031
+	keys := []string{tracker}
+	if r.Bool(rm + "ha.enabled") {
+		keys = nil
+		for _, id := range r.List(rm + "ha.rm-ids") {
+			key := tracker + "." + id
+			if r.String(key) == "" {
+				key = rm + "hostname." + id
+			}
+			keys = append(keys, key)
+		}
+		if len(keys) == 0 {
+			r.Reject(rm+"ha.rm-ids", "must name the ResourceManagers when "+rm+"ha.enabled is true")
+		}
+	}
+	var addresses []string
+	for _, key := range keys {
+		host, port := r.address(key, defaultPort)
+		addresses = append(addresses, net.JoinHostPort(host, strconv.Itoa(port)))
+	}
+	return addresses
+}
+
+func (r *reader) address(key string, defaultPort int) (string, int) {
+	text := r.String(key)
+	if !strings.Contains(text, ":") {
+		text = fmt.Sprintf("%s:%d", text, defaultPort)
+	}
+	host, portText, err := net.SplitHostPort(text)
+	port, portErr := strconv.ParseUint(portText, 10, 16)
+	if err != nil || portErr != nil || host == "" || strings.ContainsAny(host, "${/ ") {
+		r.Reject(key, "must be HOST:PORT")
+	}
+	return host, int(port)
+}
+
+// canonicalName returns the host's full name if the resolver knows one, as Java would.
+func canonicalName() string {
+	name, err := os.Hostname()
+	if err != nil {
+		return "localhost"
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	defer cancel()
+	if addresses, _ := net.DefaultResolver.LookupHost(ctx, name); len(addresses) > 0 {
+		if names, _ := net.DefaultResolver.LookupAddr(ctx, addresses[0]); len(names) > 0 && strings.HasPrefix(names[0], name+".") {
+			return strings.TrimSuffix(names[0], ".")
+		}
+	}
+	return name
+}

@@ -1,0 +1,155 @@
+// Package settings turns Hadoop's keys into the configurations of the core and the adapters.
+package settings
+
+import (
+	"log/slog"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"bobbin/adapters/linux"
+	"bobbin/adapters/siteconf"
+	"bobbin/domain"
+	"bobbin/ports"
+)
+
+const nm = "yarn.nodemanager."
+
+// Node is what a node needs, with or without a cluster.
+type Node struct {
+	Core     domain.Config
+	Host     linux.Config
+	Workers  map[ports.Lane]int
+	LogLevel slog.Level
+	// Notices say where Bobbin will do less than the settings ask.
+	Notices []string
+}
+
+// reader notes each bad value in the configuration, so that all are reported at once.
+type reader struct {
+	*siteconf.Config
+	root bool
+	node Node
+}
+
+func newReader(config *siteconf.Config) *reader {
+	r := &reader{Config: config, root: os.Geteuid() == 0}
+	r.node.Core = domain.Config{
+		PoolWait:        r.duration("bobbin.pool.wait-ms", time.Millisecond),
+		KillGrace:       r.duration(nm+"sleep-delay-before-sigkill.ms", time.Millisecond),
+		RememberStopped: r.duration(nm+"duration-to-track-stopped-containers", time.Millisecond),
+		LogRetention:    r.duration(nm+"log.retain-seconds", time.Second),
+		MaxDiagnostics:  int(r.between(nm+"container-diagnostics-maximum-size", 0, 1<<30)),
+		CacheBytes:      r.between(nm+"localizer.cache.target-size-mb", 0, 1<<40) << 20,
+	}
+	r.node.Host = linux.Config{
+		CgroupRoot: r.String("bobbin.cgroup.root"), WritablePaths: r.List("bobbin.pool.writable-paths"),
+		Environment: r.environment(), FileSystems: r.Prefixed("dfs."),
+	}
+	r.node.Host.FileSystems["fs.defaultFS"] = r.String("fs.defaultFS")
+	r.node.Workers = map[ports.Lane]int{
+		ports.LaneLaunch: 16,
+		ports.LaneDelete: int(r.between(nm+"delete.thread-count", 1, 1024)),
+		// Hadoop's setting is for public resources alone, and each container there has a localizer besides.
+		ports.LaneFetch: int(r.between(nm+"localizer.fetch.thread-count", 1, 1024)) + 28,
+	}
+	if r.node.LogLevel.UnmarshalText([]byte(r.String("bobbin.log.level"))) != nil {
+		r.Reject("bobbin.log.level", "must be debug, info, warn or error")
+	}
+	return r
+}
+
+func (r *reader) result() (Node, error) {
+	for _, account := range r.node.Host.Pool {
+		r.node.Core.Pool = append(r.node.Core.Pool, domain.UID(account.UID))
+	}
+	r.node.Core.LocalDirs, r.node.Core.LogDirs = r.node.Host.LocalDirs, r.node.Host.LogDirs
+	return r.node, r.Err()
+}
+
+func (r *reader) notice(text string) { r.node.Notices = append(r.node.Notices, text) }
+
+func (r *reader) between(key string, least, most int64) int64 {
+	n := r.Int(key)
+	if n < least || n > most {
+		r.Reject(key, "must be from "+strconv.FormatInt(least, 10)+" to "+strconv.FormatInt(most, 10))
+	}
+	return min(max(n, least), most)
+}
+
+func (r *reader) duration(key string, unit time.Duration) time.Duration {
+	d := r.Duration(key, unit)
+	if d < 0 {
+		r.Reject(key, "cannot be negative")
+	}
+	return d
+}
+
+// dirs reads a list of local paths, which Hadoop also takes as file: URLs.
+func (r *reader) dirs(key string) []string {
+	var dirs []string
+	seen := map[string]bool{}
+	for _, dir := range r.List(key) {
+		if parsed, err := url.Parse(dir); err == nil && parsed.Scheme == "file" {
+			dir = parsed.Path
+		}
+		if strings.Contains(dir, "${") || strings.Contains(dir, "://") {
+			r.Reject(key, "is not a local path, or names a variable that is not set")
+		}
+		if absolute, err := filepath.Abs(dir); err == nil && !seen[absolute] {
+			seen[absolute], dirs = true, append(dirs, absolute)
+		}
+	}
+	if len(dirs) == 0 {
+		r.Reject(key, "needs a directory")
+		return []string{""}
+	}
+	return dirs
+}
+
+func (r *reader) environment() linux.Environment {
+	variables := map[string]string{}
+	for _, entry := range os.Environ() {
+		name, value, _ := strings.Cut(entry, "=")
+		variables[name] = value
+	}
+	env := linux.Environment{
+		Home: r.String(nm + "user-home-dir"), Variables: variables, Whitelist: r.List(nm + "env-whitelist"),
+		Admin: assignments(r.String(nm + "admin-env")), AddOpens: isModular(variables["JAVA_HOME"]),
+	}
+	for key, value := range r.Prefixed(nm + "admin-env.") {
+		env.Admin[strings.TrimPrefix(key, nm+"admin-env.")] = value
+	}
+	if r.String("bobbin.java.add-opens") != "" {
+		env.AddOpens = r.Bool("bobbin.java.add-opens")
+	}
+	return env
+}
+
+var assignment = regexp.MustCompile(`(?:^|,)\s*([A-Za-z_][A-Za-z0-9_]*)=([^,]*)`)
+
+// assignments reads NAME=VALUE,NAME=VALUE.
+func assignments(text string) map[string]string {
+	values := map[string]string{}
+	for _, match := range assignment.FindAllStringSubmatch(text, -1) {
+		values[match[1]] = match[2]
+	}
+	return values
+}
+
+var javaVersion = regexp.MustCompile(`(?m)^JAVA_VERSION="?(\d+)`)
+
+// isModular reports whether the Java at home is 17 or later. Hadoop 3.5 needs that, so in doubt it is.
+func isModular(home string) bool {
+	release, err := os.ReadFile(filepath.Join(home, "release"))
+	match := javaVersion.FindSubmatch(release)
+	if home == "" || err != nil || match == nil {
+		return true
+	}
+	major, _ := strconv.Atoi(string(match[1]))
+	return major >= 17
+}

@@ -1,0 +1,110 @@
+// Bobbin is a YARN NodeManager.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/afero"
+	"github.com/spf13/cobra"
+
+	"bobbin/adapters/linux"
+	"bobbin/adapters/siteconf"
+)
+
+const (
+	statusFailure = 1
+	statusUsage   = 2
+)
+
+// exitStatusError is an error that has been reported already, or needs no report.
+type exitStatusError int
+
+func (s exitStatusError) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// usageError is a mistake on the command line that cobra cannot see.
+type usageError struct{ error }
+
+func main() {
+	linux.BecomeWorker()
+	if linux.IsNode() {
+		os.Exit(report(runNode()))
+	}
+	os.Exit(execute(os.Args[1:]))
+}
+
+func execute(args []string) int {
+	understood := false
+	root := newRoot()
+	root.SetArgs(args)
+	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
+	command, err := root.ExecuteC()
+	if err != nil && (!understood || errors.As(err, &usageError{})) {
+		fmt.Fprintf(os.Stderr, "bobbin: %v\nSee '%s --help'.\n", err, command.CommandPath())
+		return statusUsage
+	}
+	return report(err)
+}
+
+func report(err error) int {
+	if err == nil {
+		return 0
+	}
+	if status, ok := errors.AsType[exitStatusError](err); ok {
+		return int(status)
+	}
+	fmt.Fprintln(os.Stderr, "bobbin:", printable(err.Error()))
+	return statusFailure
+}
+
+// site is the flags that every command takes.
+type site struct {
+	dir       string
+	overrides []string
+}
+
+func (s *site) load() (*siteconf.Config, error) {
+	for _, override := range s.overrides {
+		if key, _, ok := strings.Cut(override, "="); !ok || strings.TrimSpace(key) == "" {
+			return nil, usageError{fmt.Errorf("-D takes key=value, not %q", override)}
+		}
+	}
+	return siteconf.Load(afero.NewOsFs(), s.dir, s.overrides)
+}
+
+func newRoot() *cobra.Command {
+	root := group("bobbin", "A YARN NodeManager in one static binary")
+	root.SilenceErrors, root.SilenceUsage = true, true
+	s := &site{}
+	root.PersistentFlags().StringVar(&s.dir, "conf", os.Getenv("HADOOP_CONF_DIR"), "read Hadoop's site files in `DIR`, in place of $HADOOP_CONF_DIR")
+	root.PersistentFlags().StringArrayVarP(&s.overrides, "define", "D", nil, "override a setting, as `key=value`")
+	root.AddCommand(newServe(s), newRun(s), newConfig(s))
+	return root
+}
+
+// group returns a command that only has others beneath it. By itself cobra would answer a wrong one with help and success.
+func group(name, short string) *cobra.Command {
+	return &cobra.Command{Use: name, Short: short, Args: cobra.ArbitraryArgs, RunE: func(command *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return errors.Join(command.Usage(), exitStatusError(statusUsage))
+		}
+		command.SuggestionsMinimumDistance = 2
+		if similar := command.SuggestionsFor(args[0]); len(similar) > 0 {
+			return usageError{fmt.Errorf("unknown command %q; did you mean %q?", args[0], similar[0])}
+		}
+		return usageError{fmt.Errorf("unknown command %q", args[0])}
+	}}
+}
+
+// printable keeps users' text from acting on a terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}

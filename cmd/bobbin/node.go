@@ -1,0 +1,131 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"os"
+	"os/signal"
+
+	"github.com/spf13/afero"
+	"go.uber.org/dig"
+	"go.uber.org/fx"
+
+	"bobbin/adapters/linux"
+	"bobbin/adapters/loop"
+	"bobbin/adapters/store"
+	"bobbin/adapters/yarn"
+	"bobbin/cmd/bobbin/internal/logbook"
+	"bobbin/cmd/bobbin/internal/settings"
+	"bobbin/domain"
+	"bobbin/ports"
+	"bobbin/ports/driver"
+)
+
+// nodeSettings is all that the node's process is told. It reads no configuration itself.
+type nodeSettings struct {
+	Core     domain.Config
+	Workers  map[ports.Lane]int
+	LogLevel slog.Level
+	Account  linux.Account
+	Cluster  settings.Cluster
+}
+
+// nodeWiring starts in the order of its dependencies, and stops in reverse: store, recovery, then the listener.
+var nodeWiring = fx.Options(
+	fx.NopLogger,
+	fx.Provide(
+		func(s nodeSettings) *slog.Logger { return newLog(s.LogLevel) },
+		func(s nodeSettings) (*yarn.Keyring, error) { return yarn.NewKeyring(s.Cluster.Algorithm) },
+		openStore, newTracker, newLoop,
+	),
+	fx.Invoke(listen),
+)
+
+// runNode is the node's side of "bobbin serve".
+func runNode() error {
+	stops := make(chan os.Signal, 1)
+	signal.Notify(stops, stopSignals...)
+	var s nodeSettings
+	warden, err := linux.JoinWarden(&s)
+	if err != nil {
+		return err
+	}
+	var node *loop.Loop
+	app := fx.New(nodeWiring, fx.Supply(s, warden), fx.Populate(&node))
+	if err := app.Start(context.Background()); err != nil {
+		return dig.RootCause(err)
+	}
+	for {
+		select {
+		case <-stops:
+			node.RequestStop()
+		case <-warden.Lost:
+			return errors.New("the warden has died, so the node exits too; containers run on until the next start")
+		case <-node.Halted():
+			return errors.Join(node.Wait(), app.Stop(context.Background()))
+		}
+	}
+}
+
+func openStore(life fx.Lifecycle, warden *linux.Remote) (ports.Store, error) {
+	opened, err := store.Open(warden.StoreDir)
+	if err != nil {
+		return nil, err
+	}
+	life.Append(fx.StopHook(opened.Close))
+	return opened, nil
+}
+
+func newTracker(life fx.Lifecycle, s nodeSettings, keys *yarn.Keyring) ports.ResourceManager {
+	meter := linux.NewMeter(afero.NewOsFs())
+	tracker := yarn.NewTracker(yarn.TrackerOptions{
+		Addresses: s.Cluster.Managers, Node: s.Cluster.Identity, Keys: keys, User: s.Account.Name, Physical: meter.Size(),
+		Usage: func() yarn.Usage {
+			physical, virtual := meter.Memory()
+			return yarn.Usage{MemoryMB: physical, VirtualMemoryMB: virtual, Cores: meter.Cores()}
+		},
+	})
+	life.Append(fx.StopHook(tracker.Close))
+	return tracker
+}
+
+func newLoop(life fx.Lifecycle, s nodeSettings, log *slog.Logger, warden *linux.Remote, state ports.Store, manager ports.ResourceManager) *loop.Loop {
+	world := hostPorts(warden, state, manager, logbook.New(log))
+	world.StoreFailed = func(err error) {
+		log.Error("cannot write the node's state, so nothing new can happen; retrying", "cause", err)
+	}
+	node := loop.New(loop.Options{Config: s.Core, Ports: world, Workers: s.Workers})
+	life.Append(fx.StartHook(node.Run))
+	return node
+}
+
+func hostPorts(host linux.Host, state ports.Store, manager ports.ResourceManager, observers ...ports.Observer) driver.Ports {
+	return driver.Ports{
+		Store: state, Manager: manager, Observers: observers,
+		Surveyor: host, Accounts: host, Containers: host, Resources: host, Directories: host,
+	}
+}
+
+func listen(life fx.Lifecycle, s nodeSettings, log *slog.Logger, warden *linux.Remote, node *loop.Loop, keys *yarn.Keyring) error {
+	server, err := yarn.NewServer(node, yarn.ServerOptions{Node: s.Cluster.Identity, Keys: keys, Protection: s.Cluster.Protection, Log: log})
+	if err != nil {
+		return err
+	}
+	defer warden.Files[0].Close()
+	listener, err := net.FileListener(warden.Files[0])
+	if err != nil {
+		return err
+	}
+	life.Append(fx.StartStopHook(func() {
+		log.Info("listening", "id", s.Cluster.Identity.String(), "uid", os.Geteuid(), "pool", len(s.Core.Pool), "managers", s.Cluster.Managers)
+		go func() {
+			if err := server.Serve(listener); err != nil {
+				log.Error("cannot accept connections, so the node stops", "cause", err)
+				node.RequestStop()
+			}
+		}()
+	}, server.Close))
+	return nil
+}

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"bobbin/adapters/linux"
+	"bobbin/cmd/bobbin/internal/solo"
+	"bobbin/cmd/bobbin/internal/workload"
+)
+
+func newRun(s *site) *cobra.Command {
+	var (
+		command      workload.Command
+		workloadFile string
+		stateDir     string
+	)
+	run := &cobra.Command{
+		Use:   "run [flags] -- COMMAND [ARG...]",
+		Short: "Run a command, or a workload, on a node of its own",
+		Long: `Run containers on an embedded node, with no cluster and no set-up.
+
+The command runs in a new working directory, as a pool user if you are root. Its
+output is streamed, its exit code becomes Bobbin's, and nothing is left behind.`,
+		Example: `  bobbin run --user alice -- sh -c 'whoami; id -u'
+  bobbin run --file words.txt --archive env.tgz#env -- env/bin/python count.py words.txt
+  bobbin run -f scenarios/workloads/two-submitters.yaml`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			command.Argv = args
+			applications, err := chooseWork(cmd, command, workloadFile)
+			if err != nil {
+				return err
+			}
+			config, err := s.load()
+			if err != nil {
+				return err
+			}
+			cluster := solo.New(time.Now(), applications)
+			if workloadFile != "" {
+				return runEmbedded(config, stateDir, cluster, newNarrator(cluster))
+			}
+			return runEmbedded(config, stateDir, cluster, passThrough{cluster})
+		},
+	}
+	flags := run.Flags()
+	flags.SetInterspersed(false) // so that the command's own flags reach it even without "--"
+	flags.StringVar(&command.User, "user", "", "submit as `NAME`, who needs no account (default: you)")
+	flags.StringArrayVar(&command.Files, "file", nil, "put a file, directory or URL in the working directory, as `SRC[#NAME]`")
+	flags.StringArrayVar(&command.Archives, "archive", nil, "unpack a .tar, .tar.gz, .tgz, .zip or .jar there, as `SRC[#NAME]`")
+	flags.StringVarP(&workloadFile, "workload", "f", "", "run the applications that `FILE` lists")
+	flags.StringVar(&stateDir, "state", "", "keep the node's state and logs in `DIR`")
+	return run
+}
+
+func chooseWork(cmd *cobra.Command, command workload.Command, workloadFile string) ([]workload.Application, error) {
+	if workloadFile != "" {
+		if len(command.Argv)+len(command.Files)+len(command.Archives) > 0 || cmd.Flags().Changed("user") {
+			return nil, usageError{errors.New("a workload file has its own users, commands and resources; give either -f or a command")}
+		}
+		return workload.Load(workloadFile)
+	}
+	if len(command.Argv) == 0 {
+		return nil, usageError{errors.New("give a command after --, or a workload with -f")}
+	}
+	if !cmd.Flags().Changed("user") {
+		command.User = cmp.Or(linux.Self().Name, fmt.Sprint("uid", os.Geteuid()))
+	}
+	dir, _ := os.Getwd() // without one, only absolute sources can be found
+	app, err := command.Application(dir)
+	return []workload.Application{app}, err
+}

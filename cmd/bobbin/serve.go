@@ -1,0 +1,110 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"bobbin/adapters/linux"
+	"bobbin/cmd/bobbin/internal/settings"
+)
+
+func newServe(s *site) *cobra.Command {
+	return &cobra.Command{
+		Use:   "serve",
+		Short: "Run the NodeManager, in the foreground",
+		Long: `Join the ResourceManager that the site files name, and run its containers.
+
+Started as root, this process stays root as the warden, and starts the node
+under an ordinary account. SIGTERM stops both cleanly.`,
+		Example: "  bobbin serve --conf /etc/hadoop/conf",
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return serve(s) },
+	}
+}
+
+var stopSignals = []os.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP}
+
+func newLog(level slog.Level) *slog.Logger {
+	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
+}
+
+// serve is the warden's side: all that needs root, or root's configuration.
+func serve(s *site) error {
+	stops := make(chan os.Signal, 1)
+	signal.Notify(stops, stopSignals...)
+	config, err := s.load()
+	if err != nil {
+		return err
+	}
+	node, cluster, err := settings.Clustered(config)
+	if err != nil {
+		return err
+	}
+	log := newLog(node.LogLevel)
+	for _, notice := range node.Notices {
+		log.Warn(notice)
+	}
+	// Bound here since containers are told the port, which the kernel may choose.
+	socket, err := bind(&cluster)
+	if err != nil {
+		return err
+	}
+	defer socket.Close()
+	env := &node.Host.Environment
+	env.Host, env.Port, env.HTTPPort = cluster.Identity.Host, cluster.Identity.Port, cluster.Identity.HTTPPort
+	warden, err := linux.Open(node.Host)
+	if err != nil {
+		return err
+	}
+	defer warden.Close()
+	process, err := warden.StartNode(nodeSettings{
+		Core: node.Core, Workers: node.Workers, LogLevel: node.LogLevel, Account: node.Host.Node, Cluster: cluster,
+	}, socket)
+	if err != nil {
+		return err
+	}
+	socket.Close() // the warden listens on no address
+	return supervise(process, stops)
+}
+
+func bind(cluster *settings.Cluster) (*os.File, error) {
+	listener, err := net.Listen("tcp", cluster.Listen)
+	if err != nil {
+		return nil, fmt.Errorf("yarn.nodemanager.address: %w", err)
+	}
+	defer listener.Close()
+	cluster.Identity.Port = listener.Addr().(*net.TCPAddr).Port
+	return listener.(*net.TCPListener).File()
+}
+
+// supervise passes a stop on to the node, and ends as the node does.
+func supervise(process *linux.NodeProcess, stops <-chan os.Signal) error {
+	ended := make(chan error, 1)
+	go func() { ended <- process.Wait() }()
+	for asked := false; ; asked = true {
+		select {
+		case <-stops:
+			process.Signal(syscall.SIGTERM)
+		case err := <-ended:
+			exit, failed := errors.AsType[*exec.ExitError](err)
+			switch {
+			case !failed:
+				return err
+			case exit.Exited(): // and has said why
+				return exitStatusError(statusFailure)
+			case asked && exit.Sys().(syscall.WaitStatus).Signal() == syscall.SIGTERM: // before it had begun
+				return nil
+			default:
+				return fmt.Errorf("the node's process ended: %w", exit)
+			}
+		}
+	}
+}
