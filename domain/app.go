@@ -134,6 +134,10 @@ func (a *application) record() Record {
 	return AppRecord{ID: a.id, State: app.Lifecycle.States[a.state], Tenant: a.tenant, Until: a.until}
 }
 
+func (r AppRecord) entity(state app.State) *application {
+	return &application{state: state, id: r.ID, tenant: r.Tenant, until: r.Until}
+}
+
 func wakeAll[E entity](c *Core, entities []E) {
 	for _, e := range entities {
 		c.wake(e)

@@ -10,7 +10,6 @@ import (
 type caches struct {
 	byID    map[ResourceID]*resource
 	offered map[cacheKey]*resource // fetching or ready
-	lastID  ResourceID
 	// Application resources go with their application, so these two leave them out.
 	bytes  int64      // of those that are ready
 	unused *list.List // of *resource, the least recently used first
@@ -85,8 +84,9 @@ func (c *Core) holdResources(t *task) {
 		entry := scope(request.Visibility, t.app)
 		r := c.caches.offered[keyOf(request.Source, entry)]
 		if r == nil {
-			c.caches.lastID++
-			entry.ID, entry.Disk, entry.Name = c.caches.lastID, c.localDirs.next()[0], request.Source.Name()
+			c.node.stored.LastResource++
+			c.touch(&c.node)
+			entry.ID, entry.Disk, entry.Name = c.node.stored.LastResource, c.localDirs.next()[0], request.Source.Name()
 			r = &resource{entry: entry, source: request.Source}
 			if entry.Visibility != Public {
 				r.credentials = t.launch

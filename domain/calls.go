@@ -68,7 +68,7 @@ func (c *Core) checkStart(caller AppID, spec *ContainerSpec) *Refusal {
 		return refuse(RefusedForeign, "Unauthorized request to start %s: the caller's token is for %s", id, caller)
 	case retired || c.containers[id] != nil:
 		return refuse(RefusedDuplicate, "Attempt to relaunch the same container with id %s", id)
-	case c.now.After(spec.Expires):
+	case c.now.After(spec.Expires) || !spec.Expires.After(c.node.stored.Forgotten):
 		return refuse(RefusedExpired, "The token of %s expired at %s, and it is %s on this node; are the clocks in step?",
 			id, spec.Expires.UTC().Format(time.RFC3339), c.now.UTC().Format(time.RFC3339))
 	case spec.ManagerID != c.node.managerID:
@@ -88,6 +88,11 @@ func (c *Core) checkStart(caller AppID, spec *ContainerSpec) *Refusal {
 func (s *ContainerSpec) Check() error {
 	if err := name.CheckUser(s.User); err != nil {
 		return err
+	}
+	for _, at := range []time.Time{s.Created, s.Expires} {
+		if year := at.UTC().Year(); year < 1 || year > 9998 { // it could not be stored
+			return fmt.Errorf("its token has a time in the year %d", year)
+		}
 	}
 	for _, request := range s.Resources {
 		if err := request.check(); err != nil {

@@ -1,8 +1,6 @@
 package domain
 
 import (
-	"fmt"
-	"strings"
 	"time"
 
 	"bobbin/domain/internal/app"
@@ -27,6 +25,7 @@ type task struct {
 
 	delivered    bool // the ResourceManager has its completion
 	acknowledged bool // and so has its application
+	retiredUntil time.Time
 }
 
 func (t *task) subject() Subject { return t.spec.ID.Subject() }
@@ -216,39 +215,6 @@ func (c *Core) exited(event Exited) {
 	t.move(c, container.Exit, t.conclude(c, status, why))
 }
 
-func (e Exit) outcome() (ExitStatus, string) {
-	switch {
-	case e.Lost:
-		return ExitLost, "The container left no exit code: its parent shell was killed, or the host restarted."
-	case e.Code == 0:
-		return 0, ""
-	default:
-		return ExitStatus(e.Code), strings.TrimSpace(fmt.Sprintf("Container exited with a non-zero exit code %d.\n%s", e.Code, e.Stderr))
-	}
-}
-
-// conclude fixes the outcome if there is none yet, and returns a line about the one that stands.
-func (t *task) conclude(c *Core, status ExitStatus, why string) string {
-	if t.outcome == nil {
-		t.outcome = &Outcome{Status: status, Diagnostics: shorten(why, c.config.MaxDiagnostics)}
-	}
-	if t.outcome.Status == 0 {
-		return "status 0"
-	}
-	firstLine, _, _ := strings.Cut(t.outcome.Diagnostics, "\n") // the rest is the tenant's output
-	return fmt.Sprintf("status %d: %s", t.outcome.Status, firstLine)
-}
-
-// shorten cuts out the middle, since the cause comes first and the telling output last.
-func shorten(text string, limit int) string {
-	const gap = "\n...\n"
-	if limit > 0 && len(text) > limit {
-		half := max(limit-len(gap), 0) / 2
-		text = text[:half] + gap + text[len(text)-half:]
-	}
-	return strings.ToValidUTF8(text, "?")
-}
-
 func (t *task) status() ContainerStatus {
 	s := &t.spec
 	status := ContainerStatus{
@@ -268,15 +234,17 @@ func (t *task) status() ContainerStatus {
 func (t *task) record() Record {
 	switch t.state {
 	case container.Retired:
-		return RetiredRecord{ID: t.spec.ID, Until: t.spec.Expires}
+		return RetiredRecord{ID: t.spec.ID, Expires: t.spec.Expires, Until: t.retiredUntil}
 	case container.Gone:
 		return nil
 	}
 	record := ContainerRecord{State: container.Lifecycle.States[t.state], Spec: t.spec, Launch: t.launch, Outcome: t.outcome}
 	if t.state >= container.Launching {
-		for _, r := range t.resources {
-			record.Resources = append(record.Resources, r.entry.ID)
-		}
+		record.Resources = project(t.resources, (*resource).id)
 	}
 	return record
+}
+
+func (r ContainerRecord) entity(state container.State) *task {
+	return &task{state: state, spec: r.Spec, launch: r.Launch, outcome: r.Outcome}
 }

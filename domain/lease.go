@@ -105,3 +105,7 @@ func (l *tenancy) record() Record {
 	// A free uid has a record too, for the order in which uids go out.
 	return LeaseRecord{Tenant: l.tenant, State: lease.Lifecycle.States[l.state], Since: l.since, Problem: l.problem}
 }
+
+func (r LeaseRecord) entity(state lease.State) *tenancy {
+	return &tenancy{state: state, tenant: r.Tenant, since: r.Since, problem: r.Problem}
+}

@@ -14,7 +14,7 @@ import (
 type node struct {
 	work
 	state    membership.State
-	boot     string
+	stored   NodeRecord
 	capacity Capacity
 
 	admitted   bool // some ResourceManager has accepted the node
@@ -43,7 +43,7 @@ const (
 )
 
 func (*node) subject() Subject { return Subject{} }
-func (n *node) record() Record { return NodeRecord{Boot: n.boot} }
+func (n *node) record() Record { return n.stored }
 func (*node) timeUp(*Core)     {}
 
 // act leaves it all to [Core.report], which runs after every other entity.

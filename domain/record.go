@@ -19,6 +19,11 @@ type NodeRecord struct {
 	isRecord
 	// Boot is the boot of the host that the other records describe.
 	Boot string
+	// LastResource keeps ids from being used twice: a power loss can bring back a removed directory.
+	LastResource ResourceID
+	// Forgotten is the latest expiry among the tokens that no [RetiredRecord] guards any more.
+	// Tokens up to it stay expired even if the clock is set back.
+	Forgotten time.Time `json:",omitzero"`
 }
 
 // AppRecord is the record of an application.
@@ -46,8 +51,9 @@ type ContainerRecord struct {
 // RetiredRecord replaces a [ContainerRecord] for as long as its token could be presented again.
 type RetiredRecord struct {
 	isRecord
-	ID    ContainerID
-	Until time.Time
+	ID ContainerID
+	// Expires is the token's expiry, and Until the record's.
+	Expires, Until time.Time
 }
 
 // LeaseRecord is the record of a uid.

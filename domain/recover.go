@@ -26,8 +26,8 @@ func (c *Core) recover(event Started) {
 		c.do(Halt{Err: "the stored state cannot be used: " + err.Error()})
 		return
 	}
-	rebooted := c.node.boot != event.Survey.Boot
-	c.node.boot = event.Survey.Boot
+	rebooted := c.node.stored.Boot != event.Survey.Boot
+	c.node.stored.Boot = event.Survey.Boot
 	c.node.move(c, membership.Start, "")
 	c.withhold(event.Survey.Occupied)
 	c.reviewCaches(event.Survey.Public, rebooted)
@@ -39,10 +39,10 @@ func (c *Core) recover(event Started) {
 // restore builds each kind of entity after those that it refers to.
 func (c *Core) restore(records []Record) error {
 	for _, record := range only[NodeRecord](records) {
-		c.node.boot = record.Boot
+		c.node.stored = record
 	}
 	for _, record := range only[RetiredRecord](records) {
-		c.keepRetired(record.ID, record.Until)
+		c.keepRetired(record)
 	}
 	return errors.Join(
 		c.restoreLeases(only[LeaseRecord](records)),
@@ -78,11 +78,11 @@ func (c *Core) restoreLeases(records []LeaseRecord) error {
 	}
 	c.pool.free = nil
 	slices.SortStableFunc(records, func(a, b LeaseRecord) int { return a.Since.Compare(b.Since) })
-	err := each(records, func(record LeaseRecord) (err error) {
-		uid := record.Tenant.UID
-		l := &tenancy{tenant: record.Tenant, since: record.Since, problem: record.Problem, retired: !neverUsed[uid]}
-		delete(neverUsed, uid)
-		l.state, err = lease.Lifecycle.Parse(record.State)
+	err := each(records, func(record LeaseRecord) error {
+		state, err := lease.Lifecycle.Parse(record.State)
+		l := record.entity(state)
+		l.retired = !neverUsed[l.tenant.UID]
+		delete(neverUsed, l.tenant.UID)
 		c.pool.enrol(l)
 		if l.state == lease.Free && l.retired {
 			c.write(Erase{Subject: l.subject()})
@@ -94,11 +94,12 @@ func (c *Core) restoreLeases(records []LeaseRecord) error {
 	return err
 }
 
-func (c *Core) restoreApp(record AppRecord) (err error) {
-	a := &application{id: record.ID, tenant: record.Tenant, until: record.Until}
-	if a.state, err = app.Lifecycle.Parse(record.State); err != nil {
+func (c *Core) restoreApp(record AppRecord) error {
+	state, err := app.Lifecycle.Parse(record.State)
+	if err != nil {
 		return err
 	}
+	a := record.entity(state)
 	if l := c.pool.byUID[a.tenant.UID]; a.tenant.UID != 0 && (l == nil || l.tenant != a.tenant) {
 		return fmt.Errorf("uid %d is not leased to %q", a.tenant.UID, a.tenant.User)
 	}
@@ -108,18 +109,18 @@ func (c *Core) restoreApp(record AppRecord) (err error) {
 	return nil
 }
 
-func (c *Core) restoreResource(record ResourceRecord) (err error) {
-	r := &resource{entry: record.Entry, source: record.Source, bytes: record.Bytes}
-	r.state, err = cache.Lifecycle.Parse(record.State)
-	c.caches.lastID = max(c.caches.lastID, r.entry.ID)
+func (c *Core) restoreResource(record ResourceRecord) error {
+	state, err := cache.Lifecycle.Parse(record.State)
+	r := record.entity(state)
 	r.enrol(c)
 	c.wake(r)
 	return err
 }
 
-func (c *Core) restoreContainer(record ContainerRecord) (err error) {
-	t := &task{spec: record.Spec, app: c.apps[record.Spec.ID.App()], launch: record.Launch, outcome: record.Outcome}
-	switch t.state, err = container.Lifecycle.Parse(record.State); {
+func (c *Core) restoreContainer(record ContainerRecord) error {
+	state, err := container.Lifecycle.Parse(record.State)
+	t := record.entity(state)
+	switch t.app = c.apps[t.spec.ID.App()]; {
 	case err != nil:
 		return err
 	case t.app == nil && t.state < container.Done:
@@ -158,7 +159,7 @@ func (c *Core) withhold(occupied []UID) {
 func (c *Core) reviewCaches(onDisk []CacheEntry, rebooted bool) {
 	present := make(map[ResourceID]bool, len(onDisk))
 	for _, entry := range onDisk {
-		c.caches.lastID = max(c.caches.lastID, entry.ID)
+		c.node.stored.LastResource = max(c.node.stored.LastResource, entry.ID)
 		if r := c.caches.byID[entry.ID]; r != nil {
 			present[entry.ID] = present[entry.ID] || r.entry.Disk == entry.Disk
 		} else {

@@ -118,3 +118,7 @@ func (r *resource) record() Record {
 	}
 	return ResourceRecord{Entry: r.entry, State: cache.Lifecycle.States[r.state], Source: r.source, Bytes: r.bytes}
 }
+
+func (r ResourceRecord) entity(state cache.State) *resource {
+	return &resource{state: state, entry: r.Entry, source: r.Source, bytes: r.Bytes}
+}

@@ -43,6 +43,13 @@ const (
 	LaneDelete Lane = "delete"
 )
 
+// Checkpointer takes snapshots of the core between its steps, on the driver's thread. It must not block.
+type Checkpointer interface {
+	// WantsCheckpoint is asked before each step.
+	WantsCheckpoint() bool
+	Checkpoint(now time.Time, snapshot *domain.Snapshot)
+}
+
 // Observer sees each step of the core, on the driver's thread, before its writes are durable. It must not block.
 type Observer interface {
 	// Observe may keep the effects, but not the slice.

@@ -81,7 +81,8 @@ func newRoot() *cobra.Command {
 	s := &site{}
 	root.PersistentFlags().StringVar(&s.dir, "conf", os.Getenv("HADOOP_CONF_DIR"), "read Hadoop's site files in `DIR`, in place of $HADOOP_CONF_DIR")
 	root.PersistentFlags().StringArrayVarP(&s.overrides, "define", "D", nil, "override a setting, as `key=value`")
-	root.AddCommand(newServe(s), newRun(s), newConfig(s))
+	root.SetHelpCommand(newHelp())
+	root.AddCommand(newServe(s), newRun(s), newConfig(s), newSim())
 	return root
 }
 

@@ -27,6 +27,51 @@ func (r *Record) UnmarshalJSON(data []byte) (err error) {
 	return err
 }
 
+// Event is a [domain.Event] that can be marshalled and unmarshalled.
+type Event struct{ domain.Event }
+
+var events = []domain.Event{
+	domain.StopRequested{}, domain.StartCalled{}, domain.StopCalled{}, domain.StatusCalled{}, domain.SignalCalled{},
+	domain.TimerFired{}, domain.Finished{}, domain.Fetched{}, domain.Exited{}, domain.Registered{}, domain.HeartbeatAnswered{},
+}
+
+// started stands in for [domain.Started], which has interfaces within it.
+type started struct {
+	Records []Record
+	Survey  domain.Survey
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (e Event) MarshalJSON() ([]byte, error) {
+	event, ok := e.Event.(domain.Started)
+	if !ok {
+		return marshal(e.Event)
+	}
+	form := started{Survey: event.Survey}
+	for _, record := range event.Records {
+		form.Records = append(form.Records, Record{record})
+	}
+	return json.Marshal(map[string]started{"Started": form})
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (e *Event) UnmarshalJSON(data []byte) (err error) {
+	var form struct{ Started *started }
+	if err := json.Unmarshal(data, &form); err != nil {
+		return err
+	}
+	if form.Started == nil {
+		e.Event, err = unmarshal(data, events)
+		return err
+	}
+	event := domain.Started{Survey: form.Started.Survey}
+	for _, record := range form.Started.Records {
+		event.Records = append(event.Records, record.Record)
+	}
+	e.Event = event
+	return nil
+}
+
 func marshal(value any) ([]byte, error) {
 	return json.Marshal(map[string]any{reflect.TypeOf(value).Name(): value})
 }

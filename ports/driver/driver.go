@@ -22,6 +22,8 @@ type Ports struct {
 	Resources   ports.Resources
 	Directories ports.Directories
 	Observers   []ports.Observer
+	// Checkpointer may be nil.
+	Checkpointer ports.Checkpointer
 	// StoreFailed, unless nil, hears of each failed commit. The driver tries again until one succeeds.
 	StoreFailed func(error)
 }
@@ -99,6 +101,9 @@ func (d *Driver) expect(reply func(domain.Reply)) domain.CallID {
 // step feeds one event to the core. offered is the launch context that came with it, if any.
 func (d *Driver) step(event domain.Event, offered *ports.LaunchContext) {
 	now := d.scheduler.Now()
+	if c := d.ports.Checkpointer; c != nil && c.WantsCheckpoint() {
+		c.Checkpoint(now, d.core.Snapshot())
+	}
 	effects := d.core.Step(now, event)
 	for _, observer := range d.ports.Observers {
 		observer.Observe(now, event, effects)

@@ -160,6 +160,9 @@ func (n *Node) ordered(orders *domain.Orders) {
 	for _, id := range orders.Kill {
 		n.container(id).excuses |= killOrdered
 	}
+	for _, order := range orders.Signals {
+		n.Called(fault.Signal, order.Container, nil, order.Signal)
+	}
 	for _, app := range orders.Finish {
 		delete(n.active, app)
 		for _, c := range n.open {

@@ -80,6 +80,12 @@ func (m *Manager) call(op fault.Op, c *Container, signal domain.Signal, attempts
 	})
 }
 
+// Signal passes a user's signal on to a container's node.
+func (m *Manager) Signal(c *Container, signal domain.Signal) {
+	n := m.Nodes[c.Node]
+	n.pending.Signals = append(n.pending.Signals, domain.SignalOrder{Container: c.Spec.ID, Signal: signal})
+}
+
 // Release takes a container away from its application, and has its node kill it.
 func (m *Manager) Release(c *Container, outcome domain.Outcome) {
 	if c.Ended {

@@ -43,7 +43,7 @@ func Parse(file string, content []byte) (*Scenario, error) {
 			mistakes = append(mistakes, &Mistake{File: file, Line: number + 1, Message: problem})
 		}
 	}
-	if len(mistakes) == 0 && len(p.scenario.Steps) == 0 {
+	if len(mistakes) == 0 && !p.begun {
 		mistakes = append(mistakes, &Mistake{File: file, Line: 1, Message: `the scenario has no steps; begin with one such as "app a1 user=alice"`})
 	}
 	if len(mistakes) > 0 {
@@ -65,12 +65,16 @@ func Lines(content []byte) []string {
 
 type parser struct {
 	scenario *Scenario
+	begun    bool // there has been a step
 	names    map[string]Kind
 	settings map[int]Node // of the nodes that have been reconfigured
 }
 
 func (p *parser) parseLine(number int, text string) string {
 	l := split(p, text)
+	if comment := strings.TrimSpace(text); strings.HasPrefix(comment, "#") {
+		p.scenario.Steps = append(p.scenario.Steps, Step{Line: number, Text: comment, Action: Comment{}})
+	}
 	if l.problem != "" || l.verb == "" {
 		return l.problem
 	}
@@ -79,7 +83,8 @@ func (p *parser) parseLine(number int, text string) string {
 		return unknown("step", l.verb, slices.Sorted(maps.Keys(verbs)))
 	}
 	action := read(l)
-	if l.finish(); l.problem == "" && action != nil {
+	if l.finish(); action != nil {
+		p.begun = true
 		p.scenario.Steps = append(p.scenario.Steps, Step{Line: number, Text: l.text, Action: action})
 	}
 	return l.problem

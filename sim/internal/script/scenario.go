@@ -2,6 +2,7 @@
 package script
 
 import (
+	"slices"
 	"time"
 
 	"bobbin/domain"
@@ -16,6 +17,14 @@ type Scenario struct {
 	Cluster Cluster
 	Node    Node
 	Steps   []Step
+}
+
+// Has reports whether a scenario has a step of one type.
+func Has[A Action](s *Scenario) bool {
+	return slices.ContainsFunc(s.Steps, func(step Step) bool {
+		_, ok := step.Action.(A)
+		return ok
+	})
 }
 
 // Cluster is what the statement "cluster" sets.
@@ -47,6 +56,9 @@ type Step struct {
 // Action is one of the types below. Nodes are counted from zero.
 type Action any
 
+// Comment is a line that is only a comment. It appears in the trace.
+type Comment struct{}
+
 // File declares a resource in the remote store.
 type File struct {
 	Name       string
@@ -72,6 +84,8 @@ type Call struct {
 	Op        fault.Op
 	Container string
 	Signal    domain.Signal
+	// ViaManager sends a signal with the next heartbeat's answer, as "yarn container -signal" does.
+	ViaManager bool
 }
 
 // Preempt has the ResourceManager kill a container.
@@ -147,6 +161,12 @@ type Disk struct {
 
 // Squat has another node on the same host claim a uid, if it can.
 type Squat struct {
+	Node int
+	UID  domain.UID
+}
+
+// Litter has the node, at its next start, find files of a uid that it has no record of.
+type Litter struct {
 	Node int
 	UID  domain.UID
 }

@@ -50,13 +50,14 @@ var verbs = map[string]func(*line) Action{
 	"fill-disk":    func(l *line) Action { return Disk{Disk: l.disk(), Node: l.on()} },
 	"break-disk":   func(l *line) Action { return Disk{Disk: l.disk(), Node: l.on(), Break: true} },
 	"squat":        func(l *line) Action { return Squat{UID: l.uidNamed(l.word("a uid")), Node: l.on()} },
+	"litter":       func(l *line) Action { return Litter{UID: l.uidNamed(l.word("a uid")), Node: l.on()} },
 	"failover":     func(l *line) Action { return FailOver{Down: l.down()} },
 	"decommission": func(l *line) Action { return Decommission{Node: l.on()} },
 	"heal":         func(*line) Action { return Heal{} },
 }
 
 func (l *line) beforeSteps() {
-	if len(l.scenario.Steps) > 0 {
+	if l.begun {
 		l.complain("%q must come before the first step; \"reconfigure\" changes a node later", l.verb)
 	}
 }
@@ -158,7 +159,10 @@ func readWorkload(l *line) Action {
 
 func readSignal(l *line) Action {
 	signals := []string{string(domain.SignalQuit), string(domain.SignalTerminate), string(domain.SignalKill)}
-	return Call{Op: fault.Signal, Container: l.container(), Signal: domain.Signal(signals[l.choose("signal", l.word("a signal"), signals)])}
+	return Call{
+		Op: fault.Signal, ViaManager: l.flag("via-rm", false), Container: l.container(),
+		Signal: domain.Signal(signals[l.choose("signal", l.word("a signal"), signals)]),
+	}
 }
 
 func (l *line) down() time.Duration { return read(l, "down", time.Second, l.timeOrForever) }

@@ -21,7 +21,7 @@ var Kinds = []Kind{
 	{Name: "preempt", Write: about("preempt %s"), weight: 3},
 	{Name: "status", Write: about("status %s"), weight: 3},
 	{Name: "start-again", Write: about("start-again %s"), weight: 3},
-	{Name: "signal", Write: about("signal %s KILL", "signal %s TERM", "signal %s QUIT"), weight: 3},
+	{Name: "signal", Write: about("signal %s KILL", "signal %s TERM", "signal %s QUIT", "signal %s KILL via-rm", "signal %s TERM via-rm"), weight: 3},
 	{Name: "kill-shell", Write: about("kill-shell %s"), weight: 1},
 
 	{Name: "fail", Write: errorRule("fail"), weight: 4},
@@ -40,7 +40,8 @@ var Kinds = []Kind{
 	{Name: "reconfigure", Write: (*Writer).reconfigure, weight: 1},
 	{Name: "jump", Write: onNode("jump 3s", "jump -3s", "jump 30s", "jump -30s"), weight: 1},
 	{Name: "disk", Write: (*Writer).disk, weight: 1},
-	{Name: "squat", Write: func(w *Writer) string { return fmt.Sprintf("squat uid%d%s", 1+w.random.IntN(3), w.on()) }, weight: 1},
+	{Name: "squat", Write: onNode("squat uid1", "squat uid2", "squat uid3"), weight: 1},
+	{Name: "litter", Write: onNode("litter uid1", "litter uid2", "litter uid3"), weight: 1},
 	{Name: "failover", Write: func(w *Writer) string { return "failover" + w.down() }, weight: 1},
 	{Name: "decommission", Write: func(w *Writer) string { return w.sometimes(3, "decommission"+w.on()) }, weight: 1},
 	{Name: "heal", Write: func(*Writer) string { return "heal" }, weight: 2, vital: true},

@@ -119,6 +119,9 @@ func (n *node) wordOrders(o *domain.Orders) string {
 	orders = appendOrder(orders, n, "kill", o.Kill)
 	orders = appendOrder(orders, n, "finish", o.Finish)
 	orders = appendOrder(orders, n, "forget", o.Forget)
+	for _, order := range o.Signals {
+		orders = append(orders, "signal "+n.nameOf(order.Container.Subject())+" "+printable(string(order.Signal)))
+	}
 	if c := o.Capacity; c != nil {
 		orders = append(orders, fmt.Sprintf("offer %d MB and %d vcores", c.MemoryMB, c.VCores))
 	}

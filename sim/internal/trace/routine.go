@@ -26,7 +26,7 @@ func isRoutine(event domain.Event, effects []domain.Effect) bool {
 }
 
 func hasOrders(o *domain.Orders) bool {
-	return o.Action != "" || o.Capacity != nil || len(o.Kill)+len(o.Finish)+len(o.Forget) > 0
+	return o.Action != "" || o.Capacity != nil || len(o.Kill)+len(o.Finish)+len(o.Forget)+len(o.Signals) > 0
 }
 
 func isIdleHeartbeat(effect domain.Effect) bool {

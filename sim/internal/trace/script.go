@@ -20,7 +20,7 @@ type commandLines struct {
 
 func (s scriptLines) add(line *entry) {
 	words := strings.Fields(line.text)
-	if len(words) == 0 {
+	if len(words) == 0 || strings.HasPrefix(words[0], "#") {
 		return
 	}
 	verb := strings.TrimSuffix(strings.ToLower(words[0]), "-again")

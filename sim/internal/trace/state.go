@@ -28,6 +28,7 @@ type subject struct {
 // The states that no record names.
 const (
 	stateStarting = "starting"
+	stateDown     = "down"
 	stateNew      = "new"
 	stateRetired  = "retired"
 	stateFree     = "free"

@@ -47,6 +47,15 @@ func (t *Trace) Initial(node string, id domain.Subject, state string) {
 	s.state = s.initial
 }
 
+// Resume tells the states of a node and all that it has, for a run that begins from a snapshot.
+func (t *Trace) Resume(node, state string, records []domain.Record) {
+	t.node(node).learnFileNames(domain.Started{Records: records}, nil)
+	t.Initial(node, domain.Subject{}, state)
+	for _, record := range records {
+		t.Initial(node, record.Subject(), storedState(record))
+	}
+}
+
 // Step tells of one step of a node's core. It keeps no reference to the event or the effects.
 func (t *Trace) Step(at time.Duration, node string, event domain.Event, effects []domain.Effect) {
 	n := t.node(node)
@@ -89,6 +98,14 @@ func (t *Trace) Fault(at time.Duration, node string, id domain.Subject, text str
 	if id != (domain.Subject{}) {
 		e.text += " (" + e.subject.name + ")"
 	}
+}
+
+// Down tells that a node's process has gone.
+func (t *Trace) Down(at time.Duration, node string) {
+	n := t.node(node)
+	self := n.subject(domain.Subject{})
+	e := t.add(&entry{at: at, kind: kindStep, node: n, event: "Down", message: message{text: "the process is gone", subject: self}})
+	e.changes = []change{n.apply(domain.Changed{From: cmp.Or(self.state, stateStarting), Trigger: "exit", To: stateDown})}
 }
 
 // Verdict tells why a run failed, or where a replay diverged. The text may have several lines.

@@ -14,6 +14,7 @@ const drainBound = 5 * time.Minute
 // drain is the quiet phase that ends every run.
 func (w *World) drain() {
 	w.pass(max(w.workloadsEnd-w.agenda.Now(), 0))
+	w.usage.stop(w)
 	w.traceScript("# All faults end.")
 	w.heal()
 	bound := drainBound + 2*w.patience

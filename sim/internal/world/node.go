@@ -27,6 +27,7 @@ type node struct {
 	plan   fault.Plan
 	jitter fault.Jitter
 	skew   time.Duration // of its wall clock
+	litter []domain.UID  // for its next start to find
 	stuck  []*call       // hung, or late with their result
 
 	process *process // nil while it is down
@@ -94,19 +95,39 @@ func (n *node) start() {
 	n.starts++
 	n.downFor = restartWait
 	delete(n.memory.changes, domain.Subject{})
+	n.dropLitter()
 	config := n.config()
 	n.checker.Starting(config)
 	n.world.patience = max(n.world.patience, config.LogRetention, config.PoolWait)
 	p := &process{node: n}
 	n.process = p
-	p.driver = driver.Start(config, driver.Ports{
+	plugs := driver.Ports{
 		Store: n.store, Manager: n.manager,
 		Surveyor: n.host, Accounts: n.host, Containers: n.host, Resources: n.host, Directories: n.host,
 		Observers: []ports.Observer{n},
-	}, p, func(error) {
+	}
+	if recorder, ok := n.world.tracer.(Recorder); ok {
+		recorder.Attach(n.name, &plugs)
+	}
+	p.driver = driver.Start(config, plugs, p, func(error) {
 		// The driver is still on the stack.
 		n.world.agenda.After(0, func() { n.exit(p, fault.Node, n.downFor) })
 	})
+}
+
+// dropLitter leaves what Hadoop's node, or a Bobbin whose store is gone, could have left.
+func (n *node) dropLitter() {
+	for _, uid := range n.litter {
+		_, claimed := n.host.Tenants[uid]
+		if record, stored := n.store.Records[uid.Subject()].(domain.LeaseRecord); claimed || n.host.Squatted[uid] || stored && record.State != "free" {
+			continue
+		}
+		former := domain.Tenant{User: "former", UID: uid}
+		n.world.noteFault(n, uid.Subject(), "a former tenant has left files")
+		n.host.Tenants[uid] = former.User
+		n.host.Files = append(n.host.Files, &host.File{Kind: host.AppDir, Owner: former, Disk: n.host.Disks[0], Stubborn: true})
+	}
+	n.litter = nil
 }
 
 // wardenNotice is how long a node takes to see that its warden has gone.
@@ -136,6 +157,9 @@ func (n *node) exit(p *process, victim fault.Victim, down time.Duration) {
 	p.dead, n.process, n.stuck = true, nil, nil
 	p.abandon(victim)
 	p.hangUp()
+	if tracer := n.world.tracer; tracer != nil {
+		tracer.Down(n.world.agenda.Now(), n.name)
+	}
 	n.startAfter(down)
 }
 

@@ -18,6 +18,7 @@ import (
 // perform takes one step. Only "wait" and "until" let time pass.
 func (w *World) perform(action script.Action) {
 	switch a := action.(type) {
+	case script.Comment:
 	case script.File:
 		w.files[a.Name] = &a
 	case script.App:
@@ -33,7 +34,11 @@ func (w *World) perform(action script.Action) {
 	case script.Workload:
 		w.startWorkload(a)
 	case script.Call:
-		w.manager.Call(a.Op, w.containers[a.Container], a.Signal)
+		if a.ViaManager {
+			w.manager.Signal(w.containers[a.Container], a.Signal)
+		} else {
+			w.manager.Call(a.Op, w.containers[a.Container], a.Signal)
+		}
 	case script.Preempt:
 		w.manager.Release(w.containers[a.Container], domain.Outcome{Status: domain.ExitAborted})
 	case script.Finish:
@@ -76,6 +81,8 @@ func (w *World) disturb(action script.Action) {
 			w.noteFault(w.nodes[a.Node], a.UID.Subject(), "another node claims uid %d", a.UID)
 			machine.Squatted[a.UID] = true
 		}
+	case script.Litter:
+		w.nodes[a.Node].litter = append(w.nodes[a.Node].litter, a.UID)
 	case script.KillShell:
 		c := w.containers[a.Container]
 		if n := w.nodes[c.Node]; n.host.Group(c.Spec.ID) != nil {

@@ -15,8 +15,8 @@ type Usage struct {
 	Aborted int64
 	// Waits has, for each container that got a uid after more than [Prompt], how long it took. It is sorted.
 	Waits []time.Duration
-	// InUse says for how long, summed over all nodes, exactly this many uids were not free.
-	InUse []time.Duration
+	// InUse says for how many seconds, summed over all nodes, exactly this many uids were not free.
+	InUse []float64
 
 	JobsSucceeded, JobsFailed int
 	// JobTimes is sorted.
@@ -26,7 +26,10 @@ type Usage struct {
 // Prompt is the longest that a start takes when a uid is free.
 const Prompt = time.Second
 
-type meter struct{ Usage }
+type meter struct {
+	Usage
+	stopped bool // the quiet phase would water the figures down
+}
 
 // gauge is one node's share.
 type gauge struct {
@@ -71,17 +74,25 @@ func (m *meter) changed(n *node, changed *domain.Changed) {
 }
 
 func (m *meter) count(g *gauge, now time.Duration) {
+	if m.stopped {
+		return
+	}
 	for len(m.InUse) <= len(g.inUse) {
 		m.InUse = append(m.InUse, 0)
 	}
-	m.InUse[len(g.inUse)] += now - g.since
+	m.InUse[len(g.inUse)] += (now - g.since).Seconds()
 	g.since = now
 }
 
-func (m *meter) result(w *World) Usage {
+func (m *meter) stop(w *World) {
 	for _, n := range w.nodes {
 		m.count(&n.gauge, w.agenda.Now())
 	}
+	m.stopped = true
+}
+
+func (m *meter) result(w *World) Usage {
+	m.stop(w)
 	tally := &w.manager.Tally
 	m.JobsSucceeded, m.JobsFailed, m.JobTimes = tally.Succeeded, tally.Failed, tally.Durations
 	slices.Sort(m.Waits)

@@ -5,10 +5,10 @@ package world
 import (
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"time"
 
 	"bobbin/domain"
+	"bobbin/ports/driver"
 	"bobbin/sim/internal/agenda"
 	"bobbin/sim/internal/check"
 	"bobbin/sim/internal/cluster"
@@ -23,8 +23,15 @@ type Tracer interface {
 	Step(at time.Duration, node string, event domain.Event, effects []domain.Effect)
 	// Script tells that a line of the scenario begins.
 	Script(at time.Duration, text string)
+	// Down tells that a node's process has gone.
+	Down(at time.Duration, node string)
 	// Fault tells of a fault as it strikes. The node is empty for the ResourceManager.
 	Fault(at time.Duration, node string, subject domain.Subject, text string)
+}
+
+// Recorder is a [Tracer] that also plugs into each node's driver as it starts, as a real node's recorder does.
+type Recorder interface {
+	Attach(node string, plugs *driver.Ports)
 }
 
 // Failure is why a run did not pass.
@@ -74,7 +81,10 @@ type World struct {
 	usage        meter
 }
 
-// New builds a scenario's cluster, and starts its nodes.
+// joinTime is ample for a node to start and register, unless jitter delays it.
+const joinTime = 100 * time.Millisecond
+
+// New builds a scenario's cluster, and lets its nodes join.
 func New(scenario *script.Scenario, tracer Tracer) *World {
 	w := &World{
 		scenario: scenario, tracer: tracer,
@@ -84,16 +94,15 @@ func New(scenario *script.Scenario, tracer Tracer) *World {
 	w.outcome.Taken = NewCoverage()
 	w.checker = check.New(&w.agenda)
 	w.manager = cluster.New(&w.agenda, scenario.Cluster.Settings, scenario.Cluster.Nodes, network{w}, w.checker)
-	expects := slices.ContainsFunc(scenario.Steps, func(step script.Step) bool {
-		_, ok := step.Action.(script.Expect)
-		return ok
-	})
+	expects := script.Has[script.Expect](scenario)
 	for i := range scenario.Cluster.Nodes {
 		w.nodes = append(w.nodes, newNode(w, i))
 		if expects {
 			w.nodes[i].memory.remember()
 		}
 	}
+	nodes := time.Duration(scenario.Cluster.Nodes)
+	w.guard(func() { w.pass(scenario.Cluster.Heartbeat*(nodes-1)/nodes + joinTime) })
 	return w
 }
 

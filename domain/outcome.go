@@ -1,0 +1,45 @@
+package domain
+
+import (
+	"fmt"
+	"strings"
+)
+
+func (e Exit) outcome() (ExitStatus, string) {
+	switch {
+	case e.Lost:
+		return ExitLost, "The container left no exit code: its parent shell was killed, or the host restarted."
+	case e.Code == 0:
+		return 0, ""
+	default:
+		return ExitStatus(e.Code), strings.TrimSpace(fmt.Sprintf("Container exited with a non-zero exit code %d.\n%s", e.Code, e.Stderr))
+	}
+}
+
+// conclude fixes the outcome if there is none yet, and returns a line about the one that stands.
+func (t *task) conclude(c *Core, status ExitStatus, why string) string {
+	if t.outcome == nil {
+		t.outcome = &Outcome{Status: status, Diagnostics: shorten(why, c.config.MaxDiagnostics)}
+	}
+	if t.outcome.Status == 0 {
+		return "status 0"
+	}
+	return fmt.Sprintf("status %d: %s", t.outcome.Status, t.outcome.Redacted().Diagnostics)
+}
+
+// shorten keeps the first line, which names the cause, and the end of the rest, where the telling output is.
+func shorten(text string, limit int) string {
+	if cause, rest, _ := strings.Cut(text, "\n"); limit > 0 && len(text) > limit {
+		text = cause[:min(len(cause), limit)]
+		if room := limit - len(cause) - 1; room > 0 {
+			text += "\n" + rest[len(rest)-room:]
+		}
+	}
+	return strings.ToValidUTF8(text, "?")
+}
+
+// Redacted keeps only the first line of the diagnostics. The rest can be the container's own output, and so hold its secrets.
+func (o Outcome) Redacted() Outcome {
+	o.Diagnostics, _, _ = strings.Cut(o.Diagnostics, "\n")
+	return o
+}

@@ -1,0 +1,184 @@
+package domain
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"time"
+
+	"bobbin/domain/internal/membership"
+)
+
+// Snapshot is a copy of a core between two steps, with all that it has in flight. Unlike a restart
+// from the records, [Resume] goes on exactly as the original would. It holds no secrets, and has a JSON form.
+type Snapshot struct{ image image }
+
+// image is the stored form, so its fields are only ever added to. Lists keep the order of their sets.
+type image struct {
+	Config     Config
+	Node       nodeImage
+	Apps       []appImage
+	Containers []containerImage
+	Retired    []retiredImage
+	Leases     []leaseImage
+	Resources  []resourceImage
+
+	Free   []UID
+	Queue  []AppID
+	Unused []ResourceID
+
+	LastHandle          LaunchHandle
+	LastTimer           uint64
+	NextLocal, NextLogs int
+}
+
+type workImage struct {
+	Running  Task   `json:",omitempty"`
+	Timer    uint64 `json:",omitempty"`
+	Failures int    `json:",omitempty"`
+}
+
+type nodeImage struct {
+	workImage
+	Record                   NodeRecord
+	State, Dismissal         string
+	Capacity                 Capacity
+	Admitted, News, Stopping bool
+	ManagerID                int64
+	ResponseID               int32
+	StopTimer                uint64
+	Live, Owed, Sent         []ContainerID
+}
+
+type appImage struct {
+	workImage
+	Record          AppRecord
+	Occupants, Done []ContainerID
+	Resources       []ResourceID
+}
+
+type containerImage struct {
+	workImage
+	Record                            ContainerRecord
+	Missing                           int
+	Began                             time.Time
+	Localization                      Localization
+	Deferred                          []Signal
+	Awaiting, Delivered, Acknowledged bool
+}
+
+type retiredImage struct {
+	Record RetiredRecord
+	Timer  uint64
+}
+
+type leaseImage struct {
+	workImage
+	Record  LeaseRecord
+	Strikes int
+	Retired bool
+}
+
+type resourceImage struct {
+	workImage
+	Record      ResourceRecord
+	Credentials LaunchHandle
+	Holders     []ContainerID
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (s *Snapshot) MarshalJSON() ([]byte, error) { return json.Marshal(&s.image) }
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (s *Snapshot) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, &s.image) }
+
+// Records returns the record of each application, container, lease and resource that is under way, and the node's state.
+func (s *Snapshot) Records() (records []Record, nodeState string) {
+	return slices.Concat(
+		project(s.image.Apps, func(a appImage) Record { return a.Record }),
+		project(s.image.Leases, func(l leaseImage) Record { return l.Record }),
+		project(s.image.Resources, func(r resourceImage) Record { return r.Record }),
+		project(s.image.Containers, func(t containerImage) Record { return t.Record }),
+	), s.image.Node.State
+}
+
+func project[From, To any](items []From, f func(From) To) []To {
+	var all []To
+	for _, item := range items {
+		all = append(all, f(item))
+	}
+	return all
+}
+
+func (t *task) id() ContainerID    { return t.spec.ID }
+func (r *resource) id() ResourceID { return r.entry.ID }
+
+func (w *work) image() workImage {
+	return workImage{Running: w.running, Timer: w.timer, Failures: w.failures}
+}
+
+// Snapshot copies the core.
+func (c *Core) Snapshot() *Snapshot {
+	im := image{
+		Config: c.config, Node: c.node.image(),
+		Apps:      project(c.sortedApps(), (*application).image),
+		Resources: project(sortedResources(c.caches.byID), (*resource).image),
+		Free:      slices.Clone(c.pool.free), Queue: project(c.pool.queue, func(a *application) AppID { return a.id }),
+		LastHandle: c.lastHandle, LastTimer: c.lastTimer,
+		NextLocal: c.localDirs.first, NextLogs: c.logDirs.first,
+	}
+	for _, id := range slices.SortedFunc(maps.Keys(c.containers), ContainerID.Compare) {
+		im.Containers = append(im.Containers, c.containers[id].image())
+	}
+	for _, id := range slices.SortedFunc(maps.Keys(c.retired), ContainerID.Compare) {
+		stone := c.retired[id]
+		im.Retired = append(im.Retired, retiredImage{Record: stone.record(id), Timer: stone.timer})
+	}
+	for _, uid := range slices.Sorted(maps.Keys(c.pool.byUID)) {
+		l := c.pool.byUID[uid]
+		im.Leases = append(im.Leases, leaseImage{workImage: l.image(), Record: l.record().(LeaseRecord), Strikes: l.strikes, Retired: l.retired})
+	}
+	for e := c.caches.unused.Front(); e != nil; e = e.Next() {
+		im.Unused = append(im.Unused, e.Value.(*resource).id())
+	}
+	return &Snapshot{image: im}
+}
+
+func (n *node) image() nodeImage {
+	im := nodeImage{
+		workImage: n.work.image(), State: membership.Lifecycle.States[n.state], Record: n.stored, Dismissal: n.dismissal,
+		Capacity: n.capacity, Admitted: n.admitted, News: n.news, Stopping: n.stopping, ManagerID: n.managerID,
+		ResponseID: n.responseID, StopTimer: n.stopTimer,
+		Live: project(n.live.Items(), (*task).id), Owed: project(n.owed.Items(), (*task).id),
+	}
+	if n.running == taskHeartbeat {
+		im.Sent = project(n.sent, (*task).id)
+	}
+	return im
+}
+
+func (a *application) image() appImage {
+	return appImage{
+		workImage: a.work.image(), Record: a.record().(AppRecord), Resources: project(a.resources.Items(), (*resource).id),
+		Occupants: project(a.occupants.Items(), (*task).id), Done: project(a.done.Items(), (*task).id),
+	}
+}
+
+func (t *task) image() containerImage {
+	record := t.record().(ContainerRecord)
+	record.Resources = project(t.resources, (*resource).id)
+	if t.outcome != nil {
+		record.Outcome = new(t.outcome.Redacted())
+	}
+	return containerImage{
+		workImage: t.work.image(), Record: record, Missing: t.missing, Began: t.began, Localization: t.localization,
+		Deferred: slices.Clone(t.deferred), Awaiting: t.awaiting, Delivered: t.delivered, Acknowledged: t.acknowledged,
+	}
+}
+
+func (r *resource) image() resourceImage {
+	return resourceImage{
+		workImage: r.work.image(), Record: r.record().(ResourceRecord), Credentials: r.credentials,
+		Holders: project(r.holders.Items(), (*task).id),
+	}
+}

@@ -1,0 +1,25 @@
+package sim_test
+
+import (
+	"runtime"
+	"runtime/debug"
+	"testing"
+
+	"bobbin/sim"
+)
+
+// BenchmarkSweep measures what "bobbin sim sweep" does on one core, the collector's work included:
+// writing each seed's scenario, parsing it, and running it with every checker on.
+func BenchmarkSweep(b *testing.B) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	defer debug.SetGCPercent(debug.SetGCPercent(sim.SweepGCPercent))
+	b.ReportAllocs()
+	result := sim.Sweep(b.Context(), sim.SweepOptions{Seeds: uint64(b.N), Workers: 1})
+	if len(result.Failures) > 0 {
+		b.Fatal(result.Failures[0])
+	}
+	seconds := b.Elapsed().Seconds()
+	b.ReportMetric(float64(result.Events)/seconds, "events/s")
+	b.ReportMetric(100*float64(result.Heartbeats)/float64(result.Events), "%heartbeats")
+	b.ReportMetric(result.SimulatedSeconds/seconds, "x-real-time")
+}
