@@ -41,7 +41,7 @@ func (c *Core) start(caller AppID, spec ContainerSpec) *Refusal {
 		a.move(c, app.Revive)
 	}
 	t := &task{spec: spec, app: a}
-	c.containers[spec.ID] = t
+	c.containers[t.subject()] = t
 	switch {
 	case a.state.Ended():
 		t.kill(c, ExitAborted, "The container arrived while this node was cleaning up its application.")
@@ -58,7 +58,6 @@ func (c *Core) start(caller AppID, spec ContainerSpec) *Refusal {
 
 func (c *Core) checkStart(caller AppID, spec *ContainerSpec) *Refusal {
 	id := spec.ID
-	_, retired := c.retired[id]
 	switch a := c.apps[caller]; {
 	case c.node.stopping:
 		return refuse(RefusedNotReady, "The node is stopping")
@@ -66,7 +65,7 @@ func (c *Core) checkStart(caller AppID, spec *ContainerSpec) *Refusal {
 		return refuse(RefusedNotReady, "The node has not registered with its ResourceManager yet")
 	case id.App() != caller:
 		return refuse(RefusedForeign, "Unauthorized request to start %s: the caller's token is for %s", id, caller)
-	case retired || c.containers[id] != nil:
+	case c.find(id.Subject()) != nil:
 		return refuse(RefusedDuplicate, "Attempt to relaunch the same container with id %s", id)
 	case c.now.After(spec.Expires) || !spec.Expires.After(c.node.stored.Forgotten):
 		return refuse(RefusedExpired, "The token of %s expired at %s, and it is %s on this node; are the clocks in step?",
@@ -118,13 +117,12 @@ func (r ResourceRequest) check() error {
 
 // reach returns a container that the caller may act on.
 func (c *Core) reach(caller AppID, id ContainerID) (*task, *Refusal) {
-	_, retired := c.retired[id]
-	switch t := c.containers[id]; {
+	switch t := c.containers[id.Subject()]; {
 	case c.node.state == membership.Starting:
 		return nil, refuse(RefusedNotReady, "The node is still starting")
 	case id.App() != caller:
 		return nil, refuse(RefusedForeign, "%s does not belong to the caller, %s", id, caller)
-	case retired:
+	case t == nil && c.retired[id.Subject()] != nil:
 		return nil, refuse(RefusedUnknown, "Container %s was recently stopped on this node", id)
 	case t == nil:
 		// Hadoop's clients look for these words.
@@ -135,7 +133,7 @@ func (c *Core) reach(caller AppID, id ContainerID) (*task, *Refusal) {
 }
 
 func (c *Core) stop(caller AppID, id ContainerID) *Refusal {
-	if _, retired := c.retired[id]; retired && id.App() == caller {
+	if c.retired[id.Subject()] != nil && id.App() == caller {
 		return nil
 	}
 	t, refusal := c.reach(caller, id)

@@ -25,7 +25,6 @@ type task struct {
 
 	delivered    bool // the ResourceManager has its completion
 	acknowledged bool // and so has its application
-	retiredUntil time.Time
 }
 
 func (t *task) subject() Subject { return t.spec.ID.Subject() }
@@ -200,7 +199,7 @@ func (t *task) signal(c *Core, signal Signal) {
 }
 
 func (c *Core) exited(event Exited) {
-	t := c.containers[event.Container]
+	t := c.containers[event.Container.Subject()]
 	if t == nil || !t.awaiting {
 		return
 	}
@@ -232,11 +231,8 @@ func (t *task) status() ContainerStatus {
 }
 
 func (t *task) record() Record {
-	switch t.state {
-	case container.Retired:
-		return RetiredRecord{ID: t.spec.ID, Expires: t.spec.Expires, Until: t.retiredUntil}
-	case container.Gone:
-		return nil
+	if t.state == container.Retired {
+		return nil // its tombstone has the record now
 	}
 	record := ContainerRecord{State: container.Lifecycle.States[t.state], Spec: t.spec, Launch: t.launch, Outcome: t.outcome}
 	if t.state >= container.Launching {

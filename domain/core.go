@@ -13,8 +13,8 @@ type Core struct {
 
 	node       node
 	apps       map[AppID]*application
-	containers map[ContainerID]*task
-	retired    map[ContainerID]tombstone
+	containers map[Subject]*task
+	retired    map[Subject]*tombstone
 	pool       pool
 	caches     caches
 
@@ -36,8 +36,8 @@ func New(config Config) *Core {
 		config:     config,
 		node:       node{capacity: config.Capacity},
 		apps:       map[AppID]*application{},
-		containers: map[ContainerID]*task{},
-		retired:    map[ContainerID]tombstone{},
+		containers: map[Subject]*task{},
+		retired:    map[Subject]*tombstone{},
 		pool:       newPool(config.Pool),
 		caches:     newCaches(),
 		localDirs:  newRotation(config.LocalDirs),

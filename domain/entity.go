@@ -2,6 +2,8 @@ package domain
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"bobbin/domain/internal/lifecycle"
@@ -113,9 +115,12 @@ func (c *Core) finished(event Finished) {
 func (c *Core) find(s Subject) entity {
 	switch s.kind {
 	case appSubject:
-		return lookUp(c.apps, s.id.App())
+		return lookUp(c.apps, s.appID())
 	case containerSubject:
-		return lookUp(c.containers, s.id)
+		if t := c.containers[s]; t != nil {
+			return t
+		}
+		return lookUp(c.retired, s)
 	case leaseSubject:
 		return lookUp(c.pool.byUID, UID(s.number))
 	case resourceSubject:
@@ -132,6 +137,13 @@ func lookUp[K comparable, E entity](entities map[K]E, key K) entity {
 	return nil
 }
 
+// inOrder lists entities by their subjects, since a map's own order is random.
+func inOrder[K comparable, E entity](entities map[K]E) []E {
+	list := slices.AppendSeq(make([]E, 0, len(entities)), maps.Values(entities))
+	slices.SortFunc(list, func(a, b E) int { return a.subject().Compare(b.subject()) })
+	return list
+}
+
 // setTimer returns the new timer's serial.
 func (c *Core) setTimer(s Subject, after time.Duration) uint64 {
 	c.lastTimer++
@@ -146,11 +158,7 @@ func (c *Core) timerFired(timer Timer) {
 	switch e := c.find(timer.Subject); {
 	case timer.Serial == c.node.stopTimer:
 		c.stopTimedOut()
-	case e == nil:
-		if id, ok := timer.Subject.Container(); ok {
-			c.expireRetired(id, timer.Serial)
-		}
-	case timer.Serial == e.progress().timer:
+	case e != nil && timer.Serial == e.progress().timer:
 		e.progress().timer = 0
 		e.timeUp(c)
 		c.wake(e)

@@ -2,7 +2,6 @@ package domain
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
@@ -88,23 +87,19 @@ func statuses(live, complete []*task) []ContainerStatus {
 // registration tells all, since the ResourceManager may be one that knows nothing.
 func (c *Core) registration() Registration {
 	var complete []*task
-	for _, id := range slices.SortedFunc(maps.Keys(c.containers), ContainerID.Compare) {
-		if t := c.containers[id]; t.state.Complete() {
+	for _, t := range inOrder(c.containers) {
+		if t.state.Complete() {
 			complete = append(complete, t)
 			c.node.owe(t) // it ignores some of those in a registration, so a heartbeat repeats them
 		}
 	}
 	registration := Registration{Capacity: c.node.capacity, Containers: statuses(c.node.live.Items(), complete)}
-	for _, a := range c.sortedApps() {
+	for _, a := range inOrder(c.apps) {
 		if !a.state.Ended() {
 			registration.Apps = append(registration.Apps, a.id)
 		}
 	}
 	return registration
-}
-
-func (c *Core) sortedApps() []*application {
-	return slices.SortedFunc(maps.Values(c.apps), func(a, b *application) int { return a.id.Compare(b.id) })
 }
 
 // answered ends a call to the ResourceManager, and reports whether there is an answer to act on.
@@ -171,7 +166,7 @@ func (c *Core) delivered() {
 func (c *Core) obey(orders Orders) {
 	c.node.capacity = *cmp.Or(orders.Capacity, &c.node.capacity)
 	for _, id := range orders.Kill {
-		if t := c.containers[id]; t != nil {
+		if t := c.containers[id.Subject()]; t != nil {
 			t.kill(c, ExitKilledByManager, "Container killed by the ResourceManager.")
 		}
 	}
@@ -179,7 +174,7 @@ func (c *Core) obey(orders Orders) {
 		_ = c.signal(order.Container.App(), order.Container, order.Signal) // there is nobody to refuse
 	}
 	for _, id := range orders.Forget {
-		if t := c.containers[id]; t != nil {
+		if t := c.containers[id.Subject()]; t != nil {
 			t.acknowledged = true
 			c.wake(t)
 		}

@@ -1,10 +1,8 @@
 package domain
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"bobbin/domain/internal/app"
@@ -31,7 +29,7 @@ func (c *Core) recover(event Started) {
 	c.node.move(c, membership.Start, "")
 	c.withhold(event.Survey.Occupied)
 	c.reviewCaches(event.Survey.Public, rebooted)
-	for _, a := range c.sortedApps() {
+	for _, a := range inOrder(c.apps) {
 		c.reviewApp(a, rebooted)
 	}
 }
@@ -42,7 +40,7 @@ func (c *Core) restore(records []Record) error {
 		c.node.stored = record
 	}
 	for _, record := range only[RetiredRecord](records) {
-		c.keepRetired(record)
+		c.wake(c.bury(record))
 	}
 	return errors.Join(
 		c.restoreLeases(only[LeaseRecord](records)),
@@ -137,7 +135,7 @@ func (c *Core) restoreContainer(record ContainerRecord) error {
 		}
 		c.hold(t, r)
 	}
-	c.containers[t.spec.ID] = t
+	c.containers[t.subject()] = t
 	c.lastHandle = max(c.lastHandle, t.launch)
 	t.enrol(c)
 	c.wake(t)
@@ -166,7 +164,7 @@ func (c *Core) reviewCaches(onDisk []CacheEntry, rebooted bool) {
 			(&resource{entry: entry}).discard(c, "it has no record")
 		}
 	}
-	for _, r := range sortedResources(c.caches.byID) {
+	for _, r := range inOrder(c.caches.byID) {
 		switch {
 		case r.state == cache.Fetching:
 			r.discard(c, "the node restarted")
@@ -180,10 +178,6 @@ func (c *Core) reviewCaches(onDisk []CacheEntry, rebooted bool) {
 			r.discard(c, "the pool was turned on")
 		}
 	}
-}
-
-func sortedResources(byID map[ResourceID]*resource) []*resource {
-	return slices.SortedFunc(maps.Values(byID), func(a, b *resource) int { return cmp.Compare(a.entry.ID, b.entry.ID) })
 }
 
 func (c *Core) reviewApp(a *application, rebooted bool) {

@@ -69,7 +69,7 @@ func setOf[T comparable](items []T) (s set.Set[T]) {
 
 func (r *resumption) build(im *image) {
 	for _, each := range im.Retired {
-		r.retired[each.Record.ID] = each.Record.tombstone(each.Timer)
+		r.bury(each.Record).work = each.work()
 	}
 	for _, each := range im.Leases {
 		l := each.Record.entity(stateNamed(r, lease.Lifecycle, each.Record.State))
@@ -91,13 +91,13 @@ func (r *resumption) build(im *image) {
 		t.work, t.resources, t.missing = each.work(), named(r, r.caches.byID, each.Record.Resources), each.Missing
 		t.began, t.localization, t.deferred = each.Began, each.Localization, slices.Clone(each.Deferred)
 		t.awaiting, t.delivered, t.acknowledged = each.Awaiting, each.Delivered, each.Acknowledged
-		r.containers[t.spec.ID] = t
+		r.containers[t.subject()] = t
 	}
 }
 
 // link fills the sets, in their original order.
 func (r *resumption) link(im *image) {
-	tasks := func(ids []ContainerID) []*task { return named(r, r.containers, ids) }
+	tasks := func(ids []ContainerID) []*task { return named(r, r.containers, project(ids, ContainerID.Subject)) }
 	for _, each := range im.Apps {
 		a := r.apps[each.Record.ID]
 		a.occupants, a.done = setOf(tasks(each.Occupants)), setOf(tasks(each.Done))

@@ -6,44 +6,52 @@ import (
 	"bobbin/domain/internal/container"
 )
 
-// tombstone is all that is kept of a retired container, of which a busy node has many.
+// tombstone takes the place of a retired container. A busy node has many, so it keeps little.
 type tombstone struct {
-	expires, until time.Time
-	timer          uint64
+	work
+	state  container.State
+	stored RetiredRecord
 }
 
 // retire keeps only the id, until the token has expired and a late stop is unlikely.
 func (t *task) retire(c *Core) {
-	t.retiredUntil = later(t.spec.Expires, c.now.Add(c.config.RememberStopped))
 	t.move(c, container.Retire, "")
-	delete(c.containers, t.spec.ID)
-	c.keepRetired(RetiredRecord{ID: t.spec.ID, Expires: t.spec.Expires, Until: t.retiredUntil})
+	delete(c.containers, t.subject())
+	until := later(t.spec.Expires, c.now.Add(c.config.RememberStopped))
+	c.touch(c.bury(RetiredRecord{ID: t.spec.ID, Expires: t.spec.Expires, Until: until}))
 }
 
-func (c *Core) keepRetired(r RetiredRecord) {
-	c.retired[r.ID] = r.tombstone(c.setTimer(r.ID.Subject(), r.Until.Sub(c.now)+time.Millisecond))
+func (c *Core) bury(record RetiredRecord) *tombstone {
+	stone := &tombstone{state: container.Retired, stored: record}
+	c.retired[stone.subject()] = stone
+	return stone
 }
 
-func (c *Core) expireRetired(id ContainerID, timer uint64) {
-	switch stone := c.retired[id]; {
-	case stone.timer != timer:
-	case c.now.After(stone.until):
-		delete(c.retired, id)
-		c.node.stored.Forgotten = later(c.node.stored.Forgotten, stone.expires)
-		c.touch(&c.node)
-		t := &task{state: container.Retired, spec: ContainerSpec{ID: id}}
-		t.move(c, container.Expire, "")
-	default: // the clock was set back
-		c.keepRetired(stone.record(id))
+func (s *tombstone) subject() Subject { return s.stored.ID.Subject() }
+
+func (s *tombstone) act(c *Core) {
+	if s.state == container.Retired && s.idle() {
+		c.sleep(s, s.stored.Until.Sub(c.now)+time.Millisecond)
 	}
 }
 
-func (r RetiredRecord) tombstone(timer uint64) tombstone {
-	return tombstone{expires: r.Expires, until: r.Until, timer: timer}
+func (s *tombstone) timeUp(c *Core) {
+	if !c.now.After(s.stored.Until) {
+		return // the clock was set back
+	}
+	delete(c.retired, s.subject())
+	c.node.stored.Forgotten = later(c.node.stored.Forgotten, s.stored.Expires)
+	c.touch(&c.node)
+	move(c, s, container.Lifecycle, &s.state, container.Expire, "")
 }
 
-func (s tombstone) record(id ContainerID) RetiredRecord {
-	return RetiredRecord{ID: id, Expires: s.expires, Until: s.until}
+func (*tombstone) finished(*Core, string) {}
+
+func (s *tombstone) record() Record {
+	if s.state == container.Gone {
+		return nil
+	}
+	return s.stored
 }
 
 func later(a, b time.Time) time.Time {

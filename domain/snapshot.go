@@ -2,7 +2,6 @@ package domain
 
 import (
 	"encoding/json"
-	"maps"
 	"slices"
 	"time"
 
@@ -68,8 +67,8 @@ type containerImage struct {
 }
 
 type retiredImage struct {
+	workImage
 	Record RetiredRecord
-	Timer  uint64
 }
 
 type leaseImage struct {
@@ -121,22 +120,14 @@ func (w *work) image() workImage {
 func (c *Core) Snapshot() *Snapshot {
 	im := image{
 		Config: c.config, Node: c.node.image(),
-		Apps:      project(c.sortedApps(), (*application).image),
-		Resources: project(sortedResources(c.caches.byID), (*resource).image),
-		Free:      slices.Clone(c.pool.free), Queue: project(c.pool.queue, func(a *application) AppID { return a.id }),
+		Apps:       project(inOrder(c.apps), (*application).image),
+		Resources:  project(inOrder(c.caches.byID), (*resource).image),
+		Containers: project(inOrder(c.containers), (*task).image),
+		Retired:    project(inOrder(c.retired), (*tombstone).image),
+		Leases:     project(inOrder(c.pool.byUID), (*tenancy).image),
+		Free:       slices.Clone(c.pool.free), Queue: project(c.pool.queue, func(a *application) AppID { return a.id }),
 		LastHandle: c.lastHandle, LastTimer: c.lastTimer,
 		NextLocal: c.localDirs.first, NextLogs: c.logDirs.first,
-	}
-	for _, id := range slices.SortedFunc(maps.Keys(c.containers), ContainerID.Compare) {
-		im.Containers = append(im.Containers, c.containers[id].image())
-	}
-	for _, id := range slices.SortedFunc(maps.Keys(c.retired), ContainerID.Compare) {
-		stone := c.retired[id]
-		im.Retired = append(im.Retired, retiredImage{Record: stone.record(id), Timer: stone.timer})
-	}
-	for _, uid := range slices.Sorted(maps.Keys(c.pool.byUID)) {
-		l := c.pool.byUID[uid]
-		im.Leases = append(im.Leases, leaseImage{workImage: l.image(), Record: l.record().(LeaseRecord), Strikes: l.strikes, Retired: l.retired})
 	}
 	for e := c.caches.unused.Front(); e != nil; e = e.Next() {
 		im.Unused = append(im.Unused, e.Value.(*resource).id())
@@ -181,4 +172,12 @@ func (r *resource) image() resourceImage {
 		workImage: r.work.image(), Record: r.record().(ResourceRecord), Credentials: r.credentials,
 		Holders: project(r.holders.Items(), (*task).id),
 	}
+}
+
+func (s *tombstone) image() retiredImage {
+	return retiredImage{workImage: s.work.image(), Record: s.stored}
+}
+
+func (l *tenancy) image() leaseImage {
+	return leaseImage{workImage: l.work.image(), Record: l.record().(LeaseRecord), Strikes: l.strikes, Retired: l.retired}
 }

@@ -34,7 +34,7 @@ func (c *Core) dismiss(why string) {
 func (c *Core) drain() {
 	c.node.stopping = true
 	c.node.stopTimer = c.setTimer(Subject{}, c.config.StopTimeout)
-	for _, a := range c.sortedApps() {
+	for _, a := range inOrder(c.apps) {
 		a.finish(c, ExitAborted, "Container killed because its node is stopping.")
 	}
 }

@@ -9,12 +9,14 @@ import (
 
 // Subject names anything that has a lifecycle. The zero value is the node itself.
 type Subject struct {
-	kind   subjectKind
-	id     ContainerID // of an application, only its App
-	number uint64
+	// These leave no padding, so a subject hashes in one pass.
+	kind         subjectKind
+	cluster      int64
+	app, attempt int32
+	number       uint64
 }
 
-type subjectKind uint8
+type subjectKind uint64
 
 const (
 	nodeSubject subjectKind = iota
@@ -25,12 +27,13 @@ const (
 )
 
 // Subject returns the application as a subject.
-func (id AppID) Subject() Subject {
-	return Subject{kind: appSubject, id: ContainerID{Attempt: AttemptID{App: id}}}
-}
+func (id AppID) Subject() Subject { return Subject{kind: appSubject, cluster: id.Cluster, app: id.Seq} }
 
 // Subject returns the container as a subject.
-func (id ContainerID) Subject() Subject { return Subject{kind: containerSubject, id: id} }
+func (id ContainerID) Subject() Subject {
+	app := id.Attempt.App
+	return Subject{kind: containerSubject, cluster: app.Cluster, app: app.Seq, attempt: id.Attempt.Seq, number: uint64(id.Seq)}
+}
 
 // Subject returns the uid's lease as a subject.
 func (uid UID) Subject() Subject { return Subject{kind: leaseSubject, number: uint64(uid)} }
@@ -38,11 +41,17 @@ func (uid UID) Subject() Subject { return Subject{kind: leaseSubject, number: ui
 // Subject returns the resource as a subject.
 func (id ResourceID) Subject() Subject { return Subject{kind: resourceSubject, number: uint64(id)} }
 
+func (s Subject) appID() AppID { return AppID{Cluster: s.cluster, Seq: s.app} }
+
+func (s Subject) containerID() ContainerID {
+	return ContainerID{Attempt: AttemptID{App: s.appID(), Seq: s.attempt}, Seq: int64(s.number)}
+}
+
 // App returns the application that the subject names, if it names one.
-func (s Subject) App() (AppID, bool) { return s.id.App(), s.kind == appSubject }
+func (s Subject) App() (AppID, bool) { return s.appID(), s.kind == appSubject }
 
 // Container returns the container that the subject names, if it names one.
-func (s Subject) Container() (ContainerID, bool) { return s.id, s.kind == containerSubject }
+func (s Subject) Container() (ContainerID, bool) { return s.containerID(), s.kind == containerSubject }
 
 // UID returns the uid that the subject names, if it names one.
 func (s Subject) UID() (UID, bool) { return UID(s.number), s.kind == leaseSubject }
@@ -56,9 +65,9 @@ func (s Subject) Resource() (ResourceID, bool) {
 func (s Subject) String() string {
 	switch s.kind {
 	case appSubject:
-		return s.id.App().String()
+		return s.appID().String()
 	case containerSubject:
-		return s.id.String()
+		return s.containerID().String()
 	case leaseSubject:
 		return "uid_" + strconv.FormatUint(s.number, 10)
 	case resourceSubject:
@@ -77,9 +86,13 @@ func (s *Subject) UnmarshalText(text []byte) (err error) {
 	switch kind, number, _ := strings.Cut(string(text), "_"); kind {
 	case "node":
 	case "application":
-		s.kind, err = appSubject, s.id.Attempt.App.UnmarshalText(text)
+		var id AppID
+		err = id.UnmarshalText(text)
+		*s = id.Subject()
 	case "container":
-		s.kind, err = containerSubject, s.id.UnmarshalText(text)
+		var id ContainerID
+		err = id.UnmarshalText(text)
+		*s = id.Subject()
 	case "uid":
 		s.kind = leaseSubject
 		s.number, err = strconv.ParseUint(number, 10, 32)
@@ -94,5 +107,5 @@ func (s *Subject) UnmarshalText(text []byte) (err error) {
 
 // Compare orders subjects by kind, then by id.
 func (s Subject) Compare(other Subject) int {
-	return cmp.Or(cmp.Compare(s.kind, other.kind), s.id.Compare(other.id), cmp.Compare(s.number, other.number))
+	return cmp.Or(cmp.Compare(s.kind, other.kind), s.containerID().Compare(other.containerID()))
 }

@@ -10,6 +10,7 @@ import (
 type Store interface {
 	Load(ctx context.Context) (Stored, error)
 	// Commit applies the writes in order. After a crash either all of them are there or none, and all if it returned nil.
+	// It must not keep the slice.
 	Commit(ctx context.Context, writes []Write) error
 }
 

@@ -1,6 +1,7 @@
 package sim_test
 
 import (
+	"fmt"
 	"runtime"
 	"runtime/debug"
 	"testing"
@@ -22,4 +23,17 @@ func BenchmarkSweep(b *testing.B) {
 	b.ReportMetric(float64(result.Events)/seconds, "events/s")
 	b.ReportMetric(100*float64(result.Heartbeats)/float64(result.Events), "%heartbeats")
 	b.ReportMetric(result.SimulatedSeconds/seconds, "x-real-time")
+}
+
+// BenchmarkBusyNode measures one node that does little but start and end containers, which are the costliest events.
+func BenchmarkBusyNode(b *testing.B) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	defer debug.SetGCPercent(debug.SetGCPercent(sim.SweepGCPercent))
+	b.ReportAllocs()
+	scenario := fmt.Sprintf("cluster slots=16 heartbeat=100ms token-life=20s jitter=1\njob j user=alice tasks=%d runs=200ms", b.N)
+	result, err := sim.Run("busy", []byte(scenario), sim.RunOptions{})
+	if err != nil || result.Failure != nil {
+		b.Fatal(err, result)
+	}
+	b.ReportMetric(float64(result.Events)/b.Elapsed().Seconds(), "events/s")
 }

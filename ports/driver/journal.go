@@ -12,13 +12,17 @@ import (
 // journal enforces "persist, then act". One commit is in flight at a time, and
 // the writes that gather behind it share the next, so a burst costs few fsyncs.
 type journal struct {
-	unwritten  []ports.Write
-	committing bool
-	written    uint64 // writes so far
-	durable    uint64 // how many of those are
+	unwritten []ports.Write
+	inFlight  []ports.Write
+	written   uint64 // writes so far
+	durable   uint64 // how many of those are
 
 	held      []heldAction
 	releasing bool
+
+	// The driver's methods, bound once.
+	commit    func(context.Context) func()
+	committed func()
 }
 
 type heldAction struct {
@@ -41,10 +45,9 @@ func (j *journal) hold(action domain.Effect) {
 // advance starts the next commit, and performs the actions that need not wait any more.
 func (d *Driver) advance() {
 	j := &d.journal
-	if !j.committing && len(j.unwritten) > 0 {
-		j.committing = true
-		d.commit(j.unwritten)
-		j.unwritten = nil
+	if len(j.inFlight) == 0 && len(j.unwritten) > 0 {
+		j.inFlight, j.unwritten = j.unwritten, j.inFlight
+		d.scheduleCommit()
 	}
 	if j.releasing { // a reply's receiver has called back in
 		return
@@ -58,21 +61,28 @@ func (d *Driver) advance() {
 	j.releasing = false
 }
 
+func (d *Driver) scheduleCommit() {
+	d.scheduler.Schedule(ports.Job{Lane: ports.LaneStore, Run: d.journal.commit})
+}
+
 // commit never gives up: a disk that is full may not stay so, and meanwhile containers run on.
-func (d *Driver) commit(writes []ports.Write) {
-	d.scheduler.Schedule(ports.Job{Lane: ports.LaneStore, Run: func(ctx context.Context) func() {
-		if err := d.ports.Store.Commit(ctx, writes); err != nil {
-			return func() {
-				if d.ports.StoreFailed != nil {
-					d.ports.StoreFailed(err)
-				}
-				d.scheduler.After(commitRetry, func() { d.commit(writes) })
-			}
+func (d *Driver) commit(ctx context.Context) func() {
+	err := d.ports.Store.Commit(ctx, d.journal.inFlight)
+	if err == nil {
+		return d.journal.committed
+	}
+	return func() {
+		if d.ports.StoreFailed != nil {
+			d.ports.StoreFailed(err)
 		}
-		return func() {
-			d.journal.committing = false
-			d.journal.durable += uint64(len(writes))
-			d.advance()
-		}
-	}})
+		d.scheduler.After(commitRetry, d.scheduleCommit)
+	}
+}
+
+func (d *Driver) committed() {
+	j := &d.journal
+	j.durable += uint64(len(j.inFlight))
+	clear(j.inFlight)
+	j.inFlight = j.inFlight[:0]
+	d.advance()
 }

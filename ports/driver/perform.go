@@ -1,10 +1,8 @@
 package driver
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
 	"bobbin/domain"
 	"bobbin/ports"
@@ -18,116 +16,107 @@ func (d *Driver) perform(action domain.Effect) {
 		delete(d.callers, e.Call)
 		reply(e)
 	case domain.Halt:
-		d.halt(e)
+		var err error
+		if e.Err != "" {
+			err = errors.New(e.Err)
+		}
+		d.halted(err)
 	case domain.DropLaunch:
 		delete(d.launches, e.Handle)
-
-	case domain.Claim:
-		task(d, ports.LaneAccount, e, domain.TaskClaim, e.Tenant.UID.Subject(), d.ports.Accounts.Claim)
-	case domain.Scrub:
-		task(d, ports.LaneDelete, e, domain.TaskScrub, e.UID.Subject(), d.ports.Accounts.Scrub)
-
-	case domain.Fetch:
-		d.fetch(e)
 	case domain.CancelFetch:
 		if cancel := d.fetches[e.Resource]; cancel != nil {
 			cancel()
 		}
-	case domain.RemoveResource:
-		task(d, ports.LaneDelete, e, domain.TaskRemoveResource, e.Entry.ID.Subject(), d.ports.Resources.RemoveResource)
-
+	case domain.Fetch:
+		job := d.newJob(action, ports.LaneFetch, d.launches[e.Credentials])
+		job.Cancelled, d.fetches[e.Entry.ID] = context.WithCancel(context.Background())
+		d.scheduler.Schedule(job)
 	case domain.Launch:
-		d.launch(e)
-	case domain.Await:
-		d.run(ports.LaneAwait, action, func(ctx context.Context) domain.Event {
-			exit, err := d.ports.Containers.Await(ctx, e)
-			return domain.Exited{Container: e.Container, Exit: exit, Err: text(err)}
-		})
-	case domain.SendSignal:
-		task(d, ports.LaneSignal, e, domain.TaskSendSignal, e.Container.Subject(), d.ports.Containers.SendSignal)
-	case domain.RemoveContainer:
-		task(d, ports.LaneDelete, e, domain.TaskRemoveContainer, e.Container.Subject(), d.ports.Containers.RemoveContainer)
-
-	case domain.RemoveApp:
-		task(d, ports.LaneDelete, e, domain.TaskRemoveApp, e.App.Subject(), d.ports.Directories.RemoveApp)
-	case domain.HandOverLogs:
-		task(d, ports.LaneDelete, e, domain.TaskHandOverLogs, e.App.Subject(), d.ports.Directories.HandOverLogs)
-	case domain.RemoveLogs:
-		task(d, ports.LaneDelete, e, domain.TaskRemoveLogs, e.App.Subject(), d.ports.Directories.RemoveLogs)
-
-	case domain.Register:
-		d.run(ports.LaneCluster, action, func(ctx context.Context) domain.Event {
-			admission, err := d.ports.Manager.Register(ctx, e.Registration)
-			return domain.Registered{Admission: admission, Err: text(err)}
-		})
-	case domain.Heartbeat:
-		d.run(ports.LaneCluster, action, func(ctx context.Context) domain.Event {
-			orders, err := d.ports.Manager.Heartbeat(ctx, e.Report)
-			return domain.HeartbeatAnswered{Orders: orders, Err: text(err)}
-		})
-	case domain.Unregister:
-		d.run(ports.LaneCluster, action, func(ctx context.Context) domain.Event {
-			return domain.Finished{Task: domain.TaskUnregister, Err: text(d.ports.Manager.Unregister(ctx))}
-		})
+		d.scheduler.Schedule(d.newJob(action, ports.LaneLaunch, d.launches[e.Handle]))
 	default:
-		panic(fmt.Sprintf("the driver cannot perform %T", action))
+		d.scheduler.Schedule(d.newJob(action, laneOf(action), nil))
 	}
 }
 
-func (d *Driver) halt(halt domain.Halt) {
-	if halt.Err != "" {
-		d.halted(errors.New(halt.Err))
-	} else {
-		d.halted(nil)
+func laneOf(action domain.Effect) ports.Lane {
+	switch action.(type) {
+	case domain.Register, domain.Heartbeat, domain.Unregister:
+		return ports.LaneCluster
+	case domain.Claim:
+		return ports.LaneAccount
+	case domain.Await:
+		return ports.LaneAwait
+	case domain.SendSignal:
+		return ports.LaneSignal
+	default:
+		return ports.LaneDelete
 	}
 }
 
-func (d *Driver) launch(launch domain.Launch) {
-	secrets := d.launches[launch.Handle]
-	task(d, ports.LaneLaunch, launch, domain.TaskLaunch, launch.Container.Subject(), func(ctx context.Context, launch domain.Launch) error {
-		if secrets == nil {
-			return errors.New("its launch context is missing from the node's store")
+// job is one effect on its way to a port, and its result on the way back.
+type job struct {
+	effect  domain.Effect
+	secrets *ports.LaunchContext
+	result  domain.Event
+	run     func(context.Context) func()
+}
+
+func (d *Driver) newJob(effect domain.Effect, lane ports.Lane, secrets *ports.LaunchContext) ports.Job {
+	j := take(&d.spareJobs)
+	if j.run == nil {
+		then := func() { d.finish(j) }
+		j.run = func(ctx context.Context) func() {
+			j.result = d.ports.call(ctx, j.effect, j.secrets)
+			return then
 		}
-		return d.ports.Containers.Launch(ctx, launch, secrets)
-	})
+	}
+	j.effect, j.secrets = effect, secrets
+	return ports.Job{Lane: lane, Effect: effect, Run: j.run}
 }
 
-func (d *Driver) fetch(fetch domain.Fetch) {
-	var credentials []byte
-	if secrets := d.launches[fetch.Credentials]; secrets != nil {
-		credentials = secrets.Credentials
+func (d *Driver) finish(j *job) {
+	result := j.result
+	*j = job{run: j.run}
+	keep(&d.spareJobs, j)
+	if fetched, ok := result.(domain.Fetched); ok {
+		d.fetches[fetched.Resource]()
+		delete(d.fetches, fetched.Resource)
 	}
-	id := fetch.Entry.ID
-	cancelled, cancel := context.WithCancel(context.Background())
-	d.fetches[id] = cancel
-	d.scheduler.Schedule(ports.Job{Lane: ports.LaneFetch, Effect: fetch, Cancelled: cancelled, Run: func(ctx context.Context) func() {
-		bytes, err := d.ports.Resources.Fetch(ctx, fetch, credentials)
-		return func() {
-			cancel()
-			delete(d.fetches, id)
-			d.step(domain.Fetched{Resource: id, Bytes: bytes, Err: text(err)}, nil)
+	d.step(result, nil)
+}
+
+// alarm is one timer that has been set.
+type alarm struct {
+	timer domain.Timer
+	ring  func()
+}
+
+func (d *Driver) newAlarm(timer domain.Timer) *alarm {
+	a := take(&d.spareAlarms)
+	if a.timer = timer; a.ring == nil {
+		a.ring = func() {
+			keep(&d.spareAlarms, a)
+			d.step(domain.TimerFired{Timer: a.timer}, nil)
 		}
-	}})
-}
-
-// task runs a call whose only result is success or failure.
-func task[E domain.Effect](d *Driver, lane ports.Lane, effect E, name domain.Task, subject domain.Subject, call func(context.Context, E) error) {
-	d.run(lane, effect, func(ctx context.Context) domain.Event {
-		return domain.Finished{Task: name, Subject: subject, Err: text(call(ctx, effect))}
-	})
-}
-
-func (d *Driver) run(lane ports.Lane, effect domain.Effect, call func(context.Context) domain.Event) {
-	d.scheduler.Schedule(ports.Job{Lane: lane, Effect: effect, Run: func(ctx context.Context) func() {
-		event := call(ctx)
-		return func() { d.step(event, nil) }
-	}})
-}
-
-// text never gives an error the empty text, which events read as success.
-func text(err error) string {
-	if err == nil {
-		return ""
 	}
-	return cmp.Or(err.Error(), "unknown error")
+	return a
+}
+
+// maxSpares keeps a burst's worth from being held for ever.
+const maxSpares = 256
+
+func keep[T any](spares *[]*T, spare *T) {
+	if len(*spares) < maxSpares {
+		*spares = append(*spares, spare)
+	}
+}
+
+func take[T any](spares *[]*T) *T {
+	last := len(*spares) - 1
+	if last < 0 {
+		return new(T)
+	}
+	spare := (*spares)[last]
+	*spares = (*spares)[:last]
+	return spare
 }

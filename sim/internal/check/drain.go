@@ -44,7 +44,7 @@ func (n *Node) Leftover() string {
 }
 
 func (n *Node) leftoverRecord() string {
-	var first *domain.Subject // by a fixed order, not the map's
+	var first domain.Subject // by a fixed order, not the map's
 	for subject, record := range n.store.Records {
 		switch r := record.(type) {
 		case domain.NodeRecord:
@@ -58,11 +58,11 @@ func (n *Node) leftoverRecord() string {
 				continue
 			}
 		}
-		if first == nil || subject.Compare(*first) < 0 {
-			first = &subject
+		if first == (domain.Subject{}) || subject.Compare(first) < 0 {
+			first = subject
 		}
 	}
-	if first == nil {
+	if first == (domain.Subject{}) {
 		return ""
 	}
 	return fmt.Sprintf("the store still has a record of %s", first)

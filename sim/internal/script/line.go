@@ -21,8 +21,9 @@ type line struct {
 }
 
 func split(p *parser, text string) *line {
-	l := &line{parser: p}
-	tokens, rest := l.tokens(text)
+	l := &p.line
+	*l = line{parser: p, words: l.words[:0], options: l.options[:0], known: l.known[:0]}
+	tokens, rest := l.scan(text)
 	l.text = strings.TrimSpace(text[:len(text)-len(rest)])
 	for i := 0; i < len(tokens); i++ {
 		switch {
@@ -43,8 +44,10 @@ func split(p *parser, text string) *line {
 	return l
 }
 
-// tokens returns the words, quoted texts and equals signs, and the comment after them.
-func (l *line) tokens(text string) (tokens []string, comment string) {
+// scan returns the words, quoted texts and equals signs, and the comment after them.
+func (l *line) scan(text string) (tokens []string, comment string) {
+	tokens = l.tokens[:0]
+	defer func() { l.tokens = tokens }()
 	for {
 		text = strings.TrimLeftFunc(text, unicode.IsSpace)
 		end := 1
@@ -90,7 +93,7 @@ func (l *line) word(what string) string {
 		return ""
 	}
 	word := l.words[0]
-	l.words = l.words[1:]
+	l.words = slices.Delete(l.words, 0, 1)
 	return word
 }
 

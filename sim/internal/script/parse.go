@@ -66,6 +66,9 @@ func Lines(content []byte) []string {
 type parser struct {
 	scenario *Scenario
 	begun    bool // there has been a step
+	// These two are used again for each line.
+	line     line
+	tokens   []string
 	names    map[string]Kind
 	settings map[int]Node // of the nodes that have been reconfigured
 }

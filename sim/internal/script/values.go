@@ -110,8 +110,11 @@ func rangeOf[T ~int64](l *line, parse func(key, text string) T) func(key, text s
 // numbered reads a name such as n2 or uid7.
 func numbered(name, prefix string) (int, bool) {
 	digits, ok := strings.CutPrefix(strings.ToLower(name), prefix)
+	if !ok {
+		return 0, false
+	}
 	n, err := strconv.ParseUint(digits, 10, 31)
-	return int(n), ok && err == nil
+	return int(n), err == nil
 }
 
 func (l *line) nodeNamed(_, name string) int {

@@ -2,7 +2,6 @@ package world
 
 import (
 	"fmt"
-	"slices"
 	"sync"
 
 	"bobbin/domain"
@@ -32,11 +31,13 @@ func NewCoverage() Coverage { return make(Coverage, len(declared())) }
 // take counts a transition, and returns its number.
 func (c Coverage) take(changed *domain.Changed) int {
 	edges, kind := declared(), changed.Subject.Kind()
-	at := slices.IndexFunc(edges, func(e edge) bool {
-		return e.lifecycle == kind && e.Trigger == changed.Trigger && e.From == changed.From
-	})
-	c[at]++
-	return at
+	for at := range edges {
+		if e := &edges[at]; e.lifecycle == kind && e.Trigger == changed.Trigger && e.From == changed.From {
+			c[at]++
+			return at
+		}
+	}
+	panic(fmt.Sprintf("%+v is not declared", *changed))
 }
 
 // Add sums up two runs.

@@ -58,6 +58,5 @@ func (n *node) absorb(effect domain.Effect) uint64 {
 // number tells the subjects of one kind apart.
 func number(s domain.Subject) uint64 {
 	id, _ := s.Container()
-	resource, _ := s.Resource()
-	return uint64(id.Seq)<<20 + uint64(id.Attempt.App.Seq) + uint64(resource)
+	return uint64(id.Seq)<<20 + uint64(id.Attempt.App.Seq)
 }

@@ -32,19 +32,25 @@ type timer struct {
 }
 
 func (t *timer) Fire() {
-	if !t.process.dead {
-		t.then()
+	p, then := t.process, t.then
+	p.node.world.spareTimers.put(t)
+	if !p.dead {
+		then()
 	}
 }
 
 func (p *process) After(delay time.Duration, then func()) {
-	p.node.world.agenda.Add(delay, &timer{process: p, then: then})
+	w := p.node.world
+	t := w.spareTimers.get()
+	t.process, t.then = p, then
+	w.agenda.Add(delay, t)
 }
 
 func (p *process) Schedule(job ports.Job) {
 	n := p.node
-	c := &call{process: p, job: job}
-	if c.op, c.subject = fault.Classify(&job); !p.loading {
+	c := n.world.spareCalls.get()
+	*c = call{process: p, job: job}
+	if c.op, c.subject = fault.Classify(&c.job); !p.loading {
 		c.op, p.loading = fault.Load, true
 	}
 	n.checker.Issued(job.Effect)
@@ -82,6 +88,7 @@ type call struct {
 	subject domain.Subject
 	rule    *fault.Rule // that has yet to strike it
 	then    func()      // once it has been made
+	stuck   bool        // at some time
 }
 
 func (c *call) Fire() {
@@ -90,6 +97,9 @@ func (c *call) Fire() {
 	case p.dead || p.wardenGone && c.op.ViaWarden():
 	case c.then != nil:
 		c.then()
+		if !c.stuck { // or the end of its hang may still refer to it
+			n.world.spareCalls.put(c)
+		}
 		n.noticeCancellations()
 	default:
 		if at := slices.Index(p.calls, c); at >= 0 {
@@ -164,7 +174,7 @@ func (c *call) stick(kind fault.Kind) bool {
 	if rule == nil || rule.Kind != kind {
 		return false
 	}
-	c.rule = nil
+	c.rule, c.stuck = nil, true
 	n.world.noteFault(n, c.subject, "%s %s", fault.KindNames[kind], c.op)
 	n.stuck = append(n.stuck, c)
 	if rule.For < fault.Forever {
@@ -207,3 +217,18 @@ func (p *process) abandon(victim fault.Victim) {
 		return true
 	})
 }
+
+// spares keeps objects for use again, since a run would otherwise spend most of its time allocating.
+type spares[T any] []*T
+
+func (s *spares[T]) get() *T {
+	last := len(*s) - 1
+	if last < 0 {
+		return new(T)
+	}
+	spare := (*s)[last]
+	*s = (*s)[:last]
+	return spare
+}
+
+func (s *spares[T]) put(spare *T) { *s = append(*s, spare) }

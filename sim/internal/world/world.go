@@ -71,6 +71,9 @@ type World struct {
 	containers map[string]*cluster.Container
 	names      map[domain.Subject]string // of applications and containers
 
+	spareCalls  spares[call]
+	spareTimers spares[timer]
+
 	line int
 	// patience is how long the scenario's own programs and settings could delay the end.
 	patience time.Duration

@@ -1,0 +1,74 @@
+package driver
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"bobbin/domain"
+	"bobbin/ports"
+)
+
+// call makes the one port call that an effect stands for, and returns the event that answers it.
+func (p *Ports) call(ctx context.Context, effect domain.Effect, secrets *ports.LaunchContext) domain.Event {
+	switch e := effect.(type) {
+	case domain.Register:
+		admission, err := p.Manager.Register(ctx, e.Registration)
+		return domain.Registered{Admission: admission, Err: text(err)}
+	case domain.Heartbeat:
+		orders, err := p.Manager.Heartbeat(ctx, e.Report)
+		return domain.HeartbeatAnswered{Orders: orders, Err: text(err)}
+	case domain.Unregister:
+		return finished(domain.TaskUnregister, domain.Subject{}, p.Manager.Unregister(ctx))
+
+	case domain.Claim:
+		return finished(domain.TaskClaim, e.Tenant.UID.Subject(), p.Accounts.Claim(ctx, e))
+	case domain.Scrub:
+		return finished(domain.TaskScrub, e.UID.Subject(), p.Accounts.Scrub(ctx, e))
+
+	case domain.Fetch:
+		var credentials []byte
+		if secrets != nil {
+			credentials = secrets.Credentials
+		}
+		bytes, err := p.Resources.Fetch(ctx, e, credentials)
+		return domain.Fetched{Resource: e.Entry.ID, Bytes: bytes, Err: text(err)}
+	case domain.RemoveResource:
+		return finished(domain.TaskRemoveResource, e.Entry.ID.Subject(), p.Resources.RemoveResource(ctx, e))
+
+	case domain.Launch:
+		if secrets == nil {
+			return finished(domain.TaskLaunch, e.Container.Subject(), errors.New("its launch context is missing from the node's store"))
+		}
+		return finished(domain.TaskLaunch, e.Container.Subject(), p.Containers.Launch(ctx, e, secrets))
+	case domain.Await:
+		exit, err := p.Containers.Await(ctx, e)
+		return domain.Exited{Container: e.Container, Exit: exit, Err: text(err)}
+	case domain.SendSignal:
+		return finished(domain.TaskSendSignal, e.Container.Subject(), p.Containers.SendSignal(ctx, e))
+	case domain.RemoveContainer:
+		return finished(domain.TaskRemoveContainer, e.Container.Subject(), p.Containers.RemoveContainer(ctx, e))
+
+	case domain.RemoveApp:
+		return finished(domain.TaskRemoveApp, e.App.Subject(), p.Directories.RemoveApp(ctx, e))
+	case domain.HandOverLogs:
+		return finished(domain.TaskHandOverLogs, e.App.Subject(), p.Directories.HandOverLogs(ctx, e))
+	case domain.RemoveLogs:
+		return finished(domain.TaskRemoveLogs, e.App.Subject(), p.Directories.RemoveLogs(ctx, e))
+	default:
+		panic(fmt.Sprintf("no port does %T", effect))
+	}
+}
+
+func finished(task domain.Task, subject domain.Subject, err error) domain.Event {
+	return domain.Finished{Task: task, Subject: subject, Err: text(err)}
+}
+
+// text never gives an error the empty text, which events read as success.
+func text(err error) string {
+	if err == nil {
+		return ""
+	}
+	return cmp.Or(err.Error(), "unknown error")
+}
