@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"path/filepath"
-	"syscall"
 
 	"bobbin/adapters/linux"
 	"bobbin/adapters/loop"
@@ -30,10 +28,7 @@ type audience interface {
 }
 
 // runEmbedded runs a node and its warden in this process. The node has no listener, so it need not give up root.
-func runEmbedded(config *siteconf.Config, stateDir string, cluster *solo.Cluster, shown audience) (err error) {
-	stops := make(chan os.Signal, 1)
-	signal.Notify(stops, append(stopSignals, syscall.SIGQUIT)...)
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a closed output is the container's trouble
+func runEmbedded(ctx context.Context, config *siteconf.Config, stateDir string, cluster *solo.Cluster, shown audience) (err error) {
 	dir, err := makeNodeDir(stateDir)
 	if err != nil {
 		return err
@@ -62,7 +57,7 @@ func runEmbedded(config *siteconf.Config, stateDir string, cluster *solo.Cluster
 	}
 	defer closeAll()
 	running.Run()
-	err = runUntilStopped(cluster, running, stops)
+	err = runUntilStopped(ctx, cluster, running)
 	running.RequestStop()
 	if unclean = running.Wait(); unclean != nil {
 		return fmt.Errorf("%w; run again with --state %s to clean up", unclean, dir)
@@ -109,14 +104,12 @@ func openEmbedded(node settings.Node, cluster *solo.Cluster, shown audience) (_ 
 	}, nil
 }
 
-// runUntilStopped returns a shell's status for the signal, if one came first.
-func runUntilStopped(cluster *solo.Cluster, node *loop.Loop, stops <-chan os.Signal) error {
-	ctx, cancel := context.WithCancelCause(context.Background())
+// runUntilStopped returns the cause, if ctx or the node ends before the containers do.
+func runUntilStopped(ctx context.Context, cluster *solo.Cluster, node *loop.Loop) error {
+	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	go func() {
 		select {
-		case stop := <-stops:
-			cancel(exitStatusError(128 + int(stop.(syscall.Signal))))
 		case <-node.Halted():
 			cancel(errors.New("the node stopped early"))
 		case <-ctx.Done():

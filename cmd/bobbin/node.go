@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"net"
 	"os"
-	"os/signal"
 
 	"github.com/spf13/afero"
 	"go.uber.org/dig"
@@ -45,8 +44,7 @@ var nodeWiring = fx.Options(
 
 // runNode is the node's side of "bobbin serve".
 func runNode() error {
-	stops := make(chan os.Signal, 1)
-	signal.Notify(stops, stopSignals...)
+	stops := catchStops()
 	var s nodeSettings
 	warden, err := linux.JoinWarden(&s)
 	if err != nil {

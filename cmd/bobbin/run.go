@@ -40,11 +40,13 @@ output is streamed, its exit code becomes Bobbin's, and nothing is left behind.`
 			if err != nil {
 				return err
 			}
-			cluster := solo.New(time.Now(), applications)
+			ctx := untilInterrupted()
+			cluster, screen := solo.New(time.Now(), applications), newScreen(ctx.Done())
+			var shown audience = passThrough{cluster: cluster, screen: screen}
 			if workloadFile != "" {
-				return runEmbedded(config, stateDir, cluster, newNarrator(cluster))
+				shown = newNarrator(cluster, screen)
 			}
-			return runEmbedded(config, stateDir, cluster, passThrough{cluster})
+			return runEmbedded(ctx, config, stateDir, cluster, shown)
 		},
 	}
 	flags := run.Flags()

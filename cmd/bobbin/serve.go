@@ -7,7 +7,6 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"os/signal"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -30,16 +29,13 @@ under an ordinary account. SIGTERM stops both cleanly.`,
 	}
 }
 
-var stopSignals = []os.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP}
-
 func newLog(level slog.Level) *slog.Logger {
 	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
 }
 
 // serve is the warden's side: all that needs root, or root's configuration.
 func serve(s *site) error {
-	stops := make(chan os.Signal, 1)
-	signal.Notify(stops, stopSignals...)
+	stops := catchStops()
 	config, err := s.load()
 	if err != nil {
 		return err

@@ -1,0 +1,39 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"bobbin/cmd/bobbin/internal/solo"
+	"bobbin/domain"
+)
+
+// passThrough shows one container as if it were the command itself.
+type passThrough struct {
+	cluster *solo.Cluster
+	screen  screen
+}
+
+func (passThrough) Observe(time.Time, domain.Event, []domain.Effect) {}
+
+func (p passThrough) console(domain.ContainerID) (stdout, stderr io.Writer) {
+	return p.screen.stdout, p.screen.stderr
+}
+
+func (p passThrough) conclude() error {
+	switch outcome := p.cluster.Outcome(p.cluster.Containers[0].ID); {
+	case p.screen.err() != nil:
+		return p.screen.err()
+	case outcome.Status == 0:
+		return nil
+	case outcome.Status < 0:
+		return errors.New(outcome.Diagnostics)
+	case outcome.Status == domain.ExitLost: // which may be Bobbin's number, and not the command's
+		_, _ = fmt.Fprintln(p.screen.stderr, "bobbin:", printable(outcome.Diagnostics))
+		fallthrough
+	default:
+		return exitStatusError(outcome.Status)
+	}
+}
