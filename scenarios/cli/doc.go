@@ -1,0 +1,2 @@
+// Package cli tries the bobbin binary from outside, as its users do. It has only tests.
+package cli

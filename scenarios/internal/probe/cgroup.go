@@ -1,0 +1,56 @@
+package probe
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/moby/sys/mountinfo"
+)
+
+// makeCgroup makes a v2 cgroup beneath the test's own. When the test ends, all that is in it is killed.
+func makeCgroup(t testing.TB) string {
+	t.Helper()
+	mounts, err := mountinfo.GetMounts(mountinfo.FSTypeFilter("cgroup2"))
+	if err != nil || len(mounts) == 0 {
+		t.Fatalf("no mount of the cgroup v2 hierarchy: %v", err)
+	}
+	own := strings.TrimPrefix(Process(os.Getpid()).cgroup(), mounts[0].Root)
+	dir, err := os.MkdirTemp(filepath.Join(mounts[0].Mountpoint, own), "bobbin-test-")
+	must(t, err)
+	t.Cleanup(func() {
+		must(t, os.WriteFile(filepath.Join(dir, "cgroup.kill"), []byte("1"), 0))
+		Await(t, "the test's cgroup to empty", func() bool { return !isPopulated(dir) })
+		for _, child := range slices.Backward(cgroupsBeneath(dir)) {
+			must(t, os.Remove(child))
+		}
+		must(t, os.Remove(dir))
+	})
+	must(t, os.Chmod(dir, 0o755))
+	return dir
+}
+
+func (p Process) cgroup() string {
+	_, path, _ := strings.Cut("\n"+p.Read("cgroup"), "\n0::")
+	return strings.TrimSpace(path)
+}
+
+func isPopulated(cgroup string) bool {
+	events, _ := os.ReadFile(filepath.Join(cgroup, "cgroup.events"))
+	return strings.Contains(string(events), "populated 1")
+}
+
+// cgroupsBeneath lists each cgroup before its children.
+func cgroupsBeneath(cgroup string) []string {
+	var found []string
+	_ = filepath.WalkDir(cgroup, func(path string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() && path != cgroup {
+			found = append(found, path)
+		}
+		return nil
+	})
+	return found
+}

@@ -1,0 +1,96 @@
+package probe
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Process is the id of a process, which may end at any moment.
+type Process int
+
+// Processes returns the live processes that match.
+func Processes(match func(Process) bool) []Process {
+	entries, _ := os.ReadDir("/proc")
+	var found []Process
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil && match(Process(pid)) && Process(pid).Alive() {
+			found = append(found, Process(pid))
+		}
+	}
+	return found
+}
+
+func (p Process) path(name string) string { return filepath.Join("/proc", strconv.Itoa(int(p)), name) }
+
+// Read returns one of its files in /proc, or "" once it has gone.
+func (p Process) Read(name string) string {
+	content, _ := os.ReadFile(p.path(name))
+	return string(content)
+}
+
+// Status returns one field of its status file, with single spaces between the words.
+func (p Process) Status(field string) string {
+	for line := range strings.Lines(p.Read("status")) {
+		if value, found := strings.CutPrefix(line, field+":"); found {
+			return strings.Join(strings.Fields(value), " ")
+		}
+	}
+	return ""
+}
+
+// Alive is false for a zombie too, unless some of its threads still run.
+func (p Process) Alive() bool {
+	state := p.Status("State")
+	return state != "" && (state[0] != 'Z' && state[0] != 'X' || p.Status("Threads") > "1")
+}
+
+// UID returns its real uid.
+func (p Process) UID() (uid int) {
+	_, _ = fmt.Sscan(p.Status("Uid"), &uid)
+	return uid
+}
+
+// Children returns those of its live children that have this argv[0].
+func (p Process) Children(name string) []Process {
+	return Processes(func(other Process) bool {
+		return other.Status("PPid") == strconv.Itoa(int(p)) && strings.HasPrefix(other.Read("cmdline"), name+"\x00")
+	})
+}
+
+func (p Process) worksIn(dir string) bool {
+	cwd, _ := os.Readlink(p.path("cwd"))
+	return strings.HasPrefix(cwd, dir+"/")
+}
+
+// Listeners counts the listening TCP and Unix sockets that it has open.
+func (p Process) Listeners() int {
+	descriptors, _ := filepath.Glob(p.path("fd/*"))
+	var open []string
+	for _, descriptor := range descriptors {
+		target, _ := os.Readlink(descriptor)
+		open = append(open, target)
+	}
+	count := 0
+	for _, table := range []struct {
+		name, listening string
+		inodeColumn     int
+	}{{"net/tcp", "0A", 9}, {"net/tcp6", "0A", 9}, {"net/unix", "00010000", 6}} {
+		const stateColumn = 3
+		for line := range strings.Lines(p.Read(table.name)) {
+			columns := strings.Fields(line)
+			if columns[stateColumn] == table.listening && slices.Contains(open, "socket:["+columns[table.inodeColumn]+"]") {
+				count++
+			}
+		}
+	}
+	return count
+}
+
+// String returns its id and command line.
+func (p Process) String() string {
+	return fmt.Sprintf("process %d %q", int(p), strings.ReplaceAll(p.Read("cmdline"), "\x00", " "))
+}
