@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -33,7 +34,10 @@ const clusterStop = 25 * time.Second
 
 // Clustered returns the settings of "bobbin serve".
 func Clustered(config *siteconf.Config) (Node, Cluster, error) {
-	r := newReader(config)
+	return newReader(config, os.Geteuid() == 0).clustered()
+}
+
+func (r *reader) clustered() (Node, Cluster, error) {
 	core, host := &r.node.Core, &r.node.Host
 	core.Capacity, core.StopTimeout = r.capacity(), clusterStop
 	core.Recover, core.Supervised = r.Bool(nm+"recovery.enabled"), r.Bool(nm+"recovery.supervised")
@@ -81,10 +85,15 @@ func (r *reader) chooseAccounts() {
 	}
 }
 
-// checkFeatures refuses what security depends on, and warns of the rest.
+// checkFeatures refuses what security or every job depends on, and warns of the rest.
 func (r *reader) checkFeatures() {
 	if key := "hadoop.security.authentication"; !strings.EqualFold(r.String(key), "simple") {
 		r.Reject(key, "is not supported: Bobbin can join only a cluster with simple authentication")
+	}
+	for _, key := range []string{nm + "amrmproxy.enabled", nm + "distributed-scheduling.enabled"} {
+		if r.Bool(key) {
+			r.Reject(key, "is not supported: ApplicationMasters would look for a proxy on this node, and Bobbin has none")
+		}
 	}
 	if services := r.List(nm + "aux-services"); len(services) > 0 {
 		r.notice("Bobbin has no auxiliary services, so containers that need " + strings.Join(services, " or ") + " are refused")
@@ -104,13 +113,32 @@ func (r *reader) cluster() Cluster {
 		Listen:     net.JoinHostPort(cmp.Or(r.String(nm+"bind-host"), host), strconv.Itoa(port)),
 		Identity:   yarn.Identity{Host: host, Port: port, HTTPPort: httpPort},
 		Managers:   r.managers(),
-		Protection: r.List("hadoop.rpc.protection"),
-		Algorithm:  r.String("hadoop.security.secret-manager.key-generator.algorithm"),
+		Protection: r.protection(),
+		Algorithm:  r.algorithm(),
 	}
 	if net.ParseIP(host).IsUnspecified() {
 		cluster.Identity.Host = canonicalName()
 	}
 	return cluster
+}
+
+func (r *reader) protection() []string {
+	const key = "hadoop.rpc.protection"
+	levels := r.List(key)
+	for _, level := range levels {
+		if !slices.Contains([]string{"authentication", "integrity", "privacy"}, strings.ToLower(level)) {
+			r.Reject(key, "can list only authentication, integrity and privacy")
+		}
+	}
+	return levels
+}
+
+func (r *reader) algorithm() string {
+	const key = "hadoop.security.secret-manager.key-generator.algorithm"
+	if _, err := yarn.NewKeyring(r.String(key)); err != nil {
+		r.Reject(key, err.Error())
+	}
+	return r.String(key)
 }
 
 func (r *reader) managers() []string {
@@ -139,7 +167,7 @@ func (r *reader) managers() []string {
 
 func (r *reader) address(key string, defaultPort int) (string, int) {
 	text := r.String(key)
-	if !strings.Contains(text, ":") {
+	if !strings.Contains(text, ":") || strings.HasSuffix(text, "]") {
 		text = fmt.Sprintf("%s:%d", text, defaultPort)
 	}
 	host, portText, err := net.SplitHostPort(text)

@@ -16,7 +16,10 @@ const embeddedStop = 5 * time.Minute
 // Embedded returns the settings of a node that lives in dir and has no cluster. It needs no
 // setting at all, and ignores those that name the directories and addresses of the host's real node.
 func Embedded(config *siteconf.Config, dir string) (Node, error) {
-	r := newReader(config)
+	return newReader(config, os.Geteuid() == 0).embedded(dir)
+}
+
+func (r *reader) embedded(dir string) (Node, error) {
 	host := &r.node.Host
 	host.StateDir, host.LocalDirs, host.LogDirs = dir, []string{filepath.Join(dir, "local")}, []string{filepath.Join(dir, "logs")}
 	host.CallerFiles, host.Environment.Host = true, "localhost"

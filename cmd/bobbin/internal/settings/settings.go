@@ -36,8 +36,8 @@ type reader struct {
 	node Node
 }
 
-func newReader(config *siteconf.Config) *reader {
-	r := &reader{Config: config, root: os.Geteuid() == 0}
+func newReader(config *siteconf.Config, root bool) *reader {
+	r := &reader{Config: config, root: root}
 	r.node.Core = domain.Config{
 		PoolWait:        r.duration("bobbin.pool.wait-ms", time.Millisecond),
 		KillGrace:       r.duration(nm+"sleep-delay-before-sigkill.ms", time.Millisecond),
