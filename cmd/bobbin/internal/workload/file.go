@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,7 +34,7 @@ func Load(name string) ([]Application, error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, fmt.Errorf("%s: %s", name, strings.TrimPrefix(err.Error(), "yaml: "))
+			return nil, syntaxError(name, string(content), err)
 		}
 		f.readDocument(document.Content[0])
 	}
@@ -78,11 +79,21 @@ func (f *file) mapping(node *yaml.Node, what string, allowed ...string) map[stri
 	for _, key := range slices.Sorted(maps.Keys(decoded)) {
 		value := decoded[key]
 		if len(allowed) > 0 && !slices.Contains(allowed, key) {
-			f.complain(&value, "unknown key %q in %s, which can have %s", key, what, strings.Join(allowed, ", "))
+			f.complain(keyNode(node, key), "unknown key %q in %s, which can have %s", key, what, strings.Join(allowed, ", "))
 		}
 		values[key] = resolve(&value)
 	}
 	return values
+}
+
+// keyNode returns where a key is written, or the mapping itself for a key that was merged in.
+func keyNode(mapping *yaml.Node, key string) *yaml.Node {
+	for pair := range slices.Chunk(resolve(mapping).Content, 2) {
+		if pair[0].Value == key {
+			return pair[0]
+		}
+	}
+	return mapping
 }
 
 func (f *file) text(node *yaml.Node, what string) string {
@@ -91,6 +102,9 @@ func (f *file) text(node *yaml.Node, what string) string {
 	}
 	if node = resolve(node); node.Kind != yaml.ScalarNode {
 		f.complain(node, "%s must be text; put it in quotes if it has a colon or a bracket", what)
+	}
+	if tag := node.Tag; node.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(tag, "!!") {
+		f.complain(node, "YAML takes the %s in front of %s for a tag, and drops it; use quotes", tag, what)
 	}
 	return node.Value
 }
@@ -124,6 +138,8 @@ func (f *file) readDocument(root *yaml.Node) {
 	}
 }
 
+var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+
 func (f *file) readApplication(node *yaml.Node) {
 	before := len(f.mistakes)
 	keys := f.mapping(node, "an application", "user", "command", "name", "containers", "files", "archives", "env")
@@ -131,13 +147,17 @@ func (f *file) readApplication(node *yaml.Node) {
 		User: f.text(keys["user"], "user"), Argv: f.texts(keys["command"], "command"),
 		Files: f.texts(keys["files"], "files"), Archives: f.texts(keys["archives"], "archives"), Env: map[string]string{},
 	}
-	for name, value := range f.mapping(keys["env"], "env") {
-		command.Env[name] = f.text(value, "the value of "+name)
+	variables := f.mapping(keys["env"], "env")
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		if !variableName.MatchString(name) {
+			f.complain(variables[name], "%q cannot be the name of an environment variable", name)
+		}
+		command.Env[name] = f.text(variables[name], "the value of "+name)
 	}
 	switch {
 	case len(f.mistakes) > before:
 		return
-	case command.User == "" || len(command.Argv) == 0:
+	case command.User == "" || len(command.Argv) == 0 || command.Argv[0] == "":
 		f.complain(node, `an application needs a "user" and a "command"`)
 		return
 	case keys["command"].Kind == yaml.ScalarNode:
@@ -150,7 +170,7 @@ func (f *file) readApplication(node *yaml.Node) {
 	if name := f.text(keys["name"], "name"); name != "" {
 		app.Name = name
 	}
-	if count := keys["containers"]; !isNull(count) {
+	if count := keys["containers"]; count != nil {
 		if app.Containers, err = strconv.Atoi(count.Value); err != nil || app.Containers < 1 || app.Containers > maxContainers {
 			f.complain(count, "containers must be a whole number from 1 to %d, not %q", maxContainers, count.Value)
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -77,11 +78,14 @@ func resource(text, dir string) (domain.ResourceRequest, error) {
 	}
 	source := domain.Source{Scheme: "file", Path: local(from), Modified: domain.AnyTime, Type: domain.File}
 	if hasScheme.MatchString(from) {
-		parsed, err := url.Parse(from)
+		parsed, err := url.Parse(strings.ReplaceAll(from, "?", "%3F")) // a file system has no queries
 		if err != nil {
 			return domain.ResourceRequest{}, err
 		}
 		source.Scheme, source.Authority, source.Path = parsed.Scheme, parsed.Host, parsed.Path
+		if source.Path != "" {
+			source.Path = path.Clean(source.Path)
+		}
 	}
 	if from == "" {
 		return domain.ResourceRequest{}, errors.New("a resource needs a source")
