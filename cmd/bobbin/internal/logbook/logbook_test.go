@@ -1,0 +1,105 @@
+package logbook
+
+import (
+	"log/slog"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"bobbin/domain"
+)
+
+var (
+	epoch     = time.Unix(1_700_000_000, 0)
+	container = domain.ContainerID{Attempt: domain.AttemptID{App: domain.AppID{Cluster: 1, Seq: 2}, Seq: 1}, Seq: 3}
+)
+
+// open returns a logbook, and a function that takes what it has written so far.
+func open(level slog.Level) (*Logbook, func() string) {
+	var text strings.Builder
+	withoutTime := func(_ []string, a slog.Attr) slog.Attr {
+		if a.Key == slog.TimeKey {
+			return slog.Attr{}
+		}
+		return a
+	}
+	return New(slog.New(slog.NewTextHandler(&text, &slog.HandlerOptions{Level: level, ReplaceAttr: withoutTime}))), func() string {
+		defer text.Reset()
+		return strings.TrimSuffix(text.String(), "\n")
+	}
+}
+
+func TestAnOutageIsMentionedAtOnceThenRarely(t *testing.T) {
+	const complaint = `level=WARN msg="cannot reach the ResourceManager; retrying" cause=refused`
+	l, written := open(slog.LevelInfo)
+	for _, step := range []struct {
+		second int
+		event  domain.Event
+		want   string
+	}{
+		{0, domain.Registered{Err: "refused"}, complaint},
+		{29, domain.Registered{Err: "reset"}, ""},
+		{30, domain.Registered{Err: "refused"}, complaint},
+		{31, domain.Registered{}, `level=INFO msg="the ResourceManager answers again"`},
+		{32, domain.HeartbeatAnswered{}, ""},
+		{33, domain.HeartbeatAnswered{Err: "refused"}, complaint},
+	} {
+		l.Observe(epoch.Add(time.Duration(step.second)*time.Second), step.event, nil)
+		if got := written(); got != step.want {
+			t.Errorf("at second %d it wrote %q, want %q", step.second, got, step.want)
+		}
+	}
+}
+
+func TestEachStepIsLoggedAtItsLevel(t *testing.T) {
+	id, refusal := "id="+container.String(), domain.Reply{Refusal: &domain.Refusal{Message: "too late"}}
+	for _, c := range []struct {
+		event  domain.Event
+		effect domain.Effect
+		want   string
+	}{
+		{domain.Finished{Task: domain.TaskLaunch, Subject: container.Subject(), Err: "full"}, nil, `level=WARN msg="launch failed" ` + id + " cause=full"},
+		{domain.Finished{Task: domain.TaskLaunch, Subject: container.Subject()}, nil, ""},
+		{domain.Exited{Container: container, Err: "lost"}, nil, `level=WARN msg="await failed" ` + id + " cause=lost"},
+		{domain.StartCalled{}, refusal, `level=WARN msg="start refused" cause="too late"`},
+		{domain.StartCalled{}, domain.Reply{}, ""},
+		{domain.StatusCalled{}, refusal, ""},
+		{
+			domain.TimerFired{}, domain.Changed{Subject: container.Subject(), Trigger: "accept", To: "waiting", Detail: "eve\nlevel=ERROR"},
+			`level=INFO msg="container accept" ` + id + ` state=waiting detail="eve\nlevel=ERROR"`,
+		},
+		{
+			domain.TimerFired{}, domain.Changed{Subject: container.Subject(), Trigger: "launch", To: "launching"},
+			`level=DEBUG msg="container launch" ` + id + " state=launching",
+		},
+	} {
+		for _, level := range []slog.Level{slog.LevelDebug, slog.LevelInfo} {
+			l, written := open(level)
+			l.Observe(epoch, c.event, []domain.Effect{c.effect})
+			want := c.want
+			if level > slog.LevelDebug && strings.HasPrefix(want, "level=DEBUG") {
+				want = ""
+			}
+			if got := written(); got != want {
+				t.Errorf("at %v, %+v with %+v gave %q, want %q", level, c.event, c.effect, got, want)
+			}
+		}
+	}
+}
+
+func TestMilestonesAreTriggersOfTheCore(t *testing.T) {
+	declared := map[string][]string{}
+	for _, lifecycle := range domain.Lifecycles() {
+		for _, transition := range lifecycle.Transitions {
+			declared[lifecycle.Name] = append(declared[lifecycle.Name], transition.Trigger)
+		}
+	}
+	for kind, triggers := range milestones {
+		for _, trigger := range triggers {
+			if !slices.Contains(declared[kind], trigger) {
+				t.Errorf("the lifecycle %q has no trigger %q", kind, trigger)
+			}
+		}
+	}
+}
