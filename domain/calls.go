@@ -27,8 +27,8 @@ func (e StopCalled) call() CallID   { return e.Call }
 func (e StatusCalled) call() CallID { return e.Call }
 func (e SignalCalled) call() CallID { return e.Call }
 
-func (c *Core) start(caller AppID, spec ContainerSpec) *Refusal {
-	if refusal := c.checkStart(caller, &spec); refusal != nil {
+func (c *Core) start(caller AppID, spec *ContainerSpec) *Refusal {
+	if refusal := c.checkStart(caller, spec); refusal != nil {
 		return refusal
 	}
 	a := c.apps[caller]

@@ -11,7 +11,7 @@ import (
 type task struct {
 	work
 	state   container.State
-	spec    ContainerSpec
+	spec    *ContainerSpec
 	app     *application // nil if the application was gone at a restart
 	launch  LaunchHandle // zero once no longer needed
 	outcome *Outcome     // the first one stands
@@ -129,7 +129,10 @@ func (t *task) watch(c *Core) {
 func (t *task) releaseUnneeded(c *Core) {
 	if t.state >= container.Running && t.launch != 0 {
 		c.write(DropLaunch{Handle: t.launch})
-		t.launch, t.spec.Resources = 0, nil
+		if t.launch = 0; len(t.spec.Resources) > 0 { // a job may list hundreds, and each record would repeat them
+			t.spec = new(*t.spec)
+			t.spec.Resources = nil
+		}
 		c.touch(t)
 	}
 	if t.state.Complete() {
@@ -215,7 +218,7 @@ func (c *Core) exited(event Exited) {
 }
 
 func (t *task) status() ContainerStatus {
-	s := &t.spec
+	s := t.spec
 	status := ContainerStatus{
 		ID: s.ID, Phase: PhasePreparing, Outcome: Outcome{Status: ExitInvalid},
 		Capacity: s.Capacity, Priority: s.Priority, Created: s.Created, Version: s.Version, Opportunistic: s.Opportunistic,

@@ -65,7 +65,7 @@ func (c *Core) apply(event Event) {
 	case StopRequested:
 		c.beginStop()
 	case StartCalled:
-		c.do(Reply{Call: e.Call, Refusal: c.start(e.Caller, e.Spec)})
+		c.do(Reply{Call: e.Call, Refusal: c.start(e.Caller, new(e.Spec))})
 	case StopCalled:
 		c.do(Reply{Call: e.Call, Refusal: c.stop(e.Caller, e.Container)})
 	case SignalCalled:

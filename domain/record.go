@@ -39,8 +39,9 @@ type AppRecord struct {
 // ContainerRecord is the record of a container.
 type ContainerRecord struct {
 	isRecord
-	State  string
-	Spec   ContainerSpec
+	State string
+	// Spec is never nil, and never changed: the core and all records of the container share it.
+	Spec   *ContainerSpec
 	Launch LaunchHandle `json:",omitempty"`
 	// Resources are those that it holds, in the order of the spec's, from its launch on.
 	Resources []ResourceID `json:",omitempty"`

@@ -87,6 +87,10 @@ func (r *resumption) build(im *image) {
 		r.caches.enrol(entry)
 	}
 	for _, each := range im.Containers {
+		if each.Record.Spec == nil {
+			r.err = errors.New("the snapshot has a container without a spec")
+			continue
+		}
 		t := each.Record.entity(stateNamed(r, container.Lifecycle, each.Record.State))
 		t.work, t.resources, t.missing = each.work(), named(r, r.caches.byID, each.Record.Resources), each.Missing
 		t.began, t.localization, t.deferred = each.Began, each.Localization, slices.Clone(each.Deferred)

@@ -4,6 +4,7 @@ package codec
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 
@@ -24,6 +25,9 @@ func (r Record) MarshalJSON() ([]byte, error) { return marshal(r.Record) }
 // UnmarshalJSON implements [json.Unmarshaler].
 func (r *Record) UnmarshalJSON(data []byte) (err error) {
 	r.Record, err = unmarshal(data, records)
+	if container, ok := r.Record.(domain.ContainerRecord); ok && container.Spec == nil {
+		return errors.New("a container's record has no spec")
+	}
 	return err
 }
 

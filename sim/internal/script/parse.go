@@ -43,6 +43,12 @@ func Parse(file string, content []byte) (*Scenario, error) {
 			mistakes = append(mistakes, &Mistake{File: file, Line: number + 1, Message: problem})
 		}
 	}
+	for _, r := range p.ahead {
+		l := line{parser: p}
+		if l.refer(r.name, KindContainer, KindApp, KindFile, KindUID); l.problem != "" && len(mistakes) < maxMistakes {
+			mistakes = append(mistakes, &Mistake{File: file, Line: r.line, Message: l.problem})
+		}
+	}
 	if len(mistakes) == 0 && !p.begun {
 		mistakes = append(mistakes, &Mistake{File: file, Line: 1, Message: `the scenario has no steps; begin with one such as "app a1 user=alice"`})
 	}
@@ -66,6 +72,9 @@ func Lines(content []byte) []string {
 type parser struct {
 	scenario *Scenario
 	begun    bool // there has been a step
+	at       int  // the line being read
+	ahead    []reference
+
 	// These two are used again for each line.
 	line     line
 	tokens   []string
@@ -73,7 +82,14 @@ type parser struct {
 	settings map[int]Node // of the nodes that have been reconfigured
 }
 
+// reference is a name that a later line may declare, as a fault is armed before what it strikes.
+type reference struct {
+	name string
+	line int
+}
+
 func (p *parser) parseLine(number int, text string) string {
+	p.at = number
 	l := split(p, text)
 	if comment := strings.TrimSpace(text); strings.HasPrefix(comment, "#") {
 		p.scenario.Steps = append(p.scenario.Steps, Step{Line: number, Text: comment, Action: Comment{}})
@@ -99,7 +115,14 @@ func unknown(what, word string, choices []string) string {
 	if len(choices) == 0 {
 		return fmt.Sprintf("unknown %s %q; there is none to choose from here", what, word)
 	}
-	distance := func(choice string) int { return levenshtein.ComputeDistance(strings.ToLower(word), choice) }
+	letters := func(text string) []rune { return slices.Sorted(slices.Values([]rune(text))) }
+	distance := func(choice string) int {
+		typed := strings.ToLower(word)
+		if slices.Equal(letters(typed), letters(choice)) { // swapped letters are one slip, not two
+			return 1
+		}
+		return levenshtein.ComputeDistance(typed, choice)
+	}
 	best := slices.MinFunc(choices, func(a, b string) int { return distance(a) - distance(b) })
 	if distance(best) <= max(2, len(word)/3) {
 		return fmt.Sprintf("unknown %s %q; did you mean %q?", what, word, best)

@@ -148,12 +148,19 @@ func (l *line) kindOf(name string) Kind {
 	return l.names[name]
 }
 
+func (k Kind) withArticle() string {
+	if k == KindApp {
+		return "an " + string(k)
+	}
+	return "a " + string(k)
+}
+
 // declare takes a new name.
 func (l *line) declare(kind Kind) string {
 	name := l.word("a name")
 	switch taken := l.kindOf(name); {
 	case taken != "":
-		l.complain("%q already stands for a %s; choose another name", name, taken)
+		l.complain("%q already stands for %s; choose another name", name, taken.withArticle())
 	case strings.ContainsAny(name, `/,"`) || name == "." || name == "..":
 		l.complain(`%q cannot be a name; use letters, digits, "-" and "."`, name)
 	}
@@ -166,7 +173,7 @@ func (l *line) refer(name string, kinds ...Kind) string {
 	switch kind := l.kindOf(name); {
 	case name == "" || slices.Contains(kinds, kind):
 	case kind != "":
-		l.complain("%q is a %s, where a %s is needed", name, kind, kinds[0])
+		l.complain("%q is %s, not %s", name, kind.withArticle(), kinds[0].withArticle())
 	default:
 		known := slices.DeleteFunc(slices.Sorted(maps.Keys(l.names)), func(other string) bool { return !slices.Contains(kinds, l.names[other]) })
 		what := "name"

@@ -177,7 +177,8 @@ func (l *line) rule(kind fault.Kind, op string) Arm {
 		Kind: kind,
 		Op:   fault.Op(l.choose("call", op, fault.OpNames)),
 		Of: read(l, "of", "", func(_, name string) string {
-			return l.refer(name, KindContainer, KindApp, KindFile, KindUID)
+			l.ahead = append(l.ahead, reference{name: name, line: l.at})
+			return name
 		}),
 		Skip: read(l, "skip", 0, l.between(0, maxCount)),
 		Times: read(l, "times", 1, func(key, text string) int64 {

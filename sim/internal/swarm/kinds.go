@@ -59,9 +59,17 @@ func (w *Writer) on() string {
 	return " on=n" + strconv.Itoa(1+w.random.IntN(w.nodes))
 }
 
-func (w *Writer) down() string { return pick(w, "", " down=10ms", " down=100ms", " down=5s") }
+func (w *Writer) down() string {
+	if w.unhurried && w.sometimes(4, "long") != "" { // for tokens to expire, and the ResourceManager to give the node up
+		return " down=12m"
+	}
+	return pick(w, "", " down=10ms", " down=100ms", " down=5s")
+}
 
 func (w *Writer) wait() string {
+	if w.unhurried && w.sometimes(12, "long") != "" {
+		return "wait " + pick(w, "40s", "40s", "3m", "13m")
+	}
 	return "wait " + pick(w, "1s", "1ms", "3ms", "8ms", "20ms", "60ms", "250ms", "500ms", "2s")
 }
 

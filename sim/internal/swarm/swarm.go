@@ -24,6 +24,7 @@ type Writer struct {
 	nodes, disks int
 	pool         int
 	users        int
+	unhurried    bool
 	files        []string
 	apps         []string // that have not finished
 	allApps      int
@@ -36,11 +37,16 @@ func NewWriter(random Chooser) (*Writer, []string) {
 	w := &Writer{random: random}
 	w.nodes, w.disks, w.users = pick(w, 1, 1, 1, 2, 3), pick(w, 1, 2), pick(w, 2, 3, 5)
 	w.pool = pick(w, 1, 1, 2, 2, 3, 0)
+	tokenLife, poolWait, retention := pick(w, "20s", "5s", "1m"), pick(w, "2s", "300ms", "10s"), pick(w, "5s", "0s", "200ms", "20s")
+	// Most seeds shorten every time-out, so that it falls among the faults. The rest keep production's.
+	if w.unhurried = w.sometimes(4, "unhurried") != ""; w.unhurried {
+		tokenLife, poolWait, retention = "10m", "30s", "5m"
+	}
 	lines := []string{
-		fmt.Sprintf("cluster nodes=%d disks=%d token-life=%s jitter=%d%s%s", w.nodes, w.disks, pick(w, "20s", "5s", "1m"),
+		fmt.Sprintf("cluster nodes=%d disks=%d token-life=%s jitter=%d%s%s", w.nodes, w.disks, tokenLife,
 			random.IntN(1<<30), w.sometimes(6, " preserve-work=off"), w.sometimes(8, " disk-size=12M", " disk-inodes=40")),
-		fmt.Sprintf("node pool=%d pool-wait=%s retention=%s cache=%s%s%s", w.pool, pick(w, "2s", "300ms", "10s"),
-			pick(w, "5s", "0s", "200ms", "20s"), pick(w, "3M", "0", "1G"), w.sometimes(5, " recovery=off"), w.sometimes(3, " supervised")),
+		fmt.Sprintf("node pool=%d pool-wait=%s retention=%s cache=%s%s%s", w.pool, poolWait, retention,
+			pick(w, "3M", "0", "1G"), w.sometimes(5, " recovery=off"), w.sometimes(3, " supervised")),
 	}
 	for i := range 1 + random.IntN(5) {
 		name := fmt.Sprintf("f%d", i+1)

@@ -35,7 +35,7 @@ func TestARestartFallsBackToWhatWasStored(t *testing.T) {
 	after := step(trace, domain.Started{Records: []domain.Record{
 		domain.NodeRecord{},
 		domain.AppRecord{ID: app7, State: "active"},
-		domain.ContainerRecord{Spec: domain.ContainerSpec{ID: first}, State: "launching"},
+		domain.ContainerRecord{Spec: &domain.ContainerSpec{ID: first}, State: "launching"},
 		domain.ResourceRecord{Entry: domain.CacheEntry{ID: 4, Name: "job.jar"}, State: "ready"},
 	}}, moved(self, "starting", "registering"))
 

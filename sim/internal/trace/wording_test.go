@@ -142,7 +142,7 @@ func TestEveryRecordTellsItsState(t *testing.T) {
 	samples := map[string]domain.Record{
 		"":        domain.NodeRecord{},
 		"active":  domain.AppRecord{State: "active"},
-		"running": domain.ContainerRecord{State: "running"},
+		"running": domain.ContainerRecord{State: "running", Spec: &domain.ContainerSpec{}},
 		"retired": domain.RetiredRecord{},
 		"leased":  domain.LeaseRecord{State: "leased"},
 		"ready":   domain.ResourceRecord{State: "ready"},

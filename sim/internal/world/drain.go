@@ -52,14 +52,14 @@ func (w *World) awaitJobs(bound time.Duration) bool {
 
 // await lets time pass until there is no complaint, and reports whether that was within the bound.
 func (w *World) await(bound time.Duration, complaint func() string) bool {
-	for deadline := w.agenda.Now() + bound; ; {
-		w.pass(2 * time.Second)
+	for began := w.agenda.Now(); ; {
+		w.pass(max(2*time.Second, ((w.agenda.Now() - began) / 32).Truncate(time.Second))) // looking is not free
 		switch text := complaint(); {
 		case w.failed():
 			return false
 		case text == "":
 			return true
-		case w.agenda.Now() > deadline:
+		case w.agenda.Now()-began > bound:
 			w.fail(string(check.Drain), fmt.Sprintf("%s after %s without a fault", text, bound))
 		}
 	}

@@ -1,0 +1,132 @@
+package main
+
+// bug is a small change to one file that a maintainer could plausibly make.
+type bug struct {
+	name, file   string
+	right, wrong string
+	// kept is the scenario that guards against it, if the core once had this bug.
+	kept string
+}
+
+var bugs = []bug{
+	// Leases.
+	{
+		name: "release-before-deletion-ends", file: "domain/lease.go",
+		right: "} else if l.holders.Len() == 0 {", wrong: "} else {",
+	},
+	{
+		name: "logs-hold-no-lease", file: "domain/app.go",
+		right: "a.state >= app.Active && a.state <= app.Archiving", wrong: "a.state >= app.Active && a.state < app.Archiving",
+	},
+	{
+		name: "failed-deletion-counted-as-done", file: "domain/entity.go",
+		right: `if err == "" || owner != 0 && e.progress().failures+1 >= cleanupAttempts {`, wrong: `if true {`,
+	},
+	{
+		name: "failed-scrub-counted-as-done", file: "domain/lease.go",
+		right: `case err != "":`, wrong: `case err != "" && l.state == lease.Claiming:`,
+	},
+	{
+		name: "submitter-named-like-a-pool-account", file: "domain/pool.go",
+		right: "switch l := p.byUser[a.tenant.User]; {",
+		wrong: `l := p.byUser[a.tenant.User]
+		if n, err := strconv.Atoi(strings.TrimPrefix(a.tenant.User, "user")); err == nil && l == nil && p.byUID[UID(n)] != nil && p.byUID[UID(n)].state.Bound() {
+			l = p.byUID[UID(n)]
+		}
+		switch {`,
+	},
+	{
+		name: "lease-used-before-it-is-claimed", file: "domain/pool.go",
+		right: "case l != nil && l.state != lease.Claiming:", wrong: "case l != nil:",
+	},
+	{
+		name: "restart-frees-leased-uids", file: "domain/recover.go",
+		right: "delete(neverUsed, l.tenant.UID)", wrong: "",
+	},
+	{
+		name: "restart-ignores-dirty-uids", file: "domain/recover.go",
+		right: "c.withhold(event.Survey.Occupied)", wrong: "",
+	},
+	{
+		name: "private-cache-under-a-pool", file: "domain/caches.go",
+		right: "case visibility == Private && a.tenant.UID == 0:", wrong: "case visibility == Private:",
+	},
+
+	// Durability.
+	{
+		name: "reply-before-persist", file: "ports/driver/driver.go",
+		right: "case domain.Changed:", wrong: "case domain.Changed:\ncase domain.Reply:\nd.perform(effect)",
+	},
+	{
+		name: "launch-before-persist", file: "ports/driver/driver.go",
+		right: "case domain.Changed:", wrong: "case domain.Changed:\ncase domain.Launch:\nd.perform(effect)",
+	},
+	{
+		name: "failed-commit-counted-as-durable", file: "ports/driver/journal.go",
+		right: "if err == nil {", wrong: "if true {",
+	},
+	{
+		name: "launch-repeated-after-a-reboot", file: "domain/recover.go",
+		right: "if rebooted && t.state == container.Launching {", wrong: "if false && t.state == container.Launching {",
+	},
+	{
+		name: "launch-handles-reused-after-a-restart", file: "domain/recover.go",
+		right: "c.lastHandle = max(c.lastHandle, t.launch)", wrong: "",
+	},
+
+	// Containers.
+	{
+		name: "kill-in-mid-launch-is-dropped", file: "domain/container.go",
+		right: "case container.Launching, container.Running:\n\t\tt.move(c, container.Stop,", wrong: "case container.Running:\n\t\tt.move(c, container.Stop,",
+	},
+	{
+		name: "signal-does-not-wait-for-the-launch", file: "domain/container.go",
+		right: "case container.Cancelling:\n\t\tif t.idle() {", wrong: "case container.Cancelling:\n\t\tif t.running = \"\"; true {",
+	},
+	{
+		name: "exit-code-replaces-the-reason", file: "domain/outcome.go",
+		right: "if t.outcome == nil {", wrong: "if true {",
+	},
+	{
+		name: "failed-await-read-as-an-exit", file: "domain/container.go",
+		right: `if event.Err != "" {`, wrong: `if false {`,
+	},
+	{
+		name: "retired-token-accepted-again", file: "domain/calls.go",
+		right: "case c.find(id.Subject()) != nil:", wrong: "case c.containers[id.Subject()] != nil:",
+	},
+	{
+		name: "completion-dropped-after-a-lost-heartbeat", file: "domain/node.go",
+		right: "if n.failures > 0 {\n\t\tn.news", wrong: "if false {\n\t\tn.news",
+	},
+
+	// Resources.
+	{
+		name: "held-resource-evicted", file: "domain/resource.go",
+		right: "if !held && r.idle() {", wrong: "if r.idle() {",
+	},
+	{
+		name: "removal-does-not-wait-for-the-download", file: "domain/app.go",
+		right: "if a.resources.Len() == 0 {", wrong: "if true {",
+	},
+	{
+		name: "cache-trusted-after-a-reboot", file: "domain/recover.go",
+		right: "case rebooted: //", wrong: "case false: //",
+	},
+
+	// These were real.
+	{
+		name: "token-replay-after-clock-set-back", file: "domain/calls.go",
+		right: " || !spec.Expires.After(c.node.stored.Forgotten)", wrong: "",
+		kept: "scenarios/found/token-replay-after-clock-set-back.scenario",
+	},
+	{
+		name: "resource-id-reused-after-power-loss", file: "domain/recover.go",
+		right: "c.node.stored = record",
+		wrong: `c.node.stored, c.node.stored.LastResource = record, 0
+		for _, r := range only[ResourceRecord](records) {
+			c.node.stored.LastResource = max(c.node.stored.LastResource, r.Entry.ID)
+		}`,
+		kept: "scenarios/found/resource-id-reused-after-power-loss.scenario",
+	},
+}
