@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"syscall"
 	"testing"
 
@@ -93,7 +92,9 @@ func withAndWithoutRoot(t *testing.T, test func(*testing.T, *host)) {
 
 func (h *host) wantNothingLeft() {
 	h.t.Helper()
-	left := slices.Concat(h.Remains(), h.glob("tmp/*"))
+	left, err := filepath.Glob(h.tmp + "/*")
+	must(h.t, err)
+	left = append(left, h.Remains()...)
 	if h.account == nil {
 		left = append(left, h.Leases()...)
 	}

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"bobbin/scenarios/internal/probe"
 )
 
 const builtInFirst, builtInLast = 1_900_000_001, 1_900_000_256
@@ -88,14 +90,11 @@ func TestRunInATemporaryDirectoryThatOnlyRootCanEnter(t *testing.T) {
 	h := rootHost(t)
 	h.write("words", "hello\n", 0o644)
 	// Outside /tmp, no private /tmp hides the obstacle.
-	elsewhere, err := os.MkdirTemp("/var/lib", "bobbin-test-")
-	must(t, err)
-	defer os.RemoveAll(elsewhere)
-	must(t, os.Chmod(h.tmp, 0o700))
-	for _, h.tmp = range []string{elsewhere, h.tmp} {
+	for _, h.tmp = range []string{probe.OpenDir(t, "/var/lib"), h.tmp} {
+		must(t, os.Chmod(h.tmp, 0o700))
 		h.run("--file", "words", "--", "sh", "-c", `cat words > "$HOME/copy" && cat "$HOME/copy" "$PWD/words"`).want(0, "hello\nhello\n")
+		h.wantNothingLeft()
 	}
-	must(t, os.Remove(elsewhere))
 }
 
 func TestStateIsAllThatStays(t *testing.T) {

@@ -73,7 +73,7 @@ func (p *process) stop() result {
 
 func TestAMalformedSiteFileStopsStartUpWithItsNameAndLine(t *testing.T) {
 	h := anyHost(t)
-	file := h.write("conf/yarn-site.xml", "<configuration>\n  <property>\n    <name>a</nmae>\n", 0o644)
+	file := h.write("conf/yarn-site.xml", "<configuration>\n  <property>\n    <name>a</value>\n", 0o644)
 	h.bobbin(h.serveArgs("--conf", h.path("conf"))...).want(1, "").saying(file + ":3")
 	if made := h.glob("node"); made != nil {
 		t.Errorf("it got as far as making %s", made)

@@ -19,7 +19,7 @@ func makeCgroup(t testing.TB) string {
 		t.Fatalf("no mount of the cgroup v2 hierarchy: %v", err)
 	}
 	own := strings.TrimPrefix(Process(os.Getpid()).cgroup(), mounts[0].Root)
-	dir, err := os.MkdirTemp(filepath.Join(mounts[0].Mountpoint, own), "bobbin-test-")
+	dir, err := makeOpenDir(filepath.Join(mounts[0].Mountpoint, own))
 	must(t, err)
 	t.Cleanup(func() {
 		must(t, os.WriteFile(filepath.Join(dir, "cgroup.kill"), []byte("1"), 0))
@@ -29,7 +29,6 @@ func makeCgroup(t testing.TB) string {
 		}
 		must(t, os.Remove(dir))
 	})
-	must(t, os.Chmod(dir, 0o755))
 	return dir
 }
 

@@ -41,11 +41,18 @@ func NeedRoot(t testing.TB) {
 // OpenDir returns a new directory in parent that every account can enter, and removes it when the test ends.
 func OpenDir(t testing.TB, parent string) string {
 	t.Helper()
-	dir, err := os.MkdirTemp(parent, "bobbin-test-")
+	dir, err := makeOpenDir(parent)
 	must(t, err)
 	t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
-	must(t, os.Chmod(dir, 0o755))
 	return dir
+}
+
+func makeOpenDir(parent string) (string, error) {
+	dir, err := os.MkdirTemp(parent, "bobbin-test-")
+	if err != nil {
+		return "", err
+	}
+	return dir, os.Chmod(dir, 0o755)
 }
 
 func must(t testing.TB, err error) {
