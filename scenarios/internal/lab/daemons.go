@@ -141,11 +141,35 @@ func (l *Lab) Stop(daemons ...Daemon) error {
 	return errors.Join(errs...)
 }
 
-func (l *Lab) stop(daemon Daemon) error {
+// Kill ends a daemon with SIGKILL, and waits for it. Its children are left alone.
+func (l *Lab) Kill(daemon Daemon) error {
+	p := l.take(daemon)
+	if p == nil {
+		return fmt.Errorf("%s is not running", daemon)
+	}
+	return p.kill()
+}
+
+// PID returns a daemon's process id, or 0 if it is not running.
+func (l *Lab) PID(daemon Daemon) int {
 	l.mu.Lock()
-	p := l.running[daemon]
-	delete(l.running, daemon)
-	l.mu.Unlock()
+	defer l.mu.Unlock()
+	if p := l.running[daemon]; p != nil {
+		return p.cmd.Process.Pid
+	}
+	return 0
+}
+
+// take returns a daemon's process, if it runs, and stops watching it.
+func (l *Lab) take(daemon Daemon) *process {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	defer delete(l.running, daemon)
+	return l.running[daemon]
+}
+
+func (l *Lab) stop(daemon Daemon) error {
+	p := l.take(daemon)
 	if p == nil {
 		return nil
 	}

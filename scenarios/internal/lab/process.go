@@ -69,10 +69,14 @@ func (p *process) stop() error {
 	case <-p.exited:
 		return nil
 	case <-time.After(stopPatience):
-		err := p.cmd.Process.Kill()
-		<-p.exited
-		return errors.Join(fmt.Errorf("killed, because it still ran %v after SIGTERM", stopPatience), err)
+		return errors.Join(fmt.Errorf("killed, because it still ran %v after SIGTERM", stopPatience), p.kill())
 	}
+}
+
+func (p *process) kill() error {
+	err := p.cmd.Process.Kill()
+	<-p.exited
+	return err
 }
 
 // runToEnd runs cmd and puts its output in any error.

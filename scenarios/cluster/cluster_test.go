@@ -1,0 +1,63 @@
+package cluster
+
+import (
+	"strings"
+	"testing"
+
+	"bobbin/scenarios/internal/lab"
+	"bobbin/scenarios/internal/probe"
+)
+
+// cluster is Hadoop without a node.
+type cluster struct {
+	*lab.Lab
+	binary string
+	client *client
+}
+
+// Hadoop takes long to start, so the scenarios share it. Each has a new node, and runs alone.
+func TestCluster(t *testing.T) {
+	probe.NeedRoot(t)
+	c := &cluster{Lab: lab.ForTest(t, lab.Options{LogLevel: "WARN", Settings: map[string]string{
+		"yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": "100",
+	}}, lab.NameNode, lab.DataNode, lab.ResourceManager)}
+	c.client = startClient(t, c.Lab)
+	var err error
+	c.binary, err = lab.BuildBobbin(c.Dir())
+	must(t, err)
+	must(t, c.MakeHome("alice"))
+
+	t.Run("the ResourceManager shows the node", c.showsTheNode)
+	t.Run("DistributedShell runs as a pool user", c.distributedShellAsPoolUser)
+	t.Run("DistributedShell runs without a pool", c.distributedShellWithoutPool)
+	t.Run("resources are localized for pool users", c.localizesForPoolUsers)
+	t.Run("resources are localized without a pool", c.localizesWithoutPool)
+	t.Run("a public resource is fetched once", c.sharesPublicResources)
+	t.Run("the environment is Hadoop's", c.setsTheEnvironment)
+	t.Run("exit codes come with diagnostics", c.reportsExits)
+	t.Run("a container is stopped", c.stopsContainers)
+	t.Run("signals arrive by both routes", c.deliversSignals)
+	t.Run("containers end with their application", c.endsContainersWithTheirApplication)
+	t.Run("a bad resource fails only its container", c.isolatesBadResources)
+	t.Run("a bad call fails alone", c.isolatesBadCalls)
+	t.Run("SIGTERM unregisters the node", c.unregistersOnSIGTERM)
+	t.Run("with recovery a container outlives the node", c.recoversContainers)
+	t.Run("without recovery a survivor is killed", c.killsSurvivors)
+	t.Run("the node rejoins a restarted ResourceManager", c.rejoinsAfterManagerRestart)
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantPhrases(t *testing.T, text string, phrases ...string) {
+	t.Helper()
+	for _, phrase := range phrases {
+		if !strings.Contains(text, phrase) {
+			t.Errorf("want the words %q in:\n%.3000s", phrase, text)
+		}
+	}
+}

@@ -1,0 +1,111 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"bobbin/scenarios/internal/lab"
+	"bobbin/scenarios/internal/probe"
+)
+
+// node is Bobbin in one scenario, which fails if a clean stop leaves anything of a container.
+type node struct {
+	*cluster
+	t    *testing.T
+	plot *probe.Plot
+	args []string
+	// logStart is where its share of Bobbin's log begins.
+	logStart int
+}
+
+const withoutPool = "yarn.nodemanager.linux-container-executor.secure-mode.use-pool-user=false"
+
+// startNode returns once the node has registered. As in Hadoop's defaults, its directories lie under /tmp.
+func (c *cluster) startNode(t *testing.T, settings ...string) *node {
+	t.Helper()
+	n := &node{cluster: c, t: t, plot: probe.NewPlot(t), logStart: len(c.Log(lab.Bobbin))}
+	for _, setting := range append([]string{
+		"hadoop.tmp.dir=" + n.plot.Dir,
+		"yarn.nodemanager.local-dirs=" + n.path("local1") + "," + n.path("local2"),
+		"yarn.nodemanager.log-dirs=" + n.path("logs"),
+		"bobbin.pool.uid-range=" + n.plot.UIDRange(),
+		"bobbin.cgroup.root=" + n.plot.Cgroup,
+	}, settings...) {
+		n.args = append(n.args, "-D", setting)
+	}
+	t.Cleanup(func() {
+		if err := c.Stop(lab.Bobbin); err != nil {
+			t.Error(err)
+		}
+		for _, thing := range append(n.plot.Leases(), n.plot.Remains()...) {
+			t.Errorf("left behind: %s", thing)
+		}
+		if t.Failed() {
+			t.Logf("the node's log:\n%s", n.log())
+		} else {
+			must(t, c.AwaitNodes(context.WithoutCancel(t.Context()), 0)) // the next node has the same id
+		}
+	})
+	n.start()
+	return n
+}
+
+func (n *node) path(name string) string { return filepath.Join(n.plot.Dir, name) }
+
+func (n *node) log() string { return n.Log(lab.Bobbin)[n.logStart:] }
+
+const admitted = `msg="node admit"`
+
+func (n *node) start() {
+	n.t.Helper()
+	before := strings.Count(n.log(), admitted)
+	must(n.t, n.StartBobbin(n.binary, n.args...))
+	n.await("the node to register", func() bool { return strings.Count(n.log(), admitted) > before })
+	must(n.t, n.AwaitNodes(n.t.Context(), 1))
+}
+
+// process returns the warden's child.
+func (n *node) process() probe.Process {
+	n.t.Helper()
+	children := probe.Process(n.PID(lab.Bobbin)).Children("bobbin-node")
+	if len(children) != 1 {
+		n.t.Fatalf("the warden has the nodes %v, want one", children)
+	}
+	return children[0]
+}
+
+// crash kills the warden with SIGKILL, which takes the node's process with it.
+func (n *node) crash() {
+	n.t.Helper()
+	process := n.process()
+	must(n.t, n.Kill(lab.Bobbin))
+	n.await("the node's process to exit", func() bool { return !process.Alive() })
+}
+
+// await fails at once if a daemon dies.
+func (n *node) await(what string, condition func() bool) {
+	n.t.Helper()
+	probe.Await(n.t, what, func() bool {
+		must(n.t, n.Check())
+		return condition()
+	})
+}
+
+// awaitReturnOf waits for the node to say that a uid is free, and checks that it is.
+func (n *node) awaitReturnOf(uid int) {
+	n.t.Helper()
+	n.await("the lease to return", func() bool {
+		for line := range strings.Lines(n.log()) {
+			if strings.Contains(line, `msg="lease scrubbed"`) && strings.Contains(line, fmt.Sprintf("%d state=free", uid)) {
+				return true
+			}
+		}
+		return false
+	})
+	if left := n.plot.Leases(); len(left) > 0 {
+		n.t.Errorf("uid %d is free, but there are still: %q", uid, left)
+	}
+}
