@@ -56,6 +56,35 @@ tasks:
     deps: [setup]
     cmd: "{{.LAB}} bench {{.CLI_ARGS}}"
 
+  traces:
+    desc: Write the scenarios' traces and the docs' diagrams again, for review
+    cmds:
+      - go run ./cmd/bobbin sim run --update scenarios/{basics,pool,field,found}/*.scenario
+      - go test ./scenarios/architecture -run Diagrams -update
+
+  sweep:
+    desc: Run 100,000 seeds in the simulator
+    cmd: go run ./cmd/bobbin sim sweep --seeds 100000 --out bin {{.CLI_ARGS}}
+
+  properties:
+    desc: Run the simulator's property tests at length, with new seeds
+    cmd: RAPID_SEED=0 go test ./sim/internal/world -run 'Lives|Exhaustion|Races|Counts|Localization' -count=1 -timeout 2h -rapid.checks=3000 -rapid.steps=80
+
+  bugs:
+    desc: Plant bugs in the core, one at a time, and require a sweep to find each
+    cmd: go run ./scenarios/cmd/plant {{.CLI_ARGS}}
+
+  bench-sim:
+    desc: Measure the simulator's events a second on one core
+    cmd: go test ./sim -run '^$' -bench . -benchtime 5s -count 5
+
+  sizing:
+    desc: Simulate a day on 1,000 nodes, for several sizes of the pool
+    deps: [build]
+    cmds:
+      - for: ["16", "24", "32", "48"]
+        cmd: sed 's/pool=32/pool={{.ITEM}}/' scenarios/sizing/fleet.scenario > bin/pool-{{.ITEM}}.scenario && bin/bobbin sim run bin/pool-{{.ITEM}}.scenario
+
   setup:
     desc: Install the Debian packages and Hadoop jars that tests and the lab need
     cmds:
@@ -71,6 +100,8 @@ tasks:
           UNLESS: printf '#include <stdio.h>\n' | gcc -fsyntax-only -x c -
       - task: install # Hadoop's NodeManager signals containers with kill(1)
         vars: { PACKAGES: procps, UNLESS: command -v ps }
+      - task: install # for the traces' HTML page
+        vars: { PACKAGES: chromium, UNLESS: command -v chromium }
       - "{{.LAB}} jars"
 
   go-test:
@@ -79,7 +110,7 @@ tasks:
       EVENTS: bin/test-events.json
     cmds:
       - >-
-        CGO_ENABLED=1 {{.GOTESTSUM}} --format standard-quiet --jsonfile {{.EVENTS}}
+        CGO_ENABLED=1 RAPID_SEED=1 {{.GOTESTSUM}} --format standard-quiet --jsonfile {{.EVENTS}}
         -- -race -count=1 -timeout 30m ./...
       # A package without tests also reports a skip, but names no test.
       - silent: true
