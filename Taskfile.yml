@@ -49,7 +49,9 @@ tasks:
   lab:
     desc: Run HDFS, a ResourceManager and Bobbin on loopback until Ctrl-C
     deps: [setup]
-    cmd: "{{.LAB}} up {{.CLI_ARGS}}"
+    cmds: # not "go run", which fails after Ctrl-C however the program ends
+      - go build -o bin/lab ./scenarios/cmd/lab
+      - bin/lab up {{.CLI_ARGS}}
 
   bench:
     desc: Time container launches on Hadoop's NodeManager and on Bobbin (as root)

@@ -46,8 +46,9 @@ var defaults = map[string]string{
 	"yarn.nodemanager.linux-container-executor.secure-mode.pool-user-prefix": "user",
 	"yarn.nodemanager.linux-container-executor.secure-mode.pool-user-count":  "-1",
 
-	"bobbin.log.level":    "info",
-	"bobbin.pool.wait-ms": "30000",
+	"bobbin.log.level":        "info",
+	"bobbin.recording.max-mb": "32",
+	"bobbin.pool.wait-ms":     "30000",
 }
 
 // renamed maps the old spellings that Hadoop still accepts for those settings.

@@ -12,7 +12,6 @@ import (
 	"bobbin/adapters/linux"
 	"bobbin/adapters/loop"
 	"bobbin/adapters/siteconf"
-	"bobbin/adapters/store"
 	"bobbin/cmd/bobbin/internal/settings"
 	"bobbin/cmd/bobbin/internal/solo"
 	"bobbin/domain"
@@ -49,13 +48,26 @@ func runEmbedded(ctx context.Context, config *siteconf.Config, stateDir string, 
 		fmt.Fprintln(os.Stderr, "bobbin:", notice)
 	}
 	if node.Host.Console = shown.console; stateDir == "" {
-		node.Core.LogRetention = 0
+		node.Core.LogRetention, node.RecordingBytes = 0, 0
 	}
-	running, closeAll, err := openEmbedded(node, cluster, shown)
+	warden, err := linux.Open(node.Host)
 	if err != nil {
 		return err
 	}
-	defer closeAll()
+	defer warden.Close()
+	storeDir, err := os.OpenRoot(warden.StoreDir())
+	if err != nil {
+		return err
+	}
+	defer storeDir.Close()
+	files, err := openStateFiles(storeDir, node.RecordingBytes, func(problem string, cause error) {
+		fmt.Fprintf(os.Stderr, "bobbin: %s: %v\n", problem, cause)
+	})
+	if err != nil {
+		return err
+	}
+	defer files.close()
+	running := loop.New(loop.Options{Config: node.Core, Ports: files.plugIn(warden, cluster, shown), Workers: node.Workers})
 	running.Run()
 	err = runUntilStopped(ctx, cluster, running)
 	running.RequestStop()
@@ -78,30 +90,6 @@ func makeNodeDir(stateDir string) (dir string, err error) {
 		return "", err
 	}
 	return filepath.Abs(stateDir)
-}
-
-func openEmbedded(node settings.Node, cluster *solo.Cluster, shown audience) (_ *loop.Loop, closeAll func(), err error) {
-	warden, err := linux.Open(node.Host)
-	if err != nil {
-		return nil, nil, err
-	}
-	storeDir, err := os.OpenRoot(warden.StoreDir())
-	if err != nil {
-		warden.Close()
-		return nil, nil, err
-	}
-	defer storeDir.Close()
-	state, err := store.Open(storeDir)
-	if err != nil {
-		warden.Close()
-		return nil, nil, err
-	}
-	world := hostPorts(warden, state, cluster, shown)
-	world.StoreFailed = func(err error) { fmt.Fprintf(os.Stderr, "bobbin: %v; retrying\n", err) }
-	return loop.New(loop.Options{Config: node.Core, Ports: world, Workers: node.Workers}), func() {
-		state.Close()
-		warden.Close()
-	}, nil
 }
 
 // runUntilStopped returns the cause, if ctx or the node ends before the containers do.

@@ -13,22 +13,21 @@ import (
 
 	"bobbin/adapters/linux"
 	"bobbin/adapters/loop"
-	"bobbin/adapters/store"
 	"bobbin/adapters/yarn"
 	"bobbin/cmd/bobbin/internal/logbook"
 	"bobbin/cmd/bobbin/internal/settings"
 	"bobbin/domain"
 	"bobbin/ports"
-	"bobbin/ports/driver"
 )
 
 // nodeSettings is all that the node's process is told. It reads no configuration itself.
 type nodeSettings struct {
-	Core     domain.Config
-	Workers  map[ports.Lane]int
-	LogLevel slog.Level
-	Account  linux.Account
-	Cluster  settings.Cluster
+	Core           domain.Config
+	Workers        map[ports.Lane]int
+	LogLevel       slog.Level
+	RecordingBytes int64
+	Account        linux.Account
+	Cluster        settings.Cluster
 }
 
 // nodeWiring starts in the order of its dependencies, and stops in reverse: store, recovery, then the listener.
@@ -37,7 +36,7 @@ var nodeWiring = fx.Options(
 	fx.Provide(
 		func(s nodeSettings) *slog.Logger { return newLog(s.LogLevel) },
 		func(s nodeSettings) (*yarn.Keyring, error) { return yarn.NewKeyring(s.Cluster.Algorithm) },
-		openStore, newTracker, newLoop,
+		openNodeFiles, newTracker, newLoop,
 	),
 	fx.Invoke(listen),
 )
@@ -67,13 +66,13 @@ func runNode() error {
 	}
 }
 
-func openStore(life fx.Lifecycle, warden *linux.Remote) (ports.Store, error) {
-	opened, err := store.Open(warden.StoreDir)
+func openNodeFiles(life fx.Lifecycle, s nodeSettings, log *slog.Logger, warden *linux.Remote) (*stateFiles, error) {
+	files, err := openStateFiles(warden.StoreDir, s.RecordingBytes, func(problem string, cause error) { log.Error(problem, "cause", cause) })
 	if err != nil {
 		return nil, err
 	}
-	life.Append(fx.StopHook(opened.Close))
-	return opened, nil
+	life.Append(fx.StopHook(files.close))
+	return files, nil
 }
 
 func newTracker(life fx.Lifecycle, s nodeSettings, keys *yarn.Keyring) ports.ResourceManager {
@@ -89,21 +88,10 @@ func newTracker(life fx.Lifecycle, s nodeSettings, keys *yarn.Keyring) ports.Res
 	return tracker
 }
 
-func newLoop(life fx.Lifecycle, s nodeSettings, log *slog.Logger, warden *linux.Remote, state ports.Store, manager ports.ResourceManager) *loop.Loop {
-	world := hostPorts(warden, state, manager, logbook.New(log))
-	world.StoreFailed = func(err error) {
-		log.Error("cannot write the node's state, so nothing new can happen; retrying", "cause", err)
-	}
-	node := loop.New(loop.Options{Config: s.Core, Ports: world, Workers: s.Workers})
+func newLoop(life fx.Lifecycle, s nodeSettings, log *slog.Logger, warden *linux.Remote, files *stateFiles, manager ports.ResourceManager) *loop.Loop {
+	node := loop.New(loop.Options{Config: s.Core, Ports: files.plugIn(warden, manager, logbook.New(log)), Workers: s.Workers})
 	life.Append(fx.StartHook(node.Run))
 	return node
-}
-
-func hostPorts(host linux.Host, state ports.Store, manager ports.ResourceManager, observers ...ports.Observer) driver.Ports {
-	return driver.Ports{
-		Store: state, Manager: manager, Observers: observers,
-		Surveyor: host, Accounts: host, Containers: host, Resources: host, Directories: host,
-	}
 }
 
 func listen(life fx.Lifecycle, s nodeSettings, log *slog.Logger, warden *linux.Remote, node *loop.Loop, keys *yarn.Keyring) error {

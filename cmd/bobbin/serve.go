@@ -62,7 +62,8 @@ func serve(s *site) error {
 	}
 	defer warden.Close()
 	process, err := warden.StartNode(nodeSettings{
-		Core: node.Core, Workers: node.Workers, LogLevel: node.LogLevel, Account: node.Host.Node, Cluster: cluster,
+		Core: node.Core, Workers: node.Workers, LogLevel: node.LogLevel, RecordingBytes: node.RecordingBytes,
+		Account: node.Host.Node, Cluster: cluster,
 	}, socket)
 	if err != nil {
 		return err

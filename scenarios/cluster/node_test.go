@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -43,6 +44,7 @@ func (c *cluster) startNode(t *testing.T, settings ...string) *node {
 		for _, thing := range append(n.plot.Leases(), n.plot.Remains()...) {
 			t.Errorf("left behind: %s", thing)
 		}
+		n.wantReplay()
 		if t.Failed() {
 			t.Logf("the node's log:\n%s", n.log())
 		} else {
@@ -51,6 +53,19 @@ func (c *cluster) startNode(t *testing.T, settings ...string) *node {
 	})
 	n.start()
 	return n
+}
+
+// wantReplay requires that the simulator's core answers all that the real node recorded in the same way.
+func (n *node) wantReplay() {
+	files, _ := filepath.Glob(n.path("yarn-nm-recovery/bobbin/node/recording*.jsonl"))
+	if len(files) == 0 {
+		n.t.Error("the node has recorded nothing")
+	}
+	for _, file := range files {
+		if output, err := exec.Command(n.binary, "sim", "replay", file).CombinedOutput(); err != nil {
+			n.t.Errorf("%v: %s", err, output)
+		}
+	}
 }
 
 func (n *node) path(name string) string { return filepath.Join(n.plot.Dir, name) }

@@ -1,6 +1,6 @@
 package main
 
-// bug is a small change to one file that a maintainer could plausibly make.
+// A bug is a small change to one file that a maintainer could plausibly make.
 type bug struct {
 	name, file   string
 	right, wrong string

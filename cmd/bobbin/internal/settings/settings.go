@@ -25,6 +25,8 @@ type Node struct {
 	Host     linux.Config
 	Workers  map[ports.Lane]int
 	LogLevel slog.Level
+	// RecordingBytes bounds the recording of the node's events. With zero there is none.
+	RecordingBytes int64
 	// Notices say where Bobbin will do less than the settings ask.
 	Notices []string
 }
@@ -57,6 +59,7 @@ func newReader(config *siteconf.Config, root bool) *reader {
 		// Hadoop's setting is for public resources alone, and each container there has a localizer besides.
 		ports.LaneFetch: int(r.between(nm+"localizer.fetch.thread-count", 1, 1024)) + 28,
 	}
+	r.node.RecordingBytes = r.between("bobbin.recording.max-mb", 0, 1<<20) << 20
 	if r.node.LogLevel.UnmarshalText([]byte(r.String("bobbin.log.level"))) != nil {
 		r.Reject("bobbin.log.level", "must be debug, info, warn or error")
 	}
