@@ -1,0 +1,84 @@
+package porttest
+
+import (
+	"testing"
+
+	"bobbin/domain"
+)
+
+// Directories is the contract of [ports.Directories].
+func Directories(t *testing.T, newMachine func(*testing.T) Machine) {
+	runCases(t, newMachine, []hostCase{
+		{"what is not there needs no removing", removeAbsent},
+		{"an application goes with its containers and cache", removeApp},
+		{"logs are handed over, then removed", handOverAndRemove},
+	}, []hostCase{
+		{"only logs that were handed over survive a scrub", logsAndScrub},
+		{"another lease cannot clear up an application", foreignApp},
+	})
+}
+
+type apps = map[domain.AppID]domain.UID
+
+func removeAbsent(m *trial) {
+	for range 2 {
+		twice(m, m.host.RemoveApp, domain.RemoveApp{App: app(1), Tenant: m.alice})
+		twice(m, m.host.HandOverLogs, domain.HandOverLogs{App: app(1), Tenant: m.alice})
+		twice(m, m.host.RemoveLogs, domain.RemoveLogs{App: app(1)})
+		m.claim(m.alice)
+	}
+}
+
+func removeApp(m *trial) {
+	uid := m.alice.UID
+	m.claim(m.alice)
+	m.fetch(m.entry(1, domain.Application, m.alice))
+	private := m.fetch(m.entry(2, domain.Private, m.alice))
+	m.run(m.alice, container(1, 1))
+	kept := m.run(m.alice, container(2, 1))
+	m.restart()
+	twice(m, m.host.RemoveApp, domain.RemoveApp{App: app(1), Tenant: m.alice})
+	disks := m.Look()
+	equal(m.t, "applications", disks.Apps, apps{app(2): uid})
+	equal(m.t, "working directories", disks.Containers, map[domain.ContainerID]domain.UID{kept.Container: uid})
+	equal(m.t, "cache entries", disks.Whole, entries{private.ID: uid})
+	equal(m.t, "logs", disks.Logs, apps{app(1): uid, app(2): uid})
+}
+
+func handOverAndRemove(m *trial) {
+	m.claim(m.alice)
+	m.run(m.alice, container(1, 1))
+	m.run(m.alice, container(2, 1))
+	twice(m, m.host.HandOverLogs, domain.HandOverLogs{App: app(1), Tenant: m.alice})
+	equal(m.t, "logs", m.Look().Logs, apps{app(1): 0, app(2): m.alice.UID})
+	m.restart()
+	twice(m, m.host.RemoveLogs, domain.RemoveLogs{App: app(1)})
+	equal(m.t, "logs", m.Look().Logs, apps{app(2): m.alice.UID})
+}
+
+func logsAndScrub(m *trial) {
+	// The second round is the application's return to the node, under another uid.
+	for i, uid := range m.Pool[:2] {
+		tenant := domain.Tenant{User: m.alice.User, UID: uid}
+		m.claim(tenant)
+		m.run(tenant, container(1, int64(i)))
+		m.run(tenant, container(2, int64(i)))
+		twice(m, m.host.HandOverLogs, domain.HandOverLogs{App: app(1), Tenant: tenant})
+		m.scrub(tenant)
+		twice(m, m.host.HandOverLogs, domain.HandOverLogs{App: app(1), Tenant: tenant})
+		equal(m.t, "logs", m.Look().Logs, apps{app(1): 0})
+		equal(m.t, "the uid has files", m.Look().hasAnyOf(uid), false)
+	}
+}
+
+func foreignApp(m *trial) {
+	m.claim(m.alice, m.bob)
+	m.run(m.alice, container(1, 1))
+	entry := m.fetch(m.entry(1, domain.Application, m.alice))
+	before := m.Look()
+	entry.Tenant.UID = m.bob.UID
+	twice(m, m.host.RemoveResource, domain.RemoveResource{Entry: entry})
+	twice(m, m.host.RemoveApp, domain.RemoveApp{App: app(1), Tenant: entry.Tenant})
+	twice(m, m.host.HandOverLogs, domain.HandOverLogs{App: app(1), Tenant: entry.Tenant})
+	equal(m.t, "the disks", m.Look(), before)
+}
