@@ -2,6 +2,7 @@ package linux
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"os/user"
 	"strconv"
@@ -31,6 +32,9 @@ func Self() Account {
 // Range returns the uids from first to last, each with the group of the same number.
 // A lease's processes are killed by uid, so it fails if the host has a user or group among them.
 func Range(first, last uint32) ([]Account, error) {
+	if first == 0 || first > last || last == math.MaxUint32 {
+		return nil, fmt.Errorf("%d-%d is not a range of uids between 1 and %d", first, last, uint32(math.MaxUint32-1))
+	}
 	for _, file := range []string{"/etc/passwd", "/etc/group"} {
 		content, err := os.ReadFile(file)
 		if err != nil {

@@ -8,6 +8,8 @@ package linux
 import (
 	"fmt"
 	"os"
+	"sync"
+	"time"
 
 	"bobbin/adapters/linux/internal/warden"
 	"bobbin/adapters/linux/internal/worker"
@@ -37,6 +39,8 @@ type Warden struct {
 	Host
 	warden *warden.Warden
 	node   Account
+	gate   *gate
+	closed sync.Once
 }
 
 // Open takes over the state directory, and makes the directories and the cgroup that are missing.
@@ -45,14 +49,18 @@ func Open(config Config) (*Warden, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Warden{Host: w, warden: w, node: config.Node}, nil
+	g := newGate()
+	return &Warden{Host: g.guard(w), warden: w, node: config.Node, gate: g}, nil
 }
 
 // StoreDir returns the directory for the node's store.
 func (w *Warden) StoreDir() string { return w.warden.StoreDir() }
 
-// Close ends the workers, and lets another node have the state directory. Containers run on.
-func (w *Warden) Close() { w.warden.Close() }
+// Close ends the calls in flight and the workers, and lets another node have the state directory. Containers run on.
+func (w *Warden) Close() {
+	const patience = 30 * time.Second
+	w.closed.Do(func() { w.gate.shut(patience, w.warden.Close) })
+}
 
 // BecomeWorker never returns if this process was started as a warden's worker, which
 // is the same binary. A program that opens a warden must call it first thing in main.

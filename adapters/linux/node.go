@@ -56,7 +56,13 @@ func (w *Warden) StartNode(settings any, files ...*os.File) (*NodeProcess, error
 		// No terminal, so it can neither type into root's nor get its Ctrl-C twice.
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}}
-	if err := p.command.Start(); err != nil {
+	err = sandbox.OnThread(func(thread sandbox.Thread) error {
+		if err := thread.Disown(true); err != nil {
+			return err
+		}
+		return p.command.Start()
+	})
+	if err != nil {
 		near.Close()
 		return nil, fmt.Errorf("start the node's process: %w", err)
 	}
@@ -102,7 +108,7 @@ func JoinWarden(settings any) (*Remote, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Remote{Host: remote{client}, StoreDir: storeDir, Lost: client.Lost()}
+	r := &Remote{Host: remote(client), StoreDir: storeDir, Lost: client.Lost()}
 	for i := range told.Files {
 		r.Files = append(r.Files, os.NewFile(uintptr(firstPassedFD+i), "passed"))
 	}

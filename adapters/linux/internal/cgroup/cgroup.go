@@ -31,7 +31,7 @@ func Find(name string) (Group, error) {
 		return "", errors.New("the cgroup v2 hierarchy is not mounted; Bobbin needs it, alone or beside v1, to track containers")
 	}
 	if name == "" {
-		if name, err = own(); err != nil {
+		if name, err = of(os.Getpid()); err != nil {
 			return "", err
 		}
 	}
@@ -46,13 +46,13 @@ func Find(name string) (Group, error) {
 	return "", fmt.Errorf("the cgroup %s is under no mount of the v2 hierarchy", name)
 }
 
-func own() (string, error) {
-	for line := range strings.Lines(string(proc.Read(os.Getpid(), "cgroup"))) {
+func of(pid int) (string, error) {
+	for line := range strings.Lines(string(proc.Read(pid, "cgroup"))) {
 		if name, ok := strings.CutPrefix(line, "0::"); ok {
 			return strings.TrimSuffix(name, "\n"), nil
 		}
 	}
-	return "", errors.New("this process is in no cgroup of the v2 hierarchy")
+	return "", fmt.Errorf("the process %d is in no cgroup of the v2 hierarchy", pid)
 }
 
 // Child returns a cgroup beneath this one.
@@ -105,6 +105,16 @@ func (g Group) Members() ([]int, error) {
 		}
 	}
 	return pids, err
+}
+
+// Holds reports whether a process is in the cgroup or beneath it, or has gone.
+func (g Group) Holds(pid int) bool {
+	name, err := of(pid)
+	if err != nil {
+		return true
+	}
+	group, err := Find(name)
+	return err == nil && strings.HasPrefix(string(group)+"/", string(g)+"/")
 }
 
 // Kill sends KILL to every process in and beneath it. A fork cannot outrun that.

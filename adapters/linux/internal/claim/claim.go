@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"golang.org/x/sys/unix"
@@ -33,22 +34,25 @@ type Registry struct {
 
 // Acquire claims a uid. It returns whose claim that replaces: nobody's, this node's own, or a dead node's.
 // The claim then lists that node's directories too, until Release, so a crash cannot lose track of them.
-func (r *Registry) Acquire(uid domain.UID) (earlier []Claimant, err error) {
+// If it is nobody's, vacant must agree first: once there is a claim, all that the uid has is taken for Bobbin's.
+func (r *Registry) Acquire(uid domain.UID, vacant func() error) (earlier []Claimant, err error) {
 	unlock, err := r.lock()
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	earlier, err = r.read(uid)
+	if earlier, err = r.read(uid); err == nil && len(earlier) == 0 {
+		err = vacant()
+	}
 	if err != nil {
 		return nil, err
 	}
 	all := []Claimant{r.Self}
 	for i, other := range earlier {
-		if other.StateDir == r.Self.StateDir {
+		if r.IsSelf(other) {
 			continue
 		}
-		if i == 0 && other.stands() {
+		if i == 0 && other.StateDir != r.Self.StateDir && other.stands() {
 			return nil, fmt.Errorf("uid %d is claimed by the node whose state is in %s", uid, other.StateDir)
 		}
 		all = append(all, other)
@@ -62,6 +66,12 @@ func (r *Registry) Acquire(uid domain.UID) (earlier []Claimant, err error) {
 		return nil, err
 	}
 	return earlier, os.Rename(temporary, r.path(uid))
+}
+
+// IsSelf reports whether a claimant is this node, with the directories that it has now.
+func (r *Registry) IsSelf(other Claimant) bool {
+	return other.StateDir == r.Self.StateDir && other.Cgroup == r.Self.Cgroup &&
+		slices.Equal(other.LocalDirs, r.Self.LocalDirs) && slices.Equal(other.LogDirs, r.Self.LogDirs)
 }
 
 // Release ends this node's claim on a uid.
@@ -156,6 +166,12 @@ func Live(stateDir string) (*os.File, error) {
 		return nil, os.NewSyscallError("fcntl", err)
 	}
 	return file, nil
+}
+
+// Retire ends what Live began, at once. Closing would not, while a child that is between fork and exec has a copy.
+func Retire(live *os.File) {
+	_ = unix.FcntlFlock(live.Fd(), unix.F_OFD_SETLK, &unix.Flock_t{Type: unix.F_UNLCK}) // closing does it too, if later
+	live.Close()
 }
 
 // ErrRunning means that the state directory is in use.

@@ -28,6 +28,24 @@ func Open(dir string) (Dir, error) {
 	return Dir{file}, err
 }
 
+// OpenReal opens a directory by a path that had no link in it, and fails if it has one now.
+func OpenReal(dir string) (Dir, error) {
+	file, err := openReal(dir, unix.O_RDONLY|unix.O_DIRECTORY)
+	return Dir{file}, err
+}
+
+// PinReal is to [Dir.Pin] what OpenReal is to [Dir.Sub].
+func PinReal(name string) (*os.File, error) { return openReal(name, unix.O_PATH) }
+
+func openReal(name string, flags int) (*os.File, error) {
+	root, err := Open("/")
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	return root.open("."+name, flags, 0, beneath)
+}
+
 // Close does nothing to a zero Dir.
 func (d Dir) Close() { _ = d.file.Close() }
 
@@ -76,6 +94,9 @@ func (d Dir) Sub(name string) (Dir, error) {
 	file, err := d.open(name, unix.O_RDONLY|unix.O_DIRECTORY, 0, beneath)
 	return Dir{file}, err
 }
+
+// Pin opens a file or directory only to name it, as a mount's source or target.
+func (d Dir) Pin(name string) (*os.File, error) { return d.open(name, unix.O_PATH, 0, beneath) }
 
 // Missing reports whether an error means that no real directory has the name.
 func Missing(err error) bool {
@@ -153,6 +174,42 @@ func (d Dir) Write(name string, content []byte, mode uint32) error {
 	}
 	_, err = file.Write(content)
 	return errors.Join(err, file.Close())
+}
+
+// Replace writes a file of the caller's own, so that a crash leaves the old content or the new.
+func (d Dir) Replace(name string, content []byte, mode uint32) error {
+	temporary := name + ".new"
+	file, err := d.open(temporary, unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC, mode, beneath)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	if err = errors.Join(err, file.Chmod(fs.FileMode(mode)), file.Close()); err != nil {
+		return err
+	}
+	return d.Rename(temporary, name)
+}
+
+// Overwrite changes a file in place, for those who have it open or mounted. It is never empty meanwhile.
+func (d Dir) Overwrite(name string, content []byte) error {
+	file, err := d.open(name, unix.O_WRONLY, 0, beneath)
+	if err != nil {
+		return err
+	}
+	if _, err = file.Write(content); err == nil {
+		err = file.Truncate(int64(len(content)))
+	}
+	return errors.Join(err, file.Close())
+}
+
+// Read returns the content of what OpenRegular opens.
+func (d Dir) Read(name string, uid uint32) ([]byte, error) {
+	file, err := d.OpenRegular(name, uid)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(file)
 }
 
 // OpenRegular opens a regular file of this owner for reading. It never blocks.

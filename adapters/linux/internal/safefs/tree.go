@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -18,6 +19,7 @@ const (
 	// maxIdlePasses is how often a tree is emptied again when something keeps refilling it.
 	maxIdlePasses = 3
 	batchSize     = 1024
+	hoistedPrefix = "deep:"
 )
 
 // RemoveAll removes an entry and all beneath it, whatever their modes and depth. It follows
@@ -26,9 +28,10 @@ func (d Dir) RemoveAll(ctx context.Context, name string) error {
 	for idle := 0; ; idle++ {
 		r := removal{ctx: ctx}
 		err := r.remove(d, name, 0)
-		if r.hoisted && ctx.Err() == nil {
+		refilled := errors.Is(err, unix.ENOTEMPTY)
+		if (r.hoisted || refilled && r.metHoisted) && ctx.Err() == nil {
 			idle = 0
-		} else if !errors.Is(err, unix.ENOTEMPTY) || idle == maxIdlePasses {
+		} else if !refilled || idle == maxIdlePasses {
 			return err
 		}
 	}
@@ -40,9 +43,12 @@ type removal struct {
 	top Dir
 	// hoisted means that something too deep was moved to the top, for the next pass.
 	hoisted bool
+	// metHoisted means that another removal may be doing that.
+	metHoisted bool
 }
 
 func (r *removal) remove(parent Dir, name string, depth int) error {
+	r.metHoisted = r.metHoisted || depth == 1 && strings.HasPrefix(name, hoistedPrefix)
 	err := unix.Unlinkat(parent.fd(), name, 0)
 	if errors.Is(err, unix.EISDIR) {
 		err = unix.Unlinkat(parent.fd(), name, unix.AT_REMOVEDIR)
@@ -66,7 +72,7 @@ func (r *removal) empty(parent Dir, name string, depth int) error {
 	case 0:
 		r.top = dir
 	case maxDepth:
-		err := unix.Renameat(parent.fd(), name, r.top.fd(), rand.Text())
+		err := unix.Renameat(parent.fd(), name, r.top.fd(), hoistedPrefix+rand.Text())
 		r.hoisted = r.hoisted || err == nil
 		return parent.wrap("move", name, err)
 	}

@@ -29,7 +29,7 @@ func Establish(dir string, owner Owner) (Dir, error) {
 	if err != nil {
 		return Dir{}, err
 	}
-	return Open(resolved)
+	return OpenReal(resolved)
 }
 
 func establish(dir string, owner, self Owner, trusted []uint32) error {
@@ -41,7 +41,7 @@ func establish(dir string, owner, self Owner, trusted []uint32) error {
 		return err
 	}
 	if err := os.Mkdir(dir, 0o755); err == nil {
-		return errors.Join(os.Chmod(dir, 0o755), os.Lchown(dir, int(owner.UID), int(owner.GID)))
+		return giveNew(dir, owner)
 	}
 	entry, err := os.Lstat(dir)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -49,9 +49,23 @@ func establish(dir string, owner, self Owner, trusted []uint32) error {
 	} else if err != nil {
 		return err
 	}
+	uid := entry.Sys().(*syscall.Stat_t).Uid
+	if entry.Mode()&fs.ModeSymlink != 0 && uid != 0 && uid != self.UID {
+		return fmt.Errorf("%s is a link that uid %d could point anywhere; name its target, or give the link to root", dir, uid)
+	}
 	above, err := os.Stat(parent)
-	if uid := entry.Sys().(*syscall.Stat_t).Uid; err == nil && above.Mode()&0o002 != 0 && !slices.Contains(trusted, uid) {
+	if err == nil && above.Mode()&0o002 != 0 && !slices.Contains(trusted, uid) {
 		return fmt.Errorf("%s belongs to uid %d and lies in a directory that anyone can write; remove it, or use another", dir, uid)
 	}
 	return err
+}
+
+// giveNew follows no link, which the parent's owner could have put in the new directory's place.
+func giveNew(dir string, owner Owner) error {
+	file, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY|syscall.O_NOFOLLOW, 0)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return Dir{file}.Give(owner, 0o755)
 }

@@ -6,6 +6,7 @@ package sandbox
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"runtime"
 	"syscall"
@@ -68,6 +69,26 @@ func setFileIdentity(owner safefs.Owner) error {
 	return nil
 }
 
+// Disown keeps the thread's children from root's session keyring and, if they are to be sealed, from gaining privileges.
+func (t Thread) Disown(sealed bool) error {
+	if !t.privileged {
+		return nil
+	}
+	// A kernel without keys has no keyring to leave.
+	if _, _, errno := unix.Syscall(unix.SYS_KEYCTL, unix.KEYCTL_JOIN_SESSION_KEYRING, 0, 0); errno != 0 && errno != unix.ENOSYS {
+		return os.NewSyscallError("keyctl", errno)
+	}
+	if !sealed {
+		return nil
+	}
+	return os.NewSyscallError("prctl", unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
+}
+
+// WithholdDescriptors keeps what this process inherited, beyond the standard three, from all that it starts.
+func WithholdDescriptors() error {
+	return os.NewSyscallError("close_range", unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC))
+}
+
 // Command is a process to start, in a session of its own.
 type Command struct {
 	Path      string
@@ -88,14 +109,8 @@ func (t Thread) Start(command Command) (*proc.Process, error) {
 		if err := command.View.enter(); err != nil {
 			return nil, err
 		}
-		// The session keyring is inherited, and would be root's. A kernel without keys has none.
-		if _, _, errno := unix.Syscall(unix.SYS_KEYCTL, unix.KEYCTL_JOIN_SESSION_KEYRING, 0, 0); errno != 0 && errno != unix.ENOSYS {
-			return nil, os.NewSyscallError("keyctl", errno)
-		}
-		if command.View.Sealed {
-			if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
-				return nil, os.NewSyscallError("prctl", err)
-			}
+		if err := t.Disown(command.View.Sealed); err != nil {
+			return nil, err
 		}
 		attributes.UseCgroupFD, attributes.CgroupFD = true, int(command.Cgroup.Fd())
 		if owner := command.Owner; owner != nil {

@@ -7,9 +7,11 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"bobbin/adapters/linux/internal/safefs"
 )
 
-// View is how a process sees the file system. All its paths are free of links.
+// View is how a process sees the file system. No path in it may lead through a link.
 type View struct {
 	// Sealed makes the host read-only and its setuid programs powerless, hides other
 	// users' processes, and gives the process its own shared memory and IPC.
@@ -53,10 +55,15 @@ func (v *View) enter() error {
 	if err := v.unshare(); err != nil {
 		return err
 	}
+	root, err := safefs.Open("/")
+	if err != nil {
+		return err
+	}
+	defer root.Close()
 	unix.Umask(0o022) // for the mount points
 	defer unix.Umask(tenantUmask)
 	for i, l := range layers {
-		if err := l.mount(layers[:i], v.Sealed && within(l.target, sharedMemory)); err != nil {
+		if err := l.mount(root, layers[:i], v.Sealed && within(l.target, sharedMemory)); err != nil {
 			return fmt.Errorf("mount %s: %w", l.target, err)
 		}
 	}
@@ -117,25 +124,33 @@ func (v *View) unshare() error {
 }
 
 // mount makes the mount point if it lies in a blank, as the earlier layers or else inBlank say.
-func (l layer) mount(earlier []layer, inBlank bool) error {
+// It follows no link, with which the owner of a directory on the way could have /etc covered.
+func (l layer) mount(root safefs.Dir, earlier []layer, inBlank bool) error {
 	for _, outer := range earlier {
 		if within(l.target, outer.target) {
 			inBlank = outer.blank
 		}
 	}
+	name := strings.TrimPrefix(l.target, "/")
 	if inBlank {
-		if err := os.MkdirAll(l.target, 0o755); err != nil {
+		point, err := root.Ensure(name, 0o755)
+		if err != nil {
 			return err
 		}
+		point.Close()
+		if l.tree < 0 { // hidden already
+			return nil
+		}
 	}
-	switch {
-	case l.tree >= 0:
-		return unix.MoveMount(l.tree, "", unix.AT_FDCWD, l.target, unix.MOVE_MOUNT_F_EMPTY_PATH)
-	case inBlank: // hidden already
-		return nil
-	default:
-		return unix.Mount("tmpfs", l.target, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "mode=755")
+	point, err := root.Pin(name)
+	if err != nil {
+		return err
 	}
+	defer point.Close()
+	if l.tree < 0 {
+		return unix.Mount("tmpfs", fmt.Sprintf("/proc/thread-self/fd/%d", point.Fd()), "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "mode=755")
+	}
+	return unix.MoveMount(l.tree, "", int(point.Fd()), "", unix.MOVE_MOUNT_F_EMPTY_PATH|unix.MOVE_MOUNT_T_EMPTY_PATH)
 }
 
 // within reports whether a path is dir, or beneath it.

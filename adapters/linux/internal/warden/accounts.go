@@ -5,15 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"sync"
-	"time"
 
 	"bobbin/adapters/linux/internal/cgroup"
 	"bobbin/adapters/linux/internal/claim"
-	"bobbin/adapters/linux/internal/proc"
 	"bobbin/adapters/linux/internal/safefs"
 	"bobbin/domain"
 )
@@ -23,8 +20,9 @@ type tenancy struct {
 	uid     domain.UID
 	records safefs.Dir
 	// use is shared by all that could make a file or process for the uid. A claim or scrub excludes them.
-	use     sync.RWMutex
-	user    string // empty until the claim is complete, and from the start of the scrub
+	use sync.RWMutex
+	// user is empty until the claim is complete, and from the start of the scrub. It changes under the warden's mutex too.
+	user    string
 	account Account
 	held    bool // the host-wide claim, which a reboot ends
 }
@@ -35,11 +33,7 @@ type tenantRecord struct {
 	Account Account
 }
 
-const (
-	tenantFile = "tenant"
-	// killPatience is how long a scrub waits for processes to die before the uid is quarantined.
-	killPatience = 10 * time.Second
-)
+const tenantFile = "tenant"
 
 func (w *Warden) cgroupOf(uid domain.UID) cgroup.Group {
 	return cgroupIn(w.cgroups, uid)
@@ -76,16 +70,20 @@ func (w *Warden) loadTenancy(uid domain.UID) error {
 	if !w.privileged {
 		return fmt.Errorf("uid %d still has a lease in %s, which only root can end", uid, w.config.StateDir)
 	}
+	if uint32(uid) == w.config.Node.UID {
+		return fmt.Errorf("uid %d still has a lease in %s, so it cannot be the node's own", uid, w.config.StateDir)
+	}
 	t, err := w.openTenancy(uid)
 	if err != nil {
 		return err
 	}
 	// Without its record the uid takes no more work, and can still be scrubbed.
 	var record tenantRecord
-	if content, err := os.ReadFile(t.records.Path(tenantFile)); err == nil && json.Unmarshal(content, &record) == nil {
+	if content, err := t.records.Read(tenantFile, 0); err == nil && json.Unmarshal(content, &record) == nil {
 		t.user, t.account = record.User, record.Account
-		_, err := w.claims.Acquire(uid)
-		t.held = err == nil
+		// If another node has had the uid meanwhile, what its tenant left must go before any more work is done.
+		earlier, err := w.claims.Acquire(uid, func() error { return w.checkVacant(uid) })
+		t.held = err == nil && !slices.ContainsFunc(earlier, func(c claim.Claimant) bool { return c.StateDir != w.config.StateDir })
 		return w.writeIdentity(t, t.user)
 	}
 	return nil
@@ -154,6 +152,7 @@ func (w *Warden) Claim(ctx context.Context, request domain.Claim) error {
 	case t.user != "" && t.user != user:
 		return fmt.Errorf("uid %d has not been scrubbed since %q had it", uid, t.user)
 	}
+	w.setUser(t, "")
 	if err := w.clean(ctx, t); err != nil {
 		return err
 	}
@@ -162,115 +161,41 @@ func (w *Warden) Claim(ctx context.Context, request domain.Claim) error {
 	if err := errors.Join(w.writeIdentity(t, user), w.writeTenant(t, user)); err != nil {
 		return err
 	}
-	t.user = user
+	w.setUser(t, user)
 	return nil
 }
+
+func (w *Warden) setUser(t *tenancy, user string) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	t.user = user
+}
+
+// userOf returns the submitter who has a uid, if any.
+func (w *Warden) userOf(uid domain.UID) string {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if t := w.tenancies[uid]; t != nil {
+		return t.user
+	}
+	return ""
+}
+
+// answersFor reports whether what a uid owns on the disks is this node's to remove or hand over.
+func (w *Warden) answersFor(uid domain.UID) bool { return w.tenancy(uid) != nil || w.grant.InPool(uid) }
 
 func (w *Warden) writeTenant(t *tenancy, user string) error {
 	content, err := json.Marshal(tenantRecord{User: user, Account: t.account})
 	if err == nil {
-		err = w.replaceRecord(t.records, tenantFile, content, 0o600)
+		err = t.records.Replace(tenantFile, content, 0o600)
 	}
 	if err != nil {
 		return err
 	}
-	file, err := os.Open(t.records.Path(tenantFile))
+	file, err := t.records.OpenRegular(tenantFile, 0)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	return errors.Join(file.Sync(), t.records.Sync(), w.records.Sync())
-}
-
-// Scrub implements [ports.Accounts].
-func (w *Warden) Scrub(ctx context.Context, request domain.Scrub) error {
-	uid := request.UID
-	if uid == 0 {
-		return errors.New("the node's own account is never scrubbed")
-	}
-	if w.tenancy(uid) == nil && !w.grant.InPool(uid) {
-		return nil // it was never used here, or has been scrubbed since
-	}
-	t, err := w.openTenancy(uid)
-	if err != nil {
-		return err
-	}
-	t.use.Lock()
-	defer t.use.Unlock()
-	if w.tenancy(uid) != t {
-		return nil
-	}
-	t.user = ""
-	if err := errors.Join(t.records.RemoveAll(ctx, tenantFile), w.clean(ctx, t)); err != nil {
-		return err
-	}
-	if err := w.claims.Release(uid); err != nil {
-		return err
-	}
-	t.held = false
-	if err := removeDurably(ctx, w.records, uidName(uid)); err != nil {
-		return err
-	}
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	delete(w.tenancies, uid)
-	t.records.Close()
-	return nil
-}
-
-// clean takes the host-wide claim, then removes the uid's processes and files, a dead node's included.
-func (w *Warden) clean(ctx context.Context, t *tenancy) error {
-	patience, cancel := context.WithTimeoutCause(ctx, killPatience, fmt.Errorf("uid %d has a process that does not die", t.uid))
-	defer cancel()
-	// Its own cgroup is the node's to empty whoever holds the claim.
-	if err := errors.Join(w.workers.stop(patience, t.uid), w.cgroupOf(t.uid).Empty(patience)); err != nil {
-		return err
-	}
-	earlier, err := w.claims.Acquire(t.uid)
-	if err != nil {
-		return err
-	}
-	t.held = true
-	owned := proc.OwnedBy(uint32(t.uid))
-	if len(earlier) > 0 {
-		err = proc.KillAll(patience, owned)
-	} else if pids, failure := proc.Find(owned); failure != nil || len(pids) > 0 {
-		// No Bobbin started them, so none may kill them, now or at the next try.
-		t.held = false
-		return errors.Join(failure, w.claims.Release(t.uid), fmt.Errorf("uid %d is in use outside Bobbin, by the processes %v", t.uid, pids))
-	}
-	if err != nil {
-		return err
-	}
-	err = errors.Join(w.disks.sweep(ctx, t.uid), w.cgroupOf(t.uid).Remove())
-	for _, node := range earlier {
-		err = errors.Join(err, w.sweepAfter(ctx, node, t.uid))
-	}
-	return err
-}
-
-// sweepAfter removes what a uid has in the directories of an earlier claimant.
-func (w *Warden) sweepAfter(ctx context.Context, node claim.Claimant, uid domain.UID) error {
-	if node.StateDir == w.config.StateDir {
-		return nil
-	}
-	theirs := disks{local: openThose(node.LocalDirs), logs: openThose(node.LogDirs)}
-	defer theirs.close()
-	err := theirs.sweep(ctx, uid)
-	if tree := cgroup.Group(node.Cgroup); tree != "" {
-		err = errors.Join(err, cgroupIn(tree, uid).Remove())
-		tree.RemoveIfUnused()
-	}
-	return err
-}
-
-// openThose opens the directories that are still there.
-func openThose(names []string) map[string]safefs.Dir {
-	dirs := map[string]safefs.Dir{}
-	for _, name := range names {
-		if dir, err := safefs.Open(name); err == nil {
-			dirs[name] = dir
-		}
-	}
-	return dirs
 }

@@ -22,6 +22,12 @@ type container struct {
 	warden *Warden
 }
 
+// containerKey has the uid, so that a request with the wrong one cannot reach another lease's container.
+type containerKey struct {
+	uid domain.UID
+	id  domain.ContainerID
+}
+
 // running is a parent shell that this warden started.
 type running struct {
 	pid    int
@@ -33,6 +39,8 @@ func (w *Warden) container(placement domain.Placement) container {
 	return container{Placement: placement, warden: w}
 }
 
+func (c container) key() containerKey { return containerKey{uid: c.Tenant.UID, id: c.Container} }
+
 func (c container) statusName() string { return c.Container.String() + ".status" }
 
 func (c container) statusPath() string { return path.Join(uidName(c.Tenant.UID), c.statusName()) }
@@ -40,8 +48,7 @@ func (c container) statusPath() string { return path.Join(uidName(c.Tenant.UID),
 func (c container) processes() processes {
 	w := c.warden
 	if w.privileged {
-		parent := w.cgroupOf(c.Tenant.UID)
-		return inCgroup{parent: parent, group: parent.Child(c.Container.String())}
+		return w.inCgroup(c.Tenant.UID, c.Container.String())
 	}
 	m := marked{variable: "BOBBIN_CONTAINER=" + w.records.Path(c.statusPath())}
 	if r := c.running(); r != nil {
@@ -55,7 +62,7 @@ func (c container) watch(shell *proc.Process, output []*stream) {
 	w, r := c.warden, &running{pid: shell.PID, ended: make(chan struct{}), output: output}
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	w.containers[c.Container] = r
+	w.containers[c.key()] = r
 	go func() {
 		defer close(r.ended)
 		defer shell.Close()
@@ -66,13 +73,13 @@ func (c container) watch(shell *proc.Process, output []*stream) {
 func (c container) running() *running {
 	c.warden.mutex.Lock()
 	defer c.warden.mutex.Unlock()
-	return c.warden.containers[c.Container]
+	return c.warden.containers[c.key()]
 }
 
 func (c container) forget() {
 	c.warden.mutex.Lock()
 	defer c.warden.mutex.Unlock()
-	delete(c.warden.containers, c.Container)
+	delete(c.warden.containers, c.key())
 }
 
 // status is what the parent shell has written. The tenant can trace that shell, so none of it is taken on trust.
@@ -103,7 +110,12 @@ func (c container) status() status {
 // Await implements [ports.Containers].
 func (w *Warden) Await(ctx context.Context, request domain.Await) (domain.Exit, error) {
 	c := w.container(request.Placement)
+	endTurn, err := w.turns.take(ctx, c.Container.Subject()) // a launch that is under way comes first
+	if err != nil {
+		return domain.Exit{}, err
+	}
 	r := c.running()
+	endTurn()
 	if err := c.awaitShell(ctx, r); err != nil {
 		return domain.Exit{}, err
 	}
@@ -199,6 +211,14 @@ func (w *Warden) SendSignal(_ context.Context, request domain.SendSignal) error 
 
 // RemoveContainer implements [ports.Containers].
 func (w *Warden) RemoveContainer(ctx context.Context, request domain.RemoveContainer) error {
+	if err := w.grant.Cleanup(request.Tenant); err != nil {
+		return err
+	}
+	endTurn, err := w.turns.take(ctx, request.Container.Subject())
+	if err != nil {
+		return err
+	}
+	defer endTurn()
 	return w.container(request.Placement).remove(ctx)
 }
 
@@ -216,5 +236,10 @@ func (c container) remove(ctx context.Context) error {
 }
 
 func (c container) removeLogs(ctx context.Context) error {
-	return onEach(c.warden.disks.logs, c.Container.App().String(), func(app safefs.Dir) error { return app.RemoveAll(ctx, c.Container.String()) })
+	return onEach(c.warden.disks.logs, c.Container.App().String(), func(app safefs.Dir) error {
+		if !ownedBy(app, c.warden.uidOf(c.Tenant)) {
+			return nil
+		}
+		return app.RemoveAll(ctx, c.Container.String())
+	})
 }

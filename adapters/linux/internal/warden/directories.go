@@ -19,14 +19,11 @@ func (w *Warden) RemoveApp(ctx context.Context, request domain.RemoveApp) error 
 // HandOverLogs implements [ports.Directories].
 func (w *Warden) HandOverLogs(ctx context.Context, request domain.HandOverLogs) error {
 	node, from := w.config.Node.owner(), w.uidOf(request.Tenant)
-	if request.Tenant.UID == 0 {
-		return nil // they are the node's already
-	}
-	if w.tenancy(request.Tenant.UID) == nil {
-		return errors.New("this node holds no claim on the uid that wrote them")
+	if request.Tenant.UID == 0 || !w.answersFor(request.Tenant.UID) {
+		return nil // they are the node's already, or none of its business
 	}
 	return onEach(w.disks.logs, request.App.String(), func(logs safefs.Dir) error {
-		if !ownedBy(logs, ".", from) {
+		if !ownedBy(logs, from) {
 			return nil
 		}
 		// The top goes last: while it is the tenant's, a scrub would find the rest.

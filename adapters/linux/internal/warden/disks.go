@@ -56,11 +56,11 @@ func uidName(uid domain.UID) string { return strconv.FormatUint(uint64(uid), 10)
 type disks struct {
 	local, logs map[string]safefs.Dir
 	// renaming is held while a tree's owner is checked and acted on, since one name passes from lease to lease.
-	renaming sync.Mutex
+	renaming *sync.Mutex
 }
 
 func (w *Warden) openDisks() error {
-	w.disks.local, w.disks.logs = map[string]safefs.Dir{}, map[string]safefs.Dir{}
+	w.disks = disks{local: map[string]safefs.Dir{}, logs: map[string]safefs.Dir{}, renaming: new(sync.Mutex)}
 	return errors.Join(w.establish("local", w.config.LocalDirs, w.disks.local), w.establish("log", w.config.LogDirs, w.disks.logs))
 }
 
@@ -138,35 +138,37 @@ func (d *disks) eachTree(visit func(parent safefs.Dir, name string) error) error
 func (d *disks) sweep(ctx context.Context, uid domain.UID) error {
 	return errors.Join(
 		d.eachTree(func(parent safefs.Dir, name string) error {
-			aside, err := d.setAside(parent, name, func(owner uint32) bool { return owner == uint32(uid) })
-			if aside == "" {
-				return err
+			d.renaming.Lock()
+			defer d.renaming.Unlock()
+			if owner, err := parent.OwnerOf(name); err != nil || owner != uint32(uid) || isAside(name) {
+				return unlessMissing(err)
 			}
-			return parent.RemoveAll(ctx, aside)
+			return parent.Rename(name, newAsideName())
+		}),
+		// A second listing has those too that another lease has set aside since the first.
+		d.eachTree(func(parent safefs.Dir, name string) error {
+			if !isAside(name) {
+				return nil
+			}
+			if owner, err := parent.OwnerOf(name); err != nil || owner != uint32(uid) {
+				return unlessMissing(err)
+			}
+			return parent.RemoveAll(ctx, name)
 		}),
 		d.eachParent(safefs.Dir.Sync),
 		onEach(d.local, privateArea, func(area safefs.Dir) error { return removeDurably(ctx, area, uidName(uid)) }),
 	)
 }
 
-// setAside frees a name at once, if its owner is unwanted, and returns the tree's new one.
-func (d *disks) setAside(parent safefs.Dir, name string, unwanted func(owner uint32) bool) (string, error) {
-	d.renaming.Lock()
-	defer d.renaming.Unlock()
-	owner, err := parent.OwnerOf(name)
-	switch {
-	case safefs.Missing(err) || err == nil && !unwanted(owner):
-		return "", nil
-	case err != nil:
-		return "", err
-	case strings.HasPrefix(name, asidePrefix):
-		return name, nil
+func isAside(name string) bool { return strings.HasPrefix(name, asidePrefix) }
+
+func newAsideName() string { return asidePrefix + rand.Text() }
+
+func unlessMissing(err error) error {
+	if safefs.Missing(err) {
+		return nil
 	}
-	aside := asidePrefix + rand.Text()
-	if err := parent.Rename(name, aside); err != nil {
-		return "", err
-	}
-	return aside, nil
+	return err
 }
 
 func removeDurably(ctx context.Context, dir safefs.Dir, name string) error {
@@ -178,21 +180,36 @@ func removeDurably(ctx context.Context, dir safefs.Dir, name string) error {
 
 // tenantTree opens a tenant's directory in one of the node's, making it if need be. What an earlier
 // owner has there is set aside for the scrub of that uid or, if none is to come, removed.
-func (w *Warden) tenantTree(ctx context.Context, parent safefs.Dir, name string, t *tenancy, keepNodes bool) (safefs.Dir, error) {
-	var former uint32
-	aside, err := w.disks.setAside(parent, name, func(owner uint32) bool {
-		former = owner
-		return owner != t.account.UID && (!keepNodes || owner != w.config.Node.UID)
-	})
-	if aside != "" && (former == 0 || w.tenancy(domain.UID(former)) == nil) {
-		err = parent.RemoveAll(ctx, aside)
+func (w *Warden) tenantTree(ctx context.Context, parent safefs.Dir, name, user string, t *tenancy, keepNodes bool) (dir safefs.Dir, err error) {
+	w.disks.renaming.Lock() // until the new directory is the tenant's
+	orphan, err := w.makeWay(parent, name, user, t, keepNodes)
+	if err == nil {
+		dir, err = parent.EnsureOwned(name, safefs.Owner{UID: t.account.UID, GID: w.config.Node.GID}, userDirMode)
+	}
+	w.disks.renaming.Unlock()
+	if orphan != "" {
+		err = errors.Join(err, parent.RemoveAll(ctx, orphan))
 	}
 	if err != nil {
-		return safefs.Dir{}, err
+		dir.Close()
 	}
-	w.disks.renaming.Lock() // until the new directory is the tenant's
-	defer w.disks.renaming.Unlock()
-	return parent.EnsureOwned(name, safefs.Owner{UID: t.account.UID, GID: w.config.Node.GID}, userDirMode)
+	return dir, err
+}
+
+// makeWay sets aside what another uid has under a name. It returns the new name if no scrub will remove that.
+func (w *Warden) makeWay(parent safefs.Dir, name, user string, t *tenancy, keepNodes bool) (orphan string, err error) {
+	former, err := parent.OwnerOf(name)
+	if err != nil || former == t.account.UID || keepNodes && former == w.config.Node.UID {
+		return "", unlessMissing(err)
+	}
+	if holder := w.userOf(domain.UID(former)); holder != "" && holder != user {
+		return "", fmt.Errorf("%s belongs to uid %d, which is leased to %q", parent.Path(name), former, holder)
+	}
+	aside := newAsideName()
+	if err := parent.Rename(name, aside); err != nil || former != 0 && w.tenancy(domain.UID(former)) != nil {
+		return "", err
+	}
+	return aside, nil
 }
 
 func (w *Warden) userDir(ctx context.Context, disk, user string, t *tenancy) (safefs.Dir, error) {
@@ -201,7 +218,7 @@ func (w *Warden) userDir(ctx context.Context, disk, user string, t *tenancy) (sa
 		return safefs.Dir{}, err
 	}
 	defer parent.Close()
-	return w.tenantTree(ctx, parent, user, t, false)
+	return w.tenantTree(ctx, parent, user, user, t, false)
 }
 
 func (w *Warden) nodeDir(disk, name string) (safefs.Dir, error) {
@@ -210,11 +227,11 @@ func (w *Warden) nodeDir(disk, name string) (safefs.Dir, error) {
 
 // inUserDirs calls f with a directory beneath the tenant's on each disk. One that has passed to another uid is left alone.
 func (w *Warden) inUserDirs(tenant domain.Tenant, name string, f func(safefs.Dir) error) error {
-	if err := w.grant.Cleanup(tenant); err != nil {
+	if err := w.grant.Cleanup(tenant); err != nil || !w.answersFor(tenant.UID) {
 		return err
 	}
 	return onEach(w.disks.local, path.Join(userCaches, tenant.User), func(user safefs.Dir) error {
-		if !ownedBy(user, ".", w.uidOf(tenant)) {
+		if !ownedBy(user, w.uidOf(tenant)) {
 			return nil
 		}
 		return in(user, name, f)

@@ -39,6 +39,7 @@ type launch struct {
 	secrets *ports.LaunchContext
 
 	userDirs, logDirs []safefs.Dir // the tenant's and the application's, in the order of LocalDirs and LogDirs
+	symlinks          []symlink
 	stdout, stderr    *os.File
 	files             []*os.File // to close afterwards
 }
@@ -63,6 +64,11 @@ func (w *Warden) Launch(ctx context.Context, request domain.Launch, secrets *por
 	if err := w.grant.Launch(request); err != nil {
 		return err
 	}
+	endTurn, err := w.turns.take(ctx, request.Container.Subject())
+	if err != nil {
+		return err
+	}
+	defer endTurn()
 	t, err := w.enter(request.Tenant)
 	if err != nil {
 		return err
@@ -79,6 +85,9 @@ func (w *Warden) Launch(ctx context.Context, request domain.Launch, secrets *por
 		return err
 	}
 	if err := l.openTrees(ctx); err != nil {
+		return err
+	}
+	if l.symlinks, err = w.expand(l.Links); err != nil {
 		return err
 	}
 	return l.start(status)
@@ -112,7 +121,7 @@ func (l *launch) openTrees(ctx context.Context) error {
 	}
 	for _, disk := range l.LogDirs {
 		// If the application has been here before, its logs are the node's by now, and stay.
-		dir, err := l.keep(w.tenantTree(ctx, w.disks.logs[disk], l.Container.App().String(), l.tenancy, true))
+		dir, err := l.keep(w.tenantTree(ctx, w.disks.logs[disk], l.Container.App().String(), l.Tenant.User, l.tenancy, true))
 		if err != nil {
 			return err
 		}
@@ -193,8 +202,8 @@ func (l *launch) furnish() error {
 		return err
 	}
 	err = errors.Join(work.Mkdir("tmp", workDirMode), work.Write(script.Name, text, 0o700), work.Write(script.TokenFile, tokens, 0o600))
-	for i := 0; err == nil && i < len(l.Links); i++ {
-		err = l.link(work, l.Links[i])
+	for i := 0; err == nil && i < len(l.symlinks); i++ {
+		err = l.symlinks[i].makeIn(work)
 	}
 	return err
 }
@@ -206,30 +215,6 @@ func ensureAppDir(user safefs.Dir, app domain.AppID) (safefs.Dir, error) {
 	}
 	defer apps.Close()
 	return apps.Ensure(app.String(), appDirMode)
-}
-
-func (l *launch) link(work safefs.Dir, link domain.Link) error {
-	disk, target := l.warden.disks.local[link.Target.Disk], entryPath(link.Target)
-	if path.Base(link.Name) != "*" {
-		return work.Symlink(disk.Path(target), link.Name, workDirMode)
-	}
-	children, err := listIn(disk, target)
-	for _, child := range children {
-		// A name that is taken, by another wildcard or a resource of its own, stays as it is.
-		if failure := work.Symlink(disk.Path(target, child), child, workDirMode); !errors.Is(failure, fs.ErrExist) {
-			err = errors.Join(err, failure)
-		}
-	}
-	return err
-}
-
-// entryPath returns where a resource lies on its disk.
-func entryPath(entry domain.CacheEntry) string {
-	name := path.Join(cachePath(entry), entryName(entry), entry.Name)
-	if entry.Visibility == domain.Public {
-		return name
-	}
-	return path.Join(userCaches, entry.Tenant.User, name)
 }
 
 func (l *launch) variables() []script.Variable {

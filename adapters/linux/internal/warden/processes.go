@@ -12,6 +12,7 @@ import (
 	"bobbin/adapters/linux/internal/cgroup"
 	"bobbin/adapters/linux/internal/proc"
 	"bobbin/adapters/linux/internal/sandbox"
+	"bobbin/domain"
 )
 
 // processes is all that one container has started.
@@ -24,14 +25,21 @@ type processes interface {
 	kill() error
 	// empty kills, and returns once none is left.
 	empty(ctx context.Context) error
+	// remove fails while there is one.
 	remove() error
 }
 
 // inCgroup is how root tracks them. None can leave.
-type inCgroup struct{ parent, group cgroup.Group }
+type inCgroup struct{ tree, parent, group cgroup.Group }
+
+func (w *Warden) inCgroup(uid domain.UID, name string) inCgroup {
+	parent := w.cgroupOf(uid)
+	return inCgroup{tree: w.cgroups, parent: parent, group: parent.Child(name)}
+}
 
 func (g inCgroup) admit(command *sandbox.Command) (err error) {
-	if err = g.parent.Make(); err == nil {
+	// A node that took over a uid while this one was down may have removed the empty tree.
+	if err = errors.Join(g.tree.Make(), g.parent.Make()); err == nil {
 		command.Cgroup, err = g.group.Open()
 	}
 	return err
@@ -81,4 +89,11 @@ func (m marked) kill() error {
 }
 
 func (m marked) empty(ctx context.Context) error { return proc.KillAll(ctx, m.has) }
-func (marked) remove() error                     { return nil }
+
+func (m marked) remove() error {
+	alive, err := m.alive()
+	if alive {
+		return errors.New("it still has a process")
+	}
+	return err
+}

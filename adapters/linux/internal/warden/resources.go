@@ -25,6 +25,11 @@ func (w *Warden) Fetch(ctx context.Context, request domain.Fetch, _ []byte) (int
 	if entry.Visibility == domain.Public {
 		entry.Tenant, download.User = domain.Tenant{}, cmp.Or(w.config.Node.Name, "yarn")
 	}
+	endTurn, err := w.turns.take(ctx, entry.ID.Subject())
+	if err != nil {
+		return 0, err
+	}
+	defer endTurn()
 	t, err := w.enter(entry.Tenant)
 	if err != nil {
 		return 0, err
@@ -105,6 +110,11 @@ func removeEntry(ctx context.Context, cache safefs.Dir, entry domain.CacheEntry)
 // RemoveResource implements [ports.Resources].
 func (w *Warden) RemoveResource(ctx context.Context, request domain.RemoveResource) error {
 	entry := request.Entry
+	endTurn, err := w.turns.take(ctx, entry.ID.Subject())
+	if err != nil {
+		return err
+	}
+	defer endTurn()
 	remove := func(cache safefs.Dir) error {
 		err := removeEntry(ctx, cache, entry)
 		if err == nil && entry.Visibility == domain.Private { // nothing else would find one that a power loss brought back

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"syscall"
 
-	"golang.org/x/sys/unix"
-
 	"bobbin/adapters/linux/internal/safefs"
 	"bobbin/adapters/linux/internal/sandbox"
 	"bobbin/domain"
@@ -39,7 +37,10 @@ func (w *Warden) studyHost() error {
 	l := &w.layout
 	l.tmp, l.varTmp, l.passwd, l.group = resolved("/tmp"), resolved("/var/tmp"), resolved("/etc/passwd"), resolved("/etc/group")
 	for _, name := range w.config.WritablePaths {
-		target, err := filepath.EvalSymlinks(name)
+		target, err := filepath.Abs(name)
+		if err == nil {
+			target, err = filepath.EvalSymlinks(target)
+		}
 		if err != nil {
 			return fmt.Errorf("a writable path: %w", err)
 		}
@@ -98,13 +99,13 @@ func (w *Warden) writeIdentity(t *tenancy, name string) error {
 		}
 		// It goes first, so the name leads to this uid even if the host has the name too.
 		content = append([]byte(entry), content...)
-		if current, err := os.ReadFile(t.records.Path(file)); err == nil {
+		if current, err := t.records.Read(file, 0); err == nil {
 			if string(current) == string(content) {
 				return nil
 			}
-			return os.WriteFile(t.records.Path(file), content, 0o644) // in place: containers have it mounted
+			return t.records.Overwrite(file, content) // containers have it mounted
 		}
-		return w.replaceRecord(t.records, file, content, 0o644)
+		return t.records.Replace(file, content, 0o644)
 	}
 	return errors.Join(
 		write("passwd", "/etc/passwd", fmt.Sprintf("%s:x:%d:%d::%s:/bin/bash\n", name, t.account.UID, t.account.GID, w.home(t))),
@@ -133,16 +134,15 @@ func (l *launch) view() (*sandbox.View, error) {
 		return view, err
 	}
 	for _, name := range w.layout.writable {
-		if err := l.bindPath(view, name, sandbox.Bind{Target: name, Writable: true}); err != nil {
+		if err := l.bind(view, safefs.PinReal, name, sandbox.Bind{Target: name, Writable: true}); err != nil {
 			return nil, err
 		}
 	}
 	return view, l.bindPrivate(view)
 }
 
-func (l *launch) bindPath(view *sandbox.View, source string, bind sandbox.Bind) (err error) {
-	if bind.Source, err = os.OpenFile(source, unix.O_PATH, 0); err == nil {
-		l.files = append(l.files, bind.Source)
+func (l *launch) bind(view *sandbox.View, pin func(string) (*os.File, error), source string, bind sandbox.Bind) (err error) {
+	if bind.Source, err = l.keepFile(pin(source)); err == nil {
 		view.Binds = append(view.Binds, bind)
 	}
 	return err
@@ -173,8 +173,8 @@ func (l *launch) bindIdentity(view *sandbox.View) error {
 	}
 	layout, records := &l.warden.layout, l.tenancy.records
 	return errors.Join(
-		l.bindPath(view, records.Path("passwd"), sandbox.Bind{Target: layout.passwd}),
-		l.bindPath(view, records.Path("group"), sandbox.Bind{Target: layout.group}))
+		l.bind(view, records.Pin, "passwd", sandbox.Bind{Target: layout.passwd}),
+		l.bind(view, records.Pin, "group", sandbox.Bind{Target: layout.group}))
 }
 
 // bindPrivate gives the container a new /tmp, /var/tmp and HOME. Being new, they hold no link that could misdirect a mount.

@@ -4,6 +4,7 @@
 package warden
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -18,6 +19,7 @@ import (
 	"bobbin/adapters/linux/internal/cgroup"
 	"bobbin/adapters/linux/internal/claim"
 	"bobbin/adapters/linux/internal/safefs"
+	"bobbin/adapters/linux/internal/sandbox"
 	"bobbin/adapters/linux/internal/script"
 	"bobbin/domain"
 	"bobbin/domain/grant"
@@ -32,8 +34,10 @@ type Warden struct {
 	privileged bool
 	script     script.Settings
 
-	lock    *os.File
-	records safefs.Dir // has a directory for each uid in use, and "0" for the node's account
+	lock *os.File
+	// records has a directory for each uid in use, and "0" for the node's account. It is
+	// never used by its path, which may lead through a directory that the node can write.
+	records safefs.Dir
 	store   safefs.Dir
 	disks   disks
 	cgroups cgroup.Group // if privileged
@@ -42,7 +46,8 @@ type Warden struct {
 
 	mutex      sync.Mutex
 	tenancies  map[domain.UID]*tenancy
-	containers map[domain.ContainerID]*running
+	containers map[containerKey]*running
+	turns      turns
 	workers    workers
 }
 
@@ -50,7 +55,7 @@ type Warden struct {
 func Open(config Config) (_ *Warden, err error) {
 	w := &Warden{
 		config: config, privileged: os.Geteuid() == 0,
-		tenancies: map[domain.UID]*tenancy{}, containers: map[domain.ContainerID]*running{},
+		tenancies: map[domain.UID]*tenancy{}, containers: map[containerKey]*running{},
 		grant: grant.Grant{LocalDirs: config.LocalDirs, LogDirs: config.LogDirs},
 	}
 	w.workers.init(w)
@@ -59,7 +64,9 @@ func Open(config Config) (_ *Warden, err error) {
 			w.Close()
 		}
 	}()
-	for _, step := range []func() error{w.checkAccounts, w.openState, w.openDisks, w.openCgroups, w.studyHost, w.loadTenancies} {
+	for _, step := range []func() error{
+		w.checkAccounts, sandbox.WithholdDescriptors, w.openState, w.openDisks, w.openCgroups, w.studyHost, w.loadTenancies,
+	} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -81,7 +88,7 @@ func (w *Warden) checkAccounts() error {
 	case !w.privileged && (len(w.config.Pool) > 0 || node.UID != uint32(os.Geteuid())):
 		return errors.New("only root can run containers as other users")
 	}
-	w.config.Pool = slices.SortedFunc(slices.Values(w.config.Pool), func(a, b Account) int { return int(a.UID) - int(b.UID) })
+	w.config.Pool = slices.SortedFunc(slices.Values(w.config.Pool), func(a, b Account) int { return cmp.Compare(a.UID, b.UID) })
 	for _, account := range w.config.Pool {
 		if account.UID == 0 || account.GID == 0 || account.UID == w.config.Node.UID || account.GID == w.config.Node.GID {
 			return fmt.Errorf("the pool user with uid %d shares its uid or group with root or the node", account.UID)
@@ -109,7 +116,7 @@ func (w *Warden) openState() error {
 	defer state.Close()
 	w.config.StateDir = state.Path()
 	// Whoever can write here could forge the warden's records.
-	if info, err := state.File().Stat(); err != nil || info.Mode()&0o022 != 0 || !ownedBy(state, ".", w.self().UID) {
+	if info, err := state.File().Stat(); err != nil || info.Mode()&0o022 != 0 || !ownedBy(state, w.self().UID) {
 		return fmt.Errorf("the state directory %s must belong to uid %d and be writable by nobody else", state.Path(), w.self().UID)
 	}
 	if w.lock, err = claim.Live(state.Path()); err != nil {
@@ -122,8 +129,8 @@ func (w *Warden) openState() error {
 	return errors.Join(err, state.Sync())
 }
 
-func ownedBy(dir safefs.Dir, name string, uid uint32) bool {
-	owner, err := dir.OwnerOf(name)
+func ownedBy(dir safefs.Dir, uid uint32) bool {
+	owner, err := dir.OwnerOf(".")
 	return err == nil && owner == uid
 }
 
@@ -133,7 +140,7 @@ func (w *Warden) openCgroups() error {
 		return nil
 	}
 	const record = "cgroup"
-	last, err := os.ReadFile(w.records.Path(record))
+	last, err := w.records.Read(record, 0)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -155,7 +162,7 @@ func (w *Warden) openCgroups() error {
 	}
 	hash := sha256.Sum256([]byte(w.config.StateDir))
 	w.cgroups = root.Child(fmt.Sprintf("bobbin-%x", hash[:6]))
-	if err := w.replaceRecord(w.records, record, []byte(w.cgroups), 0o600); err != nil {
+	if err := w.records.Replace(record, []byte(w.cgroups), 0o600); err != nil {
 		return err
 	}
 	if err := w.cgroups.Make(); err != nil {
@@ -164,26 +171,13 @@ func (w *Warden) openCgroups() error {
 	return nil
 }
 
-// replaceRecord writes one of the warden's own files, so that a crash leaves the old content or the new.
-func (w *Warden) replaceRecord(dir safefs.Dir, name string, content []byte, mode os.FileMode) error {
-	temporary := name + ".new"
-	err := os.WriteFile(dir.Path(temporary), content, mode)
-	if err == nil {
-		err = os.Chmod(dir.Path(temporary), mode)
-	}
-	if err != nil {
-		return err
-	}
-	return dir.Rename(temporary, name)
-}
-
 // StoreDir returns the directory for the node's store, which belongs to the node's account.
 func (w *Warden) StoreDir() string { return w.store.Path() }
 
 // Lock returns the file that keeps other nodes out of the state directory while any process has it open.
 func (w *Warden) Lock() *os.File { return w.lock }
 
-// Close ends the workers. Containers run on.
+// Close ends the workers. Containers run on. No call may be in flight.
 func (w *Warden) Close() {
 	w.workers.stopAll()
 	if w.cgroups != "" {
@@ -196,7 +190,9 @@ func (w *Warden) Close() {
 	w.disks.close()
 	w.records.Close()
 	w.store.Close()
-	_ = w.lock.Close()
+	if w.lock != nil {
+		claim.Retire(w.lock)
+	}
 }
 
 // Survey implements [ports.Surveyor].

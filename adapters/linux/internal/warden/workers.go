@@ -61,7 +61,10 @@ func (ws *workers) fetch(ctx context.Context, t *tenancy, request worker.Request
 	answered := make(chan struct{})
 	defer close(answered)
 	go ws.supervise(ctx, p, answered)
-	size, _, err := p.client.Call(ctx, request, dir)
+	size, unwanted, err := p.client.Call(ctx, request, dir)
+	if unwanted != nil {
+		unwanted.Close()
+	}
 	if errors.Is(err, wire.ErrLost) {
 		p.kill()
 		<-p.gone // until then it could still write
@@ -195,9 +198,10 @@ func (ws *workers) start(t *tenancy) (_ *workerProcess, err error) {
 		Args: []string{worker.Name, strconv.Itoa(int(t.account.UID)), strconv.Itoa(int(t.account.GID))},
 	}
 	// A new cgroup each time: some kernels kill what is born into one that has been killed before.
-	var group processes = marked{variable: "BOBBIN_WORKER=1"}
-	if parent := w.cgroupOf(t.uid); w.privileged {
-		group = inCgroup{parent: parent, group: parent.Child(workerPrefix + rand.Text()[:8])}
+	name := workerPrefix + rand.Text()[:8]
+	var group processes = marked{variable: "BOBBIN_WORKER=" + name}
+	if w.privileged {
+		group = w.inCgroup(t.uid, name)
 	}
 	if err := group.admit(&command); err != nil {
 		return nil, err
@@ -214,7 +218,8 @@ func (ws *workers) start(t *tenancy) (_ *workerProcess, err error) {
 		defer close(p.gone)
 		defer p.process.Close()
 		_ = p.process.Wait(context.Background())
-		_ = group.remove() // or the scrub does
+		// A process can be reaped a moment before its cgroup has let go of it.
+		_ = errors.Join(group.empty(context.Background()), group.remove()) // or the scrub does
 	}()
 	return p, nil
 }

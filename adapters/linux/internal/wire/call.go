@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -47,10 +48,13 @@ func Serve[Request, Response any](socket *os.File, handle Handler[Request, Respo
 			cancels.Delete(m.ID)
 			answer := message[Response]{ID: m.ID, Body: body}
 			if err != nil {
-				answer.Err = err.Error()
+				answer.Err = cmp.Or(err.Error(), "unknown error")
 			}
 			closeIfAny(file)
-			_ = c.send(answer, result) // the loop above sees a broken connection
+			// The loop above sees a broken connection.
+			if err := c.send(answer, result); errors.Is(err, errUnsendable) {
+				_ = c.send(message[Response]{ID: m.ID, Err: err.Error()}, nil)
+			}
 			closeIfAny(result)
 		})
 	}
@@ -91,10 +95,7 @@ func (c *Client[Request, Response]) read() {
 		if err != nil {
 			return
 		}
-		c.mutex.Lock()
-		caller := c.waiting[m.ID]
-		delete(c.waiting, m.ID)
-		c.mutex.Unlock()
+		caller := c.take(m.ID)
 		if caller == nil {
 			closeIfAny(file)
 			return
@@ -111,20 +112,36 @@ func (c *Client[Request, Response]) Call(ctx context.Context, request Request, f
 	id := c.lastID
 	c.waiting[id] = answered
 	c.mutex.Unlock()
-	if err := c.conn.send(message[Request]{ID: id, Body: request}, file); err != nil {
+	defer c.take(id)
+	if err := c.conn.send(message[Request]{ID: id, Body: request}, file); errors.Is(err, errUnsendable) {
+		return response, nil, err
+	} else if err != nil {
 		c.Close()
 	}
 	defer context.AfterFunc(ctx, func() { _ = c.conn.send(message[Request]{ID: id, Cancel: true}, nil) })()
+	var a answer[Response]
 	select {
-	case a := <-answered:
-		if a.Err != "" {
-			closeIfAny(a.file)
-			return response, nil, errors.New(a.Err)
-		}
-		return a.Body, a.file, nil
+	case a = <-answered:
 	case <-c.lost:
-		return response, nil, ErrLost
+		if len(answered) == 0 {
+			return response, nil, ErrLost
+		}
+		a = <-answered
 	}
+	if a.Err != "" {
+		closeIfAny(a.file)
+		return response, nil, errors.New(a.Err)
+	}
+	return a.Body, a.file, nil
+}
+
+// take returns who waits for an answer, at most once.
+func (c *Client[Request, Response]) take(id uint64) chan<- answer[Response] {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	caller := c.waiting[id]
+	delete(c.waiting, id)
+	return caller
 }
 
 // Lost is closed once no call can be answered any more.

@@ -16,8 +16,15 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// maxMessage is above the largest start that the RPC server accepts.
-const maxMessage = 64 << 20
+const (
+	// maxMessage is above the largest start that the RPC server accepts.
+	maxMessage = 64 << 20
+	// newStream is a bit in a frame's length. It says that gob's definitions of types start afresh.
+	newStream = 1 << 31
+)
+
+// errUnsendable fails one call, and leaves the connection as it was.
+var errUnsendable = errors.New("the message cannot be sent")
 
 // Pair returns the two ends of a connection.
 func Pair() (near, far *os.File, err error) {
@@ -42,7 +49,7 @@ type conn struct {
 
 	sending sync.Mutex
 	out     bytes.Buffer
-	encoder *gob.Encoder
+	encoder *gob.Encoder // nil before a new stream
 
 	in      bytes.Buffer
 	decoder *gob.Decoder
@@ -56,20 +63,18 @@ func newConn(file *os.File) (*conn, error) {
 		return nil, err
 	}
 	c := &conn{socket: socket.(*net.UnixConn)}
-	c.encoder, c.decoder = gob.NewEncoder(&c.out), gob.NewDecoder(&c.in)
+	c.decoder = gob.NewDecoder(&c.in)
 	return c, nil
 }
 
 func (c *conn) send(m any, file *os.File) error {
 	c.sending.Lock()
 	defer c.sending.Unlock()
-	c.out.Reset()
-	c.out.Write(make([]byte, 4))
-	if err := c.encoder.Encode(m); err != nil {
-		return err
+	frame, err := c.encode(m)
+	if err != nil {
+		c.encoder = nil // it takes the types that it has just defined for sent
+		return fmt.Errorf("%w: %w", errUnsendable, err)
 	}
-	frame := c.out.Bytes()
-	binary.BigEndian.PutUint32(frame, uint32(len(frame)-4))
 	var rights []byte
 	if file != nil {
 		rights = unix.UnixRights(int(file.Fd()))
@@ -79,6 +84,28 @@ func (c *conn) send(m any, file *os.File) error {
 		_, err = c.socket.Write(frame[sent:])
 	}
 	return err
+}
+
+func (c *conn) encode(m any) ([]byte, error) {
+	var flags uint32
+	if c.encoder == nil {
+		c.encoder, flags = gob.NewEncoder(&c.out), newStream
+	}
+	c.out.Reset()
+	c.out.Write(make([]byte, 4))
+	if err := c.encoder.Encode(m); err != nil {
+		return nil, err
+	}
+	frame := c.out.Bytes()
+	binary.BigEndian.PutUint32(frame, flags|uint32(len(frame)-4))
+	return frame, checkSize(len(frame) - 4)
+}
+
+func checkSize(size int) error {
+	if size > maxMessage {
+		return fmt.Errorf("%d bytes are over the limit of %d for a message", size, maxMessage)
+	}
+	return nil
 }
 
 func (c *conn) receive(m any) (*os.File, error) {
@@ -99,9 +126,13 @@ func (c *conn) receive(m any) (*os.File, error) {
 	return file, nil
 }
 
-func (c *conn) decode(size uint32, m any) error {
-	if size > maxMessage {
-		return fmt.Errorf("a message of %d bytes is over the limit of %d", size, maxMessage)
+func (c *conn) decode(header uint32, m any) error {
+	size := int(header &^ newStream)
+	if err := checkSize(size); err != nil {
+		return err
+	}
+	if header&newStream != 0 {
+		c.decoder = gob.NewDecoder(&c.in)
 	}
 	c.in.Reset()
 	if _, err := io.CopyN(&c.in, c.socket, int64(size)); err != nil {

@@ -1,0 +1,98 @@
+package linux
+
+import (
+	"context"
+	"fmt"
+
+	"bobbin/domain"
+	"bobbin/ports"
+)
+
+// request is any call to a [Host]. Without an effect it asks for a survey.
+type request struct {
+	Effect      domain.Effect
+	Secrets     ports.LaunchContext
+	Credentials []byte
+}
+
+type response struct {
+	Survey domain.Survey
+	Exit   domain.Exit
+	Bytes  int64
+}
+
+func dispatch(ctx context.Context, host Host, r request) (answer response, err error) {
+	switch e := r.Effect.(type) {
+	case nil:
+		answer.Survey, err = host.Survey(ctx)
+	case domain.Claim:
+		err = host.Claim(ctx, e)
+	case domain.Scrub:
+		err = host.Scrub(ctx, e)
+	case domain.Launch:
+		err = host.Launch(ctx, e, &r.Secrets)
+	case domain.Await:
+		answer.Exit, err = host.Await(ctx, e)
+	case domain.SendSignal:
+		err = host.SendSignal(ctx, e)
+	case domain.RemoveContainer:
+		err = host.RemoveContainer(ctx, e)
+	case domain.Fetch:
+		answer.Bytes, err = host.Fetch(ctx, e, r.Credentials)
+	case domain.RemoveResource:
+		err = host.RemoveResource(ctx, e)
+	case domain.RemoveApp:
+		err = host.RemoveApp(ctx, e)
+	case domain.HandOverLogs:
+		err = host.HandOverLogs(ctx, e)
+	case domain.RemoveLogs:
+		err = host.RemoveLogs(ctx, e)
+	default:
+		err = fmt.Errorf("the warden does not do %T", e)
+	}
+	return answer, err
+}
+
+// caller is a [Host] whose calls all pass through one function. It is the inverse of dispatch.
+type caller func(context.Context, request) (response, error)
+
+func (c caller) do(ctx context.Context, effect domain.Effect) error {
+	_, err := c(ctx, request{Effect: effect})
+	return err
+}
+
+func (c caller) Survey(ctx context.Context) (domain.Survey, error) {
+	answer, err := c(ctx, request{})
+	return answer.Survey, err
+}
+
+func (c caller) Launch(ctx context.Context, e domain.Launch, secrets *ports.LaunchContext) error {
+	_, err := c(ctx, request{Effect: e, Secrets: *secrets})
+	return err
+}
+
+func (c caller) Await(ctx context.Context, e domain.Await) (domain.Exit, error) {
+	answer, err := c(ctx, request{Effect: e})
+	return answer.Exit, err
+}
+
+func (c caller) Fetch(ctx context.Context, e domain.Fetch, credentials []byte) (int64, error) {
+	answer, err := c(ctx, request{Effect: e, Credentials: credentials})
+	return answer.Bytes, err
+}
+
+func (c caller) Claim(ctx context.Context, e domain.Claim) error           { return c.do(ctx, e) }
+func (c caller) Scrub(ctx context.Context, e domain.Scrub) error           { return c.do(ctx, e) }
+func (c caller) SendSignal(ctx context.Context, e domain.SendSignal) error { return c.do(ctx, e) }
+func (c caller) RemoveApp(ctx context.Context, e domain.RemoveApp) error   { return c.do(ctx, e) }
+func (c caller) RemoveLogs(ctx context.Context, e domain.RemoveLogs) error { return c.do(ctx, e) }
+
+func (c caller) RemoveContainer(ctx context.Context, e domain.RemoveContainer) error {
+	return c.do(ctx, e)
+}
+
+func (c caller) RemoveResource(ctx context.Context, e domain.RemoveResource) error {
+	return c.do(ctx, e)
+}
+
+func (c caller) HandOverLogs(ctx context.Context, e domain.HandOverLogs) error { return c.do(ctx, e) }

@@ -1,0 +1,51 @@
+package linux
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+)
+
+var errClosed = errors.New("the warden is closed")
+
+// gate keeps calls from outliving a warden, whose descriptors could by then stand for other directories.
+type gate struct {
+	open   context.Context
+	cancel context.CancelFunc
+	inside sync.RWMutex
+}
+
+func newGate() *gate {
+	g := &gate{}
+	g.open, g.cancel = context.WithCancel(context.Background())
+	return g
+}
+
+func (g *gate) guard(host Host) Host {
+	return caller(func(ctx context.Context, r request) (response, error) {
+		if g.open.Err() != nil || !g.inside.TryRLock() {
+			return response{}, errClosed
+		}
+		defer g.inside.RUnlock()
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(g.open, cancel)()
+		return dispatch(ctx, host, r)
+	})
+}
+
+// shut cancels the calls inside, and has last run after them. It gives up waiting, since a call may hang on a dead disk.
+func (g *gate) shut(patience time.Duration, last func()) {
+	g.cancel()
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		g.inside.Lock() // for good
+		last()
+	}()
+	select {
+	case <-done:
+	case <-time.After(patience):
+	}
+}

@@ -1,0 +1,53 @@
+package warden
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+
+	"bobbin/adapters/linux/internal/safefs"
+	"bobbin/domain"
+)
+
+// symlink is one name in a working directory.
+type symlink struct {
+	name, target string
+	// wild means that it came from a wildcard, and so yields to whatever has the name.
+	wild bool
+}
+
+// expand lists wildcards' children, last. That is the warden's work, since a tenant may be barred from the disk's top.
+func (w *Warden) expand(links []domain.Link) ([]symlink, error) {
+	var named, wild []symlink
+	for _, link := range links {
+		disk, target := w.disks.local[link.Target.Disk], entryPath(link.Target)
+		if path.Base(link.Name) != "*" {
+			named = append(named, symlink{name: link.Name, target: disk.Path(target)})
+			continue
+		}
+		children, err := listIn(disk, target)
+		if err != nil {
+			return nil, err
+		}
+		for _, child := range children {
+			wild = append(wild, symlink{name: child, target: disk.Path(target, child), wild: true})
+		}
+	}
+	return append(named, wild...), nil
+}
+
+func (s symlink) makeIn(work safefs.Dir) error {
+	if err := work.Symlink(s.target, s.name, workDirMode); !s.wild || !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
+}
+
+// entryPath returns where a resource lies on its disk.
+func entryPath(entry domain.CacheEntry) string {
+	name := path.Join(cachePath(entry), entryName(entry), entry.Name)
+	if entry.Visibility == domain.Public {
+		return name
+	}
+	return path.Join(userCaches, entry.Tenant.User, name)
+}

@@ -1,0 +1,132 @@
+package warden
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"bobbin/adapters/linux/internal/cgroup"
+	"bobbin/adapters/linux/internal/claim"
+	"bobbin/adapters/linux/internal/keyring"
+	"bobbin/adapters/linux/internal/proc"
+	"bobbin/adapters/linux/internal/safefs"
+	"bobbin/domain"
+)
+
+// killPatience is how long a scrub waits for processes to die, and then for keys to go, before the uid is quarantined.
+const killPatience = 10 * time.Second
+
+// Scrub implements [ports.Accounts].
+func (w *Warden) Scrub(ctx context.Context, request domain.Scrub) error {
+	uid := request.UID
+	if uid == 0 {
+		return errors.New("the node's own account is never scrubbed")
+	}
+	if !w.answersFor(uid) {
+		return nil // it was never used here, or has been scrubbed since
+	}
+	t, err := w.openTenancy(uid)
+	if err != nil {
+		return err
+	}
+	t.use.Lock()
+	defer t.use.Unlock()
+	if w.tenancy(uid) != t {
+		return nil
+	}
+	w.setUser(t, "")
+	if err := errors.Join(t.records.RemoveAll(ctx, tenantFile), w.clean(ctx, t)); err != nil {
+		return err
+	}
+	if err := w.claims.Release(uid); err != nil {
+		return err
+	}
+	t.held = false
+	if err := removeDurably(ctx, w.records, uidName(uid)); err != nil {
+		return err
+	}
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	delete(w.tenancies, uid)
+	maps.DeleteFunc(w.containers, func(key containerKey, _ *running) bool { return key.uid == uid })
+	t.records.Close()
+	return nil
+}
+
+// clean takes the host-wide claim, then removes the uid's processes, files and keys, a dead node's included.
+func (w *Warden) clean(ctx context.Context, t *tenancy) error {
+	earlier, err := w.evict(ctx, t)
+	if err != nil {
+		return err
+	}
+	err = errors.Join(w.disks.sweep(ctx, t.uid), w.cgroupOf(t.uid).Remove())
+	for _, node := range earlier {
+		if !w.claims.IsSelf(node) {
+			err = errors.Join(err, w.sweepAfter(ctx, node, t.uid))
+		}
+	}
+	patience, cancel := context.WithTimeout(ctx, killPatience)
+	defer cancel()
+	return errors.Join(err, keyring.Clear(patience, uint32(t.uid)))
+}
+
+// evict takes the claim, and returns the earlier claimants once the uid has no process.
+func (w *Warden) evict(ctx context.Context, t *tenancy) ([]claim.Claimant, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, killPatience, fmt.Errorf("uid %d has a process that does not die", t.uid))
+	defer cancel()
+	// Its own cgroup is the node's to empty whoever holds the claim.
+	if err := errors.Join(w.workers.stop(ctx, t.uid), w.cgroupOf(t.uid).Empty(ctx)); err != nil {
+		return nil, err
+	}
+	earlier, err := w.claims.Acquire(t.uid, func() error { return w.checkVacant(t.uid) })
+	if t.held = err == nil; err != nil || len(earlier) == 0 {
+		return nil, err
+	}
+	// By cgroup first, since a process that keeps forking can outrun a search.
+	for _, node := range earlier {
+		if node.Cgroup != "" {
+			err = errors.Join(err, cgroupIn(cgroup.Group(node.Cgroup), t.uid).Empty(ctx))
+		}
+	}
+	return earlier, errors.Join(err, proc.KillAll(ctx, proc.OwnedBy(uint32(t.uid))))
+}
+
+// checkVacant refuses an unclaimed uid with processes that no Bobbin started, and so none may kill.
+func (w *Warden) checkVacant(uid domain.UID) error {
+	pids, err := proc.Find(proc.OwnedBy(uint32(uid)))
+	pids = slices.DeleteFunc(pids, w.cgroupOf(uid).Holds)
+	if len(pids) > 0 {
+		return fmt.Errorf("uid %d is in use outside Bobbin, by the processes %v", uid, pids)
+	}
+	return err
+}
+
+// sweepAfter removes what a uid has in the directories of an earlier claimant, which may be this node with other settings.
+func (w *Warden) sweepAfter(ctx context.Context, node claim.Claimant, uid domain.UID) error {
+	local, localErr := openThose(node.LocalDirs)
+	logs, logsErr := openThose(node.LogDirs)
+	theirs := disks{local: local, logs: logs, renaming: w.disks.renaming}
+	defer theirs.close()
+	err := errors.Join(localErr, logsErr, theirs.sweep(ctx, uid))
+	if tree := cgroup.Group(node.Cgroup); tree != "" && tree != w.cgroups {
+		err = errors.Join(err, cgroupIn(tree, uid).Remove())
+		tree.RemoveIfUnused()
+	}
+	return err
+}
+
+// openThose opens the directories that are still there.
+func openThose(names []string) (dirs map[string]safefs.Dir, err error) {
+	dirs = map[string]safefs.Dir{}
+	for _, name := range names {
+		if dir, failure := safefs.OpenReal(name); failure == nil {
+			dirs[name] = dir
+		} else if !safefs.Missing(failure) {
+			err = errors.Join(err, failure)
+		}
+	}
+	return dirs, err
+}
