@@ -1,0 +1,41 @@
+package sandbox
+
+import (
+	"errors"
+	"os"
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"bobbin/adapters/linux/internal/linuxtest"
+	"bobbin/adapters/linux/internal/safefs"
+)
+
+var must = linuxtest.Must
+
+func TestNoMountGoesThroughALink(t *testing.T) {
+	linuxtest.NeedRoot(t)
+	dir := linuxtest.OpenDir(t)
+	must(t, errors.Join(os.MkdirAll(dir+"/real/sub", 0o755), os.Mkdir(dir+"/source", 0o755), os.Symlink("real", dir+"/link")))
+	source, err := os.Open(dir + "/source")
+	must(t, err)
+	defer source.Close()
+	for way, want := range map[string]error{"/real/sub": nil, "/link/sub": unix.ELOOP, "/link": unix.ELOOP} {
+		for _, view := range []View{{Hidden: []string{dir + way}}, {Binds: []Bind{{Source: source, Target: dir + way}}}} {
+			if err := OnThread(func(Thread) error { return view.enter() }); !errors.Is(err, want) {
+				t.Errorf("%+v: got %v, want %v", view, err, want)
+			}
+		}
+	}
+}
+
+func TestAThreadActsWithTheOwnersRightsOnlyMeanwhile(t *testing.T) {
+	uid, dir := linuxtest.UIDs(t), linuxtest.OpenDir(t)
+	must(t, OnThread(func(thread Thread) error {
+		err := thread.As(safefs.Owner{UID: uid, GID: uid}, func() error { return os.Mkdir(dir+"/made", 0o700) })
+		if !errors.Is(err, unix.EACCES) {
+			t.Errorf("as the owner: %v", err)
+		}
+		return os.Mkdir(dir+"/made", 0o700)
+	}))
+}

@@ -1,0 +1,98 @@
+package script
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+
+	"bobbin/ports"
+)
+
+type env = map[string]string
+
+func TestScript(t *testing.T) {
+	for _, c := range []struct {
+		name     string
+		settings Settings
+		owned    []Variable
+		launch   ports.LaunchContext
+		want     string
+	}{
+		{
+			name:   "markers are replaced in commands and values",
+			launch: ports.LaunchContext{Commands: []string{"echo", "<LOG_DIR>/out", "{{PATHS}}", "<ADD_OPENS>"}, Env: env{"PATHS": "a<CPS>{{B}}", "B": "<LOG_DIR>"}},
+			want:   "/logs/out a:/logs",
+		},
+		{
+			name: "Java 17 gets its options", settings: Settings{AddOpens: true},
+			launch: ports.LaunchContext{Commands: []string{"echo <ADD_OPENS>"}},
+			want: "--add-opens=java.base/java.lang=ALL-UNNAMED --add-exports=java.base/sun.net.dns=ALL-UNNAMED " +
+				"--add-exports=java.base/sun.net.util=ALL-UNNAMED",
+		},
+		{
+			name:   "a variable comes after those that it refers to",
+			launch: ports.LaunchContext{Commands: []string{"echo $A"}, Env: env{"A": "$B ${C} ${#D}", "B": "b$Z", "C": "c", "D": "four", "Z": "z"}},
+			want:   "bz c 4",
+		},
+		{
+			name:   "a cycle is tolerated",
+			launch: ports.LaunchContext{Commands: []string{"echo $A $B $SELF"}, Env: env{"A": "a$B", "B": "b$A", "SELF": "s$SELF"}},
+			want:   "ab b s",
+		},
+		{
+			name:     "the application overrides what is inherited, and the node overrides the application",
+			settings: Settings{Inherited: []Variable{{"A", "node's"}, {"B", "node's"}, {"USER", "yarn"}}}, owned: []Variable{{"USER", "alice"}},
+			launch: ports.LaunchContext{Argv: []string{"printenv", "A", "B", "C", "USER"}, Env: env{"B": "app's", "C": "$A $USER", "USER": "root"}},
+			want:   "node's\napp's\nnode's alice\nalice",
+		},
+		{
+			name:     "admin values are appended, with references from the application or else the node",
+			settings: Settings{Admin: env{"A": "admin", "B": "$OWN $NODES $NEITHER."}, Environment: env{"OWN": "hidden", "NODES": "n"}},
+			launch:   ports.LaunchContext{Commands: []string{"echo $A $B"}, Env: env{"A": "app", "OWN": "o"}},
+			want:     "app:admin o n .",
+		},
+		{
+			name:   "the command is evaluated twice",
+			launch: ports.LaunchContext{Commands: []string{"$FIRST;", `echo '$B' \$B`}, Env: env{"FIRST": "B=second; true", "B": "first"}},
+			want:   "first second",
+		},
+		{
+			name:   "JVM_PID is the command's own",
+			launch: ports.LaunchContext{Commands: []string{`test $JVM_PID = \$\$ && echo same`}, Env: env{"JVM_PID": "1"}},
+			want:   "same",
+		},
+		{
+			name: "the node's values and an argv stay text", owned: []Variable{{"USER", `'"$(echo x)\`}},
+			launch: ports.LaunchContext{Argv: []string{"sh", "-c", `printf '%s|' "$USER" "$@"`, "sh", "", "it's", "$A <CPS> {{A}}"}},
+			want:   `'"$(echo x)\||it's|$A <CPS> {{A}}|`,
+		},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			text, err := c.settings.Write(&c.launch, c.owned, "/logs")
+			if err != nil {
+				t.Fatal(err)
+			}
+			bash := exec.CommandContext(t.Context(), "/bin/bash", "-c", string(text))
+			bash.Env = []string{"PATH=/usr/bin:/bin"}
+			if output, err := bash.CombinedOutput(); strings.TrimSpace(string(output)) != c.want || err != nil {
+				t.Errorf("got %q, %v; want %q from\n%s", output, err, c.want, text)
+			}
+		})
+	}
+}
+
+func TestANameThatIsNoIdentifierIsRefused(t *testing.T) {
+	for _, name := range []string{"", "1A", "A B", "A=B", "A\n", "$(true)"} {
+		if _, err := new(Settings).Write(&ports.LaunchContext{Env: env{name: ""}}, nil, ""); err == nil {
+			t.Errorf("%q was accepted", name)
+		}
+	}
+}
+
+func TestTokens(t *testing.T) {
+	for given, want := range map[string]string{"": "HDTS\x00\x00\x00", "HDTS\x00abc": "HDTS\x00abc", "HDTS\x01abc": "HDTS\x01abc", "HDTS\x02": "", "HDTS": ""} {
+		if got, err := Tokens([]byte(given)); string(got) != want || (err != nil) != (want == "") {
+			t.Errorf("Tokens(%q) = %q, %v", given, got, err)
+		}
+	}
+}

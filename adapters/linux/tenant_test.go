@@ -1,0 +1,130 @@
+package linux
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"bobbin/domain"
+)
+
+// bait is a directory of the test's that a misdirected warden would change. It looks like any level of a tenant's tree.
+type bait struct {
+	r      *rig
+	dir    string
+	before string
+}
+
+func (r *rig) newBait(launch domain.Launch) *bait {
+	app, container := launch.Container.App().String(), launch.Container.String()
+	for _, name := range []string{"secret", "1/data", container + "/data", app + "/" + container + "/data", app + "/filecache/1/data"} {
+		r.write("bait/"+name, "root's secret", 0o600)
+	}
+	b := &bait{r: r, dir: r.mkdir("bait", 0o777)}
+	b.before = b.listing()
+	return b
+}
+
+func (b *bait) listing() string {
+	var all []string
+	must(b.r.t, filepath.WalkDir(b.dir, func(name string, _ os.DirEntry, err error) error {
+		all = append(all, name+" "+ownership(b.r.t, name))
+		return err
+	}))
+	return lines(all...)
+}
+
+func (b *bait) untouched() {
+	b.r.t.Helper()
+	equal(b.r.t, "the bait", b.listing(), b.before)
+}
+
+func TestWhatATenantPlantsMisdirectsNothing(t *testing.T) {
+	t.Parallel()
+	for place, locate := range map[string]func(domain.Launch) string{
+		"appcache":          func(l domain.Launch) string { return filepath.Dir(appDir(l, 0)) },
+		"application":       func(l domain.Launch) string { return appDir(l, 0) },
+		"application cache": func(l domain.Launch) string { return appDir(l, 0) + "/filecache" },
+		"private cache":     func(l domain.Launch) string { return appDir(l, 0) + "/../../filecache" },
+		"working directory": workDir,
+		"log directory":     logDir,
+	} {
+		for kind, plant := range map[string]string{"link": `ln -s "$bait" "$place"`, "FIFO": `mkfifo "$place"`} {
+			t.Run(kind+" as "+place, func(t *testing.T) {
+				r := pooledRig(t)
+				ctx, launch := t.Context(), r.request(r.alice)
+				b := r.newBait(launch)
+				r.run(r.alice, fmt.Sprintf(`bait=%q place=%q; rm -rf "$place"; %s`, b.dir, filepath.Clean(locate(launch)), plant))
+
+				failures := 0
+				calls := []error{r.Launch(ctx, launch, bash("true"))}
+				r.exit(launch)
+				for _, visibility := range []domain.Visibility{domain.Application, domain.Private} {
+					fetch := r.download(2, visibility, r.alice, r.write("data", "", 0o644))
+					calls = append(calls, r.tryFetch(fetch))
+					fetch.Entry.ID = 1
+					must(t, r.RemoveResource(ctx, domain.RemoveResource{Entry: fetch.Entry}))
+				}
+				for _, err := range calls {
+					if err != nil {
+						failures++
+					}
+				}
+				if failures == 0 {
+					t.Error("no call met what was planted")
+				}
+				must(t, r.RemoveContainer(ctx, domain.RemoveContainer{Placement: launch.Placement}))
+				must(t, r.RemoveApp(ctx, domain.RemoveApp{App: appOf(r.alice), Tenant: r.alice}))
+				must(t, r.HandOverLogs(ctx, domain.HandOverLogs{App: appOf(r.alice), Tenant: r.alice}))
+				must(t, r.scrub(r.alice))
+				must(t, r.RemoveLogs(ctx, domain.RemoveLogs{App: appOf(r.alice)}))
+				b.untouched()
+			})
+		}
+	}
+}
+
+func TestDiagnosticsShowOnlyTheTenantsOwnFiles(t *testing.T) {
+	t.Parallel()
+	r := pooledRig(t)
+	secret := r.write("secret", "root's secret", 0o600)
+	for _, plant := range []string{"ln -s " + secret, "mkfifo", "mkdir"} {
+		launch := r.request(r.alice)
+		must(t, r.Launch(t.Context(), launch, bash(fmt.Sprintf(`cd "${LOG_DIRS%%,*}"; rm prelaunch.err; %s prelaunch.err; %[1]s stderr; exit 3`, plant))))
+		equal(t, "the exit after "+plant, r.exit(launch), domain.Exit{Code: 3})
+	}
+}
+
+func TestATenantCannotReachItsStatusFile(t *testing.T) {
+	t.Parallel()
+	r := pooledRig(t)
+	launch := r.request(r.alice)
+	must(t, r.Launch(t.Context(), launch, bash(`echo 0 >&3 || true; echo 0 >>/proc/$PPID/fd/3 || true; exit 5`)))
+	exit := r.exit(launch)
+	equal(t, "the code", exit.Code, 5)
+	equal(t, "refusals", strings.Count(exit.Stderr, "Bad file descriptor")+strings.Count(exit.Stderr, "Permission denied"), 2)
+}
+
+func TestAWritablePathThatBecomesALinkIsNotFollowed(t *testing.T) {
+	t.Parallel()
+	r := pooledRig(t, func(r *rig) {
+		r.config.WritablePaths = append(r.config.WritablePaths, r.mkdir("shared/outer/inner", 0o777))
+	})
+	b := r.newBait(r.request(r.alice))
+	r.mkdir("bait/inner", 0o777)
+	r.run(r.alice, fmt.Sprintf(`cd %q; mv outer former; ln -s %q outer`, r.shared, b.dir))
+	refused(t, r.Launch(t.Context(), r.request(r.alice), bash("true")), "too many levels of symbolic links")
+}
+
+func TestHandedOverLogsAreAllTheNodes(t *testing.T) {
+	t.Parallel()
+	r := pooledRig(t)
+	launch := r.request(r.alice)
+	r.output(launch, bash(`cd "${LOG_DIRS%,*}"; mkdir -p a/b; cp /bin/true a/b/program; chmod 4755 a/b/program; chmod 0 a/b a; chmod 777 ..`))
+	must(t, r.HandOverLogs(t.Context(), domain.HandOverLogs{App: appOf(r.alice), Tenant: r.alice}))
+	for name, mode := range map[string]string{"..": "700", ".": "750", "a/b": "750", "a/b/program": "755", "prelaunch.out": "640"} {
+		equal(t, name, ownership(t, filepath.Join(logDir(launch), name)), fmt.Sprintf("%d:%[1]d %s", r.config.Node.UID, mode))
+	}
+}

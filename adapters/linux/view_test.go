@@ -1,0 +1,95 @@
+package linux
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"bobbin/adapters/linux/internal/linuxtest"
+	"bobbin/domain"
+)
+
+func TestAPoolUserHasItsSubmittersNameAndNoPrivilege(t *testing.T) {
+	t.Parallel()
+	r := pooledRig(t)
+	want := lines(fmt.Sprintf("uid=%d(alice) gid=%[1]d(alice) groups=%[1]d(alice)", r.alice.UID), "CapPrm:\t0000000000000000", "NoNewPrivs:\t1", "0027")
+	equal(t, "the identity", r.run(r.alice, `id; grep -E '^(CapPrm|NoNewPrivs)' /proc/self/status; umask; test "$HOME" = ~alice`), want)
+}
+
+func TestTheHostIsReadOnlyButForWritablePaths(t *testing.T) {
+	t.Parallel()
+	linuxtest.NeedRoot(t)
+	host := outside(t)
+	for _, name := range []string{"/open", "/listed"} {
+		must(t, os.Mkdir(host+name, 0o700))
+		must(t, os.Chmod(host+name, 0o777))
+	}
+	r := pooledRig(t, func(r *rig) { r.config.WritablePaths = []string{host + "/listed"} })
+	public := r.link("public", r.download(1, domain.Public, r.alice, r.write("public", "", 0o644)))
+	got := r.run(r.alice, fmt.Sprintf(`touch %s/listed/made; touch %[1]s/open/made 2>&1 | grep -o Read-only; grep -o '/filecache ro,' /proc/self/mountinfo`, host), public)
+	equal(t, "the refusal and the public cache", got, lines("Read-only", "/filecache ro,"))
+	equal(t, "the file in the writable path exists", exists(host+"/listed/made"), true)
+}
+
+func TestTemporaryPlacesArePrivate(t *testing.T) {
+	t.Parallel()
+	linuxtest.NeedRoot(t)
+	r := pooledRig(t, func(r *rig) { r.placeDisks(outside(t)); r.config.WritablePaths = nil })
+	const script = `find /tmp /var/tmp /dev/shm "$HOME" -mindepth 1; tail -n +2 /proc/sysvipc/shm
+		for dir in /tmp /var/tmp /dev/shm "$HOME"; do touch "$dir/$CONTAINER_ID"; done; ipcmk -M 4096 >/dev/null`
+	first := r.start(r.alice, script)
+	equal(t, "what the first container finds", r.log(first, "prelaunch.out"), "ready")
+	equal(t, "what its sibling finds", r.run(r.alice, script), "")
+	for _, dir := range []string{"/tmp/", "/var/tmp/", "/dev/shm/"} {
+		equal(t, "the host's "+dir+" has the file", exists(dir+first.Container.String()), false)
+	}
+	equal(t, "the host has the segment", strings.Contains(read(t, "/proc/sysvipc/shm"), fmt.Sprint(" ", r.alice.UID, " ")), false)
+}
+
+func TestNeighboursAndTheNodeAreUnseen(t *testing.T) {
+	t.Parallel()
+	linuxtest.NeedRoot(t)
+	dir := outside(t)
+	r := pooledRig(t, func(r *rig) { r.placeDisks(dir); r.config.StateDir = dir + "/state" })
+	r.start(r.bob, `chmod -R a+rwx "${LOCAL_USER_DIRS%,*}" "${LOG_DIRS%,*}/.."`)
+	got := r.run(r.alice, `stat -c %u /proc/[0-9]* 2>/dev/null | sort -u
+		cd `+dir+`; echo local1/* local?/usercache/* logs?/*; ls state/node state/warden 2>&1 | grep -c denied`)
+	app := appOf(r.alice).String()
+	equal(t, "what alice sees", got, lines(fmt.Sprint(r.alice.UID),
+		"local1/home local1/usercache local1/usercache/alice local2/usercache/alice logs1/"+app+" logs2/"+app, "2"))
+}
+
+// The test is not parallel, so that no other warden takes care of the descriptor.
+func TestAContainerGetsNoStrayDescriptor(t *testing.T) {
+	inherited, err := unix.Open(os.DevNull, unix.O_RDONLY, 0) // without O_CLOEXEC, as a shell's redirection leaves it
+	must(t, err)
+	defer unix.Close(inherited)
+	r := openRig(t)
+	equal(t, "descriptors", r.run(r.alice, `ls /proc/$$/fd; true`), lines("0", "1", "2"))
+}
+
+func TestNoMountReachesAHostWithASharedRoot(t *testing.T) {
+	t.Parallel()
+	linuxtest.NeedRoot(t)
+	const inNamespace = "BOBBIN_TEST_IN_NAMESPACE"
+	if os.Getenv(inNamespace) == "" {
+		linuxtest.Again(t, func(command *exec.Cmd) {
+			// Go makes the new namespace's mounts private, so nothing reaches the real host.
+			command.SysProcAttr, command.Env = &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS}, append(os.Environ(), inNamespace+"=1")
+		})
+		return
+	}
+	must(t, unix.Mount("", "/", "", unix.MS_REC|unix.MS_SHARED, ""))
+	mounts := func() int { return strings.Count(read(t, "/proc/self/mountinfo"), "\n") }
+	before := mounts()
+	r := pooledRig(t)
+	r.link("data", r.download(1, domain.Application, r.alice, r.write("data", "", 0o644)))
+	r.start(r.alice, "")
+	equal(t, "mounts", mounts(), before)
+	r.write("still-writable", "", 0o644)
+}
