@@ -53,6 +53,10 @@ func (l *Loop) run() {
 			l.halt()
 		}
 	})
+	l.serve()
+}
+
+func (l *Loop) serve() {
 	for l.alive.Err() == nil {
 		select {
 		case then := <-l.inbox:
@@ -85,18 +89,29 @@ func (l *Loop) Wait() error {
 // call makes a call on the loop's goroutine, and waits for its answer.
 func (l *Loop) call(ctx context.Context, ask func(reply func(domain.Reply))) (*domain.ContainerStatus, error) {
 	answer := make(chan domain.Reply, 1)
-	l.post(func() { ask(func(reply domain.Reply) { answer <- reply }) })
+	select {
+	case l.inbox <- func() { ask(func(reply domain.Reply) { answer <- reply }) }:
+	case <-l.alive.Done():
+	case <-ctx.Done():
+	}
 	select {
 	case reply := <-answer:
-		if reply.Refusal != nil {
-			return nil, reply.Refusal
-		}
-		return reply.Status, nil
+		return unpack(reply)
 	case <-l.alive.Done():
+		if len(answer) > 0 { // one of the node's last acts
+			return unpack(<-answer)
+		}
 		return nil, &domain.Refusal{Reason: domain.RefusedNotReady, Message: "The node has stopped"}
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+}
+
+func unpack(reply domain.Reply) (*domain.ContainerStatus, error) {
+	if reply.Refusal != nil {
+		return nil, reply.Refusal
+	}
+	return reply.Status, nil
 }
 
 // Start implements [ports.Node].

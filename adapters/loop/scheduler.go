@@ -50,6 +50,9 @@ func (s *scheduler) run(job ports.Job) (then func()) {
 		ctx, cancel = context.WithCancel(ctx)
 		defer cancel()
 		defer context.AfterFunc(job.Cancelled, cancel)()
+		if job.Cancelled.Err() != nil { // AfterFunc would take a moment
+			cancel()
+		}
 	}
 	// A job that is cancelled while it queues runs out of turn, only to fail at once.
 	if lane := s.lanes[job.Lane]; lane != nil && lane.Acquire(ctx, 1) == nil {
