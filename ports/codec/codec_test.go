@@ -1,0 +1,137 @@
+package codec_test
+
+import (
+	"encoding/json"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"bobbin/domain"
+	"bobbin/ports/codec"
+)
+
+var records = []domain.Record{
+	filled[domain.NodeRecord](), filled[domain.AppRecord](), filled[domain.ContainerRecord](), filled[domain.RetiredRecord](),
+	filled[domain.LeaseRecord](), filled[domain.ResourceRecord](),
+}
+
+var events = []domain.Event{
+	domain.Started{Records: records, Survey: filled[domain.Survey]()}, filled[domain.StopRequested](), filled[domain.StartCalled](),
+	filled[domain.StopCalled](), filled[domain.StatusCalled](), filled[domain.SignalCalled](), filled[domain.TimerFired](),
+	filled[domain.Finished](), filled[domain.Fetched](), filled[domain.Exited](), filled[domain.Registered](),
+	filled[domain.HeartbeatAnswered](),
+}
+
+// filled returns a value in which no field is zero, so that a new field is tested too.
+func filled[T any]() (value T) {
+	fill(reflect.ValueOf(&value).Elem())
+	return value
+}
+
+func fill(v reflect.Value) {
+	switch kind := v.Kind(); {
+	case !v.CanSet():
+	case v.Type() == reflect.TypeFor[time.Time]():
+		v.Set(reflect.ValueOf(time.Date(2031, time.March, 4, 5, 6, 7, 8, time.UTC)))
+	case v.Type() == reflect.TypeFor[domain.Subject]():
+		v.Set(reflect.ValueOf(filled[domain.ContainerID]().Subject()))
+	case kind == reflect.Struct:
+		for i := range v.NumField() {
+			fill(v.Field(i))
+		}
+	case kind == reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		fill(v.Elem())
+	case kind == reflect.Slice:
+		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
+		fill(v.Index(0))
+	case kind == reflect.String:
+		v.SetString("é \"<\n")
+	case kind == reflect.Bool:
+		v.SetBool(true)
+	case v.CanInt():
+		v.SetInt(1<<(v.Type().Bits()-1) - 1)
+	default:
+		v.SetUint(1<<v.Type().Bits() - 1)
+	}
+}
+
+func roundTrip[T any](t *testing.T, value T) {
+	t.Helper()
+	var got T
+	data, err := json.Marshal(value)
+	if err == nil {
+		err = json.Unmarshal(data, &got)
+	}
+	if err != nil || !reflect.DeepEqual(got, value) {
+		t.Errorf("%s came back as %+v: %v", data, got, err)
+	}
+}
+
+// coversTheDomain requires a value of each type in a source file that embeds the marker.
+func coversTheDomain[T any](t *testing.T, values []T, file, marker string) {
+	t.Helper()
+	source, err := parser.ParseFile(token.NewFileSet(), "../../domain/"+file, nil, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var declared, tested []string
+	for node := range ast.Preorder(source) {
+		if spec, ok := node.(*ast.TypeSpec); ok && embeds(spec, marker) {
+			declared = append(declared, spec.Name.Name)
+		}
+	}
+	for _, value := range values {
+		tested = append(tested, reflect.TypeOf(value).Name())
+	}
+	if !slices.Equal(declared, tested) {
+		t.Errorf("%s declares %v, and the test has %v", file, declared, tested)
+	}
+}
+
+func embeds(spec *ast.TypeSpec, marker string) bool {
+	fields, ok := spec.Type.(*ast.StructType)
+	return ok && slices.ContainsFunc(fields.Fields.List, func(field *ast.Field) bool {
+		name, ok := field.Type.(*ast.Ident)
+		return ok && name.Name == marker
+	})
+}
+
+func TestEveryRecordComesBack(t *testing.T) {
+	coversTheDomain(t, records, "record.go", "isRecord")
+	for _, record := range records {
+		roundTrip(t, codec.Record{Record: record})
+	}
+}
+
+func TestEveryEventComesBack(t *testing.T) {
+	coversTheDomain(t, events, "event.go", "isEvent")
+	for _, event := range events {
+		roundTrip(t, codec.Event{Event: event})
+	}
+}
+
+func TestAStoredRecordKeepsItsMeaning(t *testing.T) {
+	const stored = `{"AppRecord":{"ID":"application_17_0002","State":"active","Tenant":{"User":"alice","UID":7},"AddedLater":1}}`
+	want := domain.AppRecord{ID: domain.AppID{Cluster: 17, Seq: 2}, State: "active", Tenant: domain.Tenant{User: "alice", UID: 7}}
+	var got codec.Record
+	if err := json.Unmarshal([]byte(stored), &got); err != nil || got.Record != want {
+		t.Errorf("got %+v: %v", got, err)
+	}
+}
+
+func TestWhatIsNoRecordIsAnError(t *testing.T) {
+	for data, want := range map[string]string{
+		`{"Future":{}}`: "unknown type", `{}`: "unknown type", `null`: "unknown type", `[]`: "cannot unmarshal",
+		`{"AppRecord":{"ID":"job_1"}}`: "not an application id", `{"ContainerRecord":{}}`: "no spec",
+	} {
+		if err := json.Unmarshal([]byte(data), new(codec.Record)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", data, err, want)
+		}
+	}
+}
