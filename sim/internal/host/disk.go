@@ -169,9 +169,12 @@ func (h *Host) Fetch(ctx context.Context, fetch domain.Fetch, _ []byte) (int64, 
 		return 0, err
 	}
 	entry := fetch.Entry
+	if err := h.admit(entry.Tenant); err != nil {
+		return 0, err
+	}
 	size, exists := h.outside.Download(fetch.Source)
-	if !exists {
-		return 0, errors.New("no such file")
+	if !exists { // by then the entry's directory has been made
+		size, whole, err = directory, false, errors.New("no such file")
 	}
 	disk := h.disk(entry.Disk)
 	failure := h.remove(true, true, func(f *File) bool { return f.Kind == Cached && f.Entry.ID == entry.ID })
@@ -190,6 +193,9 @@ func (h *Host) Fetch(ctx context.Context, fetch domain.Fetch, _ []byte) (int64, 
 // RemoveResource implements [ports.Resources].
 func (h *Host) RemoveResource(_ context.Context, remove domain.RemoveResource) error {
 	f := h.Entry(remove.Entry.ID)
+	if f != nil && f.Owner.UID != remove.Entry.Tenant.UID {
+		f = nil
+	}
 	err := h.removeCall(func(other *File) bool { return other == f })
 	if f != nil && f.Entry.Visibility == domain.Public && h.Entry(f.Entry.ID) == nil {
 		f.changed = h.agenda.Now()
@@ -200,18 +206,14 @@ func (h *Host) RemoveResource(_ context.Context, remove domain.RemoveResource) e
 
 // RemoveApp implements [ports.Directories].
 func (h *Host) RemoveApp(_ context.Context, remove domain.RemoveApp) error {
-	err := h.removeCall(func(f *File) bool { return f.Kind != Logs && f.App == remove.App })
-	if err == nil {
-		h.Groups = slices.DeleteFunc(h.Groups, func(g *Group) bool { return g.ID.App() == remove.App && !g.Alive() })
-	}
-	return err
+	return h.removeCall(func(f *File) bool { return f.Kind != Logs && f.App == remove.App && f.Owner.UID == remove.Tenant.UID })
 }
 
 // HandOverLogs implements [ports.Directories].
 func (h *Host) HandOverLogs(_ context.Context, handOver domain.HandOverLogs) error {
 	_, whole, err := h.Outcome()
 	switch f := h.Find(func(f *File) bool { return f.Kind == Logs && f.App == handOver.App }); {
-	case f == nil:
+	case f == nil || f.Owner.UID != handOver.Tenant.UID:
 	case f.Disk.Broken:
 		f.Stubborn, err = true, errBroken
 	case !whole:

@@ -92,14 +92,30 @@ func (h *Host) Claim(_ context.Context, claim domain.Claim) error {
 	return err
 }
 
+// admit lets a tenant make files and processes only between its claim and its scrub.
+func (h *Host) admit(tenant domain.Tenant) error {
+	switch {
+	case tenant.UID == 0:
+		return nil
+	case h.Squatted[tenant.UID]:
+		return errSquatted
+	case h.Tenants[tenant.UID] != tenant.User:
+		return fmt.Errorf("this node holds no claim on uid %d for %q", tenant.UID, tenant.User)
+	default:
+		return nil
+	}
+}
+
 // Scrub implements [ports.Accounts].
 func (h *Host) Scrub(_ context.Context, scrub domain.Scrub) error {
 	begun, whole, err := h.Outcome()
 	uid := scrub.UID
-	if h.Squatted[uid] {
+	switch {
+	case uid == 0:
+		return errors.New("the node's own account is never scrubbed")
+	case h.Squatted[uid]:
 		return errSquatted
-	}
-	if !begun {
+	case !begun:
 		return err
 	}
 	for _, g := range h.Groups {

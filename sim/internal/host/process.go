@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -69,11 +70,19 @@ func (h *Host) Group(id domain.ContainerID) *Group {
 	return nil
 }
 
+// groupAt returns nil too if the container is another uid's.
+func (h *Host) groupAt(at domain.Placement) *Group {
+	if g := h.Group(at.Container); g != nil && g.Tenant.UID == at.Tenant.UID {
+		return g
+	}
+	return nil
+}
+
 // Launch implements [ports.Containers].
 func (h *Host) Launch(_ context.Context, launch domain.Launch, secrets *ports.LaunchContext) error {
 	begun, whole, err := h.Outcome()
 	id := launch.Container
-	if !begun || h.Group(id) != nil {
+	if !begun || h.groupAt(launch.Placement) != nil {
 		return err
 	}
 	program := h.outside.Program(id)
@@ -96,8 +105,11 @@ func (h *Host) Launch(_ context.Context, launch domain.Launch, secrets *ports.La
 }
 
 func (h *Host) makeDirectories(launch *domain.Launch, size Size) error {
-	if h.Squatted[launch.Tenant.UID] {
-		return errSquatted
+	if err := h.admit(launch.Tenant); err != nil {
+		return err
+	}
+	if g := h.Group(launch.Container); g != nil {
+		return fmt.Errorf("its logs belong to uid %d", g.Tenant.UID)
 	}
 	for _, disk := range h.Disks { // a container gets directories on all
 		if err := disk.room(directory); err != nil {
@@ -171,7 +183,7 @@ func (h *Host) notify(g *Group) {
 // real call would, this one returns, and [Host.Blocked] says when to call again.
 func (h *Host) Await(_ context.Context, await domain.Await) (domain.Exit, error) {
 	_, _, err := h.Outcome()
-	switch g := h.Group(await.Container); {
+	switch g := h.groupAt(await.Placement); {
 	case err != nil:
 		return domain.Exit{}, err
 	case g == nil:
@@ -196,7 +208,7 @@ const codeAfterTerm = 143
 // SendSignal implements [ports.Containers]. Programs survive QUIT, as Java does.
 func (h *Host) SendSignal(_ context.Context, send domain.SendSignal) error {
 	_, whole, err := h.Outcome()
-	switch g := h.Group(send.Container); {
+	switch g := h.groupAt(send.Placement); {
 	case g == nil || !whole:
 	case send.Signal == domain.SignalKill:
 		h.kill(g)
@@ -209,13 +221,15 @@ func (h *Host) SendSignal(_ context.Context, send domain.SendSignal) error {
 
 // RemoveContainer implements [ports.Containers].
 func (h *Host) RemoveContainer(_ context.Context, remove domain.RemoveContainer) error {
-	id := remove.Container
-	if g := h.Group(id); g != nil && g.Alive() {
+	g := h.groupAt(remove.Placement)
+	if g != nil && g.Alive() {
 		h.Next = fault.None
 		return errors.New("its cgroup is busy")
 	}
 	if h.Next != fault.Fail {
-		h.Groups = slices.DeleteFunc(h.Groups, func(g *Group) bool { return g.ID.Seq == id.Seq && g.ID == id })
+		h.Groups = slices.DeleteFunc(h.Groups, func(other *Group) bool { return other == g })
 	}
-	return h.removeCall(func(f *File) bool { return f.Kind == WorkDir && f.Container == id })
+	return h.removeCall(func(f *File) bool {
+		return f.Kind == WorkDir && f.Container == remove.Container && f.Owner.UID == remove.Tenant.UID
+	})
 }

@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -39,6 +40,13 @@ func (s *Store) Commit(_ context.Context, writes []ports.Write) error {
 	_, whole, err := s.Outcome()
 	if !whole {
 		return err
+	}
+	for _, write := range writes {
+		switch write.Effect.(type) {
+		case domain.Save, domain.Erase, domain.KeepLaunch, domain.DropLaunch:
+		default:
+			return fmt.Errorf("%T is not a write", write.Effect)
+		}
 	}
 	for _, write := range writes {
 		switch e := write.Effect.(type) {
