@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"bobbin/domain/internal/app"
+	"bobbin/domain/internal/cache"
 	"bobbin/domain/internal/set"
 )
 
@@ -14,7 +15,8 @@ type application struct {
 	state  app.State
 	id     AppID
 	tenant Tenant    // has a uid only while the application holds the lease
-	until  time.Time // when retained logs expire
+	since  time.Time // when it was last left with only what is retained
+	kept   bool      // the node may hold its directories, for debugging
 
 	occupants set.Set[*task]     // containers that have, or may get, something on the host
 	done      set.Set[*task]     // the others, until they are retired
@@ -34,8 +36,12 @@ func (a *application) moveBecause(c *Core, trigger app.Trigger, detail string) {
 	switch a.state {
 	case app.Active:
 		wakeAll(c, a.occupants.Items())
+	case app.Cleaning:
+		a.kept = a.kept || c.config.DeleteDelay > 0
 	case app.Retained:
-		a.tenant.UID, a.until = 0, c.now.Add(c.config.LogRetention)
+		if trigger != app.Trimmed {
+			a.tenant.UID, a.since = 0, c.now
+		}
 	case app.Gone:
 		delete(c.apps, a.id)
 	}
@@ -46,11 +52,25 @@ func (a *application) enrol(c *Core) {
 	if a.state == app.Queued {
 		c.pool.queue = append(c.pool.queue, a)
 	}
-	if l := c.pool.byUID[a.tenant.UID]; l != nil {
-		l.setHold(c, holder{a.id, forApplication}, a.state == app.Active || a.state == app.Finishing)
-		l.setHold(c, holder{a.id, forFiles}, a.state == app.Cleaning)
-		l.setHold(c, holder{a.id, forLogs}, a.state >= app.Active && a.state <= app.Archiving)
+	l := c.pool.byUID[a.tenant.UID]
+	if l == nil {
+		return
 	}
+	switch p := &c.pool; a.state {
+	case app.Active, app.Finishing:
+		p.allocate(a)
+		p.incrementLogHandlingCount(a)
+	case app.Cleaning:
+		p.deallocate(a)
+		p.incrementFileOpCount(a)
+		p.incrementLogHandlingCount(a)
+	case app.Archiving:
+		p.decrementFileOpCount(a)
+		p.incrementLogHandlingCount(a)
+	default:
+		p.decrementLogHandlingCount(a)
+	}
+	c.wake(l)
 }
 
 func (a *application) act(c *Core) {
@@ -75,20 +95,40 @@ func (a *application) act(c *Core) {
 			a.dropResources(c)
 		}
 	case app.Cleaning:
-		c.begin(a, TaskRemoveApp, RemoveApp{App: a.id, Tenant: a.tenant})
+		if a.kept {
+			c.begin(a, TaskHandOverApp, HandOverApp{App: a.id, Tenant: a.tenant})
+		} else {
+			c.begin(a, TaskRemoveApp, RemoveApp{App: a.id, Tenant: a.tenant})
+		}
 	case app.Archiving:
 		c.begin(a, TaskHandOverLogs, HandOverLogs{App: a.id, Tenant: a.tenant})
 	case app.Retained:
-		c.sleep(a, min(a.until.Sub(c.now), c.config.LogRetention))
+		c.sleep(a, a.retainedFor(c))
+	case app.Trimming:
+		c.begin(a, TaskRemoveKeptApp, RemoveKeptApp{App: a.id})
 	case app.Expiring:
 		c.begin(a, TaskRemoveLogs, RemoveLogs{App: a.id})
 	}
 }
 
+// retainedFor returns how much longer its kept directories stay or, if it has none, its logs.
+// As in Hadoop, the delay for debugging adds to the logs' retention.
+func (a *application) retainedFor(c *Core) time.Duration {
+	whole := c.config.DeleteDelay
+	if !a.kept {
+		whole += c.config.LogRetention
+	}
+	return whole - max(c.now.Sub(a.since), 0)
+}
+
 // dropResources moves on once no download can still write into the application's directories.
 func (a *application) dropResources(c *Core) {
-	for _, r := range a.resources.Items() {
-		r.discard(c, "its application has finished")
+	for _, r := range slices.Clone(a.resources.Items()) {
+		if r.state == cache.Ready {
+			r.move(c, cache.Release, "") // it goes with the application's directory
+		} else {
+			r.discard(c, "its application has finished")
+		}
 	}
 	if a.resources.Len() == 0 {
 		a.move(c, app.Clean)
@@ -116,13 +156,20 @@ func (a *application) finished(c *Core, err string) {
 		a.moveBecause(c, app.Cleaned, err)
 	case app.Archiving:
 		a.moveBecause(c, app.Archived, err)
+	case app.Trimming:
+		a.kept = false
+		a.move(c, app.Trimmed)
 	case app.Expiring:
 		a.move(c, app.Expired)
 	}
 }
 
 func (a *application) timeUp(c *Core) {
-	if a.state == app.Retained {
+	switch {
+	case a.state != app.Retained:
+	case a.kept:
+		a.move(c, app.Trim)
+	default:
 		a.move(c, app.Expire)
 	}
 }
@@ -131,11 +178,11 @@ func (a *application) record() Record {
 	if a.state == app.Gone {
 		return nil
 	}
-	return AppRecord{ID: a.id, State: app.Lifecycle.States[a.state], Tenant: a.tenant, Until: a.until}
+	return AppRecord{ID: a.id, State: app.Lifecycle.States[a.state], Tenant: a.tenant, Since: a.since, Kept: a.kept}
 }
 
 func (r AppRecord) entity(state app.State) *application {
-	return &application{state: state, id: r.ID, tenant: r.Tenant, until: r.Until}
+	return &application{state: state, id: r.ID, tenant: r.Tenant, since: r.Since, kept: r.Kept}
 }
 
 func wakeAll[E entity](c *Core, entities []E) {

@@ -3,6 +3,7 @@ package domain
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"bobbin/domain/internal/app"
@@ -38,6 +39,7 @@ func (c *Core) start(caller AppID, spec *ContainerSpec) *Refusal {
 		c.apps[caller] = a
 		c.touch(a)
 	case a.state == app.Retained: // the ResourceManager will finish it again if it has ended
+		a.tenant.User = spec.User // not known if only its logs were found
 		a.move(c, app.Revive)
 	}
 	t := &task{spec: spec, app: a}
@@ -74,7 +76,9 @@ func (c *Core) checkStart(caller AppID, spec *ContainerSpec) *Refusal {
 		return refuse(RefusedStaleManager, "%s was allocated by a previous ResourceManager", id)
 	case len(spec.Services) > 0:
 		return refuse(RefusedService, "The auxiliary service %q does not exist on this node", spec.Services[0])
-	case a != nil && a.tenant.User != spec.User:
+	case slices.Contains(c.config.BannedUsers, spec.User):
+		return refuse(RefusedInvalid, "Cannot start %s: the user %q is banned on this node, by banned.users in container-executor.cfg", id, spec.User)
+	case a != nil && a.tenant.User != "" && a.tenant.User != spec.User:
 		return refuse(RefusedForeign, "%s is for %q, but %s belongs to %q", id, spec.User, caller, a.tenant.User)
 	}
 	if err := spec.Check(); err != nil {

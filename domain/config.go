@@ -9,8 +9,13 @@ type Config struct {
 	LocalDirs []string
 	LogDirs   []string
 
-	// Pool lists the uids to lease. If it is empty, all containers share the node's account.
+	// Pool lists the uids to lease. If it is empty, the host picks the accounts.
 	Pool []UID
+	// Accounts names the way in which the host picks accounts when there is no pool. If
+	// that changes, what ran under the old ones cannot be recovered.
+	Accounts string
+	// BannedUsers are submitters whose containers are refused.
+	BannedUsers []string
 	// PoolWait is how long a container waits for a uid before it is aborted.
 	PoolWait time.Duration
 
@@ -21,6 +26,8 @@ type Config struct {
 	// MaxDiagnostics bounds a container's diagnostics, in bytes. Zero means no bound.
 	MaxDiagnostics int
 	LogRetention   time.Duration
+	// DeleteDelay keeps a finished application's directories for debugging, as the node's. It holds no uid.
+	DeleteDelay time.Duration
 	// CacheBytes is the size above which unused PUBLIC and PRIVATE resources are evicted.
 	CacheBytes int64
 

@@ -93,7 +93,7 @@ func (t *task) act(c *Core) {
 		t.watch(c)
 	case container.Cleaning:
 		if t.idle() {
-			c.begin(t, TaskRemoveContainer, RemoveContainer{Placement: t.placement()})
+			c.begin(t, TaskRemoveContainer, RemoveContainer{Placement: t.placement(), KeepWorkDir: c.config.DeleteDelay > 0})
 		}
 	case container.Done:
 		if t.delivered && (t.acknowledged || t.app == nil || t.app.state.Ended()) {

@@ -15,7 +15,7 @@ type Core struct {
 	apps       map[AppID]*application
 	containers map[Subject]*task
 	retired    map[Subject]*tombstone
-	pool       pool
+	pool       allocator
 	caches     caches
 
 	localDirs, logDirs rotation
@@ -38,7 +38,7 @@ func New(config Config) *Core {
 		apps:       map[AppID]*application{},
 		containers: map[Subject]*task{},
 		retired:    map[Subject]*tombstone{},
-		pool:       newPool(config.Pool),
+		pool:       newAllocator(config.Pool),
 		caches:     newCaches(),
 		localDirs:  newRotation(config.LocalDirs),
 		logDirs:    newRotation(config.LogDirs),

@@ -143,6 +143,8 @@ type SendSignal struct {
 type RemoveContainer struct {
 	isEffect
 	Placement
+	// KeepWorkDir leaves its working directory too, to go the way of its application's.
+	KeepWorkDir bool
 }
 
 // RemoveApp deletes an application's local directories.
@@ -150,6 +152,20 @@ type RemoveApp struct {
 	isEffect
 	App    AppID
 	Tenant Tenant
+}
+
+// HandOverApp takes the place of [RemoveApp] when directories are kept for debugging. It moves them
+// out of tenants' reach and gives them to the node's account, beside any that it kept for the application before.
+type HandOverApp struct {
+	isEffect
+	App    AppID
+	Tenant Tenant
+}
+
+// RemoveKeptApp deletes what [HandOverApp] kept.
+type RemoveKeptApp struct {
+	isEffect
+	App AppID
 }
 
 // HandOverLogs gives an application's logs to the node's account, out of tenants' reach.

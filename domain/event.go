@@ -23,6 +23,23 @@ type Survey struct {
 	Occupied []UID
 	// Public lists the directories of the public cache, complete or not. Names are left empty.
 	Public []CacheEntry
+
+	// The rest is what no scrub would find, should the store have lost it.
+
+	// Private is like Public, for the submitters' own caches, which exist only without a pool.
+	Private []CacheEntry
+	// Containers lists those that were launched without a pool uid, and have not been removed.
+	Containers []Placement
+	// Apps lists the applications that have directories under no pool uid.
+	Apps []AppDir
+	// Retained lists the applications with logs under no pool uid, and Kept those with directories kept for debugging.
+	Retained, Kept []AppID
+}
+
+// AppDir is an application's directory in a submitter's.
+type AppDir struct {
+	App  AppID
+	User string
 }
 
 // StopRequested asks the node to stop cleanly. [Halt] follows.
@@ -87,6 +104,8 @@ const (
 	TaskRemoveContainer Task = "remove-container"
 	TaskRemoveResource  Task = "remove-resource"
 	TaskRemoveApp       Task = "remove-app"
+	TaskHandOverApp     Task = "hand-over-app"
+	TaskRemoveKeptApp   Task = "remove-kept-app"
 	TaskHandOverLogs    Task = "hand-over-logs"
 	TaskRemoveLogs      Task = "remove-logs"
 	TaskUnregister      Task = "unregister"

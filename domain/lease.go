@@ -12,8 +12,9 @@ import (
 type tenancy struct {
 	work
 	state   lease.State
-	tenant  Tenant // keeps the last submitter until the uid is free
-	since   time.Time
+	tenant  Tenant    // keeps the last submitter until the uid is free
+	since   time.Time // in this state
+	leased  time.Time // to this submitter
 	holders set.Set[holder]
 	problem string // why it is quarantined
 	strikes int    // quarantines in a row
@@ -26,12 +27,12 @@ type holder struct {
 	purpose purpose
 }
 
-type purpose uint8
+type purpose string
 
 const (
-	forApplication purpose = iota
-	forFiles
-	forLogs
+	forApplication purpose = "application"
+	forFiles       purpose = "deletion"
+	forLogs        purpose = "logs"
 )
 
 func (l *tenancy) subject() Subject { return l.tenant.UID.Subject() }
@@ -43,15 +44,6 @@ func (l *tenancy) move(c *Core, trigger lease.Trigger, detail string) {
 	move(c, l, lease.Lifecycle, &l.state, trigger, detail)
 	l.since = c.now
 	c.pool.enrol(l)
-}
-
-func (l *tenancy) setHold(c *Core, h holder, held bool) {
-	if held {
-		l.holders.Add(h)
-	} else {
-		l.holders.Remove(h)
-	}
-	c.wake(l)
 }
 
 func (l *tenancy) runsApplication() bool {
@@ -103,9 +95,9 @@ func (l *tenancy) record() Record {
 		return nil
 	}
 	// A free uid has a record too, for the order in which uids go out.
-	return LeaseRecord{Tenant: l.tenant, State: lease.Lifecycle.States[l.state], Since: l.since, Problem: l.problem}
+	return LeaseRecord{Tenant: l.tenant, State: lease.Lifecycle.States[l.state], Since: l.since, Leased: l.leased, Problem: l.problem}
 }
 
 func (r LeaseRecord) entity(state lease.State) *tenancy {
-	return &tenancy{state: state, tenant: r.Tenant, since: r.Since, problem: r.Problem}
+	return &tenancy{state: state, tenant: r.Tenant, since: r.Since, leased: r.Leased, problem: r.Problem}
 }

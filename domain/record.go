@@ -19,6 +19,8 @@ type NodeRecord struct {
 	isRecord
 	// Boot is the boot of the host that the other records describe.
 	Boot string
+	// Accounts is the [Config.Accounts] that they were written under.
+	Accounts string `json:",omitempty"`
 	// LastResource keeps ids from being used twice: a power loss can bring back a removed directory.
 	LastResource ResourceID
 	// Forgotten is the latest expiry among the tokens that no [RetiredRecord] guards any more.
@@ -32,8 +34,10 @@ type AppRecord struct {
 	ID     AppID
 	State  string
 	Tenant Tenant
-	// Until is when retained logs expire.
-	Until time.Time `json:",omitzero"`
+	// Since is when the retention of its logs began.
+	Since time.Time `json:",omitzero"`
+	// Kept means that the node may hold its directories, for debugging.
+	Kept bool `json:",omitempty"`
 }
 
 // ContainerRecord is the record of a container.
@@ -62,7 +66,9 @@ type LeaseRecord struct {
 	isRecord
 	Tenant Tenant
 	State  string
+	// Since is when it entered its state, and Leased when its submitter got it.
 	Since  time.Time
+	Leased time.Time `json:",omitzero"`
 	// Problem is why it is quarantined.
 	Problem string `json:",omitempty"`
 }

@@ -24,14 +24,16 @@ func (c *Core) recover(event Started) {
 		c.do(Halt{Err: "the stored state cannot be used: " + err.Error()})
 		return
 	}
-	rebooted := c.node.stored.Boot != event.Survey.Boot
-	c.node.stored.Boot = event.Survey.Boot
+	stored, survey := &c.node.stored, &event.Survey
+	since := change{rebooted: stored.Boot != survey.Boot, accounts: stored.Accounts != c.config.Accounts}
+	stored.Boot, stored.Accounts = survey.Boot, c.config.Accounts
 	c.node.move(c, membership.Start, "")
-	c.withhold(event.Survey.Occupied)
-	c.reviewCaches(event.Survey.Public, rebooted)
+	c.withhold(survey.Occupied)
+	c.reviewCaches(slices.Concat(survey.Public, survey.Private), since)
 	for _, a := range inOrder(c.apps) {
-		c.reviewApp(a, rebooted)
+		c.reviewApp(a, since)
 	}
+	c.adopt(survey)
 }
 
 // restore builds each kind of entity after those that it refers to.
@@ -140,57 +142,4 @@ func (c *Core) restoreContainer(record ContainerRecord) error {
 	t.enrol(c)
 	c.wake(t)
 	return nil
-}
-
-// withhold scrubs each uid that owns something although no record says so.
-func (c *Core) withhold(occupied []UID) {
-	for _, uid := range occupied {
-		if c.pool.byUID[uid] != nil {
-			continue
-		}
-		l := &tenancy{tenant: Tenant{UID: uid}, retired: !slices.Contains(c.pool.free, uid)}
-		c.pool.free = slices.DeleteFunc(c.pool.free, func(other UID) bool { return other == uid })
-		l.move(c, lease.Scrub, "")
-	}
-}
-
-func (c *Core) reviewCaches(onDisk []CacheEntry, rebooted bool) {
-	present := make(map[ResourceID]bool, len(onDisk))
-	for _, entry := range onDisk {
-		c.node.stored.LastResource = max(c.node.stored.LastResource, entry.ID)
-		if r := c.caches.byID[entry.ID]; r != nil {
-			present[entry.ID] = present[entry.ID] || r.entry.Disk == entry.Disk
-		} else {
-			(&resource{entry: entry}).discard(c, "it has no record")
-		}
-	}
-	for _, r := range inOrder(c.caches.byID) {
-		switch {
-		case r.state == cache.Fetching:
-			r.discard(c, "the node restarted")
-		case rebooted: // downloads are not synced, so their bytes may not have reached the disk
-			r.discard(c, "the host restarted")
-		case !c.config.Recover:
-			r.discard(c, "recovery is off")
-		case !slices.Contains(c.config.LocalDirs, r.entry.Disk) || r.entry.Visibility == Public && !present[r.entry.ID]:
-			r.discard(c, "it is no longer on a local disk")
-		case r.entry.Visibility == Private && c.pool.enabled():
-			r.discard(c, "the pool was turned on")
-		}
-	}
-}
-
-func (c *Core) reviewApp(a *application, rebooted bool) {
-	for _, t := range slices.Clone(a.occupants.Items()) {
-		if rebooted && t.state == container.Launching {
-			// It may have run, and the evidence may be gone. It must not run twice.
-			t.move(c, container.Launched, "the host restarted")
-		}
-	}
-	switch leased := a.tenant.UID != 0; {
-	case !c.config.Recover:
-		a.finish(c, ExitAborted, "Container killed because its node restarted with recovery off.")
-	case a.state == app.Active && leased != c.pool.enabled(), a.state == app.Queued && !c.pool.enabled():
-		a.finish(c, ExitAborted, "Container killed because its node restarted with the pool turned on or off.")
-	}
 }

@@ -93,7 +93,7 @@ const (
 )
 
 // Tenant is a submitter and the uid that runs their work. Without a pool the
-// uid is zero, and the host uses the node's own account.
+// uid is zero, and the host picks the account by its own settings.
 type Tenant struct {
 	User string
 	UID  UID

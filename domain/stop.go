@@ -64,7 +64,7 @@ func (n *node) finished(c *Core, _ string) { c.halt("") }
 func (c *Core) unfinished() int {
 	count := 0
 	for _, a := range c.apps {
-		if a.state != app.Retained || !a.until.After(c.now) {
+		if a.state != app.Retained || a.retainedFor(c) <= 0 {
 			count++
 		}
 	}

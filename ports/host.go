@@ -37,6 +37,12 @@ type Resources interface {
 	RemoveResource(ctx context.Context, remove domain.RemoveResource) error
 }
 
+// Keeper keeps finished applications' directories, for debugging.
+type Keeper interface {
+	HandOverApp(ctx context.Context, handOver domain.HandOverApp) error
+	RemoveKeptApp(ctx context.Context, remove domain.RemoveKeptApp) error
+}
+
 // Directories clears up after applications. What is not there needs no removing, so that is no error.
 type Directories interface {
 	RemoveApp(ctx context.Context, remove domain.RemoveApp) error

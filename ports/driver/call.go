@@ -52,6 +52,10 @@ func (p *Ports) call(ctx context.Context, effect domain.Effect, secrets *ports.L
 
 	case domain.RemoveApp:
 		return finished(domain.TaskRemoveApp, e.App.Subject(), p.Directories.RemoveApp(ctx, e))
+	case domain.HandOverApp:
+		return finished(domain.TaskHandOverApp, e.App.Subject(), p.Keeper.HandOverApp(ctx, e))
+	case domain.RemoveKeptApp:
+		return finished(domain.TaskRemoveKeptApp, e.App.Subject(), p.Keeper.RemoveKeptApp(ctx, e))
 	case domain.HandOverLogs:
 		return finished(domain.TaskHandOverLogs, e.App.Subject(), p.Directories.HandOverLogs(ctx, e))
 	case domain.RemoveLogs:

@@ -21,6 +21,7 @@ type Ports struct {
 	Containers  ports.Containers
 	Resources   ports.Resources
 	Directories ports.Directories
+	Keeper      ports.Keeper
 	Observers   []ports.Observer
 	// Checkpointer may be nil.
 	Checkpointer ports.Checkpointer
@@ -73,6 +74,9 @@ func (d *Driver) load(ctx context.Context) func() {
 		d.step(domain.Started{Records: stored.Records, Survey: survey}, nil)
 	}
 }
+
+// Inspect describes what the node holds. Some of it may not be durable yet.
+func (d *Driver) Inspect() domain.Inventory { return d.core.Inspect() }
 
 // RequestStop begins a clean stop.
 func (d *Driver) RequestStop() { d.step(domain.StopRequested{}, nil) }

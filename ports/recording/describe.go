@@ -76,6 +76,10 @@ func hostDetails(effect domain.Effect) string {
 		return fmt.Sprint(e.App, " ", tenant(e.Tenant))
 	case domain.HandOverLogs:
 		return fmt.Sprint(e.App, " ", tenant(e.Tenant))
+	case domain.HandOverApp:
+		return fmt.Sprint(e.App, " ", tenant(e.Tenant))
+	case domain.RemoveKeptApp:
+		return e.App.String()
 	case domain.RemoveLogs:
 		return e.App.String()
 	default:

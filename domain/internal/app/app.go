@@ -18,8 +18,9 @@ const (
 	Finishing // its containers and downloads are ending
 	Cleaning  // its directories are being removed
 	Archiving // its logs are being handed to the node's account
-	Retained  // only logs are left
-	Expiring  // those are being removed
+	Retained  // only logs are left, and perhaps directories that are kept for debugging
+	Trimming  // those directories are being removed
+	Expiring  // the logs are being removed
 	Gone
 )
 
@@ -36,6 +37,8 @@ const (
 	Cleaned
 	Archived
 	Revive
+	Trim
+	Trimmed
 	Expire
 	Expired
 )
@@ -45,11 +48,12 @@ var Lifecycle = lifecycle.Compile[State, Trigger](lifecycle.Declaration{
 	Name: "application",
 	States: []string{
 		Idle: "idle", Queued: "queued", Active: "active", Finishing: "finishing", Cleaning: "cleaning",
-		Archiving: "archiving", Retained: "retained", Expiring: "expiring", Gone: "gone",
+		Archiving: "archiving", Retained: "retained", Trimming: "trimming", Expiring: "expiring", Gone: "gone",
 	},
 	Triggers: []string{
 		Queue: "queue", Withdraw: "withdraw", Activate: "activate", Finish: "finish", Clean: "clean",
-		Cleaned: "cleaned", Archived: "archived", Revive: "revive", Expire: "expire", Expired: "expired",
+		Cleaned: "cleaned", Archived: "archived", Revive: "revive", Trim: "trim", Trimmed: "trimmed",
+		Expire: "expire", Expired: "expired",
 	},
 	Events: fsm.Events{
 		{Name: "queue", Src: []string{"idle"}, Dst: "queued"},
@@ -61,6 +65,8 @@ var Lifecycle = lifecycle.Compile[State, Trigger](lifecycle.Declaration{
 		{Name: "cleaned", Src: []string{"cleaning"}, Dst: "archiving"},
 		{Name: "archived", Src: []string{"archiving"}, Dst: "retained"},
 		{Name: "revive", Src: []string{"retained"}, Dst: "idle"},
+		{Name: "trim", Src: []string{"retained"}, Dst: "trimming"},
+		{Name: "trimmed", Src: []string{"trimming"}, Dst: "retained"},
 		{Name: "expire", Src: []string{"retained"}, Dst: "expiring"},
 		{Name: "expired", Src: []string{"expiring"}, Dst: "gone"},
 	},

@@ -29,20 +29,25 @@ const (
 	Fetched
 	Fail
 	Discard
+	Release
 	Remove
 	Removed
 )
 
 // Lifecycle is the declaration, compiled.
 var Lifecycle = lifecycle.Compile[State, Trigger](lifecycle.Declaration{
-	Name:     "resource",
-	States:   []string{New: "new", Fetching: "fetching", Ready: "ready", Stale: "stale", Removing: "removing", Gone: "gone"},
-	Triggers: []string{Fetch: "fetch", Fetched: "fetched", Fail: "fail", Discard: "discard", Remove: "remove", Removed: "removed"},
+	Name:   "resource",
+	States: []string{New: "new", Fetching: "fetching", Ready: "ready", Stale: "stale", Removing: "removing", Gone: "gone"},
+	Triggers: []string{
+		Fetch: "fetch", Fetched: "fetched", Fail: "fail", Discard: "discard", Release: "release",
+		Remove: "remove", Removed: "removed",
+	},
 	Events: fsm.Events{
 		{Name: "fetch", Src: []string{"new"}, Dst: "fetching"},
 		{Name: "fetched", Src: []string{"fetching"}, Dst: "ready"},
 		{Name: "fail", Src: []string{"fetching"}, Dst: "stale"},
 		{Name: "discard", Src: []string{"new", "fetching", "ready"}, Dst: "stale"},
+		{Name: "release", Src: []string{"ready"}, Dst: "gone"},
 		{Name: "remove", Src: []string{"stale"}, Dst: "removing"},
 		{Name: "removed", Src: []string{"removing"}, Dst: "gone"},
 	},

@@ -16,7 +16,7 @@ var bugs = []bug{
 	},
 	{
 		name: "logs-hold-no-lease", file: "domain/app.go",
-		right: "a.state >= app.Active && a.state <= app.Archiving", wrong: "a.state >= app.Active && a.state < app.Archiving",
+		right: "p.decrementFileOpCount(a)\n\t\tp.incrementLogHandlingCount(a)", wrong: "p.decrementFileOpCount(a)\np.decrementLogHandlingCount(a)",
 	},
 	{
 		name: "failed-deletion-counted-as-done", file: "domain/entity.go",
@@ -27,16 +27,16 @@ var bugs = []bug{
 		right: `case err != "":`, wrong: `case err != "" && l.state == lease.Claiming:`,
 	},
 	{
-		name: "submitter-named-like-a-pool-account", file: "domain/pool.go",
-		right: "switch l := p.byUser[a.tenant.User]; {",
-		wrong: `l := p.byUser[a.tenant.User]
+		name: "submitter-named-like-a-pool-account", file: "domain/allocator.go",
+		right: "switch l := p.runAsLocalUser(a.tenant.User); {",
+		wrong: `l := p.runAsLocalUser(a.tenant.User)
 		if n, err := strconv.Atoi(strings.TrimPrefix(a.tenant.User, "user")); err == nil && l == nil && p.byUID[UID(n)] != nil && p.byUID[UID(n)].state.Bound() {
 			l = p.byUID[UID(n)]
 		}
 		switch {`,
 	},
 	{
-		name: "lease-used-before-it-is-claimed", file: "domain/pool.go",
+		name: "lease-used-before-it-is-claimed", file: "domain/allocator.go",
 		right: "case l != nil && l.state != lease.Claiming:", wrong: "case l != nil:",
 	},
 	{
@@ -45,7 +45,7 @@ var bugs = []bug{
 	},
 	{
 		name: "restart-ignores-dirty-uids", file: "domain/recover.go",
-		right: "c.withhold(event.Survey.Occupied)", wrong: "",
+		right: "c.withhold(survey.Occupied)", wrong: "",
 	},
 	{
 		name: "private-cache-under-a-pool", file: "domain/caches.go",
@@ -66,8 +66,8 @@ var bugs = []bug{
 		right: "if err == nil {", wrong: "if true {",
 	},
 	{
-		name: "launch-repeated-after-a-reboot", file: "domain/recover.go",
-		right: "if rebooted && t.state == container.Launching {", wrong: "if false && t.state == container.Launching {",
+		name: "launch-repeated-after-a-reboot", file: "domain/review.go",
+		right: "if since.rebooted && t.state == container.Launching {", wrong: "if false && t.state == container.Launching {",
 	},
 	{
 		name: "launch-handles-reused-after-a-restart", file: "domain/recover.go",
@@ -110,8 +110,8 @@ var bugs = []bug{
 		right: "if a.resources.Len() == 0 {", wrong: "if true {",
 	},
 	{
-		name: "cache-trusted-after-a-reboot", file: "domain/recover.go",
-		right: "case rebooted: //", wrong: "case false: //",
+		name: "cache-trusted-after-a-reboot", file: "domain/review.go",
+		right: "case since.rebooted: //", wrong: "case false: //",
 	},
 
 	// These were real.

@@ -53,6 +53,7 @@ type container struct {
 	group   *host.Group // once it has run, until it is heard of
 
 	acknowledged, ran, heard, reported bool
+	forgotten                          bool              // with the node's store
 	status                             domain.ExitStatus // once reported
 	unheardAt                          int               // its place in its node's list
 	excuses                            excuse
@@ -105,15 +106,15 @@ type Node struct {
 	active map[domain.AppID]bool
 	// everInPool holds the uids that any configuration has allowed.
 	everInPool map[domain.UID]bool
-	// shortestRetention is the least that any configuration has promised.
-	shortestRetention time.Duration
+	// These are the least that any configuration has promised.
+	shortestRetention, shortestDelay time.Duration
 }
 
 // Watch adds a node.
 func (c *Checker) Watch(machine *host.Host, store *host.Store) *Node {
 	return &Node{
 		Checker: c, host: machine, store: store, active: map[domain.AppID]bool{}, everInPool: map[domain.UID]bool{},
-		shortestRetention: 1<<63 - 1,
+		shortestRetention: 1<<63 - 1, shortestDelay: 1<<63 - 1,
 	}
 }
 
@@ -126,6 +127,7 @@ func (n *Node) Starting(config domain.Config) {
 		n.stopping()
 	}
 	n.config, n.shortestRetention = config, min(n.shortestRetention, config.LogRetention)
+	n.shortestDelay = min(n.shortestDelay, config.DeleteDelay)
 }
 
 // stopping notes that the node has reason to end all its work.
@@ -137,8 +139,28 @@ func (n *Node) stopping() {
 // LostPower tells that exit codes may be gone.
 func (n *Node) LostPower() { n.excuseAll(codeLost) }
 
+// StoreLost releases the node from its promises about earlier containers. It must still remove them, and share no uid.
+func (n *Node) StoreLost() {
+	for _, c := range n.containers {
+		if c != nil && c.node == n {
+			*c = container{id: c.id, node: n, forgotten: true, excuses: nodeAborted}
+		}
+	}
+	n.open, n.unheard = nil, nil
+	n.stopping()
+	for _, f := range n.host.Files {
+		f.Stubborn = true
+	}
+}
+
+// IsForgotten reports whether a container was known to a store that has been lost.
+func (n *Node) IsForgotten(id domain.ContainerID) bool { return n.container(id).forgotten }
+
+// isBusy reports whether a group has a process that the node must not disturb.
+func (n *Node) isBusy(g *host.Group) bool { return g.Alive() && !n.IsForgotten(g.ID) }
+
 // ClockJumped tells that times on the wall clock, such as the end of a retention, may come early.
-func (n *Node) ClockJumped() { n.shortestRetention = 0 }
+func (n *Node) ClockJumped() { n.shortestRetention, n.shortestDelay = 0, 0 }
 
 // ShellKilled tells that one exit code may be gone.
 func (n *Node) ShellKilled(id domain.ContainerID) { n.container(id).excuses |= codeLost }

@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"time"
 
 	"bobbin/domain"
 	"bobbin/sim/internal/host"
@@ -29,11 +30,20 @@ func (n *Node) Reaching(effect domain.Effect) {
 	case domain.RemoveApp:
 		n.acting(e.Tenant, "removes an application")
 		n.takingFrom(e.App, "its directory is removed")
+		if n.shortestDelay > 0 {
+			n.fail(InUse, "the directory of %s is removed, though it should be kept for debugging", e.App)
+		}
+	case domain.HandOverApp:
+		n.acting(e.Tenant, "hands over an application")
+		n.takingFrom(e.App, "its directory is handed over")
+	case domain.RemoveKeptApp:
+		n.expiring(host.Kept, e.App, n.shortestDelay)
 	case domain.HandOverLogs:
 		n.acting(e.Tenant, "hands over logs")
 		n.takingFrom(e.App, "its logs are handed over")
 	case domain.RemoveLogs:
-		n.removingLogs(e.App)
+		n.takingFrom(e.App, "its logs are removed")
+		n.expiring(host.Logs, e.App, n.shortestRetention)
 	}
 }
 
@@ -62,7 +72,7 @@ func (n *Node) acting(tenant domain.Tenant, what string) {
 
 func (n *Node) scrubbing(uid domain.UID) {
 	for _, g := range n.host.Groups {
-		if g.Tenant.UID == uid && g.Alive() {
+		if g.Tenant.UID == uid && n.isBusy(g) {
 			n.fail(InUse, "uid %d is scrubbed while %s has a process", uid, g.ID)
 		}
 	}
@@ -88,7 +98,7 @@ func (n *Node) fetching(entry *domain.CacheEntry) {
 
 func (n *Node) removingResource(id domain.ResourceID) {
 	for _, g := range n.host.Groups {
-		if g.Alive() && slices.ContainsFunc(g.Links, func(link domain.Link) bool { return link.Target.ID == id }) {
+		if n.isBusy(g) && slices.ContainsFunc(g.Links, func(link domain.Link) bool { return link.Target.ID == id }) {
 			n.fail(InUse, "%s is removed while %s uses it", id.Subject(), g.ID)
 		}
 	}
@@ -99,16 +109,15 @@ func (n *Node) takingFrom(app domain.AppID, what string) {
 		n.fail(InUse, "%s has not finished, but %s", app, what)
 	}
 	for _, g := range n.host.Groups {
-		if g.ID.App() == app && g.Alive() {
+		if g.ID.App() == app && n.isBusy(g) {
 			n.fail(InUse, "%s has a process in %s, but %s", app, g.ID, what)
 		}
 	}
 }
 
-func (n *Node) removingLogs(app domain.AppID) {
-	n.takingFrom(app, "its logs are removed")
-	f := n.host.Find(func(f *host.File) bool { return f.Kind == host.Logs && f.App == app })
-	if f != nil && f.HandedOver > 0 && n.agenda.Now()-f.HandedOver < n.shortestRetention {
+func (n *Node) expiring(kind host.FileKind, app domain.AppID, retention time.Duration) {
+	f := n.host.Find(func(f *host.File) bool { return f.Kind == kind && f.App == app })
+	if f != nil && f.HandedOver > 0 && n.agenda.Now()-f.HandedOver < retention {
 		n.fail(InUse, "%s are removed after %s, before their retention ends", f, n.agenda.Now()-f.HandedOver)
 	}
 }

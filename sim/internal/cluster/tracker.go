@@ -49,6 +49,9 @@ func (n *Node) Register(_ context.Context, registration domain.Registration) (do
 	case n.Excluded:
 		return domain.Admission{Rejected: true, Message: "the host is excluded"}, err
 	}
+	if n.registered && len(registration.Apps) == 0 {
+		n.remove()
+	}
 	n.registered, n.lastHeard, n.last = true, m.agenda.Now(), domain.Orders{}
 	for _, id := range registration.Apps {
 		n.hasApp(id)

@@ -26,6 +26,8 @@ const (
 	SendSignal
 	RemoveContainer
 	RemoveApp
+	HandOverApp
+	RemoveKeptApp
 	HandOverLogs
 	RemoveLogs
 	Start
@@ -41,6 +43,7 @@ var OpNames = []string{
 	Load: "load", Commit: "commit", Register: "register", Heartbeat: "heartbeat", Unregister: "unregister",
 	Claim: "claim", Scrub: "scrub", Fetch: "fetch", RemoveResource: "remove-resource", Launch: "launch", Await: "await",
 	SendSignal: "send-signal", RemoveContainer: "remove-container", RemoveApp: "remove-app",
+	HandOverApp: "hand-over-app", RemoveKeptApp: "remove-kept-app",
 	HandOverLogs: "hand-over-logs", RemoveLogs: "remove-logs", Start: "start", Stop: "stop", Status: "status", Signal: "signal",
 }
 
@@ -93,6 +96,10 @@ func Classify(job *ports.Job) (Op, domain.Subject) {
 		return RemoveContainer, e.Container.Subject()
 	case domain.RemoveApp:
 		return RemoveApp, e.App.Subject()
+	case domain.HandOverApp:
+		return HandOverApp, e.App.Subject()
+	case domain.RemoveKeptApp:
+		return RemoveKeptApp, e.App.Subject()
 	case domain.HandOverLogs:
 		return HandOverLogs, e.App.Subject()
 	case domain.RemoveLogs:

@@ -63,7 +63,7 @@ var properties = map[Kind][]property{
 	KindContainer: {
 		{"status", asNumber}, {"says", asText}, {"uid", asUID}, {"launches", asNumber}, {"processes", asNumber}, {"refused", asRefusal},
 	},
-	KindApp:  {{"files", asNumber}, {"logs", asNumber}},
+	KindApp:  {{"files", asNumber}, {"logs", asNumber}, {"kept", asNumber}},
 	KindUID:  {{"user", asText}, {"says", asText}, {"files", asNumber}, {"processes", asNumber}},
 	KindFile: {{"fetches", asNumber}, {"copies", asNumber}},
 	KindNode: {{"aborts", asNumber}, {"records", asNumber}},

@@ -41,6 +41,7 @@ type Cluster struct {
 type Node struct {
 	Pool                 int // of the uids from 1 up
 	PoolWait             time.Duration
+	DeleteDelay          time.Duration
 	Retention            time.Duration
 	Cache                int64
 	Recovery, Supervised bool
@@ -170,6 +171,9 @@ type Litter struct {
 	Node int
 	UID  domain.UID
 }
+
+// LoseStore has the node, at its next start, find its store damaged and begin with an empty one.
+type LoseStore struct{ Node int }
 
 // FailOver replaces the ResourceManager.
 type FailOver struct{ Down time.Duration }

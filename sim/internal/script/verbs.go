@@ -51,6 +51,7 @@ var verbs = map[string]func(*line) Action{
 	"break-disk":   func(l *line) Action { return Disk{Disk: l.disk(), Node: l.on(), Break: true} },
 	"squat":        func(l *line) Action { return Squat{UID: l.uidNamed(l.word("a uid")), Node: l.on()} },
 	"litter":       func(l *line) Action { return Litter{UID: l.uidNamed(l.word("a uid")), Node: l.on()} },
+	"lose-store":   func(l *line) Action { return LoseStore{Node: l.on()} },
 	"failover":     func(l *line) Action { return FailOver{Down: l.down()} },
 	"decommission": func(l *line) Action { return Decommission{Node: l.on()} },
 	"heal":         func(*line) Action { return Heal{} },
@@ -79,12 +80,13 @@ func readCluster(l *line) Action {
 
 func (l *line) nodeSettings(n Node) Node {
 	return Node{
-		Pool:       l.number("pool", n.Pool, 0, maxPool),
-		PoolWait:   read(l, "pool-wait", n.PoolWait, l.time),
-		Retention:  read(l, "retention", n.Retention, l.time),
-		Cache:      read(l, "cache", n.Cache, l.bytes),
-		Recovery:   l.flag("recovery", n.Recovery),
-		Supervised: l.flag("supervised", n.Supervised),
+		Pool:        l.number("pool", n.Pool, 0, maxPool),
+		PoolWait:    read(l, "pool-wait", n.PoolWait, l.time),
+		DeleteDelay: read(l, "delete-delay", n.DeleteDelay, l.time),
+		Retention:   read(l, "retention", n.Retention, l.time),
+		Cache:       read(l, "cache", n.Cache, l.bytes),
+		Recovery:    l.flag("recovery", n.Recovery),
+		Supervised:  l.flag("supervised", n.Supervised),
 	}
 }
 

@@ -42,6 +42,7 @@ var Kinds = []Kind{
 	{Name: "disk", Write: (*Writer).disk, weight: 1},
 	{Name: "squat", Write: onNode("squat uid1", "squat uid2", "squat uid3"), weight: 1},
 	{Name: "litter", Write: onNode("litter uid1", "litter uid2", "litter uid3"), weight: 1},
+	{Name: "lose-store", Write: func(w *Writer) string { return w.sometimes(3, "lose-store"+w.on()) }, weight: 1},
 	{Name: "failover", Write: func(w *Writer) string { return "failover" + w.down() }, weight: 1},
 	{Name: "decommission", Write: func(w *Writer) string { return w.sometimes(3, "decommission"+w.on()) }, weight: 1},
 	{Name: "heal", Write: func(*Writer) string { return "heal" }, weight: 2, vital: true},
@@ -167,7 +168,7 @@ func crash(victim string) func(*Writer) string {
 }
 
 func (w *Writer) reconfigure() string {
-	return "reconfigure" + w.on() + pick(w, " pool=1", " pool=2", " pool=3", " pool=0", " recovery=off", " recovery=on")
+	return "reconfigure" + w.on() + pick(w, " pool=1", " pool=2", " pool=3", " pool=0", " recovery=off", " recovery=on", " delete-delay=0s", " delete-delay=1s")
 }
 
 func (w *Writer) disk() string {

@@ -45,8 +45,9 @@ func NewWriter(random Chooser) (*Writer, []string) {
 	lines := []string{
 		fmt.Sprintf("cluster nodes=%d disks=%d token-life=%s jitter=%d%s%s", w.nodes, w.disks, tokenLife,
 			random.IntN(1<<30), w.sometimes(6, " preserve-work=off"), w.sometimes(8, " disk-size=12M", " disk-inodes=40")),
-		fmt.Sprintf("node pool=%d pool-wait=%s retention=%s cache=%s%s%s", w.pool, poolWait, retention,
-			pick(w, "3M", "0", "1G"), w.sometimes(5, " recovery=off"), w.sometimes(3, " supervised")),
+		fmt.Sprintf("node pool=%d pool-wait=%s retention=%s cache=%s%s%s%s", w.pool, poolWait, retention,
+			pick(w, "3M", "0", "1G"), w.sometimes(5, " recovery=off"), w.sometimes(3, " supervised"),
+			w.sometimes(4, " delete-delay=3s", " delete-delay=200ms")),
 	}
 	for i := range 1 + random.IntN(5) {
 		name := fmt.Sprintf("f%d", i+1)

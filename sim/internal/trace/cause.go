@@ -86,6 +86,10 @@ func questionOf(effect domain.Effect) (q question, ok bool) {
 		q = question{task: domain.TaskRemoveContainer, subject: e.Container.Subject()}
 	case domain.RemoveApp:
 		q = question{task: domain.TaskRemoveApp, subject: e.App.Subject()}
+	case domain.HandOverApp:
+		q = question{task: domain.TaskHandOverApp, subject: e.App.Subject()}
+	case domain.RemoveKeptApp:
+		q = question{task: domain.TaskRemoveKeptApp, subject: e.App.Subject()}
 	case domain.HandOverLogs:
 		q = question{task: domain.TaskHandOverLogs, subject: e.App.Subject()}
 	case domain.RemoveLogs:

@@ -20,6 +20,8 @@ var tasks = map[domain.Task]taskWords{
 	domain.TaskRemoveContainer: {"remove @'s files", "@'s files are removed", partyHost},
 	domain.TaskRemoveResource:  {"remove @", "@ is removed", partyHost},
 	domain.TaskRemoveApp:       {"remove @'s files", "@'s files are removed", partyHost},
+	domain.TaskHandOverApp:     {"hand over @'s files", "@'s files are handed over", partyHost},
+	domain.TaskRemoveKeptApp:   {"remove @'s kept files", "@'s kept files are removed", partyHost},
 	domain.TaskHandOverLogs:    {"hand over @'s logs", "@'s logs are handed over", partyHost},
 	domain.TaskRemoveLogs:      {"remove @'s logs", "@'s logs are removed", partyHost},
 	domain.TaskUnregister:      {"unregister", "RM lets the node go", partyManager},

@@ -123,6 +123,8 @@ func TestEveryEffectHasItsWording(t *testing.T) {
 		"signal app7.1 with KILL":           domain.SendSignal{Placement: placement, Signal: domain.SignalKill},
 		"remove app7.1's files":             domain.RemoveContainer{Placement: placement},
 		"remove app7's files":               domain.RemoveApp{App: app7},
+		"hand over app7's files":            domain.HandOverApp{App: app7},
+		"remove app7's kept files":          domain.RemoveKeptApp{App: app7},
 		"hand over app7's logs":             domain.HandOverLogs{App: app7},
 		"remove app7's logs":                domain.RemoveLogs{App: app7},
 		"register: app7.1 is running":       domain.Register{Registration: domain.Registration{Containers: statuses[:1]}},

@@ -137,7 +137,9 @@ func (n *node) appProperty(id domain.AppID, key string) string {
 	if key == "state" {
 		return n.memory.state(id.Subject(), script.NoState)
 	}
-	return n.files(func(f *host.File) bool { return f.App == id && (f.Kind == host.Logs) == (key == "logs") })
+	return n.files(func(f *host.File) bool {
+		return f.App == id && (f.Kind == host.Logs) == (key == "logs") && (f.Kind == host.Kept) == (key == "kept")
+	})
 }
 
 func (n *node) uidProperty(uid domain.UID, key string) string {

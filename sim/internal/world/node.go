@@ -24,11 +24,12 @@ type node struct {
 	checker  *check.Node
 	settings script.Node
 
-	plan   fault.Plan
-	jitter fault.Jitter
-	skew   time.Duration // of its wall clock
-	litter []domain.UID  // for its next start to find
-	stuck  []*call       // hung, or late with their result
+	plan         fault.Plan
+	jitter       fault.Jitter
+	skew         time.Duration // of its wall clock
+	litter       []domain.UID  // for its next start to find
+	storeDamaged bool          // likewise
+	stuck        []*call       // hung, or late with their result
 
 	process *process // nil while it is down
 	starts  int
@@ -67,7 +68,7 @@ func (n *node) config() domain.Config {
 	config := domain.Config{
 		Capacity:  domain.Capacity{MemoryMB: 1024 * int64(setup.Slots), VCores: int32(setup.Slots)},
 		LocalDirs: n.host.Dirs(), LogDirs: n.host.Dirs(),
-		PoolWait: s.PoolWait, KillGrace: killGrace, RememberStopped: setup.TokenLife, LogRetention: s.Retention,
+		PoolWait: s.PoolWait, KillGrace: killGrace, RememberStopped: setup.TokenLife, LogRetention: s.Retention, DeleteDelay: s.DeleteDelay,
 		CacheBytes: s.Cache, Recover: s.Recovery, Supervised: s.Supervised, KillOnResync: !setup.PreserveWork,
 		StopTimeout: stopTimeout,
 	}
@@ -95,15 +96,20 @@ func (n *node) start() {
 	n.starts++
 	n.downFor = restartWait
 	delete(n.memory.changes, domain.Subject{})
+	if n.storeDamaged {
+		n.world.noteFault(n, domain.Subject{}, "the store is lost")
+		n.storeDamaged, *n.store = false, *host.NewStore()
+		n.checker.StoreLost()
+	}
 	n.dropLitter()
 	config := n.config()
 	n.checker.Starting(config)
-	n.world.patience = max(n.world.patience, config.LogRetention, config.PoolWait)
+	n.world.patience = max(n.world.patience, config.LogRetention+config.DeleteDelay, config.PoolWait)
 	p := &process{node: n}
 	n.process = p
 	plugs := driver.Ports{
 		Store: n.store, Manager: n.manager,
-		Surveyor: n.host, Accounts: n.host, Containers: n.host, Resources: n.host, Directories: n.host,
+		Surveyor: n.host, Accounts: n.host, Containers: n.host, Resources: n.host, Directories: n.host, Keeper: n.host,
 		Observers: []ports.Observer{n},
 	}
 	if recorder, ok := n.world.tracer.(Recorder); ok {

@@ -83,6 +83,8 @@ func (w *World) disturb(action script.Action) {
 		}
 	case script.Litter:
 		w.nodes[a.Node].litter = append(w.nodes[a.Node].litter, a.UID)
+	case script.LoseStore:
+		w.nodes[a.Node].storeDamaged = true
 	case script.KillShell:
 		c := w.containers[a.Container]
 		if n := w.nodes[c.Node]; n.host.Group(c.Spec.ID) != nil {

@@ -11,8 +11,11 @@ import (
 	"bobbin/domain/internal/lease"
 )
 
-// pool hands out uids. A submitter's name and a uid never meet in one map, so no name can pass for an account.
-type pool struct {
+// allocator hands out uids. A submitter's name and a uid never meet in one map, so no name can pass for an account.
+//
+// Its operations are those of Hadoop's proposed SecureModeLocalUserAllocator. Each count there is
+// a set of named holders here, so that doing one twice is harmless and cannot release a sibling's hold.
+type allocator struct {
 	size   int
 	free   []UID               // the longest idle first
 	byUID  map[UID]*tenancy    // all that are not free
@@ -20,14 +23,32 @@ type pool struct {
 	queue  []*application      // first come, first served
 }
 
-func newPool(uids []UID) pool {
-	return pool{size: len(uids), free: slices.Clone(uids), byUID: map[UID]*tenancy{}, byUser: map[string]*tenancy{}}
+func newAllocator(uids []UID) allocator {
+	return allocator{size: len(uids), free: slices.Clone(uids), byUID: map[UID]*tenancy{}, byUser: map[string]*tenancy{}}
 }
 
-func (p *pool) enabled() bool { return p.size > 0 }
+func (p *allocator) enabled() bool { return p.size > 0 }
+
+// runAsLocalUser returns a submitter's lease, or nil.
+func (p *allocator) runAsLocalUser(user string) *tenancy { return p.byUser[user] }
+
+func (p *allocator) allocate(a *application)                  { p.hold(a, forApplication) }
+func (p *allocator) deallocate(a *application)                { p.release(a, forApplication) }
+func (p *allocator) incrementFileOpCount(a *application)      { p.hold(a, forFiles) }
+func (p *allocator) decrementFileOpCount(a *application)      { p.release(a, forFiles) }
+func (p *allocator) incrementLogHandlingCount(a *application) { p.hold(a, forLogs) }
+func (p *allocator) decrementLogHandlingCount(a *application) { p.release(a, forLogs) }
+
+func (p *allocator) hold(a *application, why purpose) {
+	p.byUID[a.tenant.UID].holders.Add(holder{a.id, why})
+}
+
+func (p *allocator) release(a *application, why purpose) {
+	p.byUID[a.tenant.UID].holders.Remove(holder{a.id, why})
+}
 
 // enrol files a uid where its state says that it belongs.
-func (p *pool) enrol(l *tenancy) {
+func (p *allocator) enrol(l *tenancy) {
 	if l.state.Bound() {
 		p.byUser[l.tenant.User] = l
 	}
@@ -41,7 +62,7 @@ func (p *pool) enrol(l *tenancy) {
 	}
 }
 
-func (p *pool) dequeue(a *application) {
+func (p *allocator) dequeue(a *application) {
 	p.queue = slices.DeleteFunc(p.queue, func(other *application) bool { return other == a })
 }
 
@@ -49,10 +70,10 @@ func (p *pool) dequeue(a *application) {
 func (c *Core) serveQueue() {
 	p := &c.pool
 	for _, a := range slices.Clone(p.queue) {
-		switch l := p.byUser[a.tenant.User]; {
+		switch l := p.runAsLocalUser(a.tenant.User); {
 		case a.occupants.Len() == 0: // about to withdraw
 		case l == nil && len(p.free) > 0:
-			l = &tenancy{tenant: Tenant{User: a.tenant.User, UID: p.free[0]}}
+			l = &tenancy{tenant: Tenant{User: a.tenant.User, UID: p.free[0]}, leased: c.now}
 			p.free = p.free[1:]
 			l.move(c, lease.Claim, a.tenant.User)
 		case l != nil && l.state != lease.Claiming:
@@ -63,7 +84,7 @@ func (c *Core) serveQueue() {
 }
 
 // exhaustion explains to a submitter why no uid came free. It names no other submitter.
-func (p *pool) exhaustion(waited time.Duration) string {
+func (p *allocator) exhaustion(waited time.Duration) string {
 	counts := make([]int, len(lease.Lifecycle.States))
 	var example *tenancy
 	for _, l := range p.byUID { // neither the counts nor the minimum depend on the order

@@ -1,0 +1,129 @@
+package domain
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"bobbin/domain/internal/app"
+	"bobbin/domain/internal/cache"
+	"bobbin/domain/internal/container"
+	"bobbin/domain/internal/lease"
+	"bobbin/domain/internal/membership"
+)
+
+// Inventory is what a node holds and why, for people to read. States are those of the [Lifecycles].
+type Inventory struct {
+	Node Standing
+	// Leases has the uids that are not free.
+	Leases []LeaseInfo
+	// Free is in the order in which its uids go out, and Queue in that in which its applications get one.
+	Free       []UID
+	Queue      []AppID
+	Apps       []AppInfo
+	Containers []ContainerInfo
+	Resources  []ResourceInfo
+}
+
+// Standing is a state, and the work that it waits for.
+type Standing struct {
+	State string
+	// Doing is the operation in flight, if there is one.
+	Doing Task
+	// Failures counts the attempts at it that have failed in a row.
+	Failures int
+}
+
+// LeaseInfo describes a uid that is not free.
+type LeaseInfo struct {
+	Standing
+	Tenant Tenant
+	// Since is when it entered its state, and Leased when its submitter got it.
+	Since, Leased time.Time
+	Holders       []Holder
+	// Problem is why it is quarantined, or last was.
+	Problem string
+	// Retired means that the pool no longer has the uid, so this lease is its last.
+	Retired bool
+}
+
+// Holder is one reason why a uid cannot go to someone else.
+type Holder struct {
+	App AppID
+	// Purpose is "application", "deletion" or "logs".
+	Purpose string
+}
+
+// AppInfo describes an application.
+type AppInfo struct {
+	Standing
+	ID     AppID
+	Tenant Tenant
+}
+
+// ContainerInfo describes a container that has not been retired.
+type ContainerInfo struct {
+	Standing
+	ID     ContainerID
+	Tenant Tenant
+	// Outcome is nil until it has ended or is being killed.
+	Outcome   *Outcome
+	Resources []ResourceID
+}
+
+// ResourceInfo describes a cache entry.
+type ResourceInfo struct {
+	Standing
+	Entry   CacheEntry
+	Source  Source
+	Bytes   int64
+	Holders []ContainerID
+}
+
+func (w *work) standing(state string) Standing {
+	return Standing{State: state, Doing: w.running, Failures: w.failures}
+}
+
+// Inspect describes the core. The result shares nothing with it that could change.
+func (c *Core) Inspect() Inventory {
+	return Inventory{
+		Node:       c.node.standing(membership.Lifecycle.States[c.node.state]),
+		Leases:     project(inOrder(c.pool.byUID), (*tenancy).info),
+		Free:       slices.Clone(c.pool.free),
+		Queue:      project(c.pool.queue, func(a *application) AppID { return a.id }),
+		Apps:       project(inOrder(c.apps), (*application).info),
+		Containers: project(inOrder(c.containers), (*task).info),
+		Resources:  project(inOrder(c.caches.byID), (*resource).info),
+	}
+}
+
+func (l *tenancy) info() LeaseInfo {
+	holders := project(l.holders.Items(), func(h holder) Holder { return Holder{App: h.app, Purpose: string(h.purpose)} })
+	slices.SortFunc(holders, func(a, b Holder) int { return cmp.Or(a.App.Compare(b.App), cmp.Compare(a.Purpose, b.Purpose)) })
+	return LeaseInfo{
+		Standing: l.standing(lease.Lifecycle.States[l.state]), Tenant: l.tenant, Since: l.since, Leased: l.leased,
+		Holders: holders, Problem: l.problem, Retired: l.retired,
+	}
+}
+
+func (a *application) info() AppInfo {
+	return AppInfo{Standing: a.standing(app.Lifecycle.States[a.state]), ID: a.id, Tenant: a.tenant}
+}
+
+func (t *task) info() ContainerInfo {
+	info := ContainerInfo{
+		Standing: t.standing(container.Lifecycle.States[t.state]), ID: t.id(), Tenant: Tenant{User: t.spec.User},
+		Outcome: t.outcome, Resources: project(t.resources, (*resource).id),
+	}
+	if t.app != nil {
+		info.Tenant.UID = t.app.tenant.UID
+	}
+	return info
+}
+
+func (r *resource) info() ResourceInfo {
+	return ResourceInfo{
+		Standing: r.standing(cache.Lifecycle.States[r.state]), Entry: r.entry, Source: r.source, Bytes: r.bytes,
+		Holders: project(r.holders.Items(), (*task).id),
+	}
+}

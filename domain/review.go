@@ -1,0 +1,106 @@
+package domain
+
+import (
+	"slices"
+
+	"bobbin/domain/internal/app"
+	"bobbin/domain/internal/cache"
+	"bobbin/domain/internal/container"
+	"bobbin/domain/internal/lease"
+	"bobbin/domain/internal/name"
+)
+
+// change is what has happened since the records were written.
+type change struct {
+	rebooted bool
+	accounts bool // are picked in another way
+}
+
+// withhold scrubs each uid that owns something although no record says so.
+func (c *Core) withhold(occupied []UID) {
+	for _, uid := range occupied {
+		if c.pool.byUID[uid] != nil {
+			continue
+		}
+		l := &tenancy{tenant: Tenant{UID: uid}, retired: !slices.Contains(c.pool.free, uid)}
+		c.pool.free = slices.DeleteFunc(c.pool.free, func(other UID) bool { return other == uid })
+		l.move(c, lease.Scrub, "")
+	}
+}
+
+func (c *Core) reviewCaches(onDisk []CacheEntry, since change) {
+	present := make(map[ResourceID]bool, len(onDisk))
+	for _, entry := range onDisk {
+		c.node.stored.LastResource = max(c.node.stored.LastResource, entry.ID)
+	}
+	for _, entry := range onDisk {
+		switch r := c.caches.byID[entry.ID]; {
+		case r == nil:
+			(&resource{entry: entry}).discard(c, "it has no record")
+		case r.entry.Disk == entry.Disk && r.entry.Visibility == entry.Visibility && r.entry.Tenant == entry.Tenant:
+			present[entry.ID] = true
+		} // otherwise it has another's id, and a later start finds it again
+	}
+	for _, r := range inOrder(c.caches.byID) {
+		switch {
+		case r.state == cache.Fetching:
+			r.discard(c, "the node restarted")
+		case since.rebooted: // downloads are not synced, so their bytes may not have reached the disk
+			r.discard(c, "the host restarted")
+		case !c.config.Recover:
+			r.discard(c, "recovery is off")
+		case !slices.Contains(c.config.LocalDirs, r.entry.Disk) || r.entry.Visibility != Application && !present[r.entry.ID]:
+			r.discard(c, "it is no longer on a local disk")
+		case r.entry.Visibility == Private && (c.pool.enabled() || since.accounts):
+			r.discard(c, "its submitter has another account now")
+		}
+	}
+}
+
+func (c *Core) reviewApp(a *application, since change) {
+	for _, t := range slices.Clone(a.occupants.Items()) {
+		if since.rebooted && t.state == container.Launching {
+			// It may have run, and the evidence may be gone. It must not run twice.
+			t.move(c, container.Launched, "the host restarted")
+		}
+	}
+	switch leased := a.tenant.UID != 0; {
+	case !c.config.Recover:
+		a.finish(c, ExitAborted, "Container killed because its node restarted with recovery off.")
+	case a.state == app.Active && (leased != c.pool.enabled() || !leased && since.accounts), a.state == app.Queued && !c.pool.enabled():
+		a.finish(c, ExitAborted, "Container killed because its node restarted with other accounts for containers.")
+	}
+}
+
+// adopt makes records for what the host has and the store has lost, in the states that lead to its removal.
+func (c *Core) adopt(survey *Survey) {
+	adopted := map[AppID]*application{}
+	take := func(id AppID, user string, state app.State) *application {
+		if c.apps[id] == nil && (state == app.Retained || name.CheckUser(user) == nil) {
+			a := &application{id: id, state: state, tenant: Tenant{User: user}, since: c.now}
+			c.apps[id], adopted[id] = a, a
+			c.touch(a)
+		}
+		return adopted[id]
+	}
+	for _, found := range survey.Containers {
+		if a := take(found.Container.App(), found.Tenant.User, app.Finishing); a != nil && c.find(found.Container.Subject()) == nil {
+			t := &task{state: container.Killing, spec: &ContainerSpec{ID: found.Container, User: a.tenant.User}, app: a}
+			t.conclude(c, ExitAborted, "Container killed because its node has lost the record of it.")
+			c.containers[t.subject()] = t
+			t.enrol(c)
+			c.touch(t)
+		}
+	}
+	for _, found := range survey.Apps {
+		take(found.App, found.User, app.Finishing)
+	}
+	for _, id := range survey.Kept {
+		if a := take(id, "", app.Retained); a != nil {
+			a.kept = true
+		}
+	}
+	for _, id := range survey.Retained {
+		take(id, "", app.Retained)
+	}
+}
