@@ -114,6 +114,19 @@ func unpack(reply domain.Reply) (*domain.ContainerStatus, error) {
 	return reply.Status, nil
 }
 
+// Inspect describes what the node holds. Unlike the other calls it does not wait for the store, so it answers when that is stuck.
+func (l *Loop) Inspect(ctx context.Context) (domain.Inventory, error) {
+	inventory := make(chan domain.Inventory, 1)
+	_, err := l.call(ctx, func(reply func(domain.Reply)) {
+		inventory <- l.driver.Inspect()
+		reply(domain.Reply{})
+	})
+	if err != nil {
+		return domain.Inventory{}, err
+	}
+	return <-inventory, nil
+}
+
 // Start implements [ports.Node].
 func (l *Loop) Start(ctx context.Context, caller domain.AppID, spec domain.ContainerSpec, launch *ports.LaunchContext) error {
 	_, err := l.call(ctx, func(reply func(domain.Reply)) { l.driver.StartContainer(caller, spec, launch, reply) })

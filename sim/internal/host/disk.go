@@ -51,6 +51,7 @@ const (
 	WorkDir
 	Logs
 	Cached
+	Kept // an application's directories, for debugging
 )
 
 // File is a directory with all that is in it.
@@ -80,6 +81,8 @@ func (f *File) String() string {
 		return "the directory of " + f.App.String()
 	case WorkDir:
 		return "the directory of " + f.Container.String()
+	case Kept:
+		return "the kept directories of " + f.App.String()
 	case Logs:
 		return "the logs of " + f.App.String()
 	default:
@@ -206,7 +209,9 @@ func (h *Host) RemoveResource(_ context.Context, remove domain.RemoveResource) e
 
 // RemoveApp implements [ports.Directories].
 func (h *Host) RemoveApp(_ context.Context, remove domain.RemoveApp) error {
-	return h.removeCall(func(f *File) bool { return f.Kind != Logs && f.App == remove.App && f.Owner.UID == remove.Tenant.UID })
+	return h.removeCall(func(f *File) bool {
+		return f.Kind != Logs && f.Kind != Kept && f.App == remove.App && f.Owner.UID == remove.Tenant.UID
+	})
 }
 
 // HandOverLogs implements [ports.Directories].

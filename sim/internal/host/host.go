@@ -72,6 +72,7 @@ func (h *Host) Survey(context.Context) (domain.Survey, error) {
 			survey.Public = append(survey.Public, domain.CacheEntry{ID: f.Entry.ID, Disk: f.Disk.Name, Visibility: domain.Public})
 		}
 	}
+	h.surveyUnleased(&survey)
 	return survey, nil
 }
 

@@ -230,6 +230,6 @@ func (h *Host) RemoveContainer(_ context.Context, remove domain.RemoveContainer)
 		h.Groups = slices.DeleteFunc(h.Groups, func(other *Group) bool { return other == g })
 	}
 	return h.removeCall(func(f *File) bool {
-		return f.Kind == WorkDir && f.Container == remove.Container && f.Owner.UID == remove.Tenant.UID
+		return f.Kind == WorkDir && !remove.KeepWorkDir && f.Container == remove.Container && f.Owner.UID == remove.Tenant.UID
 	})
 }
