@@ -84,8 +84,8 @@ tasks:
     desc: Simulate a day on 1,000 nodes, for several sizes of the pool
     deps: [build]
     cmds:
-      - for: ["16", "24", "32", "48"]
-        cmd: sed 's/pool=32/pool={{.ITEM}}/' scenarios/sizing/fleet.scenario > bin/pool-{{.ITEM}}.scenario && bin/bobbin sim run bin/pool-{{.ITEM}}.scenario
+      - for: ["12", "16"]
+        cmd: sed 's/pool=16/pool={{.ITEM}}/' scenarios/sizing/fleet.scenario > bin/pool-{{.ITEM}}.scenario && bin/bobbin sim run bin/pool-{{.ITEM}}.scenario
 
   setup:
     desc: Install the Debian packages and Hadoop jars that tests and the lab need

@@ -39,7 +39,7 @@ func TestScenariosPassAndMatchTheirTraces(t *testing.T) {
 func TestSizingShowsWhatASmallPoolCosts(t *testing.T) {
 	scaled := strings.NewReplacer("nodes=1000", "nodes=20", "every=2s", "every=100s", "for=24h", "for=1h").Replace(read(t, "sizing/fleet.scenario"))
 	sizing := func(pool string) sim.Sizing {
-		return play(t, "fleet", strings.Replace(scaled, "pool=32", "pool="+pool, 1), sim.RunOptions{}).Sizing
+		return play(t, "fleet", strings.Replace(scaled, "pool=16", "pool="+pool, 1), sim.RunOptions{}).Sizing
 	}
 	ample, small := sizing("200"), sizing("2")
 	if ample.Nodes != 20 || ample.Containers == 0 || ample.Waited+ample.Aborted != 0 || ample.Exhausted != 0 || ample.PeakInUse <= 2 {

@@ -89,7 +89,7 @@ func sampleRecords() []domain.Record {
 	return []domain.Record{
 		domain.NodeRecord{Boot: "boot"},
 		domain.AppRecord{ID: app(9999), State: "active", Tenant: tenant},
-		domain.AppRecord{ID: app(10000), State: "retained", Until: when},
+		domain.AppRecord{ID: app(10000), State: "retained", Since: when, Kept: true},
 		domain.RetiredRecord{ID: container(1, 1), Until: when},
 		domain.ContainerRecord{
 			State: "killing", Spec: &spec, Launch: math.MaxUint64, Resources: []domain.ResourceID{entry.ID},

@@ -38,7 +38,7 @@ func (h *Host) surveyUnleased(survey *domain.Survey) {
 	for _, f := range h.Files {
 		switch {
 		case f.Owner.UID != 0:
-		case f.Kind == AppDir:
+		case f.Kind == AppDir || f.Kind == WorkDir || f.Entry.Visibility == domain.Application: // each lies in such a directory
 			survey.Apps = append(survey.Apps, domain.AppDir{App: f.App, User: f.Owner.User})
 		case f.Kind == Logs:
 			survey.Retained = append(survey.Retained, f.App)

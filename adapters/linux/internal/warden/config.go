@@ -17,6 +17,13 @@ type Config struct {
 	Node Account
 	// Pool needs root.
 	Pool []Account
+	// LocalUser, unless nil, runs all containers when there is no pool. It needs root.
+	LocalUser *Account
+	// AsSubmitter runs each container as its submitter's own account when there is no pool. It needs root.
+	AsSubmitter bool
+	// BannedUsers may neither submit nor be run as. Nor may a uid below MinUID be run as, unless SystemUsers names it.
+	BannedUsers, SystemUsers []string
+	MinUID                   uint32
 	// WritablePaths are writable for pool users, to whom the rest of the host is read-only.
 	WritablePaths []string
 	// CgroupRoot is the v2 cgroup beneath which cgroups are made. The default is the caller's own.
