@@ -47,6 +47,10 @@ func dispatch(ctx context.Context, host Host, r request) (answer response, err e
 		err = host.HandOverLogs(ctx, e)
 	case domain.RemoveLogs:
 		err = host.RemoveLogs(ctx, e)
+	case domain.HandOverApp:
+		err = host.HandOverApp(ctx, e)
+	case domain.RemoveKeptApp:
+		err = host.RemoveKeptApp(ctx, e)
 	default:
 		err = fmt.Errorf("the warden does not do %T", e)
 	}
@@ -96,3 +100,7 @@ func (c caller) RemoveResource(ctx context.Context, e domain.RemoveResource) err
 }
 
 func (c caller) HandOverLogs(ctx context.Context, e domain.HandOverLogs) error { return c.do(ctx, e) }
+
+func (c caller) HandOverApp(ctx context.Context, e domain.HandOverApp) error { return c.do(ctx, e) }
+
+func (c caller) RemoveKeptApp(ctx context.Context, e domain.RemoveKeptApp) error { return c.do(ctx, e) }

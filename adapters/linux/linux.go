@@ -32,6 +32,7 @@ type Host interface {
 	ports.Containers
 	ports.Resources
 	ports.Directories
+	ports.Keeper
 }
 
 // Warden is this machine as a [Host].
@@ -43,7 +44,8 @@ type Warden struct {
 	closed sync.Once
 }
 
-// Open takes over the state directory, and makes the directories and the cgroup that are missing.
+// Open takes over the state, local and log directories, and makes those and the cgroup if they are missing.
+// If another node has one of them, it waits two seconds for that node to die before it refuses.
 func Open(config Config) (*Warden, error) {
 	w, err := warden.Open(config)
 	if err != nil {

@@ -158,14 +158,20 @@ func Live(stateDir string) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := unix.FcntlFlock(file.Fd(), unix.F_OFD_SETLK, &unix.Flock_t{Type: unix.F_WRLCK}); err != nil {
+	if err := Lock(file); err != nil {
 		file.Close()
-		if errors.Is(err, unix.EAGAIN) {
-			return nil, fmt.Errorf("%w on %s", ErrRunning, stateDir)
-		}
-		return nil, os.NewSyscallError("fcntl", err)
+		return nil, fmt.Errorf("%w on %s", err, stateDir)
 	}
 	return file, nil
+}
+
+// Lock locks a file as [Live] does, or fails with [ErrRunning].
+func Lock(file *os.File) error {
+	err := unix.FcntlFlock(file.Fd(), unix.F_OFD_SETLK, &unix.Flock_t{Type: unix.F_WRLCK})
+	if errors.Is(err, unix.EAGAIN) {
+		return ErrRunning
+	}
+	return os.NewSyscallError("fcntl", err)
 }
 
 // Retire ends what Live began, at once. Closing would not, while a child that is between fork and exec has a copy.
@@ -174,5 +180,5 @@ func Retire(live *os.File) {
 	live.Close()
 }
 
-// ErrRunning means that the state directory is in use.
+// ErrRunning means that a directory is in use.
 var ErrRunning = errors.New("another Bobbin is running")

@@ -166,6 +166,23 @@ func (d Dir) Create(name string, mode uint32) (*os.File, error) {
 	return d.open(name, unix.O_WRONLY|unix.O_APPEND|unix.O_CREAT|unix.O_EXCL, mode, beneath)
 }
 
+// Extend opens a file for reading and appending, making it if need be.
+func (d Dir) Extend(name string, mode uint32) (*os.File, error) {
+	return d.open(name, unix.O_RDWR|unix.O_APPEND|unix.O_CREAT|unix.O_NONBLOCK|unix.O_NOCTTY, mode, beneath)
+}
+
+// Holds reports whether an open file is the one that has the name, and has no other.
+func (d Dir) Holds(name string, file *os.File) bool {
+	var named, opened unix.Stat_t
+	return unix.Fstatat(d.fd(), name, &named, unix.AT_SYMLINK_NOFOLLOW) == nil && unix.Fstat(int(file.Fd()), &opened) == nil &&
+		named.Dev == opened.Dev && named.Ino == opened.Ino && opened.Nlink == 1
+}
+
+// Remove removes a file, unless it is gone.
+func (d Dir) Remove(name string) error {
+	return unlessGone(d.wrap("remove", name, unix.Unlinkat(d.fd(), name, 0)))
+}
+
 // Write makes a file that does not exist yet.
 func (d Dir) Write(name string, content []byte, mode uint32) error {
 	file, err := d.Create(name, mode)
@@ -260,6 +277,14 @@ func (d Dir) Symlink(target, name string, dirMode uint32) error {
 // Rename renames an entry within the directory.
 func (d Dir) Rename(from, to string) error {
 	return d.wrap("rename", from, unix.Renameat(d.fd(), from, d.fd(), to))
+}
+
+// Move moves an entry to a name in another directory. It fails if that is taken.
+func (d Dir) Move(name string, to Dir, newName string) error {
+	if _, err := to.OwnerOf(newName); err == nil { // not every file system has RENAME_NOREPLACE
+		return to.wrap("move to", newName, unix.EEXIST)
+	}
+	return d.wrap("move", name, unix.Renameat(d.fd(), name, to.fd(), newName))
 }
 
 // Names lists the directory.

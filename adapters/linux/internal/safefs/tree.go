@@ -122,6 +122,19 @@ func (d Dir) HandOver(ctx context.Context, from uint32, to Owner) error {
 	return listing.handOver(ctx, from, to, 0)
 }
 
+// HandOverTree is [Dir.HandOver] for a child, which then becomes private to its new owner.
+func (d Dir) HandOverTree(ctx context.Context, name string, from uint32, to Owner) error {
+	dir, err := d.enter(name)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	if err := dir.handOver(ctx, from, to, 0); err != nil {
+		return err
+	}
+	return dir.Give(to, 0o700)
+}
+
 func (d Dir) handOver(ctx context.Context, from uint32, to Owner, depth int) error {
 	return d.each(ctx, func(name string) error {
 		var stat unix.Stat_t

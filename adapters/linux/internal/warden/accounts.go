@@ -158,6 +158,9 @@ func (w *Warden) Claim(ctx context.Context, request domain.Claim) error {
 	}
 	at, _ := slices.BinarySearch(w.grant.Pool, uid)
 	t.account = w.config.Pool[at]
+	if err := w.auditClaim(t, user); err != nil {
+		return err
+	}
 	if err := errors.Join(w.writeIdentity(t, user), w.writeTenant(t, user)); err != nil {
 		return err
 	}

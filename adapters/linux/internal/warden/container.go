@@ -219,18 +219,21 @@ func (w *Warden) RemoveContainer(ctx context.Context, request domain.RemoveConta
 		return err
 	}
 	defer endTurn()
-	return w.container(request.Placement).remove(ctx)
+	return w.container(request.Placement).remove(ctx, request.KeepWorkDir)
 }
 
-func (c container) remove(ctx context.Context) error {
+func (c container) remove(ctx context.Context, keepWorkDir bool) error {
 	w, name := c.warden, c.Container.String()
 	if err := c.processes().remove(); err != nil {
 		return err
 	}
 	c.forget()
 	removeFrom := func(dir safefs.Dir) error { return dir.RemoveAll(ctx, name) }
-	return errors.Join(
-		w.inUserDirs(c.Tenant, appPath(c.Container.App()), removeFrom),
+	var err error
+	if !keepWorkDir {
+		err = w.inUserDirs(c.Tenant, appPath(c.Container.App()), removeFrom)
+	}
+	return errors.Join(err,
 		onEach(w.disks.local, path.Join(privateArea, uidName(c.Tenant.UID)), removeFrom),
 		in(w.records, uidName(c.Tenant.UID), func(records safefs.Dir) error { return records.RemoveAll(ctx, c.statusName()) }))
 }

@@ -20,6 +20,8 @@ const (
 	userCaches  = "usercache"
 	// privateArea is root's alone. It has each container's /tmp, /var/tmp and HOME, by uid.
 	privateArea = "nmTenants"
+	// keptArea is the node's alone. It has finished applications' directories, for debugging.
+	keptArea = "nmKept"
 	// unfinished ends the name of a download in progress.
 	unfinished = "_tmp"
 	// asidePrefix starts the name of a tree on its way out. No user or application has a colon in its name.
@@ -225,18 +227,40 @@ func (w *Warden) nodeDir(disk, name string) (safefs.Dir, error) {
 	return w.disks.local[disk].EnsureOwned(name, w.config.Node.owner(), nodeDirMode)
 }
 
-// inUserDirs calls f with a directory beneath the tenant's on each disk. One that has passed to another uid is left alone.
-func (w *Warden) inUserDirs(tenant domain.Tenant, name string, f func(safefs.Dir) error) error {
-	if err := w.grant.Cleanup(tenant); err != nil || !w.answersFor(tenant.UID) {
+// eachUserDir visits the tenant's directory on each disk. One that has passed to another uid is left alone.
+func (w *Warden) eachUserDir(tenant domain.Tenant, visit func(disk, user safefs.Dir, owner uint32) error) error {
+	err := w.grant.Cleanup(tenant)
+	if err != nil {
 		return err
 	}
-	return onEach(w.disks.local, path.Join(userCaches, tenant.User), func(user safefs.Dir) error {
-		if !ownedBy(user, w.uidOf(tenant)) {
+	for _, disk := range w.disks.local {
+		err = errors.Join(err, in(disk, path.Join(userCaches, tenant.User), func(user safefs.Dir) error {
+			if owner, theirs := w.ownerIfTenants(user, tenant); theirs {
+				return visit(disk, user, owner)
+			}
 			return nil
-		}
-		return in(user, name, f)
-	})
+		}))
+	}
+	return err
 }
+
+// inUserDirs calls f with a directory beneath each that eachUserDir visits.
+func (w *Warden) inUserDirs(tenant domain.Tenant, name string, f func(safefs.Dir) error) error {
+	return w.eachUserDir(tenant, func(_, user safefs.Dir, _ uint32) error { return in(user, name, f) })
+}
+
+// ownerIfTenants reports whether a tree's owner can be the tenant. Without a pool uid that is anyone
+// but a pool user, since the mode may have changed, or the account gone, after the tree was made.
+func (w *Warden) ownerIfTenants(tree safefs.Dir, tenant domain.Tenant) (owner uint32, theirs bool) {
+	owner, err := tree.OwnerOf(".")
+	if tenant.UID == 0 {
+		return owner, err == nil && !w.isLeasable(owner)
+	}
+	return owner, err == nil && owner == uint32(tenant.UID) && w.isLeasable(owner)
+}
+
+// isLeasable reports whether a scrub would find what a uid owns.
+func (w *Warden) isLeasable(uid uint32) bool { return uid != 0 && w.answersFor(domain.UID(uid)) }
 
 func (w *Warden) uidOf(tenant domain.Tenant) uint32 {
 	if tenant.UID == 0 {

@@ -104,7 +104,7 @@ func (l *launch) begin(ctx context.Context) (*os.File, error) {
 	if alive, err := c.processes().alive(); alive || err != nil || c.status().started {
 		return nil, err
 	}
-	if err := errors.Join(c.remove(ctx), c.removeLogs(ctx)); err != nil {
+	if err := errors.Join(c.remove(ctx, false), c.removeLogs(ctx)); err != nil {
 		return nil, err
 	}
 	return l.tenancy.records.Create(c.statusName(), 0o600)

@@ -70,7 +70,10 @@ func (w *Warden) clean(ctx context.Context, t *tenancy) error {
 	}
 	patience, cancel := context.WithTimeout(ctx, killPatience)
 	defer cancel()
-	return errors.Join(err, keyring.Clear(patience, uint32(t.uid)))
+	if err := errors.Join(err, keyring.Clear(patience, uint32(t.uid))); err != nil {
+		return err
+	}
+	return w.auditRelease(t)
 }
 
 // evict takes the claim, and returns the earlier claimants once the uid has no process.

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"sync"
 
+	"bobbin/adapters/linux/internal/audit"
 	"bobbin/adapters/linux/internal/cgroup"
 	"bobbin/adapters/linux/internal/claim"
 	"bobbin/adapters/linux/internal/safefs"
@@ -34,7 +35,9 @@ type Warden struct {
 	privileged bool
 	script     script.Settings
 
-	lock *os.File
+	lock      *os.File
+	diskLocks []diskLock
+	audit     *audit.Log
 	// records has a directory for each uid in use, and "0" for the node's account. It is
 	// never used by its path, which may lead through a directory that the node can write.
 	records safefs.Dir
@@ -65,7 +68,7 @@ func Open(config Config) (_ *Warden, err error) {
 		}
 	}()
 	for _, step := range []func() error{
-		w.checkAccounts, sandbox.WithholdDescriptors, w.openState, w.openDisks, w.openCgroups, w.studyHost, w.loadTenancies,
+		w.checkAccounts, sandbox.WithholdDescriptors, w.openState, w.openDisks, w.lockDisks, w.openCgroups, w.studyHost, w.loadTenancies,
 	} {
 		if err := step(); err != nil {
 			return nil, err
@@ -119,7 +122,10 @@ func (w *Warden) openState() error {
 	if info, err := state.File().Stat(); err != nil || info.Mode()&0o022 != 0 || !ownedBy(state, w.self().UID) {
 		return fmt.Errorf("the state directory %s must belong to uid %d and be writable by nobody else", state.Path(), w.self().UID)
 	}
-	if w.lock, err = claim.Live(state.Path()); err != nil {
+	if w.lock, err = patiently(func() (*os.File, error) { return claim.Live(state.Path()) }); err != nil {
+		return err
+	}
+	if w.audit, err = audit.Open(state, w.self()); err != nil {
 		return err
 	}
 	if w.records, err = state.EnsureOwned("warden", w.self(), 0o700); err != nil {
@@ -187,7 +193,11 @@ func (w *Warden) Close() {
 	for _, t := range w.tenancies {
 		t.records.Close()
 	}
+	w.unlockDisks()
 	w.disks.close()
+	if w.audit != nil {
+		w.audit.Close()
+	}
 	w.records.Close()
 	w.store.Close()
 	if w.lock != nil {
