@@ -64,7 +64,6 @@ func newRig(t *testing.T) *rig {
 		r.config.Node, r.config.Pool = accounts[0], accounts[1:]
 		r.alice.UID, r.bob.UID = domain.UID(first+1), domain.UID(first+2)
 	}
-	t.Cleanup(r.dismantle)
 	return r
 }
 
@@ -111,14 +110,14 @@ func (r *rig) open() {
 	}
 	warden, err := Open(r.config)
 	must(r.t, err)
+	if r.Warden == nil {
+		r.t.Cleanup(r.dismantle) // only now, so that it comes before the removal of any of its directories
+	}
 	r.Warden = warden
 }
 
 // dismantle leaves no process, claim or cgroup on the machine.
 func (r *rig) dismantle() {
-	if r.Warden == nil {
-		return
-	}
 	r.open()
 	defer r.Close()
 	ctx := context.Background()
