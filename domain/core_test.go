@@ -62,6 +62,7 @@ func TestABadStartIsRefusedWithItsCause(t *testing.T) {
 		invalid(`"../bob" cannot be a user`):                 func(s *domain.ContainerSpec) { s.User = "../bob" },
 		invalid(`"x:0:0" cannot be a user`):                  func(s *domain.ContainerSpec) { s.User = "x:0:0" },
 		invalid(`"a\nb" cannot be a user`):                   func(s *domain.ContainerSpec) { s.User = "a\nb" },
+		invalid(`"a\xffb" cannot be a user`):                 func(s *domain.ContainerSpec) { s.User = "a\xffb" },
 		invalid("in the year 12030"):                         func(s *domain.ContainerSpec) { s.Expires = now.AddDate(10000, 0, 0) },
 		invalid("no URL"):                                    func(s *domain.ContainerSpec) { s.Resources[0].Source.Path = "" },
 		invalid("no type"):                                   func(s *domain.ContainerSpec) { s.Resources[0].Source.Type = "" },

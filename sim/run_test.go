@@ -46,7 +46,7 @@ func TestAScenarioIsReadHoweverItWasTyped(t *testing.T) {
 func TestAMistakeGetsItsLineAndASuggestion(t *testing.T) {
 	const before = "file jar\napp a1 user=alice\nstart c1 app=a1\n"
 	for line, want := range map[string]string{
-		"strat c2 app=a1":             `unknown step "strat"; did you mean "start"?`,
+		"satrt c2 app=a1":             `unknown step "satrt"; did you mean "start"?`,
 		"explode":                     `unknown step "explode"; choose from app, break-disk,`,
 		"start c2 ap=a1":              `unknown option "ap"; did you mean "app"?`,
 		"start c2":                    `"start" needs app=...`,
@@ -61,7 +61,7 @@ func TestAMistakeGetsItsLineAndASuggestion(t *testing.T) {
 		"start c2 app=a1 on=n2":       `unknown node "n2"; the nodes are n1 to n1`,
 		"start c2 app=a1 app=a1":      `app= is given twice`,
 		"start c2 app= runs=1s":       `app= needs a value`,
-		"expect c1 runing":            `unknown container state "runing"; did you mean "running"?`,
+		"expect c1 runnign":           `unknown container state "runnign"; did you mean "running"?`,
 		"expect c1":                   `"expect" needs a state`,
 		`expect c1 says="open`:        `the quotation mark is never closed`,
 		"fail fech":                   `unknown call "fech"; did you mean "fetch"?`,

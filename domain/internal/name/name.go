@@ -6,6 +6,7 @@ import (
 	"path"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 const maxComponent = 255
@@ -19,11 +20,11 @@ func CheckFile(name string) error {
 }
 
 // CheckUser accepts a submitter's name that can be a directory, a field of
-// /etc/passwd, and part of the comma-separated LOCAL_DIRS.
+// /etc/passwd, a JSON string, and part of the comma-separated LOCAL_DIRS.
 func CheckUser(user string) error {
 	if CheckFile(user) != nil || strings.ContainsAny(user, ":,") || strings.ContainsAny(user[:1], "+-# ") ||
-		strings.ContainsFunc(user, unicode.IsControl) {
-		return fmt.Errorf("%q cannot be a user name: it needs 1 to %d bytes, with no '/', ':', ',' or control character, "+
+		strings.ContainsFunc(user, unicode.IsControl) || !utf8.ValidString(user) {
+		return fmt.Errorf("%q cannot be a user name: it needs 1 to %d bytes of UTF-8, with no '/', ':', ',' or control character, "+
 			"and no '+', '-', '#' or space in front", user, maxComponent)
 	}
 	return nil

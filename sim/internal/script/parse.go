@@ -16,18 +16,9 @@ import (
 	"bobbin/sim/internal/host"
 )
 
-// Mistake is an error in a scenario, at a line.
-type Mistake struct {
-	File    string
-	Line    int
-	Message string
-}
-
-func (m *Mistake) Error() string { return fmt.Sprintf("%s:%d: %s", m.File, m.Line, m.Message) }
-
 const maxMistakes = 10
 
-// Parse reads a scenario. Its error joins a [*Mistake] for each of the first bad lines.
+// Parse reads a scenario. Its error has a line for each of the first mistakes, with its place.
 func Parse(file string, content []byte) (*Scenario, error) {
 	p := &parser{names: map[string]Kind{}, settings: map[int]Node{}, scenario: &Scenario{
 		File: file,
@@ -38,19 +29,21 @@ func Parse(file string, content []byte) (*Scenario, error) {
 		Node: Node{Pool: 2, PoolWait: 30 * time.Second, Retention: time.Minute, Cache: 10 << 30, Recovery: true},
 	}}
 	var mistakes []error
-	for number, text := range Lines(content) {
-		if problem := p.parseLine(number+1, text); problem != "" && len(mistakes) < maxMistakes {
-			mistakes = append(mistakes, &Mistake{File: file, Line: number + 1, Message: problem})
+	note := func(line int, problem string) {
+		if problem != "" && len(mistakes) < maxMistakes {
+			mistakes = append(mistakes, fmt.Errorf("%s:%d: %s", file, line, problem))
 		}
+	}
+	for number, text := range Lines(content) {
+		note(number+1, p.parseLine(number+1, text))
 	}
 	for _, r := range p.ahead {
 		l := line{parser: p}
-		if l.refer(r.name, KindContainer, KindApp, KindFile, KindUID); l.problem != "" && len(mistakes) < maxMistakes {
-			mistakes = append(mistakes, &Mistake{File: file, Line: r.line, Message: l.problem})
-		}
+		l.refer(r.name, KindContainer, KindApp, KindFile, KindUID)
+		note(r.line, l.problem)
 	}
 	if len(mistakes) == 0 && !p.begun {
-		mistakes = append(mistakes, &Mistake{File: file, Line: 1, Message: `the scenario has no steps; begin with one such as "app a1 user=alice"`})
+		note(1, `the scenario has no steps; begin with one such as "app a1 user=alice"`)
 	}
 	if len(mistakes) > 0 {
 		return nil, errors.Join(mistakes...)

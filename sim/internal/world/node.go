@@ -57,8 +57,7 @@ func newNode(w *World, index int) *node {
 	}
 	n.host = host.New(&w.agenda, n, setup.Disks, setup.Disk)
 	n.checker = w.checker.Watch(n.host, n.store)
-	// Spread over one interval, or all nodes would heartbeat in the same instant for ever.
-	n.startAfter(setup.Heartbeat * time.Duration(index) / time.Duration(setup.Nodes))
+	n.startAfter(w.firstStart(index))
 	return n
 }
 

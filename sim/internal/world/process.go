@@ -121,7 +121,8 @@ func (c *call) arrive() bool {
 		return c.crashAt(rule)
 	case rule.Kind == fault.Double:
 		n.world.noteFault(n, c.subject, "double %s", c.op)
-		return c.make(fault.None) && c.make(fault.None)
+		c.make(fault.None) // only the second answer is heard
+		return c.make(fault.None)
 	default:
 		n.world.noteFault(n, c.subject, "%s %s", fault.KindNames[rule.Kind], c.op)
 		return c.make(rule.Kind)

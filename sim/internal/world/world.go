@@ -104,9 +104,14 @@ func New(scenario *script.Scenario, tracer Tracer) *World {
 			w.nodes[i].memory.remember()
 		}
 	}
-	nodes := time.Duration(scenario.Cluster.Nodes)
-	w.guard(func() { w.pass(scenario.Cluster.Heartbeat*(nodes-1)/nodes + joinTime) })
+	w.guard(func() { w.pass(w.firstStart(len(w.nodes)-1) + joinTime) })
 	return w
+}
+
+// firstStart spreads the nodes over one interval, or all would heartbeat in the same instant for ever.
+func (w *World) firstStart(node int) time.Duration {
+	setup := &w.scenario.Cluster
+	return setup.Heartbeat * time.Duration(node) / time.Duration(setup.Nodes)
 }
 
 // Run plays a scenario, then ends all faults and requires everything to drain.
