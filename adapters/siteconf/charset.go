@@ -33,17 +33,25 @@ var (
 	lineEnds         = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 )
 
-// decodeText returns a file's content as UTF-8, with "\n" for line ends and no byte-order mark.
-func decodeText(file string, content []byte) (string, error) {
+// transcode returns a file's content with "\n" for line ends and no byte-order mark. It is UTF-8 if the file was sound.
+func transcode(file string, content []byte) (string, encoding.Encoding, error) {
 	charset, err := detectEncoding(file, content)
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
 	decoded, err := charset.NewDecoder().Bytes(content)
 	if err != nil {
-		return "", positionAfter(file, "").errorf("%w", err)
+		return "", nil, positionAfter(file, "").errorf("%w", err)
 	}
-	text := lineEnds.Replace(strings.TrimPrefix(string(decoded), "\ufeff"))
+	return lineEnds.Replace(strings.TrimPrefix(string(decoded), "\ufeff")), charset, nil
+}
+
+// decodeText is transcode for a file that must be sound.
+func decodeText(file string, content []byte) (string, error) {
+	text, charset, err := transcode(file, content)
+	if err != nil {
+		return "", err
+	}
 	// This finds both invalid UTF-8 and the mark that a decoder leaves for a byte it does not know.
 	if bad := strings.IndexRune(text, utf8.RuneError); bad >= 0 && !isValidUTF8(charset, text) {
 		return "", positionAfter(file, text[:bad]).errorf(

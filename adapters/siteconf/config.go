@@ -8,12 +8,16 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/spf13/afero"
 )
 
 // Config is a loaded configuration. It is safe for concurrent use.
 type Config struct {
 	settings map[string]setting
 	system   map[string]string
+	files    afero.Fs
+	dir      string
 
 	mu         sync.Mutex
 	complaints []complaint
@@ -23,6 +27,12 @@ type setting struct {
 	value  string // not yet expanded
 	origin string // such as "FILE:LINE"
 }
+
+// The origins that are not in a file.
+const (
+	builtIn     = "built-in default"
+	commandLine = "command line"
+)
 
 type complaint struct {
 	key string

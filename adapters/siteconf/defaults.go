@@ -21,6 +21,7 @@ var defaults = map[string]string{
 	"yarn.nodemanager.admin-env":                            "MALLOC_ARENA_MAX=$MALLOC_ARENA_MAX",
 	"yarn.nodemanager.container-diagnostics-maximum-size":   "10000",
 	"yarn.nodemanager.container-executor.class":             "org.apache.hadoop.yarn.server.nodemanager.DefaultContainerExecutor",
+	"yarn.nodemanager.delete.debug-delay-sec":               "0",
 	"yarn.nodemanager.delete.thread-count":                  "4",
 	"yarn.nodemanager.duration-to-track-stopped-containers": "600000",
 	"yarn.nodemanager.hostname":                             "0.0.0.0",
@@ -37,6 +38,9 @@ var defaults = map[string]string{
 	"yarn.nodemanager.sleep-delay-before-sigkill.ms":        "250",
 	"yarn.nodemanager.user-home-dir":                        "/home/",
 	"yarn.nodemanager.webapp.address":                       "${yarn.nodemanager.hostname}:8042",
+
+	"yarn.nodemanager.linux-container-executor.nonsecure-mode.limit-users": "true",
+	"yarn.nodemanager.linux-container-executor.nonsecure-mode.local-user":  "nobody",
 
 	"yarn.nodemanager.env-whitelist": "JAVA_HOME,HADOOP_COMMON_HOME,HADOOP_HDFS_HOME,HADOOP_CONF_DIR," +
 		"CLASSPATH_PREPEND_DISTCACHE,HADOOP_YARN_HOME,HADOOP_HOME,PATH,LANG,TZ",

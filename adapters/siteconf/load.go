@@ -20,9 +20,9 @@ var siteFiles = []string{"core-site.xml", "hdfs-site.xml", "mapred-site.xml", "y
 // Load reads those site files that exist in dir, over the built-in defaults. If dir is "" it reads
 // none. Each override is "key=value" and, like Hadoop's -D, beats even a final property.
 func Load(files afero.Fs, dir string, overrides []string) (*Config, error) {
-	c := &Config{settings: map[string]setting{}, system: systemProperties()}
+	c := &Config{settings: map[string]setting{}, system: systemProperties(), files: files, dir: dir}
 	for key, value := range defaults {
-		c.settings[key] = setting{value: value, origin: "built-in default"}
+		c.settings[key] = setting{value: value, origin: builtIn}
 	}
 	if dir != "" {
 		properties, err := readSiteFiles(files, dir)
@@ -82,7 +82,7 @@ func (c *Config) override(assignment string) error {
 	if key = currentName(trim(key)); !found || key == "" {
 		return fmt.Errorf("-D %q: want key=value", assignment)
 	}
-	c.settings[key] = setting{value: value, origin: "command line"}
+	c.settings[key] = setting{value: value, origin: commandLine}
 	// There is no JVM to pass a system property to, so an override stands in for that too.
 	delete(c.system, key)
 	return nil

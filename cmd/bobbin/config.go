@@ -19,6 +19,11 @@ func newConfig(s *site) *cobra.Command {
 				return err
 			}
 			value, set := config.Lookup(args[0])
+			if executor, _ := config.Executor(); !set {
+				if value, set = executor.Lookup(args[0]); set {
+					config = executor
+				}
+			}
 			if err := config.Err(); err != nil {
 				return err
 			}

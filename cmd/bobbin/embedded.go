@@ -48,7 +48,7 @@ func runEmbedded(ctx context.Context, config *siteconf.Config, stateDir string, 
 		fmt.Fprintln(os.Stderr, "bobbin:", notice)
 	}
 	if node.Host.Console = shown.console; stateDir == "" {
-		node.Core.LogRetention, node.RecordingBytes = 0, 0
+		node.Core.LogRetention, node.Core.DeleteDelay, node.RecordingBytes = 0, 0, 0
 	}
 	warden, err := linux.Open(node.Host)
 	if err != nil {

@@ -33,7 +33,7 @@ func openStateFiles(dir *os.Root, recordingBytes int64, complain func(problem st
 func (f *stateFiles) plugIn(host linux.Host, manager ports.ResourceManager, observers ...ports.Observer) driver.Ports {
 	plugs := driver.Ports{
 		Store: f.store, Manager: manager, Observers: observers,
-		Surveyor: host, Accounts: host, Containers: host, Resources: host, Directories: host,
+		Surveyor: host, Accounts: host, Containers: host, Resources: host, Directories: host, Keeper: host,
 		StoreFailed: func(err error) { f.complain("cannot write the node's state, so nothing new can happen; retrying", err) },
 	}
 	if f.recorder != nil {

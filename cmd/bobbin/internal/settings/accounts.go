@@ -3,17 +3,17 @@ package settings
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"bobbin/adapters/linux"
+	"bobbin/cmd/bobbin/internal/passwd"
 )
 
 const (
-	poolPrefix = nm + "linux-container-executor.secure-mode."
-	usePool    = poolPrefix + "use-pool-user"
-	uidRange   = "bobbin.pool.uid-range"
-	nodeUser   = "bobbin.node.user"
+	executorClass = nm + "container-executor.class"
+	limitUsers    = nm + "linux-container-executor.nonsecure-mode.limit-users"
+	localUser     = nm + "linux-container-executor.nonsecure-mode.local-user"
+	nodeUser      = "bobbin.node.user"
 )
 
 // These ids lie above those that systemd and useradd give to containers, and below 2^31.
@@ -21,13 +21,56 @@ const (
 	reservedUID  = 1_900_000_000
 	builtInFirst = reservedUID + 1
 	builtInLast  = reservedUID + 256
+	highestUID   = 1<<31 - 1
 )
 
-const (
-	lowestPoolUID = 1000 // Hadoop's min.user.id
-	highestUID    = 1<<31 - 1
-	largestPool   = 65536
-)
+const withoutRoot = "not started as root, so containers run as this user, with no pool user, cgroup or private view of the host"
+
+// chooseAccounts picks one of the four ways in which containers get an account.
+func (r *reader) chooseAccounts() {
+	core, host := &r.node.Core, &r.node.Host
+	host.Node = r.nodeAccount()
+	core.Accounts = fmt.Sprint("node:", host.Node.UID)
+	class := r.String(executorClass)
+	pooled, switching := r.Bool(usePool), strings.HasSuffix(class, ".LinuxContainerExecutor")
+	if pooled || switching {
+		r.readLimits()
+		r.enforceLimits()
+	}
+	switch {
+	case !r.root:
+		r.notice(withoutRoot)
+	case pooled:
+		host.Pool, core.Accounts = r.pool(core.Capacity.VCores), "pool"
+	case switching && r.Bool(limitUsers):
+		account := r.localAccount()
+		host.LocalUser, core.Accounts = &account, fmt.Sprint("local-user:", account.UID)
+		r.notice("all containers run as " + account.Name + ", since " + usePool + " is not true")
+	case switching:
+		host.AsSubmitter, core.Accounts = true, "submitter"
+	case !strings.HasSuffix(class, ".DefaultContainerExecutor"):
+		// Running them as the node's account instead would quietly take away their isolation.
+		r.Reject(executorClass, "must be Hadoop's DefaultContainerExecutor or LinuxContainerExecutor, unless "+usePool+" is true")
+	default:
+		r.notice("all containers run as the node's own account, since " + usePool + " is not true")
+	}
+}
+
+// accounts reads the host's at most once.
+func (r *reader) accounts() *passwd.Table {
+	if r.table == nil {
+		table, err := passwd.Read(r.hostFiles)
+		if err != nil {
+			table, r.faults = &passwd.Table{}, append(r.faults, fmt.Errorf("read the host's accounts: %w", err))
+		}
+		r.table = table
+	}
+	return r.table
+}
+
+func accountOf(user passwd.User) linux.Account {
+	return linux.Account{UID: user.UID, GID: user.GID, Name: user.Name}
+}
 
 // nodeAccount returns the account that the node gives up root for.
 func (r *reader) nodeAccount() linux.Account {
@@ -35,76 +78,32 @@ func (r *reader) nodeAccount() linux.Account {
 		return linux.Self()
 	}
 	name := r.String(nodeUser)
-	account, err := linux.LookUp(cmp.Or(name, "yarn"))
+	user, found := r.accounts().User(cmp.Or(name, "yarn"))
 	switch {
-	case err != nil && name == "":
+	case !found && name == "":
 		return r.reservedAccount()
-	case err != nil:
-		r.Reject(nodeUser, err.Error())
-	case account.UID == 0:
+	case !found:
+		r.Reject(nodeUser, fmt.Sprintf("this host has no account %q", name))
+	case user.UID == 0:
 		r.Reject(nodeUser, "must not be root")
 	}
-	return account
+	return accountOf(user)
 }
 
 func (r *reader) reservedAccount() linux.Account {
-	accounts, err := linux.Range(reservedUID, reservedUID)
-	if err != nil {
-		r.Reject(nodeUser, "must be set, since the uid that Bobbin reserves is taken: "+err.Error())
-		return linux.Account{}
+	if uses := r.accounts().Within(reservedUID, reservedUID); len(uses) > 0 {
+		r.Reject(nodeUser, "must be set, since the uid that Bobbin reserves is taken: "+strings.Join(uses, "; "))
 	}
-	return accounts[0]
+	return linux.Account{UID: reservedUID, GID: reservedUID}
 }
 
-// pool returns the range if one is set, and otherwise the pre-created accounts.
-func (r *reader) pool(cores int32) []linux.Account {
-	if text := r.String(uidRange); text != "" {
-		return r.parseRange(text)
+func (r *reader) localAccount() linux.Account {
+	name := r.String(localUser)
+	user, found := r.accounts().User(name)
+	if !found {
+		r.Reject(localUser, fmt.Sprintf("this host has no account %q", name))
+	} else if objections := r.limits.objections(name, user.UID); len(objections) > 0 {
+		r.Reject(localUser, "the account "+strings.Join(objections, "; it "))
 	}
-	count := r.between(poolPrefix+"pool-user-count", -1, largestPool)
-	if count == 0 {
-		r.Reject(poolPrefix+"pool-user-count", "must be at least 1, or -1 for one account for each core")
-	} else if count < 0 {
-		count = int64(cores)
-	}
-	var accounts []linux.Account
-	for i := range count {
-		account, err := linux.LookUp(r.String(poolPrefix+"pool-user-prefix") + strconv.FormatInt(i, 10))
-		if err == nil && account.UID < lowestPoolUID {
-			err = fmt.Errorf("the account %q has the uid %d, below %d", account.Name, account.UID, lowestPoolUID)
-		}
-		if err != nil {
-			r.Reject(poolPrefix+"pool-user-prefix", fmt.Sprintf("%v; create the pool's %d accounts, or set %s, which needs none", err, count, uidRange))
-			return nil
-		}
-		accounts = append(accounts, account)
-	}
-	return accounts
+	return accountOf(user)
 }
-
-func (r *reader) parseRange(text string) []linux.Account {
-	low, high, _ := strings.Cut(text, "-")
-	first, firstErr := strconv.ParseInt(strings.TrimSpace(low), 10, 64)
-	last, lastErr := strconv.ParseInt(strings.TrimSpace(high), 10, 64)
-	switch {
-	case firstErr != nil || lastErr != nil || first > last:
-		r.Reject(uidRange, "must be FIRST-LAST, such as 70000-70063")
-	case first < lowestPoolUID || last > highestUID || last-first >= largestPool:
-		r.Reject(uidRange, fmt.Sprintf("must hold at most %d uids, from %d to %d", largestPool, lowestPoolUID, highestUID))
-	case first <= reservedUID && reservedUID <= last:
-		r.Reject(uidRange, fmt.Sprintf("must not include %d, which Bobbin reserves for the node", reservedUID))
-	default:
-		return r.unusedRange(uint32(first), uint32(last))
-	}
-	return nil
-}
-
-func (r *reader) unusedRange(first, last uint32) []linux.Account {
-	accounts, err := linux.Range(first, last)
-	if err != nil {
-		r.Reject(uidRange, "must not include the ids of real accounts, but "+err.Error())
-	}
-	return accounts
-}
-
-const withoutRoot = "not started as root, so containers run as this user, with no pool user, cgroup or private view of the host"

@@ -42,8 +42,7 @@ func (r *reader) clustered() (Node, Cluster, error) {
 	core.Capacity, core.StopTimeout = r.capacity(), clusterStop
 	core.Recover, core.Supervised = r.Bool(nm+"recovery.enabled"), r.Bool(nm+"recovery.supervised")
 	core.KillOnResync = !r.Bool(rm + "work-preserving-recovery.enabled")
-	// Beside Hadoop's own state, which a node that goes back to Hadoop still needs.
-	host.StateDir, host.Recovers = filepath.Join(r.dirs(nm + "recovery.dir")[0], "bobbin"), core.Recover
+	host.StateDir, host.Recovers = r.stateDir(), core.Recover
 	host.LocalDirs, host.LogDirs = r.dirs(nm+"local-dirs"), r.dirs(nm+"log-dirs")
 	r.chooseAccounts()
 	r.checkFeatures()
@@ -51,6 +50,15 @@ func (r *reader) clustered() (Node, Cluster, error) {
 	node, err := r.result()
 	return node, cluster, err
 }
+
+// StateDir returns the directory in which "bobbin serve" keeps its state.
+func StateDir(config *siteconf.Config) (string, error) {
+	dir := (&reader{Config: config}).stateDir()
+	return dir, config.Err()
+}
+
+// stateDir lies beside Hadoop's own state, which a node that goes back to Hadoop still needs.
+func (r *reader) stateDir() string { return filepath.Join(r.dirs(nm + "recovery.dir")[0], "bobbin") }
 
 // What Hadoop offers when it is told nothing.
 const (
@@ -66,23 +74,6 @@ func (r *reader) capacity() domain.Capacity {
 		return otherwise
 	}
 	return domain.Capacity{MemoryMB: read(nm+"resource.memory-mb", defaultMemoryMB), VCores: int32(read(nm+"resource.cpu-vcores", defaultCores))}
-}
-
-func (r *reader) chooseAccounts() {
-	const executor = nm + "container-executor.class"
-	host := &r.node.Host
-	host.Node = r.nodeAccount()
-	switch pooled := r.Bool(usePool); {
-	case !r.root:
-		r.notice(withoutRoot)
-	case pooled:
-		host.Pool = r.pool(r.node.Core.Capacity.VCores)
-	case !strings.HasSuffix(r.String(executor), ".DefaultContainerExecutor"):
-		// Running them as the node's account instead would quietly take away their isolation.
-		r.Reject(executor, "asks for containers under other accounts, which Bobbin offers only as a pool; set "+usePool+" to true")
-	default:
-		r.notice("all containers run as the node's own account, since " + usePool + " is not true")
-	}
 }
 
 // checkFeatures refuses what security or every job depends on, and warns of the rest.

@@ -2,6 +2,7 @@ package settings
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"time"
@@ -24,14 +25,20 @@ func (r *reader) embedded(dir string) (Node, error) {
 	host.StateDir, host.LocalDirs, host.LogDirs = dir, []string{filepath.Join(dir, "local")}, []string{filepath.Join(dir, "logs")}
 	host.CallerFiles, host.Environment.Host = true, "localhost"
 	r.node.Core.StopTimeout = embeddedStop
-	switch {
-	case !r.root:
+	if r.readLimits() {
+		r.enforceLimits()
+	}
+	if !r.root {
 		host.Node, host.Environment.Home = linux.Self(), cmp.Or(os.Getenv("HOME"), host.Environment.Home)
+		r.node.Core.Accounts = fmt.Sprint("node:", host.Node.UID)
 		r.notice(withoutRoot)
-	case r.String(uidRange) != "" || r.Bool(usePool):
-		host.Node, host.Pool = r.reservedAccount(), r.pool(r.capacity().VCores)
-	default:
-		host.Node, host.Pool = r.reservedAccount(), r.unusedRange(builtInFirst, builtInLast)
+		return r.result()
+	}
+	host.Node, r.node.Core.Accounts = r.reservedAccount(), "pool"
+	if r.String(uidRange) != "" || r.Bool(usePool) {
+		host.Pool = r.pool(r.capacity().VCores)
+	} else {
+		host.Pool = r.unusedRange(builtInFirst, builtInLast)
 	}
 	return r.result()
 }

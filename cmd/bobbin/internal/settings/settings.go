@@ -2,6 +2,8 @@
 package settings
 
 import (
+	"errors"
+	"io/fs"
 	"log/slog"
 	"net/url"
 	"os"
@@ -13,6 +15,7 @@ import (
 
 	"bobbin/adapters/linux"
 	"bobbin/adapters/siteconf"
+	"bobbin/cmd/bobbin/internal/passwd"
 	"bobbin/domain"
 	"bobbin/ports"
 )
@@ -36,15 +39,22 @@ type reader struct {
 	*siteconf.Config
 	root bool
 	node Node
+	// faults are those that belong to no key of the site files.
+	faults []error
+
+	limits    limits
+	hostFiles fs.FS
+	table     *passwd.Table
 }
 
 func newReader(config *siteconf.Config, root bool) *reader {
-	r := &reader{Config: config, root: root}
+	r := &reader{Config: config, root: root, hostFiles: os.DirFS("/")}
 	r.node.Core = domain.Config{
 		PoolWait:        r.duration("bobbin.pool.wait-ms", time.Millisecond),
 		KillGrace:       r.duration(nm+"sleep-delay-before-sigkill.ms", time.Millisecond),
 		RememberStopped: r.duration(nm+"duration-to-track-stopped-containers", time.Millisecond),
 		LogRetention:    r.duration(nm+"log.retain-seconds", time.Second),
+		DeleteDelay:     r.deleteDelay(),
 		MaxDiagnostics:  int(r.between(nm+"container-diagnostics-maximum-size", 0, 1<<30)),
 		CacheBytes:      r.between(nm+"localizer.cache.target-size-mb", 0, 1<<40) << 20,
 	}
@@ -71,7 +81,7 @@ func (r *reader) result() (Node, error) {
 		r.node.Core.Pool = append(r.node.Core.Pool, domain.UID(account.UID))
 	}
 	r.node.Core.LocalDirs, r.node.Core.LogDirs = r.node.Host.LocalDirs, r.node.Host.LogDirs
-	return r.node, r.Err()
+	return r.node, errors.Join(r.Err(), errors.Join(r.faults...))
 }
 
 func (r *reader) notice(text string) { r.node.Notices = append(r.node.Notices, text) }
@@ -90,6 +100,18 @@ func (r *reader) duration(key string, unit time.Duration) time.Duration {
 		r.Reject(key, "cannot be negative")
 	}
 	return d
+}
+
+func (r *reader) deleteDelay() time.Duration {
+	const key, forEver = nm + "delete.debug-delay-sec", 100 * 365 * 24 * time.Hour
+	delay := r.Duration(key, time.Second)
+	if delay == -time.Second {
+		return forEver
+	}
+	if delay < 0 {
+		r.Reject(key, "cannot be negative, except -1 for ever")
+	}
+	return min(delay, forEver)
 }
 
 // dirs reads a list of local paths, which Hadoop also takes as file: URLs.

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -56,7 +57,7 @@ func TestDefaultsAreHadoops(t *testing.T) {
 		Capacity:  domain.Capacity{MemoryMB: 8192, VCores: 8},
 		LocalDirs: []string{"/data/nm-local-dir"}, LogDirs: []string{"/logs/userlogs"},
 		PoolWait: 30 * time.Second, KillGrace: 250 * time.Millisecond, RememberStopped: 10 * time.Minute, LogRetention: 3 * time.Hour,
-		MaxDiagnostics: 10000, CacheBytes: 10 << 30, StopTimeout: clusterStop,
+		MaxDiagnostics: 10000, CacheBytes: 10 << 30, StopTimeout: clusterStop, Accounts: fmt.Sprint("node:", node.Host.Node.UID),
 	})
 	same(t, "the state directory", node.Host.StateDir, "/data/yarn-nm-recovery/bobbin")
 }
@@ -100,6 +101,11 @@ func TestEachUnusableValueIsRejectedByName(t *testing.T) {
 		{setting: nm + "resource.memory-mb=-2", cause: "must be from -1"},
 		{setting: nm + "delete.thread-count=0", cause: "must be from 1"},
 		{setting: "bobbin.pool.wait-ms=-1", cause: "cannot be negative"},
+		{setting: nm + "delete.debug-delay-sec=-2", cause: "except -1"},
+		{setting: localUser + "=root", with: switching, cause: "root's uid"},
+		{setting: localUser + "=bin", with: switching, cause: "banned.users"},
+		{setting: localUser + "=daemon", with: switching, cause: "below min.user.id"},
+		{setting: localUser + "=no such user", with: switching, cause: "no account"},
 		{setting: nm + "log-dirs= , ", cause: "needs a directory"},
 		{setting: nm + "recovery.dir=", cause: "needs a directory"},
 		{setting: nm + "local-dirs=hdfs://nn/local", cause: "not a local path"},
@@ -112,7 +118,7 @@ func TestEachUnusableValueIsRejectedByName(t *testing.T) {
 		{setting: "hadoop.rpc.protection=privacy,auth", cause: "can list only"},
 		{setting: nm + "amrmproxy.enabled=true", cause: "not supported"},
 		{setting: nm + "distributed-scheduling.enabled=true", cause: "not supported"},
-		{setting: nm + "container-executor.class=a.LinuxContainerExecutor", cause: usePool},
+		{setting: nm + "container-executor.class=a.WindowsSecureContainerExecutor", cause: usePool},
 		{setting: nodeUser + "=root", cause: "must not be root"},
 		{setting: nodeUser + "=no such user", cause: "no account"},
 		{setting: uidRange + "=70000", with: pooled, cause: "FIRST-LAST"},

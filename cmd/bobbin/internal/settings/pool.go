@@ -1,0 +1,104 @@
+package settings
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"bobbin/adapters/linux"
+)
+
+const (
+	poolPrefix = nm + "linux-container-executor.secure-mode."
+	usePool    = poolPrefix + "use-pool-user"
+	userPrefix = poolPrefix + "pool-user-prefix"
+	userCount  = poolPrefix + "pool-user-count"
+	uidRange   = "bobbin.pool.uid-range"
+
+	largestPool = 65536
+)
+
+// pool returns the range if one is set, and otherwise the pre-created accounts.
+func (r *reader) pool(cores int32) []linux.Account {
+	if text := r.String(uidRange); text != "" {
+		return r.parseRange(text)
+	}
+	var accounts []linux.Account
+	var missing, faults, untidy []string
+	members := r.members(cores)
+	for _, m := range members {
+		if m.Exists {
+			accounts = append(accounts, m.Account)
+		} else {
+			missing = append(missing, m.Account.Name)
+		}
+		for _, fault := range m.Faults {
+			faults = append(faults, m.Account.Name+" "+fault)
+		}
+		if len(m.Flaws) > 0 {
+			untidy = append(untidy, m.Account.Name)
+		}
+	}
+	if len(missing) > 0 {
+		faults = append(faults, fmt.Sprintf("this host has no account %s; create the pool's %d accounts with 'bobbin pool create', or set %s, which needs none",
+			some(missing), len(members), uidRange))
+	}
+	r.rejectAll(userPrefix, "the pool's accounts cannot be used", faults)
+	if len(untidy) > 0 {
+		r.notice("pool accounts should have no home or shell, unlike " + some(untidy) + "; 'bobbin pool create --dry-run' says more")
+	}
+	return accounts
+}
+
+func (r *reader) parseRange(text string) []linux.Account {
+	low, high, _ := strings.Cut(text, "-")
+	first, firstErr := strconv.ParseInt(strings.TrimSpace(low), 10, 64)
+	last, lastErr := strconv.ParseInt(strings.TrimSpace(high), 10, 64)
+	switch {
+	case firstErr != nil || lastErr != nil || first > last:
+		r.Reject(uidRange, "must be FIRST-LAST, such as 70000-70063")
+	case last > highestUID || last-first >= largestPool:
+		r.Reject(uidRange, fmt.Sprintf("must hold at most %d uids, from %d to %d", largestPool, max(r.limits.minUID, 1), highestUID))
+	default:
+		return r.unusedRange(uint32(first), uint32(last))
+	}
+	return nil
+}
+
+// unusedRange refuses the ids of real accounts, since a lease's processes are killed by uid.
+func (r *reader) unusedRange(first, last uint32) []linux.Account {
+	var faults []string
+	if lowest := max(r.limits.minUID, 1); first < lowest {
+		faults = append(faults, fmt.Sprintf("min.user.id allows only uids from %d", lowest))
+	}
+	if first <= reservedUID && reservedUID <= last {
+		faults = append(faults, fmt.Sprintf("it includes %d, which Bobbin reserves for the node", reservedUID))
+	}
+	for _, use := range r.accounts().Within(first, last) {
+		faults = append(faults, "it must not include the ids of real accounts, but "+use)
+	}
+	if r.rejectAll(uidRange, "the range cannot be used", faults); len(faults) > 0 {
+		return nil
+	}
+	accounts, err := linux.Range(first, last)
+	if err != nil {
+		r.Reject(uidRange, err.Error())
+	}
+	return accounts
+}
+
+func (r *reader) rejectAll(key, heading string, faults []string) {
+	if len(faults) > 0 {
+		r.Reject(key, heading+":\n  "+strings.Join(faults, "\n  "))
+	}
+}
+
+// some lists names, or the first few of many.
+func some(names []string) string {
+	const shown = 8
+	if len(names) > shown {
+		names = append(slices.Clone(names[:shown]), fmt.Sprintf("and %d more", len(names)-shown))
+	}
+	return strings.Join(names, ", ")
+}
