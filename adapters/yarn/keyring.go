@@ -7,6 +7,8 @@ import (
 	"crypto/sha512"
 	"fmt"
 	"hash"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -14,16 +16,24 @@ import (
 	"bobbin/domain"
 )
 
-// Keyring holds the master keys that tokens are signed with. It lives in memory only,
-// and is safe for concurrent use.
+// Keyring holds the master keys that tokens are signed with. It is safe for concurrent use.
 type Keyring struct {
 	hash func() hash.Hash
+	file *keyFile // nil if the keys live in memory only
 
 	mu              sync.Mutex
 	containerTokens rollingKey
 	nodeTokens      rollingKey
 	// lastStart lets an ApplicationMaster that outlives two rolls keep using its NMToken.
-	lastStart map[domain.AppID]map[int32]*masterKey
+	lastStart map[domain.AppID]map[int32]attemptKey
+	// revision counts the changes, so that a caller can wait for its own to be durable.
+	revision uint64
+}
+
+type attemptKey struct {
+	key *masterKey
+	// revision is zero for a key that an earlier process recorded.
+	revision uint64
 }
 
 type masterKey struct {
@@ -34,7 +44,7 @@ type masterKey struct {
 // rollingKey is the newest key, and the one before it. Either may be nil.
 type rollingKey struct{ current, previous *masterKey }
 
-// NewKeyring returns an empty keyring. The algorithm is the cluster's
+// NewKeyring returns an empty keyring that lives in memory only. The algorithm is the cluster's
 // hadoop.security.secret-manager.key-generator.algorithm, by default HmacSHA1.
 func NewKeyring(algorithm string) (*Keyring, error) {
 	h, known := map[string]func() hash.Hash{
@@ -47,7 +57,7 @@ func NewKeyring(algorithm string) (*Keyring, error) {
 	if !known {
 		return nil, fmt.Errorf("token algorithm %q is not HmacSHA1, HmacSHA224, HmacSHA256, HmacSHA384 or HmacSHA512", algorithm)
 	}
-	return &Keyring{hash: h, lastStart: map[domain.AppID]map[int32]*masterKey{}}, nil
+	return &Keyring{hash: h, lastStart: map[domain.AppID]map[int32]attemptKey{}}, nil
 }
 
 // password returns what the holder of a token with this identifier must know.
@@ -61,8 +71,12 @@ func (k *Keyring) password(key *masterKey, identifier []byte) []byte {
 func (k *Keyring) install(containerTokens, nodeTokens *pb.MasterKey) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.containerTokens.roll(containerTokens)
-	k.nodeTokens.roll(nodeTokens)
+	if k.containerTokens.roll(containerTokens) {
+		k.revision++
+	}
+	if k.nodeTokens.roll(nodeTokens) {
+		k.revision++
+	}
 }
 
 func (k *Keyring) ready() bool {
@@ -87,14 +101,24 @@ func (k *Keyring) containerTokenKey(id int32) *masterKey {
 func (k *Keyring) nodeTokenKey(attempt domain.AttemptID, id int32) *masterKey {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return findKey(id, k.nodeTokens.current, k.nodeTokens.previous, k.lastStart[attempt.App][attempt.Seq])
+	return findKey(id, k.nodeTokens.current, k.nodeTokens.previous, k.lastStart[attempt.App][attempt.Seq].key)
 }
 
-func (k *Keyring) recordStart(attempt domain.AttemptID, key *masterKey) {
+// recordStart returns the revision from which the keyring has this key for the attempt.
+func (k *Keyring) recordStart(attempt domain.AttemptID, key *masterKey) (revision uint64) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	if known := k.lastStart[attempt.App][attempt.Seq]; key.equal(known.key) {
+		return known.revision
+	}
+	k.revision++
+	k.setLastStart(attempt, attemptKey{key: key, revision: k.revision})
+	return k.revision
+}
+
+func (k *Keyring) setLastStart(attempt domain.AttemptID, key attemptKey) {
 	if k.lastStart[attempt.App] == nil {
-		k.lastStart[attempt.App] = map[int32]*masterKey{}
+		k.lastStart[attempt.App] = map[int32]attemptKey{}
 	}
 	k.lastStart[attempt.App][attempt.Seq] = key
 }
@@ -103,18 +127,44 @@ func (k *Keyring) forget(apps []domain.AppID) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	for _, app := range apps {
-		delete(k.lastStart, app)
+		if k.lastStart[app] != nil {
+			delete(k.lastStart, app)
+			k.revision++
+		}
 	}
 }
 
-func (r *rollingKey) roll(key *pb.MasterKey) {
-	if len(key.GetBytes()) == 0 {
-		return
+// abandoned lists the applications that only an earlier process knew. One with a start since then may
+// be newer than the list of those that run.
+func (k *Keyring) abandoned(running []domain.AppID) []domain.AppID {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	inherited := map[domain.AppID]bool{}
+	for app, attempts := range k.lastStart {
+		if !slices.ContainsFunc(slices.Collect(maps.Values(attempts)), func(a attemptKey) bool { return a.revision > 0 }) {
+			inherited[app] = true
+		}
 	}
-	if findKey(key.GetKeyId(), r.current) == nil {
+	for _, app := range running {
+		delete(inherited, app)
+	}
+	return slices.Collect(maps.Keys(inherited))
+}
+
+func (m *masterKey) equal(other *masterKey) bool {
+	return other != nil && m.id == other.id && hmac.Equal(m.secret, other.secret)
+}
+
+func (r *rollingKey) roll(offered *pb.MasterKey) (changed bool) {
+	key := &masterKey{id: offered.GetKeyId(), secret: offered.GetBytes()}
+	if len(key.secret) == 0 || key.equal(r.current) {
+		return false
+	}
+	if findKey(key.id, r.current) == nil {
 		r.previous = r.current
 	}
-	r.current = &masterKey{id: key.GetKeyId(), secret: key.GetBytes()}
+	r.current = key
+	return true
 }
 
 func (r *rollingKey) name() *pb.MasterKey {

@@ -56,7 +56,10 @@ func (m manager) start(ctx context.Context, caller ipc.Caller, request *pb.Start
 	})
 	// Once any container has started the call must succeed, or the client would never learn of it.
 	if slices.Contains(errs, nil) {
-		m.verifier.keys.recordStart(token.attempt, token.key)
+		keys := m.verifier.keys
+		if err := keys.awaitSaved(ctx, keys.recordStart(token.attempt, token.key)); err != nil {
+			return nil, err // the caller has gone
+		}
 	} else if err := wholeCallFailure(errs); err != nil {
 		return nil, err
 	}

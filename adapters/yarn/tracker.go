@@ -89,6 +89,8 @@ func (t *Tracker) Register(ctx context.Context, registration domain.Registration
 		return domain.Admission{}, t.line.blame("registerNodeManager", errors.New("the answer lacks a master key"))
 	}
 	t.options.Keys.install(containerKey, nodeKey)
+	t.options.Keys.forget(t.options.Keys.abandoned(registration.Apps))
+	t.options.Keys.trySave()
 	t.tokenSequence.Store(0)
 	return domain.Admission{
 		Message:   response.GetDiagnosticsMessage(),
@@ -108,6 +110,7 @@ func (t *Tracker) Heartbeat(ctx context.Context, report domain.Report) (domain.O
 	orders := decodeOrders(response)
 	t.options.Keys.install(response.GetContainerTokenMasterKey(), response.GetNmTokenMasterKey())
 	t.options.Keys.forget(orders.Finish)
+	t.options.Keys.trySave()
 	t.tokenSequence.Store(response.GetTokenSequenceNo())
 	return orders, nil
 }
