@@ -19,6 +19,9 @@ import (
 // a new one, so the run that crashed is still there after a restart or two.
 var files = []string{"recording.jsonl", "recording.1.jsonl", "recording.2.jsonl", "recording.3.jsonl"}
 
+// unnamed is a new file until it has its snapshot, so that a kill leaves no recording without one.
+const unnamed = "recording.new"
+
 const (
 	backlog = 4096
 	// pause is how long recording rests after a failure, so that a full disk costs the node no snapshot per step.
@@ -119,7 +122,7 @@ func (r *Recorder) run() {
 
 func (r *Recorder) write(s step) error {
 	if s.Snapshot != nil {
-		if err := r.rotate(); err != nil {
+		if err := r.beginFile(); err != nil {
 			return err
 		}
 	}
@@ -137,20 +140,27 @@ func (r *Recorder) write(s step) error {
 			r.wanted.Store(true)
 		}
 	}
-	if err == nil && len(r.steps) == 0 {
+	if err == nil && (len(r.steps) == 0 || s.Snapshot != nil) {
 		err = r.out.Flush()
+	}
+	if err == nil && s.Snapshot != nil {
+		err = r.rotate()
 	}
 	return err
 }
 
-func (r *Recorder) rotate() (err error) {
-	r.closeFile()
+func (r *Recorder) rotate() error {
 	for i := len(files) - 1; i > 0; i-- {
 		if err := r.dir.Rename(files[i-1], files[i]); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
-	file, err := r.dir.OpenFile(files[0], os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	return r.dir.Rename(unnamed, files[0])
+}
+
+func (r *Recorder) beginFile() error {
+	r.closeFile()
+	file, err := r.dir.OpenFile(unnamed, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err == nil {
 		r.file, r.out, r.written = file, bufio.NewWriter(file), 0
 	}
