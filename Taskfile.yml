@@ -24,6 +24,11 @@ tasks:
       - task: build
       - task: go-test
 
+  long:
+    desc: Run the long forms of the tests on real Hadoop and the real kernel (as root)
+    deps: [setup]
+    cmd: BOBBIN_LONG=1 go test -count=1 -timeout 1h ./scenarios/cluster ./adapters/linux/...
+
   lint:
     desc: Check formatting, go.mod, go vet and golangci-lint
     cmds:
@@ -57,6 +62,11 @@ tasks:
     desc: Time container launches on Hadoop's NodeManager and on Bobbin (as root)
     deps: [setup]
     cmd: "{{.LAB}} bench {{.CLI_ARGS}}"
+
+  bench-recovery:
+    desc: Time a restart under 200 containers, and weigh Bobbin's memory (as root)
+    deps: [setup]
+    cmd: "{{.LAB}} bench-recovery {{.CLI_ARGS}}"
 
   traces:
     desc: Write the scenarios' traces and the docs' diagrams again, for review

@@ -150,6 +150,15 @@ func (l *Lab) Kill(daemon Daemon) error {
 	return p.kill()
 }
 
+// Reap waits for a daemon that is ending by itself. It fails if the daemon has to be killed.
+func (l *Lab) Reap(daemon Daemon) error {
+	p := l.take(daemon)
+	if p == nil {
+		return fmt.Errorf("%s is not running", daemon)
+	}
+	return p.awaitExit("it should have ended")
+}
+
 // PID returns a daemon's process id, or 0 if it is not running.
 func (l *Lab) PID(daemon Daemon) int {
 	l.mu.Lock()

@@ -65,11 +65,15 @@ func (p *process) stop() error {
 	if err := p.cmd.Process.Signal(syscall.SIGTERM); err != nil && !errors.Is(err, os.ErrProcessDone) {
 		return err
 	}
+	return p.awaitExit("SIGTERM")
+}
+
+func (p *process) awaitExit(after string) error {
 	select {
 	case <-p.exited:
 		return nil
 	case <-time.After(stopPatience):
-		return errors.Join(fmt.Errorf("killed, because it still ran %v after SIGTERM", stopPatience), p.kill())
+		return errors.Join(fmt.Errorf("killed, because it still ran %v after %s", stopPatience, after), p.kill())
 	}
 }
 

@@ -111,5 +111,5 @@ func (p *Plot) Remains() []string {
 }
 
 func (p *Plot) contains(process Process) bool {
-	return process.worksIn(p.Dir) || p.Cgroup != "" && strings.Contains(process.cgroup(), filepath.Base(p.Cgroup))
+	return process.WorksIn(p.Dir) || p.Cgroup != "" && strings.Contains(process.cgroup(), filepath.Base(p.Cgroup))
 }

@@ -57,11 +57,34 @@ func (p Process) UID() (uid int) {
 // Children returns those of its live children that have this argv[0].
 func (p Process) Children(name string) []Process {
 	return Processes(func(other Process) bool {
-		return other.Status("PPid") == strconv.Itoa(int(p)) && strings.HasPrefix(other.Read("cmdline"), name+"\x00")
+		return other.Parent() == p && strings.HasPrefix(other.Read("cmdline"), name+"\x00")
 	})
 }
 
-func (p Process) worksIn(dir string) bool {
+// Parent returns its parent, or 0 once it has gone.
+func (p Process) Parent() Process {
+	pid, _ := strconv.Atoi(p.Status("PPid"))
+	return Process(pid)
+}
+
+// SharesExecutable reports whether it has the same executable file as the other.
+func (p Process) SharesExecutable(other Process) bool {
+	own, ownErr := os.Stat(p.path("exe"))
+	others, othersErr := os.Stat(other.path("exe"))
+	return ownErr == nil && othersErr == nil && os.SameFile(own, others)
+}
+
+// ProportionalKiB returns its resident memory, with each shared page divided among those who map it.
+func (p Process) ProportionalKiB() (size int, err error) {
+	_, rest, _ := strings.Cut(p.Read("smaps_rollup"), "\nPss:")
+	if _, err := fmt.Sscan(rest, &size); err != nil {
+		return 0, fmt.Errorf("read the proportional set size of %s: %w", p, err)
+	}
+	return size, nil
+}
+
+// WorksIn reports whether its working directory lies beneath dir.
+func (p Process) WorksIn(dir string) bool {
 	cwd, _ := os.Readlink(p.path("cwd"))
 	return strings.HasPrefix(cwd, dir+"/")
 }

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	"bobbin/scenarios/internal/lab"
+	"bobbin/scenarios/internal/probe"
+)
+
+const nodeProcess = "bobbin-node"
+
+// footprint is the proportional set size, in KiB, of every process that Bobbin adds to the containers' commands.
+type footprint struct{ warden, node, workers, shells int }
+
+func (f footprint) total() int { return f.warden + f.node + f.workers + f.shells }
+
+// weigh fails unless it finds the node, and one parent shell for each container.
+func weigh(l *lab.Lab, containers int) (f footprint, err error) {
+	warden := probe.Process(l.PID(lab.Bobbin))
+	nodes := warden.Children(nodeProcess)
+	inContainer := func(p probe.Process) bool { return p.WorksIn(l.Setting("yarn.nodemanager.local-dirs")) }
+	// A command is the child of a process in its container. The parent shell is not.
+	shells := probe.Processes(func(p probe.Process) bool {
+		return inContainer(p) && !p.SharesExecutable(warden) && !inContainer(p.Parent())
+	})
+	workers := probe.Processes(func(p probe.Process) bool {
+		return p.Parent() == warden && p.SharesExecutable(warden) && !slices.Contains(nodes, p)
+	})
+	if len(nodes) != 1 || len(shells) != containers {
+		return f, fmt.Errorf("found %d node processes and %d parent shells, want 1 and %d", len(nodes), len(shells), containers)
+	}
+	for sum, processes := range map[*int][]probe.Process{&f.warden: {warden}, &f.node: nodes, &f.workers: workers, &f.shells: shells} {
+		for _, p := range processes {
+			size, err := p.ProportionalKiB()
+			if err != nil {
+				return f, err
+			}
+			*sum += size
+		}
+	}
+	return f, nil
+}
