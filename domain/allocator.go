@@ -105,3 +105,10 @@ func (p *allocator) exhaustion(waited time.Duration) string {
 	}
 	return text
 }
+
+// staggered lengthens a wait by up to a sixteenth, differently for each container. With equal waits,
+// aborts and heartbeats can fall into step so that the scheduler offers the same full node for ever.
+func staggered(wait time.Duration, id ContainerID) time.Duration {
+	const goldenRatio = 0x9e3779b97f4a7c15 // spreads consecutive numbers evenly
+	return wait + wait/16/256*time.Duration(uint64(id.Seq)*goldenRatio>>56)
+}

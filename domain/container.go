@@ -68,7 +68,7 @@ func (t *task) act(c *Core) {
 		if t.app.state == app.Active {
 			t.move(c, container.Admit, "")
 		} else if t.idle() {
-			c.sleep(t, c.config.PoolWait)
+			c.sleep(t, staggered(c.config.PoolWait, t.id()))
 		}
 	case container.Localizing:
 		if t.resources == nil {

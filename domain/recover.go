@@ -26,6 +26,9 @@ func (c *Core) recover(event Started) {
 	}
 	stored, survey := &c.node.stored, &event.Survey
 	since := change{rebooted: stored.Boot != survey.Boot, accounts: stored.Accounts != c.config.Accounts}
+	if stored.LastResource == 0 { // a lost store may have used any id below this
+		stored.LastResource = ResourceID(max(c.now.UnixMilli(), 0))
+	}
 	stored.Boot, stored.Accounts = survey.Boot, c.config.Accounts
 	c.node.move(c, membership.Start, "")
 	c.withhold(survey.Occupied)
