@@ -35,7 +35,7 @@ var nodeWiring = fx.Options(
 	fx.NopLogger,
 	fx.Provide(
 		func(s nodeSettings) *slog.Logger { return newLog(s.LogLevel) },
-		func(s nodeSettings) (*yarn.Keyring, error) { return yarn.NewKeyring(s.Cluster.Algorithm) },
+		openKeyring,
 		openNodeFiles, newTracker, newLoop,
 	),
 	fx.Invoke(listen),
@@ -73,6 +73,10 @@ func openNodeFiles(life fx.Lifecycle, s nodeSettings, log *slog.Logger, warden *
 	}
 	life.Append(fx.StopHook(files.close))
 	return files, nil
+}
+
+func openKeyring(s nodeSettings, log *slog.Logger, warden *linux.Remote) (*yarn.Keyring, error) {
+	return yarn.OpenKeyring(yarn.KeyringOptions{Algorithm: s.Cluster.Algorithm, Dir: warden.StoreDir, Recover: s.Core.Recover, Log: log})
 }
 
 func newTracker(life fx.Lifecycle, s nodeSettings, keys *yarn.Keyring) ports.ResourceManager {
