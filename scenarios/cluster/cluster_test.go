@@ -42,6 +42,12 @@ func TestCluster(t *testing.T) {
 	t.Run("a bad call fails alone", c.isolatesBadCalls)
 	t.Run("SIGTERM unregisters the node", c.unregistersOnSIGTERM)
 	t.Run("with recovery a container outlives the node", c.recoversContainers)
+	t.Run("a restarted node answers before it has registered", c.answersWithoutManager)
+	t.Run("a pending kill is finished after a restart", c.finishesPendingKill)
+	t.Run("a pending deletion is finished after a restart", c.finishesPendingDeletion)
+	t.Run("a shrunken pool honours old leases", c.honoursLeasesOutsideThePool)
+	t.Run("containers outlive an upgrade in place", c.upgradesInPlace)
+	t.Run("random kills lose nothing", c.survivesRandomKills)
 	t.Run("without recovery a survivor is killed", c.killsSurvivors)
 	t.Run("the node rejoins a restarted ResourceManager", c.rejoinsAfterManagerRestart)
 }

@@ -22,21 +22,30 @@ type node struct {
 	logStart int
 }
 
-const withoutPool = "yarn.nodemanager.linux-container-executor.secure-mode.use-pool-user=false"
+const (
+	withoutPool  = "yarn.nodemanager.linux-container-executor.secure-mode.use-pool-user=false"
+	withRecovery = "yarn.nodemanager.recovery.enabled=true"
+)
 
 // startNode returns once the node has registered. As in Hadoop's defaults, its directories lie under /tmp.
 func (c *cluster) startNode(t *testing.T, settings ...string) *node {
 	t.Helper()
+	n := c.newNode(t)
+	n.set(settings...)
+	n.start()
+	return n
+}
+
+func (c *cluster) newNode(t *testing.T) *node {
+	t.Helper()
 	n := &node{cluster: c, t: t, plot: probe.NewPlot(t), logStart: len(c.Log(lab.Bobbin))}
-	for _, setting := range append([]string{
-		"hadoop.tmp.dir=" + n.plot.Dir,
-		"yarn.nodemanager.local-dirs=" + n.path("local1") + "," + n.path("local2"),
-		"yarn.nodemanager.log-dirs=" + n.path("logs"),
-		"bobbin.pool.uid-range=" + n.plot.UIDRange(),
-		"bobbin.cgroup.root=" + n.plot.Cgroup,
-	}, settings...) {
-		n.args = append(n.args, "-D", setting)
-	}
+	n.set(
+		"hadoop.tmp.dir="+n.plot.Dir,
+		"yarn.nodemanager.local-dirs="+n.path("local1")+","+n.path("local2"),
+		"yarn.nodemanager.log-dirs="+n.path("logs"),
+		"bobbin.pool.uid-range="+n.plot.UIDRange(),
+		"bobbin.cgroup.root="+n.plot.Cgroup,
+	)
 	t.Cleanup(func() {
 		if err := c.Stop(lab.Bobbin); err != nil {
 			t.Error(err)
@@ -51,8 +60,19 @@ func (c *cluster) startNode(t *testing.T, settings ...string) *node {
 			must(t, c.AwaitNodes(context.WithoutCancel(t.Context()), 0)) // the next node has the same id
 		}
 	})
-	n.start()
 	return n
+}
+
+// set takes effect at the next start.
+func (n *node) set(settings ...string) {
+	for _, setting := range settings {
+		n.args = append(n.args, "-D", setting)
+	}
+}
+
+// poolOf is the setting for a pool of the plot's first uids.
+func (n *node) poolOf(size int) string {
+	return fmt.Sprintf("bobbin.pool.uid-range=%d-%d", n.plot.FirstUID, n.plot.FirstUID+size-1)
 }
 
 // wantReplay requires that the simulator's core answers all that the real node recorded in the same way.
@@ -72,13 +92,13 @@ func (n *node) path(name string) string { return filepath.Join(n.plot.Dir, name)
 
 func (n *node) log() string { return n.Log(lab.Bobbin)[n.logStart:] }
 
-const admitted = `msg="node admit"`
+func (n *node) admissions() int { return strings.Count(n.log(), `msg="node admit"`) }
 
 func (n *node) start() {
 	n.t.Helper()
-	before := strings.Count(n.log(), admitted)
+	before := n.admissions()
 	must(n.t, n.StartBobbin(n.binary, n.args...))
-	n.await("the node to register", func() bool { return strings.Count(n.log(), admitted) > before })
+	n.await("the node to register", func() bool { return n.admissions() > before })
 	must(n.t, n.AwaitNodes(n.t.Context(), 1))
 }
 
@@ -112,15 +132,17 @@ func (n *node) await(what string, condition func() bool) {
 // awaitReturnOf waits for the node to say that a uid is free, and checks that it is.
 func (n *node) awaitReturnOf(uid int) {
 	n.t.Helper()
-	n.await("the lease to return", func() bool {
-		for line := range strings.Lines(n.log()) {
-			if strings.Contains(line, `msg="lease scrubbed"`) && strings.Contains(line, fmt.Sprintf("%d state=free", uid)) {
-				return true
-			}
-		}
-		return false
-	})
+	n.await("the lease to return", func() bool { return n.hasFreed(uid) })
 	if left := n.plot.Leases(); len(left) > 0 {
 		n.t.Errorf("uid %d is free, but there are still: %q", uid, left)
 	}
+}
+
+func (n *node) hasFreed(uid int) bool {
+	for line := range strings.Lines(n.log()) {
+		if strings.Contains(line, `msg="lease scrubbed"`) && strings.Contains(line, fmt.Sprintf("%d state=free", uid)) {
+			return true
+		}
+	}
+	return false
 }

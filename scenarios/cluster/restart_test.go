@@ -16,7 +16,7 @@ func (c container) shell() (shell probe.Process) {
 }
 
 func (c *cluster) recoversContainers(t *testing.T) {
-	n := c.startNode(t, "yarn.nodemanager.recovery.enabled=true")
+	n := c.startNode(t, withRecovery)
 	words := resource{Link: "words", URL: c.publish(t)["hdfs"] + "/words", Type: "FILE", Visibility: "APPLICATION"}
 	app := n.submit("alice")
 	survivor := app.startPaused(pause+"cat words; exit 42", words)

@@ -38,6 +38,7 @@ public class Client {
   public static void main(String[] args) throws Exception {
     conf.setInt(YarnConfiguration.CLIENT_NM_CONNECT_RETRY_INTERVAL_MS, 50);
     conf.setInt(YarnConfiguration.RESOURCEMANAGER_CONNECT_RETRY_INTERVAL_MS, 50);
+    conf.setInt("ipc.client.connect.retry.interval", 20);
     conf.setInt("ipc.client.connection.maxidletime", 0); // as NMClient does
     var json = new ObjectMapper();
     var in = new BufferedReader(new InputStreamReader(System.in, UTF_8));
