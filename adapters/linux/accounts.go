@@ -7,17 +7,14 @@ import (
 	"os/user"
 	"strconv"
 	"strings"
+
+	"bobbin/adapters/linux/internal/nss"
 )
 
-// LookUp returns an account of /etc/passwd.
+// LookUp returns an account of /etc/passwd or, failing that, of the host's directory service.
 func LookUp(name string) (Account, error) {
-	found, err := user.Lookup(name)
-	if err != nil {
-		return Account{}, fmt.Errorf("this host has no account %q", name)
-	}
-	uid, _ := strconv.ParseUint(found.Uid, 10, 32)
-	gid, _ := strconv.ParseUint(found.Gid, 10, 32)
-	return Account{UID: uint32(uid), GID: uint32(gid), Name: name}, nil
+	found, err := nss.LookUp(name)
+	return Account(found), err
 }
 
 // Self returns the account of this process.

@@ -55,6 +55,7 @@ func keepsTheContracts(t *testing.T, adjust func(*machine)) {
 	t.Run("Accounts", func(t *testing.T) { porttest.Accounts(t, newMachine) })
 	t.Run("Containers", func(t *testing.T) { porttest.Containers(t, newMachine) })
 	t.Run("Resources", func(t *testing.T) { porttest.Resources(t, newMachine) })
+	t.Run("Keeper", func(t *testing.T) { porttest.Keeper(t, newMachine) })
 	t.Run("Directories", func(t *testing.T) { porttest.Directories(t, newMachine) })
 }
 
@@ -164,7 +165,7 @@ func (m *machine) look() porttest.Disks {
 				return fmt.Errorf("cannot look at %s: %w", name, err)
 			}
 			owner := domain.UID(stat.Uid)
-			if stat.Uid == m.config.Node.UID {
+			if !slices.ContainsFunc(m.config.Pool, func(a Account) bool { return a.UID == stat.Uid }) {
 				owner = 0
 			}
 			m.classify(&disks, name, owner)
@@ -181,7 +182,9 @@ func (m *machine) classify(disks *porttest.Disks, name string, owner domain.UID)
 	number, partial := strings.CutSuffix(base, "_tmp")
 	id, notEntry := strconv.ParseUint(number, 10, 64)
 	switch inCache := notEntry == nil && filepath.Base(parent) == "filecache"; {
-	case strings.Contains(name, "/nmTenants/"): // mount points there have the same names
+	case notApp == nil && filepath.Base(parent) == "nmKept":
+		disks.Kept[app] = owner
+	case strings.Contains(name, "/nmTenants/") || strings.Contains(name, "/nmKept/"): // what is in these has the same names
 		disks.Other = append(disks.Other, owner)
 	case notApp == nil && slices.Contains(m.config.LogDirs, parent):
 		disks.Logs[app] = max(disks.Logs[app], owner) // the tenant's, if it is on any disk

@@ -29,6 +29,9 @@ func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && os.Args[1] == keysRole {
 		os.Exit(playWithKeys(os.Args[2]))
 	}
+	if len(os.Args) > 1 && os.Args[1] == queueRole {
+		os.Exit(playWithQueue(os.Args[2]))
+	}
 	m.Run()
 }
 

@@ -51,7 +51,7 @@ func TestWhatATenantPlantsMisdirectsNothing(t *testing.T) {
 		"working directory": workDir,
 		"log directory":     logDir,
 	} {
-		for kind, plant := range map[string]string{"link": `ln -s "$bait" "$place"`, "FIFO": `mkfifo "$place"`} {
+		for kind, plant := range map[string]string{"link": `ln -s "$bait" "$place"`, "kept link": `ln -s "$bait" "$place"`, "FIFO": `mkfifo "$place"`} {
 			t.Run(kind+" as "+place, func(t *testing.T) {
 				r := pooledRig(t)
 				ctx, launch := t.Context(), r.request(r.alice)
@@ -76,6 +76,10 @@ func TestWhatATenantPlantsMisdirectsNothing(t *testing.T) {
 					t.Error("no call met what was planted")
 				}
 				must(t, r.RemoveContainer(ctx, domain.RemoveContainer{Placement: launch.Placement}))
+				if kind == "kept link" {
+					must(t, r.HandOverApp(ctx, domain.HandOverApp{App: appOf(r.alice), Tenant: r.alice}))
+					must(t, r.RemoveKeptApp(ctx, domain.RemoveKeptApp{App: appOf(r.alice)}))
+				}
 				must(t, r.RemoveApp(ctx, domain.RemoveApp{App: appOf(r.alice), Tenant: r.alice}))
 				must(t, r.HandOverLogs(ctx, domain.HandOverLogs{App: appOf(r.alice), Tenant: r.alice}))
 				must(t, r.scrub(r.alice))

@@ -14,9 +14,12 @@ import (
 
 // Grant is the uids and disks that a node may use.
 type Grant struct {
-	// Pool is sorted. If it is empty, containers run as the node's own account.
+	// Pool is sorted. If it is empty, containers run as the node's own account, a local user or their submitters.
 	Pool               []domain.UID
 	LocalDirs, LogDirs []string
+	// BannedUsers may neither submit nor be run as. Nor may a uid below MinUID be run as, unless SystemUsers names it.
+	BannedUsers, SystemUsers []string
+	MinUID                   uint32
 }
 
 // InPool reports whether the pool has the uid.
@@ -31,6 +34,24 @@ func (g *Grant) Claim(tenant domain.Tenant) error {
 		return fmt.Errorf("uid %d is not in this node's pool", tenant.UID)
 	}
 	return name.CheckUser(tenant.User)
+}
+
+// RunAs allows tenants' work under an account. Its name is empty if it is a bare uid.
+func (g *Grant) RunAs(account string, uid uint32) error {
+	switch {
+	case uid == 0:
+		return fmt.Errorf("the account %q is root, which no container may be", account)
+	case account != "" && slices.Contains(g.BannedUsers, account):
+		return fmt.Errorf("the account %q is in banned.users", account)
+	case uid >= g.MinUID:
+		return nil
+	case account == "":
+		return fmt.Errorf("uid %d is below min.user.id, %d", uid, g.MinUID)
+	case !slices.Contains(g.SystemUsers, account):
+		return fmt.Errorf("the account %q has the uid %d, below min.user.id, %d, and is not in allowed.system.users", account, uid, g.MinUID)
+	default:
+		return nil
+	}
 }
 
 // Cleanup allows removing what a tenant left.
@@ -61,10 +82,14 @@ func (g *Grant) Fetch(entry domain.CacheEntry) error {
 	}
 }
 
-// work keeps tenants off the node's own account whenever there is a pool.
+// work keeps tenants off the node's own account whenever there is a pool. Bans are enforced here and not
+// at the claim, whose failure would be held against the uid and not the submitter.
 func (g *Grant) work(tenant domain.Tenant) error {
 	if tenant.UID == 0 && len(g.Pool) > 0 {
 		return errors.New("this node runs containers only as pool users")
+	}
+	if slices.Contains(g.BannedUsers, tenant.User) {
+		return fmt.Errorf("the submitter %q is in banned.users", tenant.User)
 	}
 	return name.CheckUser(tenant.User)
 }

@@ -75,3 +75,34 @@ func TestTheNodesAccountFetchesForTenantsOnlyWithoutAPool(t *testing.T) {
 	unpooled := grant.Grant{LocalDirs: pooled.LocalDirs}
 	check(t, "without one", unpooled.Fetch(entry), "")
 }
+
+func TestABannedSubmitterGetsNoWorkDoneButIsClearedUpAfter(t *testing.T) {
+	for _, tenant := range []domain.Tenant{alice, {User: "alice"}} {
+		g := grant.Grant{LocalDirs: pooled.LocalDirs, LogDirs: pooled.LogDirs, BannedUsers: []string{"alice"}}
+		if tenant.UID != 0 {
+			g.Pool = pooled.Pool
+		}
+		check(t, "a launch", g.Launch(domain.Launch{Placement: domain.Placement{Tenant: tenant}, LocalDirs: g.LocalDirs, LogDirs: g.LogDirs}), "banned.users")
+		check(t, "a fetch", g.Fetch(domain.CacheEntry{Disk: "/a", Name: "x", Visibility: domain.Application, Tenant: tenant}), "banned.users")
+		check(t, "a cleanup", g.Cleanup(tenant), "")
+	}
+}
+
+func TestRunAs(t *testing.T) {
+	g := grant.Grant{BannedUsers: []string{"hdfs"}, SystemUsers: []string{"root", "hive", "hdfs", ""}, MinUID: 1000}
+	for _, c := range []struct {
+		account string
+		uid     uint32
+		want    string
+	}{
+		{"alice", 1000, ""},
+		{"", 1000, ""},
+		{"hive", 999, ""},
+		{"alice", 999, "below min.user.id"},
+		{"", 999, "below min.user.id"},
+		{"root", 0, "is root"},
+		{"hdfs", 2000, "banned.users"},
+	} {
+		check(t, c.account, g.RunAs(c.account, c.uid), c.want)
+	}
+}

@@ -17,6 +17,7 @@ type Host interface {
 	ports.Containers
 	ports.Resources
 	ports.Directories
+	ports.Keeper
 }
 
 // Machine is the harness for a host's ports. It starts with nothing on it.
@@ -57,9 +58,11 @@ type Program struct {
 	KillsParent bool
 }
 
-// Disks has the owner of each directory on a machine, which is zero for the node's account.
+// Disks has the owner of each directory on a machine, which is zero unless it is a pool uid.
 type Disks struct {
 	Apps, Logs map[domain.AppID]domain.UID
+	// Kept has the applications whose directories are kept for debugging. What is in those counts as Other.
+	Kept       map[domain.AppID]domain.UID
 	Containers map[domain.ContainerID]domain.UID
 	// Whole and Partial are cache entries.
 	Whole, Partial map[domain.ResourceID]domain.UID
@@ -71,12 +74,12 @@ type Disks struct {
 func NewDisks() Disks {
 	return Disks{
 		Apps: map[domain.AppID]domain.UID{}, Logs: map[domain.AppID]domain.UID{}, Containers: map[domain.ContainerID]domain.UID{},
-		Whole: map[domain.ResourceID]domain.UID{}, Partial: map[domain.ResourceID]domain.UID{},
+		Whole: map[domain.ResourceID]domain.UID{}, Partial: map[domain.ResourceID]domain.UID{}, Kept: map[domain.AppID]domain.UID{},
 	}
 }
 
 func (d Disks) hasAnyOf(uid domain.UID) bool {
-	return slices.Contains(d.Other, uid) ||
+	return slices.Contains(d.Other, uid) || owns(uid, d.Kept) ||
 		owns(uid, d.Apps) || owns(uid, d.Logs) || owns(uid, d.Containers) || owns(uid, d.Whole) || owns(uid, d.Partial)
 }
 

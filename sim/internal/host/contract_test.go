@@ -21,6 +21,7 @@ func TestHostKeepsTheContracts(t *testing.T) {
 			t.Run("Accounts", func(t *testing.T) { porttest.Accounts(t, newMachine) })
 			t.Run("Containers", func(t *testing.T) { porttest.Containers(t, newMachine) })
 			t.Run("Resources", func(t *testing.T) { porttest.Resources(t, newMachine) })
+			t.Run("Keeper", func(t *testing.T) { porttest.Keeper(t, newMachine) })
 			t.Run("Directories", func(t *testing.T) { porttest.Directories(t, newMachine) })
 		})
 	}
@@ -103,6 +104,8 @@ func (m *machine) look() porttest.Disks {
 		switch uid := f.Owner.UID; {
 		case f.Kind == host.AppDir:
 			disks.Apps[f.App] = uid
+		case f.Kind == host.Kept:
+			disks.Kept[f.App] = uid
 		case f.Kind == host.Logs:
 			disks.Logs[f.App] = uid
 		case f.Kind == host.WorkDir:

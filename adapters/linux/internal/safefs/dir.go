@@ -274,6 +274,13 @@ func (d Dir) Symlink(target, name string, dirMode uint32) error {
 	return parent.Symlink(target, path.Base(name), dirMode)
 }
 
+// Readlink returns the target of a link.
+func (d Dir) Readlink(name string) (string, error) {
+	target := make([]byte, unix.PathMax)
+	n, err := unix.Readlinkat(d.fd(), name, target)
+	return string(target[:max(n, 0)]), d.wrap("read the link", name, err)
+}
+
 // Rename renames an entry within the directory.
 func (d Dir) Rename(from, to string) error {
 	return d.wrap("rename", from, unix.Renameat(d.fd(), from, d.fd(), to))

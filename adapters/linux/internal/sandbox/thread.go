@@ -95,8 +95,9 @@ type Command struct {
 	Args, Env []string
 	Dir       string
 	Files     []*os.File
-	// These three count only for root. Without Owner the process starts as root, and must drop that itself.
+	// These four count only for root. Without Owner the process starts as root, and must drop that itself.
 	Owner  *safefs.Owner
+	Groups []uint32
 	Cgroup *os.File
 	View   *View
 }
@@ -114,7 +115,7 @@ func (t Thread) Start(command Command) (*proc.Process, error) {
 		}
 		attributes.UseCgroupFD, attributes.CgroupFD = true, int(command.Cgroup.Fd())
 		if owner := command.Owner; owner != nil {
-			attributes.Credential = &syscall.Credential{Uid: owner.UID, Gid: owner.GID}
+			attributes.Credential = &syscall.Credential{Uid: owner.UID, Gid: owner.GID, Groups: command.Groups}
 		}
 	}
 	descriptors := make([]uintptr, len(command.Files))

@@ -15,7 +15,7 @@ import (
 	"bobbin/domain"
 )
 
-// tenancy is a uid between its claim and its scrub, or the node's own account.
+// tenancy is a uid between its claim and its scrub, or, with the uid zero, all work without a pool uid.
 type tenancy struct {
 	uid     domain.UID
 	records safefs.Dir
@@ -115,19 +115,6 @@ func (w *Warden) openTenancy(uid domain.UID) (*tenancy, error) {
 		w.tenancies[uid] = &tenancy{uid: uid, records: records}
 	}
 	return w.tenancies[uid], nil
-}
-
-// enter returns the tenancy to work in, for the caller to leave.
-func (w *Warden) enter(tenant domain.Tenant) (*tenancy, error) {
-	t := w.tenancy(tenant.UID)
-	if t != nil {
-		t.use.RLock()
-		if t.uid == 0 || t.user == tenant.User && t.held {
-			return t, nil
-		}
-		t.leave()
-	}
-	return nil, fmt.Errorf("this node holds no claim on uid %d for %q", tenant.UID, tenant.User)
 }
 
 func (t *tenancy) leave() { t.use.RUnlock() }

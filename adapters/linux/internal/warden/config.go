@@ -13,11 +13,11 @@ type Config struct {
 	StateDir           string
 	LocalDirs, LogDirs []string
 
-	// Node is the account of the node. It owns the public cache and retained logs, and without a pool runs all containers.
+	// Node is the account of the node. It owns the public cache and retained logs, and runs containers unless one of the next three says who does.
 	Node Account
 	// Pool needs root.
 	Pool []Account
-	// LocalUser, unless nil, runs all containers when there is no pool. It needs root.
+	// LocalUser, unless nil, runs all containers when there is no pool. It needs root, and an account with its name.
 	LocalUser *Account
 	// AsSubmitter runs each container as its submitter's own account when there is no pool. It needs root.
 	AsSubmitter bool
@@ -25,6 +25,7 @@ type Config struct {
 	BannedUsers, SystemUsers []string
 	MinUID                   uint32
 	// WritablePaths are writable for pool users, to whom the rest of the host is read-only.
+	// What a uid owns there goes to the node's account when the uid is scrubbed.
 	WritablePaths []string
 	// CgroupRoot is the v2 cgroup beneath which cgroups are made. The default is the caller's own.
 	CgroupRoot string

@@ -39,7 +39,7 @@ func (l *launch) connect(output **os.File, to io.Writer) (*stream, error) {
 	s := &stream{pipe: pipe, done: make(chan struct{})}
 	go s.copy(to)
 	// Opening /dev/stdout needs the pipe to be the tenant's.
-	return s, end.Chown(int(l.tenancy.account.UID), -1)
+	return s, end.Chown(int(l.actor.as.UID), -1)
 }
 
 // copy closes the pipe if the writer fails, so that the container gets SIGPIPE as in a shell's pipeline.

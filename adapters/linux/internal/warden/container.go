@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"strconv"
@@ -40,6 +42,19 @@ func (w *Warden) container(placement domain.Placement) container {
 }
 
 func (c container) key() containerKey { return containerKey{uid: c.Tenant.UID, id: c.Container} }
+
+// submitterSuffix ends the name of a link whose target names a container's submitter, where no lease does. A link cannot be torn.
+const submitterSuffix = ".submitter"
+
+// createRecords returns the new status file. It fails if there is one.
+func (c container) createRecords(records safefs.Dir) (*os.File, error) {
+	if c.Tenant.UID == 0 {
+		if err := records.Symlink(c.Tenant.User, c.Container.String()+submitterSuffix, privateMode); err != nil && !errors.Is(err, fs.ErrExist) {
+			return nil, err
+		}
+	}
+	return records.Create(c.statusName(), 0o600)
+}
 
 func (c container) statusName() string { return c.Container.String() + ".status" }
 
@@ -167,9 +182,13 @@ func (c container) awaitShell(ctx context.Context, r *running) error {
 // errorOutput returns the ends of prelaunch.err and of the log that the application calls stderr.
 func (c container) errorOutput() string {
 	const limit = 4096
-	w := c.warden
 	var tails []string
-	_ = onEach(w.disks.logs, path.Join(c.Container.App().String(), c.Container.String()), func(logs safefs.Dir) error {
+	_ = c.inLogDirs(func(app safefs.Dir, owner uint32) error {
+		logs, err := app.Sub(c.Container.String())
+		if err != nil {
+			return err
+		}
+		defer logs.Close()
 		names := []string{prelaunchErr}
 		all, _ := logs.Names()
 		slices.Sort(all)
@@ -177,7 +196,7 @@ func (c container) errorOutput() string {
 			names = append(names, all[at])
 		}
 		for _, name := range names {
-			if tail, _ := logs.Tail(name, w.uidOf(c.Tenant), limit); len(tail) > 0 {
+			if tail, _ := logs.Tail(name, owner, limit); len(tail) > 0 {
 				tails = append(tails, fmt.Sprintf("Last %d bytes of %s:\n%s", len(tail), name, tail))
 			}
 		}
@@ -235,14 +254,15 @@ func (c container) remove(ctx context.Context, keepWorkDir bool) error {
 	}
 	return errors.Join(err,
 		onEach(w.disks.local, path.Join(privateArea, uidName(c.Tenant.UID)), removeFrom),
-		in(w.records, uidName(c.Tenant.UID), func(records safefs.Dir) error { return records.RemoveAll(ctx, c.statusName()) }))
+		in(w.records, uidName(c.Tenant.UID), func(records safefs.Dir) error {
+			return errors.Join(records.Remove(c.statusName()), records.Remove(name+submitterSuffix))
+		}))
 }
 
 func (c container) removeLogs(ctx context.Context) error {
-	return onEach(c.warden.disks.logs, c.Container.App().String(), func(app safefs.Dir) error {
-		if !ownedBy(app, c.warden.uidOf(c.Tenant)) {
-			return nil
-		}
-		return app.RemoveAll(ctx, c.Container.String())
-	})
+	return c.inLogDirs(func(app safefs.Dir, _ uint32) error { return app.RemoveAll(ctx, c.Container.String()) })
+}
+
+func (c container) inLogDirs(f func(app safefs.Dir, owner uint32) error) error {
+	return c.warden.inLogDirs(c.Tenant, c.Container.App(), f)
 }

@@ -18,6 +18,7 @@ import (
 const (
 	publicCache = "filecache"
 	userCaches  = "usercache"
+	appCache    = "appcache" // in each user's
 	// privateArea is root's alone. It has each container's /tmp, /var/tmp and HOME, by uid.
 	privateArea = "nmTenants"
 	// keptArea is the node's alone. It has finished applications' directories, for debugging.
@@ -37,7 +38,7 @@ const (
 	privateMode = 0o700
 )
 
-func appPath(app domain.AppID) string { return "appcache/" + app.String() }
+func appPath(app domain.AppID) string { return appCache + "/" + app.String() }
 
 func workPath(id domain.ContainerID) string { return appPath(id.App()) + "/" + id.String() }
 
@@ -181,12 +182,19 @@ func removeDurably(ctx context.Context, dir safefs.Dir, name string) error {
 }
 
 // tenantTree opens a tenant's directory in one of the node's, making it if need be. What an earlier
-// owner has there is set aside for the scrub of that uid or, if none is to come, removed.
-func (w *Warden) tenantTree(ctx context.Context, parent safefs.Dir, name, user string, t *tenancy, keepNodes bool) (dir safefs.Dir, err error) {
+// lease has there is set aside for the scrub of that uid or, if none is to come, removed.
+func (w *Warden) tenantTree(ctx context.Context, parent safefs.Dir, name, user string, a actor, keepNodes bool) (dir safefs.Dir, err error) {
+	owner, mode := safefs.Owner{UID: a.as.UID, GID: w.config.Node.GID}, uint32(userDirMode)
+	if a.uid == 0 && a.as != w.config.Node {
+		mode &^= 0o070 // a real account may be in the node's group
+	}
+	orphan := ""
 	w.disks.renaming.Lock() // until the new directory is the tenant's
-	orphan, err := w.makeWay(parent, name, user, t, keepNodes)
+	if err = w.followAccount(ctx, parent, name, a, keepNodes); err == nil {
+		orphan, err = w.makeWay(parent, name, user, a, keepNodes)
+	}
 	if err == nil {
-		dir, err = parent.EnsureOwned(name, safefs.Owner{UID: t.account.UID, GID: w.config.Node.GID}, userDirMode)
+		dir, err = parent.EnsureOwned(name, owner, mode)
 	}
 	w.disks.renaming.Unlock()
 	if orphan != "" {
@@ -198,10 +206,20 @@ func (w *Warden) tenantTree(ctx context.Context, parent safefs.Dir, name, user s
 	return dir, err
 }
 
-// makeWay sets aside what another uid has under a name. It returns the new name if no scrub will remove that.
-func (w *Warden) makeWay(parent safefs.Dir, name, user string, t *tenancy, keepNodes bool) (orphan string, err error) {
+// followAccount gives a submitter's tree to the account that now runs their work. The modes without
+// a pool all look alike to the core, so after a change between them it still counts on what is there.
+func (w *Warden) followAccount(ctx context.Context, parent safefs.Dir, name string, a actor, keepNodes bool) error {
 	former, err := parent.OwnerOf(name)
-	if err != nil || former == t.account.UID || keepNodes && former == w.config.Node.UID {
+	if err != nil || a.uid != 0 || former == 0 || former == a.as.UID || w.isLeasable(former) || keepNodes && former == w.config.Node.UID {
+		return unlessMissing(err)
+	}
+	return unlessMissing(parent.HandOverTree(ctx, name, former, a.as.owner()))
+}
+
+// makeWay sets aside what another uid has under a name. It returns the new name if no scrub will remove that.
+func (w *Warden) makeWay(parent safefs.Dir, name, user string, a actor, keepNodes bool) (orphan string, err error) {
+	former, err := parent.OwnerOf(name)
+	if err != nil || former == a.as.UID || keepNodes && former == w.config.Node.UID {
 		return "", unlessMissing(err)
 	}
 	if holder := w.userOf(domain.UID(former)); holder != "" && holder != user {
@@ -214,13 +232,13 @@ func (w *Warden) makeWay(parent safefs.Dir, name, user string, t *tenancy, keepN
 	return aside, nil
 }
 
-func (w *Warden) userDir(ctx context.Context, disk, user string, t *tenancy) (safefs.Dir, error) {
+func (w *Warden) userDir(ctx context.Context, disk, user string, a actor) (safefs.Dir, error) {
 	parent, err := w.nodeDir(disk, userCaches)
 	if err != nil {
 		return safefs.Dir{}, err
 	}
 	defer parent.Close()
-	return w.tenantTree(ctx, parent, user, user, t, false)
+	return w.tenantTree(ctx, parent, user, user, a, false)
 }
 
 func (w *Warden) nodeDir(disk, name string) (safefs.Dir, error) {
@@ -262,9 +280,12 @@ func (w *Warden) ownerIfTenants(tree safefs.Dir, tenant domain.Tenant) (owner ui
 // isLeasable reports whether a scrub would find what a uid owns.
 func (w *Warden) isLeasable(uid uint32) bool { return uid != 0 && w.answersFor(domain.UID(uid)) }
 
-func (w *Warden) uidOf(tenant domain.Tenant) uint32 {
-	if tenant.UID == 0 {
-		return w.config.Node.UID
-	}
-	return uint32(tenant.UID)
+// inLogDirs calls f with each of an application's log directories that is the tenant's.
+func (w *Warden) inLogDirs(tenant domain.Tenant, app domain.AppID, f func(logs safefs.Dir, owner uint32) error) error {
+	return onEach(w.disks.logs, app.String(), func(logs safefs.Dir) error {
+		if owner, theirs := w.ownerIfTenants(logs, tenant); theirs {
+			return f(logs, owner)
+		}
+		return nil
+	})
 }

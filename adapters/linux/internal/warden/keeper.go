@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"path"
 	"strconv"
 
 	"bobbin/adapters/linux/internal/safefs"
@@ -20,7 +19,7 @@ func (w *Warden) HandOverApp(ctx context.Context, request domain.HandOverApp) er
 	defer endTurn()
 	name := request.App.String()
 	return w.eachUserDir(request.Tenant, func(disk, user safefs.Dir, owner uint32) error {
-		return in(user, path.Dir(appPath(request.App)), func(apps safefs.Dir) error {
+		return in(user, appCache, func(apps safefs.Dir) error {
 			// The move goes last: until then a repeat or a scrub would find all of it.
 			err := apps.HandOverTree(ctx, name, owner, w.config.Node.owner())
 			if safefs.Missing(err) { // or the tenant has put a link or file in its place

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"strconv"
 	"strings"
 
@@ -35,7 +34,7 @@ const (
 type launch struct {
 	domain.Launch
 	warden  *Warden
-	tenancy *tenancy
+	actor   actor
 	secrets *ports.LaunchContext
 
 	userDirs, logDirs []safefs.Dir // the tenant's and the application's, in the order of LocalDirs and LogDirs
@@ -69,12 +68,12 @@ func (w *Warden) Launch(ctx context.Context, request domain.Launch, secrets *por
 		return err
 	}
 	defer endTurn()
-	t, err := w.enter(request.Tenant)
+	a, err := w.enter(request.Tenant)
 	if err != nil {
 		return err
 	}
-	defer t.leave()
-	l := &launch{Launch: request, warden: w, tenancy: t, secrets: secrets}
+	defer a.leave()
+	l := &launch{Launch: request, warden: w, actor: a, secrets: secrets}
 	defer func() {
 		for _, file := range l.files {
 			file.Close()
@@ -96,7 +95,7 @@ func (w *Warden) Launch(ctx context.Context, request domain.Launch, secrets *por
 // begin makes the status file. It returns nil if an earlier launch got as far as a process.
 func (l *launch) begin(ctx context.Context) (*os.File, error) {
 	c := l.warden.container(l.Placement)
-	status, err := l.tenancy.records.Create(c.statusName(), 0o600)
+	status, err := c.createRecords(l.actor.records)
 	if !errors.Is(err, fs.ErrExist) {
 		return status, err
 	}
@@ -107,13 +106,13 @@ func (l *launch) begin(ctx context.Context) (*os.File, error) {
 	if err := errors.Join(c.remove(ctx, false), c.removeLogs(ctx)); err != nil {
 		return nil, err
 	}
-	return l.tenancy.records.Create(c.statusName(), 0o600)
+	return c.createRecords(l.actor.records)
 }
 
 func (l *launch) openTrees(ctx context.Context) error {
 	w := l.warden
 	for _, disk := range l.LocalDirs {
-		dir, err := l.keep(w.userDir(ctx, disk, l.Tenant.User, l.tenancy))
+		dir, err := l.keep(w.userDir(ctx, disk, l.Tenant.User, l.actor))
 		if err != nil {
 			return err
 		}
@@ -121,7 +120,7 @@ func (l *launch) openTrees(ctx context.Context) error {
 	}
 	for _, disk := range l.LogDirs {
 		// If the application has been here before, its logs are the node's by now, and stay.
-		dir, err := l.keep(w.tenantTree(ctx, w.disks.logs[disk], l.Container.App().String(), l.Tenant.User, l.tenancy, true))
+		dir, err := l.keep(w.tenantTree(ctx, w.disks.logs[disk], l.Container.App().String(), l.Tenant.User, l.actor, true))
 		if err != nil {
 			return err
 		}
@@ -139,7 +138,7 @@ func (l *launch) start(status *os.File) error {
 	c := w.container(l.Placement)
 	command := sandbox.Command{
 		Path: "/bin/sh", Args: []string{"sh", "-c", parentShell, l.Container.String(), l.workDir(script.Name)},
-		Dir: l.workDir(), Owner: new(l.tenancy.account.owner()),
+		Dir: l.workDir(), Owner: new(l.actor.as.owner()), Groups: l.actor.groups,
 	}
 	var err error
 	if command.View, err = l.view(); err != nil {
@@ -154,7 +153,7 @@ func (l *launch) start(status *os.File) error {
 		return err
 	}
 	return sandbox.OnThread(func(thread sandbox.Thread) error {
-		if err := thread.As(l.tenancy.account.owner(), l.furnish); err != nil {
+		if err := thread.As(l.actor.as.owner(), l.furnish); err != nil {
 			return err
 		}
 		output, err := l.connectConsole()
@@ -209,7 +208,7 @@ func (l *launch) furnish() error {
 }
 
 func ensureAppDir(user safefs.Dir, app domain.AppID) (safefs.Dir, error) {
-	apps, err := user.Ensure(path.Dir(appPath(app)), workDirMode)
+	apps, err := user.Ensure(appCache, workDirMode)
 	if err != nil {
 		return safefs.Dir{}, err
 	}
@@ -237,7 +236,7 @@ func (l *launch) variables() []script.Variable {
 		{Name: "LOG_DIRS", Value: list(l.logDirs, l.Container.String())},
 		{Name: "USER", Value: l.Tenant.User},
 		{Name: "LOGNAME", Value: l.Tenant.User},
-		{Name: "HOME", Value: l.warden.home(l.tenancy)},
+		{Name: "HOME", Value: l.warden.home(l.actor.tenancy)},
 		{Name: "PWD", Value: l.workDir()},
 		{Name: "LOCALIZATION_COUNTERS", Value: fmt.Sprintf("%d,%d,%d,%d,%d", n.FetchedBytes, n.CachedBytes, n.FetchedFiles, n.CachedFiles, n.Took.Milliseconds())},
 	}

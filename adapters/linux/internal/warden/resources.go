@@ -30,33 +30,35 @@ func (w *Warden) Fetch(ctx context.Context, request domain.Fetch, _ []byte) (int
 		return 0, err
 	}
 	defer endTurn()
-	t, err := w.enter(entry.Tenant)
-	if err != nil {
+	var a actor
+	if entry.Visibility == domain.Public {
+		a = w.enterAsNode()
+	} else if a, err = w.enter(entry.Tenant); err != nil {
 		return 0, err
 	}
-	defer t.leave()
-	cache, err := w.openCache(ctx, entry, t)
+	defer a.leave()
+	cache, err := w.openCache(ctx, entry, a)
 	if err != nil {
 		return 0, err
 	}
 	defer cache.Close()
-	size, err := w.fill(ctx, cache, entry, t, download)
+	size, err := w.fill(ctx, cache, entry, a, download)
 	if errors.Is(err, wire.ErrLost) && ctx.Err() == nil { // another download may have been the death of the worker
-		size, err = w.fill(ctx, cache, entry, t, download)
+		size, err = w.fill(ctx, cache, entry, a, download)
 	}
 	return size, err
 }
 
-func (w *Warden) openCache(ctx context.Context, entry domain.CacheEntry, t *tenancy) (cache safefs.Dir, err error) {
+func (w *Warden) openCache(ctx context.Context, entry domain.CacheEntry, a actor) (cache safefs.Dir, err error) {
 	if entry.Visibility == domain.Public {
 		return w.nodeDir(entry.Disk, publicCache)
 	}
-	user, err := w.userDir(ctx, entry.Disk, entry.Tenant.User, t)
+	user, err := w.userDir(ctx, entry.Disk, entry.Tenant.User, a)
 	if err != nil {
 		return cache, err
 	}
 	defer user.Close()
-	err = asTenant(t, func() error {
+	err = asTenant(a, func() error {
 		if entry.Visibility == domain.Application {
 			app, err := ensureAppDir(user, entry.App)
 			if err != nil {
@@ -70,18 +72,18 @@ func (w *Warden) openCache(ctx context.Context, entry domain.CacheEntry, t *tena
 	return cache, err
 }
 
-func asTenant(t *tenancy, f func() error) error {
-	return sandbox.OnThread(func(thread sandbox.Thread) error { return thread.As(t.account.owner(), f) })
+func asTenant(a actor, f func() error) error {
+	return sandbox.OnThread(func(thread sandbox.Thread) error { return thread.As(a.as.owner(), f) })
 }
 
 // fill downloads under a temporary name, so that an entry with its real name is always whole.
-func (w *Warden) fill(ctx context.Context, cache safefs.Dir, entry domain.CacheEntry, t *tenancy, download worker.Request) (int64, error) {
+func (w *Warden) fill(ctx context.Context, cache safefs.Dir, entry domain.CacheEntry, a actor, download worker.Request) (int64, error) {
 	if err := removeEntry(ctx, cache, entry); err != nil {
 		return 0, err
 	}
 	name := entryName(entry)
 	var dir safefs.Dir
-	err := asTenant(t, func() (err error) {
+	err := asTenant(a, func() (err error) {
 		dir, err = cache.Ensure(name+unfinished, privateMode)
 		return err
 	})
@@ -89,11 +91,11 @@ func (w *Warden) fill(ctx context.Context, cache safefs.Dir, entry domain.CacheE
 		return 0, err
 	}
 	defer dir.Close()
-	size, err := w.workers.fetch(ctx, t, download, dir.File())
+	size, err := w.workers.fetch(ctx, a, download, dir.File())
 	if err != nil {
 		return 0, err
 	}
-	return size, asTenant(t, func() error {
+	return size, asTenant(a, func() error {
 		if entry.Visibility == domain.Public {
 			if err := dir.File().Chmod(nodeDirMode); err != nil {
 				return err
@@ -125,8 +127,5 @@ func (w *Warden) RemoveResource(ctx context.Context, request domain.RemoveResour
 	if entry.Visibility != domain.Public {
 		return w.inUserDirs(entry.Tenant, cachePath(entry), remove)
 	}
-	if disk, configured := w.disks.local[entry.Disk]; configured {
-		return in(disk, publicCache, remove)
-	}
-	return nil
+	return onEach(w.disks.local, publicCache, remove) // a lost store may have left the id on another disk too
 }

@@ -73,7 +73,20 @@ func (w *Warden) clean(ctx context.Context, t *tenancy) error {
 	if err := errors.Join(err, keyring.Clear(patience, uint32(t.uid))); err != nil {
 		return err
 	}
+	if err := w.disown(ctx, t.uid); err != nil {
+		return err
+	}
 	return w.auditRelease(t)
+}
+
+// disown gives the node what a uid has in the writable paths. The operator wants it kept, and the next tenant must not own it.
+func (w *Warden) disown(ctx context.Context, uid domain.UID) error {
+	dirs, err := openThose(w.layout.writable)
+	for _, dir := range dirs {
+		err = errors.Join(err, dir.Reassign(ctx, uint32(uid), w.config.Node.owner()))
+		dir.Close()
+	}
+	return err
 }
 
 // evict takes the claim, and returns the earlier claimants once the uid has no process.

@@ -24,8 +24,8 @@ type hostLayout struct {
 	writable      []string
 	// hidden has the node's directories, and the first ancestor of each that a pool user could not pass.
 	hidden []string
-	// blocking has the ancestors that the node's account could not pass.
-	blocking []string
+	// dirs has the node's directories.
+	dirs []string
 }
 
 func resolved(name string) string {
@@ -46,21 +46,21 @@ func (w *Warden) studyHost() error {
 		}
 		l.writable = append(l.writable, target)
 	}
-	for _, dir := range slices.Concat(paths(w.config.LocalDirs, w.disks.local), paths(w.config.LogDirs, w.disks.logs)) {
+	l.dirs = slices.Concat(paths(w.config.LocalDirs, w.disks.local), paths(w.config.LogDirs, w.disks.logs))
+	for _, dir := range l.dirs {
 		l.hidden = append(append(l.hidden, dir), barrier(dir, nil)...)
-		l.blocking = append(l.blocking, barrier(dir, &w.config.Node)...)
 	}
 	return nil
 }
 
-// barrier returns the first directory on the way to dir that an account, or with nil a stranger, may not enter.
+// barrier returns the first directory on the way to dir that an actor, or with nil a stranger, may not enter.
 // Hiding it takes nothing from a container, and lets the way be built anew.
-func barrier(dir string, account *Account) []string {
+func barrier(dir string, a *actor) []string {
 	parent := filepath.Dir(dir)
 	if parent == dir {
 		return nil
 	}
-	if found := barrier(parent, account); found != nil {
+	if found := barrier(parent, a); found != nil {
 		return found
 	}
 	info, err := os.Stat(dir)
@@ -68,9 +68,9 @@ func barrier(dir string, account *Account) []string {
 		return nil
 	}
 	needed := fs.FileMode(0o001)
-	if stat := info.Sys().(*syscall.Stat_t); account != nil && stat.Uid == account.UID {
+	if stat := info.Sys().(*syscall.Stat_t); a != nil && stat.Uid == a.as.UID {
 		needed = 0o100
-	} else if account != nil && stat.Gid == account.GID {
+	} else if a != nil && (stat.Gid == a.as.GID || slices.Contains(a.groups, stat.Gid)) {
 		needed = 0o010
 	}
 	if info.Mode()&needed != 0 {
@@ -118,10 +118,8 @@ func (l *launch) view() (*sandbox.View, error) {
 	if !w.privileged {
 		return nil, nil
 	}
-	view := &sandbox.View{Sealed: l.tenancy.uid != 0, Hidden: slices.Clone(w.layout.blocking)}
-	if view.Sealed {
-		view.Hidden = slices.Clone(w.layout.hidden)
-	}
+	view := &sandbox.View{Sealed: l.actor.uid != 0}
+	view.Hidden = l.hidden()
 	if len(view.Hidden) > 0 {
 		for _, dir := range slices.Concat(l.userDirs, l.logDirs) {
 			view.Binds = append(view.Binds, sandbox.Bind{Source: dir.File(), Target: dir.Path(), Writable: true})
@@ -139,6 +137,21 @@ func (l *launch) view() (*sandbox.View, error) {
 		}
 	}
 	return view, l.bindPrivate(view)
+}
+
+func (l *launch) hidden() (dirs []string) {
+	layout := &l.warden.layout
+	if l.actor.uid == 0 {
+		for _, dir := range layout.dirs {
+			dirs = append(dirs, barrier(dir, &l.actor)...)
+		}
+		return dirs
+	}
+	// Over the system bus an account can have systemd start a service manager for it, outside the container and at every boot.
+	if bus := resolved("/run/dbus"); bus != "" {
+		dirs = append(dirs, bus)
+	}
+	return append(dirs, layout.hidden...)
 }
 
 func (l *launch) bind(view *sandbox.View, pin func(string) (*os.File, error), source string, bind sandbox.Bind) (err error) {
@@ -164,14 +177,14 @@ func (l *launch) bindPublicCaches(view *sandbox.View) error {
 }
 
 func (l *launch) bindIdentity(view *sandbox.View) error {
-	if l.tenancy.account.Name != "" {
+	if l.actor.as.Name != "" {
 		return nil
 	}
 	// The C library would ask this daemon first, and take its word that there is no such user.
 	if daemon := resolved("/var/run/nscd"); daemon != "" {
 		view.Hidden = append(view.Hidden, daemon)
 	}
-	layout, records := &l.warden.layout, l.tenancy.records
+	layout, records := &l.warden.layout, l.actor.records
 	return errors.Join(
 		l.bind(view, records.Pin, "passwd", sandbox.Bind{Target: layout.passwd}),
 		l.bind(view, records.Pin, "group", sandbox.Bind{Target: layout.group}))
@@ -179,7 +192,7 @@ func (l *launch) bindIdentity(view *sandbox.View) error {
 
 // bindPrivate gives the container a new /tmp, /var/tmp and HOME. Being new, they hold no link that could misdirect a mount.
 func (l *launch) bindPrivate(view *sandbox.View) error {
-	w, t := l.warden, l.tenancy
+	w, t := l.warden, l.actor.tenancy
 	area, err := l.keep(w.disks.local[l.LocalDirs[0]].EnsureOwned(privateArea, safefs.Owner{}, privateMode))
 	if err != nil {
 		return err

@@ -4,21 +4,17 @@
 package warden
 
 import (
-	"cmp"
-	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
-	"strconv"
-	"strings"
 	"sync"
 
 	"bobbin/adapters/linux/internal/audit"
 	"bobbin/adapters/linux/internal/cgroup"
 	"bobbin/adapters/linux/internal/claim"
+	"bobbin/adapters/linux/internal/nss"
 	"bobbin/adapters/linux/internal/safefs"
 	"bobbin/adapters/linux/internal/sandbox"
 	"bobbin/adapters/linux/internal/script"
@@ -38,7 +34,7 @@ type Warden struct {
 	lock      *os.File
 	diskLocks []diskLock
 	audit     *audit.Log
-	// records has a directory for each uid in use, and "0" for the node's account. It is
+	// records has a directory for each uid in use, and "0" for all work without one. It is
 	// never used by its path, which may lead through a directory that the node can write.
 	records safefs.Dir
 	store   safefs.Dir
@@ -46,6 +42,7 @@ type Warden struct {
 	cgroups cgroup.Group // if privileged
 	claims  claim.Registry
 	layout  hostLayout
+	logins  *nss.Cache
 
 	mutex      sync.Mutex
 	tenancies  map[domain.UID]*tenancy
@@ -59,7 +56,11 @@ func Open(config Config) (_ *Warden, err error) {
 	w := &Warden{
 		config: config, privileged: os.Geteuid() == 0,
 		tenancies: map[domain.UID]*tenancy{}, containers: map[containerKey]*running{},
-		grant: grant.Grant{LocalDirs: config.LocalDirs, LogDirs: config.LogDirs},
+		grant: grant.Grant{
+			LocalDirs: config.LocalDirs, LogDirs: config.LogDirs,
+			BannedUsers: config.BannedUsers, SystemUsers: config.SystemUsers, MinUID: config.MinUID,
+		},
+		logins: nss.NewCache(),
 	}
 	w.workers.init(w)
 	defer func() {
@@ -82,26 +83,6 @@ func Open(config Config) (_ *Warden, err error) {
 		}
 	}
 	return w, nil
-}
-
-func (w *Warden) checkAccounts() error {
-	switch node := w.config.Node; {
-	case w.privileged && node.UID == 0:
-		return errors.New("the node's account must not be root")
-	case !w.privileged && (len(w.config.Pool) > 0 || node.UID != uint32(os.Geteuid())):
-		return errors.New("only root can run containers as other users")
-	}
-	w.config.Pool = slices.SortedFunc(slices.Values(w.config.Pool), func(a, b Account) int { return cmp.Compare(a.UID, b.UID) })
-	for _, account := range w.config.Pool {
-		if account.UID == 0 || account.GID == 0 || account.UID == w.config.Node.UID || account.GID == w.config.Node.GID {
-			return fmt.Errorf("the pool user with uid %d shares its uid or group with root or the node", account.UID)
-		}
-		if w.grant.InPool(domain.UID(account.UID)) {
-			return fmt.Errorf("uid %d is in the pool twice", account.UID)
-		}
-		w.grant.Pool = append(w.grant.Pool, domain.UID(account.UID))
-	}
-	return nil
 }
 
 func (w *Warden) self() safefs.Owner {
@@ -203,48 +184,4 @@ func (w *Warden) Close() {
 	if w.lock != nil {
 		claim.Retire(w.lock)
 	}
-}
-
-// Survey implements [ports.Surveyor].
-func (w *Warden) Survey(context.Context) (domain.Survey, error) {
-	boot, err := os.ReadFile("/proc/sys/kernel/random/boot_id")
-	if err != nil {
-		return domain.Survey{}, err
-	}
-	survey := domain.Survey{Boot: strings.TrimSpace(string(boot))}
-	if survey.Occupied, err = w.occupied(); err != nil {
-		return domain.Survey{}, err
-	}
-	for _, name := range w.config.LocalDirs {
-		names, err := listIn(w.disks.local[name], publicCache)
-		if err != nil {
-			return domain.Survey{}, err
-		}
-		for _, entry := range names {
-			if id, err := strconv.ParseUint(strings.TrimSuffix(entry, unfinished), 10, 63); err == nil {
-				survey.Public = append(survey.Public, domain.CacheEntry{ID: domain.ResourceID(id), Disk: name, Visibility: domain.Public})
-			}
-		}
-	}
-	return survey, nil
-}
-
-// occupied lists the uids with a record, and those of the pool that own a tree without one.
-func (w *Warden) occupied() ([]domain.UID, error) {
-	var uids []domain.UID
-	w.mutex.Lock()
-	for uid := range w.tenancies {
-		if uid != 0 {
-			uids = append(uids, uid)
-		}
-	}
-	w.mutex.Unlock()
-	err := w.disks.eachTree(func(parent safefs.Dir, name string) error {
-		if owner, err := parent.OwnerOf(name); err == nil && w.grant.InPool(domain.UID(owner)) {
-			uids = append(uids, domain.UID(owner))
-		}
-		return nil
-	})
-	slices.Sort(uids)
-	return slices.Compact(uids), err
 }

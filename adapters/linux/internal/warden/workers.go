@@ -44,6 +44,7 @@ type workerProcess struct {
 	client  *wire.Client[worker.Request, int64]
 	process *proc.Process
 	gone    chan struct{} // closed once it is reaped and its cgroup removed
+	args    []string
 	busy    int
 	idle    *clock.Timer
 }
@@ -52,12 +53,12 @@ func (ws *workers) init(w *Warden) {
 	ws.warden, ws.clock, ws.byUID = w, clock.New(), map[domain.UID]*workerProcess{}
 }
 
-func (ws *workers) fetch(ctx context.Context, t *tenancy, request worker.Request, dir *os.File) (int64, error) {
-	p, err := ws.acquire(t)
+func (ws *workers) fetch(ctx context.Context, a actor, request worker.Request, dir *os.File) (int64, error) {
+	p, err := ws.acquire(a)
 	if err != nil {
 		return 0, fmt.Errorf("start a worker: %w", err)
 	}
-	defer ws.release(t.uid, p)
+	defer ws.release(domain.UID(a.as.UID), p)
 	answered := make(chan struct{})
 	defer close(answered)
 	go ws.supervise(ctx, p, answered)
@@ -92,14 +93,18 @@ func (ws *workers) supervise(ctx context.Context, p *workerProcess, answered <-c
 	}
 }
 
-func (ws *workers) acquire(t *tenancy) (p *workerProcess, err error) {
+func (ws *workers) acquire(a actor) (p *workerProcess, err error) {
 	ws.mutex.Lock()
 	defer ws.mutex.Unlock()
-	if p = ws.byUID[t.uid]; p == nil || p.isLost() {
-		if p, err = ws.start(t); err != nil {
+	uid := domain.UID(a.as.UID)
+	if p = ws.byUID[uid]; p != nil && p.busy == 0 && !slices.Equal(p.args, workerArgs(a)) {
+		p.kill() // the account's groups have changed
+	}
+	if p == nil || p.isLost() {
+		if p, err = ws.start(a); err != nil {
 			return nil, err
 		}
-		ws.byUID[t.uid] = p
+		ws.byUID[uid] = p
 	}
 	p.busy++
 	if p.idle != nil {
@@ -167,7 +172,15 @@ func (ws *workers) stopAll() {
 	}
 }
 
-func (ws *workers) start(t *tenancy) (_ *workerProcess, err error) {
+func workerArgs(a actor) []string {
+	args := []string{worker.Name}
+	for _, id := range append([]uint32{a.as.UID, a.as.GID}, a.groups...) {
+		args = append(args, strconv.FormatUint(uint64(id), 10))
+	}
+	return args
+}
+
+func (ws *workers) start(a actor) (_ *workerProcess, err error) {
 	w := ws.warden
 	var theirs []*os.File
 	defer func() {
@@ -182,7 +195,7 @@ func (ws *workers) start(t *tenancy) (_ *workerProcess, err error) {
 	requests, farRequests, requestsErr := wire.Pair()
 	opens, farOpens, opensErr := wire.Pair()
 	theirs = append(theirs, null, farRequests, farOpens)
-	p := &workerProcess{gone: make(chan struct{})}
+	p := &workerProcess{gone: make(chan struct{}), args: workerArgs(a)}
 	if err = errors.Join(requestsErr, opensErr); err == nil {
 		p.client, err = wire.Dial[worker.Request, int64](requests)
 	}
@@ -195,13 +208,13 @@ func (ws *workers) start(t *tenancy) (_ *workerProcess, err error) {
 
 	command := sandbox.Command{
 		Path: "/proc/self/exe", Dir: "/", Files: []*os.File{null, null, null, farRequests, farOpens}, View: &sandbox.View{Sealed: true},
-		Args: []string{worker.Name, strconv.Itoa(int(t.account.UID)), strconv.Itoa(int(t.account.GID))},
+		Args: p.args,
 	}
 	// A new cgroup each time: some kernels kill what is born into one that has been killed before.
 	name := workerPrefix + rand.Text()[:8]
 	var group processes = marked{variable: "BOBBIN_WORKER=" + name}
 	if w.privileged {
-		group = w.inCgroup(t.uid, name)
+		group = w.inCgroup(a.uid, name)
 	}
 	if err := group.admit(&command); err != nil {
 		return nil, err

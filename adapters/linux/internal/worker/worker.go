@@ -18,7 +18,7 @@ import (
 	"bobbin/domain"
 )
 
-// Name is a worker's argv[0]. Its uid and gid follow.
+// Name is a worker's argv[0]. Its uid, gid and supplementary groups follow.
 const Name = "bobbin-worker"
 
 // The descriptors that a worker starts with.
@@ -54,15 +54,18 @@ func Main(args []string) error {
 
 // dropRoot is done here and not before exec, since only root may be able to read the binary.
 func dropRoot(args []string) error {
-	if len(args) != 2 {
+	if len(args) < 2 {
 		return errors.New("a worker needs a uid and a gid")
 	}
-	uid, uidErr := strconv.ParseUint(args[0], 10, 32)
-	gid, gidErr := strconv.ParseUint(args[1], 10, 32)
-	if err := errors.Join(uidErr, gidErr); err != nil {
-		return err
+	ids := make([]int, len(args))
+	for i, arg := range args {
+		id, err := strconv.ParseUint(arg, 10, 32)
+		if err != nil {
+			return err
+		}
+		ids[i] = int(id)
 	}
-	return sandbox.Become(safefs.Owner{UID: uint32(uid), GID: uint32(gid)})
+	return sandbox.Become(safefs.Owner{UID: uint32(ids[0]), GID: uint32(ids[1])}, ids[2:]...)
 }
 
 type server struct {

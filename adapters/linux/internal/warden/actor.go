@@ -1,0 +1,115 @@
+package warden
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"bobbin/adapters/linux/internal/nss"
+	"bobbin/domain"
+)
+
+// actor is whom a launch or a fetch runs as. All that have no pool uid share the node's tenancy, which is never scrubbed.
+type actor struct {
+	*tenancy
+	as     Account
+	groups []uint32
+}
+
+// enter returns the actor for a tenant's work, for the caller to leave.
+func (w *Warden) enter(tenant domain.Tenant) (actor, error) {
+	if tenant.UID == 0 {
+		as, groups, err := w.accountFor(tenant.User)
+		if err != nil {
+			return actor{}, err
+		}
+		a := w.enterAsNode()
+		a.as, a.groups = as, groups
+		return a, nil
+	}
+	if t := w.tenancy(tenant.UID); t != nil {
+		t.use.RLock()
+		if t.user == tenant.User && t.held {
+			return actor{tenancy: t, as: t.account}, nil
+		}
+		t.leave()
+	}
+	return actor{}, fmt.Errorf("this node holds no claim on uid %d for %q", tenant.UID, tenant.User)
+}
+
+func (w *Warden) enterAsNode() actor {
+	t := w.tenancy(0)
+	t.use.RLock()
+	return actor{tenancy: t, as: t.account}
+}
+
+// accountFor returns whom a submitter's work runs as without a pool.
+func (w *Warden) accountFor(submitter string) (Account, []uint32, error) {
+	if !w.config.AsSubmitter && w.config.LocalUser == nil {
+		return w.config.Node, nil, nil
+	}
+	name := submitter
+	if !w.config.AsSubmitter {
+		name = w.config.LocalUser.Name
+	}
+	login, err := w.logins.Login(name)
+	if err == nil {
+		err = w.checkRunAs(Account(login.Account))
+	}
+	if err == nil && w.isLeasable(login.UID) { // its scrub would kill by uid
+		err = fmt.Errorf("the account %q still has a lease from when it was a pool user", name)
+	}
+	return Account(login.Account), login.Groups, err
+}
+
+func (w *Warden) checkRunAs(account Account) error {
+	if account.UID == w.config.Node.UID {
+		return fmt.Errorf("the account %q is the node's own, and could read its state", account.Name)
+	}
+	return w.grant.RunAs(account.Name, account.UID)
+}
+
+// checkAccounts checks all whom the configuration names, and fills in the grant's pool.
+func (w *Warden) checkAccounts() error {
+	switch c := &w.config; {
+	case w.privileged && c.Node.UID == 0:
+		return errors.New("the node's account must not be root")
+	case !w.privileged && (len(c.Pool) > 0 || c.LocalUser != nil || c.AsSubmitter || c.Node.UID != uint32(os.Geteuid())):
+		return errors.New("only root can run containers as other users")
+	case len(c.Pool) > 0:
+		return w.checkPool()
+	case c.LocalUser != nil && c.AsSubmitter:
+		return errors.New("containers cannot run both as a local user and as their submitters")
+	case c.LocalUser != nil:
+		return w.checkRunAs(*c.LocalUser)
+	default:
+		return nil
+	}
+}
+
+func (w *Warden) checkPool() error {
+	w.config.Pool = slices.SortedFunc(slices.Values(w.config.Pool), func(a, b Account) int { return cmp.Compare(a.UID, b.UID) })
+	var named []nss.Account
+	groups := map[uint32]uint32{}
+	for _, account := range w.config.Pool {
+		if account.UID == 0 || account.GID == 0 || account.UID == w.config.Node.UID || account.GID == w.config.Node.GID {
+			return fmt.Errorf("the pool user with uid %d shares its uid or group with root or the node", account.UID)
+		}
+		if w.grant.InPool(domain.UID(account.UID)) {
+			return fmt.Errorf("uid %d is in the pool twice", account.UID)
+		}
+		if other, shared := groups[account.GID]; shared {
+			return fmt.Errorf("the pool users with uids %d and %d share the primary group %d; each needs its own", other, account.UID, account.GID)
+		}
+		if err := w.grant.RunAs(account.Name, account.UID); err != nil {
+			return fmt.Errorf("a pool user: %w", err)
+		}
+		if account.Name != "" {
+			named = append(named, nss.Account(account))
+		}
+		groups[account.GID], w.grant.Pool = account.UID, append(w.grant.Pool, domain.UID(account.UID))
+	}
+	return nss.CheckPrivate(named)
+}

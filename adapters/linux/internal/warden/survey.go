@@ -1,0 +1,134 @@
+package warden
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"bobbin/adapters/linux/internal/safefs"
+	"bobbin/domain"
+)
+
+// Survey implements [ports.Surveyor].
+func (w *Warden) Survey(context.Context) (domain.Survey, error) {
+	boot, err := os.ReadFile("/proc/sys/kernel/random/boot_id")
+	if err != nil {
+		return domain.Survey{}, err
+	}
+	s := domain.Survey{Boot: strings.TrimSpace(string(boot))}
+	err = errors.Join(w.surveyOccupied(&s), w.surveyContainers(&s), w.surveyLogs(&s))
+	for _, disk := range w.config.LocalDirs {
+		err = errors.Join(err, w.surveyLocal(&s, disk))
+	}
+	if err != nil {
+		return domain.Survey{}, err
+	}
+	s.Occupied = distinct(s.Occupied, cmp.Compare)
+	s.Retained, s.Kept = distinct(s.Retained, domain.AppID.Compare), distinct(s.Kept, domain.AppID.Compare)
+	s.Containers = distinct(s.Containers, func(a, b domain.Placement) int { return a.Container.Compare(b.Container) })
+	s.Apps = distinct(s.Apps, func(a, b domain.AppDir) int { return cmp.Or(a.App.Compare(b.App), cmp.Compare(a.User, b.User)) })
+	return s, nil
+}
+
+func distinct[T comparable](all []T, compare func(a, b T) int) []T {
+	slices.SortFunc(all, compare)
+	return slices.Compact(all)
+}
+
+// surveyOccupied lists the uids with a record, and those of the pool that own a tree without one.
+func (w *Warden) surveyOccupied(s *domain.Survey) error {
+	w.mutex.Lock()
+	for uid := range w.tenancies {
+		if uid != 0 {
+			s.Occupied = append(s.Occupied, uid)
+		}
+	}
+	w.mutex.Unlock()
+	return w.disks.eachTree(func(parent safefs.Dir, name string) error {
+		if owner, err := parent.OwnerOf(name); err == nil && w.grant.InPool(domain.UID(owner)) {
+			s.Occupied = append(s.Occupied, domain.UID(owner))
+		}
+		return nil
+	})
+}
+
+func (w *Warden) surveyContainers(s *domain.Survey) error {
+	records := w.tenancy(0).records
+	names, err := records.Names()
+	for _, name := range names {
+		text, found := strings.CutSuffix(name, submitterSuffix)
+		if id, notID := domain.ParseContainerID(text); found && notID == nil {
+			user, failure := records.Readlink(name)
+			s.Containers, err = append(s.Containers, domain.Placement{Container: id, Tenant: domain.Tenant{User: user}}), errors.Join(err, failure)
+		}
+	}
+	return err
+}
+
+func (w *Warden) surveyLogs(s *domain.Survey) error {
+	return onEach(w.disks.logs, ".", func(disk safefs.Dir) error {
+		names, err := disk.Names()
+		for _, app := range appsAmong(names) {
+			if owner, gone := disk.OwnerOf(app.String()); gone == nil && !w.isLeasable(owner) {
+				s.Retained = append(s.Retained, app)
+			}
+		}
+		return err
+	})
+}
+
+func (w *Warden) surveyLocal(s *domain.Survey, name string) error {
+	disk := w.disks.local[name]
+	public, publicErr := listIn(disk, publicCache)
+	kept, keptErr := listIn(disk, keptArea)
+	users, err := listIn(disk, userCaches)
+	s.Public = append(s.Public, entriesAmong(public, domain.CacheEntry{Disk: name, Visibility: domain.Public})...)
+	s.Kept = append(s.Kept, appsAmong(kept)...)
+	for _, user := range users {
+		failure := in(disk, userCaches+"/"+user, func(dir safefs.Dir) error { return w.surveyUser(s, name, dir, domain.Tenant{User: user}) })
+		if !errors.Is(failure, fs.ErrPermission) { // without root a tenant can bar the way, which must not keep the node down
+			err = errors.Join(err, failure)
+		}
+	}
+	return errors.Join(publicErr, keptErr, err)
+}
+
+func (w *Warden) surveyUser(s *domain.Survey, disk string, dir safefs.Dir, tenant domain.Tenant) error {
+	removable := w.grant.Cleanup(tenant) == nil
+	if _, unleased := w.ownerIfTenants(dir, tenant); !unleased || !removable {
+		return nil
+	}
+	entry := domain.CacheEntry{Disk: disk, Visibility: domain.Private, Tenant: tenant}
+	private, privateErr := listIn(dir, cachePath(entry))
+	apps, appsErr := listIn(dir, appCache)
+	s.Private = append(s.Private, entriesAmong(private, entry)...)
+	for _, app := range appsAmong(apps) {
+		s.Apps = append(s.Apps, domain.AppDir{App: app, User: tenant.User})
+	}
+	return errors.Join(privateErr, appsErr)
+}
+
+func appsAmong(names []string) (apps []domain.AppID) {
+	for _, name := range names {
+		if app, err := domain.ParseAppID(name); err == nil {
+			apps = append(apps, app)
+		}
+	}
+	return apps
+}
+
+// entriesAmong returns a copy of the pattern for each id in a cache's listing.
+func entriesAmong(names []string, pattern domain.CacheEntry) (entries []domain.CacheEntry) {
+	for _, name := range names {
+		if id, err := strconv.ParseUint(strings.TrimSuffix(name, unfinished), 10, 63); err == nil {
+			pattern.ID = domain.ResourceID(id)
+			entries = append(entries, pattern)
+		}
+	}
+	return distinct(entries, func(a, b domain.CacheEntry) int { return cmp.Compare(a.ID, b.ID) })
+}
