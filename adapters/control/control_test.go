@@ -1,0 +1,93 @@
+package control
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"bobbin/domain"
+)
+
+const uid domain.UID = 7
+
+type fixedNode struct{ err error }
+
+func (n fixedNode) Inspect(context.Context) (domain.Inventory, error) {
+	return domain.Inventory{Free: []domain.UID{uid}}, n.err
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// serveDeep listens at a path too long for a socket's address.
+func serveDeep(t *testing.T, node Inspector, history *History) *Server {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), strings.Repeat("deep", 50))
+	must(t, os.Mkdir(path, 0o700))
+	dir, err := os.OpenRoot(path)
+	must(t, err)
+	t.Cleanup(func() { dir.Close() })
+	server, err := Serve(dir, node, history)
+	must(t, err)
+	t.Cleanup(server.Close)
+	return server
+}
+
+func TestAStoryIsTheSubjectsLatestChanges(t *testing.T) {
+	history := &History{}
+	for i := range historyLength {
+		history.Observe(time.Now(), nil, []domain.Effect{
+			domain.Changed{Subject: uid.Subject(), To: strconv.Itoa(i)}, domain.Halt{}, domain.Changed{},
+		})
+	}
+	history.Observe(time.Now(), nil, []domain.Effect{domain.Changed{Subject: uid.Subject(), Detail: strings.Repeat("€", 1000)}})
+	report, err := Ask(t.Context(), serveDeep(t, fixedNode{}, history).dir.Name(), uid.Subject())
+	must(t, err)
+	if len(report.Inventory.Free) != 1 || len(report.Story) != historyLength/2 {
+		t.Fatalf("the report has the free uids %v and %d changes", report.Inventory.Free, len(report.Story))
+	}
+	first, last := report.Story[0], report.Story[len(report.Story)-1]
+	if first.To != strconv.Itoa(historyLength/2+1) || last.Detail != strings.Repeat("€", detailBytes/3)+"..." {
+		t.Errorf("the story runs from %+v to %+v", first, last)
+	}
+}
+
+func TestASilentClientHoldsUpNeitherOthersNorTheStop(t *testing.T) {
+	server := serveDeep(t, fixedNode{}, &History{})
+	silent, err := dial(t.Context(), server.dir.Name())
+	must(t, err)
+	defer silent.Close()
+	_, err = Ask(t.Context(), server.dir.Name(), domain.Subject{})
+	must(t, err)
+	server.Close()
+	_, err = io.ReadAll(silent)
+	must(t, err)
+	if _, err := Ask(t.Context(), server.dir.Name(), domain.Subject{}); !errors.Is(err, ErrNoNode) {
+		t.Errorf("after the stop: %v", err)
+	}
+}
+
+func TestANodesErrorReachesTheClient(t *testing.T) {
+	server := serveDeep(t, fixedNode{errors.New("it has stopped")}, &History{})
+	if _, err := Ask(t.Context(), server.dir.Name(), domain.Subject{}); err == nil || !strings.Contains(err.Error(), "it has stopped") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestALinkToASocketIsNotFollowed(t *testing.T) {
+	dir, server := t.TempDir(), serveDeep(t, fixedNode{}, &History{})
+	must(t, os.Symlink(filepath.Join(server.dir.Name(), socketName), filepath.Join(dir, socketName)))
+	if _, err := Ask(t.Context(), dir, domain.Subject{}); err == nil || !strings.Contains(err.Error(), "is not a socket") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,102 @@
+package control
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"os"
+	"sync"
+	"time"
+
+	"bobbin/domain"
+)
+
+// Inspector is a node that can describe itself.
+type Inspector interface {
+	Inspect(ctx context.Context) (domain.Inventory, error)
+}
+
+// Server answers for one node.
+type Server struct {
+	dir      *os.Root
+	node     Inspector
+	history  *History
+	listener net.Listener
+	stop     context.CancelFunc
+	busy     sync.WaitGroup
+}
+
+// Serve listens in dir, which must be the caller's alone: a socket that is there already is taken for a dead node's.
+func Serve(dir *os.Root, node Inspector, history *History) (*Server, error) {
+	listener, err := listen(dir)
+	if err != nil {
+		return nil, fmt.Errorf("%s/%s: %w", dir.Name(), socketName, err)
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	s := &Server{dir: dir, node: node, history: history, listener: listener, stop: stop}
+	s.busy.Go(func() { s.accept(ctx) })
+	return s, nil
+}
+
+func listen(dir *os.Root) (net.Listener, error) {
+	if err := dir.Remove(socketName); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	parent, err := dir.Open(".")
+	if err != nil {
+		return nil, err
+	}
+	defer parent.Close()
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: shortPath(parent) + "/" + socketName})
+	if err != nil {
+		return nil, err
+	}
+	listener.SetUnlinkOnClose(false) // by then its path would mean something else
+	if err := dir.Chmod(socketName, 0o600); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	return listener, nil
+}
+
+func (s *Server) accept(ctx context.Context) {
+	for ctx.Err() == nil {
+		if conn, err := s.listener.Accept(); err == nil {
+			s.busy.Go(func() { s.converse(ctx, conn) })
+			continue
+		}
+		select { // a lack of descriptors passes
+		case <-time.After(time.Second):
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (s *Server) converse(ctx context.Context, conn net.Conn) {
+	const longestQuestion = 4096
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	context.AfterFunc(ctx, func() { conn.Close() })
+	var q question
+	var a answer
+	err := json.NewDecoder(io.LimitReader(conn, longestQuestion)).Decode(&q)
+	if err == nil {
+		a.Report.Inventory, err = s.node.Inspect(ctx)
+		a.Report.Time, a.Report.Story = time.Now(), s.history.story(q.Subject)
+	}
+	if err != nil {
+		a = answer{Err: err.Error()}
+	}
+	_ = json.NewEncoder(conn).Encode(a) // a client that has gone needs no answer
+}
+
+// Close hangs up on all clients, and removes the socket.
+func (s *Server) Close() {
+	s.stop()
+	s.listener.Close()
+	s.busy.Wait()
+	_ = s.dir.Remove(socketName) // one that stays is only stale
+}
