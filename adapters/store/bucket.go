@@ -37,22 +37,22 @@ func remove(bucket *bbolt.Bucket, key []byte) error {
 func forEach(tx *bbolt.Tx, name []byte, read func(key, payload []byte) error) error {
 	bucket := tx.Bucket(name)
 	if bucket == nil {
-		return fmt.Errorf("%w: its %s are missing", errDamaged, name)
+		return fmt.Errorf("%w: its %s are missing", ErrDamaged, name)
 	}
 	var sum uint64
 	err := bucket.ForEach(func(key, value []byte) error {
 		payload, err := unseal(key, value)
-		if err == nil {
-			err = read(key, payload)
-		}
 		if err != nil {
 			return fmt.Errorf("%s/%.100s: %w", name, key, err)
+		}
+		if err := read(key, payload); err != nil { // although it is as it was written
+			return fmt.Errorf("%s/%.100s: %w: %w", name, key, ErrNewer, err)
 		}
 		sum += share(value)
 		return nil
 	})
 	if err == nil && sum != bucket.Sequence() {
-		return fmt.Errorf("%w: some of its %s are missing or out of date", errDamaged, name)
+		return fmt.Errorf("%w: some of its %s are missing or out of date", ErrDamaged, name)
 	}
 	return err
 }

@@ -18,8 +18,6 @@ const (
 	newFileTransaction = 1
 )
 
-var errDamaged = errors.New("the file is damaged")
-
 func openFile(dir *os.Root) (*bbolt.DB, error) {
 	info, err := dir.Stat(fileName)
 	switch {
@@ -27,8 +25,8 @@ func openFile(dir *os.Root) (*bbolt.DB, error) {
 		return createFile(dir)
 	case err != nil:
 		return nil, err
-	case info.Size() == 0: // bbolt would take it for a new one
-		return nil, fmt.Errorf("%w: it is empty", errDamaged)
+	case info.Size() < 2*int64(os.Getpagesize()): // bbolt would take an empty one for a new one
+		return nil, fmt.Errorf("%w: it has only %d bytes", ErrDamaged, info.Size())
 	}
 	db, err := openBolt(dir, fileName)
 	if err != nil {
@@ -36,7 +34,7 @@ func openFile(dir *os.Root) (*bbolt.DB, error) {
 	}
 	err = db.View(func(tx *bbolt.Tx) error {
 		if info.Size() < tx.Size() {
-			return fmt.Errorf("%w: it has %d of its %d bytes", errDamaged, info.Size(), tx.Size())
+			return fmt.Errorf("%w: it has %d of its %d bytes", ErrDamaged, info.Size(), tx.Size())
 		}
 		return nil
 	})
@@ -82,8 +80,13 @@ func openBolt(dir *os.Root, name string) (db *bbolt.DB, err error) {
 			return file, err
 		},
 	})
-	if errors.Is(err, bbolterrors.ErrTimeout) {
+	switch {
+	case errors.Is(err, bbolterrors.ErrTimeout):
 		err = errors.New("another process has it open")
+	case errors.Is(err, bbolterrors.ErrInvalid), errors.Is(err, bbolterrors.ErrChecksum):
+		err = fmt.Errorf("%w: %w", ErrDamaged, err)
+	case errors.Is(err, bbolterrors.ErrVersionMismatch):
+		err = fmt.Errorf("%w: %w", ErrNewer, err)
 	}
 	return db, err
 }

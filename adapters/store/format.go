@@ -3,7 +3,6 @@ package store
 import (
 	"encoding/binary"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"hash/crc32"
 
@@ -37,10 +36,10 @@ func seal(key []byte, content any) ([]byte, error) {
 
 func unseal(key, value []byte) ([]byte, error) {
 	if len(value) <= checksumSize || binary.BigEndian.Uint32(value) != checksum(key, value[checksumSize:]) {
-		return nil, errors.New("the checksum does not match")
+		return nil, fmt.Errorf("the checksum does not match, so %w", ErrDamaged)
 	}
 	if version := value[checksumSize]; version != formatVersion {
-		return nil, fmt.Errorf("format version %d is from a newer Bobbin; this one reads %d", version, formatVersion)
+		return nil, fmt.Errorf("%w, in format version %d; this one reads %d", ErrNewer, version, formatVersion)
 	}
 	return value[checksumSize+1:], nil
 }

@@ -45,7 +45,7 @@ func (s *Store) guard(use func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%w: %v", errDamaged, cause)
+			err = fmt.Errorf("%w: %v", ErrDamaged, cause)
 		}
 		if err != nil {
 			err = fmt.Errorf("%s: %w", s.path, err)

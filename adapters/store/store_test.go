@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"go.etcd.io/bbolt"
 
@@ -78,7 +79,7 @@ func TestASpoiltValueIsAnError(t *testing.T) {
 		}},
 		{"cut", "uid_1: the checksum", func(b *bbolt.Bucket) error { return b.Put(key, []byte{0}) }},
 		{"another's", "uid_1: the checksum", func(b *bbolt.Bucket) error { return b.Put(key, b.Get([]byte("uid_2"))) }},
-		{"newer", "version 2 is from a newer Bobbin", func(b *bbolt.Bucket) error { return b.Put(key, sealed(2, "{}")) }},
+		{"newer", "a newer Bobbin wrote it, in format version 2", func(b *bbolt.Bucket) error { return b.Put(key, sealed(2, "{}")) }},
 		{"of an unknown type", "unknown type", func(b *bbolt.Bucket) error { return b.Put(key, sealed(1, `{"Future":{}}`)) }},
 		{"older", "missing or out of date", func(b *bbolt.Bucket) error { return b.Put(key, sealed(1, `{"LeaseRecord":{}}`)) }},
 		{"missing", "missing or out of date", func(b *bbolt.Bucket) error { return b.Delete(key) }},
@@ -90,6 +91,9 @@ func TestASpoiltValueIsAnError(t *testing.T) {
 			must(t, s.db.Update(func(tx *bbolt.Tx) error { return c.spoil(tx.Bucket(recordsBucket)) }))
 			_, err := s.Load(t.Context())
 			refused(t, err, c.want)
+			if newer := c.name == "newer" || c.name == "of an unknown type"; errors.Is(err, ErrNewer) != newer || errors.Is(err, ErrDamaged) == newer {
+				t.Errorf("%v is of the wrong kind", err)
+			}
 		})
 	}
 }
@@ -109,6 +113,21 @@ func TestAFirstStartThatCrashedLeavesNoDamage(t *testing.T) {
 	must(t, err)
 	if info, err := dir.Stat(fileName); err != nil || info.Mode() != 0o600 {
 		t.Errorf("the file is %v: %v", info, err)
+	}
+}
+
+func TestNoDamagedFileReplacesAnother(t *testing.T) {
+	dir, now, kept := tempRoot(t), time.Now(), map[string]string{}
+	for _, content := range []string{"first", "second", "third"} {
+		must(t, dir.WriteFile(fileName, []byte(content), 0o600))
+		path, err := SetAside(dir, now)
+		must(t, err)
+		kept[content] = path
+	}
+	for want, path := range kept {
+		if got, err := os.ReadFile(path); string(got) != want {
+			t.Errorf("%s has %q, want %q: %v", path, got, want, err)
+		}
 	}
 }
 
@@ -153,7 +172,7 @@ func TestADamagedFileIsAnErrorOrHasLostNothing(t *testing.T) {
 			switch got, err := loadFrom(t, dir); {
 			case err != nil:
 				failures++
-				refused(t, err, "")
+				refused(t, err, ErrDamaged.Error())
 				if strings.Contains(err.Error(), "another process") {
 					t.Fatalf("an earlier failure left the file locked: %v", err)
 				}

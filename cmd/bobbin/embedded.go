@@ -60,7 +60,7 @@ func runEmbedded(ctx context.Context, config *siteconf.Config, stateDir string, 
 		return err
 	}
 	defer storeDir.Close()
-	files, err := openStateFiles(storeDir, node.RecordingBytes, func(problem string, cause error) {
+	files, err := openStateFiles(storeDir, node.Core, node.RecordingBytes, func(problem string, cause error) {
 		fmt.Fprintf(os.Stderr, "bobbin: %s: %v\n", problem, cause)
 	})
 	if err != nil {
@@ -68,6 +68,7 @@ func runEmbedded(ctx context.Context, config *siteconf.Config, stateDir string, 
 	}
 	defer files.close()
 	running := loop.New(loop.Options{Config: node.Core, Ports: files.plugIn(warden, cluster, shown), Workers: node.Workers})
+	files.answerFor(running)
 	running.Run()
 	err = runUntilStopped(ctx, cluster, running)
 	running.RequestStop()

@@ -67,7 +67,7 @@ func runNode() error {
 }
 
 func openNodeFiles(life fx.Lifecycle, s nodeSettings, log *slog.Logger, warden *linux.Remote) (*stateFiles, error) {
-	files, err := openStateFiles(warden.StoreDir, s.RecordingBytes, func(problem string, cause error) { log.Error(problem, "cause", cause) })
+	files, err := openStateFiles(warden.StoreDir, s.Core, s.RecordingBytes, func(problem string, cause error) { log.Error(problem, "cause", cause) })
 	if err != nil {
 		return nil, err
 	}
@@ -94,6 +94,7 @@ func newTracker(life fx.Lifecycle, s nodeSettings, keys *yarn.Keyring) ports.Res
 
 func newLoop(life fx.Lifecycle, s nodeSettings, log *slog.Logger, warden *linux.Remote, files *stateFiles, manager ports.ResourceManager) *loop.Loop {
 	node := loop.New(loop.Options{Config: s.Core, Ports: files.plugIn(warden, manager, logbook.New(log)), Workers: s.Workers})
+	files.answerFor(node)
 	life.Append(fx.StartHook(node.Run))
 	return node
 }

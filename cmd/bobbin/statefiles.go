@@ -3,26 +3,31 @@ package main
 import (
 	"os"
 
+	"bobbin/adapters/control"
 	"bobbin/adapters/linux"
 	"bobbin/adapters/recorder"
 	"bobbin/adapters/store"
+	"bobbin/domain"
 	"bobbin/ports"
 	"bobbin/ports/driver"
 )
 
 // stateFiles is what a node writes, with or without a cluster.
 type stateFiles struct {
+	dir      *os.Root
 	store    *store.Store
 	recorder *recorder.Recorder // nil if recording is off
+	history  control.History
+	control  *control.Server // nil unless it listens
 	complain func(problem string, cause error)
 }
 
-func openStateFiles(dir *os.Root, recordingBytes int64, complain func(problem string, cause error)) (*stateFiles, error) {
-	opened, err := store.Open(dir)
+func openStateFiles(dir *os.Root, config domain.Config, recordingBytes int64, complain func(problem string, cause error)) (*stateFiles, error) {
+	opened, err := openStore(dir, config, complain)
 	if err != nil {
 		return nil, err
 	}
-	files := &stateFiles{store: opened, complain: complain}
+	files := &stateFiles{dir: dir, store: opened, complain: complain}
 	if recordingBytes > 0 {
 		files.recorder = recorder.New(dir, recordingBytes, func(err error) { complain("cannot record the node's events; retrying", err) })
 	}
@@ -32,17 +37,28 @@ func openStateFiles(dir *os.Root, recordingBytes int64, complain func(problem st
 // plugIn returns all the ports of a node that keeps these files.
 func (f *stateFiles) plugIn(host linux.Host, manager ports.ResourceManager, observers ...ports.Observer) driver.Ports {
 	plugs := driver.Ports{
-		Store: f.store, Manager: manager, Observers: observers,
+		Store: f.store, Manager: manager, Observers: append(observers, &f.history),
 		Surveyor: host, Accounts: host, Containers: host, Resources: host, Directories: host, Keeper: host,
 		StoreFailed: func(err error) { f.complain("cannot write the node's state, so nothing new can happen; retrying", err) },
 	}
 	if f.recorder != nil {
-		plugs.Checkpointer, plugs.Observers = f.recorder, append(observers, f.recorder)
+		plugs.Checkpointer, plugs.Observers = f.recorder, append(plugs.Observers, f.recorder)
 	}
 	return plugs
 }
 
+// answerFor opens the control socket. A node can do its work without one.
+func (f *stateFiles) answerFor(node control.Inspector) {
+	var err error
+	if f.control, err = control.Serve(f.dir, node, &f.history); err != nil {
+		f.complain("cannot listen for 'bobbin pool ls' and 'bobbin explain'", err)
+	}
+}
+
 func (f *stateFiles) close() error {
+	if f.control != nil {
+		f.control.Close()
+	}
 	if f.recorder != nil {
 		f.recorder.Close()
 	}

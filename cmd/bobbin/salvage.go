@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"bobbin/adapters/store"
+	"bobbin/domain"
+)
+
+const lostWithTheStore = "its record of leases, applications, containers and exit codes is lost, " +
+	"so surviving containers are killed, and each uid that owns anything is withheld until it is scrubbed"
+
+// openStore returns a store that the core can start from. It puts an empty one in the place of a damaged one.
+func openStore(dir *os.Root, config domain.Config, complain func(problem string, cause error)) (*store.Store, error) {
+	opened, cause := openUsableStore(dir, config)
+	if errors.Is(cause, store.ErrNewer) {
+		return nil, fmt.Errorf("%w\nIt is left as it is. Start the newer release again; or move the file away, and then %s", cause, lostWithTheStore)
+	}
+	if !errors.Is(cause, store.ErrDamaged) {
+		return opened, cause
+	}
+	kept, err := store.SetAside(dir, time.Now())
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the node's store, which is left as it is: %w", err)
+	}
+	complain("the node's store is damaged, and is kept as "+kept+"; starting with an empty one: "+lostWithTheStore, cause)
+	return store.Open(dir)
+}
+
+func openUsableStore(dir *os.Root, config domain.Config) (*store.Store, error) {
+	opened, err := store.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := opened.Load(context.Background())
+	if err == nil {
+		err = rehearse(config, stored.Records)
+	}
+	if err != nil {
+		return nil, errors.Join(err, opened.Close())
+	}
+	return opened, nil
+}
+
+// rehearse starts a core whose effects go nowhere, to learn whether it would halt on the records.
+func rehearse(config domain.Config, records []domain.Record) error {
+	for _, effect := range domain.New(config).Step(time.Now(), domain.Started{Records: records}) {
+		if halt, halted := effect.(domain.Halt); halted {
+			return fmt.Errorf("%w: %s", store.ErrDamaged, halt.Err)
+		}
+	}
+	return nil
+}
