@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -48,12 +49,13 @@ func serve(s *site) error {
 	for _, notice := range node.Notices {
 		log.Warn(notice)
 	}
-	// Bound here since containers are told the port, which the kernel may choose.
+	// Bound first since containers are told the port, which the kernel may choose. A busy one
+	// can wait for the state lock, which says more if another Bobbin is the cause.
 	socket, err := bind(&cluster)
-	if err != nil {
+	if err != nil && !errors.Is(err, syscall.EADDRINUSE) {
 		return err
 	}
-	defer socket.Close()
+	defer func() { socket.Close() }()
 	env := &node.Host.Environment
 	env.Host, env.Port, env.HTTPPort = cluster.Identity.Host, cluster.Identity.Port, cluster.Identity.HTTPPort
 	warden, err := linux.Open(node.Host)
@@ -61,6 +63,11 @@ func serve(s *site) error {
 		return err
 	}
 	defer warden.Close()
+	if socket == nil {
+		if socket, err = bindOnceFree(&cluster, log); err != nil {
+			return err
+		}
+	}
 	process, err := warden.StartNode(nodeSettings{
 		Core: node.Core, Workers: node.Workers, LogLevel: node.LogLevel, RecordingBytes: node.RecordingBytes,
 		Account: node.Host.Node, Cluster: cluster,
@@ -80,6 +87,21 @@ func bind(cluster *settings.Cluster) (*os.File, error) {
 	defer listener.Close()
 	cluster.Identity.Port = listener.Addr().(*net.TCPAddr).Port
 	return listener.(*net.TCPListener).File()
+}
+
+// bindOnceFree outwaits a predecessor that was killed, and has let go of the lock before the port.
+func bindOnceFree(cluster *settings.Cluster, log *slog.Logger) (*os.File, error) {
+	const attempts, pause = 250, 20 * time.Millisecond
+	for attempt := 1; ; attempt++ {
+		socket, err := bind(cluster)
+		if !errors.Is(err, syscall.EADDRINUSE) || attempt == attempts {
+			return socket, err
+		}
+		if attempt == 1 {
+			log.Info("waiting for the port to come free", "address", cluster.Listen)
+		}
+		time.Sleep(pause)
+	}
 }
 
 // supervise passes a stop on to the node, and ends as the node does.

@@ -165,8 +165,8 @@ func TestOnlyTheNodeListensAndItIsNotRoot(t *testing.T) {
 	if capabilities := node.Status("CapPrm"); strings.Trim(capabilities, "0") != "" {
 		t.Errorf("the node has the capabilities %s", capabilities)
 	}
-	if listeners := node.Listeners(); listeners != 1 {
-		t.Errorf("the node has %d listening sockets, want 1", listeners)
+	if listeners := node.Listeners(); listeners != 2 {
+		t.Errorf("the node has %d listening sockets, want its port and its control socket", listeners)
 	}
 	warden.await("the warden to have no listening socket", func() bool { return warden.id().Listeners() == 0 })
 	warden.stop()
@@ -174,10 +174,43 @@ func TestOnlyTheNodeListensAndItIsNotRoot(t *testing.T) {
 
 func TestASecondBobbinOnTheSameStateIsRefused(t *testing.T) {
 	withAndWithoutRoot(t, func(_ *testing.T, h *host) {
-		first, _ := h.startServe()
-		h.bobbin(h.serveArgs()...).want(1, "").saying("another Bobbin is running", h.path("node"))
+		address := h.loopbackOfItsOwn()
+		first, _ := h.startServe(address)
+		h.bobbin(h.serveArgs(address)...).want(1, "").saying("another Bobbin is running", h.path("node"))
 		first.stop()
 	})
+}
+
+// loopbackOfItsOwn fixes the node's port, at an address that no other test has.
+func (h *host) loopbackOfItsOwn() string {
+	return fmt.Sprintf("-Dyarn.nodemanager.address=127.%d.%d.%d:28041", 128|byte(h.FirstUID>>16), byte(h.FirstUID>>8), byte(h.FirstUID+1))
+}
+
+func TestServeWaitsForAPortThatIsAboutToComeFree(t *testing.T) {
+	h := anyHost(t)
+	address := h.loopbackOfItsOwn()
+	_, hostPort, _ := strings.Cut(address, "=")
+	predecessor, err := net.Listen("tcp", hostPort)
+	must(t, err)
+	defer predecessor.Close()
+	warden := h.start(h.command(binary, h.serveArgs(address)...))
+	warden.awaitStderr("waiting for the port")
+	must(t, predecessor.Close())
+	warden.awaitStderr(retrying)
+	warden.stop()
+}
+
+func TestServeCanBeRestartedAtOnceAfterAKill(t *testing.T) {
+	h := anyHost(t)
+	address := h.loopbackOfItsOwn()
+	warden, _ := h.startServe(address)
+	for range 5 {
+		killed := warden
+		killed.signal(syscall.SIGKILL)
+		warden, _ = h.startServe(address)
+		killed.wait()
+	}
+	warden.stop()
 }
 
 func TestKillingEitherProcessEndsTheOther(t *testing.T) {
