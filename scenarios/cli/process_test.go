@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"syscall"
@@ -147,6 +148,16 @@ func (r result) wantStatus(status int) result {
 		r.t.Errorf("want status %d, got %s", status, r)
 	}
 	return r
+}
+
+// matching checks for success, and that the output matches each pattern.
+func (r result) matching(patterns ...string) {
+	r.t.Helper()
+	for _, pattern := range patterns {
+		if r.status != 0 || !regexp.MustCompile(pattern).MatchString(r.stdout) {
+			r.t.Errorf("want success and a match for %q, got %s", pattern, r)
+		}
+	}
 }
 
 // saying checks that the error output has each phrase.

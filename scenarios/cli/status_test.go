@@ -30,6 +30,9 @@ func TestWrongUsageExitsWithTwo(t *testing.T) {
 		"run -D novalue -- true":     "key=value",
 		"run -f work.yaml -- true":   "either -f or a command",
 		"run -f work.yaml --user me": "either -f or a command",
+		"explain soon":               "not a container's id",
+		"pool who no:such":           "not a uid",
+		"pool who 7 --at 01/02/03":   "cannot read the time",
 		"config":                     "Usage:",
 		"config frobnicate":          "frobnicate",
 		"config get":                 "bobbin config get --help",
@@ -45,6 +48,8 @@ func TestFailureExitsWithOne(t *testing.T) {
 	for line, phrase := range map[string]string{
 		"config get no.such.key":                  "no.such.key is not set",
 		"config get --conf missing fs.defaultFS":  "missing",
+		"pool ls --state missing":                 "no node is running",
+		"pool who 7 --state missing":              "no node has run",
 		"run -f missing.yaml":                     "missing.yaml",
 		"run --state file/state -- true":          "not a directory",
 		"run -D bobbin.pool.wait-ms=soon -- true": "bobbin.pool.wait-ms",

@@ -1,0 +1,116 @@
+// Package view shows an operator what a node holds and has held. Each view is text for people, and JSON for scripts.
+package view
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf16"
+
+	"golang.org/x/text/width"
+)
+
+// View is one command's answer.
+type View interface{ render(p *page) }
+
+// Text writes a view with aligned tables, and its times in the local zone.
+func Text(w io.Writer, v View) error {
+	var p page
+	v.render(&p)
+	_, err := io.WriteString(w, p.text.String())
+	return err
+}
+
+// JSON writes a view, and escapes all that could act on a terminal.
+func JSON(w io.Writer, v View) error {
+	encoded, err := json.MarshalIndent(v, "", "  ")
+	if err != nil {
+		return err
+	}
+	var text strings.Builder
+	for _, r := range string(encoded) + "\n" {
+		if r == '\n' || unicode.IsPrint(r) {
+			text.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&text, `\u%04x`, unit)
+		}
+	}
+	_, err = io.WriteString(w, text.String())
+	return err
+}
+
+// page takes text only through methods that make it inert, so no view can forget to.
+type page struct{ text strings.Builder }
+
+func (p *page) line(format string, args ...any) {
+	p.text.WriteString(inert(fmt.Sprintf(format, args...)) + "\n")
+}
+
+// section adds a table after a blank line, unless it has no rows. Its headings are separated by commas.
+func (p *page) section(headings string, rows [][]string) {
+	if len(rows) > 0 {
+		p.line("")
+		p.table(append([][]string{strings.Split(headings, ",")}, rows...))
+	}
+}
+
+func (p *page) table(rows [][]string) {
+	widths := map[int]int{}
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], columns(inert(cell)))
+		}
+	}
+	for _, row := range rows {
+		line := ""
+		for i, cell := range row {
+			line += cell + strings.Repeat(" ", widths[i]-columns(inert(cell))+2)
+		}
+		p.line("%s", strings.TrimRight(line, " "))
+	}
+}
+
+// inert spells out line ends, escape codes and the marks that reverse text.
+func inert(text string) string {
+	var shown strings.Builder
+	for _, r := range text {
+		if unicode.IsPrint(r) {
+			shown.WriteRune(r)
+		} else {
+			shown.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return shown.String()
+}
+
+func columns(text string) (n int) {
+	for _, r := range text {
+		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+			n += 2
+		} else if !unicode.Is(unicode.Mn, r) {
+			n++
+		}
+	}
+	return n
+}
+
+func stamp(t time.Time) string { return t.Local().Format("2006-01-02 15:04:05 MST") }
+
+func fineStamp(t time.Time) string { return t.Local().Format("2006-01-02 15:04:05.000 MST") }
+
+func age(since, now time.Time) string { return max(now.Sub(since), 0).Round(time.Second).String() }
+
+// each never returns nil, which JSON would show as null.
+func each[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
