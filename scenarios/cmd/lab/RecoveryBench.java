@@ -1,4 +1,5 @@
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.net.InetAddress;
@@ -93,11 +94,19 @@ public class RecoveryBench {
       beacon.setSoTimeout((int) PATIENCE_MS);
       var command = List.of("exec cat < /dev/tcp/127.0.0.1/" + beacon.getLocalPort());
       for (Container container : containers) {
-        node.startContainer(container, ContainerLaunchContext.newInstance(Map.of(), Map.of(), command, null, null, null));
+        // Only the last has a resource, so that its worker is still there to be weighed.
+        Map<String, LocalResource> resources = sleepers.size() == containers.size() - 1 ? Map.of("data", smallFile()) : Map.of();
+        node.startContainer(container, ContainerLaunchContext.newInstance(resources, Map.of(), command, null, null, null));
         sleepers.add(beacon.accept());
       }
     }
     return sleepers;
+  }
+
+  static LocalResource smallFile() {
+    var file = new File(System.getenv("HADOOP_CONF_DIR"), "log4j.properties");
+    return LocalResource.newInstance(URL.fromURI(file.toURI()), LocalResourceType.FILE,
+        LocalResourceVisibility.APPLICATION, file.length(), file.lastModified());
   }
 
   /** Hadoop's client beneath its two retry policies, whose pauses of 1 and 10 seconds would be all that is measured. */
