@@ -35,7 +35,7 @@ func (c *cluster) survivesRandomKills(t *testing.T) {
 	}
 	t.Logf("BOBBIN_SEED=%d", seed)
 	n, journal := c.newNode(t), newJournal(t)
-	n.set(withRecovery, n.poolOf(3), "bobbin.pool.wait-ms=1500", journal.setting())
+	n.set(withRecovery, n.poolOf(3), "bobbin.pool.wait-ms=700", journal.setting())
 	n.start()
 
 	// It sees every kill. It also keeps the ResourceManager from replacing the node, as it does one that
