@@ -111,7 +111,7 @@ func unlessGone(err error) error {
 	return err
 }
 
-// HandOver gives all that a uid owns beneath a directory to someone else. No process may be writing there.
+// HandOver gives all that a uid owns beneath a directory to someone else. What a process makes there meanwhile may be missed.
 // Directories nested deeper than any real log is are removed instead.
 func (d Dir) HandOver(ctx context.Context, from uint32, to Owner) error {
 	listing, err := d.Sub(".")
@@ -135,25 +135,28 @@ func (d Dir) HandOverTree(ctx context.Context, name string, from uint32, to Owne
 	return dir.Give(to, 0o700)
 }
 
+// handOver lets entries go meanwhile, since an account's other containers may still be at work.
 func (d Dir) handOver(ctx context.Context, from uint32, to Owner, depth int) error {
-	return d.each(ctx, func(name string) error {
-		var stat unix.Stat_t
-		if err := unix.Fstatat(d.fd(), name, &stat, unix.AT_SYMLINK_NOFOLLOW); err != nil {
-			return d.wrap("stat", name, err)
-		}
-		if stat.Mode&unix.S_IFMT == unix.S_IFDIR {
-			if depth == maxDepth {
-				return d.RemoveAll(ctx, name)
-			}
-			dir, err := d.enter(name)
-			if err != nil {
-				return err
-			}
-			defer dir.Close()
-			return cmp.Or(dir.handOver(ctx, from, to, depth+1), dir.Give(to, 0o750))
-		}
+	return unlessGone(d.each(ctx, func(name string) error { return unlessGone(d.handOverEntry(ctx, name, from, to, depth)) }))
+}
+
+func (d Dir) handOverEntry(ctx context.Context, name string, from uint32, to Owner, depth int) error {
+	var stat unix.Stat_t
+	if err := unix.Fstatat(d.fd(), name, &stat, unix.AT_SYMLINK_NOFOLLOW); err != nil {
+		return d.wrap("stat", name, err)
+	}
+	if stat.Mode&unix.S_IFMT != unix.S_IFDIR {
 		return d.handOverFile(name, from, to)
-	})
+	}
+	if depth == maxDepth {
+		return d.RemoveAll(ctx, name)
+	}
+	dir, err := d.enter(name)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return cmp.Or(dir.handOver(ctx, from, to, depth+1), dir.Give(to, 0o750))
 }
 
 // handOverFile checks and changes one inode, so that no other can be swapped in between.
