@@ -12,8 +12,8 @@ import (
 	"bobbin/domain/internal/name"
 )
 
-func refuse(reason RefusalReason, format string, args ...any) *Refusal {
-	return &Refusal{Reason: reason, Message: fmt.Sprintf(format, args...)}
+func refuse(reason RefusalReason, format string, args ...any) *RefusalError {
+	return &RefusalError{Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
 
 // refuseIfCall leaves no caller of a halted node waiting.
@@ -28,7 +28,7 @@ func (e StopCalled) call() CallID   { return e.Call }
 func (e StatusCalled) call() CallID { return e.Call }
 func (e SignalCalled) call() CallID { return e.Call }
 
-func (c *Core) start(caller AppID, spec *ContainerSpec) *Refusal {
+func (c *Core) start(caller AppID, spec *ContainerSpec) *RefusalError {
 	if refusal := c.checkStart(caller, spec); refusal != nil {
 		return refusal
 	}
@@ -58,7 +58,7 @@ func (c *Core) start(caller AppID, spec *ContainerSpec) *Refusal {
 	return nil
 }
 
-func (c *Core) checkStart(caller AppID, spec *ContainerSpec) *Refusal {
+func (c *Core) checkStart(caller AppID, spec *ContainerSpec) *RefusalError {
 	id := spec.ID
 	switch a := c.apps[caller]; {
 	case c.node.stopping:
@@ -120,7 +120,7 @@ func (r ResourceRequest) check() error {
 }
 
 // reach returns a container that the caller may act on.
-func (c *Core) reach(caller AppID, id ContainerID) (*task, *Refusal) {
+func (c *Core) reach(caller AppID, id ContainerID) (*task, *RefusalError) {
 	switch t := c.containers[id.Subject()]; {
 	case c.node.state == membership.Starting:
 		return nil, refuse(RefusedNotReady, "The node is still starting")
@@ -136,7 +136,7 @@ func (c *Core) reach(caller AppID, id ContainerID) (*task, *Refusal) {
 	}
 }
 
-func (c *Core) stop(caller AppID, id ContainerID) *Refusal {
+func (c *Core) stop(caller AppID, id ContainerID) *RefusalError {
 	if c.retired[id.Subject()] != nil && id.App() == caller {
 		return nil
 	}
@@ -147,7 +147,7 @@ func (c *Core) stop(caller AppID, id ContainerID) *Refusal {
 	return refusal
 }
 
-func (c *Core) status(caller AppID, id ContainerID) (*ContainerStatus, *Refusal) {
+func (c *Core) status(caller AppID, id ContainerID) (*ContainerStatus, *RefusalError) {
 	t, refusal := c.reach(caller, id)
 	if refusal != nil {
 		return nil, refusal
@@ -155,7 +155,7 @@ func (c *Core) status(caller AppID, id ContainerID) (*ContainerStatus, *Refusal)
 	return new(t.status()), nil
 }
 
-func (c *Core) signal(caller AppID, id ContainerID, signal Signal) *Refusal {
+func (c *Core) signal(caller AppID, id ContainerID, signal Signal) *RefusalError {
 	t, refusal := c.reach(caller, id)
 	switch {
 	case refusal != nil:

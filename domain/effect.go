@@ -63,7 +63,7 @@ type Timer struct {
 type Reply struct {
 	isEffect
 	Call    CallID
-	Refusal *Refusal
+	Refusal *RefusalError
 	// Status is set for a [StatusCalled] that was not refused.
 	Status *ContainerStatus
 }

@@ -54,16 +54,16 @@ type ContainerStatus struct {
 	Tags          []string
 }
 
-// Refusal is the node's reason for not doing what a caller asked.
-type Refusal struct {
+// RefusalError is the node's reason for not doing what a caller asked.
+type RefusalError struct {
 	Reason  RefusalReason
 	Message string
 }
 
 // Error returns the message.
-func (r *Refusal) Error() string { return r.Message }
+func (r *RefusalError) Error() string { return r.Message }
 
-// RefusalReason classifies a [Refusal].
+// RefusalReason classifies a [RefusalError].
 type RefusalReason string
 
 // The reasons for a refusal.

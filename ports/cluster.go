@@ -7,7 +7,7 @@ import (
 )
 
 // Node is what a node offers to ApplicationMasters. The caller is the application
-// that the transport authenticated. An error that the node decided on is a [*domain.Refusal].
+// that the transport authenticated. An error that the node decided on is a [*domain.RefusalError].
 type Node interface {
 	// Start returns once the start is durable. The container may not run yet.
 	Start(ctx context.Context, caller domain.AppID, spec domain.ContainerSpec, launch *LaunchContext) error

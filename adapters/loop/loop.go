@@ -101,7 +101,7 @@ func (l *Loop) call(ctx context.Context, ask func(reply func(domain.Reply))) (*d
 		if len(answer) > 0 { // one of the node's last acts
 			return unpack(<-answer)
 		}
-		return nil, &domain.Refusal{Reason: domain.RefusedNotReady, Message: "The node has stopped"}
+		return nil, &domain.RefusalError{Reason: domain.RefusedNotReady, Message: "The node has stopped"}
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}

@@ -39,7 +39,7 @@ func newLoop(world quietWorld) *Loop {
 func refusedAs(t *testing.T, want domain.RefusalReason, errs ...error) {
 	t.Helper()
 	for i, err := range errs {
-		if refusal, ok := errors.AsType[*domain.Refusal](err); !ok || refusal.Reason != want {
+		if refusal, ok := errors.AsType[*domain.RefusalError](err); !ok || refusal.Reason != want {
 			t.Errorf("call %d: got %v, want a refusal as %s", i, err, want)
 		}
 	}

@@ -40,14 +40,14 @@ func exceptionFor(err error) *ipc.RemoteError {
 }
 
 func refused(err error, reason domain.RefusalReason) bool {
-	refusal, ok := errors.AsType[*domain.Refusal](err)
+	refusal, ok := errors.AsType[*domain.RefusalError](err)
 	return ok && refusal.Reason == reason
 }
 
 // wholeCallFailure returns the first error that is about the node and not about one container, or nil.
 func wholeCallFailure(errs []error) error {
 	for _, err := range errs {
-		if _, decided := errors.AsType[*domain.Refusal](err); err != nil && !decided || refused(err, domain.RefusedNotReady) {
+		if _, decided := errors.AsType[*domain.RefusalError](err); err != nil && !decided || refused(err, domain.RefusedNotReady) {
 			return exceptionFor(err)
 		}
 	}

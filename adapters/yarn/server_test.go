@@ -192,7 +192,7 @@ func TestTokensAreVerifiedAsReceived(t *testing.T) {
 
 func TestAnAttemptKeepsTheKeyOfItsLastStartUntilItsApplicationEnds(t *testing.T) {
 	keys := keyringAfter(t, 1, 2)
-	s := serve(t, answers(map[int64]error{9: &domain.Refusal{Reason: domain.RefusedExpired}}), keys)
+	s := serve(t, answers(map[int64]error{9: &domain.RefusalError{Reason: domain.RefusedExpired}}), keys)
 	_, err := start(t, s.master(1), issueContainerToken(t, 1, testNode, 2))
 	must(t, err)
 	refusedOnly := s.master(2)
@@ -216,9 +216,9 @@ func TestAnAttemptKeepsTheKeyOfItsLastStartUntilItsApplicationEnds(t *testing.T)
 
 func TestAStartFailsAsAWholeOnlyIfNothingStarted(t *testing.T) {
 	client := serve(t, answers(map[int64]error{
-		2: &domain.Refusal{Reason: domain.RefusedNotReady, Message: "stopping \xff"},
+		2: &domain.RefusalError{Reason: domain.RefusedNotReady, Message: "stopping \xff"},
 		3: errors.New("disk full"),
-		4: &domain.Refusal{Reason: domain.RefusedExpired},
+		4: &domain.RefusalError{Reason: domain.RefusedExpired},
 	}), keyringAfter(t, 1)).master(1)
 	token := func(seq int64) *pb.Token { return issueContainerToken(t, seq, testNode, 1) }
 

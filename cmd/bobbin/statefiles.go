@@ -42,7 +42,8 @@ func (f *stateFiles) plugIn(host linux.Host, manager ports.ResourceManager, obse
 		StoreFailed: func(err error) { f.complain("cannot write the node's state, so nothing new can happen; retrying", err) },
 	}
 	if f.recorder != nil {
-		plugs.Checkpointer, plugs.Observers = f.recorder, append(plugs.Observers, f.recorder)
+		plugs.Checkpointer = f.recorder
+		plugs.Observers = append(plugs.Observers, f.recorder)
 	}
 	return plugs
 }

@@ -159,7 +159,7 @@ func meetRefusals(t *testing.T, java *javaMaster) {
 		domain.RefusedStaleManager: "org.apache.hadoop.yarn.exceptions.InvalidContainerException",
 		domain.RefusedService:      "org.apache.hadoop.yarn.exceptions.InvalidAuxServiceException",
 	} {
-		failBad(&domain.Refusal{Reason: reason, Message: string(reason)})
+		failBad(&domain.RefusalError{Reason: reason, Message: string(reason)})
 		for _, method := range []string{"start", "stop", "status"} {
 			outcome := java.do(t, node.call(method, bad, good))
 			wantEqual(t, outcome.Failed, map[domain.ContainerID]string{bad: class + ": " + string(reason)})
@@ -175,7 +175,7 @@ func meetRefusals(t *testing.T, java *javaMaster) {
 	}
 
 	for class, err := range map[string]error{
-		notYetReady:   &domain.Refusal{Reason: domain.RefusedNotReady, Message: "still recovering"},
+		notYetReady:   &domain.RefusalError{Reason: domain.RefusedNotReady, Message: "still recovering"},
 		yarnException: errors.New("the store is full"),
 	} {
 		failBad(err)
@@ -189,7 +189,7 @@ func outwaitTheNode(t *testing.T, java *javaMaster) {
 	node, refusals := startNode(t), 2
 	node.answerWith(func(domain.ContainerID) (domain.ContainerStatus, error) {
 		if refusals--; refusals >= 0 {
-			return domain.ContainerStatus{}, &domain.Refusal{Reason: domain.RefusedNotReady, Message: "still recovering"}
+			return domain.ContainerStatus{}, &domain.RefusalError{Reason: domain.RefusedNotReady, Message: "still recovering"}
 		}
 		return domain.ContainerStatus{}, nil
 	})

@@ -124,7 +124,7 @@ var bugs = []bug{
 		name: "resource-id-reused-after-power-loss", file: "domain/recover.go",
 		right: "if stored.LastResource == 0 { // a lost store may have used any id below this\n\t\tstored.LastResource = ResourceID(max(c.now.UnixMilli(), 0))",
 		wrong: "stored.LastResource = 0\nfor id := range c.caches.byID {\nstored.LastResource = max(stored.LastResource, id)",
-		kept: "scenarios/found/resource-id-reused-after-power-loss.scenario",
+		kept:  "scenarios/found/resource-id-reused-after-power-loss.scenario",
 	},
 	{
 		name: "resource-id-reused-after-a-lost-store", file: "domain/recover.go",

@@ -18,7 +18,7 @@ type Container struct {
 	Secrets ports.LaunchContext
 	Program host.Program
 	// Refusal is the node's last, if any.
-	Refusal *domain.Refusal
+	Refusal *domain.RefusalError
 	// Ended means that its application has heard so, or has given it up.
 	Ended bool
 

@@ -25,7 +25,7 @@ func hostileTrace(text string) *Trace {
 		domain.Fetch{Entry: entry},
 		domain.Claim{Tenant: domain.Tenant{User: text, UID: 1}},
 		domain.SendSignal{Signal: domain.Signal(text)},
-		domain.Reply{Refusal: &domain.Refusal{Reason: domain.RefusalReason(text), Message: text}},
+		domain.Reply{Refusal: &domain.RefusalError{Reason: domain.RefusalReason(text), Message: text}},
 		domain.Reply{Status: &domain.ContainerStatus{Phase: domain.Phase(text)}},
 		domain.Halt{Err: text},
 	}

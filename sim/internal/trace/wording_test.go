@@ -112,7 +112,7 @@ func TestEveryEffectHasItsWording(t *testing.T) {
 		"wake uid1 in 1s":                   domain.SetTimer{After: time.Second, Timer: domain.Timer{Subject: uid1}},
 		"reply ok":                          domain.Reply{},
 		"reply that app7.1 is running":      domain.Reply{Status: &statuses[0]},
-		"refuse (expired): too late":        domain.Reply{Refusal: &domain.Refusal{Reason: domain.RefusedExpired, Message: "too late"}},
+		"refuse (expired): too late":        domain.Reply{Refusal: &domain.RefusalError{Reason: domain.RefusedExpired, Message: "too late"}},
 		"claim uid1 for alice":              domain.Claim{Tenant: alice},
 		"scrub uid1":                        domain.Scrub{UID: 1},
 		"fetch resource_1 (public)":         domain.Fetch{Entry: domain.CacheEntry{ID: 1, Visibility: domain.Public}},

@@ -53,7 +53,7 @@ func TestAnOutageIsMentionedAtOnceThenRarely(t *testing.T) {
 }
 
 func TestEachStepIsLoggedAtItsLevel(t *testing.T) {
-	id, refusal := "id="+container.String(), domain.Reply{Refusal: &domain.Refusal{Message: "too late"}}
+	id, refusal := "id="+container.String(), domain.Reply{Refusal: &domain.RefusalError{Message: "too late"}}
 	for _, c := range []struct {
 		event  domain.Event
 		effect domain.Effect
