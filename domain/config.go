@@ -30,6 +30,12 @@ type Config struct {
 	DeleteDelay time.Duration
 	// CacheBytes is the size above which unused PUBLIC and PRIVATE resources are evicted.
 	CacheBytes int64
+	// EvictEvery is how long a cache may stay above that size. Zero evicts at once.
+	EvictEvery time.Duration
+	// FilesPerDirectory bounds each directory of those caches, subdirectories included. Zero means no bound.
+	FilesPerDirectory int
+	Disks             DiskRules
+	SharedCache       SharedCache
 
 	// Recover keeps containers running across a restart. Without it, survivors are killed.
 	Recover bool
@@ -39,4 +45,22 @@ type Config struct {
 	KillOnResync bool
 	// StopTimeout bounds a clean stop. What is left is finished by the next start.
 	StopTimeout time.Duration
+}
+
+// DiskRules says when a local disk is looked at, and when it is under pressure.
+type DiskRules struct {
+	// CheckEvery is the time between checks. With zero, a disk is checked only after a failure.
+	CheckEvery time.Duration
+	// MaxPercent is the share of its bytes or inodes that may be used. Zero means all.
+	MaxPercent   float64
+	MinFreeBytes int64
+}
+
+// SharedCache says what the node uploads.
+type SharedCache struct {
+	Enabled bool
+	// NonPublic also uploads PRIVATE and APPLICATION resources, which makes them readable by all.
+	NonPublic bool
+	// Wait is how long a finished application's cleanup waits for its uploads.
+	Wait time.Duration
 }

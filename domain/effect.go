@@ -87,6 +87,8 @@ type Fetch struct {
 	Source Source
 	// Credentials is the launch whose tokens to use. It is zero for a PUBLIC resource.
 	Credentials LaunchHandle
+	// Upload asks for the source's [Origin], and keeps an unpacked archive's own bytes until [DropOriginal].
+	Upload bool
 }
 
 // CancelFetch hurries a [Fetch] to its end. Its [Fetched] still comes.
@@ -99,6 +101,30 @@ type CancelFetch struct {
 type RemoveResource struct {
 	isEffect
 	Entry CacheEntry
+}
+
+// Publish offers the source of a whole entry to the shared cache: its original if one was kept, or else its file.
+type Publish struct {
+	isEffect
+	Entry CacheEntry
+}
+
+// CancelPublish hurries a [Publish] to its end. Its [Published] still comes.
+type CancelPublish struct {
+	isEffect
+	Resource ResourceID
+}
+
+// DropOriginal deletes the archive that a [Fetch] kept for an upload, and leaves the entry.
+type DropOriginal struct {
+	isEffect
+	Entry CacheEntry
+}
+
+// CheckDisk asks whether a local directory still works, and how full its disk is.
+type CheckDisk struct {
+	isEffect
+	Disk string
 }
 
 // Placement names a container and whose it is.

@@ -21,7 +21,7 @@ type Survey struct {
 	Boot string
 	// Occupied lists the uids that have not been scrubbed since their last use.
 	Occupied []UID
-	// Public lists the directories of the public cache, complete or not. Names are left empty.
+	// Public lists the directories of the public cache and of scstaging, complete or not. Names are left empty.
 	Public []CacheEntry
 
 	// The rest is what no scrub would find, should the store have lost it.
@@ -103,6 +103,7 @@ const (
 	TaskSendSignal      Task = "send-signal"
 	TaskRemoveContainer Task = "remove-container"
 	TaskRemoveResource  Task = "remove-resource"
+	TaskDropOriginal    Task = "drop-original"
 	TaskRemoveApp       Task = "remove-app"
 	TaskHandOverApp     Task = "hand-over-app"
 	TaskRemoveKeptApp   Task = "remove-kept-app"
@@ -115,8 +116,45 @@ const (
 type Fetched struct {
 	isEvent
 	Resource ResourceID
-	Bytes    int64
+	Download Download
 	Err      string
+}
+
+// Published answers [Publish].
+type Published struct {
+	isEvent
+	Resource    ResourceID
+	Publication Publication
+	Err         string
+}
+
+// Publication is how an upload that did not fail ended.
+type Publication struct {
+	// Checksum is the key in the shared cache: the bytes' SHA-256, in lower-case hexadecimal.
+	Checksum string
+	// Present means that the cache had those bytes already, under this name or another, so no copy was left there.
+	Present bool `json:",omitempty"`
+}
+
+// DiskChecked answers [CheckDisk]. An error means that the disk is dead; one that is only full has none.
+type DiskChecked struct {
+	isEvent
+	Disk  string
+	Space Space
+	Err   string
+}
+
+// Space is the room on a disk, as an account without privilege has it. A total of zero means no limit.
+type Space struct {
+	Bytes, FreeBytes   int64
+	Inodes, FreeInodes int64
+}
+
+// LaunchRefused answers a [Launch] that started nothing, because a cache entry has gone from its disk.
+type LaunchRefused struct {
+	isEvent
+	Container ContainerID
+	Missing   ResourceID
 }
 
 // Exited answers [Await].

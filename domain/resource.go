@@ -93,7 +93,7 @@ func (c *Core) fetched(event Fetched) {
 			t.kill(c, ExitInvalid, why)
 		}
 	default:
-		r.bytes = event.Bytes
+		r.bytes = event.Download.Bytes
 		r.move(c, cache.Fetched, "")
 		for _, t := range r.holders.Items() {
 			t.missing--

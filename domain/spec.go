@@ -45,6 +45,8 @@ type ResourceRequest struct {
 	Link       string
 	Source     Source
 	Visibility Visibility
+	// Upload asks for the resource to be offered to the shared cache.
+	Upload bool `json:",omitempty"`
 }
 
 // Source identifies a resource's bytes and how to unpack them. Equal sources share one download.
@@ -105,8 +107,30 @@ type CacheEntry struct {
 	Disk       string // one of the local directories
 	Visibility Visibility
 	Tenant     Tenant // unless Public
-	App        AppID  // if Application
+	App        AppID  // if Application, or staged
 	Name       string
+	Shelf      Shelf `json:",omitempty"`
+}
+
+// Staged reports whether the entry lies in scstaging: the node's and readable
+// by all like the public cache, but there for one application's upload.
+func (e CacheEntry) Staged() bool { return e.Visibility == Public && e.App != AppID{} }
+
+// Download is what a fetch brought.
+type Download struct {
+	// Bytes is what it takes on the disk.
+	Bytes int64
+	// Origin is known only after a [Fetch] with Upload.
+	Origin Origin
+}
+
+// Origin is what a source's status said when it was read, with the submitter's rights.
+type Origin struct {
+	// Owned means that the submitter is its owner.
+	Owned bool `json:",omitempty"`
+	// Public means that anyone can reach and read it.
+	Public    bool `json:",omitempty"`
+	Directory bool `json:",omitempty"`
 }
 
 // Link is a name in a working directory, and the download that it points at.

@@ -32,9 +32,33 @@ type Containers interface {
 
 // Resources fills and empties the caches.
 type Resources interface {
-	// Fetch returns the entry's size. Once it has returned, even with an error, nothing writes to the entry.
-	Fetch(ctx context.Context, fetch domain.Fetch, credentials []byte) (int64, error)
+	// Fetch makes an entry. Once it has returned, even with an error, nothing writes to the entry.
+	Fetch(ctx context.Context, fetch domain.Fetch, credentials []byte) (domain.Download, error)
 	RemoveResource(ctx context.Context, remove domain.RemoveResource) error
+}
+
+// Publisher uploads to the shared cache.
+type Publisher interface {
+	// Publish succeeds only if the cache's manager then knows the bytes. It fails for an entry that is not whole.
+	Publish(ctx context.Context, publish domain.Publish) (domain.Publication, error)
+	// DropOriginal succeeds if there is none.
+	DropOriginal(ctx context.Context, drop domain.DropOriginal) error
+}
+
+// Disks looks at the local directories.
+type Disks interface {
+	// CheckDisk fails if nothing can be written there for any other reason than a lack of room.
+	CheckDisk(ctx context.Context, check domain.CheckDisk) (domain.Space, error)
+}
+
+// MissingError is the error of a launch that started nothing, because a link's target is gone or cannot be read.
+// A container that has been launched before never gets it.
+type MissingError struct {
+	Resource domain.ResourceID
+}
+
+func (e *MissingError) Error() string {
+	return e.Resource.Subject().String() + " has gone from its disk"
 }
 
 // Keeper keeps finished applications' directories, for debugging.

@@ -41,6 +41,9 @@ const (
 	LaneAwait  Lane = "await"
 	LaneFetch  Lane = "fetch"
 	LaneDelete Lane = "delete"
+	LaneUpload Lane = "upload"
+	// LaneDisk has at most one job for each local directory. Any may hang, so it must not be bounded.
+	LaneDisk Lane = "disk"
 )
 
 // Checkpointer takes snapshots of the core between its steps, on the driver's thread. It must not block.

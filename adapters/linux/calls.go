@@ -16,9 +16,9 @@ type request struct {
 }
 
 type response struct {
-	Survey domain.Survey
-	Exit   domain.Exit
-	Bytes  int64
+	Survey   domain.Survey
+	Exit     domain.Exit
+	Download domain.Download
 }
 
 func dispatch(ctx context.Context, host Host, r request) (answer response, err error) {
@@ -38,7 +38,7 @@ func dispatch(ctx context.Context, host Host, r request) (answer response, err e
 	case domain.RemoveContainer:
 		err = host.RemoveContainer(ctx, e)
 	case domain.Fetch:
-		answer.Bytes, err = host.Fetch(ctx, e, r.Credentials)
+		answer.Download, err = host.Fetch(ctx, e, r.Credentials)
 	case domain.RemoveResource:
 		err = host.RemoveResource(ctx, e)
 	case domain.RemoveApp:
@@ -80,9 +80,9 @@ func (c caller) Await(ctx context.Context, e domain.Await) (domain.Exit, error) 
 	return answer.Exit, err
 }
 
-func (c caller) Fetch(ctx context.Context, e domain.Fetch, credentials []byte) (int64, error) {
+func (c caller) Fetch(ctx context.Context, e domain.Fetch, credentials []byte) (domain.Download, error) {
 	answer, err := c(ctx, request{Effect: e, Credentials: credentials})
-	return answer.Bytes, err
+	return answer.Download, err
 }
 
 func (c caller) Claim(ctx context.Context, e domain.Claim) error           { return c.do(ctx, e) }

@@ -32,8 +32,8 @@ func (p *Ports) call(ctx context.Context, effect domain.Effect, secrets *ports.L
 		if secrets != nil {
 			credentials = secrets.Credentials
 		}
-		bytes, err := p.Resources.Fetch(ctx, e, credentials)
-		return domain.Fetched{Resource: e.Entry.ID, Bytes: bytes, Err: text(err)}
+		download, err := p.Resources.Fetch(ctx, e, credentials)
+		return domain.Fetched{Resource: e.Entry.ID, Download: download, Err: text(err)}
 	case domain.RemoveResource:
 		return finished(domain.TaskRemoveResource, e.Entry.ID.Subject(), p.Resources.RemoveResource(ctx, e))
 

@@ -22,6 +22,8 @@ type Ports struct {
 	Resources   ports.Resources
 	Directories ports.Directories
 	Keeper      ports.Keeper
+	Publisher   ports.Publisher
+	Disks       ports.Disks
 	Observers   []ports.Observer
 	// Checkpointer may be nil.
 	Checkpointer ports.Checkpointer

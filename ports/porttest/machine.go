@@ -198,9 +198,9 @@ func (m *trial) fetch(entry domain.CacheEntry) domain.CacheEntry {
 	m.t.Helper()
 	source := m.Publish(entry.Name, sourceSize)
 	for range 2 {
-		size, err := m.host.Fetch(m.t.Context(), domain.Fetch{Entry: entry, Source: source}, nil)
+		download, err := m.host.Fetch(m.t.Context(), domain.Fetch{Entry: entry, Source: source}, nil)
 		must(m.t, err)
-		equal(m.t, "the size", size, sourceSize)
+		equal(m.t, "the size", download.Bytes, sourceSize)
 	}
 	return entry
 }

@@ -163,17 +163,17 @@ func (h *Host) removeCall(match func(*File) bool) error {
 }
 
 // Fetch implements [ports.Resources].
-func (h *Host) Fetch(ctx context.Context, fetch domain.Fetch, _ []byte) (int64, error) {
+func (h *Host) Fetch(ctx context.Context, fetch domain.Fetch, _ []byte) (domain.Download, error) {
 	begun, whole, err := h.Outcome()
 	if ctx.Err() != nil {
-		return 0, ctx.Err()
+		return domain.Download{}, ctx.Err()
 	}
 	if !begun {
-		return 0, err
+		return domain.Download{}, err
 	}
 	entry := fetch.Entry
 	if err := h.admit(entry.Tenant); err != nil {
-		return 0, err
+		return domain.Download{}, err
 	}
 	size, exists := h.outside.Download(fetch.Source)
 	if !exists { // by then the entry's directory has been made
@@ -188,9 +188,9 @@ func (h *Host) Fetch(ctx context.Context, fetch domain.Fetch, _ []byte) (int64, 
 		failure = h.create(&File{Kind: Cached, App: entry.App, Entry: entry, Source: fetch.Source, Owner: entry.Tenant, Disk: disk, Size: size, Whole: whole})
 	}
 	if failure != nil {
-		return 0, failure
+		return domain.Download{}, failure
 	}
-	return size.Bytes, err
+	return domain.Download{Bytes: size.Bytes}, err
 }
 
 // RemoveResource implements [ports.Resources].

@@ -28,7 +28,7 @@ func (n *node) wordEvent(event domain.Event) message {
 	case domain.Finished:
 		return n.result(answeredBy(e), e.Err, "")
 	case domain.Fetched:
-		return n.result(answeredBy(e), e.Err, " ("+wordBytes(e.Bytes)+")")
+		return n.result(answeredBy(e), e.Err, " ("+wordBytes(e.Download.Bytes)+")")
 	case domain.Exited:
 		return n.result(answeredBy(e), e.Err, wordExit(e.Exit))
 	case domain.Registered:

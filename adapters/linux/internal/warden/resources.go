@@ -13,7 +13,12 @@ import (
 )
 
 // Fetch implements [ports.Resources]. Under simple authentication the user's name is all that HDFS asks for.
-func (w *Warden) Fetch(ctx context.Context, request domain.Fetch, _ []byte) (int64, error) {
+func (w *Warden) Fetch(ctx context.Context, request domain.Fetch, _ []byte) (domain.Download, error) {
+	size, err := w.fetch(ctx, request)
+	return domain.Download{Bytes: size}, err
+}
+
+func (w *Warden) fetch(ctx context.Context, request domain.Fetch) (int64, error) {
 	entry := request.Entry
 	if err := cmp.Or(ctx.Err(), w.grant.Fetch(entry)); err != nil {
 		return 0, err
