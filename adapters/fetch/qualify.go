@@ -2,10 +2,9 @@ package fetch
 
 import (
 	"cmp"
-	"fmt"
-	"net/url"
 	"strings"
 
+	"bobbin/adapters/internal/fsconf"
 	"bobbin/domain"
 )
 
@@ -16,14 +15,9 @@ func qualify(s domain.Source, settings map[string]string) (scheme, authority str
 	if scheme == "file" || scheme != "" && s.Authority != "" {
 		return scheme, s.Authority, nil
 	}
-	setting := strings.TrimSpace(cmp.Or(settings["fs.defaultFS"], settings["fs.default.name"], "file:///"))
-	if !strings.Contains(setting, "/") {
-		// Hadoop still accepts a bare host:port.
-		setting = "hdfs://" + setting
-	}
-	fallback, err := url.Parse(setting)
+	fallback, err := fsconf.Default(settings)
 	if err != nil {
-		return "", "", fmt.Errorf("fs.defaultFS is not a URL: %w", err)
+		return "", "", err
 	}
 	if scheme != "" && scheme != fallback.Scheme {
 		return scheme, "", nil

@@ -14,6 +14,7 @@ import (
 	"github.com/benbjohnson/clock"
 
 	"bobbin/adapters/fetch/internal/source"
+	"bobbin/adapters/internal/fsconf"
 )
 
 // Scheme is the scheme of HDFS.
@@ -34,7 +35,7 @@ func (s *Scheme) Open(ctx context.Context, request source.Request) (source.Node,
 	if request.User == "" {
 		return nil, errors.New("the request names no user for HDFS")
 	}
-	addresses, err := nameNodes(request.Authority, s.settings)
+	addresses, err := fsconf.NameNodes(request.Authority, s.settings)
 	if err != nil {
 		return nil, err
 	}

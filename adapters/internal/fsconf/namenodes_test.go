@@ -1,4 +1,4 @@
-package dfs
+package fsconf
 
 import (
 	"strings"
@@ -16,11 +16,11 @@ func TestNameNodes(t *testing.T) {
 	for authority, want := range map[string]string{
 		"ha": "one:9000 two:8020", "single": "three:9000", "host": "host:8020", "host:1": "host:1", "[::1]": "[::1]:8020",
 	} {
-		if got, err := nameNodes(authority, settings); err != nil || strings.Join(got, " ") != want {
+		if got, err := NameNodes(authority, settings); err != nil || strings.Join(got, " ") != want {
 			t.Errorf("%s: got %v, %v; want %s", authority, got, err, want)
 		}
 	}
-	if _, err := nameNodes("broken", settings); err == nil || !strings.Contains(err.Error(), "dfs.namenode.rpc-address.broken.a") {
+	if _, err := NameNodes("broken", settings); err == nil || !strings.Contains(err.Error(), "dfs.namenode.rpc-address.broken.a") {
 		t.Errorf("got %v, want the missing setting's name", err)
 	}
 }

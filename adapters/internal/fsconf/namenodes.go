@@ -1,4 +1,4 @@
-package dfs
+package fsconf
 
 import (
 	"errors"
@@ -9,8 +9,8 @@ import (
 
 const defaultPort = "8020"
 
-// nameNodes returns the addresses behind an authority: a name service's, or the host itself.
-func nameNodes(authority string, settings map[string]string) ([]string, error) {
+// NameNodes returns the addresses behind an authority: a name service's, or the host itself.
+func NameNodes(authority string, settings map[string]string) ([]string, error) {
 	if authority == "" {
 		return nil, errors.New("the URL names no NameNode, and fs.defaultFS is not an hdfs: URL")
 	}
