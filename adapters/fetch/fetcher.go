@@ -42,6 +42,10 @@ type Request struct {
 	// Open opens a file: path, or a child of one, for reading. It should use
 	// O_NONBLOCK, since the path may name a FIFO. Nil means this process's own rights.
 	Open func(path string) (*os.File, error)
+	// Original is set for a resource that is to be uploaded to the shared cache. The
+	// download then has its Origin, and an archive that would be dropped once it is
+	// unpacked is kept whole in this directory, under the name Source.Name().
+	Original *os.Root
 }
 
 // Fetcher downloads resources. It is safe for concurrent use.
@@ -77,36 +81,48 @@ func (f *Fetcher) Close() error {
 }
 
 // Fetch puts the resource in dir, which must be empty, under the name
-// request.Source.Name(). It returns the bytes on disk: the files' lengths,
-// without holes and counting hard links once. It does not sync them.
+// request.Source.Name(). It counts the bytes on disk: the files' lengths,
+// without holes and with hard links once. It does not sync them.
 //
 // After a failure the caller removes what is left in dir. The error does not
 // repeat the URL; it wraps the cause of ctx if that ended the fetch.
-func (f *Fetcher) Fetch(ctx context.Context, dir *os.Root, request Request) (int64, error) {
+func (f *Fetcher) Fetch(ctx context.Context, dir *os.Root, request Request) (domain.Download, error) {
 	layout, err := layoutOf(request)
 	if err != nil {
-		return 0, err
+		return domain.Download{}, err
 	}
 	ctx, watchdog := watch(ctx, f.clock, f.stall)
 	defer watchdog.stop()
 
 	node, err := f.open(ctx, request)
 	if err != nil {
-		return 0, watchdog.explain(err)
+		return domain.Download{}, watchdog.explain(err)
 	}
 	defer node.Close()
 	if err := layout.admit(node); err != nil {
-		return 0, err
+		return domain.Download{}, err
 	}
 	if found, want := node.Info().ModTime().UnixMilli(), request.Source.Modified; found != want && want != domain.AnyTime {
-		return 0, fmt.Errorf("the source has changed: its modification time is %s, and the request expects %s",
+		return domain.Download{}, fmt.Errorf("the source has changed: its modification time is %s, and the request expects %s",
 			describeMillis(found), describeMillis(want))
 	}
-	size, err := layout.place(dir, node, watchdog.progress)
-	if err != nil {
-		return 0, watchdog.explain(err)
+	var download domain.Download
+	if request.Original != nil {
+		download.Origin = originOf(node, request.User)
 	}
-	return size, nil
+	if download.Bytes, err = layout.place(dir, node, watchdog.progress); err != nil {
+		return domain.Download{}, watchdog.explain(err)
+	}
+	return download, nil
+}
+
+// originOf judges a directory by itself, and not by what it holds.
+func originOf(node source.Node, user string) domain.Origin {
+	return domain.Origin{
+		Owned:     user != "" && node.Owner() == user,
+		Public:    source.CheckReadable(node.Info()) == nil && node.Reachable(),
+		Directory: node.Info().IsDir(),
+	}
 }
 
 func (f *Fetcher) open(ctx context.Context, request Request) (source.Node, error) {

@@ -60,10 +60,11 @@ func archiveRequest(t testing.TB, name string, content []byte) fetch.Request {
 }
 
 type outcome struct {
-	dir  string // what Fetch was given
-	path string // the resource in it
-	size int64
-	err  error
+	dir    string // what Fetch was given
+	path   string // the resource in it
+	size   int64
+	origin domain.Origin
+	err    error
 }
 
 func run(t testing.TB, request fetch.Request) outcome {
@@ -77,10 +78,10 @@ func runWith(ctx context.Context, t testing.TB, options fetch.Options, request f
 	dir := t.TempDir()
 	root, err := os.OpenRoot(dir)
 	check(t, err)
-	size, err := fetcher.Fetch(ctx, root, request)
+	download, err := fetcher.Fetch(ctx, root, request)
 	check(t, root.Close())
 	check(t, fetcher.Close())
-	return outcome{dir: dir, path: filepath.Join(dir, request.Source.Name()), size: size, err: err}
+	return outcome{dir: dir, path: filepath.Join(dir, request.Source.Name()), size: download.Bytes, origin: download.Origin, err: err}
 }
 
 func (o outcome) wantError(t testing.TB, phrases ...string) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -15,11 +16,8 @@ import (
 	"bobbin/domain"
 )
 
-// What one resource may hold once it is unpacked.
-const (
-	maxBytes   = 128 << 30
-	maxEntries = 4_000_000
-)
+// limits say what one resource may hold once it is unpacked.
+var limits = tree.Limits{Bytes: 128 << 30, Entries: 4_000_000}
 
 var (
 	publicModes  = tree.Modes{Dir: 0o755, File: 0o555}
@@ -32,6 +30,8 @@ type layout struct {
 	public bool
 	modes  tree.Modes
 	unpack archive.Unpacker // nil if a file is only copied
+	// original, unless nil, receives the archive that is unpacked.
+	original *os.Root
 }
 
 func layoutOf(request Request) (layout, error) {
@@ -47,6 +47,9 @@ func layoutOf(request Request) (layout, error) {
 	default:
 		return layout{}, fmt.Errorf("the visibility %q is unknown", request.Visibility)
 	}
+	if !keepsJar(request.Source) {
+		l.original = request.Original
+	}
 	var err error
 	l.unpack, err = unpackerOf(request.Source)
 	return l, err
@@ -59,13 +62,17 @@ func unpackerOf(s domain.Source) (archive.Unpacker, error) {
 	case domain.Archive:
 		return archive.ByName(s.Name()), nil
 	case domain.Pattern:
-		if strings.EqualFold(path.Ext(s.Name()), ".jar") {
+		if keepsJar(s) {
 			return archive.JarMatching(s.Name(), s.Pattern)
 		}
 		return archive.ByName(s.Name()), nil
 	default:
 		return nil, fmt.Errorf("the resource type %q is unknown", s.Type)
 	}
+}
+
+func keepsJar(s domain.Source) bool {
+	return s.Type == domain.Pattern && strings.EqualFold(path.Ext(s.Name()), ".jar")
 }
 
 // admit refuses a node that may not be part of this resource.
@@ -78,24 +85,42 @@ func (l layout) admit(node source.Node) error {
 
 // place writes node into dir, and returns the bytes on disk.
 func (l layout) place(dir *os.Root, node source.Node, progress func() error) (int64, error) {
-	w := tree.NewWriter(dir, l.modes, tree.Limits{Bytes: maxBytes, Entries: maxEntries}, progress)
+	w := tree.NewWriter(dir, l.modes, limits, progress)
+	var kept int64
 	var err error
-	if l.unpack == nil || node.Info().IsDir() {
+	switch size := node.Info().Size(); {
+	case l.unpack == nil || node.Info().IsDir():
 		err = l.copy(w, l.name, node)
-	} else {
-		err = l.extract(w, node)
+	case l.original != nil:
+		kept, err = l.keepAndExtract(w, node)
+	default:
+		content := source.NewContent(node, progress)
+		err = l.extract(w, content, size)
+		// A failed download also looks like a damaged archive; report the former.
+		err = cmp.Or(content.Err(), err)
 	}
-	return w.Bytes(), cmp.Or(err, w.Close())
+	return w.Bytes() + kept, cmp.Or(err, w.Close())
 }
 
-func (l layout) extract(w *tree.Writer, node source.Node) error {
+// keepAndExtract unpacks from the kept copy, and returns that copy's length.
+func (l layout) keepAndExtract(w *tree.Writer, node source.Node) (int64, error) {
+	keeper := tree.NewWriter(l.original, l.modes, limits, w.Progress)
+	if err := cmp.Or(l.copy(keeper, l.name, node), keeper.Close()); err != nil {
+		return 0, err
+	}
+	file, err := l.original.Open(l.name)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = file.Close() }()
+	return keeper.Bytes(), l.extract(w, file, keeper.Bytes())
+}
+
+func (l layout) extract(w *tree.Writer, content io.Reader, size int64) error {
 	if err := w.Descend(l.name); err != nil {
 		return err
 	}
-	content := source.NewContent(node, w.Progress)
-	err := l.unpack(w, content, node.Info().Size())
-	// A failed download also looks like a damaged archive; report the former.
-	return cmp.Or(content.Err(), err)
+	return l.unpack(w, content, size)
 }
 
 func (l layout) copy(w *tree.Writer, name string, node source.Node) error {

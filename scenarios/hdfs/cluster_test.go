@@ -96,9 +96,10 @@ func newFetcher(t *testing.T, options fetch.Options) *fetch.Fetcher {
 }
 
 type outcome struct {
-	path string
-	size int64
-	err  error
+	path   string
+	size   int64
+	origin domain.Origin
+	err    error
 }
 
 func run(ctx context.Context, t *testing.T, fetcher *fetch.Fetcher, request fetch.Request) outcome {
@@ -108,8 +109,8 @@ func run(ctx context.Context, t *testing.T, fetcher *fetch.Fetcher, request fetc
 		return outcome{err: err}
 	}
 	defer func() { _ = root.Close() }()
-	size, err := fetcher.Fetch(ctx, root, request)
-	return outcome{path: filepath.Join(root.Name(), request.Source.Name()), size: size, err: err}
+	download, err := fetcher.Fetch(ctx, root, request)
+	return outcome{path: filepath.Join(root.Name(), request.Source.Name()), size: download.Bytes, origin: download.Origin, err: err}
 }
 
 // wantFile checks a file inside the resource, or with the name "." the resource itself.

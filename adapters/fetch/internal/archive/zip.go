@@ -21,14 +21,18 @@ const (
 	flagEncrypted = 0x1
 )
 
-// unpackZip goes through a temporary file, since only the index at the end of
+// unpackZip puts a stream in a temporary file, since only the index at the end of
 // a zip says which entries are links, or are there at all.
 func unpackZip(w *tree.Writer, content io.Reader, size int64) error {
-	file, err := w.Spool(content, size)
-	if err != nil {
-		return err
+	file, isFile := content.(io.ReaderAt)
+	if !isFile {
+		spool, err := w.Spool(content, size)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = spool.Close() }()
+		file = spool
 	}
-	defer func() { _ = file.Close() }()
 	return diagnose(writeZipEntries(w, file, size, func(string) bool { return true }))
 }
 

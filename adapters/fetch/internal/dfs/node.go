@@ -52,6 +52,10 @@ func statusOf(info fs.FileInfo) *hdfs.FileStatus {
 
 func (n *node) Info() fs.FileInfo { return n.info }
 
+func (n *node) Owner() string { return statusOf(n.info).GetOwner() }
+
+func (n *node) Reachable() bool { return checkAncestors(n.session, n.path) == nil }
+
 func (n *node) Read(p []byte) (int, error) {
 	if n.reader == nil {
 		if err := n.locateBlocks(); err != nil {

@@ -8,9 +8,12 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"os/user"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
+	"syscall"
 
 	"bobbin/adapters/fetch/internal/source"
 )
@@ -63,6 +66,27 @@ func newNode(open openFunc, name string, parent *node) (source.Node, error) {
 }
 
 func (n *node) Info() fs.FileInfo { return n.info }
+
+func (n *node) Owner() string {
+	stat, ok := n.info.Sys().(*syscall.Stat_t)
+	if !ok {
+		return ""
+	}
+	account, err := user.LookupId(strconv.FormatUint(uint64(stat.Uid), 10))
+	if err != nil {
+		return ""
+	}
+	return account.Username
+}
+
+func (n *node) Reachable() bool {
+	reached, err := resolvePublic(n.path)
+	if err != nil {
+		return false
+	}
+	defer reached.close()
+	return os.SameFile(reached.info, n.info)
+}
 
 func (n *node) Read(p []byte) (int, error) {
 	count, err := n.file.Read(p)

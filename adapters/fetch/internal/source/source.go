@@ -35,6 +35,10 @@ type Request struct {
 type Node interface {
 	// Info describes the very thing that Read or List reads.
 	Info() fs.FileInfo
+	// Owner returns the name of the node's owner, or "" if it has none.
+	Owner() string
+	// Reachable reports whether everyone is known to be let through every directory above the node.
+	Reachable() bool
 	// Reader yields a file's bytes.
 	io.Reader
 	// List returns the names in a directory.

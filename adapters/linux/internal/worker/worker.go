@@ -92,6 +92,6 @@ func (s *server) fetch(ctx context.Context, request Request, dir *os.File) (int6
 			return file, err
 		}
 	}
-	size, err := s.fetcher.Fetch(ctx, root, download)
-	return size, nil, err
+	done, err := s.fetcher.Fetch(ctx, root, download)
+	return done.Bytes, nil, err
 }
