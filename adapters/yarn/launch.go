@@ -72,7 +72,7 @@ func decodeResource(link string, resource *pb.LocalResource) domain.ResourceRequ
 	if resource == nil {
 		return request
 	}
-	request.Source = decodeURL(resource.GetResource())
+	request.Source, request.Upload = decodeURL(resource.GetResource()), resource.GetShouldBeUploadedToSharedCache()
 	request.Source.Modified, request.Source.Pattern = resource.GetTimestamp(), resource.GetPattern()
 	if resource.Type != nil {
 		request.Source.Type = resourceTypes[resource.GetType()]

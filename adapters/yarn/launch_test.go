@@ -16,11 +16,11 @@ func TestResourcesAreOrderedAndKeepTheirGaps(t *testing.T) {
 	got := decodeResources([]*pb.StringLocalResourceMap{
 		entry("d", &pb.LocalResource{Type: new(pb.LocalResource_LocalResourceType(9)), Visibility: new(pb.LocalResource_LocalResourceVisibility(9))}),
 		entry("c", &pb.LocalResource{Timestamp: new(int64(1))}),
-		entry("b", &pb.LocalResource{}),
+		entry("b", &pb.LocalResource{ShouldBeUploadedToSharedCache: new(true)}),
 		entry("a", nil),
 		entry("c", &pb.LocalResource{Timestamp: new(int64(2))}),
 	})
-	want := []domain.ResourceRequest{{Link: "a"}, {Link: "b"}, {Link: "c", Source: domain.Source{Modified: 2}}, {Link: "d"}}
+	want := []domain.ResourceRequest{{Link: "a"}, {Link: "b", Upload: true}, {Link: "c", Source: domain.Source{Modified: 2}}, {Link: "d"}}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

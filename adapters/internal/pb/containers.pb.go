@@ -607,14 +607,15 @@ func (x *URL) GetFile() string {
 }
 
 type LocalResource struct {
-	state         protoimpl.MessageState                 `protogen:"open.v1"`
-	Resource      *URL                                   `protobuf:"bytes,1,opt,name=resource" json:"resource,omitempty"`
-	Timestamp     *int64                                 `protobuf:"varint,3,opt,name=timestamp" json:"timestamp,omitempty"`
-	Type          *LocalResource_LocalResourceType       `protobuf:"varint,4,opt,name=type,enum=bobbin.hadoop.LocalResource_LocalResourceType" json:"type,omitempty"`
-	Visibility    *LocalResource_LocalResourceVisibility `protobuf:"varint,5,opt,name=visibility,enum=bobbin.hadoop.LocalResource_LocalResourceVisibility" json:"visibility,omitempty"`
-	Pattern       *string                                `protobuf:"bytes,6,opt,name=pattern" json:"pattern,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state                         protoimpl.MessageState                 `protogen:"open.v1"`
+	Resource                      *URL                                   `protobuf:"bytes,1,opt,name=resource" json:"resource,omitempty"`
+	Timestamp                     *int64                                 `protobuf:"varint,3,opt,name=timestamp" json:"timestamp,omitempty"`
+	Type                          *LocalResource_LocalResourceType       `protobuf:"varint,4,opt,name=type,enum=bobbin.hadoop.LocalResource_LocalResourceType" json:"type,omitempty"`
+	Visibility                    *LocalResource_LocalResourceVisibility `protobuf:"varint,5,opt,name=visibility,enum=bobbin.hadoop.LocalResource_LocalResourceVisibility" json:"visibility,omitempty"`
+	Pattern                       *string                                `protobuf:"bytes,6,opt,name=pattern" json:"pattern,omitempty"`
+	ShouldBeUploadedToSharedCache *bool                                  `protobuf:"varint,7,opt,name=should_be_uploaded_to_shared_cache,json=shouldBeUploadedToSharedCache" json:"should_be_uploaded_to_shared_cache,omitempty"`
+	unknownFields                 protoimpl.UnknownFields
+	sizeCache                     protoimpl.SizeCache
 }
 
 func (x *LocalResource) Reset() {
@@ -680,6 +681,13 @@ func (x *LocalResource) GetPattern() string {
 		return *x.Pattern
 	}
 	return ""
+}
+
+func (x *LocalResource) GetShouldBeUploadedToSharedCache() bool {
+	if x != nil && x.ShouldBeUploadedToSharedCache != nil {
+		return *x.ShouldBeUploadedToSharedCache
+	}
+	return false
 }
 
 type StringLocalResourceMap struct {
@@ -1485,7 +1493,7 @@ const file_internal_pb_containers_proto_rawDesc = "" +
 	"\x06scheme\x18\x01 \x01(\tR\x06scheme\x12\x12\n" +
 	"\x04host\x18\x02 \x01(\tR\x04host\x12\x12\n" +
 	"\x04port\x18\x03 \x01(\x05R\x04port\x12\x12\n" +
-	"\x04file\x18\x04 \x01(\tR\x04file\"\x8f\x03\n" +
+	"\x04file\x18\x04 \x01(\tR\x04file\"\xda\x03\n" +
 	"\rLocalResource\x12.\n" +
 	"\bresource\x18\x01 \x01(\v2\x12.bobbin.hadoop.URLR\bresource\x12\x1c\n" +
 	"\ttimestamp\x18\x03 \x01(\x03R\ttimestamp\x12B\n" +
@@ -1493,7 +1501,8 @@ const file_internal_pb_containers_proto_rawDesc = "" +
 	"\n" +
 	"visibility\x18\x05 \x01(\x0e24.bobbin.hadoop.LocalResource.LocalResourceVisibilityR\n" +
 	"visibility\x12\x18\n" +
-	"\apattern\x18\x06 \x01(\tR\apattern\"7\n" +
+	"\apattern\x18\x06 \x01(\tR\apattern\x12I\n" +
+	"\"should_be_uploaded_to_shared_cache\x18\a \x01(\bR\x1dshouldBeUploadedToSharedCache\"7\n" +
 	"\x11LocalResourceType\x12\v\n" +
 	"\aARCHIVE\x10\x01\x12\b\n" +
 	"\x04FILE\x10\x02\x12\v\n" +

@@ -1,5 +1,6 @@
 import java.util.LinkedHashSet;
 import java.util.Set;
+import org.apache.hadoop.hdfs.protocol.proto.ClientNamenodeProtocolProtos;
 import org.apache.hadoop.ipc.protobuf.IpcConnectionContextProtos;
 import org.apache.hadoop.ipc.protobuf.ProtobufRpcEngine2Protos;
 import org.apache.hadoop.ipc.protobuf.RpcHeaderProtos;
@@ -7,6 +8,7 @@ import org.apache.hadoop.thirdparty.protobuf.DescriptorProtos.FileDescriptorSet;
 import org.apache.hadoop.thirdparty.protobuf.Descriptors.FileDescriptor;
 import org.apache.hadoop.yarn.proto.ContainerManagementProtocol;
 import org.apache.hadoop.yarn.proto.ResourceTracker;
+import org.apache.hadoop.yarn.proto.SCMUploaderProtocol;
 import org.apache.hadoop.yarn.proto.YarnSecurityTokenProtos;
 
 /** Writes Hadoop's own description of what a node speaks to standard output, as a FileDescriptorSet. */
@@ -20,6 +22,8 @@ public class Descriptors {
     add(YarnSecurityTokenProtos.getDescriptor());
     add(ContainerManagementProtocol.getDescriptor());
     add(ResourceTracker.getDescriptor());
+    add(SCMUploaderProtocol.getDescriptor());
+    add(ClientNamenodeProtocolProtos.getDescriptor());
     var set = FileDescriptorSet.newBuilder();
     files.forEach(file -> set.addFile(file.toProto()));
     set.build().writeTo(System.out);

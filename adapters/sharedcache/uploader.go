@@ -1,0 +1,156 @@
+// Package sharedcache uploads files to YARN's shared cache, and tells its manager of them.
+//
+// An entry is <root>/<c1>/<c2>/<c3>/<checksum>/<name>. Any job may run what it finds
+// there, so a file gets that name only once its very bytes have hashed to that checksum.
+package sharedcache
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"strings"
+	"time"
+
+	"bobbin/domain"
+)
+
+const (
+	dirMode   = 0o755
+	entryMode = 0o555
+
+	defaultLevels = 3
+	defaultStall  = 2 * time.Minute
+)
+
+// Options configures an [Uploader].
+type Options struct {
+	// FileSystems are Hadoop's fs.* and dfs.* settings, with variables expanded.
+	FileSystems map[string]string
+	// User is who to be on HDFS and to the manager.
+	User string
+	// Root is the cache's directory: a path on the default file system, or a URL.
+	Root string
+	// Levels is how many of a checksum's digits each make a directory. As in Hadoop, less than one means three.
+	Levels      int
+	Replication uint16
+	// Manager is the host and port of the SharedCacheManager's service for uploaders.
+	Manager string
+	// Stall is how long an upload may make no progress before it fails. Zero means two minutes.
+	Stall time.Duration
+}
+
+// Uploader is safe for concurrent use. It holds no connection and no buffer between uploads.
+type Uploader struct {
+	options Options
+	manager manager
+}
+
+// New returns an Uploader.
+func New(options Options) *Uploader {
+	if options.Levels < 1 {
+		options.Levels = defaultLevels
+	}
+	options.Levels, options.Stall = min(options.Levels, 2*sha256.Size), cmp.Or(options.Stall, defaultStall)
+	return &Uploader{options: options, manager: manager{address: options.Manager, user: options.User}}
+}
+
+// Upload offers a regular file to the cache under a name. It succeeds only if the manager then knows
+// the checksum. The file may be rewritten meanwhile: that can fail the upload, but cannot spoil an entry.
+func (u *Uploader) Upload(ctx context.Context, file *os.File, name string) (domain.Publication, error) {
+	if name == "" || name == "." || name == ".." || strings.Contains(name, "/") {
+		return domain.Publication{}, fmt.Errorf("%q is not the name of a file", name)
+	}
+	place, err := locate(u.options)
+	if err != nil {
+		return domain.Publication{}, err
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	stall := u.options.Stall
+	watchdog := time.AfterFunc(stall, func() { cancel(fmt.Errorf("the upload made no progress for %v", stall)) })
+	defer watchdog.Stop()
+	up := upload{Uploader: u, place: place, name: name, content: content{file: file, progress: func() error {
+		watchdog.Reset(stall)
+		return context.Cause(ctx)
+	}}}
+
+	present, err := up.run(ctx)
+	if err == nil {
+		return domain.Publication{Checksum: up.content.checksum, Present: present}, nil
+	}
+	if cause := context.Cause(ctx); cause != nil && !errors.Is(err, cause) {
+		err = fmt.Errorf("%w: %w", cause, err)
+	}
+	return domain.Publication{}, err
+}
+
+// upload is one file on its way.
+type upload struct {
+	*Uploader
+	place   place
+	name    string
+	content content
+	store   store
+}
+
+func (u *upload) run(ctx context.Context) (present bool, err error) {
+	if err := u.content.identify(); err != nil {
+		return false, err
+	}
+	// Asking first spares the copy while the manager is down.
+	if err := u.manager.admit(ctx, u.content.checksum); err != nil {
+		return false, err
+	}
+	if u.store, err = u.place.open(ctx); err != nil {
+		return false, err
+	}
+	defer u.store.close()
+	name, present, err := u.find()
+	if err == nil && !present {
+		name = u.name
+		present, err = u.deposit(ctx)
+	}
+	if err != nil {
+		return false, err
+	}
+	// Without an answer the file stays: it is whole, and the manager may have taken note.
+	accepted, err := u.manager.notify(ctx, u.content.checksum, name)
+	if err != nil || accepted || present {
+		return present, err
+	}
+	return true, u.discard(ctx, path.Join(u.dir(), name)) // the manager knows these bytes by another name
+}
+
+func (u *upload) dir() string {
+	digits := strings.Split(u.content.checksum[:u.options.Levels], "")
+	return path.Join(u.place.root, path.Join(digits...), u.content.checksum)
+}
+
+// hadoopsDraft matches the names under which Hadoop's own nodes write, inside an entry's directory.
+var hadoopsDraft = regexp.MustCompile(`-\d+$`)
+
+// find returns the name under which the cache has the bytes already.
+func (u *upload) find() (name string, found bool, err error) {
+	files, err := u.store.list(u.dir())
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", false, nil
+	}
+	for _, file := range files {
+		whole := file.Mode().IsRegular() && file.Size() == u.content.size
+		switch {
+		case file.Name() == u.name && !whole:
+			return "", false, fmt.Errorf("%s exists, and is not a file of %d bytes", path.Join(u.dir(), u.name), u.content.size)
+		case file.Name() == u.name:
+			return u.name, true, nil
+		case whole && !hadoopsDraft.MatchString(file.Name()):
+			name, found = file.Name(), true
+		}
+	}
+	return name, found, err
+}
