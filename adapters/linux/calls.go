@@ -2,7 +2,9 @@ package linux
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
 
 	"bobbin/domain"
 	"bobbin/ports"
@@ -19,6 +21,11 @@ type response struct {
 	Survey   domain.Survey
 	Exit     domain.Exit
 	Download domain.Download
+	Space    domain.Space
+	// Missing is a launch's error, whose type would not survive the socket otherwise.
+	Missing *ports.MissingError
+	// file travels beside the message.
+	file *os.File
 }
 
 func dispatch(ctx context.Context, host Host, r request) (answer response, err error) {
@@ -31,6 +38,9 @@ func dispatch(ctx context.Context, host Host, r request) (answer response, err e
 		err = host.Scrub(ctx, e)
 	case domain.Launch:
 		err = host.Launch(ctx, e, &r.Secrets)
+		if errors.As(err, &answer.Missing) {
+			err = nil
+		}
 	case domain.Await:
 		answer.Exit, err = host.Await(ctx, e)
 	case domain.SendSignal:
@@ -41,6 +51,12 @@ func dispatch(ctx context.Context, host Host, r request) (answer response, err e
 		answer.Download, err = host.Fetch(ctx, e, r.Credentials)
 	case domain.RemoveResource:
 		err = host.RemoveResource(ctx, e)
+	case domain.Publish:
+		answer.file, err = host.OpenUpload(ctx, e)
+	case domain.DropOriginal:
+		err = host.DropOriginal(ctx, e)
+	case domain.CheckDisk:
+		answer.Space, err = host.CheckDisk(ctx, e)
 	case domain.RemoveApp:
 		err = host.RemoveApp(ctx, e)
 	case domain.HandOverLogs:
@@ -71,7 +87,10 @@ func (c caller) Survey(ctx context.Context) (domain.Survey, error) {
 }
 
 func (c caller) Launch(ctx context.Context, e domain.Launch, secrets *ports.LaunchContext) error {
-	_, err := c(ctx, request{Effect: e, Secrets: *secrets})
+	answer, err := c(ctx, request{Effect: e, Secrets: *secrets})
+	if answer.Missing != nil {
+		return answer.Missing
+	}
 	return err
 }
 
@@ -84,6 +103,21 @@ func (c caller) Fetch(ctx context.Context, e domain.Fetch, credentials []byte) (
 	answer, err := c(ctx, request{Effect: e, Credentials: credentials})
 	return answer.Download, err
 }
+
+func (c caller) OpenUpload(ctx context.Context, e domain.Publish) (*os.File, error) {
+	answer, err := c(ctx, request{Effect: e})
+	if err == nil && answer.file == nil {
+		return nil, errors.New("the warden's file did not arrive; the node may be out of descriptors")
+	}
+	return answer.file, err
+}
+
+func (c caller) CheckDisk(ctx context.Context, e domain.CheckDisk) (domain.Space, error) {
+	answer, err := c(ctx, request{Effect: e})
+	return answer.Space, err
+}
+
+func (c caller) DropOriginal(ctx context.Context, e domain.DropOriginal) error { return c.do(ctx, e) }
 
 func (c caller) Claim(ctx context.Context, e domain.Claim) error           { return c.do(ctx, e) }
 func (c caller) Scrub(ctx context.Context, e domain.Scrub) error           { return c.do(ctx, e) }

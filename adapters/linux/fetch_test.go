@@ -1,7 +1,6 @@
 package linux
 
 import (
-	"fmt"
 	"os"
 	"syscall"
 	"testing"
@@ -39,21 +38,5 @@ func TestTheCallersRightsAreLentOnlyIfConfigured(t *testing.T) {
 	equal(t, "the file", r.run(r.alice, "cat file", r.link("file", r.download(1, domain.Application, r.alice, roots))), "lent")
 	if r.tryFetch(r.download(2, domain.Public, r.alice, roots)) == nil {
 		t.Error("it was made public")
-	}
-}
-
-func TestCachesHaveHadoopsModes(t *testing.T) {
-	t.Parallel()
-	r := pooledRig(t)
-	source, node := r.write("data", "", 0o644), r.config.Node.UID
-	must(t, r.tryFetch(r.download(1, domain.Public, r.alice, source)))
-	must(t, r.tryFetch(r.download(2, domain.Private, r.alice, source)))
-	for name, want := range map[string]string{
-		"local2/filecache/1":                      fmt.Sprintf("%d:%[1]d 755", node),
-		"local2/filecache/1/data":                 fmt.Sprintf("%d:%[1]d 555", node),
-		"local1/usercache/alice/filecache/2":      fmt.Sprintf("%d:%d 2700", r.alice.UID, node),
-		"local1/usercache/alice/filecache/2/data": fmt.Sprintf("%d:%d 500", r.alice.UID, node),
-	} {
-		equal(t, name, ownership(t, r.path(name)), want)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -53,7 +54,7 @@ func newRig(t *testing.T) *rig {
 	r := &rig{t: t, dir: linuxtest.OpenDir(t), alice: domain.Tenant{User: "alice"}, bob: domain.Tenant{User: "bob"}}
 	r.shared = r.mkdir("shared", 0o777)
 	r.config = Config{
-		StateDir: r.path("state"), Node: Self(), WritablePaths: []string{r.shared},
+		StateDir: r.path("state"), Node: Self(), WritablePaths: []string{r.shared}, PublicUploads: true, TenantUploads: true,
 		Environment: Environment{
 			Host: "worker1", Port: 8041, HTTPPort: 8042, Home: "/home/",
 			Variables: map[string]string{"PATH": "/usr/bin:/bin"}, Whitelist: []string{"PATH"},
@@ -89,6 +90,21 @@ func openRig(t *testing.T, adjust ...func(*rig)) *rig {
 		must(t, r.claim(r.bob))
 	}
 	return r
+}
+
+// inOwnMounts runs the body of a top-level test in a mount namespace of its own.
+func inOwnMounts(t *testing.T, body func()) {
+	t.Helper()
+	linuxtest.NeedRoot(t)
+	const inNamespace = "BOBBIN_TEST_IN_NAMESPACE"
+	if os.Getenv(inNamespace) != "" {
+		body()
+		return
+	}
+	linuxtest.Again(t, func(command *exec.Cmd) {
+		// Go makes the new namespace's mounts private, so nothing reaches the real host.
+		command.SysProcAttr, command.Env = &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS}, append(os.Environ(), inNamespace+"=1")
+	})
 }
 
 func withoutPool(r *rig) { r.config.Pool, r.alice.UID, r.bob.UID = nil, 0, 0 }
@@ -239,7 +255,7 @@ func fileSource(name string) domain.Source {
 
 // download returns the fetch of a local file or directory, onto the disk that the id picks.
 func (r *rig) download(id domain.ResourceID, visibility domain.Visibility, tenant domain.Tenant, name string) domain.Fetch {
-	entry := domain.CacheEntry{ID: id, Disk: r.config.LocalDirs[id%2], Visibility: visibility, Name: filepath.Base(name)}
+	entry := domain.CacheEntry{ID: id, Disk: r.config.LocalDirs[int(id)%len(r.config.LocalDirs)], Visibility: visibility, Name: filepath.Base(name)}
 	if visibility != domain.Public {
 		entry.Tenant, entry.App = tenant, appOf(tenant)
 	}

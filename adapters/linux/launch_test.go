@@ -70,7 +70,7 @@ func TestOwnersAndModesOnEachDisk(t *testing.T) {
 		r.path("state/warden"): "0:0 700", r.path("state/node"): fmt.Sprintf("%d:%[1]d 700", node),
 		r.path("local1/nmTenants"): "0:0 700", r.path("local2/usercache"): fmt.Sprintf("%d:%[1]d 755", node),
 		r.path("logs2"): fmt.Sprintf("%d:%[1]d 755", node), r.path("local2/usercache/alice"): tenants("2750"),
-		appDir(launch, 0): tenants("2710"), appDir(launch, 1): tenants("2710"), appDir(launch, 1) + "/made": tenants("640"),
+		appDir(launch, 0): tenants("710"), appDir(launch, 1): tenants("710"), appDir(launch, 1) + "/made": fmt.Sprintf("%d:%[1]d 640", r.alice.UID),
 		workDir(launch): tenants("2750"), workDir(launch) + "/tmp": tenants("2750"),
 		workDir(launch) + "/container_tokens": tenants("600"), workDir(launch) + "/launch_container.sh": tenants("700"),
 		filepath.Dir(logDir(launch)): tenants("2750"), logDir(launch) + "/prelaunch.err": tenants("640"),

@@ -33,6 +33,8 @@ type Host interface {
 	ports.Resources
 	ports.Directories
 	ports.Keeper
+	ports.Disks
+	Uploads
 }
 
 // Warden is this machine as a [Host].

@@ -14,7 +14,7 @@ func init() {
 	for _, effect := range []domain.Effect{
 		domain.Claim{}, domain.Scrub{}, domain.Launch{}, domain.Await{}, domain.SendSignal{}, domain.RemoveContainer{},
 		domain.Fetch{}, domain.RemoveResource{}, domain.RemoveApp{}, domain.HandOverLogs{}, domain.RemoveLogs{},
-		domain.HandOverApp{}, domain.RemoveKeptApp{},
+		domain.HandOverApp{}, domain.RemoveKeptApp{}, domain.Publish{}, domain.DropOriginal{}, domain.CheckDisk{},
 	} {
 		gob.Register(effect)
 	}
@@ -24,7 +24,7 @@ func init() {
 func serve(host Host, socket *os.File) error {
 	wait, err := wire.Serve(socket, func(ctx context.Context, r request, _ *os.File) (response, *os.File, error) {
 		answer, err := dispatch(ctx, host, r)
-		return answer, nil, err
+		return answer, answer.file, err
 	})
 	wait()
 	return err
@@ -34,7 +34,8 @@ func serve(host Host, socket *os.File) error {
 // it may or may not have been made, and only the next start, which looks at the host, can tell.
 func remote(client *wire.Client[request, response]) Host {
 	return caller(func(ctx context.Context, r request) (response, error) {
-		answer, _, err := client.Call(ctx, r, nil)
+		answer, file, err := client.Call(ctx, r, nil)
+		answer.file = file
 		if errors.Is(err, wire.ErrLost) {
 			<-ctx.Done()
 		}

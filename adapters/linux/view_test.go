@@ -3,9 +3,7 @@ package linux
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"strings"
-	"syscall"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -75,21 +73,14 @@ func TestAContainerGetsNoStrayDescriptor(t *testing.T) {
 
 func TestNoMountReachesAHostWithASharedRoot(t *testing.T) {
 	t.Parallel()
-	linuxtest.NeedRoot(t)
-	const inNamespace = "BOBBIN_TEST_IN_NAMESPACE"
-	if os.Getenv(inNamespace) == "" {
-		linuxtest.Again(t, func(command *exec.Cmd) {
-			// Go makes the new namespace's mounts private, so nothing reaches the real host.
-			command.SysProcAttr, command.Env = &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS}, append(os.Environ(), inNamespace+"=1")
-		})
-		return
-	}
-	must(t, unix.Mount("", "/", "", unix.MS_REC|unix.MS_SHARED, ""))
-	mounts := func() int { return strings.Count(read(t, "/proc/self/mountinfo"), "\n") }
-	before := mounts()
-	r := pooledRig(t)
-	r.link("data", r.download(1, domain.Application, r.alice, r.write("data", "", 0o644)))
-	r.start(r.alice, "")
-	equal(t, "mounts", mounts(), before)
-	r.write("still-writable", "", 0o644)
+	inOwnMounts(t, func() {
+		must(t, unix.Mount("", "/", "", unix.MS_REC|unix.MS_SHARED, ""))
+		mounts := func() int { return strings.Count(read(t, "/proc/self/mountinfo"), "\n") }
+		before := mounts()
+		r := pooledRig(t)
+		r.link("data", r.download(1, domain.Application, r.alice, r.write("data", "", 0o644)))
+		r.start(r.alice, "")
+		equal(t, "mounts", mounts(), before)
+		r.write("still-writable", "", 0o644)
+	})
 }

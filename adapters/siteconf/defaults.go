@@ -42,6 +42,24 @@ var defaults = map[string]string{
 	"yarn.nodemanager.linux-container-executor.nonsecure-mode.limit-users": "true",
 	"yarn.nodemanager.linux-container-executor.nonsecure-mode.local-user":  "nobody",
 
+	"yarn.nodemanager.local-cache.max-files-per-directory": "8192",
+	"yarn.nodemanager.localizer.cache.cleanup.interval-ms": "600000",
+
+	"yarn.nodemanager.disk-health-checker.enable":                                   "true",
+	"yarn.nodemanager.disk-health-checker.interval-ms":                              "120000",
+	"yarn.nodemanager.disk-health-checker.disk-utilization-threshold.enabled":       "true",
+	"yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage": "90.0",
+	"yarn.nodemanager.disk-health-checker.disk-free-space-threshold.enabled":        "true",
+	"yarn.nodemanager.disk-health-checker.min-free-space-per-disk-mb":               "0",
+
+	"yarn.sharedcache.enabled":                        "false",
+	"yarn.sharedcache.root-dir":                       "/sharedcache",
+	"yarn.sharedcache.nested-level":                   "3",
+	"yarn.sharedcache.checksum.algo.impl":             "org.apache.hadoop.yarn.sharedcache.ChecksumSHA256Impl",
+	"yarn.sharedcache.nm.uploader.replication.factor": "10",
+	"yarn.sharedcache.nm.uploader.thread-count":       "20",
+	"yarn.sharedcache.uploader.server.address":        "0.0.0.0:8046",
+
 	"yarn.nodemanager.env-whitelist": "JAVA_HOME,HADOOP_COMMON_HOME,HADOOP_HDFS_HOME,HADOOP_CONF_DIR," +
 		"CLASSPATH_PREPEND_DISTCACHE,HADOOP_YARN_HOME,HADOOP_HOME,PATH,LANG,TZ",
 
@@ -53,6 +71,10 @@ var defaults = map[string]string{
 	"bobbin.log.level":        "info",
 	"bobbin.recording.max-mb": "32",
 	"bobbin.pool.wait-ms":     "30000",
+
+	"bobbin.sharedcache.upload-non-public": "true",
+	"bobbin.sharedcache.upload-stall-ms":   "120000",
+	"bobbin.sharedcache.upload-wait-ms":    "60000",
 }
 
 // renamed maps the old spellings that Hadoop still accepts for those settings.

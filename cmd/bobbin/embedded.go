@@ -67,7 +67,7 @@ func runEmbedded(ctx context.Context, config *siteconf.Config, stateDir string, 
 		return err
 	}
 	defer files.close()
-	running := loop.New(loop.Options{Config: node.Core, Ports: files.plugIn(warden, cluster, shown), Workers: node.Workers})
+	running := loop.New(loop.Options{Config: node.Core, Ports: files.plugIn(warden, node.Uploads, cluster, shown), Workers: node.Workers})
 	files.answerFor(running)
 	running.Run()
 	err = runUntilStopped(ctx, cluster, running)

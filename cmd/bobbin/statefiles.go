@@ -6,6 +6,7 @@ import (
 	"bobbin/adapters/control"
 	"bobbin/adapters/linux"
 	"bobbin/adapters/recorder"
+	"bobbin/adapters/sharedcache"
 	"bobbin/adapters/store"
 	"bobbin/domain"
 	"bobbin/ports"
@@ -35,10 +36,11 @@ func openStateFiles(dir *os.Root, config domain.Config, recordingBytes int64, co
 }
 
 // plugIn returns all the ports of a node that keeps these files.
-func (f *stateFiles) plugIn(host linux.Host, manager ports.ResourceManager, observers ...ports.Observer) driver.Ports {
+func (f *stateFiles) plugIn(host linux.Host, uploads sharedcache.Options, manager ports.ResourceManager, observers ...ports.Observer) driver.Ports {
 	plugs := driver.Ports{
 		Store: f.store, Manager: manager, Observers: append(observers, &f.history),
 		Surveyor: host, Accounts: host, Containers: host, Resources: host, Directories: host, Keeper: host,
+		Disks: host, Publisher: linux.NewPublisher(host, sharedcache.New(uploads)),
 		StoreFailed: func(err error) { f.complain("cannot write the node's state, so nothing new can happen; retrying", err) },
 	}
 	if f.recorder != nil {

@@ -20,6 +20,8 @@ type Grant struct {
 	// BannedUsers may neither submit nor be run as. Nor may a uid below MinUID be run as, unless SystemUsers names it.
 	BannedUsers, SystemUsers []string
 	MinUID                   uint32
+	// PublicUploads lets the node have PUBLIC entries opened for the shared cache, and TenantUploads all others.
+	PublicUploads, TenantUploads bool
 }
 
 // InPool reports whether the pool has the uid.
@@ -81,6 +83,17 @@ func (g *Grant) Fetch(entry domain.CacheEntry) error {
 		return fmt.Errorf("%q is not a visibility", entry.Visibility)
 	}
 }
+
+// Publish allows opening an entry's file for the node, which may be a tenant's secret.
+func (g *Grant) Publish(entry domain.CacheEntry) error {
+	if public := entry.Visibility == domain.Public; public && !g.PublicUploads || !public && !g.TenantUploads {
+		return fmt.Errorf("this node does not upload %s resources", entry.Visibility)
+	}
+	return g.Fetch(entry)
+}
+
+// CheckDisk allows looking at a local directory.
+func (g *Grant) CheckDisk(disk string) error { return among([]string{disk}, g.LocalDirs) }
 
 // work keeps tenants off the node's own account whenever there is a pool. Bans are enforced here and not
 // at the claim, whose failure would be held against the uid and not the submitter.

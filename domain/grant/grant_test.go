@@ -106,3 +106,22 @@ func TestRunAs(t *testing.T) {
 		check(t, c.account, g.RunAs(c.account, c.uid), c.want)
 	}
 }
+
+func TestEachKindOfUploadNeedsItsOwnGrant(t *testing.T) {
+	public := domain.CacheEntry{Disk: "/a", Name: "x", Visibility: domain.Public}
+	tenants := domain.CacheEntry{Disk: "/a", Name: "x", Visibility: domain.Application, Tenant: alice}
+	g := pooled
+	check(t, "with none", g.Publish(public), "does not upload PUBLIC")
+	g.PublicUploads = true
+	check(t, "a public entry", g.Publish(public), "")
+	check(t, "a tenant's, too early", g.Publish(tenants), "does not upload APPLICATION")
+	g.TenantUploads = true
+	check(t, "a tenant's", g.Publish(tenants), "")
+	tenants.Name = ".."
+	check(t, "above an entry", g.Publish(tenants), "not a file name")
+}
+
+func TestOnlyLocalDirectoriesAreChecked(t *testing.T) {
+	check(t, "a local one", pooled.CheckDisk("/a"), "")
+	check(t, "another", pooled.CheckDisk("/logs"), "not one of")
+}

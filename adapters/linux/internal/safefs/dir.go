@@ -128,7 +128,8 @@ func (d Dir) Ensure(name string, mode uint32) (Dir, error) {
 	return parent.Sub(name)
 }
 
-// EnsureOwned is Ensure for one name, which then gets exactly this owner and mode. d must not be a tenant's.
+// EnsureOwned is Ensure for one name, which then gets exactly this owner and mode.
+// If d is a tenant's, the caller must have only that tenant's rights.
 func (d Dir) EnsureOwned(name string, owner Owner, mode uint32) (Dir, error) {
 	dir, err := d.Ensure(name, 0o700)
 	if err != nil {
@@ -159,6 +160,16 @@ func (d Dir) OwnerOf(name string) (uint32, error) {
 	var stat unix.Stat_t
 	err := unix.Fstatat(d.fd(), name, &stat, unix.AT_SYMLINK_NOFOLLOW)
 	return stat.Uid, d.wrap("stat", name, err)
+}
+
+// Stat describes a file or directory, and fails for a link.
+func (d Dir) Stat(name string) (fs.FileInfo, error) {
+	file, err := d.Pin(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return file.Stat()
 }
 
 // Create makes a file that does not exist yet, open for appending.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -37,6 +38,14 @@ func (d Dir) RemoveAll(ctx context.Context, name string) error {
 	}
 }
 
+// Prune removes a directory if it is empty, and otherwise does nothing.
+func (d Dir) Prune(name string) {
+	if parent, err := d.Sub(path.Dir(name)); err == nil {
+		defer parent.Close()
+		_ = unix.Unlinkat(parent.fd(), path.Base(name), unix.AT_REMOVEDIR)
+	}
+}
+
 // removal is one pass over a tree.
 type removal struct {
 	ctx context.Context
@@ -50,6 +59,11 @@ type removal struct {
 func (r *removal) remove(parent Dir, name string, depth int) error {
 	r.metHoisted = r.metHoisted || depth == 1 && strings.HasPrefix(name, hoistedPrefix)
 	err := unix.Unlinkat(parent.fd(), name, 0)
+	if errors.Is(err, unix.EROFS) { // which the kernel says even if there is nothing to remove
+		if _, err := parent.OwnerOf(name); err != nil {
+			return unlessGone(err)
+		}
+	}
 	if errors.Is(err, unix.EISDIR) {
 		err = unix.Unlinkat(parent.fd(), name, unix.AT_REMOVEDIR)
 	}

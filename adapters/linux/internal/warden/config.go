@@ -1,6 +1,7 @@
 package warden
 
 import (
+	"cmp"
 	"io"
 
 	"bobbin/adapters/linux/internal/safefs"
@@ -35,6 +36,8 @@ type Config struct {
 	Environment Environment
 	// FileSystems are Hadoop's settings for reaching file systems.
 	FileSystems map[string]string
+	// PublicUploads lets the node have PUBLIC resources opened for the shared cache, and TenantUploads all others.
+	PublicUploads, TenantUploads bool
 
 	// CallerFiles has file: sources opened with this process's rights and not the tenant's.
 	// It is for a node whose only client is the user who started it.
@@ -49,6 +52,9 @@ type Account struct {
 	// Name is empty if the host has no account with this uid. Containers are then shown one.
 	Name string
 }
+
+// HadoopUser returns who a node with this account is to HDFS and to the SharedCacheManager.
+func (a Account) HadoopUser() string { return cmp.Or(a.Name, "yarn") }
 
 func (a Account) owner() safefs.Owner { return safefs.Owner{UID: a.UID, GID: a.GID} }
 

@@ -252,11 +252,13 @@ func (c container) remove(ctx context.Context, keepWorkDir bool) error {
 	if !keepWorkDir {
 		err = w.inUserDirs(c.Tenant, appPath(c.Container.App()), removeFrom)
 	}
-	return errors.Join(err,
-		onEach(w.disks.local, path.Join(privateArea, uidName(c.Tenant.UID)), removeFrom),
-		in(w.records, uidName(c.Tenant.UID), func(records safefs.Dir) error {
-			return errors.Join(records.Remove(c.statusName()), records.Remove(name+submitterSuffix))
-		}))
+	return errors.Join(err, onEach(w.disks.local, path.Join(privateArea, uidName(c.Tenant.UID)), removeFrom), c.removeRecords())
+}
+
+func (c container) removeRecords() error {
+	return in(c.warden.records, uidName(c.Tenant.UID), func(records safefs.Dir) error {
+		return errors.Join(records.Remove(c.statusName()), records.Remove(c.Container.String()+submitterSuffix))
+	})
 }
 
 func (c container) removeLogs(ctx context.Context) error {

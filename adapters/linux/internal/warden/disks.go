@@ -16,15 +16,14 @@ import (
 
 // What a local directory holds.
 const (
-	publicCache = "filecache"
+	fileCache   = "filecache" // the public cache; each user and application has one too
+	stagingArea = "scstaging"
 	userCaches  = "usercache"
 	appCache    = "appcache" // in each user's
 	// privateArea is root's alone. It has each container's /tmp, /var/tmp and HOME, by uid.
 	privateArea = "nmTenants"
 	// keptArea is the node's alone. It has finished applications' directories, for debugging.
 	keptArea = "nmKept"
-	// unfinished ends the name of a download in progress.
-	unfinished = "_tmp"
 	// asidePrefix starts the name of a tree on its way out. No user or application has a colon in its name.
 	asidePrefix = "removed:"
 )
@@ -32,25 +31,17 @@ const (
 // The modes are those that Hadoop's container-executor gives.
 const (
 	nodeDirMode = 0o755
-	userDirMode = 0o2750
+	userDirMode = 0o750 | inheritGroup
 	appDirMode  = 0o710
 	workDirMode = 0o750
 	privateMode = 0o700
+
+	inheritGroup = 0o2000
 )
 
 func appPath(app domain.AppID) string { return appCache + "/" + app.String() }
 
 func workPath(id domain.ContainerID) string { return appPath(id.App()) + "/" + id.String() }
-
-// cachePath returns an entry's cache, beneath its user's directory or, if it is public, its disk.
-func cachePath(entry domain.CacheEntry) string {
-	if entry.Visibility == domain.Application {
-		return appPath(entry.App) + "/filecache"
-	}
-	return "filecache"
-}
-
-func entryName(entry domain.CacheEntry) string { return strconv.FormatUint(uint64(entry.ID), 10) }
 
 func uidName(uid domain.UID) string { return strconv.FormatUint(uint64(uid), 10) }
 
@@ -184,7 +175,7 @@ func removeDurably(ctx context.Context, dir safefs.Dir, name string) error {
 // tenantTree opens a tenant's directory in one of the node's, making it if need be. What an earlier
 // lease has there is set aside for the scrub of that uid or, if none is to come, removed.
 func (w *Warden) tenantTree(ctx context.Context, parent safefs.Dir, name, user string, a actor, keepNodes bool) (dir safefs.Dir, err error) {
-	owner, mode := safefs.Owner{UID: a.as.UID, GID: w.config.Node.GID}, uint32(userDirMode)
+	owner, mode := w.maker(a), uint32(userDirMode)
 	if a.uid == 0 && a.as != w.config.Node {
 		mode &^= 0o070 // a real account may be in the node's group
 	}

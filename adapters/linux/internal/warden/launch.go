@@ -38,6 +38,7 @@ type launch struct {
 	secrets *ports.LaunchContext
 
 	userDirs, logDirs []safefs.Dir // the tenant's and the application's, in the order of LocalDirs and LogDirs
+	work              safefs.Dir
 	symlinks          []symlink
 	stdout, stderr    *os.File
 	files             []*os.File // to close afterwards
@@ -82,6 +83,9 @@ func (w *Warden) Launch(ctx context.Context, request domain.Launch, secrets *por
 	status, err := l.keepFile(l.begin(ctx))
 	if status == nil || err != nil {
 		return err
+	}
+	if err := w.checkTargets(l.Links); err != nil { // only now, so that a repeat of a launch that was made succeeds
+		return errors.Join(err, w.container(l.Placement).removeRecords())
 	}
 	if err := l.openTrees(ctx); err != nil {
 		return err
@@ -153,6 +157,9 @@ func (l *launch) start(status *os.File) error {
 		return err
 	}
 	return sandbox.OnThread(func(thread sandbox.Thread) error {
+		if err := thread.As(w.maker(l.actor), l.makeDirs); err != nil {
+			return err
+		}
 		if err := thread.As(l.actor.as.owner(), l.furnish); err != nil {
 			return err
 		}
@@ -169,13 +176,23 @@ func (l *launch) start(status *os.File) error {
 	})
 }
 
-// furnish makes all that lies within the tenant's own directories. It runs with the tenant's rights.
-func (l *launch) furnish() error {
-	for _, user := range l.userDirs {
-		if _, err := l.keep(ensureAppDir(user, l.Container.App())); err != nil {
+// makeDirs makes the application's directories and the working directory. It runs with their maker's rights.
+func (l *launch) makeDirs() error {
+	maker := l.warden.maker(l.actor)
+	for i, user := range l.userDirs {
+		app, err := l.keep(ensureInUserDir(user, appPath(l.Container.App()), maker))
+		if err == nil && i == 0 {
+			l.work, err = l.keep(app.EnsureOwned(l.Container.String(), maker, workDirMode|inheritGroup))
+		}
+		if err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+// furnish makes all else that lies within the tenant's own directories. It runs with the tenant's rights.
+func (l *launch) furnish() error {
 	for i, app := range l.logDirs {
 		logs, err := l.keep(app.Ensure(l.Container.String(), workDirMode))
 		if err == nil && i == 0 {
@@ -188,10 +205,6 @@ func (l *launch) furnish() error {
 			return err
 		}
 	}
-	work, err := l.keep(l.userDirs[0].Ensure(workPath(l.Container), workDirMode))
-	if err != nil {
-		return err
-	}
 	text, err := l.warden.script.Write(l.secrets, l.variables(), l.logDirs[0].Path(l.Container.String()))
 	if err != nil {
 		return err
@@ -200,20 +213,11 @@ func (l *launch) furnish() error {
 	if err != nil {
 		return err
 	}
-	err = errors.Join(work.Mkdir("tmp", workDirMode), work.Write(script.Name, text, 0o700), work.Write(script.TokenFile, tokens, 0o600))
+	err = errors.Join(l.work.Mkdir("tmp", workDirMode), l.work.Write(script.Name, text, 0o700), l.work.Write(script.TokenFile, tokens, 0o600))
 	for i := 0; err == nil && i < len(l.symlinks); i++ {
-		err = l.symlinks[i].makeIn(work)
+		err = l.symlinks[i].makeIn(l.work)
 	}
 	return err
-}
-
-func ensureAppDir(user safefs.Dir, app domain.AppID) (safefs.Dir, error) {
-	apps, err := user.Ensure(appCache, workDirMode)
-	if err != nil {
-		return safefs.Dir{}, err
-	}
-	defer apps.Close()
-	return apps.Ensure(app.String(), appDirMode)
 }
 
 func (l *launch) variables() []script.Variable {

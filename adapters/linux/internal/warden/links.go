@@ -7,6 +7,7 @@ import (
 
 	"bobbin/adapters/linux/internal/safefs"
 	"bobbin/domain"
+	"bobbin/ports"
 )
 
 // symlink is one name in a working directory.
@@ -43,11 +44,16 @@ func (s symlink) makeIn(work safefs.Dir) error {
 	return nil
 }
 
-// entryPath returns where a resource lies on its disk.
-func entryPath(entry domain.CacheEntry) string {
-	name := path.Join(cachePath(entry), entryName(entry), entry.Name)
-	if entry.Visibility == domain.Public {
-		return name
+// checkTargets returns a [*ports.MissingError] for the first link that would lead to nothing that its owner can read.
+func (w *Warden) checkTargets(links []domain.Link) error {
+	for _, link := range links {
+		info, err := w.disks.local[link.Target.Disk].Stat(entryPath(link.Target))
+		switch {
+		case safefs.Missing(err), isDiskFault(err), errors.Is(err, fs.ErrPermission), err == nil && info.Mode()&0o400 == 0:
+			return &ports.MissingError{Resource: link.Target.ID}
+		case err != nil:
+			return err
+		}
 	}
-	return path.Join(userCaches, entry.Tenant.User, name)
+	return nil
 }

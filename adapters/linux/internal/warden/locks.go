@@ -53,7 +53,7 @@ func (w *Warden) lockDisks() error {
 
 func isDiskFault(err error) bool {
 	var errno unix.Errno
-	return errors.As(err, &errno) && slices.Contains([]unix.Errno{unix.EROFS, unix.ENOSPC, unix.EDQUOT, unix.EIO}, errno)
+	return errors.As(err, &errno) && slices.Contains([]unix.Errno{unix.EROFS, unix.ENOSPC, unix.EDQUOT, unix.EIO, unix.EUCLEAN}, errno)
 }
 
 func (w *Warden) lockDisk(dir safefs.Dir) (*os.File, error) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 
 	"bobbin/adapters/linux/internal/safefs"
-	"bobbin/adapters/linux/internal/sandbox"
 	"bobbin/adapters/linux/internal/wire"
 	"bobbin/adapters/linux/internal/worker"
 	"bobbin/domain"
@@ -14,104 +13,116 @@ import (
 
 // Fetch implements [ports.Resources]. Under simple authentication the user's name is all that HDFS asks for.
 func (w *Warden) Fetch(ctx context.Context, request domain.Fetch, _ []byte) (domain.Download, error) {
-	size, err := w.fetch(ctx, request)
-	return domain.Download{Bytes: size}, err
-}
-
-func (w *Warden) fetch(ctx context.Context, request domain.Fetch) (int64, error) {
 	entry := request.Entry
 	if err := cmp.Or(ctx.Err(), w.grant.Fetch(entry)); err != nil {
-		return 0, err
+		return domain.Download{}, err
 	}
 	download := worker.Request{
-		Source: request.Source, Visibility: entry.Visibility, User: entry.Tenant.User,
+		Source: request.Source, Visibility: entry.Visibility, User: entry.Tenant.User, Upload: request.Upload,
 		Settings: w.config.FileSystems, Delegated: w.config.CallerFiles && entry.Visibility != domain.Public,
 	}
 	if entry.Visibility == domain.Public {
-		entry.Tenant, download.User = domain.Tenant{}, cmp.Or(w.config.Node.Name, "yarn")
+		download.User = w.config.Node.HadoopUser()
 	}
 	endTurn, err := w.turns.take(ctx, entry.ID.Subject())
 	if err != nil {
-		return 0, err
+		return domain.Download{}, err
 	}
 	defer endTurn()
-	var a actor
-	if entry.Visibility == domain.Public {
-		a = w.enterAsNode()
-	} else if a, err = w.enter(entry.Tenant); err != nil {
-		return 0, err
+	a, err := w.enterFor(entry)
+	if err != nil {
+		return domain.Download{}, err
 	}
 	defer a.leave()
-	cache, err := w.openCache(ctx, entry, a)
-	if err != nil {
-		return 0, err
-	}
-	defer cache.Close()
-	size, err := w.fill(ctx, cache, entry, a, download)
+	done, err := w.fill(ctx, entry, a, download)
 	if errors.Is(err, wire.ErrLost) && ctx.Err() == nil { // another download may have been the death of the worker
-		size, err = w.fill(ctx, cache, entry, a, download)
+		done, err = w.fill(ctx, entry, a, download)
 	}
-	return size, err
-}
-
-func (w *Warden) openCache(ctx context.Context, entry domain.CacheEntry, a actor) (cache safefs.Dir, err error) {
-	if entry.Visibility == domain.Public {
-		return w.nodeDir(entry.Disk, publicCache)
-	}
-	user, err := w.userDir(ctx, entry.Disk, entry.Tenant.User, a)
-	if err != nil {
-		return cache, err
-	}
-	defer user.Close()
-	err = asTenant(a, func() error {
-		if entry.Visibility == domain.Application {
-			app, err := ensureAppDir(user, entry.App)
-			if err != nil {
-				return err
-			}
-			app.Close()
-		}
-		cache, err = user.Ensure(cachePath(entry), appDirMode)
-		return err
-	})
-	return cache, err
-}
-
-func asTenant(a actor, f func() error) error {
-	return sandbox.OnThread(func(thread sandbox.Thread) error { return thread.As(a.as.owner(), f) })
+	return done, err
 }
 
 // fill downloads under a temporary name, so that an entry with its real name is always whole.
-func (w *Warden) fill(ctx context.Context, cache safefs.Dir, entry domain.CacheEntry, a actor, download worker.Request) (int64, error) {
-	if err := removeEntry(ctx, cache, entry); err != nil {
-		return 0, err
-	}
-	name := entryName(entry)
-	var dir safefs.Dir
-	err := asTenant(a, func() (err error) {
-		dir, err = cache.Ensure(name+unfinished, privateMode)
-		return err
+func (w *Warden) fill(ctx context.Context, entry domain.CacheEntry, a actor, download worker.Request) (domain.Download, error) {
+	d := draft{entry: entry, maker: w.maker(a), upload: download.Upload}
+	defer d.close()
+	err := w.holdStaging(ctx, entry, entry.Disk, func() (err error) {
+		if d.cache, err = w.openCache(ctx, entry, a); err != nil {
+			return err
+		}
+		if err := removeEntry(ctx, d.cache, entry); err != nil {
+			return err
+		}
+		return asMaker(d.maker, d.begin)
 	})
 	if err != nil {
-		return 0, err
+		return domain.Download{}, err
+	}
+	done, err := w.workers.fetch(ctx, a, download, d.dir.File())
+	if err != nil {
+		return domain.Download{}, err
+	}
+	return done, asMaker(d.maker, d.finish)
+}
+
+// draft is an entry under its temporary name. Its methods run with the maker's rights.
+type draft struct {
+	entry domain.CacheEntry
+	maker safefs.Owner
+	// upload means that dir holds two directories, for the entry and for its original.
+	upload     bool
+	cache, dir safefs.Dir
+}
+
+func (d *draft) close() {
+	d.dir.Close()
+	d.cache.Close()
+}
+
+func (d *draft) begin() (err error) {
+	mode := uint32(privateMode)
+	if d.entry.Visibility != domain.Public {
+		mode |= inheritGroup
+	}
+	if d.dir, err = d.cache.EnsureOwned(entryName(d.entry)+unfinished, d.maker, mode); err != nil || !d.upload {
+		return err
+	}
+	return errors.Join(d.dir.Mkdir(worker.EntryDir, privateMode), d.dir.Mkdir(worker.OriginalDir, privateMode))
+}
+
+func (d *draft) finish() error {
+	name := entryName(d.entry)
+	if !d.upload {
+		return d.install(d.cache, name+unfinished, name)
+	}
+	// The original goes first, so that a whole entry has it. If none was kept, its directory is empty.
+	d.dir.Prune(worker.OriginalDir)
+	if err := unlessMissing(d.install(d.dir, worker.OriginalDir, name+original)); err != nil {
+		return err
+	}
+	defer d.cache.Prune(name + unfinished)
+	return d.install(d.dir, worker.EntryDir, name)
+}
+
+// install gives a directory its final mode, and its final name in the cache.
+func (d *draft) install(parent safefs.Dir, name, final string) error {
+	dir, err := parent.Sub(name)
+	if err != nil {
+		return err
 	}
 	defer dir.Close()
-	size, err := w.workers.fetch(ctx, a, download, dir.File())
-	if err != nil {
-		return 0, err
+	mode := uint32(privateMode)
+	if d.entry.Visibility == domain.Public {
+		mode = nodeDirMode
 	}
-	return size, asTenant(a, func() error {
-		if entry.Visibility == domain.Public {
-			if err := dir.File().Chmod(nodeDirMode); err != nil {
-				return err
-			}
-		}
-		return cache.Rename(name+unfinished, name)
-	})
+	if err := dir.Give(d.maker, mode); err != nil {
+		return err
+	}
+	return parent.Move(name, d.cache, final)
 }
 
 func removeEntry(ctx context.Context, cache safefs.Dir, entry domain.CacheEntry) error {
-	return errors.Join(cache.RemoveAll(ctx, entryName(entry)), cache.RemoveAll(ctx, entryName(entry)+unfinished))
+	name := entryName(entry)
+	return errors.Join(cache.RemoveAll(ctx, name), cache.RemoveAll(ctx, name+unfinished), cache.RemoveAll(ctx, name+original))
 }
 
 // RemoveResource implements [ports.Resources].
@@ -122,15 +133,12 @@ func (w *Warden) RemoveResource(ctx context.Context, request domain.RemoveResour
 		return err
 	}
 	defer endTurn()
-	remove := func(cache safefs.Dir) error {
+	err = w.inCaches(entry, func(cache safefs.Dir) error {
 		err := removeEntry(ctx, cache, entry)
 		if err == nil && entry.Visibility == domain.Private { // nothing else would find one that a power loss brought back
 			err = cache.Sync()
 		}
 		return err
-	}
-	if entry.Visibility != domain.Public {
-		return w.inUserDirs(entry.Tenant, cachePath(entry), remove)
-	}
-	return onEach(w.disks.local, publicCache, remove) // a lost store may have left the id on another disk too
+	})
+	return errors.Join(err, w.pruneStagingOf(ctx, entry))
 }

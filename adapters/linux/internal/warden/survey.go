@@ -84,10 +84,15 @@ func (w *Warden) surveyLogs(s *domain.Survey) error {
 
 func (w *Warden) surveyLocal(s *domain.Survey, name string) error {
 	disk := w.disks.local[name]
-	public, publicErr := listIn(disk, publicCache)
+	public, publicErr := entriesIn(disk, domain.CacheEntry{Disk: name, Visibility: domain.Public})
+	staging, stagingErr := listIn(disk, stagingArea)
+	for _, app := range appsAmong(staging) {
+		staged, err := entriesIn(disk, domain.CacheEntry{Disk: name, Visibility: domain.Public, App: app})
+		public, stagingErr = append(public, staged...), errors.Join(stagingErr, err)
+	}
 	kept, keptErr := listIn(disk, keptArea)
 	users, err := listIn(disk, userCaches)
-	s.Public = append(s.Public, entriesAmong(public, domain.CacheEntry{Disk: name, Visibility: domain.Public})...)
+	s.Public = append(s.Public, public...)
 	s.Kept = append(s.Kept, appsAmong(kept)...)
 	for _, user := range users {
 		failure := in(disk, userCaches+"/"+user, func(dir safefs.Dir) error { return w.surveyUser(s, name, dir, domain.Tenant{User: user}) })
@@ -95,7 +100,7 @@ func (w *Warden) surveyLocal(s *domain.Survey, name string) error {
 			err = errors.Join(err, failure)
 		}
 	}
-	return errors.Join(publicErr, keptErr, err)
+	return errors.Join(publicErr, stagingErr, keptErr, err)
 }
 
 func (w *Warden) surveyUser(s *domain.Survey, disk string, dir safefs.Dir, tenant domain.Tenant) error {
@@ -103,10 +108,9 @@ func (w *Warden) surveyUser(s *domain.Survey, disk string, dir safefs.Dir, tenan
 	if _, unleased := w.ownerIfTenants(dir, tenant); !unleased || !removable {
 		return nil
 	}
-	entry := domain.CacheEntry{Disk: disk, Visibility: domain.Private, Tenant: tenant}
-	private, privateErr := listIn(dir, cachePath(entry))
+	private, privateErr := entriesIn(dir, domain.CacheEntry{Disk: disk, Visibility: domain.Private, Tenant: tenant})
 	apps, appsErr := listIn(dir, appCache)
-	s.Private = append(s.Private, entriesAmong(private, entry)...)
+	s.Private = append(s.Private, private...)
 	for _, app := range appsAmong(apps) {
 		s.Apps = append(s.Apps, domain.AppDir{App: app, User: tenant.User})
 	}
@@ -122,10 +126,26 @@ func appsAmong(names []string) (apps []domain.AppID) {
 	return apps
 }
 
+// entriesIn lists the cache in which the pattern would lie, and the shelves beneath it.
+func entriesIn(top safefs.Dir, pattern domain.CacheEntry) ([]domain.CacheEntry, error) {
+	names, err := listIn(top, cachePath(pattern))
+	entries := entriesAmong(names, pattern)
+	slices.Sort(names)
+	for _, name := range names {
+		if shelf, found := pattern.Shelf.Child(name); found && !pattern.Staged() {
+			below := pattern
+			below.Shelf = shelf
+			more, failure := entriesIn(top, below)
+			entries, err = append(entries, more...), errors.Join(err, failure)
+		}
+	}
+	return entries, err
+}
+
 // entriesAmong returns a copy of the pattern for each id in a cache's listing.
 func entriesAmong(names []string, pattern domain.CacheEntry) (entries []domain.CacheEntry) {
 	for _, name := range names {
-		if id, err := strconv.ParseUint(strings.TrimSuffix(name, unfinished), 10, 63); err == nil {
+		if id, err := strconv.ParseUint(strings.TrimSuffix(strings.TrimSuffix(name, unfinished), original), 10, 63); err == nil {
 			pattern.ID = domain.ResourceID(id)
 			entries = append(entries, pattern)
 		}

@@ -3,14 +3,12 @@ package warden
 import (
 	"context"
 	"sync"
-
-	"bobbin/domain"
 )
 
-// turns has calls about one container or resource wait for each other, so that a repeat cannot overtake the original.
+// turns has calls about one container, resource or directory wait for each other, so that a repeat cannot overtake the original.
 type turns struct{ taken sync.Map }
 
-func (t *turns) take(ctx context.Context, subject domain.Subject) (end func(), err error) {
+func (t *turns) take(ctx context.Context, subject any) (end func(), err error) {
 	over := make(chan struct{})
 	for {
 		other, busy := t.taken.LoadOrStore(subject, over)

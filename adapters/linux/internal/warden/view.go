@@ -161,16 +161,22 @@ func (l *launch) bind(view *sandbox.View, pin func(string) (*os.File, error), so
 	return err
 }
 
+// bindPublicCaches shows the public caches and the staging areas that the container has links into.
 func (l *launch) bindPublicCaches(view *sandbox.View) error {
-	var disks []string
+	type area struct{ disk, name string }
+	var bound []area
 	for _, link := range l.Links {
-		if disk := link.Target.Disk; link.Target.Visibility == domain.Public && !slices.Contains(disks, disk) {
-			disks = append(disks, disk)
-			cache, err := l.keep(l.warden.nodeDir(disk, publicCache))
+		a := area{disk: link.Target.Disk, name: fileCache}
+		if link.Target.Staged() {
+			a.name = stagingArea
+		}
+		if link.Target.Visibility == domain.Public && !slices.Contains(bound, a) {
+			bound = append(bound, a)
+			dir, err := l.keep(l.warden.nodeDir(a.disk, a.name))
 			if err != nil {
 				return err
 			}
-			view.Binds = append(view.Binds, sandbox.Bind{Source: cache.File(), Target: cache.Path()})
+			view.Binds = append(view.Binds, sandbox.Bind{Source: dir.File(), Target: dir.Path()})
 		}
 	}
 	return nil

@@ -59,6 +59,7 @@ func Open(config Config) (_ *Warden, err error) {
 		grant: grant.Grant{
 			LocalDirs: config.LocalDirs, LogDirs: config.LogDirs,
 			BannedUsers: config.BannedUsers, SystemUsers: config.SystemUsers, MinUID: config.MinUID,
+			PublicUploads: config.PublicUploads, TenantUploads: config.TenantUploads,
 		},
 		logins: nss.NewCache(),
 	}
@@ -75,6 +76,7 @@ func Open(config Config) (_ *Warden, err error) {
 			return nil, err
 		}
 	}
+	w.pruneAllStaging()
 	env := &config.Environment
 	w.script = script.Settings{Admin: env.Admin, Environment: env.Variables, AddOpens: env.AddOpens}
 	for _, name := range env.Whitelist {

@@ -41,7 +41,7 @@ type workers struct {
 }
 
 type workerProcess struct {
-	client  *wire.Client[worker.Request, int64]
+	client  *wire.Client[worker.Request, domain.Download]
 	process *proc.Process
 	gone    chan struct{} // closed once it is reaped and its cgroup removed
 	args    []string
@@ -53,25 +53,25 @@ func (ws *workers) init(w *Warden) {
 	ws.warden, ws.clock, ws.byUID = w, clock.New(), map[domain.UID]*workerProcess{}
 }
 
-func (ws *workers) fetch(ctx context.Context, a actor, request worker.Request, dir *os.File) (int64, error) {
+func (ws *workers) fetch(ctx context.Context, a actor, request worker.Request, dir *os.File) (domain.Download, error) {
 	p, err := ws.acquire(a)
 	if err != nil {
-		return 0, fmt.Errorf("start a worker: %w", err)
+		return domain.Download{}, fmt.Errorf("start a worker: %w", err)
 	}
 	defer ws.release(domain.UID(a.as.UID), p)
 	answered := make(chan struct{})
 	defer close(answered)
 	go ws.supervise(ctx, p, answered)
-	size, unwanted, err := p.client.Call(ctx, request, dir)
+	done, unwanted, err := p.client.Call(ctx, request, dir)
 	if unwanted != nil {
 		unwanted.Close()
 	}
 	if errors.Is(err, wire.ErrLost) {
 		p.kill()
 		<-p.gone // until then it could still write
-		return 0, fmt.Errorf("the worker died or stopped answering: %w", err)
+		return domain.Download{}, fmt.Errorf("the worker died or stopped answering: %w", err)
 	}
-	return size, err
+	return done, err
 }
 
 // supervise kills a worker that neither answers pings nor gives up when it is asked to.
@@ -197,7 +197,7 @@ func (ws *workers) start(a actor) (_ *workerProcess, err error) {
 	theirs = append(theirs, null, farRequests, farOpens)
 	p := &workerProcess{gone: make(chan struct{}), args: workerArgs(a)}
 	if err = errors.Join(requestsErr, opensErr); err == nil {
-		p.client, err = wire.Dial[worker.Request, int64](requests)
+		p.client, err = wire.Dial[worker.Request, domain.Download](requests)
 	}
 	if err != nil {
 		theirs = append(theirs, requests, opens)

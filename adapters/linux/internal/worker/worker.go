@@ -36,7 +36,15 @@ type Request struct {
 	Settings map[string]string
 	// Delegated means that local files are opened by the warden, over the second socket.
 	Delegated bool
+	// Upload means that the directory holds [EntryDir] for the download, and [OriginalDir] for an archive's own bytes.
+	Upload bool
 }
+
+// The directories of a download that is to be uploaded.
+const (
+	EntryDir    = "entry"
+	OriginalDir = "original"
+)
 
 // Main serves requests until the warden goes.
 func Main(args []string) error {
@@ -74,15 +82,15 @@ type server struct {
 	fetcher *fetch.Fetcher
 }
 
-func (s *server) fetch(ctx context.Context, request Request, dir *os.File) (int64, *os.File, error) {
+func (s *server) fetch(ctx context.Context, request Request, dir *os.File) (done domain.Download, _ *os.File, _ error) {
 	if dir == nil {
-		return 0, nil, nil
+		return done, nil, nil
 	}
 	s.once.Do(func() { s.fetcher = fetch.New(fetch.Options{Settings: request.Settings}) })
 	// By its path the directory is read-only here, and may be out of reach.
 	root, err := os.OpenRoot(fmt.Sprintf("/proc/self/fd/%d", dir.Fd()))
 	if err != nil {
-		return 0, nil, err
+		return done, nil, err
 	}
 	defer root.Close()
 	download := fetch.Request{Source: request.Source, Visibility: request.Visibility, User: request.User}
@@ -92,6 +100,16 @@ func (s *server) fetch(ctx context.Context, request Request, dir *os.File) (int6
 			return file, err
 		}
 	}
-	done, err := s.fetcher.Fetch(ctx, root, download)
-	return done.Bytes, nil, err
+	if request.Upload {
+		if download.Original, err = root.OpenRoot(OriginalDir); err != nil {
+			return done, nil, err
+		}
+		defer download.Original.Close()
+		if root, err = root.OpenRoot(EntryDir); err != nil {
+			return done, nil, err
+		}
+		defer root.Close()
+	}
+	done, err = s.fetcher.Fetch(ctx, root, download)
+	return done, nil, err
 }

@@ -46,6 +46,7 @@ func (r *reader) clustered() (Node, Cluster, error) {
 	host.LocalDirs, host.LogDirs = r.dirs(nm+"local-dirs"), r.dirs(nm+"log-dirs")
 	r.chooseAccounts()
 	r.checkFeatures()
+	r.readSharedCache()
 	cluster := r.cluster()
 	node, err := r.result()
 	return node, cluster, err

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"bobbin/adapters/linux"
+	"bobbin/adapters/sharedcache"
 	"bobbin/adapters/siteconf"
 	"bobbin/cmd/bobbin/internal/passwd"
 	"bobbin/domain"
@@ -24,8 +25,10 @@ const nm = "yarn.nodemanager."
 
 // Node is what a node needs, with or without a cluster.
 type Node struct {
-	Core     domain.Config
-	Host     linux.Config
+	Core domain.Config
+	Host linux.Config
+	// Uploads is zero unless the shared cache is on.
+	Uploads  sharedcache.Options
 	Workers  map[ports.Lane]int
 	LogLevel slog.Level
 	// RecordingBytes bounds the recording of the node's events. With zero there is none.
@@ -57,6 +60,10 @@ func newReader(config *siteconf.Config, root bool) *reader {
 		DeleteDelay:     r.deleteDelay(),
 		MaxDiagnostics:  int(r.between(nm+"container-diagnostics-maximum-size", 0, 1<<30)),
 		CacheBytes:      r.between(nm+"localizer.cache.target-size-mb", 0, 1<<40) << 20,
+		EvictEvery:      r.duration(nm+"localizer.cache.cleanup.interval-ms", time.Millisecond),
+		// Hadoop's least, which leaves room for entries beside the subdirectories.
+		FilesPerDirectory: int(r.between(nm+"local-cache.max-files-per-directory", 37, 1<<31-1)),
+		Disks:             r.diskRules(),
 	}
 	r.node.Host = linux.Config{
 		CgroupRoot: r.String("bobbin.cgroup.root"), WritablePaths: r.List("bobbin.pool.writable-paths"),

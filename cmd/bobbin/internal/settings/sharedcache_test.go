@@ -1,0 +1,60 @@
+package settings
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"bobbin/adapters/sharedcache"
+	"bobbin/domain"
+	"bobbin/ports"
+)
+
+const cacheOn = sharedCache + "enabled=true"
+
+func grants(node Node) [2]bool { return [2]bool{node.Host.PublicUploads, node.Host.TenantUploads} }
+
+func TestTheSharedCacheHasHadoopsDefaults(t *testing.T) {
+	node, _ := served(t, cacheOn)
+	same(t, "the rules", node.Core.SharedCache, domain.SharedCache{Enabled: true, NonPublic: true, Wait: time.Minute})
+	same(t, "the uploader's options", node.Uploads, sharedcache.Options{
+		FileSystems: node.Host.FileSystems, User: "yarn", Root: "/sharedcache", Levels: 3, Replication: 10, Manager: "0.0.0.0:8046", Stall: 2 * time.Minute,
+	})
+	same(t, "the uploads at once", node.Workers[ports.LaneUpload], 20)
+	same(t, "the warden's grants", grants(node), [2]bool{true, true})
+}
+
+func TestTheWardenGrantsOnlyTheUploadsThatAreOn(t *testing.T) {
+	node, _ := served(t)
+	same(t, "by default", grants(node), [2]bool{})
+	node, _ = served(t, cacheOn, "bobbin.sharedcache.upload-non-public=false")
+	same(t, "with the off switch", grants(node), [2]bool{true, false})
+	same(t, "the core's switch", node.Core.SharedCache.NonPublic, false)
+}
+
+func TestACacheThatCannotBeWrittenIsNamedAndLeftAlone(t *testing.T) {
+	for setting, phrase := range map[string]string{
+		"fs.defaultFS=s3a://bucket":                    `the scheme "s3a"`,
+		sharedCache + "checksum.algo.impl=example.MD5": "example.MD5",
+	} {
+		node, _ := served(t, cacheOn, setting)
+		wantNotice(t, node, phrase)
+		same(t, "the rules", node.Core.SharedCache, domain.SharedCache{})
+	}
+}
+
+func TestDiskRules(t *testing.T) {
+	const percent = diskChecker + "max-disk-utilization-per-disk-percentage"
+	for setting, want := range map[string]domain.DiskRules{
+		percent + "=98.5": {CheckEvery: 2 * time.Minute, MaxPercent: 98.5, MinFreeBytes: 1 << 20},
+		diskChecker + "disk-utilization-threshold.enabled=false": {CheckEvery: 2 * time.Minute, MinFreeBytes: 1 << 20},
+		diskChecker + "disk-free-space-threshold.enabled=false":  {CheckEvery: 2 * time.Minute, MaxPercent: 90},
+		diskChecker + "enable=false":                             {},
+	} {
+		node, _ := served(t, diskChecker+"min-free-space-per-disk-mb=1", setting)
+		same(t, setting, node.Core.Disks, want)
+	}
+	if _, _, err := read(t, asRoot, percent+"=90%").clustered(); err == nil || !strings.Contains(err.Error(), percent) {
+		t.Errorf("got the error %v, want one that names the key", err)
+	}
+}
