@@ -20,7 +20,7 @@ type application struct {
 
 	occupants set.Set[*task]     // containers that have, or may get, something on the host
 	done      set.Set[*task]     // the others, until they are retired
-	resources set.Set[*resource] // of APPLICATION visibility
+	resources set.Set[*resource] // of APPLICATION visibility, or staged
 }
 
 func (a *application) subject() Subject { return a.id.Subject() }
@@ -121,12 +121,18 @@ func (a *application) retainedFor(c *Core) time.Duration {
 	return whole - max(c.now.Sub(a.since), 0)
 }
 
-// dropResources moves on once no download can still write into the application's directories.
+// dropResources moves on once no download can still write into the application's directories, and no upload reads them.
 func (a *application) dropResources(c *Core) {
 	for _, r := range slices.Clone(a.resources.Items()) {
-		if r.state == cache.Ready {
+		switch {
+		case r.state == cache.Ready && r.upload.Wanted: // it has yet to act
+		case r.state == cache.Ready && !r.entry.Staged():
 			r.move(c, cache.Release, "") // it goes with the application's directory
-		} else {
+		case r.state == cache.Publishing:
+			if r.timer == 0 && r.upload.Obstacle == "" {
+				c.sleep(r, c.config.SharedCache.Wait)
+			}
+		default:
 			r.discard(c, "its application has finished")
 		}
 	}

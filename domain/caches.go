@@ -6,13 +6,15 @@ import (
 	"bobbin/domain/internal/cache"
 )
 
-// caches indexes the resources of all three visibilities.
+// caches indexes the resources of all three visibilities, and the staged ones.
 type caches struct {
 	byID    map[ResourceID]*resource
-	offered map[cacheKey]*resource // fetching or ready
-	// Application resources go with their application, so these two leave them out.
-	bytes  int64      // of those that are ready
-	unused *list.List // of *resource, the least recently used first
+	offered map[cacheKey]*resource // fetching or whole
+	// What goes with its application is left out of the rest.
+	bytes   int64      // of those that are whole
+	unused  *list.List // of *resource, the least recently used first
+	shelves map[shelfKey]int
+	timer   uint64 // of the next eviction, if one is due
 }
 
 // cacheKey is equal for requests that may share a download.
@@ -21,29 +23,46 @@ type cacheKey struct {
 	visibility Visibility
 	user       string
 	app        AppID
+	marked     bool
+}
+
+// shelfKey names one directory of entries.
+type shelfKey struct {
+	disk, user string
+	shelf      Shelf
 }
 
 func newCaches() caches {
-	return caches{byID: map[ResourceID]*resource{}, offered: map[cacheKey]*resource{}, unused: list.New()}
+	return caches{byID: map[ResourceID]*resource{}, offered: map[cacheKey]*resource{}, unused: list.New(), shelves: map[shelfKey]int{}}
 }
 
-func keyOf(source Source, entry CacheEntry) cacheKey {
-	return cacheKey{source: source, visibility: entry.Visibility, user: entry.Tenant.User, app: entry.App}
+func keyOf(source Source, entry CacheEntry, marked bool) cacheKey {
+	return cacheKey{source: source, visibility: entry.Visibility, user: entry.Tenant.User, app: entry.App, marked: marked}
 }
 
-func (r *resource) isOffered() bool { return r.state == cache.Fetching || r.state == cache.Ready }
+func (e *CacheEntry) shelfKey() shelfKey {
+	return shelfKey{disk: e.Disk, user: e.Tenant.User, shelf: e.Shelf}
+}
+
+func (e *CacheEntry) outlivesApps() bool { return e.Visibility != Application && !e.Staged() }
+
+func (r *resource) isOffered() bool { return r.state >= cache.Fetching && r.state < cache.Stale }
 
 func (r *resource) isEvictable() bool {
-	return r.state == cache.Ready && r.entry.Visibility != Application
+	return r.state >= cache.Ready && r.state < cache.Stale && r.entry.outlivesApps()
 }
 
 // enrol files a resource where its state says that it belongs; withdraw undoes that.
 func (cs *caches) enrol(r *resource) {
-	if r.state != cache.Gone {
-		cs.byID[r.entry.ID] = r
+	if r.state == cache.Gone {
+		return
+	}
+	cs.byID[r.entry.ID] = r
+	if r.entry.outlivesApps() {
+		cs.shelves[r.entry.shelfKey()]++
 	}
 	if r.isOffered() {
-		cs.offered[keyOf(r.source, r.entry)] = r
+		cs.offered[keyOf(r.source, r.entry, r.marked)] = r
 	}
 	if r.isEvictable() {
 		cs.bytes += r.bytes
@@ -51,9 +70,17 @@ func (cs *caches) enrol(r *resource) {
 }
 
 func (cs *caches) withdraw(r *resource) {
+	if r.state == cache.New {
+		return
+	}
 	delete(cs.byID, r.entry.ID)
+	if key := r.entry.shelfKey(); r.entry.outlivesApps() {
+		if cs.shelves[key]--; cs.shelves[key] == 0 {
+			delete(cs.shelves, key)
+		}
+	}
 	if r.isOffered() {
-		delete(cs.offered, keyOf(r.source, r.entry))
+		delete(cs.offered, keyOf(r.source, r.entry, r.marked))
 	}
 	if r.isEvictable() {
 		cs.bytes -= r.bytes
@@ -71,62 +98,18 @@ func (cs *caches) setUnused(r *resource, unused bool) {
 	}
 }
 
-func (c *Core) evict() {
-	for c.caches.bytes > c.config.CacheBytes && c.caches.unused.Len() > 0 {
-		c.caches.unused.Front().Value.(*resource).discard(c, "the cache is full")
+// shelfFor returns the first shelf that has room for a new entry beside its subdirectories.
+func (cs *caches) shelfFor(entry CacheEntry, limit int) Shelf {
+	key := entry.shelfKey()
+	for limit > 0 && entry.outlivesApps() && cs.shelves[key] >= max(limit-shelvesPerShelf, 1) {
+		key.shelf++
 	}
+	return key.shelf
 }
 
-// holdResources finds or starts a download for each of a container's requests.
-func (c *Core) holdResources(t *task) {
-	t.began = c.now
-	for _, request := range t.spec.Resources {
-		entry := scope(request.Visibility, t.app)
-		r := c.caches.offered[keyOf(request.Source, entry)]
-		if r == nil {
-			c.node.stored.LastResource++
-			c.touch(&c.node)
-			entry.ID, entry.Disk, entry.Name = c.node.stored.LastResource, c.localDirs.next()[0], request.Source.Name()
-			r = &resource{entry: entry, source: request.Source}
-			if entry.Visibility != Public {
-				r.credentials = t.launch
-			}
-			r.move(c, cache.Fetch, request.Source.String())
-		}
-		c.hold(t, r)
-	}
-}
-
-// scope returns the part of an entry that says who may share it.
-func scope(visibility Visibility, a *application) CacheEntry {
-	switch {
-	case visibility == Public:
-		return CacheEntry{Visibility: Public}
-	case visibility == Private && a.tenant.UID == 0:
-		return CacheEntry{Visibility: Private, Tenant: a.tenant}
-	default: // a PRIVATE cache would outlive the lease
-		return CacheEntry{Visibility: Application, Tenant: a.tenant, App: a.id}
-	}
-}
-
-func (c *Core) hold(t *task, r *resource) {
-	switch {
-	case r.holders.Has(t): // under a second name
-	case r.state == cache.Fetching:
-		t.missing++
-	default:
-		t.localization.CachedFiles++
-		t.localization.CachedBytes += r.bytes
-	}
-	t.resources = append(t.resources, r)
-	r.holders.Add(t)
-	c.caches.setUnused(r, false)
-}
-
-func (c *Core) releaseResources(t *task) {
-	for _, r := range t.resources {
-		r.holders.Remove(t)
-		c.wake(r)
-	}
-	t.resources = nil
+// placeOnly leaves out what a survey does not tell.
+func (e *CacheEntry) placeOnly() CacheEntry {
+	place := *e
+	place.Name = ""
+	return place
 }

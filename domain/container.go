@@ -20,6 +20,8 @@ type task struct {
 	missing      int         // how many distinct ones are not ready
 	began        time.Time   // to localize
 	localization Localization
+	refetches    int      // how often it has begun again
+	touched      bool     // a launch was refused, and one before it may have left directories
 	deferred     []Signal // asked for in mid-launch
 	awaiting     bool     // an Await is in flight
 
@@ -72,6 +74,7 @@ func (t *task) act(c *Core) {
 		}
 	case container.Localizing:
 		if t.resources == nil {
+			t.began = c.now
 			c.holdResources(t)
 		}
 		if t.missing == 0 {
@@ -82,7 +85,7 @@ func (t *task) act(c *Core) {
 		if t.idle() {
 			c.begin(t, TaskLaunch, Launch{
 				Placement: t.placement(), Handle: t.launch, Links: t.links(),
-				LocalDirs: c.localDirs.next(), LogDirs: c.logDirs.next(), Localization: t.localization,
+				LocalDirs: c.disksFor(t), LogDirs: c.logDirs.next(), Localization: t.localization,
 			})
 		}
 	case container.Cancelling:
@@ -170,10 +173,13 @@ func (t *task) timeUp(c *Core) {
 
 // kill ends a container for the node's own reason, unless it has ended or is being killed.
 func (t *task) kill(c *Core, status ExitStatus, why string) {
-	switch t.state {
-	case container.New, container.Waiting, container.Localizing:
+	switch {
+	case t.state == container.Localizing && t.touched:
+		t.move(c, container.Fail, t.conclude(c, status, why))
+		c.releaseResources(t)
+	case t.state <= container.Localizing:
 		t.move(c, container.Abort, t.conclude(c, status, why))
-	case container.Launching, container.Running:
+	case t.state == container.Launching || t.state == container.Running:
 		t.move(c, container.Stop, t.conclude(c, status, why))
 	}
 }
@@ -227,7 +233,7 @@ func (t *task) status() ContainerStatus {
 	switch {
 	case t.state.Complete():
 		status.Phase, status.Outcome = PhaseComplete, *t.outcome
-	case t.state >= container.Launching:
+	case t.state >= container.Launching || t.touched:
 		status.Phase = PhaseRunning
 	}
 	return status
@@ -237,7 +243,7 @@ func (t *task) record() Record {
 	if t.state == container.Retired {
 		return nil // its tombstone has the record now
 	}
-	record := ContainerRecord{State: container.Lifecycle.States[t.state], Spec: t.spec, Launch: t.launch, Outcome: t.outcome}
+	record := ContainerRecord{State: container.Lifecycle.States[t.state], Spec: t.spec, Launch: t.launch, Outcome: t.outcome, Touched: t.touched}
 	if t.state >= container.Launching {
 		record.Resources = project(t.resources, (*resource).id)
 	}
@@ -245,5 +251,5 @@ func (t *task) record() Record {
 }
 
 func (r ContainerRecord) entity(state container.State) *task {
-	return &task{state: state, spec: r.Spec, launch: r.Launch, outcome: r.Outcome}
+	return &task{state: state, spec: r.Spec, launch: r.Launch, outcome: r.Outcome, touched: r.Touched}
 }

@@ -17,6 +17,8 @@ type Core struct {
 	retired    map[Subject]*tombstone
 	pool       allocator
 	caches     caches
+	volumes    []*volume // in the order of config.LocalDirs
+	counts     CacheCounts
 
 	localDirs, logDirs rotation
 	lastHandle         LaunchHandle
@@ -40,6 +42,7 @@ func New(config Config) *Core {
 		retired:    map[Subject]*tombstone{},
 		pool:       newAllocator(config.Pool),
 		caches:     newCaches(),
+		volumes:    newVolumes(&config),
 		localDirs:  newRotation(config.LocalDirs),
 		logDirs:    newRotation(config.LogDirs),
 	}
@@ -79,6 +82,12 @@ func (c *Core) apply(event Event) {
 		c.finished(e)
 	case Fetched:
 		c.fetched(e)
+	case Published:
+		c.published(e)
+	case DiskChecked:
+		c.diskChecked(e)
+	case LaunchRefused:
+		c.launchRefused(e)
 	case Exited:
 		c.exited(e)
 	case Registered:

@@ -124,7 +124,8 @@ type DropOriginal struct {
 // CheckDisk asks whether a local directory still works, and how full its disk is.
 type CheckDisk struct {
 	isEffect
-	Disk string
+	Number DiskNumber
+	Disk   string
 }
 
 // Placement names a container and whose it is.

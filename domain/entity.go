@@ -41,9 +41,15 @@ func (w *work) progress() *work { return w }
 // idle reports whether neither a result nor a timer is awaited.
 func (w *work) idle() bool { return w.running == "" && w.timer == 0 }
 
-// move takes one declared transition. An undeclared one is a bug in the core, and
-// going on could hand one tenant's files to another, so it panics.
+// move takes a transition that is stored.
 func move[State, Trigger ~uint8](c *Core, e entity, table *lifecycle.Table[State, Trigger], state *State, trigger Trigger, detail string) {
+	transit(c, e, table, state, trigger, detail)
+	c.touch(e)
+}
+
+// transit takes one declared transition. An undeclared one is a bug in the core, and
+// going on could hand one tenant's files to another, so it panics.
+func transit[State, Trigger ~uint8](c *Core, e entity, table *lifecycle.Table[State, Trigger], state *State, trigger Trigger, detail string) {
 	next, ok := table.Next(*state, trigger)
 	if !ok {
 		panic(fmt.Sprintf("%s is %s and cannot %s", e.subject(), table.States[*state], table.Triggers[trigger]))
@@ -54,7 +60,6 @@ func move[State, Trigger ~uint8](c *Core, e entity, table *lifecycle.Table[State
 	*state = next
 	w := e.progress()
 	w.timer, w.failures = 0, 0
-	c.touch(e)
 }
 
 // touch marks an entity's record as changed, and wakes it.
@@ -125,6 +130,11 @@ func (c *Core) find(s Subject) entity {
 		return lookUp(c.pool.byUID, UID(s.number))
 	case resourceSubject:
 		return lookUp(c.caches.byID, ResourceID(s.number))
+	case diskSubject:
+		if s.number-1 < uint64(len(c.volumes)) {
+			return c.volumes[s.number-1]
+		}
+		return nil
 	default:
 		return &c.node
 	}
@@ -158,6 +168,8 @@ func (c *Core) timerFired(timer Timer) {
 	switch e := c.find(timer.Subject); {
 	case timer.Serial == c.node.stopTimer:
 		c.stopTimedOut()
+	case timer.Serial == c.caches.timer:
+		c.evict()
 	case e != nil && timer.Serial == e.progress().timer:
 		e.progress().timer = 0
 		e.timeUp(c)

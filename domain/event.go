@@ -139,9 +139,9 @@ type Publication struct {
 // DiskChecked answers [CheckDisk]. An error means that the disk is dead; one that is only full has none.
 type DiskChecked struct {
 	isEvent
-	Disk  string
-	Space Space
-	Err   string
+	Number DiskNumber
+	Space  Space
+	Err    string
 }
 
 // Space is the room on a disk, as an account without privilege has it. A total of zero means no limit.

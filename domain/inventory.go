@@ -8,6 +8,7 @@ import (
 	"bobbin/domain/internal/app"
 	"bobbin/domain/internal/cache"
 	"bobbin/domain/internal/container"
+	"bobbin/domain/internal/disk"
 	"bobbin/domain/internal/lease"
 	"bobbin/domain/internal/membership"
 )
@@ -23,6 +24,14 @@ type Inventory struct {
 	Apps       []AppInfo
 	Containers []ContainerInfo
 	Resources  []ResourceInfo
+	Disks      []DiskInfo
+	Counts     CacheCounts
+}
+
+// DiskInfo describes a local directory's disk.
+type DiskInfo struct {
+	Standing
+	Dir string
 }
 
 // Standing is a state, and the work that it waits for.
@@ -94,6 +103,8 @@ func (c *Core) Inspect() Inventory {
 		Apps:       project(inOrder(c.apps), (*application).info),
 		Containers: project(inOrder(c.containers), (*task).info),
 		Resources:  project(inOrder(c.caches.byID), (*resource).info),
+		Disks:      project(c.volumes, (*volume).info),
+		Counts:     c.counts.clone(),
 	}
 }
 
@@ -126,4 +137,8 @@ func (r *resource) info() ResourceInfo {
 		Standing: r.standing(cache.Lifecycle.States[r.state]), Entry: r.entry, Source: r.source, Bytes: r.bytes,
 		Holders: project(r.holders.Items(), (*task).id),
 	}
+}
+
+func (v *volume) info() DiskInfo {
+	return DiskInfo{Standing: v.standing(disk.Lifecycle.States[v.state]), Dir: v.dir}
 }

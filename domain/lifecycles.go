@@ -4,6 +4,7 @@ import (
 	"bobbin/domain/internal/app"
 	"bobbin/domain/internal/cache"
 	"bobbin/domain/internal/container"
+	"bobbin/domain/internal/disk"
 	"bobbin/domain/internal/lease"
 	"bobbin/domain/internal/lifecycle"
 	"bobbin/domain/internal/membership"
@@ -45,4 +46,5 @@ var declarations = [...]*lifecycle.Declaration{
 	containerSubject: &container.Lifecycle.Declaration,
 	leaseSubject:     &lease.Lifecycle.Declaration,
 	resourceSubject:  &cache.Lifecycle.Declaration,
+	diskSubject:      &disk.Lifecycle.Declaration,
 }

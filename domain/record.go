@@ -51,6 +51,8 @@ type ContainerRecord struct {
 	Resources []ResourceID `json:",omitempty"`
 	// Outcome is how it ended, or how it will be said to have ended once the kill is over.
 	Outcome *Outcome `json:",omitempty"`
+	// Touched means that the host may have directories of it, even while it localizes.
+	Touched bool `json:",omitempty"`
 }
 
 // RetiredRecord replaces a [ContainerRecord] for as long as its token could be presented again.
@@ -80,6 +82,10 @@ type ResourceRecord struct {
 	State  string
 	Source Source
 	Bytes  int64
+	// Used is when it was last held, to within a minute.
+	Used time.Time `json:",omitzero"`
+	// Marked means that it was fetched for an upload.
+	Marked bool `json:",omitempty"`
 }
 
 // Subject returns the node.

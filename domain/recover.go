@@ -37,6 +37,7 @@ func (c *Core) recover(event Started) {
 		c.reviewApp(a, since)
 	}
 	c.adopt(survey)
+	wakeAll(c, c.volumes)
 }
 
 // restore builds each kind of entity after those that it refers to.
@@ -50,7 +51,7 @@ func (c *Core) restore(records []Record) error {
 	return errors.Join(
 		c.restoreLeases(only[LeaseRecord](records)),
 		each(only[AppRecord](records), c.restoreApp),
-		each(only[ResourceRecord](records), c.restoreResource),
+		each(leastRecentFirst(only[ResourceRecord](records)), c.restoreResource),
 		each(only[ContainerRecord](records), c.restoreContainer),
 	)
 }
@@ -110,6 +111,11 @@ func (c *Core) restoreApp(record AppRecord) error {
 	a.enrol(c)
 	c.wake(a)
 	return nil
+}
+
+func leastRecentFirst(records []ResourceRecord) []ResourceRecord {
+	slices.SortStableFunc(records, func(a, b ResourceRecord) int { return a.Used.Compare(b.Used) })
+	return records
 }
 
 func (c *Core) restoreResource(record ResourceRecord) error {

@@ -3,7 +3,7 @@ package domain
 import (
 	"container/list"
 	"fmt"
-	"slices"
+	"time"
 
 	"bobbin/domain/internal/cache"
 	"bobbin/domain/internal/set"
@@ -18,7 +18,14 @@ type resource struct {
 	bytes       int64
 	credentials LaunchHandle // of the container that asked first
 	holders     set.Set[*task]
-	unused      *list.Element // its place in the eviction order, if it has one
+	failure     string // what its holders are told, unless they can fetch it again
+
+	unused  *list.Element // its place in the eviction order, if it has one
+	used    time.Time
+	wasHeld bool // since the node started
+
+	marked bool // it was fetched for an upload
+	upload upload
 }
 
 // taskFetch is answered by [Fetched], not [Finished].
@@ -32,15 +39,19 @@ func (r *resource) move(c *Core, trigger cache.Trigger, detail string) {
 	r.enrol(c)
 }
 
+// enrol lists a resource with its application until that need not wait for it. A staged one's removal needs no uid.
 func (r *resource) enrol(c *Core) {
 	c.caches.enrol(r)
-	if a := c.apps[r.entry.App]; r.entry.Visibility == Application && a != nil {
-		if r.state == cache.Gone {
+	if r.entry.outlivesApps() {
+		return
+	}
+	if a := c.apps[r.entry.App]; a != nil {
+		if r.state == cache.Gone || r.entry.Staged() && !r.isOffered() {
 			a.resources.Remove(r)
-			c.wake(a)
 		} else {
 			a.resources.Add(r)
 		}
+		c.wake(a)
 	}
 }
 
@@ -50,11 +61,19 @@ func (r *resource) act(c *Core) {
 		if !held {
 			r.discard(c, "no container waits for it")
 		} else if r.idle() {
-			c.begin(r, taskFetch, Fetch{Entry: r.entry, Source: r.source, Credentials: r.credentials})
+			c.begin(r, taskFetch, Fetch{Entry: r.entry, Source: r.source, Credentials: r.credentials, Upload: r.marked})
 		}
 	case cache.Ready:
-		c.caches.setUnused(r, !held)
-		c.evict()
+		if r.upload.Wanted {
+			r.upload.Wanted = false
+			r.move(c, cache.Publish, "")
+		} else {
+			r.rest(c)
+		}
+	case cache.Publishing:
+		r.publish(c)
+	case cache.Trimming:
+		r.trim(c)
 	case cache.Stale:
 		if !held && r.idle() {
 			r.move(c, cache.Remove, "")
@@ -71,10 +90,21 @@ func (r *resource) discard(c *Core, why string) {
 	if r.state >= cache.Stale {
 		return
 	}
-	if r.running == taskFetch {
+	switch r.running {
+	case taskFetch:
 		c.do(CancelFetch{Resource: r.entry.ID})
+	case taskPublish:
+		c.do(CancelPublish{Resource: r.entry.ID})
 	}
 	r.move(c, cache.Discard, why)
+}
+
+// lose gives up a whole entry that is not on its disk any more, which may be the first sign of that disk's death.
+func (r *resource) lose(c *Core, why string) {
+	r.discard(c, why)
+	if v := c.volumeOf(r.entry.Disk); v != nil {
+		v.suspect(c)
+	}
 }
 
 func (c *Core) fetched(event Fetched) {
@@ -84,17 +114,23 @@ func (c *Core) fetched(event Fetched) {
 	}
 	r.running = ""
 	c.wake(r)
-	switch {
+	switch v := c.volumeOf(r.entry.Disk); {
 	case r.state != cache.Fetching: // cancelled
 	case event.Err != "":
-		why := fmt.Sprintf("Could not fetch %s: %s", r.source, event.Err)
-		r.move(c, cache.Fail, why)
-		for _, t := range slices.Clone(r.holders.Items()) {
-			t.kill(c, ExitInvalid, why)
-		}
+		// Its holders keep what was written until the disk has been checked, so a full one is seen full.
+		c.counts.FailedDownloads++
+		r.failure = fmt.Sprintf("Could not fetch %s: %s", r.source, event.Err)
+		r.move(c, cache.Fail, r.failure)
+		v.doubted = append(v.doubted, r)
+		v.suspect(c)
 	default:
-		r.bytes = event.Download.Bytes
+		c.counts.Downloads++
+		r.bytes, r.used = event.Download.Bytes, c.now
+		if r.marked {
+			r.upload.Obstacle = event.Download.Origin.obstacle(r.entry.Visibility)
+		}
 		r.move(c, cache.Fetched, "")
+		v.took(c, r.bytes)
 		for _, t := range r.holders.Items() {
 			t.missing--
 			t.localization.FetchedFiles++
@@ -105,20 +141,30 @@ func (c *Core) fetched(event Fetched) {
 }
 
 func (r *resource) finished(c *Core, err string) {
-	if c.cleanedUp(r, err, r.entry.Tenant.UID) {
+	switch {
+	case r.state == cache.Trimming && err != "" && r.failures+1 < cleanupAttempts:
+		c.retry(r, lastRetry)
+	case r.state == cache.Trimming: // what is left goes with the entry
+		r.move(c, cache.Trimmed, err)
+	case r.state == cache.Removing && c.cleanedUp(r, err, r.entry.Tenant.UID):
 		r.move(c, cache.Removed, err)
+		if v := c.volumeOf(r.entry.Disk); v != nil && v.headroom < 0 {
+			v.suspect(c)
+		}
 	}
 }
 
-func (*resource) timeUp(*Core) {}
+func (r *resource) timeUp(c *Core) { r.abandonUpload(c) }
 
 func (r *resource) record() Record {
 	if r.state == cache.Gone {
 		return nil
 	}
-	return ResourceRecord{Entry: r.entry, State: cache.Lifecycle.States[r.state], Source: r.source, Bytes: r.bytes}
+	return ResourceRecord{Entry: r.entry, State: cache.Lifecycle.States[r.state], Source: r.source, Bytes: r.bytes, Used: r.used, Marked: r.marked}
 }
 
 func (r ResourceRecord) entity(state cache.State) *resource {
-	return &resource{state: state, entry: r.Entry, source: r.Source, bytes: r.Bytes}
+	return &resource{
+		state: state, entry: r.Entry, source: r.Source, bytes: r.Bytes, used: r.Used, marked: r.Marked, upload: upload{Asker: r.Entry.App},
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"bobbin/domain/internal/app"
 	"bobbin/domain/internal/cache"
 	"bobbin/domain/internal/container"
+	"bobbin/domain/internal/disk"
 	"bobbin/domain/internal/lease"
 	"bobbin/domain/internal/lifecycle"
 	"bobbin/domain/internal/membership"
@@ -24,12 +25,12 @@ type resumption struct {
 // Resume returns a core that goes on from a snapshot.
 func Resume(snapshot *Snapshot) (*Core, error) {
 	im := &snapshot.image
-	if uint(im.NextLocal) >= uint(len(im.Config.LocalDirs)) || uint(im.NextLogs) >= uint(len(im.Config.LogDirs)) {
+	if uint(im.NextLocal) >= uint(len(im.Config.LocalDirs)) || uint(im.NextLogs) >= uint(len(im.Config.LogDirs)) || len(im.Disks) != len(im.Config.LocalDirs) {
 		return nil, errors.New("the snapshot lacks its directories")
 	}
 	r := &resumption{Core: New(im.Config)}
 	r.pool.free, r.lastHandle, r.lastTimer = slices.Clone(im.Free), im.LastHandle, im.LastTimer
-	r.localDirs.first, r.logDirs.first = im.NextLocal, im.NextLogs
+	r.localDirs.first, r.logDirs.first, r.caches.timer = im.NextLocal, im.NextLogs, im.EvictionTimer
 	r.build(im)
 	r.link(im)
 	for _, e := range r.woken { // the original had nothing left to do
@@ -84,6 +85,7 @@ func (r *resumption) build(im *image) {
 	for _, each := range im.Resources {
 		entry := each.Record.entity(stateNamed(r, cache.Lifecycle, each.Record.State))
 		entry.work, entry.credentials = each.work(), each.Credentials
+		entry.failure, entry.wasHeld, entry.upload = each.Failure, each.WasHeld, each.Upload
 		r.caches.enrol(entry)
 	}
 	for _, each := range im.Containers {
@@ -93,7 +95,7 @@ func (r *resumption) build(im *image) {
 		}
 		t := each.Record.entity(stateNamed(r, container.Lifecycle, each.Record.State))
 		t.work, t.resources, t.missing = each.work(), named(r, r.caches.byID, each.Record.Resources), each.Missing
-		t.began, t.localization, t.deferred = each.Began, each.Localization, slices.Clone(each.Deferred)
+		t.refetches, t.began, t.localization, t.deferred = each.Refetches, each.Began, each.Localization, slices.Clone(each.Deferred)
 		t.awaiting, t.delivered, t.acknowledged = each.Awaiting, each.Delivered, each.Acknowledged
 		r.containers[t.subject()] = t
 	}
@@ -117,6 +119,11 @@ func (r *resumption) link(im *image) {
 	}
 	for _, entry := range named(r, r.caches.byID, im.Unused) {
 		r.caches.setUnused(entry, true)
+	}
+	for i, each := range im.Disks {
+		v := r.volumes[i]
+		v.work, v.state, v.due, v.headroom = each.work(), stateNamed(r, disk.Lifecycle, each.State), each.Due, each.Headroom
+		v.doubted = named(r, r.caches.byID, each.Doubted)
 	}
 	r.pool.queue = named(r, r.apps, im.Queue)
 	n := &im.Node

@@ -37,7 +37,7 @@ func (c *Core) reviewCaches(onDisk []CacheEntry, since change) {
 		switch r := c.caches.byID[entry.ID]; {
 		case r == nil:
 			(&resource{entry: entry}).discard(c, "it has no record")
-		case r.entry.Disk == entry.Disk && r.entry.Visibility == entry.Visibility && r.entry.Tenant == entry.Tenant:
+		case r.entry.placeOnly() == entry.placeOnly():
 			present[entry.ID] = true
 		} // otherwise it has another's id, and a later start finds it again
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"bobbin/domain/internal/disk"
 	"bobbin/domain/internal/membership"
 )
 
@@ -21,14 +22,15 @@ type image struct {
 	Retired    []retiredImage
 	Leases     []leaseImage
 	Resources  []resourceImage
+	Disks      []diskImage
 
 	Free   []UID
 	Queue  []AppID
 	Unused []ResourceID
 
-	LastHandle          LaunchHandle
-	LastTimer           uint64
-	NextLocal, NextLogs int
+	LastHandle               LaunchHandle
+	LastTimer, EvictionTimer uint64
+	NextLocal, NextLogs      int
 }
 
 type workImage struct {
@@ -59,7 +61,7 @@ type appImage struct {
 type containerImage struct {
 	workImage
 	Record                            ContainerRecord
-	Missing                           int
+	Missing, Refetches                int
 	Began                             time.Time
 	Localization                      Localization
 	Deferred                          []Signal
@@ -83,6 +85,17 @@ type resourceImage struct {
 	Record      ResourceRecord
 	Credentials LaunchHandle
 	Holders     []ContainerID
+	Failure     string `json:",omitempty"`
+	WasHeld     bool   `json:",omitempty"`
+	Upload      upload `json:",omitzero"`
+}
+
+type diskImage struct {
+	workImage
+	State    string
+	Due      bool
+	Headroom int64
+	Doubted  []ResourceID
 }
 
 // MarshalJSON implements [json.Marshaler].
@@ -126,7 +139,7 @@ func (c *Core) Snapshot() *Snapshot {
 		Retired:    project(inOrder(c.retired), (*tombstone).image),
 		Leases:     project(inOrder(c.pool.byUID), (*tenancy).image),
 		Free:       slices.Clone(c.pool.free), Queue: project(c.pool.queue, func(a *application) AppID { return a.id }),
-		LastHandle: c.lastHandle, LastTimer: c.lastTimer,
+		LastHandle: c.lastHandle, LastTimer: c.lastTimer, EvictionTimer: c.caches.timer, Disks: project(c.volumes, (*volume).image),
 		NextLocal: c.localDirs.first, NextLogs: c.logDirs.first,
 	}
 	for e := c.caches.unused.Front(); e != nil; e = e.Next() {
@@ -162,7 +175,7 @@ func (t *task) image() containerImage {
 		record.Outcome = new(t.outcome.Redacted())
 	}
 	return containerImage{
-		workImage: t.work.image(), Record: record, Missing: t.missing, Began: t.began, Localization: t.localization,
+		workImage: t.work.image(), Record: record, Missing: t.missing, Refetches: t.refetches, Began: t.began, Localization: t.localization,
 		Deferred: slices.Clone(t.deferred), Awaiting: t.awaiting, Delivered: t.delivered, Acknowledged: t.acknowledged,
 	}
 }
@@ -170,7 +183,15 @@ func (t *task) image() containerImage {
 func (r *resource) image() resourceImage {
 	return resourceImage{
 		workImage: r.work.image(), Record: r.record().(ResourceRecord), Credentials: r.credentials,
-		Holders: project(r.holders.Items(), (*task).id),
+		Holders: project(r.holders.Items(), (*task).id), Failure: r.failure, WasHeld: r.wasHeld, Upload: r.upload,
+	}
+}
+
+func (v *volume) image() diskImage {
+	doubted := slices.DeleteFunc(slices.Clone(v.doubted), func(r *resource) bool { return r.holders.Len() == 0 })
+	return diskImage{
+		workImage: v.work.image(), State: disk.Lifecycle.States[v.state], Due: v.due, Headroom: v.headroom,
+		Doubted: project(doubted, (*resource).id),
 	}
 }
 

@@ -37,6 +37,9 @@ func (c *Core) drain() {
 	for _, a := range inOrder(c.apps) {
 		a.finish(c, ExitAborted, "Container killed because its node is stopping.")
 	}
+	for _, r := range inOrder(c.caches.byID) {
+		r.abandonUpload(c)
+	}
 }
 
 // continueStop takes the next step of a stop, and reports whether heartbeats are over.

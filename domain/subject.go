@@ -24,6 +24,7 @@ const (
 	containerSubject
 	leaseSubject
 	resourceSubject
+	diskSubject
 )
 
 // Subject returns the application as a subject.
@@ -40,6 +41,12 @@ func (uid UID) Subject() Subject { return Subject{kind: leaseSubject, number: ui
 
 // Subject returns the resource as a subject.
 func (id ResourceID) Subject() Subject { return Subject{kind: resourceSubject, number: uint64(id)} }
+
+// DiskNumber counts the local directories from 1, in the order of the configuration.
+type DiskNumber uint32
+
+// Subject returns the directory's disk as a subject.
+func (n DiskNumber) Subject() Subject { return Subject{kind: diskSubject, number: uint64(n)} }
 
 func (s Subject) appID() AppID { return AppID{Cluster: s.cluster, Seq: s.app} }
 
@@ -72,6 +79,8 @@ func (s Subject) String() string {
 		return "uid_" + strconv.FormatUint(s.number, 10)
 	case resourceSubject:
 		return "resource_" + strconv.FormatUint(s.number, 10)
+	case diskSubject:
+		return "disk_" + strconv.FormatUint(s.number, 10)
 	default:
 		return "node"
 	}
@@ -99,8 +108,11 @@ func (s *Subject) UnmarshalText(text []byte) (err error) {
 	case "resource":
 		s.kind = resourceSubject
 		s.number, err = strconv.ParseUint(number, 10, 64)
+	case "disk":
+		s.kind = diskSubject
+		s.number, err = strconv.ParseUint(number, 10, 31)
 	default:
-		err = fmt.Errorf("%q names no container, application, uid or resource", text)
+		err = fmt.Errorf("%q names no container, application, uid, resource or disk", text)
 	}
 	return err
 }

@@ -71,6 +71,17 @@ func (q *inquiry) show(command *cobra.Command, answer view.View) error {
 	return view.Text(command.OutOrStdout(), answer)
 }
 
+// showWhole is the body of a command that shows one view of the whole node.
+func (q *inquiry) showWhole(viewOf func(control.Report) view.View) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, _ []string) error {
+		report, err := q.ask(command, domain.Subject{})
+		if err != nil {
+			return err
+		}
+		return q.show(command, viewOf(report))
+	}
+}
+
 // parseUID takes a uid as ps shows it, or as the node's log does.
 func parseUID(text string) (domain.UID, bool) {
 	text = strings.TrimSpace(text)

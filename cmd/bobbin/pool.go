@@ -9,7 +9,6 @@ import (
 	"bobbin/adapters/linux"
 	"bobbin/cmd/bobbin/internal/moment"
 	"bobbin/cmd/bobbin/internal/view"
-	"bobbin/domain"
 )
 
 func newPool(s *site) *cobra.Command {
@@ -26,13 +25,7 @@ func newPoolList(s *site) *cobra.Command {
 		Short:   "List the running node's leases, and who waits for one",
 		Example: "  bobbin pool ls --conf /etc/hadoop/conf",
 		Args:    cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			report, err := q.ask(command, domain.Subject{})
-			if err != nil {
-				return err
-			}
-			return q.show(command, view.Pool(report))
-		},
+		RunE:    q.showWhole(view.Pool),
 	})
 }
 

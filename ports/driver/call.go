@@ -36,12 +36,17 @@ func (p *Ports) call(ctx context.Context, effect domain.Effect, secrets *ports.L
 		return domain.Fetched{Resource: e.Entry.ID, Download: download, Err: text(err)}
 	case domain.RemoveResource:
 		return finished(domain.TaskRemoveResource, e.Entry.ID.Subject(), p.Resources.RemoveResource(ctx, e))
+	case domain.Publish:
+		publication, err := p.Publisher.Publish(ctx, e)
+		return domain.Published{Resource: e.Entry.ID, Publication: publication, Err: text(err)}
+	case domain.DropOriginal:
+		return finished(domain.TaskDropOriginal, e.Entry.ID.Subject(), p.Publisher.DropOriginal(ctx, e))
+	case domain.CheckDisk:
+		space, err := p.Disks.CheckDisk(ctx, e)
+		return domain.DiskChecked{Number: e.Number, Space: space, Err: text(err)}
 
 	case domain.Launch:
-		if secrets == nil {
-			return finished(domain.TaskLaunch, e.Container.Subject(), errors.New("its launch context is missing from the node's store"))
-		}
-		return finished(domain.TaskLaunch, e.Container.Subject(), p.Containers.Launch(ctx, e, secrets))
+		return p.launch(ctx, e, secrets)
 	case domain.Await:
 		exit, err := p.Containers.Await(ctx, e)
 		return domain.Exited{Container: e.Container, Exit: exit, Err: text(err)}
@@ -63,6 +68,17 @@ func (p *Ports) call(ctx context.Context, effect domain.Effect, secrets *ports.L
 	default:
 		panic(fmt.Sprintf("no port does %T", effect))
 	}
+}
+
+func (p *Ports) launch(ctx context.Context, launch domain.Launch, secrets *ports.LaunchContext) domain.Event {
+	if secrets == nil {
+		return finished(domain.TaskLaunch, launch.Container.Subject(), errors.New("its launch context is missing from the node's store"))
+	}
+	err := p.Containers.Launch(ctx, launch, secrets)
+	if missing, ok := errors.AsType[*ports.MissingError](err); ok {
+		return domain.LaunchRefused{Container: launch.Container, Missing: missing.Resource}
+	}
+	return finished(domain.TaskLaunch, launch.Container.Subject(), err)
 }
 
 func finished(task domain.Task, subject domain.Subject, err error) domain.Event {

@@ -38,11 +38,11 @@ type Driver struct {
 	scheduler ports.Scheduler
 	halted    func(error)
 
-	journal  journal
-	launches map[domain.LaunchHandle]*ports.LaunchContext
-	fetches  map[domain.ResourceID]context.CancelFunc
-	callers  map[domain.CallID]func(domain.Reply)
-	lastCall domain.CallID
+	journal   journal
+	launches  map[domain.LaunchHandle]*ports.LaunchContext
+	transfers map[domain.ResourceID]context.CancelFunc
+	callers   map[domain.CallID]func(domain.Reply)
+	lastCall  domain.CallID
 
 	// Jobs and alarms are used again, which spares the simulator a third of its garbage.
 	spareJobs   []*job
@@ -53,9 +53,9 @@ type Driver struct {
 func Start(config domain.Config, world Ports, scheduler ports.Scheduler, halted func(error)) *Driver {
 	d := &Driver{
 		core: domain.New(config), ports: world, scheduler: scheduler, halted: halted,
-		launches: map[domain.LaunchHandle]*ports.LaunchContext{},
-		fetches:  map[domain.ResourceID]context.CancelFunc{},
-		callers:  map[domain.CallID]func(domain.Reply){},
+		launches:  map[domain.LaunchHandle]*ports.LaunchContext{},
+		transfers: map[domain.ResourceID]context.CancelFunc{},
+		callers:   map[domain.CallID]func(domain.Reply){},
 	}
 	d.journal.commit, d.journal.committed = d.commit, d.committed
 	scheduler.Schedule(ports.Job{Lane: ports.LaneStore, Run: d.load})

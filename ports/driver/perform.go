@@ -24,17 +24,30 @@ func (d *Driver) perform(action domain.Effect) {
 	case domain.DropLaunch:
 		delete(d.launches, e.Handle)
 	case domain.CancelFetch:
-		if cancel := d.fetches[e.Resource]; cancel != nil {
-			cancel()
-		}
+		d.endTransfer(e.Resource)
+	case domain.CancelPublish:
+		d.endTransfer(e.Resource)
 	case domain.Fetch:
-		job := d.newJob(action, ports.LaneFetch, d.launches[e.Credentials])
-		job.Cancelled, d.fetches[e.Entry.ID] = context.WithCancel(context.Background())
-		d.scheduler.Schedule(job)
+		d.beginTransfer(e.Entry.ID, d.newJob(action, ports.LaneFetch, d.launches[e.Credentials]))
+	case domain.Publish:
+		d.beginTransfer(e.Entry.ID, d.newJob(action, ports.LaneUpload, nil))
 	case domain.Launch:
 		d.scheduler.Schedule(d.newJob(action, ports.LaneLaunch, d.launches[e.Handle]))
 	default:
 		d.scheduler.Schedule(d.newJob(action, laneOf(action), nil))
+	}
+}
+
+// beginTransfer starts a resource's download or upload, which can be cancelled. It never has both.
+func (d *Driver) beginTransfer(id domain.ResourceID, job ports.Job) {
+	job.Cancelled, d.transfers[id] = context.WithCancel(context.Background())
+	d.scheduler.Schedule(job)
+}
+
+func (d *Driver) endTransfer(id domain.ResourceID) {
+	if cancel := d.transfers[id]; cancel != nil {
+		cancel()
+		delete(d.transfers, id)
 	}
 }
 
@@ -46,6 +59,8 @@ func laneOf(action domain.Effect) ports.Lane {
 		return ports.LaneAccount
 	case domain.Await:
 		return ports.LaneAwait
+	case domain.CheckDisk:
+		return ports.LaneDisk
 	case domain.SendSignal:
 		return ports.LaneSignal
 	default:
@@ -78,9 +93,11 @@ func (d *Driver) finish(j *job) {
 	result := j.result
 	*j = job{run: j.run}
 	keep(&d.spareJobs, j)
-	if fetched, ok := result.(domain.Fetched); ok {
-		d.fetches[fetched.Resource]()
-		delete(d.fetches, fetched.Resource)
+	switch e := result.(type) {
+	case domain.Fetched:
+		d.endTransfer(e.Resource)
+	case domain.Published:
+		d.endTransfer(e.Resource)
 	}
 	d.step(result, nil)
 }

@@ -18,6 +18,8 @@ type Host interface {
 	ports.Resources
 	ports.Directories
 	ports.Keeper
+	ports.Publisher
+	ports.Disks
 }
 
 // Machine is the harness for a host's ports. It starts with nothing on it.
@@ -191,6 +193,12 @@ func (m *trial) entry(id domain.ResourceID, visibility domain.Visibility, tenant
 	if visibility == domain.Application {
 		entry.App = app(1)
 	}
+	return entry
+}
+
+func (m *trial) staged(id domain.ResourceID) domain.CacheEntry {
+	entry := m.entry(id, domain.Public, m.alice)
+	entry.App = app(1)
 	return entry
 }
 

@@ -13,6 +13,7 @@ func Surveyor(t *testing.T, newMachine func(*testing.T) Machine) {
 	runCases(t, newMachine, []hostCase{
 		{"a new machine has only a boot, which a restart keeps", surveyNew},
 		{"public entries are listed, complete or not", surveyPublic},
+		{"staged and shelved entries are listed with their places", surveyPlaces},
 		{"a public entry is removed from whichever disk has it", removePublicAnywhere},
 		{"what no scrub would find is listed, and can be removed as listed", surveyUnleased},
 	}, []hostCase{
@@ -47,6 +48,23 @@ func surveyPublic(m *trial) {
 	slices.SortFunc(listed, func(a, b domain.CacheEntry) int { return cmp.Compare(a.ID, b.ID) })
 	whole.Name, partial.Name = "", ""
 	equal(m.t, "the public cache", listed, []domain.CacheEntry{whole, partial})
+	for _, entry := range listed {
+		twice(m, m.host.RemoveResource, domain.RemoveResource{Entry: entry})
+	}
+	equal(m.t, "entries after their removal as listed", len(m.survey().Public), 0)
+}
+
+func surveyPlaces(m *trial) {
+	m.claim(m.alice)
+	staged, shelved := m.staged(1), m.entry(2, domain.Public, m.alice)
+	shelved.Shelf = 28
+	m.fetch(staged)
+	m.fetch(shelved)
+	twice(m, m.host.RemoveApp, domain.RemoveApp{App: staged.App, Tenant: m.alice})
+	listed := m.survey().Public
+	slices.SortFunc(listed, func(a, b domain.CacheEntry) int { return cmp.Compare(a.ID, b.ID) })
+	staged.Name, shelved.Name = "", ""
+	equal(m.t, "the public entries", listed, []domain.CacheEntry{staged, shelved})
 	for _, entry := range listed {
 		twice(m, m.host.RemoveResource, domain.RemoveResource{Entry: entry})
 	}

@@ -58,6 +58,14 @@ func hostDetails(effect domain.Effect) string {
 		return fmt.Sprint(entry(e.Entry), " from ", e.Source, " with ", e.Credentials)
 	case domain.CancelFetch:
 		return e.Resource.Subject().String()
+	case domain.Publish:
+		return entry(e.Entry)
+	case domain.CancelPublish:
+		return e.Resource.Subject().String()
+	case domain.DropOriginal:
+		return entry(e.Entry)
+	case domain.CheckDisk:
+		return e.Disk
 	case domain.RemoveResource:
 		return entry(e.Entry)
 	case domain.Launch:

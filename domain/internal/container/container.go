@@ -43,6 +43,7 @@ const (
 	Cleaned
 	Retire
 	Expire
+	Refuse
 )
 
 // Lifecycle is the declaration, compiled.
@@ -55,7 +56,7 @@ var Lifecycle = lifecycle.Compile[State, Trigger](lifecycle.Declaration{
 	},
 	Triggers: []string{
 		Accept: "accept", Admit: "admit", Abort: "abort", Launch: "launch", Launched: "launched", Fail: "fail",
-		Stop: "stop", Force: "force", Exit: "exit", Cleaned: "cleaned", Retire: "retire", Expire: "expire",
+		Stop: "stop", Force: "force", Exit: "exit", Cleaned: "cleaned", Retire: "retire", Expire: "expire", Refuse: "refuse",
 	},
 	Events: fsm.Events{
 		{Name: "accept", Src: []string{"new"}, Dst: "waiting"},
@@ -64,7 +65,8 @@ var Lifecycle = lifecycle.Compile[State, Trigger](lifecycle.Declaration{
 		{Name: "launch", Src: []string{"localizing"}, Dst: "launching"},
 		{Name: "launched", Src: []string{"launching"}, Dst: "running"},
 		{Name: "launched", Src: []string{"cancelling"}, Dst: "stopping"},
-		{Name: "fail", Src: []string{"launching"}, Dst: "killing"},
+		{Name: "refuse", Src: []string{"launching"}, Dst: "localizing"},
+		{Name: "fail", Src: []string{"localizing", "launching"}, Dst: "killing"},
 		{Name: "stop", Src: []string{"launching"}, Dst: "cancelling"},
 		{Name: "stop", Src: []string{"running"}, Dst: "stopping"},
 		{Name: "force", Src: []string{"running", "stopping"}, Dst: "killing"},

@@ -48,8 +48,8 @@ var bugs = []bug{
 		right: "c.withhold(survey.Occupied)", wrong: "",
 	},
 	{
-		name: "private-cache-under-a-pool", file: "domain/caches.go",
-		right: "case visibility == Private && a.tenant.UID == 0:", wrong: "case visibility == Private:",
+		name: "private-cache-under-a-pool", file: "domain/localize.go",
+		right: "case visibility == Private && a.tenant.UID == 0 && !upload:", wrong: "case visibility == Private && !upload:",
 	},
 
 	// Durability.
@@ -77,7 +77,7 @@ var bugs = []bug{
 	// Containers.
 	{
 		name: "kill-in-mid-launch-is-dropped", file: "domain/container.go",
-		right: "case container.Launching, container.Running:\n\t\tt.move(c, container.Stop,", wrong: "case container.Running:\n\t\tt.move(c, container.Stop,",
+		right: "case t.state == container.Launching || t.state == container.Running:", wrong: "case t.state == container.Running:",
 	},
 	{
 		name: "signal-does-not-wait-for-the-launch", file: "domain/container.go",
@@ -112,6 +112,32 @@ var bugs = []bug{
 	{
 		name: "cache-trusted-after-a-reboot", file: "domain/review.go",
 		right: "case since.rebooted: //", wrong: "case false: //",
+	},
+
+	// The shared cache and the disks.
+	{
+		name: "anything-readable-is-published", file: "domain/upload.go",
+		right: "case visibility != Public && !o.Owned && !o.Public:", wrong: "case visibility != Public && false:",
+	},
+	{
+		name: "off-switch-forgotten-at-a-restart", file: "domain/upload.go",
+		right: "case !c.config.SharedCache.allows(r.entry.Visibility):", wrong: "case false:",
+	},
+	{
+		name: "cleanup-does-not-wait-for-the-upload", file: "domain/resource.go",
+		right: "r.state == cache.Gone || r.entry.Staged() && !r.isOffered()", wrong: "r.state == cache.Gone || r.state == cache.Publishing || r.entry.Staged() && !r.isOffered()",
+	},
+	{
+		name: "unpacked-hit-is-uploaded", file: "domain/localize.go",
+		right: " && request.Source.Type == File {", wrong: " {",
+	},
+	{
+		name: "staged-entry-outlives-its-application", file: "domain/app.go",
+		right: "case r.state == cache.Ready && !r.entry.Staged():", wrong: "case r.state == cache.Ready:",
+	},
+	{
+		name: "directory-limit-ignores-subdirectories", file: "domain/caches.go",
+		right: "max(limit-shelvesPerShelf, 1)", wrong: "limit",
 	},
 
 	// These were real.

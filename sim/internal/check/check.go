@@ -26,6 +26,8 @@ const (
 	Once Rule = "once"
 	// Status: a completion is true, and always the same.
 	Status Rule = "status"
+	// Cache: only what may be published is uploaded, staging stays out of the caches, and no directory outgrows its limit.
+	Cache Rule = "cache"
 	// Drain: once faults stop, every container ends and is reported, and every lease, holder and file goes.
 	Drain Rule = "drain"
 )
@@ -100,8 +102,9 @@ type Node struct {
 	store *host.Store
 
 	config  domain.Config
-	open    []*container // whose start has reached the node, and may have been accepted
-	unheard []*container // acknowledged, and not known to the ResourceManager as complete
+	open    []*container        // whose start has reached the node, and may have been accepted
+	unheard []*container        // acknowledged, and not known to the ResourceManager as complete
+	uploads []domain.CacheEntry // that have been issued and not answered
 	// active holds the applications whose files must be kept, since they have run here and not finished.
 	active map[domain.AppID]bool
 	// everInPool holds the uids that any configuration has allowed.
@@ -127,7 +130,7 @@ func (n *Node) Starting(config domain.Config) {
 		n.stopping()
 	}
 	n.config, n.shortestRetention = config, min(n.shortestRetention, config.LogRetention)
-	n.shortestDelay = min(n.shortestDelay, config.DeleteDelay)
+	n.shortestDelay, n.uploads = min(n.shortestDelay, config.DeleteDelay), nil
 }
 
 // stopping notes that the node has reason to end all its work.

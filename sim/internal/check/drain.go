@@ -27,7 +27,7 @@ func (n *Node) Leftover() string {
 	}
 	var cached int64
 	for _, f := range n.host.Files {
-		if f.Kind != host.Cached || f.Entry.Visibility == domain.Application || !f.Whole || n.store.Records[f.Entry.ID.Subject()] == nil {
+		if f.Kind != host.Cached || f.App != (domain.AppID{}) || !f.Whole || n.store.Records[f.Entry.ID.Subject()] == nil {
 			return fmt.Sprintf("%s is still there", f)
 		}
 		cached += f.Size.Bytes
@@ -54,7 +54,7 @@ func (n *Node) leftoverRecord() string {
 				continue
 			}
 		case domain.ResourceRecord:
-			if r.State == "ready" && n.host.Entry(r.Entry.ID) != nil {
+			if r.State == "ready" && (n.host.Entry(r.Entry.ID) != nil || n.host.Vanished[r.Entry.ID]) {
 				continue
 			}
 		}

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"slices"
 	"time"
 
 	"bobbin/domain"
@@ -17,8 +16,14 @@ func (n *Node) Reaching(effect domain.Effect) {
 		n.scrubbing(e.UID)
 	case domain.Launch:
 		n.acting(e.Tenant, "launches a container")
+		n.launching(&e)
 	case domain.Fetch:
-		n.fetching(&e.Entry)
+		n.fetching(&e)
+	case domain.Publish:
+		n.publishing(&e.Entry)
+	case domain.DropOriginal:
+		n.acting(e.Entry.Tenant, "drops an archive")
+		n.disturbing(func(entry domain.CacheEntry) bool { return entry.ID == e.Entry.ID })
 	case domain.RemoveResource:
 		n.acting(e.Entry.Tenant, "removes a resource")
 		n.removingResource(e.Entry.ID)
@@ -88,23 +93,8 @@ func (n *Node) isStuck(app domain.AppID) bool {
 	return n.host.Find(func(f *host.File) bool { return f.App == app && f.Kind != host.Logs && f.Stubborn }) != nil
 }
 
-func (n *Node) fetching(entry *domain.CacheEntry) {
-	n.acting(entry.Tenant, "fetches a resource")
-	if entry.Tenant.UID != 0 && entry.Visibility != domain.Application {
-		n.fail(Isolation, "uid %d gets a %s resource, which would outlive its lease", entry.Tenant.UID, entry.Visibility)
-	}
-	n.removingResource(entry.ID) // a download replaces what is there
-}
-
-func (n *Node) removingResource(id domain.ResourceID) {
-	for _, g := range n.host.Groups {
-		if n.isBusy(g) && slices.ContainsFunc(g.Links, func(link domain.Link) bool { return link.Target.ID == id }) {
-			n.fail(InUse, "%s is removed while %s uses it", id.Subject(), g.ID)
-		}
-	}
-}
-
 func (n *Node) takingFrom(app domain.AppID, what string) {
+	n.disturbing(func(entry domain.CacheEntry) bool { return entry.App == app && !entry.Staged() })
 	if n.active[app] {
 		n.fail(InUse, "%s has not finished, but %s", app, what)
 	}
@@ -144,17 +134,5 @@ func (n *Node) Spawned(g *host.Group, spec *domain.ContainerSpec) {
 	c.ran, c.group = true, g
 	if c.excuses&(appFinished|nodeAborted) == 0 {
 		n.active[g.ID.App()] = true
-	}
-}
-
-func (n *Node) linked(g *host.Group, link domain.Link, request *domain.ResourceRequest) {
-	switch f := n.host.Entry(link.Target.ID); {
-	case f == nil || !f.Whole:
-		n.fail(InUse, "%s starts while its resource %s is missing or incomplete", g.ID, link.Name)
-	case f.Source != request.Source || link.Name != request.Link:
-		n.fail(InUse, "%s asked for %s and got %s", g.ID, request.Source, f.Source)
-	case request.Visibility != domain.Public && f.Owner != g.Tenant,
-		request.Visibility == domain.Application && f.App != g.ID.App():
-		n.fail(Isolation, "%s is given %s, which is not its own", g.ID, f)
 	}
 }

@@ -55,6 +55,8 @@ func (n *Node) Issued(effect domain.Effect) {
 		if n.container(e.Container).excuses&stopAcknowledged != 0 {
 			n.fail(Once, "%s is launched after its stop was acknowledged", e.Container)
 		}
+	case domain.Publish:
+		n.uploads = append(n.uploads, e.Entry)
 	case domain.SendSignal:
 		if c := n.container(e.Container); e.Signal == domain.SignalKill && c.excuses&^(codeLost|termAsked) == 0 {
 			n.fail(Status, "%s is killed for no reason", e.Container)
@@ -149,6 +151,10 @@ func (n *Node) Told(event domain.Event) {
 		if !n.config.Recover || !n.config.Supervised {
 			n.stopping()
 		}
+	case domain.Published:
+		n.uploads = slices.DeleteFunc(n.uploads, func(entry domain.CacheEntry) bool { return entry.ID == e.Resource })
+	case domain.LaunchRefused:
+		n.container(e.Container).excuses |= launchFailed
 	case domain.Finished:
 		if id, ok := e.Subject.Container(); ok && e.Task == domain.TaskLaunch && e.Err != "" {
 			n.container(id).excuses |= launchFailed

@@ -21,6 +21,9 @@ const (
 	Scrub
 	Fetch
 	RemoveResource
+	Publish
+	DropOriginal
+	CheckDisk
 	Launch
 	Await
 	SendSignal
@@ -43,6 +46,7 @@ var OpNames = []string{
 	Load: "load", Commit: "commit", Register: "register", Heartbeat: "heartbeat", Unregister: "unregister",
 	Claim: "claim", Scrub: "scrub", Fetch: "fetch", RemoveResource: "remove-resource", Launch: "launch", Await: "await",
 	SendSignal: "send-signal", RemoveContainer: "remove-container", RemoveApp: "remove-app",
+	Publish: "publish", DropOriginal: "drop-original", CheckDisk: "check-disk",
 	HandOverApp: "hand-over-app", RemoveKeptApp: "remove-kept-app",
 	HandOverLogs: "hand-over-logs", RemoveLogs: "remove-logs", Start: "start", Stop: "stop", Status: "status", Signal: "signal",
 }
@@ -58,7 +62,7 @@ func (op Op) ViaNetwork() bool { return op >= Register && op <= Unregister || op
 // Duration is how long the call takes when nothing is amiss.
 func (op Op) Duration() time.Duration {
 	switch op {
-	case Fetch:
+	case Fetch, Publish:
 		return 40 * time.Millisecond
 	case Load, Scrub, RemoveApp:
 		return 10 * time.Millisecond
@@ -86,6 +90,12 @@ func Classify(job *ports.Job) (Op, domain.Subject) {
 		return Fetch, e.Entry.ID.Subject()
 	case domain.RemoveResource:
 		return RemoveResource, e.Entry.ID.Subject()
+	case domain.Publish:
+		return Publish, e.Entry.ID.Subject()
+	case domain.DropOriginal:
+		return DropOriginal, e.Entry.ID.Subject()
+	case domain.CheckDisk:
+		return CheckDisk, e.Number.Subject()
 	case domain.Launch:
 		return Launch, e.Container.Subject()
 	case domain.Await:

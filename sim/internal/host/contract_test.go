@@ -21,6 +21,8 @@ func TestHostKeepsTheContracts(t *testing.T) {
 			t.Run("Accounts", func(t *testing.T) { porttest.Accounts(t, newMachine) })
 			t.Run("Containers", func(t *testing.T) { porttest.Containers(t, newMachine) })
 			t.Run("Resources", func(t *testing.T) { porttest.Resources(t, newMachine) })
+			t.Run("Publisher", func(t *testing.T) { porttest.Publisher(t, newMachine) })
+			t.Run("LocalDisks", func(t *testing.T) { porttest.LocalDisks(t, newMachine) })
 			t.Run("Keeper", func(t *testing.T) { porttest.Keeper(t, newMachine) })
 			t.Run("Directories", func(t *testing.T) { porttest.Directories(t, newMachine) })
 		})
@@ -42,6 +44,7 @@ type machine struct {
 	programs map[domain.ContainerID]porttest.Program
 	runs     map[domain.ContainerID]int
 	files    map[domain.Source]host.Size
+	shared   host.SharedCache
 }
 
 func newMachine(t *testing.T, pool []domain.UID) porttest.Machine {
@@ -128,10 +131,12 @@ func (m *machine) Program(id domain.ContainerID) host.Program {
 	return program
 }
 
-func (m *machine) Download(source domain.Source) (host.Size, bool) {
+func (m *machine) Download(source domain.Source) (host.Size, domain.Origin, bool) {
 	size, exists := m.files[source]
-	return size, exists
+	return size, domain.Origin{Public: true}, exists
 }
+
+func (m *machine) Upload(f *host.File) domain.Publication { return m.shared.Add(f.Entry.Name) }
 
 func (m *machine) Spawned(g *host.Group) {
 	m.runs[g.ID]++

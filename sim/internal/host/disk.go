@@ -67,6 +67,8 @@ type File struct {
 	Size  Size
 	// Whole is false for a download that was cut short, torn or partly deleted.
 	Whole bool
+	// Original means that an unpacked archive still has its own bytes beside it.
+	Original bool
 	// Stubborn means that a call to remove it, or hand it over, has failed.
 	Stubborn bool
 	// HandedOver is when logs became the node's, if they have.
@@ -162,55 +164,10 @@ func (h *Host) removeCall(match func(*File) bool) error {
 	return err
 }
 
-// Fetch implements [ports.Resources].
-func (h *Host) Fetch(ctx context.Context, fetch domain.Fetch, _ []byte) (domain.Download, error) {
-	begun, whole, err := h.Outcome()
-	if ctx.Err() != nil {
-		return domain.Download{}, ctx.Err()
-	}
-	if !begun {
-		return domain.Download{}, err
-	}
-	entry := fetch.Entry
-	if err := h.admit(entry.Tenant); err != nil {
-		return domain.Download{}, err
-	}
-	size, exists := h.outside.Download(fetch.Source)
-	if !exists { // by then the entry's directory has been made
-		size, whole, err = directory, false, errors.New("no such file")
-	}
-	disk := h.disk(entry.Disk)
-	failure := h.remove(true, true, func(f *File) bool { return f.Kind == Cached && f.Entry.ID == entry.ID })
-	if failure == nil && entry.Visibility == domain.Application {
-		failure = h.ensure(AppDir, entry.App, entry.Tenant, disk)
-	}
-	if failure == nil {
-		failure = h.create(&File{Kind: Cached, App: entry.App, Entry: entry, Source: fetch.Source, Owner: entry.Tenant, Disk: disk, Size: size, Whole: whole})
-	}
-	if failure != nil {
-		return domain.Download{}, failure
-	}
-	return domain.Download{Bytes: size.Bytes}, err
-}
-
-// RemoveResource implements [ports.Resources].
-func (h *Host) RemoveResource(_ context.Context, remove domain.RemoveResource) error {
-	f := h.Entry(remove.Entry.ID)
-	if f != nil && f.Owner.UID != remove.Entry.Tenant.UID {
-		f = nil
-	}
-	err := h.removeCall(func(other *File) bool { return other == f })
-	if f != nil && f.Entry.Visibility == domain.Public && h.Entry(f.Entry.ID) == nil {
-		f.changed = h.agenda.Now()
-		h.unsynced = append(slices.DeleteFunc(h.unsynced, func(old *File) bool { return !h.isRecent(old.changed) }), f)
-	}
-	return err
-}
-
 // RemoveApp implements [ports.Directories].
 func (h *Host) RemoveApp(_ context.Context, remove domain.RemoveApp) error {
 	return h.removeCall(func(f *File) bool {
-		return f.Kind != Logs && f.Kind != Kept && f.App == remove.App && f.Owner.UID == remove.Tenant.UID
+		return f.Kind != Logs && f.Kind != Kept && !f.Entry.Staged() && f.App == remove.App && f.Owner.UID == remove.Tenant.UID
 	})
 }
 

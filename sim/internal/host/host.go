@@ -27,6 +27,8 @@ type Host struct {
 	Tenants map[domain.UID]string
 	// Squatted holds the uids that another node on this machine has claimed.
 	Squatted map[domain.UID]bool
+	// Vanished holds the cache entries that were deleted behind the node's back.
+	Vanished map[domain.ResourceID]bool
 	Boot     int
 
 	agenda    *agenda.Agenda
@@ -39,8 +41,10 @@ type Host struct {
 type Outside interface {
 	// Program says what a container's command does.
 	Program(id domain.ContainerID) Program
-	// Download returns a source's size, or false if there is no such file.
-	Download(source domain.Source) (Size, bool)
+	// Download returns a source's size and origin, or false if there is no such file.
+	Download(source domain.Source) (Size, domain.Origin, bool)
+	// Upload puts a file's source in the shared cache.
+	Upload(f *File) domain.Publication
 	// Spawned and Died tell of a container's command.
 	Spawned(g *Group)
 	Died(g *Group)
@@ -48,7 +52,10 @@ type Outside interface {
 
 // New returns a machine with empty disks.
 func New(clock *agenda.Agenda, outside Outside, disks int, capacity Size) *Host {
-	h := &Host{agenda: clock, outside: outside, Tenants: map[domain.UID]string{}, Squatted: map[domain.UID]bool{}}
+	h := &Host{
+		agenda: clock, outside: outside,
+		Tenants: map[domain.UID]string{}, Squatted: map[domain.UID]bool{}, Vanished: map[domain.ResourceID]bool{},
+	}
 	for i := range disks {
 		h.Disks = append(h.Disks, &Disk{Name: "/disk" + strconv.Itoa(i+1), Capacity: capacity})
 	}
@@ -69,7 +76,7 @@ func (h *Host) Survey(context.Context) (domain.Survey, error) {
 	survey := domain.Survey{Boot: "boot-" + strconv.Itoa(h.Boot), Occupied: slices.Sorted(maps.Keys(h.Tenants))}
 	for _, f := range h.Files {
 		if f.Kind == Cached && f.Entry.Visibility == domain.Public {
-			survey.Public = append(survey.Public, domain.CacheEntry{ID: f.Entry.ID, Disk: f.Disk.Name, Visibility: domain.Public})
+			survey.Public = append(survey.Public, f.place())
 		}
 	}
 	h.surveyUnleased(&survey)

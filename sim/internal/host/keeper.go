@@ -45,7 +45,7 @@ func (h *Host) surveyUnleased(survey *domain.Survey) {
 		case f.Kind == Kept:
 			survey.Kept = append(survey.Kept, f.App)
 		case f.Kind == Cached && f.Entry.Visibility == domain.Private:
-			survey.Private = append(survey.Private, domain.CacheEntry{ID: f.Entry.ID, Disk: f.Disk.Name, Visibility: domain.Private, Tenant: f.Owner})
+			survey.Private = append(survey.Private, f.place())
 		}
 	}
 }

@@ -85,6 +85,11 @@ func (h *Host) Launch(_ context.Context, launch domain.Launch, secrets *ports.La
 	if !begun || h.groupAt(launch.Placement) != nil {
 		return err
 	}
+	for _, link := range launch.Links {
+		if f := h.Entry(link.Target.ID); f == nil || f.Disk.Broken {
+			return &ports.MissingError{Resource: link.Target.ID}
+		}
+	}
 	program := h.outside.Program(id)
 	if failure := h.makeDirectories(&launch, program.Writes); failure != nil {
 		return failure
@@ -111,9 +116,11 @@ func (h *Host) makeDirectories(launch *domain.Launch, size Size) error {
 	if g := h.Group(launch.Container); g != nil {
 		return fmt.Errorf("its logs belong to uid %d", g.Tenant.UID)
 	}
-	for _, disk := range h.Disks { // a container gets directories on all
-		if err := disk.room(directory); err != nil {
-			return err
+	for _, dirs := range [...][]string{launch.LocalDirs, launch.LogDirs} { // a container gets directories on all
+		for _, dir := range dirs {
+			if err := h.disk(dir).room(directory); err != nil {
+				return err
+			}
 		}
 	}
 	id, disk := launch.Container, h.disk(launch.LocalDirs[0])

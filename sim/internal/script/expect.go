@@ -22,7 +22,10 @@ var states = sync.OnceValue(func() map[Kind][]string {
 		KindNode: {NodeDown}, KindFile: {NoState}, KindApp: {NoState}, KindContainer: {NoState},
 		KindJob: {string(cluster.JobRunning), string(cluster.JobSucceeded), string(cluster.JobFailed)},
 	}
-	kinds := map[string]Kind{"node": KindNode, "application": KindApp, "container": KindContainer, "lease": KindUID, "resource": KindFile}
+	kinds := map[string]Kind{
+		"node": KindNode, "application": KindApp, "container": KindContainer, "lease": KindUID, "resource": KindFile,
+		"disk": KindDisk,
+	}
 	for _, lifecycle := range domain.Lifecycles() {
 		kind := kinds[lifecycle.Name]
 		for _, t := range lifecycle.Transitions {
@@ -65,18 +68,22 @@ var properties = map[Kind][]property{
 	},
 	KindApp:  {{"files", asNumber}, {"logs", asNumber}, {"kept", asNumber}},
 	KindUID:  {{"user", asText}, {"says", asText}, {"files", asNumber}, {"processes", asNumber}},
-	KindFile: {{"fetches", asNumber}, {"copies", asNumber}},
+	KindFile: {{"fetches", asNumber}, {"copies", asNumber}, {"staged", asNumber}, {"originals", asNumber}, {"uploads", asNumber}, {"says", asText}},
+	KindDisk: {{"entries", asNumber}, {"shelves", asNumber}},
 	KindNode: {{"aborts", asNumber}, {"records", asNumber}},
 }
 
 func readExpect(l *line, patient bool) Action {
-	name := l.refer(l.word("a name"), KindContainer, KindApp, KindJob, KindFile, KindUID, KindNode)
+	name := l.refer(l.word("a name"), KindContainer, KindApp, KindJob, KindFile, KindUID, KindNode, KindDisk)
 	e := Expect{Patient: patient, Kind: l.kindOf(name), Name: name}
 	switch e.Kind {
 	case KindNode:
 		e.Node = l.nodeNamed("", name)
 	case KindUID:
 		e.UID, e.Node = l.uidNamed(name), l.on()
+	case KindDisk:
+		number := l.between(1, int64(l.scenario.Cluster.Disks))("the disk", name[len("disk"):])
+		e.Disk, e.Node = domain.DiskNumber(number), l.on()
 	case KindApp, KindFile:
 		e.Node = l.on()
 	}

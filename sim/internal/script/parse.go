@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"bobbin/domain"
 	"bobbin/sim/internal/cluster"
 	"bobbin/sim/internal/host"
 )
@@ -26,7 +27,10 @@ func Parse(file string, content []byte) (*Scenario, error) {
 			Nodes: 1, Disks: 1, Disk: host.Size{Bytes: 100 << 30, Inodes: 10_000_000},
 			Settings: cluster.Settings{Slots: 8, Heartbeat: time.Second, TokenLife: 10 * time.Minute, PreserveWork: true},
 		},
-		Node: Node{Pool: 2, PoolWait: 30 * time.Second, Retention: time.Minute, Cache: 10 << 30, Recovery: true},
+		Node: Node{
+			Pool: 2, PoolWait: 30 * time.Second, Retention: time.Minute, Cache: 10 << 30, Recovery: true,
+			FilesPerDirectory: 8192, SharedCache: domain.SharedCache{NonPublic: true, Wait: 30 * time.Second},
+		},
 	}}
 	var mistakes []error
 	note := func(line int, problem string) {

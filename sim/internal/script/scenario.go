@@ -34,17 +34,22 @@ type Cluster struct {
 	// Jitter seeds the times that calls take. With zero they are fixed.
 	Jitter uint64
 	Disks  int
-	Disk   host.Size
+	// LogDisks is how many of them, from the first, hold logs. Zero means all.
+	LogDisks int
+	Disk     host.Size
 }
 
 // Node is what the statements "node" and "reconfigure" set.
 type Node struct {
-	Pool                 int // of the uids from 1 up
-	PoolWait             time.Duration
-	DeleteDelay          time.Duration
-	Retention            time.Duration
-	Cache                int64
-	Recovery, Supervised bool
+	Pool                   int // of the uids from 1 up
+	PoolWait               time.Duration
+	DeleteDelay            time.Duration
+	Retention              time.Duration
+	Cache                  int64
+	EvictEvery, CheckDisks time.Duration
+	FilesPerDirectory      int
+	SharedCache            domain.SharedCache
+	Recovery, Supervised   bool
 }
 
 // Step is one line.
@@ -66,6 +71,21 @@ type File struct {
 	Size       host.Size
 	Visibility domain.Visibility
 	Missing    bool
+	Archive    bool
+	// Foreign means that submitters can read it, but it is neither theirs nor public.
+	Foreign bool
+}
+
+// Need is a container's request for a file.
+type Need struct {
+	File   string
+	Upload bool
+}
+
+// Vanish deletes a node's downloads of a file behind its back.
+type Vanish struct {
+	Node int
+	File string
 }
 
 // App submits an application that the scenario drives by hand.
@@ -76,7 +96,7 @@ type Start struct {
 	Name, App              string
 	Node                   int
 	Program                host.Program
-	Needs                  []string
+	Needs                  []Need
 	Opportunistic, Expired bool
 }
 
@@ -102,7 +122,7 @@ type Finish struct{ App string }
 type Job struct {
 	Name, User string
 	Spec       cluster.JobSpec
-	Needs      []string
+	Needs      []Need
 }
 
 // Workload submits jobs at random, in the background.
@@ -111,7 +131,7 @@ type Workload struct {
 	Every, For time.Duration
 	Tasks      Range[int64]
 	Runs       Range[time.Duration]
-	Needs      []string
+	Needs      []Need
 	Seed       uint64
 	// Failures and Attempts are each job's budgets.
 	Failures, Attempts int
@@ -190,8 +210,9 @@ type Expect struct {
 	Patient bool
 	Kind    Kind
 	Name    string
-	Node    int        // of a uid, file or application, or the node itself
-	UID     domain.UID // if Kind is KindUID
+	Node    int               // of a uid, disk, file or application, or the node itself
+	UID     domain.UID        // if Kind is KindUID
+	Disk    domain.DiskNumber // if Kind is KindDisk
 	Facts   []Fact
 }
 
@@ -201,12 +222,13 @@ type Fact struct{ Key, Value string }
 // Kind is what a name stands for.
 type Kind string
 
-// The kinds. Nodes and uids need no declaration.
+// The kinds. Nodes, uids and disks need no declaration.
 const (
 	KindNode      Kind = "node"
 	KindUID       Kind = "uid"
 	KindFile      Kind = "file"
 	KindApp       Kind = "application"
 	KindContainer Kind = "container"
+	KindDisk      Kind = "disk"
 	KindJob       Kind = "job"
 )

@@ -145,6 +145,9 @@ func (l *line) kindOf(name string) Kind {
 	if _, ok := numbered(name, "uid"); ok {
 		return KindUID
 	}
+	if _, ok := numbered(name, "disk"); ok {
+		return KindDisk
+	}
 	return l.names[name]
 }
 
@@ -187,12 +190,13 @@ func (l *line) refer(name string, kinds ...Kind) string {
 
 func (l *line) container() string { return l.refer(l.word("a container"), KindContainer) }
 
-func (l *line) needs() []string {
-	return read(l, "needs", nil, func(_, list string) []string {
-		names := strings.FieldsFunc(list, func(r rune) bool { return r == ',' })
-		for _, name := range names {
-			l.refer(name, KindFile)
+// needs reads the files of a container. To upload one is to need it.
+func (l *line) needs() (needs []Need) {
+	for _, key := range []string{"needs", "uploads"} {
+		list, _ := l.option(key)
+		for _, name := range strings.FieldsFunc(list, func(r rune) bool { return r == ',' }) {
+			needs = append(needs, Need{File: l.refer(name, KindFile), Upload: key == "uploads"})
 		}
-		return names
-	})
+	}
+	return needs
 }

@@ -49,6 +49,7 @@ var verbs = map[string]func(*line) Action{
 	"jump":         func(l *line) Action { return Jump{By: l.signedTime("jump", l.word("a time")), Node: l.on()} },
 	"fill-disk":    func(l *line) Action { return Disk{Disk: l.disk(), Node: l.on()} },
 	"break-disk":   func(l *line) Action { return Disk{Disk: l.disk(), Node: l.on(), Break: true} },
+	"vanish":       func(l *line) Action { return Vanish{File: l.refer(l.word("a file"), KindFile), Node: l.on()} },
 	"squat":        func(l *line) Action { return Squat{UID: l.uidNamed(l.word("a uid")), Node: l.on()} },
 	"litter":       func(l *line) Action { return Litter{UID: l.uidNamed(l.word("a uid")), Node: l.on()} },
 	"lose-store":   func(l *line) Action { return LoseStore{Node: l.on()} },
@@ -72,6 +73,7 @@ func readCluster(l *line) Action {
 	c.TokenLife = read(l, "token-life", c.TokenLife, l.positiveTime)
 	c.PreserveWork = l.flag("preserve-work", c.PreserveWork)
 	c.Disks = l.number("disks", c.Disks, 1, 64)
+	c.LogDisks = min(l.number("log-disks", c.LogDisks, 1, 64), c.Disks)
 	c.Disk.Bytes = read(l, "disk-size", c.Disk.Bytes, l.bytes)
 	c.Disk.Inodes = read(l, "disk-inodes", c.Disk.Inodes, l.between(0, maxCount))
 	c.Jitter = l.seed("jitter", c.Jitter)
@@ -80,13 +82,21 @@ func readCluster(l *line) Action {
 
 func (l *line) nodeSettings(n Node) Node {
 	return Node{
-		Pool:        l.number("pool", n.Pool, 0, maxPool),
-		PoolWait:    read(l, "pool-wait", n.PoolWait, l.time),
-		DeleteDelay: read(l, "delete-delay", n.DeleteDelay, l.time),
-		Retention:   read(l, "retention", n.Retention, l.time),
-		Cache:       read(l, "cache", n.Cache, l.bytes),
-		Recovery:    l.flag("recovery", n.Recovery),
-		Supervised:  l.flag("supervised", n.Supervised),
+		Pool:              l.number("pool", n.Pool, 0, maxPool),
+		PoolWait:          read(l, "pool-wait", n.PoolWait, l.time),
+		DeleteDelay:       read(l, "delete-delay", n.DeleteDelay, l.time),
+		Retention:         read(l, "retention", n.Retention, l.time),
+		Cache:             read(l, "cache", n.Cache, l.bytes),
+		EvictEvery:        read(l, "evict-every", n.EvictEvery, l.time),
+		CheckDisks:        read(l, "check-disks", n.CheckDisks, l.time),
+		FilesPerDirectory: l.number("files-per-directory", n.FilesPerDirectory, 27, maxCount),
+		SharedCache: domain.SharedCache{
+			Enabled:   l.flag("shared-cache", n.SharedCache.Enabled),
+			NonPublic: l.flag("upload-non-public", n.SharedCache.NonPublic),
+			Wait:      read(l, "upload-wait", n.SharedCache.Wait, l.time),
+		},
+		Recovery:   l.flag("recovery", n.Recovery),
+		Supervised: l.flag("supervised", n.Supervised),
 	}
 }
 
@@ -108,7 +118,7 @@ func readFile(l *line) Action {
 		Visibility: read(l, "visibility", domain.Application, func(key, text string) domain.Visibility {
 			return domain.Visibility(strings.ToUpper(visibilities[l.choose(key, text, visibilities)]))
 		}),
-		Missing: l.flag("missing", false),
+		Missing: l.flag("missing", false), Archive: l.flag("archive", false), Foreign: l.flag("foreign", false),
 	}
 }
 

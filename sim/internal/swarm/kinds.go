@@ -40,6 +40,7 @@ var Kinds = []Kind{
 	{Name: "reconfigure", Write: (*Writer).reconfigure, weight: 1},
 	{Name: "jump", Write: onNode("jump 3s", "jump -3s", "jump 30s", "jump -30s"), weight: 1},
 	{Name: "disk", Write: (*Writer).disk, weight: 1},
+	{Name: "vanish", Write: func(w *Writer) string { return "vanish " + pick(w, w.files...) + w.on() }, weight: 1},
 	{Name: "squat", Write: onNode("squat uid1", "squat uid2", "squat uid3"), weight: 1},
 	{Name: "litter", Write: onNode("litter uid1", "litter uid2", "litter uid3"), weight: 1},
 	{Name: "lose-store", Write: func(w *Writer) string { return w.sometimes(3, "lose-store"+w.on()) }, weight: 1},
@@ -120,10 +121,14 @@ func (w *Writer) needs() string {
 	for range pick(w, 0, 1, 1, 2, 3) {
 		files = append(files, pick(w, w.files...))
 	}
-	if len(files) == 0 {
-		return ""
+	var options string
+	if len(files) > 0 {
+		options = " needs=" + strings.Join(files, ",")
 	}
-	return " needs=" + strings.Join(files, ",")
+	if w.uploads {
+		options += w.sometimes(2, " uploads="+pick(w, w.files...))
+	}
+	return options
 }
 
 // about writes a step about one of the latest containers, which are the likeliest to be in mid-change.
@@ -168,7 +173,8 @@ func crash(victim string) func(*Writer) string {
 }
 
 func (w *Writer) reconfigure() string {
-	return "reconfigure" + w.on() + pick(w, " pool=1", " pool=2", " pool=3", " pool=0", " recovery=off", " recovery=on", " delete-delay=0s", " delete-delay=1s")
+	return "reconfigure" + w.on() + pick(w, " pool=1", " pool=2", " pool=3", " pool=0", " recovery=off", " recovery=on", " delete-delay=0s", " delete-delay=1s",
+		" shared-cache=off", " upload-non-public=off")
 }
 
 func (w *Writer) disk() string {

@@ -20,16 +20,16 @@ type Chooser interface {
 
 // Writer writes a scenario, one line at a time.
 type Writer struct {
-	random       Chooser
-	nodes, disks int
-	pool         int
-	users        int
-	unhurried    bool
-	files        []string
-	apps         []string // that have not finished
-	allApps      int
-	containers   int
-	jobs         int
+	random             Chooser
+	nodes, disks       int
+	pool               int
+	users              int
+	unhurried, uploads bool
+	files              []string
+	apps               []string // that have not finished
+	allApps            int
+	containers         int
+	jobs               int
 }
 
 // NewWriter returns a writer, and the lines that set its cluster up.
@@ -43,19 +43,29 @@ func NewWriter(random Chooser) (*Writer, []string) {
 		tokenLife, poolWait, retention = "10m", "30s", "5m"
 	}
 	lines := []string{
-		fmt.Sprintf("cluster nodes=%d disks=%d token-life=%s jitter=%d%s%s", w.nodes, w.disks, tokenLife,
-			random.IntN(1<<30), w.sometimes(6, " preserve-work=off"), w.sometimes(8, " disk-size=12M", " disk-inodes=40")),
+		fmt.Sprintf("cluster nodes=%d disks=%d token-life=%s jitter=%d%s%s%s", w.nodes, w.disks, tokenLife,
+			random.IntN(1<<30), w.sometimes(6, " preserve-work=off"), w.sometimes(8, " disk-size=12M", " disk-inodes=40"),
+			w.sometimes(2, " log-disks=1")),
 		fmt.Sprintf("node pool=%d pool-wait=%s retention=%s cache=%s%s%s%s", w.pool, poolWait, retention,
 			pick(w, "3M", "0", "1G"), w.sometimes(5, " recovery=off"), w.sometimes(3, " supervised"),
-			w.sometimes(4, " delete-delay=3s", " delete-delay=200ms")),
+			w.sometimes(4, " delete-delay=3s", " delete-delay=200ms")+w.cacheSettings()),
 	}
 	for i := range 1 + random.IntN(5) {
 		name := fmt.Sprintf("f%d", i+1)
 		w.files = append(w.files, name)
-		lines = append(lines, fmt.Sprintf("file %s visibility=%s%s%s", name, pick(w, "public", "application", "private"),
-			w.sometimes(4, " size=2M inodes=10"), w.sometimes(12, " missing")))
+		lines = append(lines, fmt.Sprintf("file %s visibility=%s%s%s%s%s", name, pick(w, "public", "application", "private"),
+			w.sometimes(4, " size=2M inodes=10"), w.sometimes(12, " missing"), w.sometimes(3, " archive"), w.sometimes(4, " foreign")))
 	}
 	return w, lines
+}
+
+func (w *Writer) cacheSettings() string {
+	settings := w.sometimes(3, " evict-every=1s", " evict-every=20s") + w.sometimes(2, " check-disks=2s", " check-disks=2m") +
+		w.sometimes(3, " files-per-directory=27", " files-per-directory=28")
+	if w.uploads = w.sometimes(2, "uploads") != ""; w.uploads {
+		settings += " shared-cache" + pick(w, "", " upload-wait=20ms", " upload-wait=1s") + w.sometimes(5, " upload-non-public=off")
+	}
+	return settings
 }
 
 // Kind is one kind of step.

@@ -25,6 +25,8 @@ type origin struct {
 const (
 	taskTimer     domain.Task = "timer"
 	taskFetch     domain.Task = "fetch"
+	taskPublish   domain.Task = "publish"
+	taskCheckDisk domain.Task = "check-disk"
 	taskAwait     domain.Task = "await"
 	taskRegister  domain.Task = "register"
 	taskHeartbeat domain.Task = "heartbeat"
@@ -76,6 +78,12 @@ func questionOf(effect domain.Effect) (q question, ok bool) {
 		q = question{task: taskFetch, subject: e.Entry.ID.Subject()}
 	case domain.RemoveResource:
 		q = question{task: domain.TaskRemoveResource, subject: e.Entry.ID.Subject()}
+	case domain.Publish:
+		q = question{task: taskPublish, subject: e.Entry.ID.Subject()}
+	case domain.DropOriginal:
+		q = question{task: domain.TaskDropOriginal, subject: e.Entry.ID.Subject()}
+	case domain.CheckDisk:
+		q = question{task: taskCheckDisk, subject: e.Number.Subject()}
 	case domain.Launch:
 		q = question{task: domain.TaskLaunch, subject: e.Container.Subject()}
 	case domain.Await:
@@ -113,6 +121,12 @@ func answeredBy(event domain.Event) question {
 		return question{task: e.Task, subject: e.Subject}
 	case domain.Fetched:
 		return question{task: taskFetch, subject: e.Resource.Subject()}
+	case domain.Published:
+		return question{task: taskPublish, subject: e.Resource.Subject()}
+	case domain.DiskChecked:
+		return question{task: taskCheckDisk, subject: e.Number.Subject()}
+	case domain.LaunchRefused:
+		return question{task: domain.TaskLaunch, subject: e.Container.Subject()}
 	case domain.Exited:
 		return question{task: taskAwait, subject: e.Container.Subject()}
 	case domain.Registered:

@@ -24,6 +24,8 @@ func (n *node) wordEffect(effect domain.Effect) action {
 		a.party, a.text, a.failed = partyApplication, n.wordReply(e), e.Refusal != nil
 	case domain.CancelFetch:
 		a.party, a.text = partyHost, "cancel the fetch of "+n.nameOf(e.Resource.Subject())
+	case domain.CancelPublish:
+		a.party, a.text = partyHost, "cancel the upload of "+n.nameOf(e.Resource.Subject())
 	case domain.Halt:
 		a.text, a.failed = "halt"+n.because(e.Err), e.Err != ""
 	default:
@@ -42,6 +44,9 @@ func (n *node) wordParticulars(effect domain.Effect) string {
 	case domain.Claim:
 		return " for " + printable(e.Tenant.User)
 	case domain.Fetch:
+		if e.Entry.Staged() {
+			return " (staged)"
+		}
 		return " (" + printable(strings.ToLower(string(e.Entry.Visibility))) + ")" + n.wordTenant(e.Entry.Tenant)
 	case domain.Launch:
 		return n.wordTenant(e.Tenant)

@@ -29,6 +29,12 @@ func (n *node) wordEvent(event domain.Event) message {
 		return n.result(answeredBy(e), e.Err, "")
 	case domain.Fetched:
 		return n.result(answeredBy(e), e.Err, " ("+wordBytes(e.Download.Bytes)+")")
+	case domain.Published:
+		return n.result(answeredBy(e), e.Err, "")
+	case domain.DiskChecked:
+		return n.result(answeredBy(e), e.Err, " ("+wordBytes(e.Space.FreeBytes)+" free)")
+	case domain.LaunchRefused:
+		return n.result(answeredBy(e), e.Missing.Subject().String()+" has gone", "")
 	case domain.Exited:
 		return n.result(answeredBy(e), e.Err, wordExit(e.Exit))
 	case domain.Registered:

@@ -18,7 +18,7 @@ func TestAClickShowsTheCausesAndTheState(t *testing.T) {
 	page.want(".lane.container b", "c1", "c2")
 	page.want(".lane.lease b", "uid1")
 	page.want(".lane.resource b", "job.jar")
-	page.want(".lane.resource .bar", "fetching", "ready", "removing")
+	page.want(".lane.resource .bar", "fetching", "ready")
 	if crashes, scrubs := len(page.texts(".lane.node .mark.fault")), len(page.texts(".lane.lease .mark.fault")); crashes != 1 || scrubs != 6 {
 		t.Errorf("the node has %d fault marks and the lease %d, want 1 and 6", crashes, scrubs)
 	}

@@ -10,6 +10,10 @@ import (
 func isRoutine(event domain.Event, effects []domain.Effect) bool {
 	switch e := event.(type) {
 	case domain.TimerFired:
+	case domain.DiskChecked:
+		if e.Err != "" {
+			return false
+		}
 	case domain.HeartbeatAnswered:
 		if e.Err != "" || hasOrders(&e.Orders) {
 			return false
@@ -18,8 +22,12 @@ func isRoutine(event domain.Event, effects []domain.Effect) bool {
 		return false
 	}
 	for _, effect := range effects {
-		if _, timer := effect.(domain.SetTimer); !timer && !isIdleHeartbeat(effect) {
-			return false
+		switch effect.(type) {
+		case domain.SetTimer, domain.CheckDisk:
+		default:
+			if !isIdleHeartbeat(effect) {
+				return false
+			}
 		}
 	}
 	return true

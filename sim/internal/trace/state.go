@@ -33,7 +33,10 @@ const (
 	stateRetired  = "retired"
 	stateFree     = "free"
 	stateGone     = "gone"
+	stateSound    = "sound"
 )
+
+const kindDisk = "disk"
 
 // triggerRestore marks a change that is no transition.
 const triggerRestore = "restore"
@@ -106,6 +109,9 @@ func stateWithoutRecord(id domain.Subject) (state, detail string) {
 	}
 	if _, ok := id.UID(); ok {
 		return stateFree, "not stored"
+	}
+	if id.Kind() == kindDisk {
+		return stateSound, "not stored"
 	}
 	return stateGone, "not stored"
 }

@@ -14,18 +14,20 @@ import (
 
 // memory is what expectations need to know of a node's past.
 type memory struct {
-	changes  map[domain.Subject]*domain.Changed // the last of each, if the scenario expects anything
-	outcomes map[domain.Subject]domain.Outcome
-	newest   map[string]domain.Subject // the last download of each file
-	fetches  map[string]int
-	launches map[domain.ContainerID][]domain.UID
+	changes          map[domain.Subject]*domain.Changed // the last of each, if the scenario expects anything
+	outcomes         map[domain.Subject]domain.Outcome
+	newest           map[string]domain.Subject // the last download of each file
+	fetches, uploads map[string]int
+	said             map[domain.Subject]string // the last detail of each one's transitions
+	launches         map[domain.ContainerID][]domain.UID
 }
 
-func newMemory() memory { return memory{fetches: map[string]int{}} }
+func newMemory() memory { return memory{fetches: map[string]int{}, uploads: map[string]int{}} }
 
 // remember makes room for all that a sweep has no use for.
 func (m *memory) remember() {
 	m.changes, m.outcomes = map[domain.Subject]*domain.Changed{}, map[domain.Subject]domain.Outcome{}
+	m.said = map[domain.Subject]string{}
 	m.newest, m.launches = map[string]domain.Subject{}, map[domain.ContainerID][]domain.UID{}
 }
 
@@ -34,7 +36,7 @@ func (m *memory) observe(w *World, effects []domain.Effect) {
 		switch e := effect.(type) {
 		case domain.Changed:
 			if _, named := w.names[e.Subject]; named || e.Subject.Kind() != "container" {
-				m.changes[e.Subject] = &e
+				m.changes[e.Subject], m.said[e.Subject] = &e, cmp.Or(e.Detail, m.said[e.Subject])
 			}
 		case domain.Fetch:
 			m.newest[e.Entry.Name] = e.Entry.ID.Subject()
@@ -98,6 +100,8 @@ func (w *World) property(e script.Expect, key string) string {
 		return n.appProperty(w.apps[e.Name].ID, key)
 	case script.KindUID:
 		return n.uidProperty(e.UID, key)
+	case script.KindDisk:
+		return n.diskProperty(e.Disk, key)
 	case script.KindFile:
 		return n.fileProperty(e.Name, key)
 	default:
@@ -163,10 +167,35 @@ func (n *node) fileProperty(name, key string) string {
 		return strconv.Itoa(n.memory.fetches[name])
 	case key == "copies":
 		return n.files(func(f *host.File) bool { return f.Kind == host.Cached && f.Entry.Name == name })
+	case key == "uploads":
+		return strconv.Itoa(n.memory.uploads[name])
+	case key == "staged":
+		return n.files(func(f *host.File) bool { return f.Entry.Staged() && f.Entry.Name == name })
+	case key == "originals":
+		return n.files(func(f *host.File) bool { return f.Original && f.Entry.Name == name })
+	case key == "says":
+		return n.memory.said[subject]
 	case fetched:
 		return n.memory.state(subject, script.NoState)
 	default:
 		return script.NoState
+	}
+}
+
+func (n *node) diskProperty(number domain.DiskNumber, key string) string {
+	entries, shelves := 0, map[domain.Shelf]bool{}
+	for _, f := range n.host.Files {
+		if f.Kind == host.Cached && f.Disk == n.host.Disks[number-1] {
+			entries, shelves[f.Entry.Shelf] = entries+1, true
+		}
+	}
+	switch key {
+	case "entries":
+		return strconv.Itoa(entries)
+	case "shelves":
+		return strconv.Itoa(len(shelves))
+	default:
+		return n.memory.state(number.Subject(), "sound")
 	}
 }
 

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"strconv"
 	"time"
 
@@ -45,6 +46,7 @@ const (
 	killGrace   = 250 * time.Millisecond
 	stopTimeout = 30 * time.Second
 	restartWait = time.Second
+	maxDiskUse  = 90 // percent
 )
 
 func newNode(w *World, index int) *node {
@@ -66,10 +68,11 @@ func (n *node) config() domain.Config {
 	s, setup := n.settings, &n.world.scenario.Cluster
 	config := domain.Config{
 		Capacity:  domain.Capacity{MemoryMB: 1024 * int64(setup.Slots), VCores: int32(setup.Slots)},
-		LocalDirs: n.host.Dirs(), LogDirs: n.host.Dirs(),
+		LocalDirs: n.host.Dirs(), LogDirs: n.host.Dirs()[:cmp.Or(setup.LogDisks, setup.Disks)],
 		PoolWait: s.PoolWait, KillGrace: killGrace, RememberStopped: setup.TokenLife, LogRetention: s.Retention, DeleteDelay: s.DeleteDelay,
 		CacheBytes: s.Cache, Recover: s.Recovery, Supervised: s.Supervised, KillOnResync: !setup.PreserveWork,
-		StopTimeout: stopTimeout,
+		StopTimeout: stopTimeout, EvictEvery: s.EvictEvery, FilesPerDirectory: s.FilesPerDirectory, SharedCache: s.SharedCache,
+		Disks: domain.DiskRules{CheckEvery: s.CheckDisks, MaxPercent: maxDiskUse},
 	}
 	for uid := range s.Pool {
 		config.Pool = append(config.Pool, domain.UID(uid+1))
@@ -95,6 +98,9 @@ func (n *node) start() {
 	n.starts++
 	n.downFor = restartWait
 	delete(n.memory.changes, domain.Subject{})
+	for i := range n.host.Disks {
+		delete(n.memory.changes, domain.DiskNumber(i+1).Subject())
+	}
 	if n.storeDamaged {
 		n.world.noteFault(n, domain.Subject{}, "the store is lost")
 		n.storeDamaged, *n.store = false, *host.NewStore()
@@ -103,13 +109,13 @@ func (n *node) start() {
 	n.dropLitter()
 	config := n.config()
 	n.checker.Starting(config)
-	n.world.patience = max(n.world.patience, config.LogRetention+config.DeleteDelay, config.PoolWait)
+	n.world.patience = max(n.world.patience, config.LogRetention+config.DeleteDelay, config.PoolWait, config.EvictEvery, config.SharedCache.Wait)
 	p := &process{node: n}
 	n.process = p
 	plugs := driver.Ports{
 		Store: n.store, Manager: n.manager,
 		Surveyor: n.host, Accounts: n.host, Containers: n.host, Resources: n.host, Directories: n.host, Keeper: n.host,
-		Observers: []ports.Observer{n},
+		Publisher: n.host, Disks: n.host, Observers: []ports.Observer{n},
 	}
 	if recorder, ok := n.world.tracer.(Recorder); ok {
 		recorder.Attach(n.name, &plugs)
@@ -195,10 +201,23 @@ func (n *node) Program(id domain.ContainerID) host.Program {
 }
 
 // Download implements [host.Outside].
-func (n *node) Download(source domain.Source) (host.Size, bool) {
+func (n *node) Download(source domain.Source) (host.Size, domain.Origin, bool) {
 	file := n.world.files[source.Name()]
 	n.memory.fetches[file.Name]++
-	return file.Size, !file.Missing
+	return file.Size, originOf(file), !file.Missing
+}
+
+func originOf(file *script.File) domain.Origin {
+	public := file.Visibility == domain.Public
+	return domain.Origin{Public: public, Owned: !public && !file.Foreign}
+}
+
+// Upload implements [host.Outside].
+func (n *node) Upload(f *host.File) domain.Publication {
+	w, name := n.world, f.Entry.Name
+	n.checker.Uploaded(f, originOf(w.files[name]), w.marked[name])
+	n.memory.uploads[name]++
+	return w.shared.Add(name)
 }
 
 // Spawned implements [host.Outside].

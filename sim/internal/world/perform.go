@@ -75,6 +75,9 @@ func (w *World) disturb(action script.Action) {
 		disk := w.nodes[a.Node].host.Disks[a.Disk]
 		disk.Broken, disk.Full = disk.Broken || a.Break, disk.Full || !a.Break
 		w.noteFault(w.nodes[a.Node], domain.Subject{}, "%s is %s", disk.Name, map[bool]string{true: "broken", false: "full"}[a.Break])
+	case script.Vanish:
+		w.noteFault(w.nodes[a.Node], domain.Subject{}, "the downloads of %s vanish", a.File)
+		w.nodes[a.Node].host.Vanish(a.File)
 	case script.Squat:
 		machine := w.nodes[a.Node].host
 		if _, ours := machine.Tenants[a.UID]; !ours {
@@ -140,15 +143,18 @@ func (w *World) allowFor(program host.Program) {
 	w.patience = max(w.patience, program.Resists)
 }
 
-func (w *World) requests(files []string) []domain.ResourceRequest {
+func (w *World) requests(needs []script.Need) []domain.ResourceRequest {
 	var requests []domain.ResourceRequest
-	for _, name := range files {
-		requests = append(requests, domain.ResourceRequest{
-			Link: name, Visibility: w.files[name].Visibility,
-			Source: domain.Source{Scheme: "hdfs", Authority: "store", Path: "/" + name, Type: domain.File},
-		})
+	for _, need := range needs {
+		file := w.files[need.File]
+		source := domain.Source{Scheme: "hdfs", Authority: "store", Path: "/" + file.Name, Type: domain.File}
+		if file.Archive {
+			source.Type = domain.Archive
+		}
+		w.marked[file.Name] = w.marked[file.Name] || need.Upload
+		requests = append(requests, domain.ResourceRequest{Link: file.Name, Visibility: file.Visibility, Source: source, Upload: need.Upload})
 	}
-	slices.SortFunc(requests, func(a, b domain.ResourceRequest) int { return strings.Compare(a.Link, b.Link) })
+	slices.SortStableFunc(requests, func(a, b domain.ResourceRequest) int { return strings.Compare(a.Link, b.Link) })
 	return requests
 }
 

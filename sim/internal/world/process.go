@@ -71,6 +71,12 @@ func (n *node) nameOf(effect domain.Effect, subject domain.Subject) string {
 	switch e := effect.(type) {
 	case domain.Fetch:
 		return e.Entry.Name
+	case domain.Publish:
+		return e.Entry.Name
+	case domain.DropOriginal:
+		return e.Entry.Name
+	case domain.CheckDisk:
+		return "disk" + strconv.Itoa(int(e.Number))
 	case domain.RemoveResource:
 		return e.Entry.Name
 	}
@@ -209,7 +215,7 @@ func (p *process) abandon(victim fault.Victim) {
 			return false
 		}
 		progress := []fault.Kind{fault.Fail, fault.Interrupt, fault.Lose}[n.jitter.Draw(c.op)%3]
-		if victim == fault.Node && c.op.ViaWarden() && c.op != fault.Fetch {
+		if victim == fault.Node && c.op.ViaWarden() && c.job.Cancelled == nil {
 			progress = fault.Lose
 		}
 		if progress != fault.Fail && c.op != fault.Await {

@@ -12,6 +12,7 @@ import (
 	"bobbin/sim/internal/agenda"
 	"bobbin/sim/internal/check"
 	"bobbin/sim/internal/cluster"
+	"bobbin/sim/internal/host"
 	"bobbin/sim/internal/script"
 )
 
@@ -66,6 +67,8 @@ type World struct {
 	tracer   Tracer // or nil
 
 	files      map[string]*script.File
+	marked     map[string]bool // the files that anyone has asked to upload
+	shared     host.SharedCache
 	apps       map[string]*cluster.App
 	handApps   []*cluster.App // in the order of their submission
 	containers map[string]*cluster.Container
@@ -92,7 +95,7 @@ func New(scenario *script.Scenario, tracer Tracer) *World {
 	w := &World{
 		scenario: scenario, tracer: tracer,
 		files: map[string]*script.File{}, apps: map[string]*cluster.App{}, containers: map[string]*cluster.Container{},
-		names: map[domain.Subject]string{},
+		names: map[domain.Subject]string{}, marked: map[string]bool{},
 	}
 	w.outcome.Taken = NewCoverage()
 	w.checker = check.New(&w.agenda)

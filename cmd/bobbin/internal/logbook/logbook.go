@@ -66,9 +66,10 @@ func (l *Logbook) reached(now time.Time, err string) {
 var milestones = map[string][]string{
 	"node":        {"admit", "resync", "dismiss", "leave", "halt"},
 	"application": {"activate", "finish"},
-	"container":   {"accept", "abort", "stop", "exit"},
+	"container":   {"accept", "abort", "refuse", "stop", "exit"},
 	"lease":       {"claimed", "scrubbed"},
-	"resource":    {"fail"},
+	"resource":    {"fail", "published", "skip"},
+	"disk":        {"fill", "fail", "recover"},
 }
 
 func (l *Logbook) changed(change domain.Changed) {

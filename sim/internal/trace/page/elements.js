@@ -2,10 +2,10 @@
 
 /** The colours of states. Any other is drawn as work in progress. */
 const TONES = {
-  waiting: ["waiting", "queued", "registering"],
-  good: ["running", "active", "leased", "ready", "joined"],
-  ending: ["cancelling", "stopping", "finishing", "cleaning", "archiving", "expiring", "draining", "scrubbing", "stale", "removing", "leaving"],
-  trouble: ["killing", "quarantined", "dismissed", "halted"],
+  waiting: ["waiting", "queued", "registering", "tight"],
+  good: ["running", "active", "leased", "ready", "joined", "sound"],
+  ending: ["cancelling", "stopping", "finishing", "cleaning", "archiving", "expiring", "trimming", "draining", "scrubbing", "stale", "removing", "leaving"],
+  trouble: ["killing", "quarantined", "dismissed", "halted", "dead"],
   resting: ["idle", "done", "retired", "retained", "free", "gone"],
 };
 

@@ -16,7 +16,7 @@
  * @typedef {{state: string, detail: string, from: number, to: number}} Span
  */
 
-const KINDS = ["node", "application", "container", "lease", "resource"];
+const KINDS = ["node", "application", "container", "lease", "resource", "disk"];
 const GONE = "gone";
 const FREE = "free";
 const RETIRED = "retired";

@@ -1,0 +1,177 @@
+package domain
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"bobbin/domain/internal/cache"
+	"bobbin/domain/internal/disk"
+)
+
+// volume is the disk of one local directory.
+type volume struct {
+	work
+	state    disk.State
+	number   DiskNumber
+	dir      string
+	due      bool        // a check is wanted now
+	headroom int64       // the bytes that it can take before it is tight, less what was fetched since the check
+	doubted  []*resource // whose fetch has failed, perhaps for this disk's fault
+}
+
+// taskCheckDisk is answered by [DiskChecked], not [Finished].
+const taskCheckDisk Task = "check-disk"
+
+// diskPatience is how long a disk may take over a check before it counts as dead.
+const diskPatience = time.Minute
+
+func newVolumes(config *Config) []*volume {
+	volumes := make([]*volume, len(config.LocalDirs))
+	for i, dir := range config.LocalDirs {
+		volumes[i] = &volume{number: DiskNumber(i + 1), dir: dir, headroom: math.MaxInt64, due: config.Disks.CheckEvery > 0}
+	}
+	return volumes
+}
+
+// volumeOf returns nil for a directory that is no longer configured.
+func (c *Core) volumeOf(dir string) *volume {
+	if at := slices.Index(c.config.LocalDirs, dir); at >= 0 {
+		return c.volumes[at]
+	}
+	return nil
+}
+
+// nextDisks returns the local directories that are in the best state, starting with a different one each time.
+func (c *Core) nextDisks() []string {
+	dirs := c.localDirs.next()
+	if !slices.ContainsFunc(c.volumes, func(v *volume) bool { return v.state != disk.Sound }) {
+		return dirs
+	}
+	best := slices.MinFunc(c.volumes, func(a, b *volume) int { return cmp.Compare(a.state, b.state) }).state
+	return slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return c.volumeOf(dir).state != best })
+}
+
+// disksFor adds those that have a container's own resources, which it could not see otherwise.
+func (c *Core) disksFor(t *task) []string {
+	dirs := c.nextDisks()
+	for _, r := range t.resources {
+		if dir := r.entry.Disk; r.entry.Visibility != Public && !slices.Contains(dirs, dir) && c.volumeOf(dir) != nil {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+func (v *volume) subject() Subject     { return v.number.Subject() }
+func (*volume) record() Record         { return nil }
+func (*volume) finished(*Core, string) {}
+
+func (v *volume) suspect(c *Core) {
+	v.due = true
+	c.wake(v)
+}
+
+// took notes a download, so that the one which makes the disk tight is noticed at once.
+func (v *volume) took(c *Core, bytes int64) {
+	if v.headroom -= bytes; v.headroom < 0 {
+		v.suspect(c)
+	}
+}
+
+func (v *volume) act(c *Core) {
+	switch {
+	case v.running != "" && v.timer == 0: // it has outlasted all patience, so nothing waits for it
+		v.settleDoubts(c, true)
+	case v.running != "":
+	case v.due:
+		v.due = false
+		c.begin(v, taskCheckDisk, CheckDisk{Number: v.number, Disk: v.dir})
+		c.sleep(v, diskPatience)
+	case v.timer == 0 && c.config.Disks.CheckEvery > 0:
+		c.sleep(v, c.config.Disks.CheckEvery)
+	case v.timer == 0 && v.state != disk.Sound: // or it would be shunned for ever
+		c.sleep(v, lastRetry)
+	}
+}
+
+func (v *volume) timeUp(c *Core) {
+	if v.running == "" {
+		v.due = true
+	} else {
+		v.die(c, fmt.Sprintf("it has not answered for %s", diskPatience))
+	}
+}
+
+func (c *Core) diskChecked(event DiskChecked) {
+	v, _ := c.find(event.Number.Subject()).(*volume)
+	if v == nil || v.running != taskCheckDisk {
+		return
+	}
+	v.running, v.timer = "", 0
+	c.wake(v)
+	if event.Err != "" {
+		v.die(c, event.Err)
+		return
+	}
+	if v.headroom = c.config.Disks.headroom(event.Space); v.headroom >= 0 {
+		v.become(c, disk.Sound, disk.Recover, "")
+		v.settleDoubts(c, false)
+		return
+	}
+	v.become(c, disk.Tight, disk.Fill, event.Space.String())
+	relieved := c.evictFrom(v.dir, -v.headroom)
+	v.settleDoubts(c, relieved || slices.ContainsFunc(c.volumes, func(other *volume) bool { return other.state == disk.Sound }))
+}
+
+func (v *volume) become(c *Core, state disk.State, trigger disk.Trigger, detail string) {
+	if v.state != state {
+		transit(c, v, disk.Lifecycle, &v.state, trigger, detail)
+	}
+}
+
+// die gives up all that is cached on the disk. Containers that still wait for any of it fetch it again.
+func (v *volume) die(c *Core, cause string) {
+	v.become(c, disk.Dead, disk.Fail, cause)
+	for _, r := range inOrder(c.caches.byID) {
+		if r.entry.Disk == v.dir && r.state < cache.Stale {
+			r.failure = fmt.Sprintf("Could not keep %s: the disk of %s has failed: %s", r.source, v.dir, cause)
+			r.discard(c, "its disk has failed")
+			v.doubted = append(v.doubted, r)
+		}
+	}
+	v.settleDoubts(c, true)
+}
+
+// settleDoubts fails the containers whose downloads were lost or, if there is hope, lets them try again.
+func (v *volume) settleDoubts(c *Core, hope bool) {
+	for _, r := range v.doubted {
+		for _, t := range slices.Clone(r.holders.Items()) {
+			t.loseDownload(c, r.failure, hope)
+		}
+	}
+	v.doubted = nil
+}
+
+// headroom returns how many more bytes a disk can take before it is tight. A lack
+// of inodes counts as one of endless bytes, since entries' inodes are not known.
+func (rules DiskRules) headroom(space Space) int64 {
+	reserve := func(total int64) int64 {
+		return max(int64(float64(total)*(100-cmp.Or(rules.MaxPercent, 100))/100), 1)
+	}
+	switch {
+	case space.Inodes > 0 && space.FreeInodes < reserve(space.Inodes):
+		return math.MinInt64 / 2
+	case space.Bytes > 0:
+		return space.FreeBytes - max(reserve(space.Bytes), rules.MinFreeBytes)
+	default:
+		return math.MaxInt64
+	}
+}
+
+// String says what is free.
+func (s Space) String() string {
+	return fmt.Sprintf("%d of %d MiB and %d of %d inodes are free", s.FreeBytes>>20, s.Bytes>>20, s.FreeInodes, s.Inodes)
+}

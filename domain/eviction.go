@@ -1,0 +1,48 @@
+package domain
+
+import "time"
+
+// useResolution bounds how often the use of an entry is written down, which only orders eviction after a restart.
+const useResolution = time.Minute
+
+// rest files a ready resource in the eviction order, or takes it out.
+func (r *resource) rest(c *Core) {
+	unused := r.holders.Len() == 0
+	if unused && r.isEvictable() && r.unused == nil && r.wasHeld && c.now.Sub(r.used).Abs() >= useResolution {
+		r.used = c.now
+		c.touch(r)
+	}
+	c.caches.setUnused(r, unused)
+	if v := c.volumeOf(r.entry.Disk); unused && r.unused != nil && v != nil && v.headroom < 0 {
+		v.suspect(c)
+	}
+	switch cs := &c.caches; {
+	case cs.bytes <= c.config.CacheBytes || cs.unused.Len() == 0:
+	case c.config.EvictEvery == 0:
+		c.evict()
+	case cs.timer == 0:
+		cs.timer = c.setTimer(Subject{}, c.config.EvictEvery)
+	}
+}
+
+// evict brings the caches down to their size, as far as nothing holds them.
+func (c *Core) evict() {
+	c.caches.timer = 0
+	for c.caches.bytes > c.config.CacheBytes && c.caches.unused.Len() > 0 {
+		c.counts.Evictions++
+		c.caches.unused.Front().Value.(*resource).discard(c, "the cache is full")
+	}
+}
+
+// evictFrom frees bytes on one disk, and reports whether it found any.
+func (c *Core) evictFrom(dir string, bytes int64) (found bool) {
+	for next := c.caches.unused.Front(); next != nil && bytes > 0; {
+		r := next.Value.(*resource)
+		if next = next.Next(); r.entry.Disk == dir {
+			c.counts.Evictions++
+			r.discard(c, "its disk is short of room")
+			bytes, found = bytes-r.bytes, true
+		}
+	}
+	return found
+}

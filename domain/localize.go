@@ -1,0 +1,139 @@
+package domain
+
+import (
+	"fmt"
+	"time"
+
+	"bobbin/domain/internal/cache"
+	"bobbin/domain/internal/container"
+	"bobbin/domain/internal/disk"
+)
+
+// maxRefetches is how often a container starts its downloads over because of a disk.
+const maxRefetches = 3
+
+// holdResources finds or starts a download for each of a container's requests.
+func (c *Core) holdResources(t *task) {
+	uploads := c.uploadsOf(t.spec)
+	for _, request := range t.spec.Resources {
+		request.Upload = uploads[shareable{request.Source, request.Visibility}]
+		r := c.findResource(&request, t.app)
+		if r == nil {
+			r = c.newResource(&request, t)
+		} else if !r.holders.Has(t) {
+			c.counts.Hits++
+		}
+		c.hold(t, r)
+		if request.Upload {
+			r.askUpload(c, t.app.id)
+		}
+	}
+}
+
+// findResource returns a download that serves a request, or nil.
+func (c *Core) findResource(request *ResourceRequest, a *application) *resource {
+	if c.config.SharedCache.Enabled {
+		if r := c.caches.offered[keyOf(request.Source, scope(request.Visibility, true, a), true)]; r != nil {
+			return r
+		}
+	}
+	// Any other has lost its archive, or never knew whose its source was.
+	if !request.Upload || request.Visibility == Public && request.Source.Type == File {
+		return c.caches.offered[keyOf(request.Source, scope(request.Visibility, false, a), false)]
+	}
+	return nil
+}
+
+func (c *Core) newResource(request *ResourceRequest, t *task) *resource {
+	c.node.stored.LastResource++
+	c.touch(&c.node)
+	entry := scope(request.Visibility, request.Upload, t.app)
+	entry.ID, entry.Disk, entry.Name = c.node.stored.LastResource, c.nextDisks()[0], request.Source.Name()
+	entry.Shelf = c.caches.shelfFor(entry, c.config.FilesPerDirectory)
+	r := &resource{entry: entry, source: request.Source, marked: request.Upload}
+	if entry.Visibility != Public {
+		r.credentials = t.launch
+	}
+	r.move(c, cache.Fetch, request.Source.String())
+	if t.refetches > 0 && c.volumeOf(entry.Disk).state != disk.Sound {
+		c.sleep(r, time.Duration(t.refetches)*time.Second) // for evictions to make room
+	}
+	return r
+}
+
+// scope returns the part of an entry that says who may share it.
+func scope(visibility Visibility, upload bool, a *application) CacheEntry {
+	switch {
+	case visibility == Public && upload:
+		return CacheEntry{Visibility: Public, App: a.id}
+	case visibility == Public:
+		return CacheEntry{Visibility: Public}
+	case visibility == Private && a.tenant.UID == 0 && !upload:
+		return CacheEntry{Visibility: Private, Tenant: a.tenant}
+	default: // a PRIVATE cache would outlive the lease
+		return CacheEntry{Visibility: Application, Tenant: a.tenant, App: a.id}
+	}
+}
+
+func (c *Core) hold(t *task, r *resource) {
+	switch {
+	case r.holders.Has(t): // under a second name
+	case r.state == cache.Fetching:
+		t.missing++
+	default:
+		t.localization.CachedFiles++
+		t.localization.CachedBytes += r.bytes
+	}
+	t.resources = append(t.resources, r)
+	r.holders.Add(t)
+	r.wasHeld = true
+	c.caches.setUnused(r, false)
+}
+
+func (c *Core) releaseResources(t *task) {
+	for _, r := range t.resources {
+		r.holders.Remove(t)
+		c.wake(r)
+	}
+	t.resources = nil
+}
+
+// loseDownload tells a container that one of its resources is no good. One that is past localizing keeps what it has.
+func (t *task) loseDownload(c *Core, why string, hope bool) {
+	switch {
+	case t.state != container.Localizing:
+	case hope && t.refetches < maxRefetches:
+		t.localizeAgain(c)
+	default:
+		t.kill(c, ExitInvalid, why)
+	}
+}
+
+// localizeAgain holds anew within the step, so that the downloads which are sound carry on.
+func (t *task) localizeAgain(c *Core) {
+	c.releaseResources(t)
+	t.refetches, t.missing, t.localization = t.refetches+1, 0, Localization{}
+	c.holdResources(t)
+	c.wake(t)
+}
+
+func (c *Core) launchRefused(event LaunchRefused) {
+	t := c.containers[event.Container.Subject()]
+	if t == nil || t.running != TaskLaunch {
+		return
+	}
+	t.running = ""
+	c.wake(t)
+	why := fmt.Sprintf("%s has gone from its disk", event.Missing.Subject())
+	if r := c.caches.byID[event.Missing]; r != nil {
+		why = fmt.Sprintf("the download of %s has gone from %s", r.source, r.entry.Disk)
+		r.lose(c, why)
+	}
+	if t.state == container.Launching && t.refetches < maxRefetches {
+		t.touched = true
+		t.move(c, container.Refuse, why)
+		t.localizeAgain(c)
+	} else {
+		t.finished(c, why)
+	}
+}

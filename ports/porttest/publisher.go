@@ -1,0 +1,120 @@
+package porttest
+
+import (
+	"errors"
+	"testing"
+
+	"bobbin/domain"
+	"bobbin/ports"
+)
+
+// Publisher is the contract of [ports.Publisher]. The machine's shared cache starts empty.
+func Publisher(t *testing.T, newMachine func(*testing.T) Machine) {
+	runCases(t, newMachine, []hostCase{
+		{"equal bytes are published once, from any cache", publishTwice},
+		{"what is not whole is not published", publishPartial},
+		{"a cancelled upload fails", publishCancelled},
+		{"dropping an original leaves the entry", dropOriginal},
+	}, []hostCase{
+		{"another lease cannot publish an entry", publishForeign},
+	})
+}
+
+// LocalDisks is the contract of [ports.Disks], and of a launch whose resource has gone.
+func LocalDisks(t *testing.T, newMachine func(*testing.T) Machine) {
+	runCases(t, newMachine, []hostCase{
+		{"a sound disk has room, and a check leaves nothing", checkSound},
+		{"only the local directories are checked", checkForeign},
+		{"a launch is refused if an entry has gone, unless it has been made", launchWithoutEntry},
+	}, nil)
+}
+
+func (m *trial) publish(entry domain.CacheEntry) (domain.Publication, error) {
+	return m.host.Publish(m.t.Context(), domain.Publish{Entry: entry})
+}
+
+func publishTwice(m *trial) {
+	m.claim(m.alice)
+	first, err := m.publish(m.fetch(m.staged(1)))
+	must(m.t, err)
+	equal(m.t, "the first upload found its bytes there", first.Present, false)
+	equal(m.t, "the length of a checksum", len(first.Checksum), 64)
+	for i, visibility := range visibilities {
+		again, err := m.publish(m.fetch(m.entry(domain.ResourceID(i+2), visibility, m.alice)))
+		must(m.t, err)
+		equal(m.t, "a later upload", again, domain.Publication{Checksum: first.Checksum, Present: true})
+	}
+}
+
+func publishPartial(m *trial) {
+	entry := m.staged(1)
+	_, err := m.publish(entry)
+	mustFail(m.t, "publishing what was never fetched", err)
+	m.fetchMissing(entry)
+	_, err = m.publish(entry)
+	mustFail(m.t, "publishing what failed to be fetched", err)
+}
+
+func publishCancelled(m *trial) {
+	entry := m.fetch(m.staged(1))
+	_, err := m.host.Publish(m.cancelled(), domain.Publish{Entry: entry})
+	mustFail(m.t, "a cancelled upload", err)
+	publication, err := m.publish(entry)
+	must(m.t, err)
+	equal(m.t, "the cancelled upload left its bytes", publication.Present, false)
+}
+
+func dropOriginal(m *trial) {
+	entry := m.staged(1)
+	twice(m, m.host.DropOriginal, domain.DropOriginal{Entry: entry})
+	twice(m, m.host.DropOriginal, domain.DropOriginal{Entry: m.fetch(entry)})
+	equal(m.t, "whole entries", m.Look().Whole, entries{1: 0})
+}
+
+func publishForeign(m *trial) {
+	m.claim(m.alice, m.bob)
+	entry := m.fetch(m.entry(1, domain.Application, m.alice))
+	entry.Tenant.UID = m.bob.UID
+	_, err := m.publish(entry)
+	mustFail(m.t, "publishing under another uid", err)
+}
+
+func checkSound(m *trial) {
+	before := m.Look()
+	for _, dir := range m.LocalDirs {
+		space, err := m.host.CheckDisk(m.t.Context(), domain.CheckDisk{Disk: dir})
+		must(m.t, err)
+		if space.FreeBytes <= 0 || space.FreeBytes > space.Bytes || space.FreeInodes > space.Inodes {
+			m.t.Errorf("on %s, %s", dir, space)
+		}
+	}
+	equal(m.t, "the disks", m.Look(), before)
+}
+
+func checkForeign(m *trial) {
+	_, err := m.host.CheckDisk(m.t.Context(), domain.CheckDisk{Disk: m.LocalDirs[0] + "/.."})
+	mustFail(m.t, "checking another directory", err)
+}
+
+func launchWithoutEntry(m *trial) {
+	m.claim(m.alice)
+	entry := m.fetch(m.entry(1, domain.Public, m.alice))
+	launch := func(id domain.ContainerID) error {
+		return m.host.Launch(m.t.Context(), domain.Launch{
+			Placement: domain.Placement{Container: id, Tenant: m.alice}, Links: []domain.Link{{Name: "data", Target: entry}},
+			LocalDirs: m.LocalDirs, LogDirs: m.LogDirs,
+		}, m.Command(id, Program{}))
+	}
+	early, late := container(1, 1), container(1, 2)
+	must(m.t, launch(early))
+	m.awaits(domain.Placement{Container: early, Tenant: m.alice}, domain.Exit{})
+	twice(m, m.host.RemoveResource, domain.RemoveResource{Entry: entry})
+	m.restart()
+	must(m.t, launch(early))
+	missing, _ := errors.AsType[*ports.MissingError](launch(late))
+	equal(m.t, "the refusal", missing, &ports.MissingError{Resource: entry.ID})
+	m.fetch(entry)
+	must(m.t, launch(late))
+	m.awaits(domain.Placement{Container: late, Tenant: m.alice}, domain.Exit{})
+	equal(m.t, "runs", []int{m.Runs(early), m.Runs(late)}, []int{1, 1})
+}

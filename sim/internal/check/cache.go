@@ -1,0 +1,101 @@
+package check
+
+import (
+	"slices"
+
+	"bobbin/domain"
+	"bobbin/sim/internal/host"
+)
+
+// subdirectories is how many of a cache directory's names are kept for those.
+const subdirectories = 26
+
+func (n *Node) fetching(fetch *domain.Fetch) {
+	entry := &fetch.Entry
+	n.acting(entry.Tenant, "fetches a resource")
+	switch {
+	case entry.Tenant.UID != 0 && entry.Visibility != domain.Application:
+		n.fail(Isolation, "uid %d gets a %s resource, which would outlive its lease", entry.Tenant.UID, entry.Visibility)
+	case fetch.Upload && entry.App == domain.AppID{}:
+		n.fail(Cache, "%s is fetched for an upload into a cache that outlasts its application", entry.Name)
+	case entry.App == domain.AppID{} && n.config.FilesPerDirectory > 0:
+		n.shelving(entry)
+	}
+	n.removingResource(entry.ID) // a download replaces what is there
+}
+
+func (n *Node) shelving(entry *domain.CacheEntry) {
+	names := subdirectories + 1
+	for _, f := range n.host.Files {
+		// A file without a record is no fault of this download's.
+		if other := &f.Entry; f.Kind == host.Cached && other.ID != entry.ID && f.App == entry.App && other.Disk == entry.Disk &&
+			other.Shelf == entry.Shelf && other.Tenant == entry.Tenant && n.store.Records[other.ID.Subject()] != nil {
+			names++
+		}
+	}
+	if names > n.config.FilesPerDirectory {
+		n.fail(Cache, "%s is put in a directory that is full", entry.Name)
+	}
+}
+
+func (n *Node) removingResource(id domain.ResourceID) {
+	for _, g := range n.host.Groups {
+		if n.isBusy(g) && slices.ContainsFunc(g.Links, func(link domain.Link) bool { return link.Target.ID == id }) {
+			n.fail(InUse, "%s is removed while %s uses it", id.Subject(), g.ID)
+		}
+	}
+	n.disturbing(func(entry domain.CacheEntry) bool { return entry.ID == id })
+}
+
+func (n *Node) disturbing(match func(domain.CacheEntry) bool) {
+	if at := slices.IndexFunc(n.uploads, match); at >= 0 {
+		n.fail(InUse, "%s is removed while it is being uploaded", n.uploads[at].ID.Subject())
+	}
+}
+
+// launching finds what the host would otherwise hide by refusing the launch.
+func (n *Node) launching(launch *domain.Launch) {
+	for _, link := range launch.Links {
+		if id := link.Target.ID; n.host.Entry(id) == nil && !n.host.Vanished[id] {
+			n.fail(InUse, "%s is launched after its resource %s was removed", launch.Container, link.Name)
+		}
+		if link.Target.Visibility != domain.Public && !slices.Contains(launch.LocalDirs, link.Target.Disk) {
+			n.fail(InUse, "%s is launched without the disk that has its resource %s", launch.Container, link.Name)
+		}
+	}
+}
+
+func (n *Node) linked(g *host.Group, link domain.Link, request *domain.ResourceRequest) {
+	switch f := n.host.Entry(link.Target.ID); {
+	case f == nil || !f.Whole:
+		n.fail(InUse, "%s starts while its resource %s is missing or incomplete", g.ID, link.Name)
+	case f.Source != request.Source || link.Name != request.Link:
+		n.fail(InUse, "%s asked for %s and got %s", g.ID, request.Source, f.Source)
+	case request.Visibility != domain.Public && f.Owner != g.Tenant,
+		(request.Visibility == domain.Application || f.Entry.Staged()) && f.App != g.ID.App():
+		n.fail(Isolation, "%s is given %s, which is not its own", g.ID, f)
+	}
+}
+
+func (n *Node) publishing(entry *domain.CacheEntry) {
+	n.acting(entry.Tenant, "uploads a resource")
+	switch f := n.host.Entry(entry.ID); {
+	case f == nil && n.host.Vanished[entry.ID]:
+	case f == nil || !f.Whole:
+		n.fail(InUse, "%s is uploaded while it is missing or incomplete", entry.Name)
+	case f.Source.Type == domain.Archive && !f.Original:
+		n.fail(InUse, "%s is uploaded without the archive that it came from", f)
+	}
+}
+
+// Uploaded judges a file that has become readable by all. Origin is the truth about its source.
+func (n *Node) Uploaded(f *host.File, origin domain.Origin, marked bool) {
+	switch rules, public := n.config.SharedCache, f.Entry.Visibility == domain.Public; {
+	case !marked:
+		n.fail(Cache, "%s is uploaded, though nobody asked for that", f)
+	case !rules.Enabled || !public && !rules.NonPublic:
+		n.fail(Cache, "%s is uploaded, though the settings forbid it", f)
+	case !public && !origin.Owned && !origin.Public:
+		n.fail(Cache, "%s is uploaded, though it is neither %s's nor public", f, f.Owner.User)
+	}
+}

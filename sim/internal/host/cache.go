@@ -1,0 +1,144 @@
+package host
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+
+	"bobbin/domain"
+)
+
+// Fetch implements [ports.Resources].
+func (h *Host) Fetch(ctx context.Context, fetch domain.Fetch, _ []byte) (domain.Download, error) {
+	begun, whole, err := h.Outcome()
+	if ctx.Err() != nil {
+		return domain.Download{}, ctx.Err()
+	}
+	if !begun {
+		return domain.Download{}, err
+	}
+	entry := fetch.Entry
+	if err := h.admit(entry.Tenant); err != nil {
+		return domain.Download{}, err
+	}
+	size, origin, exists := h.outside.Download(fetch.Source)
+	if !exists { // by then the entry's directory has been made
+		size, whole, err = directory, false, errors.New("no such file")
+	}
+	disk := h.disk(entry.Disk)
+	failure := h.remove(true, true, func(f *File) bool { return f.Kind == Cached && f.Entry.ID == entry.ID })
+	if failure == nil && entry.Visibility == domain.Application {
+		failure = h.ensure(AppDir, entry.App, entry.Tenant, disk)
+	}
+	if failure == nil {
+		failure = h.create(&File{
+			Kind: Cached, App: entry.App, Entry: entry, Source: fetch.Source, Owner: entry.Tenant, Disk: disk, Size: size, Whole: whole,
+			Original: fetch.Upload && fetch.Source.Type == domain.Archive,
+		})
+	}
+	if failure != nil {
+		return domain.Download{}, failure
+	}
+	if !fetch.Upload {
+		origin = domain.Origin{}
+	}
+	return domain.Download{Bytes: size.Bytes, Origin: origin}, err
+}
+
+// RemoveResource implements [ports.Resources].
+func (h *Host) RemoveResource(_ context.Context, remove domain.RemoveResource) error {
+	f := h.Entry(remove.Entry.ID)
+	if f != nil && f.Owner.UID != remove.Entry.Tenant.UID {
+		f = nil
+	}
+	err := h.removeCall(func(other *File) bool { return other == f })
+	if f != nil && f.Entry.Visibility == domain.Public && h.Entry(f.Entry.ID) == nil {
+		f.changed = h.agenda.Now()
+		h.unsynced = append(slices.DeleteFunc(h.unsynced, func(old *File) bool { return !h.isRecent(old.changed) }), f)
+	}
+	return err
+}
+
+// Vanish deletes the whole copies of a file behind the node's back, as a cleaner of /tmp does.
+func (h *Host) Vanish(name string) {
+	_ = h.remove(true, true, func(f *File) bool { // one on a broken disk stays
+		if f.Kind != Cached || f.Entry.Name != name || !f.Whole || f.Disk.Broken {
+			return false
+		}
+		h.Vanished[f.Entry.ID] = true
+		return true
+	})
+}
+
+// Publish implements [ports.Publisher].
+func (h *Host) Publish(ctx context.Context, publish domain.Publish) (domain.Publication, error) {
+	_, whole, err := h.Outcome()
+	f := h.Entry(publish.Entry.ID)
+	switch {
+	case ctx.Err() != nil:
+		return domain.Publication{}, ctx.Err()
+	case !whole:
+		return domain.Publication{}, err
+	case f == nil || !f.Whole || f.Owner.UID != publish.Entry.Tenant.UID:
+		return domain.Publication{}, errors.New("no such file")
+	case f.Disk.Broken:
+		return domain.Publication{}, errBroken
+	case f.Source.Type == domain.Archive && !f.Original:
+		return domain.Publication{}, fmt.Errorf("%s is a directory", f.Entry.Name)
+	}
+	return h.outside.Upload(f), err
+}
+
+// DropOriginal implements [ports.Publisher].
+func (h *Host) DropOriginal(_ context.Context, drop domain.DropOriginal) error {
+	_, whole, err := h.Outcome()
+	switch f := h.Entry(drop.Entry.ID); {
+	case f == nil || !whole:
+	case f.Disk.Broken:
+		return errBroken
+	default:
+		f.Original = false
+	}
+	return err
+}
+
+// CheckDisk implements [ports.Disks].
+func (h *Host) CheckDisk(_ context.Context, check domain.CheckDisk) (domain.Space, error) {
+	_, _, err := h.Outcome()
+	switch {
+	case !slices.Contains(h.Dirs(), check.Disk):
+		return domain.Space{}, fmt.Errorf("%s is not a local directory", check.Disk)
+	case h.disk(check.Disk).Broken:
+		return domain.Space{}, errBroken
+	}
+	d := h.disk(check.Disk)
+	space := domain.Space{Bytes: d.Capacity.Bytes, Inodes: d.Capacity.Inodes, FreeInodes: d.Capacity.Inodes - d.Used.Inodes}
+	if !d.Full {
+		space.FreeBytes = d.Capacity.Bytes - d.Used.Bytes
+	}
+	return space, err
+}
+
+// place returns what a survey tells of a cache entry.
+func (f *File) place() domain.CacheEntry {
+	entry := f.Entry
+	entry.Name = ""
+	return entry
+}
+
+// SharedCache is a cluster's. Files of one name have the same bytes. The zero value is empty.
+type SharedCache struct{ names []string }
+
+// Has reports whether a file has been uploaded.
+func (s *SharedCache) Has(name string) bool { return slices.Contains(s.names, name) }
+
+// Add uploads a file.
+func (s *SharedCache) Add(name string) domain.Publication {
+	publication := domain.Publication{Checksum: fmt.Sprintf("%x", sha256.Sum256([]byte(name))), Present: s.Has(name)}
+	if !publication.Present {
+		s.names = append(s.names, name)
+	}
+	return publication
+}
