@@ -37,6 +37,10 @@ type Config struct {
 	Disks             DiskRules
 	SharedCache       SharedCache
 
+	// Tagging gives each container, and its downloads, its submitter's network tag.
+	Tagging bool
+	Monitor MonitorRules
+
 	// Recover keeps containers running across a restart. Without it, survivors are killed.
 	Recover bool
 	// Supervised, with Recover, leaves containers running at a clean stop too.
@@ -63,4 +67,14 @@ type SharedCache struct {
 	NonPublic bool
 	// Wait is how long a finished application's cleanup waits for its uploads.
 	Wait time.Duration
+}
+
+// MonitorRules says how containers' use is watched.
+type MonitorRules struct {
+	// Every is the time between measurements. With zero there are none.
+	Every time.Duration
+	// Memory kills a container that is over its capacity, where the kernel does not see to that.
+	Memory bool
+	// VirtualRatio, unless zero, limits a container's address space to that many times its memory.
+	VirtualRatio float64
 }

@@ -1,6 +1,10 @@
 package domain
 
-import "time"
+import (
+	"time"
+
+	"bobbin/domain/tags"
+)
 
 // Effect is something that the core wants done.
 //
@@ -89,6 +93,8 @@ type Fetch struct {
 	Credentials LaunchHandle
 	// Upload asks for the source's [Origin], and keeps an unpacked archive's own bytes until [DropOriginal].
 	Upload bool
+	// Tag is for all traffic of the download. A host that tags refuses zero, and one that does not ignores it.
+	Tag tags.Tag
 }
 
 // CancelFetch hurries a [Fetch] to its end. Its [Fetched] still comes.
@@ -144,6 +150,10 @@ type Launch struct {
 	// holds its working directory and its <LOG_DIR>.
 	LocalDirs, LogDirs []string
 	Localization       Localization
+	// Capacity is what its limits derive from.
+	Capacity Capacity
+	// Tag is for all its traffic. A host that tags refuses zero, and one that does not ignores it.
+	Tag tags.Tag
 }
 
 // Localization is what it took to get a container's resources.
@@ -206,6 +216,28 @@ type HandOverLogs struct {
 type RemoveLogs struct {
 	isEffect
 	App AppID
+}
+
+// WatchTags waits for news of the mapping file.
+type WatchTags struct {
+	isEffect
+	// Known is the last [TagFile.Version], and empty at first.
+	Known string
+}
+
+// LookUpGroups asks for the groups of a container's submitter.
+type LookUpGroups struct {
+	isEffect
+	Container ContainerID
+	User      string
+}
+
+// Measure asks what containers use.
+type Measure struct {
+	isEffect
+	Containers []Placement
+	// Virtual asks for their address spaces too, which means reading each process.
+	Virtual bool
 }
 
 // Register introduces the node to its ResourceManager.

@@ -1,5 +1,7 @@
 package domain
 
+import "bobbin/domain/tags"
+
 // Event is something that happened. Events hold no secrets, and errors only as
 // text, so they can be recorded and replayed. An empty Err means success.
 type Event interface{ event() }
@@ -172,6 +174,41 @@ type Exit struct {
 	Code uint8
 	// Stderr is the end of the container's error output, if it failed.
 	Stderr string
+	// Overrun, unless zero, says that the kernel killed a process of it at its memory limit.
+	Overrun Overrun `json:",omitzero"`
+	// ProcessLimit, unless zero, is its limit on processes and threads, at which a fork was refused.
+	ProcessLimit int64 `json:",omitempty"`
+}
+
+// TagsRead answers [WatchTags].
+type TagsRead struct {
+	isEvent
+	File TagFile
+	Err  string
+}
+
+// TagFile is one reading of the mapping file.
+type TagFile struct {
+	// Version is never empty, and differs from that of the reading before.
+	Version string
+	// Mapping is the last good one, which is this reading's unless there is a Problem.
+	Mapping tags.Mapping
+	Problem string `json:",omitempty"`
+}
+
+// GroupsFound answers [LookUpGroups].
+type GroupsFound struct {
+	isEvent
+	Container ContainerID
+	Groups    []string
+	Err       string
+}
+
+// Measured answers [Measure].
+type Measured struct {
+	isEvent
+	Measurements []Measurement
+	Err          string
 }
 
 // Registered answers [Register].

@@ -11,12 +11,14 @@ const (
 	ExitInvalid      ExitStatus = -1000
 	ExitLaunchFailed ExitStatus = -1
 	// ExitAborted is the one status that no framework holds against the job.
-	ExitAborted         ExitStatus = -100
-	ExitKilledByMaster  ExitStatus = -105
-	ExitKilledByManager ExitStatus = -106
-	ExitAppFinished     ExitStatus = -107
-	ExitNotScheduled    ExitStatus = -108
-	ExitForcedKill      ExitStatus = 137
+	ExitAborted           ExitStatus = -100
+	ExitOverVirtualMemory ExitStatus = -103
+	ExitOverMemory        ExitStatus = -104
+	ExitKilledByMaster    ExitStatus = -105
+	ExitKilledByManager   ExitStatus = -106
+	ExitAppFinished       ExitStatus = -107
+	ExitNotScheduled      ExitStatus = -108
+	ExitForcedKill        ExitStatus = 137
 	// ExitLost means that the container ended and left no exit code that can be trusted.
 	ExitLost ExitStatus = 154
 )
@@ -109,6 +111,8 @@ type Report struct {
 	// ResponseID echoes the last [Orders], and is zero after a registration.
 	ResponseID int32
 	Containers []ContainerStatus
+	// Usage is that of the last measurement.
+	Usage Usage
 }
 
 // Orders is a ResourceManager's answer to a [Report].

@@ -37,11 +37,13 @@ const (
 	LaneAccount Lane = "account"
 	LaneLaunch  Lane = "launch"
 	LaneSignal  Lane = "signal"
-	// LaneAwait has one job for each running container, so it must not be bounded.
-	LaneAwait  Lane = "await"
-	LaneFetch  Lane = "fetch"
-	LaneDelete Lane = "delete"
-	LaneUpload Lane = "upload"
+	// LaneAwait has one job for each running container, and one for the tags, so it must not be bounded.
+	LaneAwait   Lane = "await"
+	LaneFetch   Lane = "fetch"
+	LaneDelete  Lane = "delete"
+	LaneGroups  Lane = "groups"
+	LaneMonitor Lane = "monitor"
+	LaneUpload  Lane = "upload"
 	// LaneDisk has at most one job for each local directory. Any may hang, so it must not be bounded.
 	LaneDisk Lane = "disk"
 )

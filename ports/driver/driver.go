@@ -24,7 +24,11 @@ type Ports struct {
 	Keeper      ports.Keeper
 	Publisher   ports.Publisher
 	Disks       ports.Disks
-	Observers   []ports.Observer
+	// Tags and Groups are needed only with [domain.Config.Tagging].
+	Tags      ports.Tags
+	Groups    ports.Groups
+	Monitor   ports.Monitor
+	Observers []ports.Observer
 	// Checkpointer may be nil.
 	Checkpointer ports.Checkpointer
 	// StoreFailed, unless nil, hears of each failed commit. The driver tries again until one succeeds.

@@ -1,0 +1,35 @@
+package domain
+
+import "time"
+
+// Measurement is what one container's processes use.
+type Measurement struct {
+	Container ContainerID
+	// Memory is what is resident, without the page cache.
+	Memory Footprint
+	// Virtual is measured only if the request asks for it.
+	Virtual Footprint `json:",omitzero"`
+	// CPU is all the processor time that it has had.
+	CPU time.Duration
+	// Confined means that the kernel holds it to its memory limit.
+	Confined bool `json:",omitempty"`
+	// Overrun, unless zero, says that the kernel has killed a process of it at that limit.
+	Overrun Overrun `json:",omitzero"`
+}
+
+// Footprint is an amount of memory.
+type Footprint struct {
+	Bytes int64
+	// Settled leaves out the processes that are new since the last measurement.
+	// Between a fork and its exec, a child seems to double what its parent has.
+	Settled int64
+}
+
+// Overrun is a container's meeting with its own memory limit, in bytes. The host's running out is none.
+type Overrun struct{ Limit, Peak int64 }
+
+// Usage is what all of a node's containers use.
+type Usage struct {
+	MemoryMB, VirtualMemoryMB int64
+	Cores                     float64
+}
