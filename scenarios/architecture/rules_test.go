@@ -31,7 +31,7 @@ var pureStandard = []string{
 	"encoding", "encoding/base64", "encoding/binary", "encoding/hex", "encoding/json",
 	"errors", "fmt", "hash/crc32", "hash/fnv", "iter", "maps", "math", "math/bits",
 	"net/netip", "net/url", "path", "regexp", "slices", "sort", "strconv", "strings",
-	"time", "unicode", "unicode/utf8",
+	"time", "unicode", "unicode/utf16", "unicode/utf8",
 }
 
 // passiveFolders run unchanged in the simulator, so they have no concurrency, clock or terminal.
