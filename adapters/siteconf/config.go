@@ -39,6 +39,9 @@ type complaint struct {
 	err error
 }
 
+// Dir returns the configuration directory, or "" if there is none.
+func (c *Config) Dir() string { return c.dir }
+
 // Lookup returns key's value, expanded but not trimmed, and whether it is set or has a default.
 func (c *Config) Lookup(key string) (string, bool) {
 	s, found := c.settings[currentName(key)]

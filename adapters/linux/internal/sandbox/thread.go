@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"bobbin/adapters/linux/internal/cgroup"
 	"bobbin/adapters/linux/internal/proc"
 	"bobbin/adapters/linux/internal/safefs"
 )
@@ -95,11 +96,13 @@ type Command struct {
 	Args, Env []string
 	Dir       string
 	Files     []*os.File
-	// These four count only for root. Without Owner the process starts as root, and must drop that itself.
+	// These count only for root. Without Owner the process starts as root, and must drop that itself.
 	Owner  *safefs.Owner
 	Groups []uint32
 	Cgroup *os.File
-	View   *View
+	// Join has the v1 cgroups that it is born in.
+	Join []cgroup.Group
+	View *View
 }
 
 // Start starts a command. The thread is of no further use.
@@ -107,6 +110,11 @@ func (t Thread) Start(command Command) (*proc.Process, error) {
 	pidfd := -1
 	attributes := &syscall.SysProcAttr{Setsid: true, PidFD: &pidfd}
 	if t.privileged {
+		for _, group := range command.Join { // before the view makes them read-only
+			if err := group.Join(); err != nil {
+				return nil, fmt.Errorf("join a cgroup: %w", err)
+			}
+		}
 		if err := command.View.enter(); err != nil {
 			return nil, err
 		}

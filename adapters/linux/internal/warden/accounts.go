@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"sync"
 
-	"bobbin/adapters/linux/internal/cgroup"
 	"bobbin/adapters/linux/internal/claim"
 	"bobbin/adapters/linux/internal/safefs"
 	"bobbin/domain"
@@ -34,17 +33,6 @@ type tenantRecord struct {
 }
 
 const tenantFile = "tenant"
-
-func (w *Warden) cgroupOf(uid domain.UID) cgroup.Group {
-	return cgroupIn(w.cgroups, uid)
-}
-
-func cgroupIn(tree cgroup.Group, uid domain.UID) cgroup.Group {
-	if uid == 0 {
-		return tree.Child("node")
-	}
-	return tree.Child("uid-" + uidName(uid))
-}
 
 func (w *Warden) loadTenancies() error {
 	w.claims = claim.Registry{Dir: claimDir, Self: claim.Claimant{

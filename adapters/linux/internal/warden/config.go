@@ -30,6 +30,8 @@ type Config struct {
 	WritablePaths []string
 	// CgroupRoot is the v2 cgroup beneath which cgroups are made. The default is the caller's own.
 	CgroupRoot string
+	// Temporary means that no node will have this state directory again, so even the tags' cgroups go at the end.
+	Temporary bool
 	// Recovers keeps this node's uids from other nodes on the host even while it is down.
 	Recovers bool
 

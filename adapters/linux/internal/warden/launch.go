@@ -148,7 +148,7 @@ func (l *launch) start(status *os.File) error {
 	if command.View, err = l.view(); err != nil {
 		return err
 	}
-	if err := c.processes().admit(&command); err != nil {
+	if err := l.admit(&command); err != nil {
 		return err
 	}
 	l.files = append(l.files, command.Cgroup)

@@ -12,7 +12,6 @@ import (
 	"bobbin/adapters/linux/internal/cgroup"
 	"bobbin/adapters/linux/internal/proc"
 	"bobbin/adapters/linux/internal/sandbox"
-	"bobbin/domain"
 )
 
 // processes is all that one container has started.
@@ -30,12 +29,7 @@ type processes interface {
 }
 
 // inCgroup is how root tracks them. None can leave.
-type inCgroup struct{ tree, parent, group cgroup.Group }
-
-func (w *Warden) inCgroup(uid domain.UID, name string) inCgroup {
-	parent := w.cgroupOf(uid)
-	return inCgroup{tree: w.cgroups, parent: parent, group: parent.Child(name)}
-}
+type inCgroup struct{ tree, branch, parent, group cgroup.Group }
 
 func (g inCgroup) admit(command *sandbox.Command) (err error) {
 	// A node that took over a uid while this one was down may have removed the empty tree.

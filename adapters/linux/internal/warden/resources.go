@@ -9,6 +9,7 @@ import (
 	"bobbin/adapters/linux/internal/wire"
 	"bobbin/adapters/linux/internal/worker"
 	"bobbin/domain"
+	"bobbin/domain/tags"
 )
 
 // Fetch implements [ports.Resources]. Under simple authentication the user's name is all that HDFS asks for.
@@ -34,15 +35,15 @@ func (w *Warden) Fetch(ctx context.Context, request domain.Fetch, _ []byte) (dom
 		return domain.Download{}, err
 	}
 	defer a.leave()
-	done, err := w.fill(ctx, entry, a, download)
+	done, err := w.fill(ctx, entry, a, request.Tag, download)
 	if errors.Is(err, wire.ErrLost) && ctx.Err() == nil { // another download may have been the death of the worker
-		done, err = w.fill(ctx, entry, a, download)
+		done, err = w.fill(ctx, entry, a, request.Tag, download)
 	}
 	return done, err
 }
 
 // fill downloads under a temporary name, so that an entry with its real name is always whole.
-func (w *Warden) fill(ctx context.Context, entry domain.CacheEntry, a actor, download worker.Request) (domain.Download, error) {
+func (w *Warden) fill(ctx context.Context, entry domain.CacheEntry, a actor, tag tags.Tag, download worker.Request) (domain.Download, error) {
 	d := draft{entry: entry, maker: w.maker(a), upload: download.Upload}
 	defer d.close()
 	err := w.holdStaging(ctx, entry, entry.Disk, func() (err error) {
@@ -57,7 +58,7 @@ func (w *Warden) fill(ctx context.Context, entry domain.CacheEntry, a actor, dow
 	if err != nil {
 		return domain.Download{}, err
 	}
-	done, err := w.workers.fetch(ctx, a, download, d.dir.File())
+	done, err := w.workers.fetch(ctx, a, tag, download, d.dir.File())
 	if err != nil {
 		return domain.Download{}, err
 	}

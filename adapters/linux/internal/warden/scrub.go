@@ -62,7 +62,7 @@ func (w *Warden) clean(ctx context.Context, t *tenancy) error {
 	if err != nil {
 		return err
 	}
-	err = errors.Join(w.disks.sweep(ctx, t.uid), w.cgroupOf(t.uid).Remove())
+	err = errors.Join(w.disks.sweep(ctx, t.uid), w.ownBranches().remove(t.uid))
 	for _, node := range earlier {
 		if !w.claims.IsSelf(node) {
 			err = errors.Join(err, w.sweepAfter(ctx, node, t.uid))
@@ -94,7 +94,7 @@ func (w *Warden) evict(ctx context.Context, t *tenancy) ([]claim.Claimant, error
 	ctx, cancel := context.WithTimeoutCause(ctx, killPatience, fmt.Errorf("uid %d has a process that does not die", t.uid))
 	defer cancel()
 	// Its own cgroup is the node's to empty whoever holds the claim.
-	if err := errors.Join(w.workers.stop(ctx, t.uid), w.cgroupOf(t.uid).Empty(ctx)); err != nil {
+	if err := errors.Join(w.workers.stop(ctx, t.uid), w.ownBranches().empty(ctx, t.uid)); err != nil {
 		return nil, err
 	}
 	earlier, err := w.claims.Acquire(t.uid, func() error { return w.checkVacant(t.uid) })
@@ -104,7 +104,8 @@ func (w *Warden) evict(ctx context.Context, t *tenancy) ([]claim.Claimant, error
 	// By cgroup first, since a process that keeps forking can outrun a search.
 	for _, node := range earlier {
 		if node.Cgroup != "" {
-			err = errors.Join(err, cgroupIn(cgroup.Group(node.Cgroup), t.uid).Empty(ctx))
+			theirs, failure := branchesOf(cgroup.Group(node.Cgroup))
+			err = errors.Join(err, failure, theirs.empty(ctx, t.uid))
 		}
 	}
 	return earlier, errors.Join(err, proc.KillAll(ctx, proc.OwnedBy(uint32(t.uid))))
@@ -113,7 +114,7 @@ func (w *Warden) evict(ctx context.Context, t *tenancy) ([]claim.Claimant, error
 // checkVacant refuses an unclaimed uid with processes that no Bobbin started, and so none may kill.
 func (w *Warden) checkVacant(uid domain.UID) error {
 	pids, err := proc.Find(proc.OwnedBy(uint32(uid)))
-	pids = slices.DeleteFunc(pids, w.cgroupOf(uid).Holds)
+	pids = slices.DeleteFunc(pids, func(pid int) bool { return !proc.OwnedBy(uint32(uid))(pid) || w.ownBranches().hold(uid, pid) })
 	if len(pids) > 0 {
 		return fmt.Errorf("uid %d is in use outside Bobbin, by the processes %v", uid, pids)
 	}
@@ -128,7 +129,8 @@ func (w *Warden) sweepAfter(ctx context.Context, node claim.Claimant, uid domain
 	defer theirs.close()
 	err := errors.Join(localErr, logsErr, theirs.sweep(ctx, uid))
 	if tree := cgroup.Group(node.Cgroup); tree != "" && tree != w.cgroups {
-		err = errors.Join(err, cgroupIn(tree, uid).Remove())
+		all, failure := branchesOf(tree)
+		err = errors.Join(err, failure, all.remove(uid))
 		tree.RemoveIfUnused()
 	}
 	return err

@@ -4,10 +4,8 @@
 package warden
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"sync"
 
@@ -47,6 +45,8 @@ type Warden struct {
 	mutex      sync.Mutex
 	tenancies  map[domain.UID]*tenancy
 	containers map[containerKey]*running
+	branches   branches // only ever appended to
+	tagger     tagger
 	turns      turns
 	workers    workers
 }
@@ -123,43 +123,6 @@ func ownedBy(dir safefs.Dir, uid uint32) bool {
 	return err == nil && owner == uid
 }
 
-// openCgroups keeps the cgroup of the last run while that has containers, wherever this run was started.
-func (w *Warden) openCgroups() error {
-	if !w.privileged {
-		return nil
-	}
-	const record = "cgroup"
-	last, err := w.records.Read(record, 0)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if len(last) > 0 {
-		w.cgroups = cgroup.Group(last)
-		if err := w.killStrayWorkers(); err != nil {
-			return err
-		}
-		if populated, err := w.cgroups.Populated(); populated || err != nil {
-			return err
-		}
-		if err := w.cgroups.Remove(); err != nil {
-			return err
-		}
-	}
-	root, err := cgroup.Find(w.config.CgroupRoot)
-	if err != nil {
-		return err
-	}
-	hash := sha256.Sum256([]byte(w.config.StateDir))
-	w.cgroups = root.Child(fmt.Sprintf("bobbin-%x", hash[:6]))
-	if err := w.records.Replace(record, []byte(w.cgroups), 0o600); err != nil {
-		return err
-	}
-	if err := w.cgroups.Make(); err != nil {
-		return fmt.Errorf("make a cgroup for containers: %w", err)
-	}
-	return nil
-}
-
 // StoreDir returns the directory for the node's store, which belongs to the node's account.
 func (w *Warden) StoreDir() string { return w.store.Path() }
 
@@ -169,10 +132,8 @@ func (w *Warden) Lock() *os.File { return w.lock }
 // Close ends the workers. Containers run on. No call may be in flight.
 func (w *Warden) Close() {
 	w.workers.stopAll()
-	if w.cgroups != "" {
-		w.cgroupOf(0).RemoveIfUnused()
-		w.cgroups.RemoveIfUnused()
-	}
+	w.tagger.close()
+	w.closeCgroups()
 	for _, t := range w.tenancies {
 		t.records.Close()
 	}

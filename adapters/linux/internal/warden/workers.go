@@ -5,10 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
-	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"sync"
@@ -17,12 +14,12 @@ import (
 	"github.com/benbjohnson/clock"
 	"golang.org/x/sys/unix"
 
-	"bobbin/adapters/linux/internal/cgroup"
 	"bobbin/adapters/linux/internal/proc"
 	"bobbin/adapters/linux/internal/sandbox"
 	"bobbin/adapters/linux/internal/wire"
 	"bobbin/adapters/linux/internal/worker"
 	"bobbin/domain"
+	"bobbin/domain/tags"
 )
 
 const (
@@ -32,12 +29,17 @@ const (
 	workerPatience = 10 * time.Second
 )
 
-// workers starts at most one worker for each uid, on demand.
+// workers starts at most one worker for each uid and tag, on demand.
 type workers struct {
 	warden *Warden
 	clock  clock.Clock
 	mutex  sync.Mutex
-	byUID  map[domain.UID]*workerProcess
+	byKey  map[workerKey]*workerProcess
+}
+
+type workerKey struct {
+	uid domain.UID
+	tag tags.Tag
 }
 
 type workerProcess struct {
@@ -50,15 +52,16 @@ type workerProcess struct {
 }
 
 func (ws *workers) init(w *Warden) {
-	ws.warden, ws.clock, ws.byUID = w, clock.New(), map[domain.UID]*workerProcess{}
+	ws.warden, ws.clock, ws.byKey = w, clock.New(), map[workerKey]*workerProcess{}
 }
 
-func (ws *workers) fetch(ctx context.Context, a actor, request worker.Request, dir *os.File) (domain.Download, error) {
-	p, err := ws.acquire(a)
+func (ws *workers) fetch(ctx context.Context, a actor, tag tags.Tag, request worker.Request, dir *os.File) (domain.Download, error) {
+	key := workerKey{uid: domain.UID(a.as.UID), tag: tag}
+	p, err := ws.acquire(a, key)
 	if err != nil {
 		return domain.Download{}, fmt.Errorf("start a worker: %w", err)
 	}
-	defer ws.release(domain.UID(a.as.UID), p)
+	defer ws.release(key, p)
 	answered := make(chan struct{})
 	defer close(answered)
 	go ws.supervise(ctx, p, answered)
@@ -93,18 +96,17 @@ func (ws *workers) supervise(ctx context.Context, p *workerProcess, answered <-c
 	}
 }
 
-func (ws *workers) acquire(a actor) (p *workerProcess, err error) {
+func (ws *workers) acquire(a actor, key workerKey) (p *workerProcess, err error) {
 	ws.mutex.Lock()
 	defer ws.mutex.Unlock()
-	uid := domain.UID(a.as.UID)
-	if p = ws.byUID[uid]; p != nil && p.busy == 0 && !slices.Equal(p.args, workerArgs(a)) {
+	if p = ws.byKey[key]; p != nil && p.busy == 0 && !slices.Equal(p.args, workerArgs(a)) {
 		p.kill() // the account's groups have changed
 	}
 	if p == nil || p.isLost() {
-		if p, err = ws.start(a); err != nil {
+		if p, err = ws.start(a, key.tag); err != nil {
 			return nil, err
 		}
-		ws.byUID[uid] = p
+		ws.byKey[key] = p
 	}
 	p.busy++
 	if p.idle != nil {
@@ -113,7 +115,7 @@ func (ws *workers) acquire(a actor) (p *workerProcess, err error) {
 	return p, nil
 }
 
-func (ws *workers) release(uid domain.UID, p *workerProcess) {
+func (ws *workers) release(key workerKey, p *workerProcess) {
 	ws.mutex.Lock()
 	defer ws.mutex.Unlock()
 	if p.busy--; p.busy > 0 {
@@ -122,7 +124,7 @@ func (ws *workers) release(uid domain.UID, p *workerProcess) {
 	p.idle = ws.clock.AfterFunc(workerIdle, func() {
 		ws.mutex.Lock()
 		defer ws.mutex.Unlock()
-		if p.busy == 0 && ws.byUID[uid] == p {
+		if p.busy == 0 && ws.byKey[key] == p {
 			p.kill()
 		}
 	})
@@ -143,33 +145,38 @@ func (p *workerProcess) kill() {
 	<-p.client.Lost()
 }
 
-// stop ends a uid's worker, if it has one.
+// stop ends a uid's workers.
 func (ws *workers) stop(ctx context.Context, uid domain.UID) error {
+	return ws.stopThose(ctx, func(key workerKey) bool { return key.uid == uid })
+}
+
+func (ws *workers) stopThose(ctx context.Context, chosen func(workerKey) bool) error {
+	var stopping []*workerProcess
 	ws.mutex.Lock()
-	p := ws.byUID[uid]
-	delete(ws.byUID, uid)
+	for key, p := range ws.byKey {
+		if chosen(key) {
+			stopping = append(stopping, p)
+			delete(ws.byKey, key)
+		}
+	}
 	ws.mutex.Unlock()
-	if p == nil {
-		return nil
+	for _, p := range stopping {
+		p.kill()
 	}
-	p.kill()
-	select {
-	case <-p.gone:
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
+	for _, p := range stopping {
+		select {
+		case <-p.gone:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
 	}
+	return nil
 }
 
 func (ws *workers) stopAll() {
 	ctx, cancel := ws.clock.WithTimeout(context.Background(), workerPatience)
 	defer cancel()
-	ws.mutex.Lock()
-	uids := slices.Collect(maps.Keys(ws.byUID))
-	ws.mutex.Unlock()
-	for _, uid := range uids {
-		_ = ws.stop(ctx, uid) // the next start kills what is left
-	}
+	_ = ws.stopThose(ctx, func(workerKey) bool { return true }) // the next start kills what is left
 }
 
 func workerArgs(a actor) []string {
@@ -180,7 +187,7 @@ func workerArgs(a actor) []string {
 	return args
 }
 
-func (ws *workers) start(a actor) (_ *workerProcess, err error) {
+func (ws *workers) start(a actor, tag tags.Tag) (_ *workerProcess, err error) {
 	w := ws.warden
 	var theirs []*os.File
 	defer func() {
@@ -214,9 +221,12 @@ func (ws *workers) start(a actor) (_ *workerProcess, err error) {
 	name := workerPrefix + rand.Text()[:8]
 	var group processes = marked{variable: "BOBBIN_WORKER=" + name}
 	if w.privileged {
-		group = w.inCgroup(a.uid, name)
+		group, err = w.admit(&command, a.uid, name, tag)
+	} else {
+		err = group.admit(&command)
 	}
-	if err := group.admit(&command); err != nil {
+	if err != nil {
+		p.client.Close()
 		return nil, err
 	}
 	theirs = append(theirs, command.Cgroup)
@@ -250,9 +260,8 @@ func (w *Warden) openForWorker(_ context.Context, name string, _ *os.File) (bool
 func (w *Warden) killStrayWorkers() error {
 	ctx, cancel := context.WithTimeoutCause(context.Background(), killPatience, errors.New("a worker of the last run does not die"))
 	defer cancel()
-	strays, err := fs.Glob(os.DirFS(string(w.cgroups)), "*/"+workerPrefix+"*")
-	for _, name := range strays {
-		stray := cgroup.Group(filepath.Join(string(w.cgroups), name))
+	strays, err := w.branches.groups(workerPrefix)
+	for _, stray := range strays {
 		err = errors.Join(err, stray.Empty(ctx), stray.Remove())
 	}
 	return err

@@ -121,7 +121,7 @@ func (s *shop) stopWorker() {
 func (s *shop) outlast(pid int) {
 	await(s.t, "the worker to be killed", func() bool {
 		s.workers.mutex.Lock()
-		p := s.workers.byUID[s.tenant.UID]
+		p := s.workers.byKey[workerKey{uid: s.tenant.UID}]
 		s.workers.mutex.Unlock()
 		if p.process.PID == pid && !p.isLost() {
 			s.clock.Add(workerPatience)
@@ -143,7 +143,7 @@ func TestAWorkerIsSharedUntilItIsIdle(t *testing.T) {
 	}
 	s.clock.Add(workerIdle)
 	await(t, "the worker and its cgroup to go", func() bool {
-		cgroups, err := filepath.Glob(string(s.cgroupOf(s.tenant.UID).Child(workerPrefix + "*")))
+		cgroups, err := filepath.Glob(string(cgroupIn(s.cgroups, s.tenant.UID).Child(workerPrefix + "*")))
 		return len(s.pids()) == 0 && len(cgroups) == 0 && err == nil
 	})
 	must(t, <-s.fetch(t.Context(), 2, s.localFile()))
@@ -212,7 +212,7 @@ func TestTheNextWardenKillsAStrayWorker(t *testing.T) {
 	s := openShop(t)
 	must(t, <-s.fetch(t.Context(), 1, s.localFile()))
 	s.stopWorker()
-	clear(s.workers.byUID) // as a crash does
+	clear(s.workers.byKey) // as a crash does
 	s.Close()
 	s.worker()
 	s.open(s.config)

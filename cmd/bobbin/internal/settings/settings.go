@@ -126,13 +126,7 @@ func (r *reader) dirs(key string) []string {
 	var dirs []string
 	seen := map[string]bool{}
 	for _, dir := range r.List(key) {
-		if parsed, err := url.Parse(dir); err == nil && parsed.Scheme == "file" {
-			dir = parsed.Path
-		}
-		if strings.Contains(dir, "${") || strings.Contains(dir, "://") {
-			r.Reject(key, "is not a local path, or names a variable that is not set")
-		}
-		if absolute, err := filepath.Abs(dir); err == nil && !seen[absolute] {
+		if absolute, err := filepath.Abs(r.localPath(key, dir)); err == nil && !seen[absolute] {
 			seen[absolute], dirs = true, append(dirs, absolute)
 		}
 	}
@@ -141,6 +135,16 @@ func (r *reader) dirs(key string) []string {
 		return []string{""}
 	}
 	return dirs
+}
+
+func (r *reader) localPath(key, name string) string {
+	if parsed, err := url.Parse(name); err == nil && parsed.Scheme == "file" {
+		name = parsed.Path
+	}
+	if strings.Contains(name, "${") || strings.Contains(name, "://") {
+		r.Reject(key, "is not a local path, or names a variable that is not set")
+	}
+	return name
 }
 
 func (r *reader) environment() linux.Environment {

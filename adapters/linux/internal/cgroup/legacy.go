@@ -1,0 +1,57 @@
+package cgroup
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/moby/sys/mountinfo"
+
+	"bobbin/adapters/linux/internal/proc"
+)
+
+// FindLegacy returns the caller's own cgroup in the v1 hierarchy that has a controller, or "" if none is mounted.
+// Such a group can be made, set, joined and removed. It has none of v2's files.
+func FindLegacy(controller string) (Group, error) {
+	has := func(list string) bool { return slices.Contains(strings.Split(list, ","), controller) }
+	mounts, err := mountinfo.GetMounts(func(mount *mountinfo.Info) (skip, stop bool) {
+		return mount.FSType != "cgroup" || !has(mount.VFSOptions), false
+	})
+	if err != nil || len(mounts) == 0 {
+		return "", err
+	}
+	for line := range strings.Lines(string(proc.Read(os.Getpid(), "cgroup"))) {
+		fields := strings.SplitN(strings.TrimSuffix(line, "\n"), ":", 3)
+		if len(fields) < 3 || !has(fields[1]) {
+			continue
+		}
+		for _, mount := range mounts {
+			if rest, ok := cutDir(fields[2], mount.Root); ok {
+				return Group(path.Join(mount.Mountpoint, rest)), nil
+			}
+		}
+	}
+	return "", fmt.Errorf("this process's %s cgroup is under no mount of that hierarchy", controller)
+}
+
+// cutDir returns what is left of a path that is dir, or beneath it.
+func cutDir(name, dir string) (string, bool) {
+	return strings.CutPrefix(strings.TrimSuffix(name, "/")+"/", strings.TrimSuffix(dir, "/")+"/")
+}
+
+// Set writes one of the cgroup's files.
+func (g Group) Set(name, value string) error {
+	file, err := os.OpenFile(path.Join(string(g), name), os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = file.WriteString(value)
+	return err
+}
+
+// Join moves the calling thread, and no other, into a v1 cgroup. While that thread
+// lives the cgroup lists its process, so the members of such a cgroup must never be signalled.
+func (g Group) Join() error { return g.Set("tasks", "0") }
