@@ -4,6 +4,7 @@ import (
 	"container/list"
 
 	"bobbin/domain/internal/cache"
+	"bobbin/domain/tags"
 )
 
 // caches indexes the resources of all three visibilities, and the staged ones.
@@ -23,6 +24,7 @@ type cacheKey struct {
 	visibility Visibility
 	user       string
 	app        AppID
+	tag        tags.Tag // or a cache would hand out what a firewall withholds
 	marked     bool
 }
 
@@ -36,8 +38,8 @@ func newCaches() caches {
 	return caches{byID: map[ResourceID]*resource{}, offered: map[cacheKey]*resource{}, unused: list.New(), shelves: map[shelfKey]int{}}
 }
 
-func keyOf(source Source, entry CacheEntry, marked bool) cacheKey {
-	return cacheKey{source: source, visibility: entry.Visibility, user: entry.Tenant.User, app: entry.App, marked: marked}
+func keyOf(source Source, entry CacheEntry, tag tags.Tag, marked bool) cacheKey {
+	return cacheKey{source: source, visibility: entry.Visibility, user: entry.Tenant.User, app: entry.App, tag: tag, marked: marked}
 }
 
 func (e *CacheEntry) shelfKey() shelfKey {
@@ -62,7 +64,7 @@ func (cs *caches) enrol(r *resource) {
 		cs.shelves[r.entry.shelfKey()]++
 	}
 	if r.isOffered() {
-		cs.offered[keyOf(r.source, r.entry, r.marked)] = r
+		cs.offered[keyOf(r.source, r.entry, r.tag, r.marked)] = r
 	}
 	if r.isEvictable() {
 		cs.bytes += r.bytes
@@ -80,7 +82,7 @@ func (cs *caches) withdraw(r *resource) {
 		}
 	}
 	if r.isOffered() {
-		delete(cs.offered, keyOf(r.source, r.entry, r.marked))
+		delete(cs.offered, keyOf(r.source, r.entry, r.tag, r.marked))
 	}
 	if r.isEvictable() {
 		cs.bytes -= r.bytes

@@ -5,6 +5,7 @@ import (
 
 	"bobbin/domain/internal/app"
 	"bobbin/domain/internal/container"
+	"bobbin/domain/tags"
 )
 
 // task is a container, from its start until it is retired.
@@ -15,6 +16,8 @@ type task struct {
 	app     *application // nil if the application was gone at a restart
 	launch  LaunchHandle // zero once no longer needed
 	outcome *Outcome     // the first one stands
+	tag     tags.Tag
+	cpu     processorTime
 
 	resources    []*resource // in the order of spec.Resources
 	missing      int         // how many distinct ones are not ready
@@ -73,19 +76,13 @@ func (t *task) act(c *Core) {
 			c.sleep(t, staggered(c.config.PoolWait, t.id()))
 		}
 	case container.Localizing:
-		if t.resources == nil {
-			t.began = c.now
-			c.holdResources(t)
-		}
-		if t.missing == 0 {
-			t.localization.Took = c.now.Sub(t.began)
-			t.move(c, container.Launch, "")
-		}
+		t.localize(c)
 	case container.Launching:
 		if t.idle() {
 			c.begin(t, TaskLaunch, Launch{
 				Placement: t.placement(), Handle: t.launch, Links: t.links(),
 				LocalDirs: c.disksFor(t), LogDirs: c.logDirs.next(), Localization: t.localization,
+				Capacity: t.spec.Capacity, Tag: t.tag,
 			})
 		}
 	case container.Cancelling:
@@ -120,6 +117,7 @@ func (t *task) watch(c *Core) {
 			t.signal(c, signal)
 		}
 		t.deferred = nil
+		c.startMonitor()
 	case container.Stopping:
 		c.do(SendSignal{Placement: t.placement(), Signal: SignalTerminate})
 		c.sleep(t, c.config.KillGrace)
@@ -245,11 +243,11 @@ func (t *task) record() Record {
 	}
 	record := ContainerRecord{State: container.Lifecycle.States[t.state], Spec: t.spec, Launch: t.launch, Outcome: t.outcome, Touched: t.touched}
 	if t.state >= container.Launching {
-		record.Resources = project(t.resources, (*resource).id)
+		record.Resources, record.Tag = project(t.resources, (*resource).id), t.tag
 	}
 	return record
 }
 
 func (r ContainerRecord) entity(state container.State) *task {
-	return &task{state: state, spec: r.Spec, launch: r.Launch, outcome: r.Outcome, touched: r.Touched}
+	return &task{state: state, spec: r.Spec, launch: r.Launch, outcome: r.Outcome, touched: r.Touched, tag: r.Tag}
 }

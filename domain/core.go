@@ -18,6 +18,8 @@ type Core struct {
 	pool       allocator
 	caches     caches
 	volumes    []*volume // in the order of config.LocalDirs
+	tagging    tagging
+	monitor    monitor
 	counts     CacheCounts
 
 	localDirs, logDirs rotation
@@ -88,6 +90,12 @@ func (c *Core) apply(event Event) {
 		c.diskChecked(e)
 	case LaunchRefused:
 		c.launchRefused(e)
+	case TagsRead:
+		c.tagsRead(e)
+	case GroupsFound:
+		c.groupsFound(e)
+	case Measured:
+		c.measured(e)
 	case Exited:
 		c.exited(e)
 	case Registered:

@@ -170,6 +170,10 @@ func (c *Core) timerFired(timer Timer) {
 		c.stopTimedOut()
 	case timer.Serial == c.caches.timer:
 		c.evict()
+	case timer.Serial == c.tagging.Timer:
+		c.watchTags()
+	case timer.Serial == c.monitor.Timer:
+		c.measure()
 	case e != nil && timer.Serial == e.progress().timer:
 		e.progress().timer = 0
 		e.timeUp(c)

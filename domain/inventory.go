@@ -11,6 +11,7 @@ import (
 	"bobbin/domain/internal/disk"
 	"bobbin/domain/internal/lease"
 	"bobbin/domain/internal/membership"
+	"bobbin/domain/tags"
 )
 
 // Inventory is what a node holds and why, for people to read. States are those of the [Lifecycles].
@@ -26,6 +27,8 @@ type Inventory struct {
 	Resources  []ResourceInfo
 	Disks      []DiskInfo
 	Counts     CacheCounts
+	// TagProblem is why the mapping file was last refused, while the one before it stays in force.
+	TagProblem string
 }
 
 // DiskInfo describes a local directory's disk.
@@ -78,6 +81,7 @@ type ContainerInfo struct {
 	// Outcome is nil until it has ended or is being killed.
 	Outcome   *Outcome
 	Resources []ResourceID
+	Tag       tags.Tag
 }
 
 // ResourceInfo describes a cache entry.
@@ -105,6 +109,7 @@ func (c *Core) Inspect() Inventory {
 		Resources:  project(inOrder(c.caches.byID), (*resource).info),
 		Disks:      project(c.volumes, (*volume).info),
 		Counts:     c.counts.clone(),
+		TagProblem: c.tagging.File.Problem,
 	}
 }
 
@@ -124,7 +129,7 @@ func (a *application) info() AppInfo {
 func (t *task) info() ContainerInfo {
 	info := ContainerInfo{
 		Standing: t.standing(container.Lifecycle.States[t.state]), ID: t.id(), Tenant: Tenant{User: t.spec.User},
-		Outcome: t.outcome, Resources: project(t.resources, (*resource).id),
+		Outcome: t.outcome, Tag: t.tag, Resources: project(t.resources, (*resource).id),
 	}
 	if t.app != nil {
 		info.Tenant.UID = t.app.tenant.UID

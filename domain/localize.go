@@ -12,12 +12,31 @@ import (
 // maxRefetches is how often a container starts its downloads over because of a disk.
 const maxRefetches = 3
 
+func (t *task) localize(c *Core) {
+	if !t.chooseTag(c) {
+		return
+	}
+	if t.resources == nil {
+		t.began = c.now
+		c.holdResources(t)
+	}
+	if t.missing > 0 {
+		return
+	}
+	t.localization.Took = c.now.Sub(t.began)
+	if t.tag == 0 {
+		t.move(c, container.Launch, "")
+	} else {
+		t.move(c, container.Launch, "tag "+t.tag.String())
+	}
+}
+
 // holdResources finds or starts a download for each of a container's requests.
 func (c *Core) holdResources(t *task) {
 	uploads := c.uploadsOf(t.spec)
 	for _, request := range t.spec.Resources {
 		request.Upload = uploads[shareable{request.Source, request.Visibility}]
-		r := c.findResource(&request, t.app)
+		r := c.findResource(&request, t)
 		if r == nil {
 			r = c.newResource(&request, t)
 		} else if !r.holders.Has(t) {
@@ -31,15 +50,15 @@ func (c *Core) holdResources(t *task) {
 }
 
 // findResource returns a download that serves a request, or nil.
-func (c *Core) findResource(request *ResourceRequest, a *application) *resource {
+func (c *Core) findResource(request *ResourceRequest, t *task) *resource {
 	if c.config.SharedCache.Enabled {
-		if r := c.caches.offered[keyOf(request.Source, scope(request.Visibility, true, a), true)]; r != nil {
+		if r := c.caches.offered[keyOf(request.Source, scope(request.Visibility, true, t.app), t.tag, true)]; r != nil {
 			return r
 		}
 	}
 	// Any other has lost its archive, or never knew whose its source was.
 	if !request.Upload || request.Visibility == Public && request.Source.Type == File {
-		return c.caches.offered[keyOf(request.Source, scope(request.Visibility, false, a), false)]
+		return c.caches.offered[keyOf(request.Source, scope(request.Visibility, false, t.app), t.tag, false)]
 	}
 	return nil
 }
@@ -50,7 +69,7 @@ func (c *Core) newResource(request *ResourceRequest, t *task) *resource {
 	entry := scope(request.Visibility, request.Upload, t.app)
 	entry.ID, entry.Disk, entry.Name = c.node.stored.LastResource, c.nextDisks()[0], request.Source.Name()
 	entry.Shelf = c.caches.shelfFor(entry, c.config.FilesPerDirectory)
-	r := &resource{entry: entry, source: request.Source, marked: request.Upload}
+	r := &resource{entry: entry, source: request.Source, tag: t.tag, marked: request.Upload}
 	if entry.Visibility != Public {
 		r.credentials = t.launch
 	}
@@ -113,7 +132,9 @@ func (t *task) loseDownload(c *Core, why string, hope bool) {
 func (t *task) localizeAgain(c *Core) {
 	c.releaseResources(t)
 	t.refetches, t.missing, t.localization = t.refetches+1, 0, Localization{}
-	c.holdResources(t)
+	if t.chooseTag(c) {
+		c.holdResources(t)
+	}
 	c.wake(t)
 }
 

@@ -70,7 +70,9 @@ func (c *Core) report() {
 	case n.state == membership.Joined && n.running == "" && (n.timer == 0 || n.news && n.failures == 0):
 		n.timer, n.news = 0, false
 		n.sent = append(reuse(n.sent), n.owed.Items()...)
-		c.begin(n, taskHeartbeat, Heartbeat{Report: Report{ResponseID: n.responseID, Containers: statuses(n.live.Items(), n.sent)}})
+		c.begin(n, taskHeartbeat, Heartbeat{Report: Report{
+			ResponseID: n.responseID, Containers: statuses(n.live.Items(), n.sent), Usage: c.monitor.Usage,
+		}})
 	}
 }
 

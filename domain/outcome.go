@@ -7,10 +7,15 @@ import (
 
 func (e Exit) outcome() (ExitStatus, string) {
 	switch {
+	case e.Overrun != Overrun{}:
+		return ExitOverMemory, e.Overrun.explain("physical")
 	case e.Lost:
 		return ExitLost, "The container left no exit code: its parent shell was killed, or the host restarted."
 	case e.Code == 0:
 		return 0, ""
+	case e.ProcessLimit > 0:
+		return ExitStatus(e.Code), strings.TrimSpace(fmt.Sprintf(
+			"Container exited with a non-zero exit code %d, after it had reached its limit of %d processes and threads.\n%s", e.Code, e.ProcessLimit, e.Stderr))
 	default:
 		return ExitStatus(e.Code), strings.TrimSpace(fmt.Sprintf("Container exited with a non-zero exit code %d.\n%s", e.Code, e.Stderr))
 	}

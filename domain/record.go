@@ -1,6 +1,10 @@
 package domain
 
-import "time"
+import (
+	"time"
+
+	"bobbin/domain/tags"
+)
 
 // Record is what the core must know about one subject after a restart. Field and
 // state names are the stored format, so they are only ever added to.
@@ -53,6 +57,8 @@ type ContainerRecord struct {
 	Outcome *Outcome `json:",omitempty"`
 	// Touched means that the host may have directories of it, even while it localizes.
 	Touched bool `json:",omitempty"`
+	// Tag is stored from its launch on.
+	Tag tags.Tag `json:",omitempty"`
 }
 
 // RetiredRecord replaces a [ContainerRecord] for as long as its token could be presented again.
@@ -86,6 +92,8 @@ type ResourceRecord struct {
 	Used time.Time `json:",omitzero"`
 	// Marked means that it was fetched for an upload.
 	Marked bool `json:",omitempty"`
+	// Tag is that of its download.
+	Tag tags.Tag `json:",omitempty"`
 }
 
 // Subject returns the node.

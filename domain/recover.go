@@ -38,6 +38,7 @@ func (c *Core) recover(event Started) {
 	}
 	c.adopt(survey)
 	wakeAll(c, c.volumes)
+	c.watchTags()
 }
 
 // restore builds each kind of entity after those that it refers to.

@@ -7,6 +7,7 @@ import (
 
 	"bobbin/domain/internal/cache"
 	"bobbin/domain/internal/set"
+	"bobbin/domain/tags"
 )
 
 // resource is one download, shared by all containers that may see it.
@@ -15,6 +16,7 @@ type resource struct {
 	state       cache.State
 	entry       CacheEntry
 	source      Source
+	tag         tags.Tag
 	bytes       int64
 	credentials LaunchHandle // of the container that asked first
 	holders     set.Set[*task]
@@ -61,7 +63,7 @@ func (r *resource) act(c *Core) {
 		if !held {
 			r.discard(c, "no container waits for it")
 		} else if r.idle() {
-			c.begin(r, taskFetch, Fetch{Entry: r.entry, Source: r.source, Credentials: r.credentials, Upload: r.marked})
+			c.begin(r, taskFetch, Fetch{Entry: r.entry, Source: r.source, Credentials: r.credentials, Upload: r.marked, Tag: r.tag})
 		}
 	case cache.Ready:
 		if r.upload.Wanted {
@@ -160,11 +162,14 @@ func (r *resource) record() Record {
 	if r.state == cache.Gone {
 		return nil
 	}
-	return ResourceRecord{Entry: r.entry, State: cache.Lifecycle.States[r.state], Source: r.source, Bytes: r.bytes, Used: r.used, Marked: r.marked}
+	return ResourceRecord{
+		Entry: r.entry, State: cache.Lifecycle.States[r.state], Source: r.source, Bytes: r.bytes, Used: r.used, Marked: r.marked, Tag: r.tag,
+	}
 }
 
 func (r ResourceRecord) entity(state cache.State) *resource {
 	return &resource{
-		state: state, entry: r.Entry, source: r.Source, bytes: r.Bytes, used: r.Used, marked: r.Marked, upload: upload{Asker: r.Entry.App},
+		state: state, entry: r.Entry, source: r.Source, bytes: r.Bytes, used: r.Used, marked: r.Marked, tag: r.Tag,
+		upload: upload{Asker: r.Entry.App},
 	}
 }

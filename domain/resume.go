@@ -31,6 +31,7 @@ func Resume(snapshot *Snapshot) (*Core, error) {
 	r := &resumption{Core: New(im.Config)}
 	r.pool.free, r.lastHandle, r.lastTimer = slices.Clone(im.Free), im.LastHandle, im.LastTimer
 	r.localDirs.first, r.logDirs.first, r.caches.timer = im.NextLocal, im.NextLogs, im.EvictionTimer
+	r.tagging, r.monitor = im.Tagging, im.Monitor
 	r.build(im)
 	r.link(im)
 	for _, e := range r.woken { // the original had nothing left to do
@@ -96,7 +97,7 @@ func (r *resumption) build(im *image) {
 		t := each.Record.entity(stateNamed(r, container.Lifecycle, each.Record.State))
 		t.work, t.resources, t.missing = each.work(), named(r, r.caches.byID, each.Record.Resources), each.Missing
 		t.refetches, t.began, t.localization, t.deferred = each.Refetches, each.Began, each.Localization, slices.Clone(each.Deferred)
-		t.awaiting, t.delivered, t.acknowledged = each.Awaiting, each.Delivered, each.Acknowledged
+		t.awaiting, t.delivered, t.acknowledged, t.cpu = each.Awaiting, each.Delivered, each.Acknowledged, each.CPU
 		r.containers[t.subject()] = t
 	}
 }

@@ -28,6 +28,9 @@ type image struct {
 	Queue  []AppID
 	Unused []ResourceID
 
+	Tagging tagging `json:",omitzero"`
+	Monitor monitor `json:",omitzero"`
+
 	LastHandle               LaunchHandle
 	LastTimer, EvictionTimer uint64
 	NextLocal, NextLogs      int
@@ -64,6 +67,7 @@ type containerImage struct {
 	Missing, Refetches                int
 	Began                             time.Time
 	Localization                      Localization
+	CPU                               processorTime `json:",omitzero"`
 	Deferred                          []Signal
 	Awaiting, Delivered, Acknowledged bool
 }
@@ -140,7 +144,7 @@ func (c *Core) Snapshot() *Snapshot {
 		Leases:     project(inOrder(c.pool.byUID), (*tenancy).image),
 		Free:       slices.Clone(c.pool.free), Queue: project(c.pool.queue, func(a *application) AppID { return a.id }),
 		LastHandle: c.lastHandle, LastTimer: c.lastTimer, EvictionTimer: c.caches.timer, Disks: project(c.volumes, (*volume).image),
-		NextLocal: c.localDirs.first, NextLogs: c.logDirs.first,
+		NextLocal: c.localDirs.first, NextLogs: c.logDirs.first, Tagging: c.tagging, Monitor: c.monitor,
 	}
 	for e := c.caches.unused.Front(); e != nil; e = e.Next() {
 		im.Unused = append(im.Unused, e.Value.(*resource).id())
@@ -170,13 +174,13 @@ func (a *application) image() appImage {
 
 func (t *task) image() containerImage {
 	record := t.record().(ContainerRecord)
-	record.Resources = project(t.resources, (*resource).id)
+	record.Resources, record.Tag = project(t.resources, (*resource).id), t.tag
 	if t.outcome != nil {
 		record.Outcome = new(t.outcome.Redacted())
 	}
 	return containerImage{
 		workImage: t.work.image(), Record: record, Missing: t.missing, Refetches: t.refetches, Began: t.began, Localization: t.localization,
-		Deferred: slices.Clone(t.deferred), Awaiting: t.awaiting, Delivered: t.delivered, Acknowledged: t.acknowledged,
+		Deferred: slices.Clone(t.deferred), Awaiting: t.awaiting, Delivered: t.delivered, Acknowledged: t.acknowledged, CPU: t.cpu,
 	}
 }
 

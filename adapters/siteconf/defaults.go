@@ -10,6 +10,25 @@ var defaults = map[string]string{
 
 	"hadoop.security.secret-manager.key-generator.algorithm": "HmacSHA1",
 
+	"hadoop.security.group.mapping":                    "org.apache.hadoop.security.JniBasedUnixGroupsMappingWithFallback",
+	"hadoop.security.group.mapping.providers.combined": "true",
+	"hadoop.security.groups.cache.secs":                "300",
+	"hadoop.security.groups.negative-cache.secs":       "30",
+	"hadoop.user.group.static.mapping.overrides":       "dr.who=;",
+
+	"hadoop.security.group.mapping.ldap.connection.timeout.ms":         "60000",
+	"hadoop.security.group.mapping.ldap.read.timeout.ms":               "60000",
+	"hadoop.security.group.mapping.ldap.directory.search.timeout":      "10000",
+	"hadoop.security.group.mapping.ldap.num.attempts":                  "3",
+	"hadoop.security.group.mapping.ldap.num.attempts.before.failover":  "3",
+	"hadoop.security.group.mapping.ldap.search.filter.user":            "(&(objectClass=user)(sAMAccountName={0}))",
+	"hadoop.security.group.mapping.ldap.search.filter.group":           "(objectClass=group)",
+	"hadoop.security.group.mapping.ldap.search.attr.member":            "member",
+	"hadoop.security.group.mapping.ldap.search.attr.group.name":        "cn",
+	"hadoop.security.group.mapping.ldap.search.group.hierarchy.levels": "0",
+	"hadoop.security.group.mapping.ldap.posix.attr.uid.name":           "uidNumber",
+	"hadoop.security.group.mapping.ldap.posix.attr.gid.name":           "gidNumber",
+
 	"yarn.log-aggregation-enable": "false",
 
 	"yarn.resourcemanager.ha.enabled":                       "false",

@@ -37,7 +37,7 @@ type Event struct{ domain.Event }
 var events = []domain.Event{
 	domain.StopRequested{}, domain.StartCalled{}, domain.StopCalled{}, domain.StatusCalled{}, domain.SignalCalled{},
 	domain.TimerFired{}, domain.Finished{}, domain.Fetched{}, domain.Exited{}, domain.Registered{}, domain.HeartbeatAnswered{},
-	domain.Published{}, domain.DiskChecked{}, domain.LaunchRefused{},
+	domain.Published{}, domain.DiskChecked{}, domain.LaunchRefused{}, domain.TagsRead{}, domain.GroupsFound{}, domain.Measured{},
 }
 
 // started stands in for [domain.Started], which has interfaces within it.

@@ -24,6 +24,7 @@ var events = []domain.Event{
 	domain.Started{Records: records, Survey: filled[domain.Survey]()}, filled[domain.StopRequested](), filled[domain.StartCalled](),
 	filled[domain.StopCalled](), filled[domain.StatusCalled](), filled[domain.SignalCalled](), filled[domain.TimerFired](),
 	filled[domain.Finished](), filled[domain.Fetched](), filled[domain.Published](), filled[domain.DiskChecked](), filled[domain.LaunchRefused](),
+	filled[domain.TagsRead](), filled[domain.GroupsFound](), filled[domain.Measured](),
 	filled[domain.Exited](), filled[domain.Registered](),
 	filled[domain.HeartbeatAnswered](),
 }

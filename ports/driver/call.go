@@ -45,6 +45,16 @@ func (p *Ports) call(ctx context.Context, effect domain.Effect, secrets *ports.L
 		space, err := p.Disks.CheckDisk(ctx, e)
 		return domain.DiskChecked{Number: e.Number, Space: space, Err: text(err)}
 
+	case domain.WatchTags:
+		file, err := p.Tags.WatchTags(ctx, e)
+		return domain.TagsRead{File: file, Err: text(err)}
+	case domain.LookUpGroups:
+		groups, err := p.Groups.Groups(ctx, e.User)
+		return domain.GroupsFound{Container: e.Container, Groups: groups, Err: text(err)}
+	case domain.Measure:
+		measurements, err := p.Monitor.Measure(ctx, e)
+		return domain.Measured{Measurements: measurements, Err: text(err)}
+
 	case domain.Launch:
 		return p.launch(ctx, e, secrets)
 	case domain.Await:

@@ -57,7 +57,11 @@ func laneOf(action domain.Effect) ports.Lane {
 		return ports.LaneCluster
 	case domain.Claim:
 		return ports.LaneAccount
-	case domain.Await:
+	case domain.LookUpGroups:
+		return ports.LaneGroups
+	case domain.Measure:
+		return ports.LaneMonitor
+	case domain.Await, domain.WatchTags:
 		return ports.LaneAwait
 	case domain.CheckDisk:
 		return ports.LaneDisk

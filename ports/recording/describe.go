@@ -41,6 +41,12 @@ func details(effect domain.Effect) string {
 		return fmt.Sprint(e.Registration.Apps, " ", containers(e.Registration.Containers))
 	case domain.Heartbeat:
 		return fmt.Sprint("#", e.Report.ResponseID, " ", containers(e.Report.Containers))
+	case domain.WatchTags:
+		return e.Known
+	case domain.LookUpGroups:
+		return fmt.Sprint(e.Container, " ", e.User)
+	case domain.Measure:
+		return fmt.Sprint(len(e.Containers))
 	case domain.Halt:
 		return e.Err
 	default:
@@ -55,7 +61,7 @@ func hostDetails(effect domain.Effect) string {
 	case domain.Scrub:
 		return e.UID.Subject().String()
 	case domain.Fetch:
-		return fmt.Sprint(entry(e.Entry), " from ", e.Source, " with ", e.Credentials)
+		return fmt.Sprint(entry(e.Entry), " from ", e.Source, " with ", e.Credentials, " tagged ", e.Tag)
 	case domain.CancelFetch:
 		return e.Resource.Subject().String()
 	case domain.Publish:
@@ -69,7 +75,7 @@ func hostDetails(effect domain.Effect) string {
 	case domain.RemoveResource:
 		return entry(e.Entry)
 	case domain.Launch:
-		text := fmt.Sprint(placement(e.Placement), " with ", e.Handle, " in ", e.LocalDirs[0], " and ", e.LogDirs[0])
+		text := fmt.Sprint(placement(e.Placement), " with ", e.Handle, " in ", e.LocalDirs[0], " and ", e.LogDirs[0], " tagged ", e.Tag)
 		for _, link := range e.Links {
 			text += fmt.Sprint(" ", link.Target.ID)
 		}

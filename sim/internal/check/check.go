@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"bobbin/domain"
+	"bobbin/domain/tags"
 	"bobbin/ports"
 	"bobbin/sim/internal/agenda"
 	"bobbin/sim/internal/host"
@@ -28,6 +29,8 @@ const (
 	Status Rule = "status"
 	// Cache: only what may be published is uploaded, staging stays out of the caches, and no directory outgrows its limit.
 	Cache Rule = "cache"
+	// Tags: a container, and each download that it gets, has its submitter's tag.
+	Tags Rule = "tags"
 	// Drain: once faults stop, every container ends and is reported, and every lease, holder and file goes.
 	Drain Rule = "drain"
 )
@@ -58,6 +61,7 @@ type container struct {
 	forgotten                          bool              // with the node's store
 	status                             domain.ExitStatus // once reported
 	unheardAt                          int               // its place in its node's list
+	firstMapping                       int               // the node's newest when the start was first called
 	excuses                            excuse
 }
 
@@ -74,6 +78,7 @@ const (
 	nodeAborted
 	codeLost
 	launchFailed
+	overLimit
 )
 
 // New returns a checker that has seen nothing.
@@ -101,10 +106,11 @@ type Node struct {
 	host  *host.Host
 	store *host.Store
 
-	config  domain.Config
-	open    []*container        // whose start has reached the node, and may have been accepted
-	unheard []*container        // acknowledged, and not known to the ResourceManager as complete
-	uploads []domain.CacheEntry // that have been issued and not answered
+	config   domain.Config
+	open     []*container        // whose start has reached the node, and may have been accepted
+	unheard  []*container        // acknowledged, and not known to the ResourceManager as complete
+	uploads  []domain.CacheEntry // that have been issued and not answered
+	mappings []tags.Mapping      // all that the node has been told of
 	// active holds the applications whose files must be kept, since they have run here and not finished.
 	active map[domain.AppID]bool
 	// everInPool holds the uids that any configuration has allowed.

@@ -131,7 +131,10 @@ func (n *Node) Spawned(g *host.Group, spec *domain.ContainerSpec) {
 			n.linked(g, link, &spec.Resources[i])
 		}
 	}
-	c.ran, c.group = true, g
+	n.tagged(c, g)
+	if c.ran, c.group = true, g; g.IsOverLimit() {
+		c.excuses |= overLimit
+	}
 	if c.excuses&(appFinished|nodeAborted) == 0 {
 		n.active[g.ID.App()] = true
 	}

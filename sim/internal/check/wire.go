@@ -12,6 +12,9 @@ import (
 func (n *Node) Called(op fault.Op, id domain.ContainerID, secrets *ports.LaunchContext, signal domain.Signal) {
 	switch c := n.container(id); {
 	case op == fault.Start:
+		if c.node == nil {
+			c.firstMapping = max(len(n.mappings)-1, 0)
+		}
 		c.node, c.secrets = n, secrets
 		n.offered(c)
 	case op == fault.Stop:
@@ -106,6 +109,7 @@ var excusedStatuses = map[domain.ExitStatus]excuse{
 	domain.ExitAppFinished:     appFinished,
 	domain.ExitAborted:         nodeAborted,
 	domain.ExitForcedKill:      forceAsked,
+	domain.ExitOverMemory:      overLimit,
 	domain.ExitLost:            codeLost,
 	domain.ExitLaunchFailed:    launchFailed,
 }
@@ -155,6 +159,14 @@ func (n *Node) Told(event domain.Event) {
 		n.uploads = slices.DeleteFunc(n.uploads, func(entry domain.CacheEntry) bool { return entry.ID == e.Resource })
 	case domain.LaunchRefused:
 		n.container(e.Container).excuses |= launchFailed
+	case domain.TagsRead:
+		if e.Err == "" {
+			n.mappings = append(n.mappings, e.File.Mapping)
+		}
+	case domain.GroupsFound:
+		if e.Err != "" {
+			n.container(e.Container).excuses |= launchFailed
+		}
 	case domain.Finished:
 		if id, ok := e.Subject.Container(); ok && e.Task == domain.TaskLaunch && e.Err != "" {
 			n.container(id).excuses |= launchFailed

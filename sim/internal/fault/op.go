@@ -17,6 +17,7 @@ const (
 	Register
 	Heartbeat
 	Unregister
+	LookUpGroups
 	Claim
 	Scrub
 	Fetch
@@ -24,6 +25,8 @@ const (
 	Publish
 	DropOriginal
 	CheckDisk
+	WatchTags
+	Measure
 	Launch
 	Await
 	SendSignal
@@ -47,6 +50,7 @@ var OpNames = []string{
 	Claim: "claim", Scrub: "scrub", Fetch: "fetch", RemoveResource: "remove-resource", Launch: "launch", Await: "await",
 	SendSignal: "send-signal", RemoveContainer: "remove-container", RemoveApp: "remove-app",
 	Publish: "publish", DropOriginal: "drop-original", CheckDisk: "check-disk",
+	LookUpGroups: "look-up-groups", WatchTags: "watch-tags", Measure: "measure",
 	HandOverApp: "hand-over-app", RemoveKeptApp: "remove-kept-app",
 	HandOverLogs: "hand-over-logs", RemoveLogs: "remove-logs", Start: "start", Stop: "stop", Status: "status", Signal: "signal",
 }
@@ -96,6 +100,12 @@ func Classify(job *ports.Job) (Op, domain.Subject) {
 		return DropOriginal, e.Entry.ID.Subject()
 	case domain.CheckDisk:
 		return CheckDisk, e.Number.Subject()
+	case domain.WatchTags:
+		return WatchTags, domain.Subject{}
+	case domain.LookUpGroups:
+		return LookUpGroups, e.Container.Subject()
+	case domain.Measure:
+		return Measure, domain.Subject{}
 	case domain.Launch:
 		return Launch, e.Container.Subject()
 	case domain.Await:

@@ -20,7 +20,8 @@ func (h *Host) Fetch(ctx context.Context, fetch domain.Fetch, _ []byte) (domain.
 		return domain.Download{}, err
 	}
 	entry := fetch.Entry
-	if err := h.admit(entry.Tenant); err != nil {
+	tag, refusal := h.Tagging.carry(fetch.Tag)
+	if err := errors.Join(refusal, h.admit(entry.Tenant)); err != nil {
 		return domain.Download{}, err
 	}
 	size, origin, exists := h.outside.Download(fetch.Source)
@@ -35,7 +36,7 @@ func (h *Host) Fetch(ctx context.Context, fetch domain.Fetch, _ []byte) (domain.
 	if failure == nil {
 		failure = h.create(&File{
 			Kind: Cached, App: entry.App, Entry: entry, Source: fetch.Source, Owner: entry.Tenant, Disk: disk, Size: size, Whole: whole,
-			Original: fetch.Upload && fetch.Source.Type == domain.Archive,
+			Tag: tag, Original: fetch.Upload && fetch.Source.Type == domain.Archive,
 		})
 	}
 	if failure != nil {

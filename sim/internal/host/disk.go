@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"bobbin/domain"
+	"bobbin/domain/tags"
 )
 
 // Size is an amount of disk.
@@ -61,6 +62,7 @@ type File struct {
 	Container domain.ContainerID // of a WorkDir
 	Entry     domain.CacheEntry  // if Cached
 	Source    domain.Source      // if Cached
+	Tag       tags.Tag           // of its download
 	// Owner has the uid zero for the node's account.
 	Owner domain.Tenant
 	Disk  *Disk

@@ -30,10 +30,13 @@ type Host struct {
 	// Vanished holds the cache entries that were deleted behind the node's back.
 	Vanished map[domain.ResourceID]bool
 	Boot     int
+	Tagging  Tagging
+	// MemoryCgroup means that the kernel holds containers to their limits.
+	MemoryCgroup bool
 
 	agenda    *agenda.Agenda
 	outside   Outside
-	blockedOn *Group
+	blockedOn *Condition
 	unsynced  []*File // deleted, but a power loss could bring them back
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"bobbin/domain"
+	"bobbin/domain/tags"
 	"bobbin/ports"
 	"bobbin/sim/internal/fault"
 )
@@ -17,6 +18,7 @@ type Program struct {
 	Runs        time.Duration // or fault.Forever
 	Exit        uint8
 	Writes      Size
+	Uses        int64 // bytes of memory
 	IgnoresTerm bool
 	// Lingers makes it fork a child that leaves its session and outlives it.
 	Lingers bool
@@ -30,6 +32,7 @@ type Group struct {
 	Tenant  domain.Tenant
 	Links   []domain.Link
 	Secrets *ports.LaunchContext
+	Tag     tags.Tag
 	// Code is what the parent shell wrote, if Wrote.
 	Code  uint8
 	Wrote bool
@@ -39,8 +42,12 @@ type Group struct {
 	program               Program
 	shell, command, child bool // which are alive
 	doomed                bool // KILL is pending
-	changed               time.Duration
-	waiters               []func()
+	born, changed         time.Duration
+	deaths                Condition
+
+	limit    int64
+	overrun  domain.Overrun
+	measured bool
 }
 
 // Alive reports whether the cgroup has a process.
@@ -56,9 +63,6 @@ func (g *Group) Processes() int {
 	}
 	return count
 }
-
-// OnChange calls wake once, when a process of the group next dies.
-func (g *Group) OnChange(wake func()) { g.waiters = append(g.waiters, wake) }
 
 // Group returns a container's group, or nil.
 func (h *Host) Group(id domain.ContainerID) *Group {
@@ -90,6 +94,10 @@ func (h *Host) Launch(_ context.Context, launch domain.Launch, secrets *ports.La
 			return &ports.MissingError{Resource: link.Target.ID}
 		}
 	}
+	tag, refusal := h.Tagging.carry(launch.Tag)
+	if refusal != nil {
+		return refusal
+	}
 	program := h.outside.Program(id)
 	if failure := h.makeDirectories(&launch, program.Writes); failure != nil {
 		return failure
@@ -98,13 +106,14 @@ func (h *Host) Launch(_ context.Context, launch domain.Launch, secrets *ports.La
 		return err
 	}
 	g := &Group{
-		ID: id, Tenant: launch.Tenant, Links: launch.Links, Secrets: secrets,
-		program: program, shell: true, command: true, child: program.Lingers, changed: h.agenda.Now(),
+		ID: id, Tenant: launch.Tenant, Links: launch.Links, Secrets: secrets, Tag: tag, limit: launch.Capacity.MemoryMB << 20,
+		program: program, shell: true, command: true, child: program.Lingers, born: h.agenda.Now(), changed: h.agenda.Now(),
 	}
 	h.Groups = append(h.Groups, g)
 	if program.Runs < fault.Forever {
 		h.agenda.After(program.Runs, func() { h.Exit(g, program.Exit) })
 	}
+	h.confine(g)
 	h.outside.Spawned(g)
 	return err
 }
@@ -179,11 +188,7 @@ func (h *Host) die(g *Group) {
 
 func (h *Host) notify(g *Group) {
 	g.changed = h.agenda.Now()
-	waiters := g.waiters
-	g.waiters = nil
-	for _, wake := range waiters {
-		wake()
-	}
+	g.deaths.signal()
 }
 
 // Await implements [ports.Containers]. One thread cannot block, so where the
@@ -196,18 +201,11 @@ func (h *Host) Await(_ context.Context, await domain.Await) (domain.Exit, error)
 	case g == nil:
 		return domain.Exit{Lost: true}, nil
 	case g.shell || !h.kill(g):
-		h.blockedOn = g
+		h.blockedOn = &g.deaths
 		return domain.Exit{}, nil
 	default:
-		return domain.Exit{Lost: !g.Wrote, Code: g.Code}, nil
+		return domain.Exit{Lost: !g.Wrote, Code: g.Code, Overrun: g.overrun}, nil
 	}
-}
-
-// Blocked returns the group that the last call would be waiting for, in which case its result is void.
-func (h *Host) Blocked() *Group {
-	g := h.blockedOn
-	h.blockedOn = nil
-	return g
 }
 
 const codeAfterTerm = 143

@@ -65,12 +65,13 @@ func asRefusal(l *line, key, text string) string {
 var properties = map[Kind][]property{
 	KindContainer: {
 		{"status", asNumber}, {"says", asText}, {"uid", asUID}, {"launches", asNumber}, {"processes", asNumber}, {"refused", asRefusal},
+		{"tag", asNumber},
 	},
 	KindApp:  {{"files", asNumber}, {"logs", asNumber}, {"kept", asNumber}},
 	KindUID:  {{"user", asText}, {"says", asText}, {"files", asNumber}, {"processes", asNumber}},
 	KindFile: {{"fetches", asNumber}, {"copies", asNumber}, {"staged", asNumber}, {"originals", asNumber}, {"uploads", asNumber}, {"says", asText}},
 	KindDisk: {{"entries", asNumber}, {"shelves", asNumber}},
-	KindNode: {{"aborts", asNumber}, {"records", asNumber}},
+	KindNode: {{"aborts", asNumber}, {"records", asNumber}, {"memory-mb", asNumber}, {"cores", asNumber}},
 }
 
 func readExpect(l *line, patient bool) Action {

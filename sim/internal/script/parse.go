@@ -27,6 +27,7 @@ func Parse(file string, content []byte) (*Scenario, error) {
 			Nodes: 1, Disks: 1, Disk: host.Size{Bytes: 100 << 30, Inodes: 10_000_000},
 			Settings: cluster.Settings{Slots: 8, Heartbeat: time.Second, TokenLife: 10 * time.Minute, PreserveWork: true},
 		},
+		Members: map[string][]string{},
 		Node: Node{
 			Pool: 2, PoolWait: 30 * time.Second, Retention: time.Minute, Cache: 10 << 30, Recovery: true,
 			FilesPerDirectory: 8192, SharedCache: domain.SharedCache{NonPublic: true, Wait: 30 * time.Second},

@@ -16,6 +16,8 @@ type Scenario struct {
 	File    string
 	Cluster Cluster
 	Node    Node
+	// Members has each user's groups.
+	Members map[string][]string
 	Steps   []Step
 }
 
@@ -35,8 +37,9 @@ type Cluster struct {
 	Jitter uint64
 	Disks  int
 	// LogDisks is how many of them, from the first, hold logs. Zero means all.
-	LogDisks int
-	Disk     host.Size
+	LogDisks     int
+	Disk         host.Size
+	MemoryCgroup bool
 }
 
 // Node is what the statements "node" and "reconfigure" set.
@@ -49,6 +52,8 @@ type Node struct {
 	EvictEvery, CheckDisks time.Duration
 	FilesPerDirectory      int
 	SharedCache            domain.SharedCache
+	Tagging                bool
+	MonitorEvery           time.Duration
 	Recovery, Supervised   bool
 }
 

@@ -193,10 +193,14 @@ func (l *line) container() string { return l.refer(l.word("a container"), KindCo
 // needs reads the files of a container. To upload one is to need it.
 func (l *line) needs() (needs []Need) {
 	for _, key := range []string{"needs", "uploads"} {
-		list, _ := l.option(key)
-		for _, name := range strings.FieldsFunc(list, func(r rune) bool { return r == ',' }) {
+		for _, name := range l.list(key) {
 			needs = append(needs, Need{File: l.refer(name, KindFile), Upload: key == "uploads"})
 		}
 	}
 	return needs
+}
+
+func (l *line) list(key string) []string {
+	text, _ := l.option(key)
+	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' })
 }

@@ -18,7 +18,9 @@ var verbs = map[string]func(*line) Action{
 		l.scenario.Node = l.nodeSettings(l.scenario.Node)
 		return nil
 	},
+	"member": readMember,
 
+	"tags":     readTags,
 	"file":     readFile,
 	"app":      func(l *line) Action { return App{Name: l.declare(KindApp), User: l.required("user")} },
 	"start":    readStart,
@@ -76,6 +78,7 @@ func readCluster(l *line) Action {
 	c.LogDisks = min(l.number("log-disks", c.LogDisks, 1, 64), c.Disks)
 	c.Disk.Bytes = read(l, "disk-size", c.Disk.Bytes, l.bytes)
 	c.Disk.Inodes = read(l, "disk-inodes", c.Disk.Inodes, l.between(0, maxCount))
+	c.MemoryCgroup = l.flag("memory-cgroup", c.MemoryCgroup)
 	c.Jitter = l.seed("jitter", c.Jitter)
 	return nil
 }
@@ -95,8 +98,10 @@ func (l *line) nodeSettings(n Node) Node {
 			NonPublic: l.flag("upload-non-public", n.SharedCache.NonPublic),
 			Wait:      read(l, "upload-wait", n.SharedCache.Wait, l.time),
 		},
-		Recovery:   l.flag("recovery", n.Recovery),
-		Supervised: l.flag("supervised", n.Supervised),
+		Tagging:      l.flag("tagging", n.Tagging),
+		MonitorEvery: read(l, "monitor", n.MonitorEvery, l.time),
+		Recovery:     l.flag("recovery", n.Recovery),
+		Supervised:   l.flag("supervised", n.Supervised),
 	}
 }
 
@@ -127,6 +132,7 @@ func (l *line) program(runs time.Duration) host.Program {
 		Runs:        runs,
 		Exit:        uint8(l.number("exit", 0, 0, 255)),
 		Writes:      host.Size{Bytes: read(l, "writes", 0, l.bytes)},
+		Uses:        read(l, "uses", 0, l.bytes),
 		IgnoresTerm: l.flag("ignores-term", false),
 		Lingers:     l.flag("lingers", false),
 		Resists:     read(l, "resists", 0, l.time),

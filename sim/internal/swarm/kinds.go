@@ -41,6 +41,7 @@ var Kinds = []Kind{
 	{Name: "jump", Write: onNode("jump 3s", "jump -3s", "jump 30s", "jump -30s"), weight: 1},
 	{Name: "disk", Write: (*Writer).disk, weight: 1},
 	{Name: "vanish", Write: func(w *Writer) string { return "vanish " + pick(w, w.files...) + w.on() }, weight: 1},
+	{Name: "tags", Write: onNode("tags groups=ingest:2,staff:3", "tags users=alice:4 groups=staff:2 default=5", "tags default=6", "tags broken"), weight: 2},
 	{Name: "squat", Write: onNode("squat uid1", "squat uid2", "squat uid3"), weight: 1},
 	{Name: "litter", Write: onNode("litter uid1", "litter uid2", "litter uid3"), weight: 1},
 	{Name: "lose-store", Write: func(w *Writer) string { return w.sometimes(3, "lose-store"+w.on()) }, weight: 1},
@@ -113,7 +114,7 @@ func (w *Writer) job() string {
 
 func (w *Writer) quirks() string {
 	return w.sometimes(4, " exit=1", " exit=7") + w.sometimes(5, " ignores-term") + w.sometimes(5, " lingers") +
-		w.sometimes(10, " resists=500ms", " resists=5s") + w.sometimes(10, " writes=2M")
+		w.sometimes(10, " resists=500ms", " resists=5s") + w.sometimes(10, " writes=2M") + w.sometimes(8, " uses=900M", " uses=1500M", " uses=3G")
 }
 
 func (w *Writer) needs() string {
@@ -174,7 +175,7 @@ func crash(victim string) func(*Writer) string {
 
 func (w *Writer) reconfigure() string {
 	return "reconfigure" + w.on() + pick(w, " pool=1", " pool=2", " pool=3", " pool=0", " recovery=off", " recovery=on", " delete-delay=0s", " delete-delay=1s",
-		" shared-cache=off", " upload-non-public=off")
+		" shared-cache=off", " upload-non-public=off", " tagging=on", " tagging=off")
 }
 
 func (w *Writer) disk() string {

@@ -23,13 +23,16 @@ type origin struct {
 
 // These are answered by events of their own, so the domain exports no task for them.
 const (
-	taskTimer     domain.Task = "timer"
-	taskFetch     domain.Task = "fetch"
-	taskPublish   domain.Task = "publish"
-	taskCheckDisk domain.Task = "check-disk"
-	taskAwait     domain.Task = "await"
-	taskRegister  domain.Task = "register"
-	taskHeartbeat domain.Task = "heartbeat"
+	taskTimer        domain.Task = "timer"
+	taskFetch        domain.Task = "fetch"
+	taskPublish      domain.Task = "publish"
+	taskCheckDisk    domain.Task = "check-disk"
+	taskWatchTags    domain.Task = "watch-tags"
+	taskLookUpGroups domain.Task = "look-up-groups"
+	taskMeasure      domain.Task = "measure"
+	taskAwait        domain.Task = "await"
+	taskRegister     domain.Task = "register"
+	taskHeartbeat    domain.Task = "heartbeat"
 )
 
 func (p pending) ask(e *entry, at time.Duration, effect domain.Effect) {
@@ -84,6 +87,12 @@ func questionOf(effect domain.Effect) (q question, ok bool) {
 		q = question{task: domain.TaskDropOriginal, subject: e.Entry.ID.Subject()}
 	case domain.CheckDisk:
 		q = question{task: taskCheckDisk, subject: e.Number.Subject()}
+	case domain.WatchTags:
+		q = question{task: taskWatchTags}
+	case domain.LookUpGroups:
+		q = question{task: taskLookUpGroups, subject: e.Container.Subject()}
+	case domain.Measure:
+		q = question{task: taskMeasure}
 	case domain.Launch:
 		q = question{task: domain.TaskLaunch, subject: e.Container.Subject()}
 	case domain.Await:
@@ -127,6 +136,12 @@ func answeredBy(event domain.Event) question {
 		return question{task: taskCheckDisk, subject: e.Number.Subject()}
 	case domain.LaunchRefused:
 		return question{task: domain.TaskLaunch, subject: e.Container.Subject()}
+	case domain.TagsRead:
+		return question{task: taskWatchTags}
+	case domain.GroupsFound:
+		return question{task: taskLookUpGroups, subject: e.Container.Subject()}
+	case domain.Measured:
+		return question{task: taskMeasure}
 	case domain.Exited:
 		return question{task: taskAwait, subject: e.Container.Subject()}
 	case domain.Registered:

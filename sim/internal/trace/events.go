@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"strings"
@@ -35,6 +36,12 @@ func (n *node) wordEvent(event domain.Event) message {
 		return n.result(answeredBy(e), e.Err, " ("+wordBytes(e.Space.FreeBytes)+" free)")
 	case domain.LaunchRefused:
 		return n.result(answeredBy(e), e.Missing.Subject().String()+" has gone", "")
+	case domain.TagsRead:
+		return n.result(answeredBy(e), cmp.Or(e.Err, e.File.Problem), "")
+	case domain.GroupsFound:
+		return n.result(answeredBy(e), e.Err, n.because(strings.Join(e.Groups, ", ")))
+	case domain.Measured:
+		return n.result(answeredBy(e), e.Err, "")
 	case domain.Exited:
 		return n.result(answeredBy(e), e.Err, wordExit(e.Exit))
 	case domain.Registered:

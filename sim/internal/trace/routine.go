@@ -14,6 +14,10 @@ func isRoutine(event domain.Event, effects []domain.Effect) bool {
 		if e.Err != "" {
 			return false
 		}
+	case domain.Measured:
+		if e.Err != "" {
+			return false
+		}
 	case domain.HeartbeatAnswered:
 		if e.Err != "" || hasOrders(&e.Orders) {
 			return false
@@ -23,7 +27,7 @@ func isRoutine(event domain.Event, effects []domain.Effect) bool {
 	}
 	for _, effect := range effects {
 		switch effect.(type) {
-		case domain.SetTimer, domain.CheckDisk:
+		case domain.SetTimer, domain.CheckDisk, domain.Measure:
 		default:
 			if !isIdleHeartbeat(effect) {
 				return false

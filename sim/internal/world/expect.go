@@ -19,7 +19,8 @@ type memory struct {
 	newest           map[string]domain.Subject // the last download of each file
 	fetches, uploads map[string]int
 	said             map[domain.Subject]string // the last detail of each one's transitions
-	launches         map[domain.ContainerID][]domain.UID
+	launches         map[domain.ContainerID][]*host.Group
+	usage            domain.Usage // in the last heartbeat
 }
 
 func newMemory() memory { return memory{fetches: map[string]int{}, uploads: map[string]int{}} }
@@ -28,7 +29,7 @@ func newMemory() memory { return memory{fetches: map[string]int{}, uploads: map[
 func (m *memory) remember() {
 	m.changes, m.outcomes = map[domain.Subject]*domain.Changed{}, map[domain.Subject]domain.Outcome{}
 	m.said = map[domain.Subject]string{}
-	m.newest, m.launches = map[string]domain.Subject{}, map[domain.ContainerID][]domain.UID{}
+	m.newest, m.launches = map[string]domain.Subject{}, map[domain.ContainerID][]*host.Group{}
 }
 
 func (m *memory) observe(w *World, effects []domain.Effect) {
@@ -40,6 +41,8 @@ func (m *memory) observe(w *World, effects []domain.Effect) {
 			}
 		case domain.Fetch:
 			m.newest[e.Entry.Name] = e.Entry.ID.Subject()
+		case domain.Heartbeat:
+			m.usage = e.Report.Usage
 		case domain.Save:
 			if r, ok := e.Record.(domain.ContainerRecord); ok && r.Outcome != nil && w.names[r.Subject()] != "" {
 				m.outcomes[r.Subject()] = *r.Outcome
@@ -50,7 +53,7 @@ func (m *memory) observe(w *World, effects []domain.Effect) {
 
 func (m *memory) spawned(w *World, g *host.Group) {
 	if m.launches != nil && w.names[g.ID.Subject()] != "" {
-		m.launches[g.ID] = append(m.launches[g.ID], g.Tenant.UID)
+		m.launches[g.ID] = append(m.launches[g.ID], g)
 	}
 }
 
@@ -123,7 +126,9 @@ func (w *World) containerProperty(name, key string) string {
 	case key == "says":
 		return outcome.Diagnostics
 	case key == "uid" && len(launches) > 0:
-		return strconv.Itoa(int(launches[0]))
+		return strconv.Itoa(int(launches[0].Tenant.UID))
+	case key == "tag" && len(launches) > 0:
+		return strconv.Itoa(int(launches[0].Tag))
 	case key == "launches":
 		return strconv.Itoa(len(launches))
 	case key == "processes":
@@ -205,6 +210,10 @@ func (n *node) property(key string) string {
 		return strconv.FormatInt(n.gauge.aborts, 10)
 	case key == "records":
 		return strconv.Itoa(len(n.store.Records))
+	case key == "memory-mb":
+		return strconv.FormatInt(n.memory.usage.MemoryMB, 10)
+	case key == "cores":
+		return fmt.Sprintf("%.0f", n.memory.usage.Cores)
 	case n.process == nil:
 		return script.NodeDown
 	default:

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"bobbin/domain"
+	"bobbin/domain/tags"
 	"bobbin/ports"
 	"bobbin/ports/driver"
 	"bobbin/sim/internal/check"
@@ -59,6 +60,8 @@ func newNode(w *World, index int) *node {
 		n.jitter.Seed = fault.Mix(setup.Jitter + uint64(index)<<32)
 	}
 	n.host = host.New(&w.agenda, n, setup.Disks, setup.Disk)
+	n.host.MemoryCgroup, n.host.Tagging.Members = setup.MemoryCgroup, w.scenario.Members
+	n.host.WriteTags(&tags.Mapping{Default: tags.Rule{Tag: 1}})
 	n.checker = w.checker.Watch(n.host, n.store)
 	n.startAfter(w.firstStart(index))
 	return n
@@ -72,7 +75,8 @@ func (n *node) config() domain.Config {
 		PoolWait: s.PoolWait, KillGrace: killGrace, RememberStopped: setup.TokenLife, LogRetention: s.Retention, DeleteDelay: s.DeleteDelay,
 		CacheBytes: s.Cache, Recover: s.Recovery, Supervised: s.Supervised, KillOnResync: !setup.PreserveWork,
 		StopTimeout: stopTimeout, EvictEvery: s.EvictEvery, FilesPerDirectory: s.FilesPerDirectory, SharedCache: s.SharedCache,
-		Disks: domain.DiskRules{CheckEvery: s.CheckDisks, MaxPercent: maxDiskUse},
+		Disks:   domain.DiskRules{CheckEvery: s.CheckDisks, MaxPercent: maxDiskUse},
+		Tagging: s.Tagging, Monitor: domain.MonitorRules{Every: s.MonitorEvery, Memory: true},
 	}
 	for uid := range s.Pool {
 		config.Pool = append(config.Pool, domain.UID(uid+1))
@@ -108,6 +112,7 @@ func (n *node) start() {
 	}
 	n.dropLitter()
 	config := n.config()
+	n.host.Tagging.On = config.Tagging
 	n.checker.Starting(config)
 	n.world.patience = max(n.world.patience, config.LogRetention+config.DeleteDelay, config.PoolWait, config.EvictEvery, config.SharedCache.Wait)
 	p := &process{node: n}
@@ -115,7 +120,8 @@ func (n *node) start() {
 	plugs := driver.Ports{
 		Store: n.store, Manager: n.manager,
 		Surveyor: n.host, Accounts: n.host, Containers: n.host, Resources: n.host, Directories: n.host, Keeper: n.host,
-		Publisher: n.host, Disks: n.host, Observers: []ports.Observer{n},
+		Publisher: n.host, Disks: n.host, Tags: n.host, Groups: host.Directory{Host: n.host}, Monitor: n.host,
+		Observers: []ports.Observer{n},
 	}
 	if recorder, ok := n.world.tracer.(Recorder); ok {
 		recorder.Attach(n.name, &plugs)

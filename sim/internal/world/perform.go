@@ -21,6 +21,8 @@ func (w *World) perform(action script.Action) {
 	case script.Comment:
 	case script.File:
 		w.files[a.Name] = &a
+	case script.Tags:
+		w.nodes[a.Node].host.WriteTags(a.Mapping)
 	case script.App:
 		app := w.manager.NewApp(a.User)
 		w.handApps = append(w.handApps, app)

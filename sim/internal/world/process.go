@@ -168,9 +168,9 @@ func (c *call) make(progress fault.Kind) bool {
 		ctx = context.Background()
 	}
 	c.then = c.job.Run(ctx)
-	if group := n.host.Blocked(); group != nil {
+	if condition := n.host.Blocked(); condition != nil {
 		c.then = nil
-		group.OnChange(func() { n.world.agenda.Add(n.jitter.Half(c.op), c) })
+		condition.OnChange(func() { n.world.agenda.Add(n.jitter.Half(c.op), c) })
 	}
 	return c.then != nil
 }

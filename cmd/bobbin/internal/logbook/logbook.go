@@ -2,6 +2,7 @@
 package logbook
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"slices"
@@ -33,6 +34,16 @@ func (l *Logbook) Observe(now time.Time, event domain.Event, effects []domain.Ef
 	case domain.Finished:
 		if e.Err != "" {
 			l.log.Warn(string(e.Task)+" failed", "id", e.Subject, "cause", e.Err)
+		}
+	case domain.TagsRead:
+		if problem := cmp.Or(e.Err, e.File.Problem); problem != "" {
+			l.log.Error("cannot read the tags; the last good mapping stays in force", "cause", problem)
+		} else {
+			l.log.Info("tags read", "users", len(e.File.Mapping.Users), "groups", len(e.File.Mapping.Groups))
+		}
+	case domain.Measured:
+		if e.Err != "" {
+			l.log.Warn("measure failed", "cause", e.Err)
 		}
 	case domain.Exited:
 		if e.Err != "" {

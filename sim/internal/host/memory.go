@@ -1,0 +1,57 @@
+package host
+
+import (
+	"context"
+	"time"
+
+	"bobbin/domain"
+)
+
+const (
+	// growth is how long a program takes to allocate its memory.
+	growth        = 200 * time.Millisecond
+	codeAfterKill = 137
+)
+
+// confine has the kernel kill a command that outgrows its limit. As under cgroup v1, it may pick a child and leave the rest.
+func (h *Host) confine(g *Group) {
+	if !h.MemoryCgroup || !g.IsOverLimit() {
+		return
+	}
+	h.agenda.After(growth, func() {
+		if !g.command || g.doomed {
+			return
+		}
+		if g.overrun = (domain.Overrun{Limit: g.limit, Peak: g.limit}); g.child {
+			g.child = false
+		} else {
+			h.Exit(g, codeAfterKill)
+		}
+	})
+}
+
+// IsOverLimit reports whether the program wants more memory than its container has.
+func (g *Group) IsOverLimit() bool { return g.limit > 0 && g.program.Uses > g.limit }
+
+// Measure implements [ports.Monitor]. Each program keeps one processor busy.
+func (h *Host) Measure(_ context.Context, measure domain.Measure) ([]domain.Measurement, error) {
+	if _, _, err := h.Outcome(); err != nil {
+		return nil, err
+	}
+	var all []domain.Measurement
+	for _, at := range measure.Containers {
+		g := h.groupAt(at)
+		if g == nil || !g.Alive() {
+			continue
+		}
+		m := domain.Measurement{Container: g.ID, CPU: h.agenda.Now() - g.born, Confined: h.MemoryCgroup, Overrun: g.overrun}
+		if m.Memory.Bytes = max(g.program.Uses, 1); g.measured {
+			m.Memory.Settled = m.Memory.Bytes
+		}
+		if g.measured = true; measure.Virtual {
+			m.Virtual = m.Memory
+		}
+		all = append(all, m)
+	}
+	return all, nil
+}
