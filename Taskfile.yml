@@ -114,6 +114,11 @@ tasks:
         vars: { PACKAGES: procps, UNLESS: command -v ps }
       - task: install # for the traces' HTML page
         vars: { PACKAGES: chromium, UNLESS: command -v chromium }
+      - task: install
+        vars:
+          PACKAGES: slapd
+          UNLESS: test -x /usr/sbin/slapd
+          ANSWERS: slapd slapd/no_configuration boolean true # so no service starts
       - "{{.LAB}} jars"
 
   go-test:
@@ -139,6 +144,7 @@ tasks:
       - "{{.UNLESS}}"
     cmds:
       - task: apt-update
+      - echo '{{.ANSWERS}}' | $([ "$(id -u)" = 0 ] || echo sudo) debconf-set-selections
       - task: apt-get
         vars: { ARGS: "install --yes --no-install-recommends {{.PACKAGES}}" }
 

@@ -67,7 +67,8 @@ func runEmbedded(ctx context.Context, config *siteconf.Config, stateDir string, 
 		return err
 	}
 	defer files.close()
-	running := loop.New(loop.Options{Config: node.Core, Ports: files.plugIn(warden, node.Uploads, cluster, shown), Workers: node.Workers})
+	plugs := files.plugIn(warden, services{Uploads: node.Uploads, Groups: node.Groups}, cluster, shown)
+	running := loop.New(loop.Options{Config: node.Core, Ports: plugs, Workers: node.Workers})
 	files.answerFor(running)
 	running.Run()
 	err = runUntilStopped(ctx, cluster, running)

@@ -13,7 +13,6 @@ import (
 
 	"bobbin/adapters/linux"
 	"bobbin/adapters/loop"
-	"bobbin/adapters/sharedcache"
 	"bobbin/adapters/yarn"
 	"bobbin/cmd/bobbin/internal/logbook"
 	"bobbin/cmd/bobbin/internal/settings"
@@ -25,7 +24,7 @@ import (
 type nodeSettings struct {
 	Core           domain.Config
 	Workers        map[ports.Lane]int
-	Uploads        sharedcache.Options
+	Services       services
 	LogLevel       slog.Level
 	RecordingBytes int64
 	Account        linux.Account
@@ -95,7 +94,7 @@ func newTracker(life fx.Lifecycle, s nodeSettings, keys *yarn.Keyring) ports.Res
 }
 
 func newLoop(life fx.Lifecycle, s nodeSettings, log *slog.Logger, warden *linux.Remote, files *stateFiles, manager ports.ResourceManager) *loop.Loop {
-	node := loop.New(loop.Options{Config: s.Core, Ports: files.plugIn(warden, s.Uploads, manager, logbook.New(log)), Workers: s.Workers})
+	node := loop.New(loop.Options{Config: s.Core, Ports: files.plugIn(warden, s.Services, manager, logbook.New(log)), Workers: s.Workers})
 	files.answerFor(node)
 	life.Append(fx.StartHook(node.Run))
 	return node

@@ -70,7 +70,7 @@ func serve(s *site) error {
 	}
 	process, err := warden.StartNode(nodeSettings{
 		Core: node.Core, Workers: node.Workers, LogLevel: node.LogLevel, RecordingBytes: node.RecordingBytes,
-		Account: node.Host.Node, Cluster: cluster, Uploads: node.Uploads,
+		Account: node.Host.Node, Cluster: cluster, Services: services{Uploads: node.Uploads, Groups: node.Groups},
 	}, socket)
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"os"
 
 	"bobbin/adapters/control"
+	"bobbin/adapters/groups"
 	"bobbin/adapters/linux"
 	"bobbin/adapters/recorder"
 	"bobbin/adapters/sharedcache"
@@ -35,12 +36,18 @@ func openStateFiles(dir *os.Root, config domain.Config, recordingBytes int64, co
 	return files, nil
 }
 
+// services says how to reach what lies beyond the host and the ResourceManager.
+type services struct {
+	Uploads sharedcache.Options
+	Groups  groups.Options
+}
+
 // plugIn returns all the ports of a node that keeps these files.
-func (f *stateFiles) plugIn(host linux.Host, uploads sharedcache.Options, manager ports.ResourceManager, observers ...ports.Observer) driver.Ports {
+func (f *stateFiles) plugIn(host linux.Host, beyond services, manager ports.ResourceManager, observers ...ports.Observer) driver.Ports {
 	plugs := driver.Ports{
 		Store: f.store, Manager: manager, Observers: append(observers, &f.history),
 		Surveyor: host, Accounts: host, Containers: host, Resources: host, Directories: host, Keeper: host,
-		Disks: host, Publisher: linux.NewPublisher(host, sharedcache.New(uploads)),
+		Disks: host, Publisher: linux.NewPublisher(host, sharedcache.New(beyond.Uploads)), Groups: groups.New(beyond.Groups),
 		StoreFailed: func(err error) { f.complain("cannot write the node's state, so nothing new can happen; retrying", err) },
 	}
 	if f.recorder != nil {

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"bobbin/adapters/groups"
 	"bobbin/adapters/linux"
 	"bobbin/adapters/sharedcache"
 	"bobbin/adapters/siteconf"
@@ -28,7 +29,9 @@ type Node struct {
 	Core domain.Config
 	Host linux.Config
 	// Uploads is zero unless the shared cache is on.
-	Uploads  sharedcache.Options
+	Uploads sharedcache.Options
+	// Groups is zero unless tagging is on.
+	Groups   groups.Options
 	Workers  map[ports.Lane]int
 	LogLevel slog.Level
 	// RecordingBytes bounds the recording of the node's events. With zero there is none.
@@ -72,6 +75,7 @@ func newReader(config *siteconf.Config, root bool) *reader {
 	r.node.Host.FileSystems["fs.defaultFS"] = r.String("fs.defaultFS")
 	r.node.Workers = map[ports.Lane]int{
 		ports.LaneLaunch: 16,
+		ports.LaneGroups: 16,
 		ports.LaneDelete: int(r.between(nm+"delete.thread-count", 1, 1024)),
 		// Hadoop's setting is for public resources alone, and each container there has a localizer besides.
 		ports.LaneFetch: int(r.between(nm+"localizer.fetch.thread-count", 1, 1024)) + 28,
@@ -84,6 +88,9 @@ func newReader(config *siteconf.Config, root bool) *reader {
 }
 
 func (r *reader) result() (Node, error) {
+	if r.node.Core.Tagging {
+		r.node.Groups = r.groups()
+	}
 	for _, account := range r.node.Host.Pool {
 		r.node.Core.Pool = append(r.node.Core.Pool, domain.UID(account.UID))
 	}

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"bobbin/adapters/groups"
+	"bobbin/adapters/siteconf"
+	"bobbin/cmd/bobbin/internal/settings"
+	"bobbin/cmd/bobbin/internal/view"
+	"bobbin/domain/tags"
+)
+
+func newTags(s *site) *cobra.Command {
+	command := group("tags", "Look at the network tags")
+	command.AddCommand(newTagsResolve(s))
+	return command
+}
+
+func newTagsResolve(s *site) *cobra.Command {
+	q := &inquiry{site: s}
+	resolve := &cobra.Command{
+		Use:   "resolve USER",
+		Short: "Say which tag a submitter's containers get, and by which rule",
+		Long: `Read the mapping file and, if it matters, look the submitter's groups up as the
+node would. No node need be running.`,
+		Example: "  bobbin tags resolve alice --conf /etc/hadoop/conf",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			config, err := s.load()
+			if err != nil {
+				return err
+			}
+			mapping, err := readMapping(config)
+			if err != nil {
+				return err
+			}
+			user, found := args[0], []string(nil)
+			if mapping.NeedsGroups(user) {
+				options, err := settings.Groups(config)
+				if err != nil {
+					return err
+				}
+				if found, err = groups.New(options).Groups(command.Context(), user); err != nil {
+					return fmt.Errorf("the containers of %q would fail, since their groups cannot be found: %w", user, err)
+				}
+			}
+			return q.show(command, view.Tag(user, found, mapping.Choose(user, found)))
+		},
+	}
+	resolve.Flags().BoolVar(&q.json, "json", false, "report as JSON")
+	return resolve
+}
+
+// readMapping prints the file's warnings.
+func readMapping(config *siteconf.Config) (tags.Mapping, error) {
+	file, err := settings.TagFile(config)
+	if err != nil {
+		return tags.Mapping{}, err
+	}
+	content, err := os.ReadFile(file)
+	if err != nil {
+		return tags.Mapping{}, fmt.Errorf("read the mapping file: %w", err)
+	}
+	mapping, warnings, err := tags.Parse(file, content)
+	for _, warning := range warnings {
+		fmt.Fprintln(os.Stderr, "bobbin: warning:", printable(warning))
+	}
+	return mapping, err
+}
