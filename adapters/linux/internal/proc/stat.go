@@ -1,0 +1,37 @@
+package proc
+
+import (
+	"bytes"
+	"os"
+	"strconv"
+	"time"
+)
+
+// Stat is what a process uses.
+type Stat struct {
+	// Born tells it from a later process with its pid.
+	Born              int64
+	Resident, Virtual int64
+	// CPU includes the children that it has waited for.
+	CPU time.Duration
+}
+
+// tick is the unit of /proc's times on every architecture that Go supports.
+const tick = 10 * time.Millisecond
+
+// ReadStat returns zeros for a process that has gone.
+func ReadStat(pid int) Stat {
+	content := Read(pid, "stat")
+	fields := bytes.Fields(content[bytes.LastIndexByte(content, ')')+1:]) // the name before it may hold anything
+	// field counts as proc(5) does.
+	field := func(number int) (value int64) {
+		if number-3 < len(fields) {
+			value, _ = strconv.ParseInt(string(fields[number-3]), 10, 64)
+		}
+		return value
+	}
+	return Stat{
+		Born: field(22), Virtual: field(23), Resident: field(24) * int64(os.Getpagesize()),
+		CPU: time.Duration(field(14)+field(15)+field(16)+field(17)) * tick,
+	}
+}
