@@ -26,7 +26,7 @@ func TestOddUserNamesStayText(t *testing.T) {
 	h.write("words", "hello\n", 0o644)
 	for _, name := range []string{
 		"root", "0", "Ann Lee", "o'brien", `"; exit 9; "`, "$(id)", "`id`", `CORP\ann`, "ann@EXAMPLE.COM", "{{USER}}", "<LOG_DIR>",
-		"*", ".hidden", "%s", "zoë", "caf\xe9", strings.Repeat("n", 255),
+		"*", ".hidden", "%s", "zoë", strings.Repeat("n", 255),
 	} {
 		h.run("--user", name, "--file", "words", "--", "sh", "-c", `whoami; printenv USER; id -u; cat words`).
 			want(0, fmt.Sprintf("%s\n%[1]s\n%d\nhello\n", name, h.FirstUID))
@@ -35,7 +35,7 @@ func TestOddUserNamesStayText(t *testing.T) {
 
 func TestUserNamesThatCannotBeAreRefused(t *testing.T) {
 	h := anyHost(t)
-	for _, name := range []string{"", ".", "..", "../x", "a/b", "a:0:0", "a,b", "two\nlines", "-x", strings.Repeat("n", 256)} {
+	for _, name := range []string{"", ".", "..", "../x", "a/b", "a:0:0", "a,b", "two\nlines", "-x", "caf\xe9", strings.Repeat("n", 256)} {
 		h.run("--user="+name, "--", "echo", "ran").want(1, "").saying("cannot be a user name")
 	}
 }
