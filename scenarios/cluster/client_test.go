@@ -41,6 +41,10 @@ type resource struct {
 	Link, URL, Type, Visibility string
 	// Age is how many milliseconds before the source's true time the request claims that it was modified.
 	Age int
+	// Pattern is for the type PATTERN.
+	Pattern string
+	// Upload marks it for the shared cache.
+	Upload bool
 }
 
 type status struct {

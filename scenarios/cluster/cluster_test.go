@@ -20,6 +20,7 @@ func TestCluster(t *testing.T) {
 	probe.NeedRoot(t)
 	c := &cluster{Lab: lab.ForTest(t, lab.Options{LogLevel: "WARN", Settings: map[string]string{
 		"yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": "100",
+		"hadoop.user.group.static.mapping.overrides":              "alice=team",
 	}}, lab.NameNode, lab.DataNode, lab.ResourceManager)}
 	c.client = startClient(t, c.Lab)
 	var err error
@@ -33,6 +34,9 @@ func TestCluster(t *testing.T) {
 	t.Run("resources are localized for pool users", c.localizesForPoolUsers)
 	t.Run("resources are localized without a pool", c.localizesWithoutPool)
 	t.Run("a public resource is fetched once", c.sharesPublicResources)
+	t.Run("a full disk fails only those who need the room", c.survivesFullDisk)
+	t.Run("a SharedCacheManager that is down fails no container", c.runsWithoutSharedCacheManager)
+	t.Run("the shared cache", c.withSharedCacheManager)
 	t.Run("the environment is Hadoop's", c.setsTheEnvironment)
 	t.Run("exit codes come with diagnostics", c.reportsExits)
 	t.Run("a container is stopped", c.stopsContainers)

@@ -96,8 +96,14 @@ func (n *node) admissions() int { return strings.Count(n.log(), `msg="node admit
 
 func (n *node) start() {
 	n.t.Helper()
+	n.startBy(n.binary)
+}
+
+// startBy runs a program that becomes Bobbin.
+func (n *node) startBy(program string) {
+	n.t.Helper()
 	before := n.admissions()
-	must(n.t, n.StartBobbin(n.binary, n.args...))
+	must(n.t, n.StartBobbin(program, n.args...))
 	n.await("the node to register", func() bool { return n.admissions() > before })
 	must(n.t, n.AwaitNodes(n.t.Context(), 1))
 }

@@ -10,6 +10,7 @@ import java.security.PrivilegedExceptionAction;
 import java.util.*;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.io.DataOutputBuffer;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.net.NetUtils;
@@ -21,6 +22,7 @@ import org.apache.hadoop.yarn.api.protocolrecords.*;
 import org.apache.hadoop.yarn.api.records.*;
 import org.apache.hadoop.yarn.client.ClientRMProxy;
 import org.apache.hadoop.yarn.client.NMProxy;
+import org.apache.hadoop.yarn.client.api.SharedCacheClient;
 import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.ipc.YarnRPC;
@@ -68,6 +70,11 @@ public class Client {
         to.getFileSystem(conf).copyFromLocalFile(new Path(call.path("From").asText()), to);
         yield null;
       }
+      case "erasure-code" -> {
+        var dir = new Path(call.path("To").asText());
+        ((DistributedFileSystem) dir.getFileSystem(conf)).setErasureCodingPolicy(dir, null);
+        yield null;
+      }
       case "credentials" -> describe(Credentials.readTokenStorageFile(new File(call.path("From").asText()), conf));
       default -> master.perform(call);
     };
@@ -75,6 +82,7 @@ public class Client {
 
   static class Master {
     final ApplicationId id;
+    final UserGroupInformation submitter;
     final YarnClient yarn;
     final ApplicationMasterProtocol scheduler;
     final Map<ContainerId, Container> containers = new HashMap<>();
@@ -83,7 +91,7 @@ public class Client {
     int responseId;
 
     Master(String user) throws Exception {
-      var submitter = UserGroupInformation.createRemoteUser(user);
+      submitter = UserGroupInformation.createRemoteUser(user);
       yarn = submitter.doAs((PrivilegedExceptionAction<YarnClient>) () -> {
         var client = YarnClient.createYarnClient();
         client.init(conf);
@@ -134,6 +142,9 @@ public class Client {
         }
         case "signal through node" -> node(call).signalToContainer(SignalContainerRequest.newInstance(container, signal(call)));
         case "signal through manager" -> yarn.signalToContainer(container, signal(call));
+        case "use" -> {
+          return use(new Path(call.path("From").asText()));
+        }
         case "finish" -> {
           var request = FinishApplicationMasterRequest.newInstance(FinalApplicationStatus.SUCCEEDED, "", "");
           scheduler.finishApplicationMaster(request);
@@ -141,6 +152,18 @@ public class Client {
         default -> throw new IllegalArgumentException("unknown method in " + call);
       }
       return null;
+    }
+
+    /** Returns where the shared cache has a file's bytes, or null. */
+    String use(Path file) throws Exception {
+      return submitter.doAs((PrivilegedExceptionAction<String>) () -> {
+        try (var cache = SharedCacheClient.createSharedCacheClient()) {
+          cache.init(conf);
+          cache.start();
+          URL found = cache.use(id, cache.getFileChecksum(file));
+          return found == null ? null : found.toPath().toString();
+        }
+      });
     }
 
     void heartbeat(List<ResourceRequest> asks) throws Exception {
@@ -183,7 +206,8 @@ public class Client {
       long modified = files.exists(path) ? files.getFileStatus(path).getModificationTime() : 0;
       resources.put(resource.get("Link").asText(), LocalResource.newInstance(URL.fromPath(path),
           LocalResourceType.valueOf(resource.get("Type").asText()),
-          LocalResourceVisibility.valueOf(resource.get("Visibility").asText()), -1, modified - resource.get("Age").asLong()));
+          LocalResourceVisibility.valueOf(resource.get("Visibility").asText()), -1, modified - resource.get("Age").asLong(),
+          resource.get("Pattern").asText().isEmpty() ? null : resource.get("Pattern").asText(), resource.get("Upload").asBoolean()));
     }
     var env = new HashMap<String, String>();
     launch.path("Env").fields().forEachRemaining(variable -> env.put(variable.getKey(), variable.getValue().asText()));

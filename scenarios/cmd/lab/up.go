@@ -34,6 +34,7 @@ func upCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "up",
 		Short: "Run HDFS, a ResourceManager and Bobbin until Ctrl-C",
+		Long:  "Run HDFS, a ResourceManager and Bobbin until Ctrl-C.\n\nWith -D yarn.sharedcache.enabled=true a SharedCacheManager runs too.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			settings, err := parseSettings(assignments)
@@ -71,6 +72,11 @@ func up(ctx context.Context, l *lab.Lab) error {
 	}
 	if err := startMasters(ctx, l); err != nil {
 		return err
+	}
+	if l.Setting("yarn.sharedcache.enabled") == "true" {
+		if err := l.StartContext(ctx, lab.SharedCacheManager); err != nil {
+			return err
+		}
 	}
 	if err := l.StartBobbin(binary); err != nil {
 		return err

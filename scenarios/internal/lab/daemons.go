@@ -21,11 +21,12 @@ type Daemon string
 // The daemons. Start runs Hadoop's, and StartBobbin runs Bobbin. NodeManager and Bobbin have the
 // same addresses and directories, so only one of them can run at a time.
 const (
-	NameNode        Daemon = "namenode"
-	DataNode        Daemon = "datanode"
-	ResourceManager Daemon = "resourcemanager"
-	NodeManager     Daemon = "nodemanager"
-	Bobbin          Daemon = "bobbin"
+	NameNode           Daemon = "namenode"
+	DataNode           Daemon = "datanode"
+	ResourceManager    Daemon = "resourcemanager"
+	NodeManager        Daemon = "nodemanager"
+	Bobbin             Daemon = "bobbin"
+	SharedCacheManager Daemon = "scm"
 )
 
 const (
@@ -64,6 +65,12 @@ var recipes = map[Daemon]recipe{
 		command: append([]string{"org.apache.hadoop.yarn.server.nodemanager.NodeManager"}, eagerConnect...),
 		needs:   ResourceManager,
 		ready:   (*Lab).nodeManagerReady,
+	},
+	SharedCacheManager: {
+		command: []string{"org.apache.hadoop.yarn.server.sharedcachemanager.SharedCacheManager"},
+		needs:   DataNode,
+		prepare: (*Lab).makeSharedCache,
+		ready:   (*Lab).sharedCacheReady,
 	},
 }
 

@@ -48,7 +48,7 @@ func checkTools(options Options) error {
 
 func (l *Lab) showLogs(t testing.TB) {
 	t.Helper()
-	for _, daemon := range []Daemon{NameNode, DataNode, ResourceManager, NodeManager, Bobbin} {
+	for _, daemon := range []Daemon{NameNode, DataNode, ResourceManager, SharedCacheManager, NodeManager, Bobbin} {
 		if tail := l.logTail(daemon); tail != "" {
 			t.Logf("the end of %s's log:\n%s", daemon, tail)
 		}

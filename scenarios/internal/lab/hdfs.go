@@ -12,7 +12,7 @@ import (
 
 // MakeHome creates /user/NAME in HDFS for a submitter. DistributedShell stages its jar there.
 func (l *Lab) MakeHome(name string) error {
-	client, err := l.superuserClient()
+	client, err := l.Superuser()
 	if err != nil {
 		return err
 	}
@@ -24,7 +24,8 @@ func (l *Lab) MakeHome(name string) error {
 	return client.Chown(home, name, name)
 }
 
-func (l *Lab) superuserClient() (*hdfs.Client, error) {
+// Superuser returns a client of HDFS that no permission holds back, for the caller to close.
+func (l *Lab) Superuser() (*hdfs.Client, error) {
 	account, err := user.Current()
 	if err != nil {
 		return nil, err

@@ -118,7 +118,7 @@ func (l *Lab) Setting(key string) string { return l.settings[key] }
 // Close stops every daemon, gives the ports back and removes a temporary folder.
 func (l *Lab) Close() error {
 	// Nodes go first, so that they can unregister.
-	err := errors.Join(l.Stop(Bobbin, NodeManager), l.Stop(ResourceManager, DataNode, NameNode))
+	err := errors.Join(l.Stop(Bobbin, NodeManager), l.Stop(SharedCacheManager), l.Stop(ResourceManager, DataNode, NameNode))
 	if l.ports != nil {
 		err = errors.Join(err, l.ports.release())
 		l.ports = nil

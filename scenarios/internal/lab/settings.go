@@ -17,6 +17,10 @@ var listeners = []string{
 	"yarn.nodemanager.address",
 	"yarn.nodemanager.localizer.address",
 	"yarn.nodemanager.webapp.address",
+	"yarn.sharedcache.admin.address",
+	"yarn.sharedcache.client-server.address",
+	"yarn.sharedcache.uploader.server.address",
+	"yarn.sharedcache.webapp.address",
 }
 
 // clusterSettings describes a cluster of one host that lives in dir.

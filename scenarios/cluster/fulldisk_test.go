@@ -1,0 +1,52 @@
+package cluster
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"testing"
+
+	"bobbin/scenarios/internal/lab"
+	"bobbin/scenarios/internal/probe"
+)
+
+const smallDisk = 4 << 20
+
+// startOnSmallDisk gives the node one local directory, on a file system that only its own mount namespace has.
+func (c *cluster) startOnSmallDisk(t *testing.T) *node {
+	t.Helper()
+	n := c.newNode(t)
+	disk, starter := n.path("small"), n.path("start")
+	must(t, os.Mkdir(disk, 0o755))
+	must(t, os.WriteFile(starter, fmt.Appendf(nil, `#!/bin/sh
+exec unshare --mount --propagation private sh -c 'mount -t tmpfs -o size=%d,mode=755 small %s && exec "$0" "$@"' %s "$@"
+`, smallDisk, disk, c.binary), 0o755))
+	n.set("yarn.nodemanager.local-dirs=" + disk)
+	n.startBy(starter)
+	return n
+}
+
+func (c *cluster) survivesFullDisk(t *testing.T) {
+	n, dir := c.startOnSmallDisk(t), probe.OpenDir(t, c.Dir())
+	must(t, os.WriteFile(filepath.Join(dir, "large"), slices.Repeat([]byte("x"), 2*smallDisk), 0o644))
+	words := resource{Link: "words", URL: c.publish(t)["hdfs"] + "/words", Type: "FILE", Visibility: "PUBLIC"}
+	greedy, modest := n.submit("alice"), n.submit("bob")
+	running := modest.startPaused(pause+"cat words", words)
+	for _, visibility := range []string{"PUBLIC", "APPLICATION"} {
+		large := resource{Link: "large", URL: "file://" + dir + "/large", Type: "FILE", Visibility: visibility}
+		greedy.start(script("true", words, large)).wantExit(-1000, large.URL, "no space left on device")
+		n.await("the download to be removed", func() bool {
+			var stat syscall.Statfs_t
+			must(t, syscall.Statfs(fmt.Sprintf("/proc/%d/root%s", n.PID(lab.Bobbin), n.path("small")), &stat))
+			return (stat.Blocks-stat.Bfree)*uint64(stat.Bsize) < smallDisk/16
+		})
+	}
+	running.resume()
+	running.wantExit(0)
+	running.wantOutput("paused\nhello\n")
+	later := greedy.start(script("cat words", words))
+	later.wantExit(0)
+	later.wantOutput("hello\n")
+}
