@@ -63,6 +63,11 @@ tasks:
     deps: [setup]
     cmd: "{{.LAB}} bench {{.CLI_ARGS}}"
 
+  bench-fetch:
+    desc: Time launches that fetch files and archives, on Hadoop's NodeManager and on Bobbin (as root)
+    deps: [setup]
+    cmd: "{{.LAB}} bench-fetch {{.CLI_ARGS}}"
+
   bench-recovery:
     desc: Time a restart under 200 containers, and weigh Bobbin's memory (as root)
     deps: [setup]

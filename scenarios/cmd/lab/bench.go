@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 
@@ -76,7 +77,25 @@ func (b benchmark) validate() error {
 	return nil
 }
 
-func (b benchmark) run(ctx context.Context, l *lab.Lab) (err error) {
+func (b benchmark) run(ctx context.Context, l *lab.Lab) error {
+	result := comparison{containers: b.containers, hardware: describeHardware()}
+	err := b.onEachNode(ctx, l, func() error { return nil }, func(node lab.Daemon) (err error) {
+		if node == lab.Bobbin {
+			result.bobbin, err = b.measure(ctx, l, node)
+		} else {
+			result.hadoop, err = b.measure(ctx, l, node)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	fmt.Print(result.table())
+	return result.verdict()
+}
+
+// onEachNode starts the masters and prepares. It then measures with each of the chosen nodes as the only one.
+func (b benchmark) onEachNode(ctx context.Context, l *lab.Lab, prepare func() error, measure func(lab.Daemon) error) (err error) {
 	var binary string
 	if b.bobbin { // first, so that a broken build does not cost a whole measurement
 		if binary, err = buildBobbin(l); err != nil {
@@ -86,25 +105,42 @@ func (b benchmark) run(ctx context.Context, l *lab.Lab) (err error) {
 	if err := startMasters(ctx, l); err != nil {
 		return err
 	}
-	result := comparison{containers: b.containers, hardware: describeHardware()}
+	if err := prepare(); err != nil {
+		return err
+	}
 	if b.hadoop {
 		if err := l.StartContext(ctx, lab.NodeManager); err != nil {
 			return err
 		}
-		if result.hadoop, err = b.measure(ctx, l, lab.NodeManager); err != nil {
+		if err := onNode(ctx, l, lab.NodeManager, measure); err != nil {
 			return err
 		}
 	}
-	if b.bobbin {
-		if err := l.StartBobbin(binary, ownDirectories(l)...); err != nil {
-			return err
-		}
-		if result.bobbin, err = b.measure(ctx, l, lab.Bobbin); err != nil {
-			return err
-		}
+	if !b.bobbin {
+		return nil
 	}
-	fmt.Print(result.table())
-	return result.verdict()
+	if err := l.StartBobbin(binary, ownDirectories(l)...); err != nil {
+		return err
+	}
+	return onNode(ctx, l, lab.Bobbin, measure)
+}
+
+// onNode measures the node that has just been started, and leaves the cluster with no node.
+func onNode(ctx context.Context, l *lab.Lab, node lab.Daemon, measure func(lab.Daemon) error) error {
+	if err := l.AwaitNodes(ctx, 1); err != nil {
+		return err
+	}
+	progress("Timing " + string(node))
+	if err := measure(node); err != nil {
+		return err
+	}
+	if err := l.Stop(node); err != nil {
+		return err
+	}
+	if err := l.AwaitNodes(ctx, 0); err != nil {
+		return fmt.Errorf("%s did not unregister: %w", node, err)
+	}
+	return nil
 }
 
 // ownDirectories keeps Bobbin away from what Hadoop's node left behind.
@@ -117,28 +153,21 @@ func ownDirectories(l *lab.Lab) []string {
 	}
 }
 
-// measure times the node that has just been started, and leaves the cluster with no node.
 func (b benchmark) measure(ctx context.Context, l *lab.Lab, node lab.Daemon) (figures, error) {
-	if err := l.AwaitNodes(ctx, 1); err != nil {
-		return nil, err
-	}
-	progress("Timing " + string(node))
-	source := filepath.Join(l.Dir(), "LaunchBench.java")
-	if err := os.WriteFile(source, launchBenchSource, 0o644); err != nil {
+	client, err := launchBench(ctx, l, strconv.Itoa(b.containers))
+	if err != nil {
 		return nil, err
 	}
 	var complaints bytes.Buffer
-	client := l.Command(ctx, submitter, source, strconv.Itoa(b.containers))
 	client.Stderr = &complaints
 	output, err := client.Output()
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("LaunchBench against %s: %w\n%s", node, err, &complaints), l.Check())
 	}
-	if err := l.Stop(node); err != nil {
-		return nil, err
-	}
-	if err := l.AwaitNodes(ctx, 0); err != nil {
-		return nil, fmt.Errorf("%s did not unregister: %w", node, err)
-	}
 	return parseFigures(string(output))
+}
+
+func launchBench(ctx context.Context, l *lab.Lab, args ...string) (*exec.Cmd, error) {
+	source := filepath.Join(l.Dir(), "LaunchBench.java")
+	return l.Command(ctx, submitter, source, args...), os.WriteFile(source, launchBenchSource, 0o644)
 }

@@ -8,7 +8,7 @@ import (
 	"bobbin/scenarios/internal/probe"
 )
 
-const nodeProcess = "bobbin-node"
+const nodeProcess, workerProcess = "bobbin-node", "bobbin-worker"
 
 // footprint is the proportional set size, in KiB, of every process that Bobbin adds to the containers' commands.
 type footprint struct{ warden, node, workers, shells int }
@@ -24,9 +24,7 @@ func weigh(l *lab.Lab, containers int) (f footprint, err error) {
 	shells := probe.Processes(func(p probe.Process) bool {
 		return inContainer(p) && !p.SharesExecutable(warden) && !inContainer(p.Parent())
 	})
-	workers := probe.Processes(func(p probe.Process) bool {
-		return p.Parent() == warden && p.SharesExecutable(warden) && !slices.Contains(nodes, p)
-	})
+	workers := warden.Children(workerProcess)
 	if len(nodes) != 1 || len(shells) != containers {
 		return f, fmt.Errorf("found %d node processes and %d parent shells, want 1 and %d", len(nodes), len(shells), containers)
 	}
@@ -40,4 +38,35 @@ func weigh(l *lab.Lab, containers int) (f footprint, err error) {
 		}
 	}
 	return f, nil
+}
+
+// peaks is the most that each of Bobbin's processes has had resident, in KiB. Of the workers it has the largest.
+type peaks struct{ warden, node, worker int }
+
+func (p peaks) total() int { return p.warden + p.node + p.worker }
+
+func resetPeaks(l *lab.Lab) error {
+	warden := probe.Process(l.PID(lab.Bobbin))
+	for _, p := range slices.Concat([]probe.Process{warden}, warden.Children(nodeProcess), warden.Children(workerProcess)) {
+		if err := p.ResetPeak(); err != nil && p.Alive() {
+			return err
+		}
+	}
+	return nil
+}
+
+// readPeaks must follow a download closely, since an idle worker ends.
+func readPeaks(l *lab.Lab) (peaks, error) {
+	warden := probe.Process(l.PID(lab.Bobbin))
+	largest := func(name string) (size int) {
+		for _, p := range warden.Children(name) {
+			size = max(size, p.PeakKiB())
+		}
+		return size
+	}
+	p := peaks{warden: warden.PeakKiB(), node: largest(nodeProcess), worker: largest(workerProcess)}
+	if min(p.warden, p.node, p.worker) == 0 {
+		return p, fmt.Errorf("one of Bobbin's processes is missing: %+v", p)
+	}
+	return p, nil
 }

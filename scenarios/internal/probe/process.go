@@ -83,6 +83,15 @@ func (p Process) ProportionalKiB() (size int, err error) {
 	return size, nil
 }
 
+// PeakKiB returns the most that it has had resident since its start, or since [Process.ResetPeak].
+func (p Process) PeakKiB() (size int) {
+	_, _ = fmt.Sscan(p.Status("VmHWM"), &size)
+	return size
+}
+
+// ResetPeak makes the peak what it has resident now.
+func (p Process) ResetPeak() error { return os.WriteFile(p.path("clear_refs"), []byte("5"), 0) }
+
 // WorksIn reports whether its working directory lies beneath dir.
 func (p Process) WorksIn(dir string) bool {
 	cwd, _ := os.Readlink(p.path("cwd"))
