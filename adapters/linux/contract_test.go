@@ -7,15 +7,18 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 
+	"bobbin/adapters/internal/scmtest"
 	"bobbin/adapters/linux/internal/linuxtest"
 	"bobbin/adapters/linux/internal/proc"
 	"bobbin/adapters/linux/internal/wire"
+	"bobbin/adapters/sharedcache"
 	"bobbin/domain"
 	"bobbin/ports"
 	"bobbin/ports/porttest"
@@ -47,6 +50,7 @@ func TestContractsWithoutRoot(t *testing.T) {
 func keepsTheContracts(t *testing.T, adjust func(*machine)) {
 	newMachine := func(t *testing.T) porttest.Machine {
 		m := &machine{rig: newRig(t), hangUp: func() {}}
+		m.uploader = sharedcache.New(sharedcache.Options{Root: m.path("sharedcache"), User: "yarn", Manager: scmtest.Start(t).Address})
 		t.Cleanup(func() { m.hangUp() })
 		adjust(m)
 		return m.harness()
@@ -55,14 +59,27 @@ func keepsTheContracts(t *testing.T, adjust func(*machine)) {
 	t.Run("Accounts", func(t *testing.T) { porttest.Accounts(t, newMachine) })
 	t.Run("Containers", func(t *testing.T) { porttest.Containers(t, newMachine) })
 	t.Run("Resources", func(t *testing.T) { porttest.Resources(t, newMachine) })
+	t.Run("Publisher", func(t *testing.T) { porttest.Publisher(t, newMachine) })
+	t.Run("LocalDisks", func(t *testing.T) { porttest.LocalDisks(t, newMachine) })
 	t.Run("Keeper", func(t *testing.T) { porttest.Keeper(t, newMachine) })
 	t.Run("Directories", func(t *testing.T) { porttest.Directories(t, newMachine) })
 }
 
 type machine struct {
 	*rig
-	remote bool
-	hangUp func()
+	remote   bool
+	hangUp   func()
+	uploader Uploader
+}
+
+// publishingHost is a host as a node has it.
+type publishingHost struct {
+	Host
+	publisher ports.Publisher
+}
+
+func (h publishingHost) Publish(ctx context.Context, publish domain.Publish) (domain.Publication, error) {
+	return h.publisher.Publish(ctx, publish)
 }
 
 func (m *machine) harness() porttest.Machine {
@@ -85,6 +102,11 @@ func (m *machine) harness() porttest.Machine {
 }
 
 func (m *machine) restart() porttest.Host {
+	host := m.reopen()
+	return publishingHost{Host: host, publisher: NewPublisher(host, m.uploader)}
+}
+
+func (m *machine) reopen() Host {
 	m.hangUp()
 	m.open()
 	if !m.remote {
@@ -175,20 +197,22 @@ func (m *machine) look() porttest.Disks {
 	return disks
 }
 
+var cacheOrShelf = regexp.MustCompile(`/filecache(/[a-z])*$`)
+
 func (m *machine) classify(disks *porttest.Disks, name string, owner domain.UID) {
 	parent, base := filepath.Dir(name), filepath.Base(name)
 	app, notApp := domain.ParseAppID(base)
 	container, notContainer := domain.ParseContainerID(base)
 	number, partial := strings.CutSuffix(base, "_tmp")
 	id, notEntry := strconv.ParseUint(number, 10, 64)
-	switch inCache := notEntry == nil && filepath.Base(parent) == "filecache"; {
+	switch inCache := notEntry == nil && cacheOrShelf.MatchString(parent); {
 	case notApp == nil && filepath.Base(parent) == "nmKept":
 		disks.Kept[app] = owner
 	case strings.Contains(name, "/nmTenants/") || strings.Contains(name, "/nmKept/"): // what is in these has the same names
 		disks.Other = append(disks.Other, owner)
 	case notApp == nil && slices.Contains(m.config.LogDirs, parent):
 		disks.Logs[app] = max(disks.Logs[app], owner) // the tenant's, if it is on any disk
-	case notApp == nil:
+	case notApp == nil && filepath.Base(parent) == "appcache":
 		disks.Apps[app] = owner
 	case notContainer == nil && strings.Contains(parent, "/appcache/"):
 		disks.Containers[container] = owner

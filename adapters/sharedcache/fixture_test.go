@@ -1,48 +1,32 @@
 package sharedcache
 
 import (
-	"context"
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
-	"log/slog"
 	"net"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
-	"bobbin/adapters/internal/ipc"
-	"bobbin/adapters/internal/pb"
+	"bobbin/adapters/internal/scmtest"
 	"bobbin/domain"
 )
 
-// rig is a cache in a local directory, and a stand-in for its manager. scenarios/cluster has the real one, and HDFS.
+// rig is a cache in a local directory, and its manager. scenarios/cluster has one in HDFS.
 type rig struct {
+	*scmtest.Manager
 	t       *testing.T
 	options Options
-	// names maps each checksum to the first name that the manager heard for it.
-	names sync.Map
-	// onAsk runs between an upload's two readings of its file, and onNotify before the manager takes note.
-	onAsk, onNotify func(context.Context) error
 }
 
 func newRig(t *testing.T) *rig {
 	t.Helper()
-	nothing := func(context.Context) error { return nil }
-	r := &rig{t: t, onAsk: nothing, onNotify: nothing}
-	listener := listen(t)
-	server := ipc.NewServer(ipc.ServerOptions{
-		Protocol: uploaderProtocol, AllowSimple: true, Log: slog.New(slog.DiscardHandler),
-		Methods: map[string]ipc.Method{"canUpload": ipc.Handle(r.canUpload), "notify": ipc.Handle(r.notify)},
-	})
-	go func() { _ = server.Serve(listener) }()
-	t.Cleanup(server.Close)
-	r.options = Options{User: "yarn", Root: t.TempDir(), Manager: listener.Addr().String()}
-	return r
+	manager := scmtest.Start(t)
+	return &rig{Manager: manager, t: t, options: Options{User: "yarn", Root: t.TempDir(), Manager: manager.Address}}
 }
 
 func listen(t *testing.T) net.Listener {
@@ -51,18 +35,6 @@ func listen(t *testing.T) net.Listener {
 	must(t, err)
 	t.Cleanup(func() { listener.Close() })
 	return listener
-}
-
-func (r *rig) canUpload(ctx context.Context, _ ipc.Caller, _ *pb.SCMUploaderCanUploadRequest) (*pb.SCMUploaderCanUploadResponse, error) {
-	return &pb.SCMUploaderCanUploadResponse{Uploadable: new(true)}, r.onAsk(ctx)
-}
-
-func (r *rig) notify(ctx context.Context, _ ipc.Caller, request *pb.SCMUploaderNotifyRequest) (*pb.SCMUploaderNotifyResponse, error) {
-	if err := r.onNotify(ctx); err != nil {
-		return nil, err
-	}
-	first, _ := r.names.LoadOrStore(request.GetResourceKey(), request.GetFilename())
-	return &pb.SCMUploaderNotifyResponse{Accepted: new(first == request.GetFilename())}, nil
 }
 
 func (r *rig) file(content string) *os.File {

@@ -26,7 +26,7 @@ func TestAnEntryLiesUnderItsChecksumWithTheCachesModes(t *testing.T) {
 				t.Errorf("%s has the mode %v, want %v", at, info.Mode(), want)
 			}
 		}
-		if known, _ := r.names.Load(checksumOf(content)); known != name {
+		if known, _ := r.Names.Load(checksumOf(content)); known != name {
 			t.Errorf("the manager knows the name %v", known)
 		}
 	}
@@ -50,7 +50,7 @@ func TestBytesThatAreThereAreNotCopiedAgain(t *testing.T) {
 	if after, err := os.Stat(entry); err != nil || !os.SameFile(before, after) {
 		t.Errorf("the entry was replaced: %v", err)
 	}
-	if known, _ := r.names.Load(checksumOf("hello")); known != "a.jar" {
+	if known, _ := r.Names.Load(checksumOf("hello")); known != "a.jar" {
 		t.Errorf("the manager knows the name %v, want that of the file that is there", known)
 	}
 }
@@ -64,7 +64,7 @@ func TestAnotherNodesDraftIsNoEntry(t *testing.T) {
 
 func TestACopyThatTheManagerRefusesIsDeleted(t *testing.T) {
 	r := newRig(t)
-	r.names.Store(checksumOf("hello"), "first.jar")
+	r.Names.Store(checksumOf("hello"), "first.jar")
 	r.wantUpload("second.jar", "hello", true)
 	r.wantFiles()
 }
@@ -99,7 +99,7 @@ func TestAFileThatIsRewrittenMeanwhileMakesNoEntry(t *testing.T) {
 	for _, rewritten := range []string{"jello", "he"} {
 		r := newRig(t)
 		file := r.file("hello")
-		r.onAsk = func(context.Context) error { return os.WriteFile(file.Name(), []byte(rewritten), 0) }
+		r.OnAsk = func() error { return os.WriteFile(file.Name(), []byte(rewritten), 0) }
 		_, err := New(r.options).Upload(t.Context(), file, "a.jar")
 		refused(t, err, "changed during the upload")
 		r.wantFiles()
@@ -140,11 +140,11 @@ func TestARepeatTellsAManagerThatFailedBefore(t *testing.T) {
 	r, failures := newRig(t), make(chan error, 1)
 	failures <- errors.New("out of order")
 	close(failures)
-	r.onNotify = func(context.Context) error { return <-failures }
+	r.OnNotify = func() error { return <-failures }
 	_, err := r.upload("a.jar", "hello")
 	refused(t, err, "notify at SharedCacheManager "+r.options.Manager+": java.io.IOException: out of order")
 	r.wantUpload("a.jar", "hello", true)
-	if known, _ := r.names.Load(checksumOf("hello")); known != "a.jar" {
+	if known, _ := r.Names.Load(checksumOf("hello")); known != "a.jar" {
 		t.Errorf("the manager knows the name %v", known)
 	}
 }
