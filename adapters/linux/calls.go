@@ -18,10 +18,11 @@ type request struct {
 }
 
 type response struct {
-	Survey   domain.Survey
-	Exit     domain.Exit
-	Download domain.Download
-	Space    domain.Space
+	Survey       domain.Survey
+	Exit         domain.Exit
+	Download     domain.Download
+	Space        domain.Space
+	Measurements []domain.Measurement
 	// Missing is a launch's error, whose type would not survive the socket otherwise.
 	Missing *ports.MissingError
 	// file travels beside the message.
@@ -57,6 +58,8 @@ func dispatch(ctx context.Context, host Host, r request) (answer response, err e
 		err = host.DropOriginal(ctx, e)
 	case domain.CheckDisk:
 		answer.Space, err = host.CheckDisk(ctx, e)
+	case domain.Measure:
+		answer.Measurements, err = host.Measure(ctx, e)
 	case domain.RemoveApp:
 		err = host.RemoveApp(ctx, e)
 	case domain.HandOverLogs:
@@ -97,6 +100,11 @@ func (c caller) Launch(ctx context.Context, e domain.Launch, secrets *ports.Laun
 func (c caller) Await(ctx context.Context, e domain.Await) (domain.Exit, error) {
 	answer, err := c(ctx, request{Effect: e})
 	return answer.Exit, err
+}
+
+func (c caller) Measure(ctx context.Context, e domain.Measure) ([]domain.Measurement, error) {
+	answer, err := c(ctx, request{Effect: e})
+	return answer.Measurements, err
 }
 
 func (c caller) Fetch(ctx context.Context, e domain.Fetch, credentials []byte) (domain.Download, error) {

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"bobbin/adapters/linux/internal/limit"
 	"bobbin/adapters/linux/internal/warden"
 	"bobbin/adapters/linux/internal/worker"
 	"bobbin/ports"
@@ -25,6 +26,9 @@ type Account = warden.Account
 // Environment is the node's share of each container's environment.
 type Environment = warden.Environment
 
+// Limits says which limits containers have.
+type Limits = limit.Rules
+
 // Host is all the ports of a machine.
 type Host interface {
 	ports.Surveyor
@@ -34,6 +38,7 @@ type Host interface {
 	ports.Directories
 	ports.Keeper
 	ports.Disks
+	ports.Monitor
 	Uploads
 }
 
@@ -59,6 +64,9 @@ func Open(config Config) (*Warden, error) {
 
 // StoreDir returns the directory for the node's store.
 func (w *Warden) StoreDir() string { return w.warden.StoreDir() }
+
+// LimitNotices says which limits the host cannot give, and why.
+func (w *Warden) LimitNotices() []string { return w.warden.LimitNotices() }
 
 // Close ends the calls in flight and the workers, and lets another node have the state directory. Containers run on.
 func (w *Warden) Close() {

@@ -14,7 +14,7 @@ func init() {
 	for _, effect := range []domain.Effect{
 		domain.Claim{}, domain.Scrub{}, domain.Launch{}, domain.Await{}, domain.SendSignal{}, domain.RemoveContainer{},
 		domain.Fetch{}, domain.RemoveResource{}, domain.RemoveApp{}, domain.HandOverLogs{}, domain.RemoveLogs{},
-		domain.HandOverApp{}, domain.RemoveKeptApp{}, domain.Publish{}, domain.DropOriginal{}, domain.CheckDisk{},
+		domain.HandOverApp{}, domain.RemoveKeptApp{}, domain.Publish{}, domain.DropOriginal{}, domain.CheckDisk{}, domain.Measure{},
 	} {
 		gob.Register(effect)
 	}

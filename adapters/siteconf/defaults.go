@@ -71,6 +71,14 @@ var defaults = map[string]string{
 	"yarn.nodemanager.disk-health-checker.disk-free-space-threshold.enabled":        "true",
 	"yarn.nodemanager.disk-health-checker.min-free-space-per-disk-mb":               "0",
 
+	"yarn.nodemanager.container-monitor.enabled":                              "true",
+	"yarn.nodemanager.linux-container-executor.cgroups.strict-resource-usage": "false",
+	"yarn.nodemanager.pmem-check-enabled":                                     "true",
+	"yarn.nodemanager.resource-monitor.interval-ms":                           "3000",
+	"yarn.nodemanager.resource.memory.enforced":                               "true",
+	"yarn.nodemanager.resource.percentage-physical-cpu-limit":                 "100",
+	"yarn.nodemanager.vmem-pmem-ratio":                                        "2.1",
+
 	"yarn.sharedcache.enabled":                        "false",
 	"yarn.sharedcache.root-dir":                       "/sharedcache",
 	"yarn.sharedcache.nested-level":                   "3",
@@ -87,9 +95,10 @@ var defaults = map[string]string{
 	"yarn.nodemanager.linux-container-executor.secure-mode.pool-user-prefix": "user",
 	"yarn.nodemanager.linux-container-executor.secure-mode.pool-user-count":  "-1",
 
-	"bobbin.log.level":        "info",
-	"bobbin.recording.max-mb": "32",
-	"bobbin.pool.wait-ms":     "30000",
+	"bobbin.container.max-processes": "8192",
+	"bobbin.log.level":               "info",
+	"bobbin.recording.max-mb":        "32",
+	"bobbin.pool.wait-ms":            "30000",
 
 	"bobbin.sharedcache.upload-non-public": "true",
 	"bobbin.sharedcache.upload-stall-ms":   "120000",

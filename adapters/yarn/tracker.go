@@ -137,7 +137,8 @@ func (t *Tracker) nodeStatus(report domain.Report) *pb.NodeStatus {
 			HealthReport:         new(""),
 			LastHealthReportTime: encodeTime(t.options.Clock.Now()),
 		},
-		NodeUtilization: t.options.Usage().encode(),
+		ContainersUtilization: Usage(report.Usage).encode(),
+		NodeUtilization:       t.options.Usage().encode(),
 	}
 }
 

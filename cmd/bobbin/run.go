@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,9 +17,10 @@ import (
 
 func newRun(s *site) *cobra.Command {
 	var (
-		command      workload.Command
-		workloadFile string
-		stateDir     string
+		command        workload.Command
+		workloadFile   string
+		stateDir       string
+		memory, vcores string
 	)
 	run := &cobra.Command{
 		Use:   "run [flags] -- COMMAND [ARG...]",
@@ -30,8 +32,11 @@ output is streamed, its exit code becomes Bobbin's, and nothing is left behind.`
 		Example: `  bobbin run --user alice -- sh -c 'whoami; id -u'
   bobbin run --file words.txt --archive env.tgz#env -- env/bin/python count.py words.txt
   bobbin run -f scenarios/workloads/two-submitters.yaml`,
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			command.Argv = args
+			if command.Capacity, err = workload.ParseCapacity(memory, vcores); err != nil {
+				return usageError{err}
+			}
 			applications, err := chooseWork(cmd, command, workloadFile)
 			if err != nil {
 				return err
@@ -54,6 +59,8 @@ output is streamed, its exit code becomes Bobbin's, and nothing is left behind.`
 	flags.StringVar(&command.User, "user", "", "submit as `NAME`, who needs no account (default: you)")
 	flags.StringArrayVar(&command.Files, "file", nil, "put a file, directory or URL in the working directory, as `SRC[#NAME]`")
 	flags.StringArrayVar(&command.Archives, "archive", nil, "unpack a .tar, .tar.gz, .tgz, .zip or .jar there, as `SRC[#NAME]`")
+	flags.StringVar(&memory, "memory", "", "limit its memory to `SIZE`, such as 512M or 2G")
+	flags.StringVar(&vcores, "vcores", "", "give it `N` shares of a busy host's processors (default 1)")
 	flags.StringVarP(&workloadFile, "workload", "f", "", "run the applications that `FILE` lists")
 	flags.StringVar(&stateDir, "state", "", "keep the node's state and logs in `DIR`")
 	return run
@@ -61,7 +68,7 @@ output is streamed, its exit code becomes Bobbin's, and nothing is left behind.`
 
 func chooseWork(cmd *cobra.Command, command workload.Command, workloadFile string) ([]workload.Application, error) {
 	if workloadFile != "" {
-		if len(command.Argv)+len(command.Files)+len(command.Archives) > 0 || cmd.Flags().Changed("user") {
+		if len(command.Argv)+len(command.Files)+len(command.Archives) > 0 || slices.ContainsFunc([]string{"user", "memory", "vcores"}, cmd.Flags().Changed) {
 			return nil, usageError{errors.New("a workload file has its own users, commands and resources; give either -f or a command")}
 		}
 		return workload.Load(workloadFile)

@@ -63,6 +63,9 @@ func serve(s *site) error {
 		return err
 	}
 	defer warden.Close()
+	for _, notice := range warden.LimitNotices() {
+		log.Warn(notice)
+	}
 	if socket == nil {
 		if socket, err = bindOnceFree(&cluster, log); err != nil {
 			return err

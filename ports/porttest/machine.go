@@ -20,6 +20,7 @@ type Host interface {
 	ports.Keeper
 	ports.Publisher
 	ports.Disks
+	ports.Monitor
 }
 
 // Machine is the harness for a host's ports. It starts with nothing on it.

@@ -255,14 +255,15 @@ func (x *ResourceUtilization) GetCpu() float32 {
 }
 
 type NodeStatus struct {
-	state              protoimpl.MessageState `protogen:"open.v1"`
-	NodeId             *NodeID                `protobuf:"bytes,1,opt,name=node_id,json=nodeId" json:"node_id,omitempty"`
-	ResponseId         *int32                 `protobuf:"varint,2,opt,name=response_id,json=responseId" json:"response_id,omitempty"`
-	ContainersStatuses []*ContainerStatus     `protobuf:"bytes,3,rep,name=containers_statuses,json=containersStatuses" json:"containers_statuses,omitempty"`
-	NodeHealthStatus   *NodeHealthStatus      `protobuf:"bytes,4,opt,name=node_health_status,json=nodeHealthStatus" json:"node_health_status,omitempty"`
-	NodeUtilization    *ResourceUtilization   `protobuf:"bytes,7,opt,name=node_utilization,json=nodeUtilization" json:"node_utilization,omitempty"`
-	unknownFields      protoimpl.UnknownFields
-	sizeCache          protoimpl.SizeCache
+	state                 protoimpl.MessageState `protogen:"open.v1"`
+	NodeId                *NodeID                `protobuf:"bytes,1,opt,name=node_id,json=nodeId" json:"node_id,omitempty"`
+	ResponseId            *int32                 `protobuf:"varint,2,opt,name=response_id,json=responseId" json:"response_id,omitempty"`
+	ContainersStatuses    []*ContainerStatus     `protobuf:"bytes,3,rep,name=containers_statuses,json=containersStatuses" json:"containers_statuses,omitempty"`
+	NodeHealthStatus      *NodeHealthStatus      `protobuf:"bytes,4,opt,name=node_health_status,json=nodeHealthStatus" json:"node_health_status,omitempty"`
+	ContainersUtilization *ResourceUtilization   `protobuf:"bytes,6,opt,name=containers_utilization,json=containersUtilization" json:"containers_utilization,omitempty"`
+	NodeUtilization       *ResourceUtilization   `protobuf:"bytes,7,opt,name=node_utilization,json=nodeUtilization" json:"node_utilization,omitempty"`
+	unknownFields         protoimpl.UnknownFields
+	sizeCache             protoimpl.SizeCache
 }
 
 func (x *NodeStatus) Reset() {
@@ -319,6 +320,13 @@ func (x *NodeStatus) GetContainersStatuses() []*ContainerStatus {
 func (x *NodeStatus) GetNodeHealthStatus() *NodeHealthStatus {
 	if x != nil {
 		return x.NodeHealthStatus
+	}
+	return nil
+}
+
+func (x *NodeStatus) GetContainersUtilization() *ResourceUtilization {
+	if x != nil {
+		return x.ContainersUtilization
 	}
 	return nil
 }
@@ -942,14 +950,15 @@ const file_internal_pb_tracker_proto_rawDesc = "" +
 	"\x13ResourceUtilization\x12\x12\n" +
 	"\x04pmem\x18\x01 \x01(\x05R\x04pmem\x12\x12\n" +
 	"\x04vmem\x18\x02 \x01(\x05R\x04vmem\x12\x10\n" +
-	"\x03cpu\x18\x03 \x01(\x02R\x03cpu\"\xcc\x02\n" +
+	"\x03cpu\x18\x03 \x01(\x02R\x03cpu\"\xa7\x03\n" +
 	"\n" +
 	"NodeStatus\x12.\n" +
 	"\anode_id\x18\x01 \x01(\v2\x15.bobbin.hadoop.NodeIDR\x06nodeId\x12\x1f\n" +
 	"\vresponse_id\x18\x02 \x01(\x05R\n" +
 	"responseId\x12O\n" +
 	"\x13containers_statuses\x18\x03 \x03(\v2\x1e.bobbin.hadoop.ContainerStatusR\x12containersStatuses\x12M\n" +
-	"\x12node_health_status\x18\x04 \x01(\v2\x1f.bobbin.hadoop.NodeHealthStatusR\x10nodeHealthStatus\x12M\n" +
+	"\x12node_health_status\x18\x04 \x01(\v2\x1f.bobbin.hadoop.NodeHealthStatusR\x10nodeHealthStatus\x12Y\n" +
+	"\x16containers_utilization\x18\x06 \x01(\v2\".bobbin.hadoop.ResourceUtilizationR\x15containersUtilization\x12M\n" +
 	"\x10node_utilization\x18\a \x01(\v2\".bobbin.hadoop.ResourceUtilizationR\x0fnodeUtilization\"\xef\x04\n" +
 	"\x11NMContainerStatus\x12=\n" +
 	"\fcontainer_id\x18\x01 \x01(\v2\x1a.bobbin.hadoop.ContainerIDR\vcontainerId\x12F\n" +
@@ -1057,39 +1066,40 @@ var file_internal_pb_tracker_proto_depIdxs = []int32{
 	12, // 0: bobbin.hadoop.NodeStatus.node_id:type_name -> bobbin.hadoop.NodeID
 	13, // 1: bobbin.hadoop.NodeStatus.containers_statuses:type_name -> bobbin.hadoop.ContainerStatus
 	2,  // 2: bobbin.hadoop.NodeStatus.node_health_status:type_name -> bobbin.hadoop.NodeHealthStatus
-	3,  // 3: bobbin.hadoop.NodeStatus.node_utilization:type_name -> bobbin.hadoop.ResourceUtilization
-	14, // 4: bobbin.hadoop.NMContainerStatus.container_id:type_name -> bobbin.hadoop.ContainerID
-	15, // 5: bobbin.hadoop.NMContainerStatus.container_state:type_name -> bobbin.hadoop.ContainerState
-	16, // 6: bobbin.hadoop.NMContainerStatus.resource:type_name -> bobbin.hadoop.Resource
-	17, // 7: bobbin.hadoop.NMContainerStatus.priority:type_name -> bobbin.hadoop.Priority
-	18, // 8: bobbin.hadoop.NMContainerStatus.execution_type:type_name -> bobbin.hadoop.ExecutionType
-	12, // 9: bobbin.hadoop.RegisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
-	16, // 10: bobbin.hadoop.RegisterNodeManagerRequest.resource:type_name -> bobbin.hadoop.Resource
-	5,  // 11: bobbin.hadoop.RegisterNodeManagerRequest.container_statuses:type_name -> bobbin.hadoop.NMContainerStatus
-	19, // 12: bobbin.hadoop.RegisterNodeManagerRequest.running_applications:type_name -> bobbin.hadoop.ApplicationID
-	16, // 13: bobbin.hadoop.RegisterNodeManagerRequest.physical_resource:type_name -> bobbin.hadoop.Resource
-	4,  // 14: bobbin.hadoop.RegisterNodeManagerRequest.node_status:type_name -> bobbin.hadoop.NodeStatus
-	1,  // 15: bobbin.hadoop.RegisterNodeManagerResponse.container_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	1,  // 16: bobbin.hadoop.RegisterNodeManagerResponse.nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	0,  // 17: bobbin.hadoop.RegisterNodeManagerResponse.node_action:type_name -> bobbin.hadoop.NodeAction
-	16, // 18: bobbin.hadoop.RegisterNodeManagerResponse.resource:type_name -> bobbin.hadoop.Resource
-	4,  // 19: bobbin.hadoop.NodeHeartbeatRequest.node_status:type_name -> bobbin.hadoop.NodeStatus
-	1,  // 20: bobbin.hadoop.NodeHeartbeatRequest.last_known_container_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	1,  // 21: bobbin.hadoop.NodeHeartbeatRequest.last_known_nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	1,  // 22: bobbin.hadoop.NodeHeartbeatResponse.container_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	1,  // 23: bobbin.hadoop.NodeHeartbeatResponse.nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	0,  // 24: bobbin.hadoop.NodeHeartbeatResponse.node_action:type_name -> bobbin.hadoop.NodeAction
-	14, // 25: bobbin.hadoop.NodeHeartbeatResponse.containers_to_cleanup:type_name -> bobbin.hadoop.ContainerID
-	19, // 26: bobbin.hadoop.NodeHeartbeatResponse.applications_to_cleanup:type_name -> bobbin.hadoop.ApplicationID
-	14, // 27: bobbin.hadoop.NodeHeartbeatResponse.containers_to_be_removed_from_nm:type_name -> bobbin.hadoop.ContainerID
-	20, // 28: bobbin.hadoop.NodeHeartbeatResponse.containers_to_signal:type_name -> bobbin.hadoop.SignalContainerRequest
-	16, // 29: bobbin.hadoop.NodeHeartbeatResponse.resource:type_name -> bobbin.hadoop.Resource
-	12, // 30: bobbin.hadoop.UnregisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
-	31, // [31:31] is the sub-list for method output_type
-	31, // [31:31] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	3,  // 3: bobbin.hadoop.NodeStatus.containers_utilization:type_name -> bobbin.hadoop.ResourceUtilization
+	3,  // 4: bobbin.hadoop.NodeStatus.node_utilization:type_name -> bobbin.hadoop.ResourceUtilization
+	14, // 5: bobbin.hadoop.NMContainerStatus.container_id:type_name -> bobbin.hadoop.ContainerID
+	15, // 6: bobbin.hadoop.NMContainerStatus.container_state:type_name -> bobbin.hadoop.ContainerState
+	16, // 7: bobbin.hadoop.NMContainerStatus.resource:type_name -> bobbin.hadoop.Resource
+	17, // 8: bobbin.hadoop.NMContainerStatus.priority:type_name -> bobbin.hadoop.Priority
+	18, // 9: bobbin.hadoop.NMContainerStatus.execution_type:type_name -> bobbin.hadoop.ExecutionType
+	12, // 10: bobbin.hadoop.RegisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
+	16, // 11: bobbin.hadoop.RegisterNodeManagerRequest.resource:type_name -> bobbin.hadoop.Resource
+	5,  // 12: bobbin.hadoop.RegisterNodeManagerRequest.container_statuses:type_name -> bobbin.hadoop.NMContainerStatus
+	19, // 13: bobbin.hadoop.RegisterNodeManagerRequest.running_applications:type_name -> bobbin.hadoop.ApplicationID
+	16, // 14: bobbin.hadoop.RegisterNodeManagerRequest.physical_resource:type_name -> bobbin.hadoop.Resource
+	4,  // 15: bobbin.hadoop.RegisterNodeManagerRequest.node_status:type_name -> bobbin.hadoop.NodeStatus
+	1,  // 16: bobbin.hadoop.RegisterNodeManagerResponse.container_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	1,  // 17: bobbin.hadoop.RegisterNodeManagerResponse.nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	0,  // 18: bobbin.hadoop.RegisterNodeManagerResponse.node_action:type_name -> bobbin.hadoop.NodeAction
+	16, // 19: bobbin.hadoop.RegisterNodeManagerResponse.resource:type_name -> bobbin.hadoop.Resource
+	4,  // 20: bobbin.hadoop.NodeHeartbeatRequest.node_status:type_name -> bobbin.hadoop.NodeStatus
+	1,  // 21: bobbin.hadoop.NodeHeartbeatRequest.last_known_container_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	1,  // 22: bobbin.hadoop.NodeHeartbeatRequest.last_known_nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	1,  // 23: bobbin.hadoop.NodeHeartbeatResponse.container_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	1,  // 24: bobbin.hadoop.NodeHeartbeatResponse.nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	0,  // 25: bobbin.hadoop.NodeHeartbeatResponse.node_action:type_name -> bobbin.hadoop.NodeAction
+	14, // 26: bobbin.hadoop.NodeHeartbeatResponse.containers_to_cleanup:type_name -> bobbin.hadoop.ContainerID
+	19, // 27: bobbin.hadoop.NodeHeartbeatResponse.applications_to_cleanup:type_name -> bobbin.hadoop.ApplicationID
+	14, // 28: bobbin.hadoop.NodeHeartbeatResponse.containers_to_be_removed_from_nm:type_name -> bobbin.hadoop.ContainerID
+	20, // 29: bobbin.hadoop.NodeHeartbeatResponse.containers_to_signal:type_name -> bobbin.hadoop.SignalContainerRequest
+	16, // 30: bobbin.hadoop.NodeHeartbeatResponse.resource:type_name -> bobbin.hadoop.Resource
+	12, // 31: bobbin.hadoop.UnregisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
+	32, // [32:32] is the sub-list for method output_type
+	32, // [32:32] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_internal_pb_tracker_proto_init() }

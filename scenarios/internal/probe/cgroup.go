@@ -24,7 +24,7 @@ func makeCgroup(t testing.TB) string {
 	t.Cleanup(func() {
 		must(t, os.WriteFile(filepath.Join(dir, "cgroup.kill"), []byte("1"), 0))
 		Await(t, "the test's cgroup to empty", func() bool { return !isPopulated(dir) })
-		for _, child := range slices.Backward(cgroupsBeneath(dir)) {
+		for _, child := range slices.Backward(append(legacyTwins(dir), cgroupsBeneath(dir)...)) {
 			must(t, os.Remove(child))
 		}
 		must(t, os.Remove(dir))
@@ -51,5 +51,31 @@ func cgroupsBeneath(cgroup string) []string {
 		}
 		return nil
 	})
+	return found
+}
+
+// LegacyCgroups lists the v1 cgroups, beneath the test's own, of the node whose tree has this name. Each comes before its children.
+func LegacyCgroups(tree string) []string {
+	var found []string
+	mounts, _ := mountinfo.GetMounts(mountinfo.FSTypeFilter("cgroup"))
+	for line := range strings.Lines(Process(os.Getpid()).Read("cgroup")) {
+		fields := strings.SplitN(strings.TrimSpace(line), ":", 3)
+		for _, mount := range mounts {
+			twin := filepath.Join(mount.Mountpoint, strings.TrimPrefix(fields[2], mount.Root), tree)
+			if _, err := os.Stat(twin); err == nil && strings.Contains(mount.VFSOptions+",", ","+fields[1]+",") {
+				found = append(append(found, twin), cgroupsBeneath(twin)...)
+			}
+		}
+	}
+	return found
+}
+
+// legacyTwins lists what the nodes beneath a v2 cgroup have in v1.
+func legacyTwins(cgroup string) []string {
+	var found []string
+	trees, _ := filepath.Glob(cgroup + "/bobbin-*")
+	for _, tree := range trees {
+		found = append(found, LegacyCgroups(filepath.Base(tree))...)
+	}
 	return found
 }

@@ -23,6 +23,7 @@ func TestHostKeepsTheContracts(t *testing.T) {
 			t.Run("Resources", func(t *testing.T) { porttest.Resources(t, newMachine) })
 			t.Run("Publisher", func(t *testing.T) { porttest.Publisher(t, newMachine) })
 			t.Run("LocalDisks", func(t *testing.T) { porttest.LocalDisks(t, newMachine) })
+			t.Run("Monitor", func(t *testing.T) { porttest.Monitor(t, newMachine) })
 			t.Run("Keeper", func(t *testing.T) { porttest.Keeper(t, newMachine) })
 			t.Run("Directories", func(t *testing.T) { porttest.Directories(t, newMachine) })
 		})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 
+	"bobbin/adapters/linux/internal/limit"
 	"bobbin/adapters/linux/internal/safefs"
 	"bobbin/domain"
 )
@@ -30,6 +31,9 @@ type Config struct {
 	WritablePaths []string
 	// CgroupRoot is the v2 cgroup beneath which cgroups are made. The default is the caller's own.
 	CgroupRoot string
+	// Limits need root. Delegated means that the process may move itself into a leaf of its cgroup to get v2's controllers.
+	Limits    limit.Rules
+	Delegated bool
 	// Temporary means that no node will have this state directory again, so even the tags' cgroups go at the end.
 	Temporary bool
 	// Recovers keeps this node's uids from other nodes on the host even while it is down.

@@ -144,7 +144,7 @@ func (w *Warden) Await(ctx context.Context, request domain.Await) (domain.Exit, 
 		c.forget()
 	}
 	exit := c.status().exit
-	if exit.Code != 0 {
+	if c.noteLimits(&exit); exit.Code != 0 {
 		exit.Stderr = c.errorOutput()
 	}
 	return exit, nil
@@ -243,7 +243,7 @@ func (w *Warden) RemoveContainer(ctx context.Context, request domain.RemoveConta
 
 func (c container) remove(ctx context.Context, keepWorkDir bool) error {
 	w, name := c.warden, c.Container.String()
-	if err := c.processes().remove(); err != nil {
+	if err := c.removeCgroups(); err != nil {
 		return err
 	}
 	c.forget()

@@ -152,6 +152,9 @@ func (l *launch) start(status *os.File) error {
 		return err
 	}
 	l.files = append(l.files, command.Cgroup)
+	if err := l.confine(&command); err != nil {
+		return err
+	}
 	null, err := l.keepFile(os.Open(os.DevNull))
 	if err != nil {
 		return err

@@ -20,7 +20,7 @@ func (w *Warden) openLimits() (err error) {
 	if !w.privileged {
 		return nil
 	}
-	options := limit.Options{Rules: w.config.Limits, Tree: w.cgroups, MayMove: !w.config.Temporary}
+	options := limit.Options{Rules: w.config.Limits, Tree: w.cgroups, MayMove: w.config.Delegated}
 	if stored, err := w.records.Read(legacyRecord, 0); err == nil {
 		_ = json.Unmarshal(stored, &options.Earlier) // if it is torn, so is the boot that it told of
 	}

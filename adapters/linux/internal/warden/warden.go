@@ -12,6 +12,7 @@ import (
 	"bobbin/adapters/linux/internal/audit"
 	"bobbin/adapters/linux/internal/cgroup"
 	"bobbin/adapters/linux/internal/claim"
+	"bobbin/adapters/linux/internal/limit"
 	"bobbin/adapters/linux/internal/nss"
 	"bobbin/adapters/linux/internal/safefs"
 	"bobbin/adapters/linux/internal/sandbox"
@@ -37,7 +38,8 @@ type Warden struct {
 	records safefs.Dir
 	store   safefs.Dir
 	disks   disks
-	cgroups cgroup.Group // if privileged
+	cgroups cgroup.Group   // if privileged
+	limiter *limit.Limiter // likewise
 	claims  claim.Registry
 	layout  hostLayout
 	logins  *nss.Cache
@@ -45,7 +47,8 @@ type Warden struct {
 	mutex      sync.Mutex
 	tenancies  map[domain.UID]*tenancy
 	containers map[containerKey]*running
-	branches   branches // only ever appended to
+	branches   branches          // only ever appended to
+	sighted    map[sighting]bool // by the last measurement
 	tagger     tagger
 	turns      turns
 	workers    workers
@@ -70,7 +73,8 @@ func Open(config Config) (_ *Warden, err error) {
 		}
 	}()
 	for _, step := range []func() error{
-		w.checkAccounts, sandbox.WithholdDescriptors, w.openState, w.openDisks, w.lockDisks, w.openCgroups, w.studyHost, w.loadTenancies,
+		w.checkAccounts, sandbox.WithholdDescriptors, w.openState, w.openDisks, w.lockDisks, w.openCgroups, w.openLimits,
+		w.studyHost, w.loadTenancies,
 	} {
 		if err := step(); err != nil {
 			return nil, err
@@ -133,6 +137,9 @@ func (w *Warden) Lock() *os.File { return w.lock }
 func (w *Warden) Close() {
 	w.workers.stopAll()
 	w.tagger.close()
+	if w.limiter != nil {
+		w.limiter.Close()
+	}
 	w.closeCgroups()
 	for _, t := range w.tenancies {
 		t.records.Close()

@@ -14,6 +14,7 @@ import (
 	"github.com/benbjohnson/clock"
 	"golang.org/x/sys/unix"
 
+	"bobbin/adapters/linux/internal/cgroup"
 	"bobbin/adapters/linux/internal/proc"
 	"bobbin/adapters/linux/internal/sandbox"
 	"bobbin/adapters/linux/internal/wire"
@@ -23,7 +24,7 @@ import (
 )
 
 const (
-	workerPrefix = "worker-"
+	workerPrefix = cgroup.WorkerPrefix
 	workerIdle   = 10 * time.Second
 	// workerPatience is how long a worker may take to answer a ping or a cancellation. Its tenant can stop it with a signal.
 	workerPatience = 10 * time.Second

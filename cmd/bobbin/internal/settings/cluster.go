@@ -40,6 +40,7 @@ func Clustered(config *siteconf.Config) (Node, Cluster, error) {
 func (r *reader) clustered() (Node, Cluster, error) {
 	core, host := &r.node.Core, &r.node.Host
 	core.Capacity, core.StopTimeout = r.capacity(), clusterStop
+	r.node.Host.Delegated = true
 	core.Recover, core.Supervised = r.Bool(nm+"recovery.enabled"), r.Bool(nm+"recovery.supervised")
 	core.KillOnResync = !r.Bool(rm + "work-preserving-recovery.enabled")
 	host.StateDir, host.Recovers = r.stateDir(), core.Recover

@@ -88,6 +88,7 @@ func newReader(config *siteconf.Config, root bool) *reader {
 }
 
 func (r *reader) result() (Node, error) {
+	r.resourceLimits()
 	if r.node.Core.Tagging {
 		r.node.Groups = r.groups()
 	}

@@ -31,11 +31,14 @@ type Command struct {
 	Argv            []string
 	Files, Archives []string // each SRC or SRC#NAME
 	Env             map[string]string
+	// Capacity has no memory unless that is to be limited.
+	Capacity domain.Capacity
 }
 
 // Application checks the command. Relative sources are beneath dir.
 func (c Command) Application(dir string) (Application, error) {
-	app := Application{Name: c.User, Containers: 1, Spec: domain.ContainerSpec{User: c.User}, Launch: ports.LaunchContext{Argv: c.Argv}}
+	app := Application{Name: c.User, Containers: 1, Launch: ports.LaunchContext{Argv: c.Argv}}
+	app.Spec = domain.ContainerSpec{User: c.User, Capacity: c.Capacity}
 	for i, text := range slices.Concat(c.Files, c.Archives) {
 		request, err := resource(text, dir)
 		if err != nil {
