@@ -29,6 +29,16 @@ tasks:
     deps: [setup]
     cmd: BOBBIN_LONG=1 go test -count=1 -timeout 1h ./scenarios/cluster ./adapters/linux/...
 
+  guest:
+    desc: Run the tests of tags and limits on a pure cgroup v2 kernel, under qemu
+    cmds:
+      - task: setup
+      - task: install
+        vars:
+          PACKAGES: qemu-system-x86 busybox-static kmod netbase
+          UNLESS: dpkg-query -W -f '${Status}\n' qemu-system-x86 busybox-static kmod netbase | grep -c ' installed$' | grep -qx 4
+      - scenarios/guest/run ./scenarios/confinement ./scenarios/network
+
   lint:
     desc: Check formatting, go.mod, go vet and golangci-lint
     cmds:
