@@ -23,6 +23,7 @@ var (
 	neededInNodeStatus = []string{
 		"node_id.host", "node_id.port", "response_id", "nodeHealthStatus.is_node_healthy", "nodeHealthStatus.health_report",
 		"node_utilization.pmem", "node_utilization.vmem", "node_utilization.cpu",
+		"containers_utilization.pmem", "containers_utilization.vmem", "containers_utilization.cpu",
 	}
 	neededInID = []string{
 		"container_id.id", "container_id.app_attempt_id.attemptId",
