@@ -124,6 +124,10 @@ tasks:
           PACKAGES: slapd
           UNLESS: test -x /usr/sbin/slapd
           ANSWERS: slapd slapd/no_configuration boolean true # so no service starts
+      - task: install # for the network tests, which make rules only in namespaces of their own
+        vars:
+          PACKAGES: nftables iptables iproute2
+          UNLESS: export PATH="$PATH:/usr/sbin:/sbin"; command -v nft && command -v iptables-restore && command -v tc
       - "{{.LAB}} jars"
 
   go-test:

@@ -10,11 +10,12 @@ import (
 	"bobbin/ports"
 )
 
-// request is any call to a [Host]. Without an effect it asks for a survey.
+// request is any call to a [Host]. Without an effect it asks for a survey, or a reload.
 type request struct {
 	Effect      domain.Effect
 	Secrets     ports.LaunchContext
 	Credentials []byte
+	Reload      bool
 }
 
 type response struct {
@@ -23,6 +24,7 @@ type response struct {
 	Download     domain.Download
 	Space        domain.Space
 	Measurements []domain.Measurement
+	TagFile      domain.TagFile
 	// Missing is a launch's error, whose type would not survive the socket otherwise.
 	Missing *ports.MissingError
 	// file travels beside the message.
@@ -32,6 +34,9 @@ type response struct {
 func dispatch(ctx context.Context, host Host, r request) (answer response, err error) {
 	switch e := r.Effect.(type) {
 	case nil:
+		if r.Reload {
+			return answer, host.Reload(ctx)
+		}
 		answer.Survey, err = host.Survey(ctx)
 	case domain.Claim:
 		err = host.Claim(ctx, e)
@@ -60,6 +65,8 @@ func dispatch(ctx context.Context, host Host, r request) (answer response, err e
 		answer.Space, err = host.CheckDisk(ctx, e)
 	case domain.Measure:
 		answer.Measurements, err = host.Measure(ctx, e)
+	case domain.WatchTags:
+		answer.TagFile, err = host.WatchTags(ctx, e)
 	case domain.RemoveApp:
 		err = host.RemoveApp(ctx, e)
 	case domain.HandOverLogs:

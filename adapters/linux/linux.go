@@ -39,7 +39,9 @@ type Host interface {
 	ports.Keeper
 	ports.Disks
 	ports.Monitor
+	ports.Tags
 	Uploads
+	Reloader
 }
 
 // Warden is this machine as a [Host].

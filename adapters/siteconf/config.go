@@ -42,6 +42,11 @@ type complaint struct {
 // Dir returns the configuration directory, or "" if there is none.
 func (c *Config) Dir() string { return c.dir }
 
+// Given reports whether the operator has set key to anything, even to its default.
+func (c *Config) Given(key string) bool {
+	return c.String(key) != "" && c.settings[currentName(key)].origin != builtIn
+}
+
 // Lookup returns key's value, expanded but not trimmed, and whether it is set or has a default.
 func (c *Config) Lookup(key string) (string, bool) {
 	s, found := c.settings[currentName(key)]

@@ -79,6 +79,11 @@ var defaults = map[string]string{
 	"yarn.nodemanager.resource.percentage-physical-cpu-limit":                 "100",
 	"yarn.nodemanager.vmem-pmem-ratio":                                        "2.1",
 
+	"yarn.nodemanager.network-tagging-handler.enabled":          "false",
+	"yarn.nodemanager.resource.network.enabled":                 "false",
+	"yarn.nodemanager.resource.network.interface":               "eth0",
+	"yarn.nodemanager.resource.network.outbound-bandwidth-mbit": "1000",
+
 	"yarn.sharedcache.enabled":                        "false",
 	"yarn.sharedcache.root-dir":                       "/sharedcache",
 	"yarn.sharedcache.nested-level":                   "3",
@@ -99,6 +104,8 @@ var defaults = map[string]string{
 	"bobbin.log.level":               "info",
 	"bobbin.recording.max-mb":        "32",
 	"bobbin.pool.wait-ms":            "30000",
+
+	"bobbin.tags.by": "auto",
 
 	"bobbin.sharedcache.upload-non-public": "true",
 	"bobbin.sharedcache.upload-stall-ms":   "120000",

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"time"
 
 	"bobbin/adapters/linux"
 	"bobbin/adapters/loop"
@@ -50,6 +51,7 @@ func runEmbedded(ctx context.Context, config *siteconf.Config, stateDir string, 
 	if node.Host.Console = shown.console; stateDir == "" {
 		node.Core.LogRetention, node.Core.DeleteDelay, node.RecordingBytes = 0, 0, 0
 	}
+	node.Host.Temporary, node.Host.Warn = stateDir == "", func(text string) { fmt.Fprintln(os.Stderr, "bobbin:", printable(text)) }
 	warden, err := linux.Open(node.Host)
 	if err != nil {
 		return err
@@ -67,7 +69,7 @@ func runEmbedded(ctx context.Context, config *siteconf.Config, stateDir string, 
 		return err
 	}
 	defer files.close()
-	plugs := files.plugIn(warden, services{Uploads: node.Uploads, Groups: node.Groups}, cluster, shown)
+	plugs := files.plugIn(warden, services{Uploads: node.Uploads, Groups: node.Groups}, cluster, shown, tagProblems{})
 	running := loop.New(loop.Options{Config: node.Core, Ports: plugs, Workers: node.Workers})
 	files.answerFor(running)
 	running.Run()
@@ -80,6 +82,15 @@ func runEmbedded(ctx context.Context, config *siteconf.Config, stateDir string, 
 		return err
 	}
 	return shown.conclude()
+}
+
+// tagProblems reports a mapping file that breaks during a run.
+type tagProblems struct{}
+
+func (tagProblems) Observe(_ time.Time, event domain.Event, _ []domain.Effect) {
+	if read, ok := event.(domain.TagsRead); ok && read.File.Problem != "" {
+		fmt.Fprintln(os.Stderr, "bobbin: the last good mapping stays in force:", printable(read.File.Problem))
+	}
 }
 
 func makeNodeDir(stateDir string) (dir string, err error) {

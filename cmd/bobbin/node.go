@@ -44,12 +44,13 @@ var nodeWiring = fx.Options(
 
 // runNode is the node's side of "bobbin serve".
 func runNode() error {
-	stops := catchStops()
+	stops, reloads := catchServiceSignals()
 	var s nodeSettings
 	warden, err := linux.JoinWarden(&s)
 	if err != nil {
 		return err
 	}
+	go reloadOn(reloads, warden, newLog(s.LogLevel))
 	var node *loop.Loop
 	app := fx.New(nodeWiring, fx.Supply(s, warden), fx.Populate(&node))
 	if err := app.Start(context.Background()); err != nil {

@@ -23,7 +23,8 @@ func newServe(s *site) *cobra.Command {
 		Long: `Join the ResourceManager that the site files name, and run its containers.
 
 Started as root, this process stays root as the warden, and starts the node
-under an ordinary account. SIGTERM stops both cleanly.`,
+under an ordinary account. SIGTERM stops both cleanly, and SIGHUP reloads the
+network tags.`,
 		Example: "  bobbin serve --conf /etc/hadoop/conf",
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return serve(s) },
@@ -36,7 +37,7 @@ func newLog(level slog.Level) *slog.Logger {
 
 // serve is the warden's side: all that needs root, or root's configuration.
 func serve(s *site) error {
-	stops := catchStops()
+	stops, reloads := catchServiceSignals()
 	config, err := s.load()
 	if err != nil {
 		return err
@@ -58,6 +59,7 @@ func serve(s *site) error {
 	defer func() { socket.Close() }()
 	env := &node.Host.Environment
 	env.Host, env.Port, env.HTTPPort = cluster.Identity.Host, cluster.Identity.Port, cluster.Identity.HTTPPort
+	node.Host.Warn = func(text string) { log.Warn(text) }
 	warden, err := linux.Open(node.Host)
 	if err != nil {
 		return err
@@ -79,6 +81,7 @@ func serve(s *site) error {
 		return err
 	}
 	socket.Close() // the warden listens on no address
+	go reloadOn(reloads, warden, log)
 	return supervise(process, stops)
 }
 

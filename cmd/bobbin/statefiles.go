@@ -46,7 +46,7 @@ type services struct {
 func (f *stateFiles) plugIn(host linux.Host, beyond services, manager ports.ResourceManager, observers ...ports.Observer) driver.Ports {
 	plugs := driver.Ports{
 		Store: f.store, Manager: manager, Observers: append(observers, &f.history),
-		Surveyor: host, Accounts: host, Containers: host, Resources: host, Directories: host, Keeper: host,
+		Surveyor: host, Accounts: host, Containers: host, Resources: host, Directories: host, Keeper: host, Tags: host,
 		Disks: host, Monitor: host, Publisher: linux.NewPublisher(host, sharedcache.New(beyond.Uploads)), Groups: groups.New(beyond.Groups),
 		StoreFailed: func(err error) { f.complain("cannot write the node's state, so nothing new can happen; retrying", err) },
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"bobbin/adapters/groups"
+	"bobbin/adapters/linux"
 	"bobbin/adapters/siteconf"
 	"bobbin/cmd/bobbin/internal/settings"
 	"bobbin/cmd/bobbin/internal/view"
@@ -15,7 +16,7 @@ import (
 
 func newTags(s *site) *cobra.Command {
 	command := group("tags", "Look at the network tags")
-	command.AddCommand(newTagsResolve(s))
+	command.AddCommand(newTagsResolve(s), newTagsRules(s))
 	return command
 }
 
@@ -60,11 +61,7 @@ func readMapping(config *siteconf.Config) (tags.Mapping, error) {
 	if err != nil {
 		return tags.Mapping{}, err
 	}
-	content, err := os.ReadFile(file)
-	if err != nil {
-		return tags.Mapping{}, fmt.Errorf("read the mapping file: %w", err)
-	}
-	mapping, warnings, err := tags.Parse(file, content)
+	mapping, warnings, err := linux.ReadTags(file)
 	for _, warning := range warnings {
 		fmt.Fprintln(os.Stderr, "bobbin: warning:", printable(warning))
 	}

@@ -6,6 +6,7 @@ import (
 
 	"bobbin/adapters/linux/internal/limit"
 	"bobbin/adapters/linux/internal/safefs"
+	"bobbin/adapters/linux/internal/shape"
 	"bobbin/domain"
 )
 
@@ -38,6 +39,12 @@ type Config struct {
 	Temporary bool
 	// Recovers keeps this node's uids from other nodes on the host even while it is down.
 	Recovers bool
+
+	// Tagging and Shaping need root.
+	Tagging Tagging
+	Shaping shape.Config
+	// Warn, unless nil, is told what is amiss but stops nothing.
+	Warn func(string)
 
 	Environment Environment
 	// FileSystems are Hadoop's settings for reaching file systems.

@@ -19,13 +19,3 @@ const (
 	// TagByPath gives each tag a cgroup in the v2 hierarchy.
 	TagByPath TagMechanism = "path"
 )
-
-// Shaping limits what containers send through one network interface. Its rates are in megabits a second.
-type Shaping struct {
-	// Interface is empty if nothing is shaped.
-	Interface string
-	// Total is the interface's rate, Containers the most for all containers together, and Each what one is sure of.
-	Total, Containers, Each int64
-	// Strict keeps a container from borrowing what others leave unused.
-	Strict bool
-}

@@ -247,6 +247,9 @@ func (c container) remove(ctx context.Context, keepWorkDir bool) error {
 		return err
 	}
 	c.forget()
+	if err := w.unshape(c.Tenant.UID, name); err != nil {
+		return err
+	}
 	removeFrom := func(dir safefs.Dir) error { return dir.RemoveAll(ctx, name) }
 	var err error
 	if !keepWorkDir {

@@ -9,6 +9,7 @@ import (
 
 	"bobbin/adapters/linux/internal/cgroup"
 	"bobbin/adapters/linux/internal/sandbox"
+	"bobbin/adapters/linux/internal/tagfile"
 	"bobbin/domain"
 	"bobbin/domain/tags"
 )
@@ -16,8 +17,9 @@ import (
 // tagger has the cgroups that give traffic its tag. With its zero value nothing is tagged.
 type tagger struct {
 	byPath bool
-	// classes, unless empty, is the node's cgroup in the net_cls hierarchy. Beneath it is one for each tag.
-	classes cgroup.Group
+	// To tag by class id, own is the warden's net_cls cgroup. Beneath it is classes, and beneath that one for each tag.
+	own, classes cgroup.Group
+	file         *tagfile.Follower
 
 	mutex    sync.Mutex
 	prepared map[tags.Tag]bool
@@ -92,7 +94,13 @@ func (l *launch) admit(command *sandbox.Command) error {
 	if !w.privileged {
 		return w.container(l.Placement).processes().admit(command)
 	}
-	_, err := w.admit(command, l.Tenant.UID, l.Container.String(), l.Tag)
+	g, err := w.admit(command, l.Tenant.UID, l.Container.String(), l.Tag)
+	if err != nil {
+		return err
+	}
+	if err = w.shape(g.group); err != nil {
+		command.Cgroup.Close()
+	}
 	return err
 }
 

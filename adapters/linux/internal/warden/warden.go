@@ -17,6 +17,7 @@ import (
 	"bobbin/adapters/linux/internal/safefs"
 	"bobbin/adapters/linux/internal/sandbox"
 	"bobbin/adapters/linux/internal/script"
+	"bobbin/adapters/linux/internal/shape"
 	"bobbin/domain"
 	"bobbin/domain/grant"
 )
@@ -43,13 +44,14 @@ type Warden struct {
 	claims  claim.Registry
 	layout  hostLayout
 	logins  *nss.Cache
+	tagger  tagger
+	shaper  *shape.Shaper // nil unless traffic is shaped
 
 	mutex      sync.Mutex
 	tenancies  map[domain.UID]*tenancy
 	containers map[containerKey]*running
 	branches   branches          // only ever appended to
 	sighted    map[sighting]bool // by the last measurement
-	tagger     tagger
 	turns      turns
 	workers    workers
 }
@@ -73,8 +75,8 @@ func Open(config Config) (_ *Warden, err error) {
 		}
 	}()
 	for _, step := range []func() error{
-		w.checkAccounts, sandbox.WithholdDescriptors, w.openState, w.openDisks, w.lockDisks, w.openCgroups, w.openLimits,
-		w.studyHost, w.loadTenancies,
+		w.checkAccounts, w.checkNetwork, sandbox.WithholdDescriptors, w.openState, w.openDisks, w.lockDisks, w.openCgroups, w.openLimits,
+		w.studyHost, w.loadTenancies, w.openShaping, w.openTags,
 	} {
 		if err := step(); err != nil {
 			return nil, err
@@ -136,6 +138,7 @@ func (w *Warden) Lock() *os.File { return w.lock }
 // Close ends the workers. Containers run on. No call may be in flight.
 func (w *Warden) Close() {
 	w.workers.stopAll()
+	w.closeShaping()
 	w.tagger.close()
 	if w.limiter != nil {
 		w.limiter.Close()

@@ -89,6 +89,7 @@ func newReader(config *siteconf.Config, root bool) *reader {
 
 func (r *reader) result() (Node, error) {
 	r.resourceLimits()
+	r.readNetwork()
 	if r.node.Core.Tagging {
 		r.node.Groups = r.groups()
 	}

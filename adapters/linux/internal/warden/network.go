@@ -1,0 +1,78 @@
+package warden
+
+import (
+	"context"
+	"errors"
+
+	"github.com/benbjohnson/clock"
+
+	"bobbin/adapters/linux/internal/tagfile"
+	"bobbin/domain"
+	"bobbin/domain/tags"
+)
+
+var errUntagged = errors.New("network tagging is off")
+
+// checkNetwork refuses what this host cannot do, before anything has been made.
+func (w *Warden) checkNetwork() error {
+	c := &w.config
+	tagging, shaping := c.Tagging.File != "", c.Shaping.Interface != ""
+	switch {
+	case !tagging && !shaping:
+		return nil
+	case tagging && !w.privileged:
+		return errors.New("network tagging is on, and needs root: without it a container has no cgroup of its own")
+	case !w.privileged:
+		return errors.New("bandwidth shaping is on, and needs root")
+	case tagging && len(c.Pool) == 0 && c.LocalUser == nil && !c.AsSubmitter:
+		return errors.New("network tagging is on, and containers would run as the node's own account, " +
+			"whose state they could rewrite to get any tag; use pool users or the LinuxContainerExecutor")
+	}
+	host, err := studyNetwork()
+	if err == nil && shaping {
+		err = host.checkShaping(tagging)
+	}
+	if err != nil || !tagging {
+		return err
+	}
+	byClassID, byPath, err := host.mechanisms(c.Tagging.By)
+	if w.tagger.byPath = byPath; byClassID {
+		w.tagger.own = host.classes
+	}
+	return err
+}
+
+func (w *Warden) openTags() (err error) {
+	t := &w.tagger
+	if w.config.Tagging.File == "" {
+		return nil
+	}
+	if t.prepared = map[tags.Tag]bool{}; t.own != "" {
+		t.classes = t.own.Child(treeName(w.config.StateDir))
+	}
+	t.file, err = tagfile.Open(tagfile.Options{File: w.config.Tagging.File, Prepare: w.prepareTag, Warn: w.warn, Clock: clock.New()})
+	return err
+}
+
+func (w *Warden) warn(text string) {
+	if w.config.Warn != nil {
+		w.config.Warn(text)
+	}
+}
+
+// WatchTags implements [ports.Tags].
+func (w *Warden) WatchTags(ctx context.Context, request domain.WatchTags) (domain.TagFile, error) {
+	if w.tagger.file == nil {
+		return domain.TagFile{}, errUntagged
+	}
+	return w.tagger.file.Await(ctx, request.Known)
+}
+
+// Reload has the mapping file read again.
+func (w *Warden) Reload(context.Context) error {
+	if w.tagger.file == nil {
+		return errUntagged
+	}
+	w.tagger.file.Reload()
+	return nil
+}

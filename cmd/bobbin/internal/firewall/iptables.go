@@ -1,0 +1,34 @@
+package firewall
+
+import (
+	"fmt"
+	"strings"
+
+	"bobbin/adapters/linux"
+	"bobbin/domain/tags"
+)
+
+// Iptables writes chains for the filter table, for "iptables-restore --noflush".
+func Iptables(mapping tags.Mapping, matches []linux.TagMatch) (string, error) {
+	s, err := newSheet(mapping, matches)
+	if err != nil {
+		return "", err
+	}
+	s.line("# Load with 'iptables-restore --noflush FILE', and again with ip6tables-restore.")
+	s.line("# Without --noflush, the host's other rules are lost.")
+	s.line("*filter\n:BOBBIN - [0:0]")
+	for _, match := range matches {
+		s.describe("", match.Tag)
+		s.line(":BOBBIN-%s - [0:0]", match.Tag)
+	}
+	s.line("-I OUTPUT -j BOBBIN")
+	for _, match := range matches {
+		condition := "--cgroup " + match.Tag.String()
+		if match.Path != "" {
+			condition = `--path "` + strings.ReplaceAll(strings.TrimPrefix(match.Path, "/"), `\`, `\\`) + `"`
+		}
+		s.rule("", match, fmt.Sprintf("-A BOBBIN -m cgroup %s -j BOBBIN-%s", condition, match.Tag))
+	}
+	s.line("COMMIT")
+	return s.String(), nil
+}
