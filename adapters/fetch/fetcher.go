@@ -1,5 +1,5 @@
-// Package fetch downloads YARN's local resources from file: and hdfs: URLs, and
-// unpacks them as Hadoop's NodeManager lays them out.
+// Package fetch downloads YARN's local resources from this host, HDFS, web servers
+// and S3, and unpacks them as Hadoop's NodeManager lays them out.
 //
 // It works with the rights of the calling process and never starts another.
 package fetch
@@ -7,18 +7,13 @@ package fetch
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/benbjohnson/clock"
 
-	"bobbin/adapters/fetch/internal/dfs"
-	"bobbin/adapters/fetch/internal/localfs"
 	"bobbin/adapters/fetch/internal/source"
 	"bobbin/domain"
 )
@@ -27,7 +22,8 @@ const defaultStall = 2 * time.Minute
 
 // Options configures a [Fetcher].
 type Options struct {
-	// Settings are Hadoop's fs.* and dfs.* settings, with variables expanded.
+	// Settings are Hadoop's fs.* and dfs.* settings, with variables expanded; [SchemesKey] and
+	// [CertificatesKey]; and the node's AWS_* variables, each as env.NAME.
 	Settings map[string]string
 	// Stall is how long a fetch may make no progress before it fails. Zero means two minutes.
 	Stall time.Duration
@@ -50,34 +46,23 @@ type Request struct {
 
 // Fetcher downloads resources. It is safe for concurrent use.
 type Fetcher struct {
-	clock    clock.Clock
-	stall    time.Duration
-	settings map[string]string
-	schemes  map[string]source.Scheme
+	clock   clock.Clock
+	stall   time.Duration
+	schemes *schemes
 }
 
 // New returns a Fetcher. It connects to nothing until a fetch needs it.
 func New(options Options) *Fetcher {
-	f := &Fetcher{
-		clock:    clock.New(),
-		stall:    cmp.Or(options.Stall, defaultStall),
-		settings: maps.Clone(options.Settings),
-	}
-	f.schemes = map[string]source.Scheme{
-		"file": localfs.Scheme{},
-		// A silent server must leave time to try the next one.
-		"hdfs": dfs.New(f.settings, f.stall/3, f.clock),
-	}
+	f := &Fetcher{clock: clock.New(), stall: cmp.Or(options.Stall, defaultStall)}
+	// A silent server must leave time to try the next one.
+	f.schemes = newSchemes(maps.Clone(options.Settings), f.stall/3, f.clock)
 	return f
 }
 
 // Close drops idle connections. Fetches under way carry on, and drop their own.
 func (f *Fetcher) Close() error {
-	var err error
-	for _, scheme := range f.schemes {
-		err = errors.Join(err, scheme.Close())
-	}
-	return err
+	f.schemes.close()
+	return nil
 }
 
 // Fetch puts the resource in dir, which must be empty, under the name
@@ -94,7 +79,7 @@ func (f *Fetcher) Fetch(ctx context.Context, dir *os.Root, request Request) (dom
 	ctx, watchdog := watch(ctx, f.clock, f.stall)
 	defer watchdog.stop()
 
-	node, err := f.open(ctx, request)
+	node, err := f.schemes.open(ctx, request)
 	if err != nil {
 		return domain.Download{}, watchdog.explain(err)
 	}
@@ -123,25 +108,6 @@ func originOf(node source.Node, user string) domain.Origin {
 		Public:    source.CheckReadable(node.Info()) == nil && node.Reachable(),
 		Directory: node.Info().IsDir(),
 	}
-}
-
-func (f *Fetcher) open(ctx context.Context, request Request) (source.Node, error) {
-	name, authority, err := qualify(request.Source, f.settings)
-	if err != nil {
-		return nil, err
-	}
-	scheme, ok := f.schemes[name]
-	if !ok {
-		return nil, fmt.Errorf("the scheme %q is not supported, only %s",
-			name, strings.Join(slices.Sorted(maps.Keys(f.schemes)), " and "))
-	}
-	return scheme.Open(ctx, source.Request{
-		Authority: authority,
-		Path:      request.Source.Path,
-		User:      request.User,
-		Public:    request.Visibility == domain.Public,
-		OpenLocal: request.Open,
-	})
 }
 
 func describeMillis(millis int64) string {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path"
 	"strings"
@@ -135,6 +134,9 @@ func (l layout) copy(w *tree.Writer, name string, node source.Node) error {
 		return err
 	}
 	for _, child := range children {
+		if child == "" || child == "." || child == ".." || strings.Contains(child, "/") {
+			return fmt.Errorf("%q holds %q, which cannot be the name of a file", name, child)
+		}
 		if err := l.copyChild(w, path.Join(name, child), node); err != nil {
 			return err
 		}
@@ -144,8 +146,8 @@ func (l layout) copy(w *tree.Writer, name string, node source.Node) error {
 
 func (l layout) copyChild(w *tree.Writer, name string, parent source.Node) error {
 	node, err := parent.Child(path.Base(name))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil // a dangling link, which Hadoop leaves out too
+	if errors.Is(err, source.ErrDangling) {
+		return nil
 	} else if err != nil {
 		return fmt.Errorf("%q: %w", name, err)
 	}

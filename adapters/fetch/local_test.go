@@ -182,7 +182,12 @@ func TestLengthMustMatchTheStatus(t *testing.T) {
 	info, err := held.Stat()
 	check(t, err)
 	request.Source.Modified = info.ModTime().UnixMilli()
-	request.Open = func(string) (*os.File, error) { return held, nil }
+	request.Open = func(path string) (*os.File, error) {
+		if path != request.Source.Path {
+			return nil, fs.ErrNotExist
+		}
+		return held, nil
+	}
 	run(t, request).wantError(t, "longer than the 0 bytes")
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -122,10 +123,16 @@ func (c *Config) Reject(key, problem string) {
 	}
 }
 
+// secretKey matches the keys whose values no message may show.
+var secretKey = regexp.MustCompile(`(password|\.(access|secret|encryption)\.key|-encryption\.key|\.session\.token)$`)
+
 func (c *Config) describe(key string) string {
 	s, found := c.settings[key]
 	if !found {
 		return key + " is not set"
+	}
+	if secretKey.MatchString(key) {
+		return s.origin + ": " + key
 	}
 	description := fmt.Sprintf("%s: %s = %q", s.origin, key, s.value)
 	if expanded, err := c.expand(s.value); err == nil && expanded != s.value {

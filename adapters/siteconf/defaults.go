@@ -68,6 +68,8 @@ var defaults = map[string]string{
 	"yarn.nodemanager.linux-container-executor.secure-mode.pool-user-prefix": "user",
 	"yarn.nodemanager.linux-container-executor.secure-mode.pool-user-count":  "-1",
 
+	"bobbin.localizer.schemes": "file,hdfs,viewfs,webhdfs,swebhdfs,http,https,s3a",
+
 	"bobbin.log.level":        "info",
 	"bobbin.recording.max-mb": "32",
 	"bobbin.pool.wait-ms":     "30000",

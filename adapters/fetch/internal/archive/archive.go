@@ -14,7 +14,7 @@ import (
 	"bobbin/adapters/fetch/internal/tree"
 )
 
-// Unpacker reads an archive of size bytes to its end, and writes its entries.
+// Unpacker reads an archive to its end, and writes its entries. The size is negative if it is unknown.
 type Unpacker func(w *tree.Writer, content io.Reader, size int64) error
 
 // ByName returns the Unpacker that a file name's suffix calls for, or nil.

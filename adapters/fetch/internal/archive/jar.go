@@ -31,7 +31,7 @@ func JarMatching(name, pattern string) (Unpacker, error) {
 			return err
 		}
 		defer func() { _ = jar.Close() }()
-		return diagnose(writeZipEntries(w, jar, size, wanted))
+		return diagnose(writeZipEntries(w, jar, wanted))
 	}, nil
 }
 

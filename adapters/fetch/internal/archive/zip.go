@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"math"
+	"os"
 	"strings"
 
 	"bobbin/adapters/fetch/internal/tree"
@@ -24,7 +25,7 @@ const (
 // unpackZip puts a stream in a temporary file, since only the index at the end of
 // a zip says which entries are links, or are there at all.
 func unpackZip(w *tree.Writer, content io.Reader, size int64) error {
-	file, isFile := content.(io.ReaderAt)
+	file, isFile := content.(*os.File)
 	if !isFile {
 		spool, err := w.Spool(content, size)
 		if err != nil {
@@ -33,12 +34,16 @@ func unpackZip(w *tree.Writer, content io.Reader, size int64) error {
 		defer func() { _ = spool.Close() }()
 		file = spool
 	}
-	return diagnose(writeZipEntries(w, file, size, func(string) bool { return true }))
+	return diagnose(writeZipEntries(w, file, func(string) bool { return true }))
 }
 
-func writeZipEntries(w *tree.Writer, file io.ReaderAt, size int64, wanted func(name string) bool) error {
+func writeZipEntries(w *tree.Writer, file *os.File, wanted func(name string) bool) error {
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
 	rationed := &rationedReader{file: file, left: maxZipIndex}
-	archive, err := zip.NewReader(rationed, size)
+	archive, err := zip.NewReader(rationed, info.Size())
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ type node struct {
 	path    string
 	info    fs.FileInfo
 	reader  *hdfs.FileReader // nil until the first Read
+	decoded source.Node      // takes its place for an erasure-coded file
 }
 
 func (s *session) openNode(name string) (*node, error) {
@@ -30,19 +31,11 @@ func (s *session) openNode(name string) (*node, error) {
 	return &node{session: s, path: name, info: info}, nil
 }
 
-// checkSupported refuses files whose stored bytes are not their content. The
-// library would return an erasure-coded file's first stripes as if they were replicas.
 func checkSupported(info fs.FileInfo) error {
-	switch status := statusOf(info); {
-	case info.IsDir():
-		return nil
-	case status.GetEcPolicy() != nil:
-		return errors.New("the file is erasure-coded, which is not supported; copy it to a replicated directory")
-	case status.GetFileEncryptionInfo() != nil:
-		return errors.New("the file is encrypted, which is not supported; copy it out of its encryption zone")
-	default:
-		return source.CheckKind(info)
+	if statusOf(info).GetFileEncryptionInfo() != nil && !info.IsDir() {
+		return source.ErrEncrypted
 	}
+	return source.CheckKind(info)
 }
 
 func statusOf(info fs.FileInfo) *hdfs.FileStatus {
@@ -54,9 +47,12 @@ func (n *node) Info() fs.FileInfo { return n.info }
 
 func (n *node) Owner() string { return statusOf(n.info).GetOwner() }
 
-func (n *node) Reachable() bool { return checkAncestors(n.session, n.path) == nil }
+func (n *node) Reachable() bool { return source.CheckAncestors(n.path, n.session.stat) == nil }
 
 func (n *node) Read(p []byte) (int, error) {
+	if n.isStriped() {
+		return n.readStriped(p)
+	}
 	if n.reader == nil {
 		if err := n.locateBlocks(); err != nil {
 			return 0, err
@@ -142,5 +138,8 @@ func (n *node) Child(name string) (source.Node, error) {
 func (n *node) Close() {
 	if n.reader != nil {
 		_ = n.reader.Close()
+	}
+	if n.decoded != nil {
+		n.decoded.Close()
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/colinmarc/hdfs/v2"
+
+	"bobbin/adapters/fetch/internal/source"
 )
 
 // failoverPause separates rounds of attempts while no NameNode is ready.
@@ -76,7 +78,7 @@ func (s *session) options(dials int) hdfs.ClientOptions {
 	return hdfs.ClientOptions{
 		Addresses:           slices.Concat(s.addresses[first:], s.addresses[:first]),
 		User:                s.key.user,
-		UseDatanodeHostname: s.scheme.usesDataNodeHostnames(),
+		UseDatanodeHostname: s.scheme.settings.Bool("dfs.client.use.datanode.hostname", false),
 	}
 }
 
@@ -104,7 +106,7 @@ func (s *session) refusal(err error) error {
 	case errors.Is(err, fs.ErrNotExist), thrown("FileNotFoundException"):
 		return fs.ErrNotExist
 	case errors.Is(err, fs.ErrPermission), thrown("AccessControlException"):
-		return fmt.Errorf("%w for the HDFS user %q", fs.ErrPermission, s.key.user)
+		return source.DeniedOnHDFS(s.key.user)
 	case errors.Is(err, fs.ErrInvalid):
 		return errors.New("the path is not valid on HDFS")
 	case isRemote && !thrown("RetriableException"):

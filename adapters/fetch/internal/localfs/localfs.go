@@ -2,6 +2,7 @@
 package localfs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,9 +38,6 @@ func (Scheme) Open(ctx context.Context, request source.Request) (source.Node, er
 	return newNode(open, path.Clean(request.Path), nil)
 }
 
-// Close implements [source.Scheme].
-func (Scheme) Close() error { return nil }
-
 type openFunc func(name string) (*os.File, fs.FileInfo, error)
 
 type node struct {
@@ -48,6 +46,8 @@ type node struct {
 	parent *node
 	file   *os.File
 	info   fs.FileInfo
+	begun  bool
+	crc    *crcFile // nil if there is none, or nothing is left to check
 }
 
 func newNode(open openFunc, name string, parent *node) (source.Node, error) {
@@ -89,6 +89,28 @@ func (n *node) Reachable() bool {
 }
 
 func (n *node) Read(p []byte) (int, error) {
+	if !n.begun {
+		n.begun, n.crc = true, openCRC(n.open, n.path)
+	}
+	count, err := n.read(p)
+	atEnd := errors.Is(err, io.EOF)
+	if n.crc != nil && (err == nil || atEnd) {
+		err = cmp.Or(n.crc.check(p[:count], atEnd), err)
+		if atEnd {
+			n.dropCRC()
+		}
+	}
+	return count, err
+}
+
+func (n *node) dropCRC() {
+	if n.crc != nil {
+		n.crc.close()
+		n.crc = nil
+	}
+}
+
+func (n *node) read(p []byte) (int, error) {
 	count, err := n.file.Read(p)
 	if !errors.Is(err, io.EOF) {
 		return count, err
@@ -110,10 +132,17 @@ func (n *node) List() ([]string, error) {
 }
 
 func (n *node) Child(name string) (source.Node, error) {
-	return newNode(n.open, path.Join(n.path, name), n)
+	child, err := newNode(n.open, path.Join(n.path, name), n)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, source.ErrDangling
+	}
+	return child, err
 }
 
-func (n *node) Close() { _ = n.file.Close() }
+func (n *node) Close() {
+	n.dropCRC()
+	_ = n.file.Close()
+}
 
 // withoutPath drops the system call and path, which the caller's message already implies.
 func withoutPath(err error) error {

@@ -31,7 +31,7 @@ func (c *Content) Read(p []byte) (int, error) {
 	n, err := c.node.Read(p)
 	c.read += int64(n)
 	switch size := c.node.Info().Size(); {
-	case c.read > size:
+	case c.read > size && size != UnknownSize:
 		c.err = fmt.Errorf("the source is longer than the %d bytes that its status gives", size)
 	case !errors.Is(err, io.EOF):
 		c.err = err

@@ -12,12 +12,13 @@ import (
 // ErrChanged reports a source that was replaced or rewritten during a fetch.
 var ErrChanged = errors.New("the source changed while it was read")
 
+// ErrDangling reports a child that is a link to nothing. It is left out, as in Hadoop.
+var ErrDangling = errors.New("it is a link to nothing")
+
 // Scheme opens the URLs of one scheme. It is safe for concurrent use.
 type Scheme interface {
 	// Open returns the node at a path. It and its children stop waiting once ctx ends.
 	Open(ctx context.Context, request Request) (Node, error)
-	// Close frees what the scheme keeps between fetches.
-	Close() error
 }
 
 // Request names a file or directory, and says with whose rights to read it.
@@ -25,6 +26,8 @@ type Request struct {
 	Authority string
 	Path      string
 	User      string
+	// Modified is the time that the request expects, for the sources that have none of their own.
+	Modified int64
 	// Public demands that every directory on the way to a node passes [CheckSearchable].
 	Public bool
 	// OpenLocal, if set, opens this host's files in place of the process itself.

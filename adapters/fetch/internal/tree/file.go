@@ -23,6 +23,9 @@ var (
 
 // File writes a regular file.
 func (w *Writer) File(entry Entry, content io.Reader) error {
+	if entry.Size < 0 {
+		content = &meter{content, w}
+	}
 	return w.add(entry, func(parent *os.Root, base string) error {
 		file, err := w.create(parent, base)
 		if err != nil {
@@ -43,7 +46,10 @@ func (w *Writer) Open(name string) (*os.File, error) { return w.root.Open(name) 
 // Spool copies content to a file with no name, on the tree's disk but no part of the tree.
 func (w *Writer) Spool(content io.Reader, size int64) (*os.File, error) {
 	const name = ".spool"
-	if err := w.CheckRoom(0, size); err != nil {
+	if size < 0 {
+		defer func(before int64) { w.used.Bytes = before }(w.used.Bytes)
+		content = &meter{content, w}
+	} else if err := w.CheckRoom(0, size); err != nil {
 		return nil, err
 	}
 	file, err := w.create(w.root, name)
@@ -58,6 +64,21 @@ func (w *Writer) Spool(content io.Reader, size int64) (*os.File, error) {
 		return nil, err
 	}
 	return file, nil
+}
+
+// meter counts content of unknown length against the limits.
+type meter struct {
+	content io.Reader
+	w       *Writer
+}
+
+func (m *meter) Read(p []byte) (int, error) {
+	n, err := m.content.Read(p)
+	if err := m.w.CheckRoom(0, int64(n)); err != nil {
+		return 0, err
+	}
+	m.w.used.Bytes += int64(n)
+	return n, err
 }
 
 func (w *Writer) create(parent *os.Root, base string) (*os.File, error) {

@@ -35,7 +35,7 @@ type Entry struct {
 	Name string
 	// Modified is left at the present if it is zero.
 	Modified time.Time
-	// Size is a file's length. Its reader must hold to it.
+	// Size is a file's length. Its reader must hold to it. If it is negative, the bytes are counted as they come.
 	Size int64
 	// Sparse turns a file's runs of zeros into holes.
 	Sparse bool
@@ -153,7 +153,7 @@ func (w *Writer) add(entry Entry, create func(parent *os.Root, base string) erro
 	if err != nil {
 		return err
 	}
-	if err := w.admit(entry.Size); err != nil {
+	if err := w.admit(max(entry.Size, 0)); err != nil {
 		return err
 	}
 	if err := w.enter(path.Dir(name)); err != nil {

@@ -1,6 +1,7 @@
 package tree_test
 
 import (
+	"crypto/rand"
 	"errors"
 	"os"
 	"strings"
@@ -55,5 +56,16 @@ func TestProgressCanStopAFileMidway(t *testing.T) {
 	})
 	if err := writeFile(w, "f", size); !errors.Is(err, errStop) || w.Bytes() == 0 || w.Bytes() == size {
 		t.Errorf("got %v after %d bytes", err, w.Bytes())
+	}
+}
+
+func TestEndlessContentStopsAtTheLimit(t *testing.T) {
+	const unknown, limit = -1, 1 << 20
+	w := newWriter(t, tree.Limits{Bytes: limit, Entries: 1}, func() error { return nil })
+	if _, err := w.Spool(rand.Reader, unknown); !errors.Is(err, tree.ErrTooLarge) {
+		t.Errorf("a spool gave %v", err)
+	}
+	if err := w.File(tree.Entry{Name: "f", Size: unknown}, rand.Reader); !errors.Is(err, tree.ErrTooLarge) || w.Bytes() != limit {
+		t.Errorf("a file gave %v after %d bytes", err, w.Bytes())
 	}
 }

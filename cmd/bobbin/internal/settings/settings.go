@@ -67,9 +67,8 @@ func newReader(config *siteconf.Config, root bool) *reader {
 	}
 	r.node.Host = linux.Config{
 		CgroupRoot: r.String("bobbin.cgroup.root"), WritablePaths: r.List("bobbin.pool.writable-paths"),
-		Environment: r.environment(), FileSystems: r.Prefixed("dfs."),
+		Environment: r.environment(), FileSystems: r.sources(),
 	}
-	r.node.Host.FileSystems["fs.defaultFS"] = r.String("fs.defaultFS")
 	r.node.Workers = map[ports.Lane]int{
 		ports.LaneLaunch: 16,
 		ports.LaneDelete: int(r.between(nm+"delete.thread-count", 1, 1024)),

@@ -78,7 +78,7 @@ func resource(text, dir string) (domain.ResourceRequest, error) {
 	}
 	source := domain.Source{Scheme: "file", Path: local(from), Modified: domain.AnyTime, Type: domain.File}
 	if hasScheme.MatchString(from) {
-		parsed, err := url.Parse(strings.ReplaceAll(from, "?", "%3F")) // a file system has no queries
+		parsed, err := parseURL(from)
 		if err != nil {
 			return domain.ResourceRequest{}, err
 		}
@@ -97,4 +97,18 @@ func resource(text, dir string) (domain.ResourceRequest, error) {
 		link = source.Name()
 	}
 	return domain.ResourceRequest{Link: link, Source: source, Visibility: domain.Application}, nil
+}
+
+// parseURL takes only what one of YARN's URLs can hold. Its errors leave out the parts that may be secret.
+func parseURL(text string) (*url.URL, error) {
+	parsed, err := url.Parse(strings.ReplaceAll(text, "?", "%3F")) // a file system has no queries
+	scheme, _, _ := strings.Cut(text, ":")
+	switch {
+	case err == nil && parsed.User != nil, err != nil && strings.Contains(text, "@"):
+		return nil, fmt.Errorf("a resource's %s: URL cannot hold a user or password", scheme)
+	case strings.Contains(text, "?") && (strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https")):
+		return nil, fmt.Errorf("a resource's %s: URL cannot hold a query; write %%3F for a ? in its path", scheme)
+	default:
+		return parsed, err
+	}
 }

@@ -53,6 +53,19 @@ func TestResourcesKeepTheirTypesInTheOrderOfTheirLinks(t *testing.T) {
 	}
 }
 
+func TestAURLsSecretsAreRefusedUnseen(t *testing.T) {
+	for text, want := range map[string]string{
+		"s3a://id:SECRET@bucket/x":      "cannot hold a user or password",
+		"s3a://id:SECRET/more@bucket/x": "cannot hold a user or password",
+		"https://host/x?token=SECRET":   "cannot hold a query",
+	} {
+		_, err := Command{User: "ann", Files: []string{text}}.Application("/")
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "SECRET") {
+			t.Errorf("%q gave %v, want %q and no secret", text, err, want)
+		}
+	}
+}
+
 func TestABadSourceIsExplained(t *testing.T) {
 	dir := t.TempDir()
 	write(t, dir, "words", "")

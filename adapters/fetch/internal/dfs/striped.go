@@ -1,0 +1,38 @@
+package dfs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"bobbin/adapters/fetch/internal/source"
+)
+
+// Decoder opens an hdfs: file over WebHDFS, where a DataNode puts its stripes together.
+// The library would return an erasure-coded file's first stripes as if they were replicas.
+type Decoder func(context.Context, source.Request) (source.Node, error)
+
+func (n *node) isStriped() bool { return statusOf(n.info).GetEcPolicy() != nil }
+
+func (n *node) readStriped(p []byte) (count int, err error) {
+	if n.decoded == nil {
+		if n.decoded, err = n.openDecoded(); err != nil {
+			return 0, fmt.Errorf("the file is erasure-coded, so it is read over WebHDFS: %w", err)
+		}
+	}
+	return n.decoded.Read(p)
+}
+
+func (n *node) openDecoded() (source.Node, error) {
+	s := n.session
+	decoded, err := s.scheme.decoder(s.ctx, source.Request{Authority: s.key.authority, Path: n.path, User: s.key.user})
+	if err != nil {
+		return nil, err
+	}
+	numbered, ok := decoded.(interface{ FileID() uint64 })
+	if !ok || numbered.FileID() != statusOf(n.info).GetFileId() || !decoded.Info().ModTime().Equal(n.info.ModTime()) {
+		decoded.Close()
+		return nil, errors.New("another file is there: the source changed, or the web address is another cluster's")
+	}
+	return decoded, nil
+}

@@ -1,0 +1,38 @@
+package s3
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/minio/minio-go/v7"
+
+	"bobbin/adapters/fetch/internal/source"
+	"bobbin/adapters/fetch/internal/webclient"
+)
+
+// Choosing credentials asks no server for them.
+func TestNoCredentialsIsAnErrorAndNotALookUp(t *testing.T) {
+	if _, err := chooseCredentials(source.Settings{}, nil, webclient.Options{}); err == nil || !strings.Contains(err.Error(), "no credentials") {
+		t.Errorf("got %v, want a complaint", err)
+	}
+}
+
+func TestOnlyAChecksumOfTheWholeContentIsVerified(t *testing.T) {
+	const md5Tag = "d41d8cd98f00b204e9800998ecf8427e"
+	for _, c := range []struct{ tag, header, value, want string }{
+		{md5Tag, "X-Amz-Server-Side-Encryption", "AES256", "ETag"},
+		{md5Tag, "X-Amz-Server-Side-Encryption", "aws:kms", ""},
+		{md5Tag, "X-Amz-Checksum-Crc32c", "AAAAAA==", "CRC32C"},
+		{md5Tag + "-2", "X-Amz-Checksum-Crc64nvme", "AAAAAAAAAAA=", "CRC64NVME"},
+		{md5Tag + "-2", "X-Amz-Checksum-Crc32", "AAAAAA==-2", ""},
+	} {
+		got := ""
+		if checksum := checksumOf(minio.ObjectInfo{ETag: c.tag}, http.Header{c.header: {c.value}}); checksum != nil {
+			got = checksum.Name
+		}
+		if got != c.want {
+			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}

@@ -1,0 +1,143 @@
+// Package webclient makes the HTTP connections of all the schemes that need them.
+package webclient
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"sync"
+	"time"
+)
+
+const (
+	idleLife       = 10 * time.Second
+	maxHeaderBytes = 1 << 20
+)
+
+// Transport is an [http.RoundTripper] that bounds every wait, and leaves bodies as they were sent.
+type Transport struct {
+	plain *http.Transport
+	// secure is made on first use, since reading the host's certificates is slow.
+	secure func() (*http.Transport, error)
+
+	mu   sync.Mutex
+	made []*http.Transport
+}
+
+// Options configures a [Transport].
+type Options struct {
+	// Patience is how long a server may be silent.
+	Patience time.Duration
+	// Certificates names a PEM file to trust, besides the host's own authorities.
+	Certificates string
+	// Proxy, unless nil, carries every request.
+	Proxy *url.URL
+}
+
+// New returns a Transport.
+func New(options Options) *Transport {
+	t := &Transport{}
+	t.plain = t.add(options, nil)
+	t.secure = sync.OnceValues(func() (*http.Transport, error) {
+		if options.Certificates == "" {
+			return t.plain, nil
+		}
+		roots, err := x509.SystemCertPool()
+		if err != nil {
+			return nil, err
+		}
+		if err := AddCertificates(roots, options.Certificates); err != nil {
+			return nil, fmt.Errorf("read the trusted certificates: %w", err)
+		}
+		return t.add(options, &tls.Config{RootCAs: roots}), nil
+	})
+	return t
+}
+
+// AddCertificates adds those of a PEM file to roots.
+func AddCertificates(roots *x509.CertPool, path string) error {
+	pem, err := os.ReadFile(path)
+	if err == nil && !roots.AppendCertsFromPEM(pem) {
+		return fmt.Errorf("%s holds no PEM certificate", path)
+	}
+	return err
+}
+
+// add makes a transport. With its own dialer it speaks only HTTP/1, so a connection is read only while someone waits.
+func (t *Transport) add(options Options, config *tls.Config) *http.Transport {
+	dialer := net.Dialer{Timeout: options.Patience}
+	transport := &http.Transport{
+		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
+			conn, err := dialer.DialContext(ctx, network, address)
+			if err != nil {
+				return nil, err
+			}
+			return impatientConn{conn, options.Patience}, nil
+		},
+		Proxy:                  http.ProxyURL(options.Proxy),
+		TLSClientConfig:        config,
+		DisableCompression:     true,
+		IdleConnTimeout:        idleLife,
+		MaxResponseHeaderBytes: maxHeaderBytes,
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.made = append(t.made, transport)
+	return transport
+}
+
+// RoundTrip implements [http.RoundTripper].
+func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.URL.Scheme != "https" {
+		return t.plain.RoundTrip(request)
+	}
+	secure, err := t.secure()
+	if err != nil {
+		return nil, err
+	}
+	return secure.RoundTrip(request)
+}
+
+// Close drops the idle connections.
+func (t *Transport) Close() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, transport := range t.made {
+		transport.CloseIdleConnections()
+	}
+}
+
+// Cause strips a failed request of its URL, whose query may be a secret. It
+// also hides io.EOF, which would pass for the end of a file.
+func Cause(err error) error {
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		err = failed.Err
+	}
+	return errors.New(err.Error())
+}
+
+type impatientConn struct {
+	net.Conn
+	patience time.Duration
+}
+
+func (c impatientConn) Read(p []byte) (int, error) {
+	if err := c.SetReadDeadline(time.Now().Add(c.patience)); err != nil {
+		return 0, err
+	}
+	return c.Conn.Read(p)
+}
+
+// Write also renews the deadline of the read that began while the connection was idle.
+func (c impatientConn) Write(p []byte) (int, error) {
+	if err := c.SetDeadline(time.Now().Add(c.patience)); err != nil {
+		return 0, err
+	}
+	return c.Conn.Write(p)
+}

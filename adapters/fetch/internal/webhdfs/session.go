@@ -1,0 +1,144 @@
+package webhdfs
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"bobbin/adapters/fetch/internal/source"
+	"bobbin/adapters/fetch/internal/webclient"
+)
+
+const (
+	pathPrefix = "/webhdfs/v1"
+	// failoverPause separates rounds of attempts while no NameNode is ready.
+	failoverPause = 500 * time.Millisecond
+	maxAnswer     = 16 << 20
+)
+
+// session is one fetch's use of a file system.
+type session struct {
+	ctx       context.Context
+	scheme    *Scheme
+	user      string
+	addresses []string
+	active    int // the address that answered last
+}
+
+// unavailableError is a failure that another server, or a later attempt, may not have.
+type unavailableError struct {
+	error
+	alive bool // the server is there, but slow or not ready
+}
+
+// ask runs an operation that answers in JSON.
+func (s *session) ask(name string, query url.Values, answer any) error {
+	response, err := s.call(name, query)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxAnswer))
+	if err == nil {
+		err = json.Unmarshal(body, answer)
+	}
+	if err != nil {
+		return fmt.Errorf("the answer of %s, with status %d, is not WebHDFS's: %w", s.addresses[s.active], response.StatusCode, webclient.Cause(err))
+	}
+	return nil
+}
+
+// call sends a request to the active NameNode. A name service, or a NameNode
+// that is only slow or not ready, is tried until the context ends.
+func (s *session) call(name string, query url.Values) (*http.Response, error) {
+	query.Set("user.name", s.user)
+	var failure error
+	for attempts := 1; ; attempts++ {
+		response, err := s.get(&url.URL{
+			Scheme: s.scheme.protocol, Host: s.addresses[s.active],
+			Path: pathPrefix + name, RawPath: pathPrefix + escape(name), RawQuery: query.Encode(),
+		})
+		unavailable, retry := errors.AsType[unavailableError](err)
+		if !retry {
+			return response, err
+		}
+		if failure == nil || s.ctx.Err() == nil {
+			failure = unavailable.error
+		}
+		s.active = (s.active + 1) % len(s.addresses)
+		if !s.awaitRetry(attempts, unavailable.alive) {
+			return nil, fmt.Errorf("no NameNode answers at %s: %w", strings.Join(s.addresses, " or "), failure)
+		}
+	}
+}
+
+func (s *session) awaitRetry(attempts int, alive bool) bool {
+	if len(s.addresses) == 1 && !alive {
+		return false
+	}
+	if attempts%len(s.addresses) == 0 {
+		select {
+		case <-s.scheme.clock.After(failoverPause):
+		case <-s.ctx.Done():
+		}
+	}
+	return s.ctx.Err() == nil
+}
+
+// get returns a success or a redirection, and turns anything else into an error.
+func (s *session) get(location *url.URL) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(s.ctx, http.MethodGet, location.String(), http.NoBody)
+	if err != nil {
+		return nil, webclient.Cause(err)
+	}
+	response, err := s.scheme.transport.RoundTrip(request)
+	if err != nil {
+		return nil, unavailableError{webclient.Cause(err), errors.Is(err, os.ErrDeadlineExceeded)}
+	}
+	if response.StatusCode == http.StatusOK || response.StatusCode == http.StatusTemporaryRedirect {
+		return response, nil
+	}
+	defer response.Body.Close()
+	return nil, s.refusal(response)
+}
+
+// refusal puts a server's exception in users' words.
+func (s *session) refusal(response *http.Response) error {
+	var answer struct {
+		RemoteException struct{ Exception, Message string }
+	}
+	_ = json.NewDecoder(io.LimitReader(response.Body, maxAnswer)).Decode(&answer) // then the status is all there is
+	exception := answer.RemoteException.Exception
+	reason, _, _ := strings.Cut(answer.RemoteException.Message, "\n")
+	thrown := fmt.Errorf("the server refused: %.300q (%.100q)", reason, exception)
+	switch {
+	case exception == "FileNotFoundException":
+		return fs.ErrNotExist
+	case exception == "AccessControlException":
+		return source.DeniedOnHDFS(s.user)
+	case exception == "StandbyException", exception == "RetriableException", exception == "SafeModeException":
+		return unavailableError{thrown, true}
+	case exception != "":
+		return thrown
+	case response.StatusCode == http.StatusUnauthorized:
+		return errors.New("the server demands authentication, and only the simple kind is supported")
+	}
+	err := fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+	if response.StatusCode >= http.StatusInternalServerError {
+		return unavailableError{err, false}
+	}
+	return err
+}
+
+// escape goes further than URLs demand, since Hadoop's servers give meanings to ; and +.
+func escape(name string) string {
+	return strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(name))
+}

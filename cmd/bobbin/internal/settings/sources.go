@@ -1,0 +1,48 @@
+package settings
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+
+	"bobbin/adapters/fetch"
+)
+
+// sourcePrefixes begin the keys that say how to reach a file system.
+var sourcePrefixes = []string{"dfs.", "fs.viewfs.", "fs.s3a.", "fs.hdfs.impl", "fs.webhdfs.impl", "fs.swebhdfs.impl", "fs.file.impl"}
+
+// awsVariables are those that Hadoop's S3 client reads. A worker has no environment of its own.
+var awsVariables = []string{"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"}
+
+// sources returns the settings of downloads. They may hold secrets.
+func (r *reader) sources() map[string]string {
+	values := map[string]string{"fs.defaultFS": r.String("fs.defaultFS"), fetch.SchemesKey: r.String(fetch.SchemesKey)}
+	for _, prefix := range sourcePrefixes {
+		maps.Copy(values, r.Prefixed(prefix))
+	}
+	for _, name := range awsVariables {
+		if value, set := os.LookupEnv(name); set {
+			values["env."+name] = value
+		}
+	}
+	schemes := r.List(fetch.SchemesKey)
+	if len(schemes) == 0 {
+		r.Reject(fetch.SchemesKey, "needs a scheme")
+	}
+	for _, scheme := range schemes {
+		if err := fetch.CheckScheme(scheme); err != nil {
+			r.Reject(fetch.SchemesKey, err.Error())
+		}
+	}
+	if file := r.String(fetch.CertificatesKey); file != "" {
+		absolute, err := filepath.Abs(file)
+		if err == nil {
+			err = fetch.CheckCertificates(absolute)
+		}
+		if err != nil {
+			r.Reject(fetch.CertificatesKey, err.Error())
+		}
+		values[fetch.CertificatesKey] = absolute
+	}
+	return values
+}
