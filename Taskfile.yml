@@ -103,7 +103,7 @@ tasks:
         cmd: sed 's/pool=16/pool={{.ITEM}}/' scenarios/sizing/fleet.scenario > bin/pool-{{.ITEM}}.scenario && bin/bobbin sim run bin/pool-{{.ITEM}}.scenario
 
   setup:
-    desc: Install the Debian packages and Hadoop jars that tests and the lab need
+    desc: Install the Debian packages, S3 server and Hadoop jars that tests and the lab need
     cmds:
       - task: install
         vars:
@@ -119,7 +119,27 @@ tasks:
         vars: { PACKAGES: procps, UNLESS: command -v ps }
       - task: install # for the traces' HTML page
         vars: { PACKAGES: chromium, UNLESS: command -v chromium }
+      - task: install # for the tests of archives
+        vars:
+          PACKAGES: zip python3-venv
+          UNLESS: command -v zip && /usr/bin/python3 -c 'import ensurepip'
+      - task: seaweedfs
       - "{{.LAB}} jars"
+
+  seaweedfs: # the S3 server of the tests, which Debian lacks
+    internal: true
+    vars:
+      PREFIX: ${XDG_CACHE_HOME:-$HOME/.cache}/hadoop-lab/seaweedfs
+    status:
+      - test -x "{{.PREFIX}}/bin/weed" || command -v weed
+    cmds:
+      - silent: true
+        cmd: |
+          if ! command -v micromamba > /dev/null; then
+            echo 'The S3 tests need SeaweedFS: install micromamba, or put weed on the PATH.' >&2
+            exit 1
+          fi
+      - micromamba create --yes --quiet --prefix "{{.PREFIX}}" --channel conda-forge seaweedfs=4.18
 
   go-test:
     internal: true

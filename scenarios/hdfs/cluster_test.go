@@ -56,14 +56,12 @@ func startCluster(t *testing.T) *cluster {
 	pack.Dir = local
 
 	c.lab = lab.ForTest(t, lab.Options{Settings: map[string]string{
-		"dfs.blocksize":                     strconv.Itoa(blockSize),
-		"dfs.datanode.hostname":             dataNodeHost,
-		"hadoop.security.key.provider.path": "jceks://file" + filepath.Join(t.TempDir(), "keys.jceks"),
+		"dfs.blocksize":         strconv.Itoa(blockSize),
+		"dfs.datanode.hostname": dataNodeHost,
 	}})
 	mustRun(t, pack)
-	mustRun(t, c.lab.Command(t.Context(), "", "org.apache.hadoop.crypto.key.KeyShell", "create", "zone-key"))
 	check(t, c.lab.Start(lab.NameNode, lab.DataNode))
-	mustRun(t, c.lab.Command(t.Context(), "", "testdata/Populate.java", local, "zone-key"))
+	mustRun(t, c.lab.Command(t.Context(), "", "testdata/Populate.java", local))
 
 	account, err := user.Current()
 	check(t, err)

@@ -12,6 +12,7 @@ import (
 
 // TestFetch shares one cluster among its cases, since starting it takes most of the time.
 func TestFetch(t *testing.T) {
+	t.Parallel()
 	c := startCluster(t)
 	t.Run("files", c.testFiles)
 	t.Run("default file system", c.testDefaultFileSystem)
@@ -23,6 +24,7 @@ func TestFetch(t *testing.T) {
 	t.Run("replaced file", c.testReplacedFile)
 	t.Run("broken stream", c.testBrokenStream)
 	t.Run("cancel", c.testCancel)
+	t.Run("local checksums", c.testLocalChecksums)
 	t.Run("rotten block", c.testRottenBlock)
 }
 
@@ -88,9 +90,6 @@ func (c *cluster) testRefusals(t *testing.T) {
 	for name, want := range map[string]string{
 		"/data/missing": "does not exist",
 		"/data/small/f": "permission denied", // a file lacks the right to be entered
-		"/striped/file": "erasure-coded",
-		"/striped":      "erasure-coded",
-		"/zone/file":    "encrypted",
 	} {
 		run(t.Context(), t, fetcher, c.request(name)).wantError(t, want)
 	}

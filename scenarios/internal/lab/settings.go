@@ -6,6 +6,7 @@ import "path/filepath"
 var listeners = []string{
 	"dfs.namenode.rpc-address",
 	"dfs.namenode.http-address",
+	"dfs.namenode.https-address",
 	"dfs.datanode.address",
 	"dfs.datanode.ipc.address",
 	"dfs.datanode.http.address",
