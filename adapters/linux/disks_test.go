@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"bobbin/adapters/linux/internal/linuxtest"
 	"bobbin/domain"
 )
 
@@ -32,7 +33,7 @@ func (r *rig) space(name string) domain.Space {
 
 func TestAFullDiskFailsOnlyTheDownloadThatFillsItAndKeepsNothingOfIt(t *testing.T) {
 	t.Parallel()
-	inOwnMounts(t, func() {
+	linuxtest.InOwnMounts(t, func() {
 		r := pooledRig(t, withSmallDisk)
 		small, large := r.write("small", "hello", 0o644), r.write("large", strings.Repeat("x", 2*smallDisk), 0o644)
 		links := []domain.Link{r.link("a", r.download(1, domain.Public, r.bob, small)), r.link("b", r.download(3, domain.Application, r.bob, small))}
@@ -52,7 +53,7 @@ func TestAFullDiskFailsOnlyTheDownloadThatFillsItAndKeepsNothingOfIt(t *testing.
 
 func TestADiskThatIsOnlyFullIsNotDead(t *testing.T) {
 	t.Parallel()
-	inOwnMounts(t, func() {
+	linuxtest.InOwnMounts(t, func() {
 		r := pooledRig(t, withSmallDisk)
 		refused(t, os.WriteFile(r.path("local2/ballast"), make([]byte, smallDisk), 0o644), "no space left")
 		equal(t, "the free bytes", r.space("local2").FreeBytes, 0)
@@ -62,7 +63,7 @@ func TestADiskThatIsOnlyFullIsNotDead(t *testing.T) {
 
 func TestAReadOnlyDiskIsDeadAndHoldsUpNoRemovalElsewhere(t *testing.T) {
 	t.Parallel()
-	inOwnMounts(t, func() {
+	linuxtest.InOwnMounts(t, func() {
 		r := pooledRig(t, withSmallDisk)
 		source := r.write("data", "", 0o644)
 		stuck, elsewhere := r.download(1, domain.Public, r.alice, source), r.download(2, domain.Public, r.alice, source)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -90,21 +89,6 @@ func openRig(t *testing.T, adjust ...func(*rig)) *rig {
 		must(t, r.claim(r.bob))
 	}
 	return r
-}
-
-// inOwnMounts runs the body of a top-level test in a mount namespace of its own.
-func inOwnMounts(t *testing.T, body func()) {
-	t.Helper()
-	linuxtest.NeedRoot(t)
-	const inNamespace = "BOBBIN_TEST_IN_NAMESPACE"
-	if os.Getenv(inNamespace) != "" {
-		body()
-		return
-	}
-	linuxtest.Again(t, func(command *exec.Cmd) {
-		// Go makes the new namespace's mounts private, so nothing reaches the real host.
-		command.SysProcAttr, command.Env = &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS}, append(os.Environ(), inNamespace+"=1")
-	})
 }
 
 func withoutPool(r *rig) { r.config.Pool, r.alice.UID, r.bob.UID = nil, 0, 0 }

@@ -73,7 +73,7 @@ func TestAContainerGetsNoStrayDescriptor(t *testing.T) {
 
 func TestNoMountReachesAHostWithASharedRoot(t *testing.T) {
 	t.Parallel()
-	inOwnMounts(t, func() {
+	linuxtest.InOwnMounts(t, func() {
 		must(t, unix.Mount("", "/", "", unix.MS_REC|unix.MS_SHARED, ""))
 		mounts := func() int { return strings.Count(read(t, "/proc/self/mountinfo"), "\n") }
 		before := mounts()

@@ -35,6 +35,8 @@ func TestCluster(t *testing.T) {
 	t.Run("resources are localized without a pool", c.localizesWithoutPool)
 	t.Run("a public resource is fetched once", c.sharesPublicResources)
 	t.Run("a full disk fails only those who need the room", c.survivesFullDisk)
+	t.Run("what was on a dead disk is fetched again", c.fetchesAgainWhenADiskDies)
+	t.Run("staging outlives a restart, and ends with its application", c.keepsStagingAcrossARestart)
 	t.Run("a SharedCacheManager that is down fails no container", c.runsWithoutSharedCacheManager)
 	t.Run("the shared cache", c.withSharedCacheManager)
 	t.Run("the environment is Hadoop's", c.setsTheEnvironment)

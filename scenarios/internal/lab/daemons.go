@@ -38,7 +38,7 @@ const (
 // recipe says how to bring one of Hadoop's daemons up.
 type recipe struct {
 	command []string
-	needs   Daemon // must be running, or be started by the same call
+	needs   []Daemon // must be running, or be started by the same call
 	prepare func(*Lab, context.Context) error
 	ready   func(*Lab, context.Context) error
 }
@@ -54,7 +54,7 @@ var recipes = map[Daemon]recipe{
 	},
 	DataNode: {
 		command: append([]string{"org.apache.hadoop.hdfs.server.datanode.DataNode"}, eagerConnect...),
-		needs:   NameNode,
+		needs:   []Daemon{NameNode},
 		ready:   (*Lab).dataNodeReady,
 	},
 	ResourceManager: {
@@ -63,12 +63,12 @@ var recipes = map[Daemon]recipe{
 	},
 	NodeManager: {
 		command: append([]string{"org.apache.hadoop.yarn.server.nodemanager.NodeManager"}, eagerConnect...),
-		needs:   ResourceManager,
+		needs:   []Daemon{ResourceManager},
 		ready:   (*Lab).nodeManagerReady,
 	},
 	SharedCacheManager: {
 		command: []string{"org.apache.hadoop.yarn.server.sharedcachemanager.SharedCacheManager"},
-		needs:   DataNode,
+		needs:   []Daemon{DataNode, ResourceManager},
 		prepare: (*Lab).makeSharedCache,
 		ready:   (*Lab).sharedCacheReady,
 	},
@@ -87,8 +87,10 @@ func (l *Lab) StartContext(ctx context.Context, daemons ...Daemon) error {
 		if !known {
 			return fmt.Errorf("%s is not one of Hadoop's daemons", daemon)
 		}
-		if r.needs != "" && !slices.Contains(daemons, r.needs) && !l.isRunning(r.needs) {
-			return fmt.Errorf("%s needs %s", daemon, r.needs)
+		for _, needed := range r.needs {
+			if !slices.Contains(daemons, needed) && !l.isRunning(needed) {
+				return fmt.Errorf("%s needs %s", daemon, needed)
+			}
 		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, startPatience)

@@ -3,6 +3,7 @@ package lab
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net"
 )
 
@@ -14,9 +15,9 @@ func (l *Lab) SharedCacheRoot() string {
 	return cmp.Or(l.Setting("yarn.sharedcache.root-dir"), "/sharedcache")
 }
 
-// makeSharedCache waits for the DataNode, since the manager writes a file as it starts.
+// makeSharedCache waits for the others, since the manager writes a file and lists the applications as it starts.
 func (l *Lab) makeSharedCache(ctx context.Context) error {
-	if err := l.await(ctx, func() error { return l.dataNodeReady(ctx) }); err != nil {
+	if err := l.await(ctx, func() error { return errors.Join(l.dataNodeReady(ctx), l.resourceManagerReady(ctx)) }); err != nil {
 		return err
 	}
 	client, err := l.Superuser()

@@ -120,3 +120,18 @@ func Again(t *testing.T, prepare func(*exec.Cmd)) {
 		t.Fatalf("in a process of its own: %v\n%s", err, output)
 	}
 }
+
+// InOwnMounts runs the body of a top-level test in a mount namespace of its own.
+func InOwnMounts(t *testing.T, body func()) {
+	t.Helper()
+	NeedRoot(t)
+	const inNamespace = "BOBBIN_TEST_IN_NAMESPACE"
+	if os.Getenv(inNamespace) != "" {
+		body()
+		return
+	}
+	Again(t, func(command *exec.Cmd) {
+		// Go makes the new namespace's mounts private, so nothing reaches the real host.
+		command.SysProcAttr, command.Env = &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS}, append(os.Environ(), inNamespace+"=1")
+	})
+}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -49,4 +50,27 @@ func (c *cluster) survivesFullDisk(t *testing.T) {
 	later := greedy.start(script("cat words", words))
 	later.wantExit(0)
 	later.wantOutput("hello\n")
+}
+
+func (c *cluster) fetchesAgainWhenADiskDies(t *testing.T) {
+	n, dir := c.startNode(t), c.publish(t)["hdfs"]
+	app := n.submit("alice")
+	diskOf := func(visibility string) string {
+		reader := app.start(script("grep -q hello words && readlink words", resource{Link: "words", URL: dir + "/words", Type: "FILE", Visibility: visibility}))
+		reader.wantExit(0)
+		disk, _, _ := strings.Cut(strings.TrimPrefix(reader.output(), n.plot.Dir+"/"), "/")
+		return disk
+	}
+	dead := diskOf("PUBLIC")
+	diskOf("APPLICATION")
+	if !strings.HasPrefix(dead, "local") {
+		t.Fatalf("the resource lies on %q", dead)
+	}
+	must(t, os.Rename(n.path(dead), n.path("unplugged")))
+	must(t, os.RemoveAll(n.path("unplugged")))
+	for _, visibility := range []string{"PUBLIC", "APPLICATION"} {
+		if disk := diskOf(visibility); disk == dead {
+			t.Errorf("the %s resource is still on %s", visibility, dead)
+		}
+	}
 }
