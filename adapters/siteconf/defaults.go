@@ -107,6 +107,8 @@ var defaults = map[string]string{
 
 	"bobbin.tags.by": "auto",
 
+	"bobbin.localizer.schemes": "file,hdfs,viewfs,webhdfs,swebhdfs,http,https,s3a",
+
 	"bobbin.sharedcache.upload-non-public": "true",
 	"bobbin.sharedcache.upload-stall-ms":   "120000",
 	"bobbin.sharedcache.upload-wait-ms":    "60000",
