@@ -140,6 +140,20 @@ var bugs = []bug{
 		right: "max(limit-shelvesPerShelf, 1)", wrong: "limit",
 	},
 
+	// Tags and limits.
+	{
+		name: "failed-lookup-falls-to-the-default-tag", file: "domain/tagging.go",
+		right: `case event.Err != "": //`, wrong: `case false: //`,
+	},
+	{
+		name: "cache-crosses-tags", file: "domain/caches.go",
+		right: "tag: tag, marked", wrong: "marked",
+	},
+	{
+		name: "neighbours-memory-counts-against-a-container", file: "domain/monitor.go",
+		right: "t.enforceLimits(c, m)", wrong: "m.Memory.Settled = memory\nt.enforceLimits(c, m)",
+	},
+
 	// These were real.
 	{
 		name: "token-replay-after-clock-set-back", file: "domain/calls.go",
