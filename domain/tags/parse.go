@@ -121,6 +121,7 @@ func (p *parser) rule(item value, kind Kind) (rules []Rule) {
 	list, _ := names.token.(string)
 	for name := range strings.SplitSeq(list, ",") {
 		if name = trim(name); name != "" {
+			p.checkName(names, name)
 			rules = append(rules, Rule{Name: name, Tag: tag, Line: p.line(names.offset)})
 		}
 	}
@@ -130,6 +131,18 @@ func (p *parser) rule(item value, kind Kind) (rules []Rule) {
 		p.warn(names, "these are %d groups; Hadoop's NodeManager would take them for one", len(rules))
 	}
 	return rules
+}
+
+// splitAccent matches a letter whose accent is a character of its own, as some editors save it.
+var splitAccent = regexp.MustCompile(`[\x{0300}-\x{036f}]`)
+
+// checkName finds names that look right and would match nobody.
+func (p *parser) checkName(at *value, name string) {
+	if strings.ContainsFunc(name, unicode.IsControl) {
+		p.fail(at, "the name %q has a control character; separate names with commas, and write a backslash twice", name)
+	} else if splitAccent.MatchString(name) {
+		p.warn(at, "the name %+q has a separate accent, and does not match the same name with a composed letter", name)
+	}
 }
 
 var hadoopsTag = regexp.MustCompile(`^0x[0-9]{8}$`)

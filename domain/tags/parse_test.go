@@ -70,6 +70,7 @@ func TestAMistakeHasItsLineAndColumn(t *testing.T) {
 		{`"groups"`, `"users"`, `f:3:3: "users" is given twice, first on line 2`},
 		{`"default-`, `"_default-`, `f:1:1: this object lacks "default-network-tag-id"`},
 		{`"ingest"`, `“ingest”`, `f:4:14: found '“'`},
+		{`"ingest"`, `"CORP\ningest"`, `f:4:14: the name "CORP\ningest" has a control character`},
 		{`"ingest"`, `" "`, `f:4:14: expected a name`},
 		{`[{"name": "alice,josé", "network-tag-id": "0x10000001"}]`, `{}`, `f:2:12: expected a list`},
 		{"é", "\xe9", `f:2:32: this is not UTF-8`},
@@ -93,6 +94,13 @@ func TestWhatHadoopReadsOtherwiseGetsAWarning(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, warnings); err != nil || diff != "" || len(got.Groups) != 2 {
 		t.Errorf("%v, %v\n%s", got, err, diff)
+	}
+}
+
+func TestASeparateAccentGetsAWarning(t *testing.T) {
+	_, warnings, err := Parse("f", []byte(strings.Replace(plain, "é", "e\u0301", 1)))
+	if err != nil || !strings.HasPrefix(warnings[0], `f:2:22: the name "jose\u0301" has a separate accent`) {
+		t.Errorf("%v, %q", err, warnings)
 	}
 }
 
