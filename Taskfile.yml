@@ -151,14 +151,7 @@ tasks:
       PREFIX: ${XDG_CACHE_HOME:-$HOME/.cache}/hadoop-lab/seaweedfs
     status:
       - test -x "{{.PREFIX}}/bin/weed" || command -v weed
-    cmds:
-      - silent: true
-        cmd: |
-          if ! command -v micromamba > /dev/null; then
-            echo 'The S3 tests need SeaweedFS: install micromamba, or put weed on the PATH.' >&2
-            exit 1
-          fi
-      - micromamba create --yes --quiet --prefix "{{.PREFIX}}" --channel conda-forge seaweedfs=4.18
+    cmd: .ci/conda-install "{{.PREFIX}}" seaweedfs=4.18
 
   go-test:
     internal: true
