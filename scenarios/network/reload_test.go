@@ -35,7 +35,7 @@ func TestAReloadChangesNewContainersAndNotRunningOnes(t *testing.T) {
 }
 
 func TestServeReloadsOnSIGHUPAndKeepsItsCgroups(t *testing.T) {
-	const read, newTag = `msg="tags read"`, "0x0000beef"
+	const read, renewed, newTag = `msg="tags read"`, "network tags have new cgroups", "0x0000beef"
 	s := newSite(t)
 	s.settings[usePool] = "true"
 	serve := s.startServe()
@@ -58,12 +58,14 @@ func TestServeReloadsOnSIGHUPAndKeepsItsCgroups(t *testing.T) {
 	first[newTag] = s.tagCgroups()[newTag]
 	s.writeMapping("{\n  users\n}")
 	serve.signal(syscall.SIGHUP).awaitWords(s.mappingFile()+":2:3", 1)
-	serve.signal(syscall.SIGTERM).endsWith(0, "the last good mapping stays in force")
+	serve.signal(syscall.SIGTERM).endsWith(0, "the last good mapping stays in force", renewed)
 
 	s.writeMapping(mapping)
 	serve = s.startServe()
 	serve.awaitWords(read, 1)
-	serve.signal(syscall.SIGTERM).endsWith(0)
+	if strings.Contains(serve.signal(syscall.SIGTERM).endsWith(0).String(), renewed) {
+		t.Errorf("the rules still work, but it says:\n%s", serve)
+	}
 	if now := s.tagCgroups(); !maps.Equal(now, first) {
 		t.Errorf("the tags' cgroups were %v, and are %v", first, now)
 	}

@@ -44,7 +44,7 @@ type Follower struct {
 
 // Open reads the file, which must be good.
 func Open(options Options) (*Follower, error) {
-	f := &Follower{options: options, reloads: make(chan struct{}, 1)}
+	f := &Follower{options: options, reloads: make(chan struct{}, 1), stamp: stampOf(options.File)}
 	r := read(options.File)
 	if err := f.adopt(r); err != nil {
 		return nil, err
