@@ -91,7 +91,5 @@ func TestATemporaryNodeTagsAndLeavesNoCgroup(t *testing.T) {
 		want = append(want, "/tag-"+groupTag+"\n", fmt.Sprintln("class", 0x200000b2))
 	}
 	s.startBobbin("run", "--user", "bob", "--", "bash", "-c", script).endsWith(0, want...)
-	if left := append(s.Remains(), cgroupsBeneath(s.classes)...); len(left) > 0 {
-		s.t.Errorf("left behind: %s", left)
-	}
+	s.wantNothingLeft()
 }

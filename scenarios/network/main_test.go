@@ -42,7 +42,7 @@ func withBinary(m *testing.M) error {
 	if hadClasses {
 		return nil
 	}
-	return dissolveNetCls(dir)
+	return dissolveNetCls()
 }
 
 func provideBinary(dir string) (string, error) {

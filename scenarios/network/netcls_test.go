@@ -70,9 +70,11 @@ func (s *site) hideNetCls() (options string) {
 
 // mountNetCls mounts it where containers see it, and moves the test's thread into a cgroup of its own.
 func (s *site) mountNetCls(options string) {
-	point := probe.OpenDir(s.t, "/run")
+	point := filepath.Join("/run", filepath.Base(s.Dir))
+	must(s.t, os.Mkdir(point, 0o755))
+	s.t.Cleanup(func() { must(s.t, unix.Rmdir(point)) }) // never a whole tree, which could be other people's cgroups
 	must(s.t, unix.Mount("cgroup", point, "cgroup", 0, options))
-	s.t.Cleanup(func() { must(s.t, unix.Unmount(point, 0)) })
+	s.t.Cleanup(func() { must(s.t, unix.Unmount(point, unix.MNT_DETACH)) }) // another test's fork may have a descriptor in it
 	own := point
 	for line := range strings.Lines(probe.Process(os.Getpid()).Read("cgroup")) {
 		if fields := strings.SplitN(strings.TrimSpace(line), ":", 3); strings.Contains(fields[1], "net_cls") {
@@ -104,17 +106,22 @@ func cgroupsBeneath(top string) (found []string) {
 
 // dissolveNetCls ends the hierarchy that the tests made. The kernel does that at the last unmount, but only
 // if it has freed the removed cgroups by then. It may also be in use by another run, so the wait is short.
-func dissolveNetCls(point string) error {
+func dissolveNetCls() error {
 	if os.Geteuid() != 0 || netCls().hierarchy == 0 {
 		return nil
 	}
+	point, err := os.MkdirTemp("/run", "bobbin-test-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(point)
 	result := make(chan error)
 	go func() {
 		err := unshareMounts()
 		ticks := time.Tick(50 * time.Millisecond)
 		for attempt := 0; err == nil && attempt < 100 && netCls().hierarchy != 0; attempt++ {
 			if netCls().cgroups == 1 {
-				err = errors.Join(unix.Mount("cgroup", point, "cgroup", 0, "net_cls"), unix.Unmount(point, 0))
+				err = errors.Join(unix.Mount("cgroup", point, "cgroup", 0, "net_cls"), unix.Unmount(point, unix.MNT_DETACH))
 				for range 10 { // the end comes a moment later, and a mount meanwhile would make a new one
 					if <-ticks; netCls().hierarchy == 0 {
 						break

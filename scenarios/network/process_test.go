@@ -20,7 +20,7 @@ func (s *site) command(program string, args ...string) *exec.Cmd {
 	if hosts, _ := os.Readlink("/proc/self/ns/net"); own == hosts {
 		s.t.Fatalf("%s would run in the host's network namespace", program)
 	}
-	cgroup, err := os.Open(s.Cgroup)
+	cgroup, err := os.Open(s.commandsCgroup())
 	must(s.t, err)
 	s.t.Cleanup(func() { cgroup.Close() })
 	cmd := exec.Command(program, args...)

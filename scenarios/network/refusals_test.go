@@ -16,9 +16,7 @@ func TestABadOrMissingMappingStopsStartUp(t *testing.T) {
 	s.startServe().endsWith(1, s.mappingFile(), "no such file")
 	must(t, syscall.Mkfifo(s.mappingFile(), 0o644))
 	s.startServe().endsWith(1, s.mappingFile(), "not a regular file")
-	if left := s.Remains(); len(left) > 0 {
-		t.Errorf("left behind: %s", left)
-	}
+	s.wantNothingLeft()
 }
 
 func TestTaggingThatCannotBeHadStopsStartUp(t *testing.T) {

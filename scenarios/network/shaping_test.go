@@ -15,10 +15,10 @@ const (
 	strict  = "yarn.nodemanager.linux-container-executor.cgroups.strict-resource-usage"
 )
 
-// shape limits loopback. Each container is sure of a fiftieth of the containers' megabits.
-func (s *site) shape(containers int, strictly bool) {
+// shape limits loopback. Each container is sure of a fiftieth of the containers' megabits, and may borrow the rest.
+func (s *site) shape(containers int) {
 	s.settings[network+"enabled"], s.settings[network+"interface"] = "true", "lo"
-	s.settings[network+"outbound-bandwidth-yarn-mbit"], s.settings[strict] = fmt.Sprint(containers), fmt.Sprint(strictly)
+	s.settings[network+"outbound-bandwidth-yarn-mbit"] = fmt.Sprint(containers)
 }
 
 func (s *site) classesOfContainers() int {
@@ -66,7 +66,7 @@ func (m meter) want(least, limit float64) {
 func TestAContainerIsHeldToItsRateAndKeepsItsTag(t *testing.T) {
 	s := newSite(t)
 	all, m, before := s.guardedGates(), s.newMeter(), s.qdisc()
-	s.shape(400, true)
+	s.shape(8)
 	run := s.startWorkload(
 		application{User: "alice", Command: m.script + all.knock("alice")},
 		application{User: "bob", Command: all.knock("bob") + s.pauseUntil("end")})
@@ -81,12 +81,15 @@ func TestAContainerIsHeldToItsRateAndKeepsItsTag(t *testing.T) {
 	}
 }
 
-func TestAContainerBorrowsUpToTheContainersShare(t *testing.T) {
+// The setting caps processor time too, so this test needs the cpu controller.
+func TestAStrictContainerBorrowsNothing(t *testing.T) {
 	s := openSite(t, false)
 	s.settings[tagging] = "false"
-	s.shape(10, false) // so it is sure of 1
+	s.shape(500)
+	s.settings[strict] = "true"
 	m := s.newMeter()
-	run := s.startWorkload(application{User: "alice", Command: m.script})
+	run := s.startWorkload(application{User: "alice", Command: "echo ready\n" + m.script})
+	run.awaitWords("ready", 1)
 	m.want(2, 10)
 	run.endsWith(0)
 }
@@ -94,7 +97,7 @@ func TestAContainerBorrowsUpToTheContainersShare(t *testing.T) {
 func TestShapingOutlivesBobbinUntilItIsTurnedOff(t *testing.T) {
 	s := newSite(t)
 	m, before := s.newMeter(), s.qdisc()
-	s.shape(400, true)
+	s.shape(8)
 	run := s.startWorkload(application{User: "alice", Command: "echo ready\n" + m.script + s.pauseUntil("never")})
 	run.awaitWords("ready", 1)
 	run.signal(syscall.SIGKILL).endsWith(killed)
@@ -112,7 +115,7 @@ func TestShapingOutlivesBobbinUntilItIsTurnedOff(t *testing.T) {
 
 func TestAnotherQdiscIsNeverReplaced(t *testing.T) {
 	s := newSite(t)
-	s.shape(400, true)
+	s.shape(8)
 	s.tool("", "tc", "qdisc", "add", "dev", "lo", "root", "handle", "42:", "htb", "default", "2") // as Hadoop's would be
 	before := s.qdisc()
 	s.startBobbin("run", "true").endsWith(1, "interface lo", "htb 42:", "will not replace")

@@ -53,6 +53,7 @@ func openSite(t *testing.T, withNetCls bool) *site {
 	probe.NeedRoot(t)
 	t.Parallel()
 	s := &site{Plot: probe.NewPlot(t), t: t} // first, since its uids are reserved in the host's network namespace
+	must(t, os.Mkdir(s.commandsCgroup(), 0o755))
 	must(t, unshareMounts())
 	must(t, unix.Unshare(unix.CLONE_NEWNET))
 	if options := s.hideNetCls(); withNetCls {
@@ -64,6 +65,7 @@ func openSite(t *testing.T, withNetCls bool) *site {
 	}
 	s.settings = map[string]string{
 		tagging: "true", "bobbin.pool.uid-range": s.UIDRange(), "bobbin.pool.writable-paths": s.path("shared"),
+		"bobbin.cgroup.root":                         s.Cgroup,
 		"hadoop.user.group.static.mapping.overrides": "alice=ingest;bob=staff,ingest;carol=staff",
 	}
 	s.writeMapping(mapping)
@@ -80,6 +82,18 @@ func eachMechanism(t *testing.T, test func(s *site, by string)) {
 			s.settings["bobbin.tags.by"] = by
 			test(s, by)
 		})
+	}
+}
+
+// commandsCgroup keeps processes out of the plot's own, which could otherwise hand no controller down.
+func (s *site) commandsCgroup() string { return filepath.Join(s.Cgroup, "commands") }
+
+func (s *site) wantNothingLeft() {
+	s.t.Helper()
+	for _, thing := range slices.Concat(s.Remains(), s.Leases(), cgroupsBeneath(s.classes)) {
+		if thing != s.commandsCgroup() {
+			s.t.Errorf("left behind: %s", thing)
+		}
 	}
 }
 
