@@ -16,12 +16,12 @@ import (
 const redTag, blueTag tags.Tag = 0x100000a1, 0x200000b2
 
 // taggedRig tags by path. Its mapping has only the first of the two tags.
-func taggedRig(t *testing.T, adjust ...func(*rig)) *rig {
+func taggedRig(t *testing.T) *rig {
 	t.Helper()
 	t.Parallel()
-	r := pooledRig(t, append(adjust, func(r *rig) {
+	r := pooledRig(t, func(r *rig) {
 		r.config.Tagging = Tagging{File: r.write("tags.json", fmt.Sprintf(`{"default-network-tag-id": "%s"}`, redTag), 0o644), By: TagByPath}
-	})...)
+	})
 	t.Cleanup(func() { r.config.Temporary = true }) // for the rig's last warden
 	return r
 }
