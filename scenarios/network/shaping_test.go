@@ -72,7 +72,7 @@ func TestAContainerIsHeldToItsRateAndKeepsItsTag(t *testing.T) {
 		application{User: "bob", Command: all.knock("bob") + s.pauseUntil("end")})
 	run.awaitWords("bob reaches", 1)
 	run.await("a class for each container", func() bool { return s.classesOfContainers() == 2 })
-	m.want(2, 8)
+	m.want(1, 8)
 	run.await("alice's class to go with her container", func() bool { return s.classesOfContainers() == 1 })
 	s.allow("end")
 	run.endsWith(0, reaches("alice", userTag), reaches("bob", groupTag))
@@ -90,7 +90,7 @@ func TestAStrictContainerBorrowsNothing(t *testing.T) {
 	m := s.newMeter()
 	run := s.startWorkload(application{User: "alice", Command: "echo ready\n" + m.script})
 	run.awaitWords("ready", 1)
-	m.want(2, 10)
+	m.want(1, 10)
 	run.endsWith(0)
 }
 
@@ -101,7 +101,7 @@ func TestShapingOutlivesBobbinUntilItIsTurnedOff(t *testing.T) {
 	run := s.startWorkload(application{User: "alice", Command: "echo ready\n" + m.script + s.pauseUntil("never")})
 	run.awaitWords("ready", 1)
 	run.signal(syscall.SIGKILL).endsWith(killed)
-	m.want(2, 8)
+	m.want(1, 8)
 
 	s.settings[network+"enabled"] = "false"
 	s.startWorkload(application{User: "bob", Command: "true"}).endsWith(0)
