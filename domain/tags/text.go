@@ -49,7 +49,8 @@ func (t text) strict() []byte {
 	out := bytes.Clone(t.content)
 	blank := func(from, length int) { copy(out[from:], bytes.Repeat([]byte(" "), length)) }
 	last := -1 // the last byte that counts
-	for i, length := 0, 0; i < len(out); i += length {
+	var length int
+	for i := 0; i < len(out); i += length {
 		if length = ignorable(out[i:]); length > 0 {
 			blank(i, length)
 			continue
@@ -83,9 +84,10 @@ func ignorable(rest []byte) int {
 // quoted returns the length of the string that rest begins with.
 func quoted(rest []byte) int {
 	for i := 1; i < len(rest); i++ {
-		if rest[i] == '"' {
+		switch rest[i] {
+		case '"':
 			return i + 1
-		} else if rest[i] == '\\' {
+		case '\\':
 			i++
 		}
 	}

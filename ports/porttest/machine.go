@@ -197,8 +197,8 @@ func (m *trial) entry(id domain.ResourceID, visibility domain.Visibility, tenant
 	return entry
 }
 
-func (m *trial) staged(id domain.ResourceID) domain.CacheEntry {
-	entry := m.entry(id, domain.Public, m.alice)
+func (m *trial) staged() domain.CacheEntry {
+	entry := m.entry(1, domain.Public, m.alice)
 	entry.App = app(1)
 	return entry
 }

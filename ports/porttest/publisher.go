@@ -35,7 +35,7 @@ func (m *trial) publish(entry domain.CacheEntry) (domain.Publication, error) {
 
 func publishTwice(m *trial) {
 	m.claim(m.alice)
-	first, err := m.publish(m.fetch(m.staged(1)))
+	first, err := m.publish(m.fetch(m.staged()))
 	must(m.t, err)
 	equal(m.t, "the first upload found its bytes there", first.Present, false)
 	equal(m.t, "the length of a checksum", len(first.Checksum), 64)
@@ -47,7 +47,7 @@ func publishTwice(m *trial) {
 }
 
 func publishPartial(m *trial) {
-	entry := m.staged(1)
+	entry := m.staged()
 	_, err := m.publish(entry)
 	mustFail(m.t, "publishing what was never fetched", err)
 	m.fetchMissing(entry)
@@ -56,7 +56,7 @@ func publishPartial(m *trial) {
 }
 
 func publishCancelled(m *trial) {
-	entry := m.fetch(m.staged(1))
+	entry := m.fetch(m.staged())
 	_, err := m.host.Publish(m.cancelled(), domain.Publish{Entry: entry})
 	mustFail(m.t, "a cancelled upload", err)
 	publication, err := m.publish(entry)
@@ -65,7 +65,7 @@ func publishCancelled(m *trial) {
 }
 
 func dropOriginal(m *trial) {
-	entry := m.staged(1)
+	entry := m.staged()
 	twice(m, m.host.DropOriginal, domain.DropOriginal{Entry: entry})
 	twice(m, m.host.DropOriginal, domain.DropOriginal{Entry: m.fetch(entry)})
 	equal(m.t, "whole entries", m.Look().Whole, entries{1: 0})

@@ -56,7 +56,7 @@ func surveyPublic(m *trial) {
 
 func surveyPlaces(m *trial) {
 	m.claim(m.alice)
-	staged, shelved := m.staged(1), m.entry(2, domain.Public, m.alice)
+	staged, shelved := m.staged(), m.entry(2, domain.Public, m.alice)
 	shelved.Shelf = 28
 	m.fetch(staged)
 	m.fetch(shelved)
