@@ -79,7 +79,8 @@ func (f *Fetcher) Fetch(ctx context.Context, dir *os.Root, request Request) (dom
 	ctx, watchdog := watch(ctx, f.clock, f.stall)
 	defer watchdog.stop()
 
-	node, err := f.schemes.open(ctx, request)
+	open := func() (source.Node, error) { return f.schemes.open(ctx, request) }
+	node, err := open()
 	if err != nil {
 		return domain.Download{}, watchdog.explain(err)
 	}
@@ -95,7 +96,7 @@ func (f *Fetcher) Fetch(ctx context.Context, dir *os.Root, request Request) (dom
 	if request.Original != nil {
 		download.Origin = originOf(node, request.User)
 	}
-	if download.Bytes, err = layout.place(dir, node, watchdog.progress); err != nil {
+	if download.Bytes, err = layout.place(dir, node, open, watchdog.progress); err != nil {
 		return domain.Download{}, watchdog.explain(err)
 	}
 	return download, nil

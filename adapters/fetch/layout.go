@@ -82,23 +82,34 @@ func (l layout) admit(node source.Node) error {
 	return nil
 }
 
-// place writes node into dir, and returns the bytes on disk.
-func (l layout) place(dir *os.Root, node source.Node, progress func() error) (int64, error) {
+// place writes node into dir, and returns the bytes on disk. It may reopen a suspicious archive, to look it over.
+func (l layout) place(dir *os.Root, node source.Node, reopen func() (source.Node, error), progress func() error) (int64, error) {
 	w := tree.NewWriter(dir, l.modes, limits, progress)
 	var kept int64
 	var err error
-	switch size := node.Info().Size(); {
+	switch {
 	case l.unpack == nil || node.Info().IsDir():
 		err = l.copy(w, l.name, node)
 	case l.original != nil:
 		kept, err = l.keepAndExtract(w, node)
 	default:
-		content := source.NewContent(node, progress)
-		err = l.extract(w, content, size)
-		// A failed download also looks like a damaged archive; report the former.
-		err = cmp.Or(content.Err(), err)
+		err = l.streamAndExtract(w, node, reopen)
 	}
 	return w.Bytes() + kept, cmp.Or(err, w.Close())
+}
+
+func (l layout) streamAndExtract(w *tree.Writer, node source.Node, reopen func() (source.Node, error)) error {
+	content := source.NewContent(node, w.Progress)
+	err := l.extract(w, archive.Input{Content: content, Size: node.Info().Size(), Again: func(read func(io.Reader) error) error {
+		second, err := reopen()
+		if err != nil {
+			return err
+		}
+		defer second.Close()
+		return read(source.NewContent(second, w.Progress))
+	}})
+	// A failed download also looks like a damaged archive; report the former.
+	return cmp.Or(content.Err(), err)
 }
 
 // keepAndExtract unpacks from the kept copy, and returns that copy's length.
@@ -112,14 +123,17 @@ func (l layout) keepAndExtract(w *tree.Writer, node source.Node) (int64, error) 
 		return 0, err
 	}
 	defer func() { _ = file.Close() }()
-	return keeper.Bytes(), l.extract(w, file, keeper.Bytes())
+	size := keeper.Bytes()
+	return size, l.extract(w, archive.Input{Content: file, Size: size, Again: func(read func(io.Reader) error) error {
+		return read(io.NewSectionReader(file, 0, size))
+	}})
 }
 
-func (l layout) extract(w *tree.Writer, content io.Reader, size int64) error {
+func (l layout) extract(w *tree.Writer, in archive.Input) error {
 	if err := w.Descend(l.name); err != nil {
 		return err
 	}
-	return l.unpack(w, content, size)
+	return l.unpack(w, in)
 }
 
 func (l layout) copy(w *tree.Writer, name string, node source.Node) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"path/filepath"
+	"regexp"
 	"testing"
 	"time"
 
@@ -23,6 +24,14 @@ func atServer(scheme, address string, stall time.Duration) (fetch.Options, fetch
 	}}, request
 }
 
+// wantTimeOut accepts the limit of one connection or of the whole download, whichever came first.
+func wantTimeOut(t *testing.T, got outcome) {
+	t.Helper()
+	if got.err == nil || !regexp.MustCompile("i/o timeout|no progress").MatchString(got.err.Error()) {
+		t.Errorf("got %v, want a time-out", got.err)
+	}
+}
+
 func TestEverySchemeGivesUpOnSilence(t *testing.T) {
 	for _, scheme := range []string{"http", "https", "webhdfs", "swebhdfs", "s3a"} {
 		ctx, cancel := context.WithCancel(t.Context())
@@ -31,9 +40,7 @@ func TestEverySchemeGivesUpOnSilence(t *testing.T) {
 		cancel()
 
 		options.Stall = 150 * time.Millisecond
-		if got := runWith(t.Context(), t, options, request); got.err == nil {
-			t.Errorf("%s: a silent server supplied a file", scheme)
-		}
+		wantTimeOut(t, runWith(t.Context(), t, options, request))
 	}
 }
 
@@ -50,9 +57,7 @@ func TestEverySchemeGivesUpOnAStalledBody(t *testing.T) {
 	})
 	for _, scheme := range []string{"http", "webhdfs", "s3a"} {
 		options, request := atServer(scheme, address, 150*time.Millisecond)
-		if got := runWith(t.Context(), t, options, request); got.err == nil {
-			t.Errorf("%s: a stalled server supplied a file", scheme)
-		}
+		wantTimeOut(t, runWith(t.Context(), t, options, request))
 	}
 }
 

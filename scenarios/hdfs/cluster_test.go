@@ -32,6 +32,8 @@ type cluster struct {
 	lab   *lab.Lab
 	admin *hdfs.Client
 	files map[string][]byte
+	// localCopy is where Hadoop has put /data/blocks, with a .crc file beside it.
+	localCopy string
 }
 
 func startCluster(t *testing.T) *cluster {
@@ -61,7 +63,8 @@ func startCluster(t *testing.T) *cluster {
 	}})
 	mustRun(t, pack)
 	check(t, c.lab.Start(lab.NameNode, lab.DataNode))
-	mustRun(t, c.lab.Command(t.Context(), "", "testdata/Populate.java", local))
+	c.localCopy = filepath.Join(t.TempDir(), "copy")
+	mustRun(t, c.lab.Command(t.Context(), "", "testdata/Populate.java", local, c.localCopy))
 
 	account, err := user.Current()
 	check(t, err)

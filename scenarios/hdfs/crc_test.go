@@ -2,7 +2,6 @@ package hdfs_test
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -10,10 +9,8 @@ import (
 	"bobbin/domain"
 )
 
-// testLocalChecksums has Hadoop's shell write a local file, with its .crc file beside it.
 func (c *cluster) testLocalChecksums(t *testing.T) {
-	local, content := filepath.Join(t.TempDir(), "copy"), c.files["blocks"]
-	mustRun(t, c.lab.Command(t.Context(), "", "fs", "-get", "-crc", "/data/blocks", local))
+	local, content := c.localCopy, c.files["blocks"]
 	fetcher := newFetcher(t, fetch.Options{})
 	request := fetch.Request{
 		Source: domain.Source{Scheme: "file", Path: local, Modified: domain.AnyTime, Type: domain.File}, Visibility: domain.Private,

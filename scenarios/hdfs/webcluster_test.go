@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"testing"
-	"time"
 
 	"github.com/colinmarc/hdfs/v2"
 
@@ -109,7 +108,7 @@ func (c *webCluster) fetcher(t *testing.T, overrides map[string]string) *fetch.F
 		settings[key] = c.lab.Setting(key)
 	}
 	maps.Copy(settings, overrides)
-	return newFetcher(t, fetch.Options{Settings: settings, Stall: 30 * time.Second})
+	return newFetcher(t, fetch.Options{Settings: settings})
 }
 
 // by is [cluster.request] for any of HDFS's schemes.

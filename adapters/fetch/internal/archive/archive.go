@@ -4,18 +4,28 @@ package archive
 import (
 	"archive/tar"
 	"archive/zip"
-	"compress/flate"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 
+	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/gzip"
+
 	"bobbin/adapters/fetch/internal/tree"
 )
 
-// Unpacker reads an archive to its end, and writes its entries. The size is negative if it is unknown.
-type Unpacker func(w *tree.Writer, content io.Reader, size int64) error
+// Unpacker reads an archive to its end, and writes its entries.
+type Unpacker func(w *tree.Writer, in Input) error
+
+// Input is an archive's bytes.
+type Input struct {
+	Content io.Reader
+	// Size is negative if it is unknown.
+	Size int64
+	// Again calls read with the content from its start, and leaves Content where it is.
+	Again func(read func(io.Reader) error) error
+}
 
 // ByName returns the Unpacker that a file name's suffix calls for, or nil.
 func ByName(name string) Unpacker {

@@ -2,9 +2,10 @@ package archive
 
 import (
 	"bufio"
-	"compress/gzip"
 	"errors"
 	"io"
+
+	"github.com/klauspost/compress/gzip"
 )
 
 // gzipMagic includes the method, deflate, which is the only one.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"path"
 	"regexp"
 	"strings"
@@ -22,8 +21,8 @@ func JarMatching(name, pattern string) (Unpacker, error) {
 	wanted := func(entry string) bool {
 		return !strings.HasSuffix(entry, "/") && path.Join("/", entry) != "/"+name && matches(entry)
 	}
-	return func(w *tree.Writer, content io.Reader, size int64) error {
-		if err := w.File(tree.Entry{Name: name, Size: size}, content); err != nil {
+	return func(w *tree.Writer, in Input) error {
+		if err := w.File(tree.Entry{Name: name, Size: in.Size}, in.Content); err != nil {
 			return err
 		}
 		jar, err := w.Open(name)

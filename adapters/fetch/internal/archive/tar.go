@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	readAhead = 64 << 10
-	tarBlock  = 512
+	bufferSize = 64 << 10
+	tarBlock   = 512
 
 	// GNU tar's own types, which archive/tar does not name.
 	typeDumpDir     = 'D'
@@ -22,21 +22,24 @@ const (
 )
 
 // unpackTar goes by the content, not the suffix, to tell whether it is compressed.
-func unpackTar(w *tree.Writer, content io.Reader, _ int64) error {
-	raw := bufio.NewReaderSize(content, readAhead)
+func unpackTar(w *tree.Writer, in Input) error {
+	scout := &scout{w: w, in: in}
+	raw := bufio.NewReaderSize(scout, bufferSize)
 	stream, err := decompressed(raw)
 	if err != nil {
 		return diagnose(err)
 	}
-	if err := writeTarEntries(w, stream); err != nil {
+	inflated := readAhead(stream)
+	defer inflated.stop()
+	if err := writeTarEntries(w, inflated, scout); err != nil {
 		return diagnose(err)
 	}
 	// The checksum comes after the last entry, and a download is only verified at its end.
-	_, err = io.Copy(io.Discard, io.MultiReader(stream, raw))
+	_, err = io.Copy(io.Discard, io.MultiReader(inflated, raw))
 	return diagnose(err)
 }
 
-func writeTarEntries(w *tree.Writer, stream io.Reader) error {
+func writeTarEntries(w *tree.Writer, stream io.Reader, scout *scout) error {
 	tail := &zeroCounter{reader: stream}
 	archive := tar.NewReader(tail)
 	for {
@@ -49,6 +52,9 @@ func writeTarEntries(w *tree.Writer, stream io.Reader) error {
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
+			return err
+		}
+		if err := scout.note(header); err != nil {
 			return err
 		}
 		if err := writeTarEntry(w, header, archive); err != nil {

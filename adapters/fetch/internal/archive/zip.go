@@ -24,10 +24,10 @@ const (
 
 // unpackZip puts a stream in a temporary file, since only the index at the end of
 // a zip says which entries are links, or are there at all.
-func unpackZip(w *tree.Writer, content io.Reader, size int64) error {
-	file, isFile := content.(*os.File)
+func unpackZip(w *tree.Writer, in Input) error {
+	file, isFile := in.Content.(*os.File)
 	if !isFile {
-		spool, err := w.Spool(content, size)
+		spool, err := w.Spool(in.Content, in.Size)
 		if err != nil {
 			return err
 		}
@@ -48,6 +48,7 @@ func writeZipEntries(w *tree.Writer, file *os.File, wanted func(name string) boo
 		return err
 	}
 	rationed.left = math.MaxInt64
+	archive.RegisterDecompressor(zip.Deflate, new(inflater).open)
 
 	// The index gives every size, so too large an archive is refused before any work.
 	var chosen []*zip.File

@@ -31,8 +31,15 @@ type Checksum struct {
 	Want []byte
 }
 
-// Read implements [io.Reader].
-func (s *Stream) Read(p []byte) (int, error) {
+// Read implements [io.Reader]. It does not return for a break alone, which would count as progress.
+func (s *Stream) Read(p []byte) (n int, err error) {
+	for n == 0 && err == nil && len(p) > 0 {
+		n, err = s.readOnce(p)
+	}
+	return n, err
+}
+
+func (s *Stream) readOnce(p []byte) (int, error) {
 	if s.Body == nil {
 		body, err := s.Open(s.offset)
 		if err != nil {

@@ -86,6 +86,9 @@ func (w *Writer) Close() error {
 // Bytes returns the length of the tree's files, without holes and counting hard links once.
 func (w *Writer) Bytes() int64 { return w.onDisk }
 
+// Limits returns what the whole tree may hold.
+func (w *Writer) Limits() Limits { return w.limits }
+
 // Progress reports work that writes nothing. It fails if the Writer should stop.
 func (w *Writer) Progress() error { return w.progress() }
 

@@ -29,11 +29,11 @@ func TestBadSettingsOfDownloadsStopTheStart(t *testing.T) {
 		t.Fatal(err)
 	}
 	for setting, want := range map[string]string{
-		fetch.SchemesKey + "=hdfs,s3":                  `"s3" is not supported`,
-		fetch.SchemesKey + "=":                         "needs a scheme",
-		fetch.CertificatesKey + "=" + text:             "holds no PEM certificate",
-		fetch.CertificatesKey + "=" + text + "-gone":   "no such file",
-		"fs.s3a.secret.key=SECRET${loop}": "fs.s3a.secret.key: its ${...} references",
+		fetch.SchemesKey + "=hdfs,s3":                `"s3" is not supported`,
+		fetch.SchemesKey + "=":                       "needs a scheme",
+		fetch.CertificatesKey + "=" + text:           "holds no PEM certificate",
+		fetch.CertificatesKey + "=" + text + "-gone": "no such file",
+		"fs.s3a.secret.key=SECRET${loop}":            "fs.s3a.secret.key: its ${...} references",
 	} {
 		_, _, err := read(t, asRoot, setting, "loop=${pool}", "pool=${loop}").clustered()
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "SECRET") {

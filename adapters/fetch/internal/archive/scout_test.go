@@ -1,0 +1,75 @@
+package archive
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"io"
+	"os"
+	"strconv"
+	"testing"
+
+	"bobbin/adapters/fetch/internal/tree"
+)
+
+// unpackCounting returns how many entries were written, and how often the archive was read again.
+func unpackCounting(t *testing.T, packed []byte, limits tree.Limits) (written, surveys int, err error) {
+	t.Helper()
+	root, err := os.OpenRoot(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer root.Close()
+	w := tree.NewWriter(root, tree.Modes{Dir: 0o700, File: 0o500}, limits, func() error { return nil })
+	defer w.Close()
+	err = unpackTar(w, Input{Content: bytes.NewReader(packed), Size: int64(len(packed)), Again: func(read func(io.Reader) error) error {
+		surveys++
+		return read(bytes.NewReader(packed))
+	}})
+	entries, _ := os.ReadDir(root.Name())
+	return len(entries), surveys, err
+}
+
+func header(t *testing.T, h tar.Header) []byte {
+	t.Helper()
+	var block bytes.Buffer
+	if err := tar.NewWriter(&block).WriteHeader(&h); err != nil {
+		t.Fatal(err)
+	}
+	return block.Bytes()
+}
+
+func TestTooManyEntriesAreRefusedLongBeforeTheLimit(t *testing.T) {
+	const entries = 4000
+	var packed []byte
+	for i := range entries {
+		packed = append(packed, header(t, tar.Header{Name: strconv.Itoa(i), Typeflag: tar.TypeSymlink, Linkname: "x"})...)
+	}
+	packed = append(packed, make([]byte, 2*tarBlock)...)
+	if written, _, err := unpackCounting(t, packed, tree.Limits{Entries: entries / 4}); !errors.Is(err, tree.ErrTooLarge) || written > entries/8 {
+		t.Errorf("got %v after %d entries", err, written)
+	}
+	if written, surveys, err := unpackCounting(t, packed, tree.Limits{Entries: entries + 2}); err != nil || written != entries || surveys != 0 {
+		t.Errorf("within the limit: got %v after %d entries and %d surveys", err, written, surveys)
+	}
+}
+
+func TestABombIsRefusedBeforeItIsWritten(t *testing.T) {
+	member := func(content []byte) []byte {
+		var packed bytes.Buffer
+		w := gzip.NewWriter(&packed)
+		if _, err := w.Write(content); err != nil || w.Close() != nil {
+			t.Fatal(err)
+		}
+		return packed.Bytes()
+	}
+	const piece, size = 1 << 20, 8 << 20
+	packed := bytes.Join([][]byte{
+		member(header(t, tar.Header{Name: "fits", Size: size})), bytes.Repeat(member(make([]byte, piece)), size/piece),
+		member(header(t, tar.Header{Name: "does not", Size: size})),
+	}, nil)
+	if written, _, err := unpackCounting(t, packed, tree.Limits{Entries: 10, Bytes: size + 1}); !errors.Is(err, tree.ErrTooLarge) || written != 0 {
+		t.Errorf("got %v after %d entries", err, written)
+	}
+}
