@@ -24,9 +24,8 @@ var events = []domain.Event{
 	domain.Started{Records: records, Survey: filled[domain.Survey]()}, filled[domain.StopRequested](), filled[domain.StartCalled](),
 	filled[domain.StopCalled](), filled[domain.StatusCalled](), filled[domain.SignalCalled](), filled[domain.TimerFired](),
 	filled[domain.Finished](), filled[domain.Fetched](), filled[domain.Published](), filled[domain.DiskChecked](), filled[domain.LaunchRefused](),
-	filled[domain.TagsRead](), filled[domain.GroupsFound](), filled[domain.Measured](),
-	filled[domain.Exited](), filled[domain.Registered](),
-	filled[domain.HeartbeatAnswered](),
+	filled[domain.Exited](), filled[domain.TagsRead](), filled[domain.GroupsFound](), filled[domain.Measured](),
+	filled[domain.Registered](), filled[domain.HeartbeatAnswered](),
 }
 
 // filled returns a value in which no field is zero, so that a new field is tested too.
