@@ -126,7 +126,7 @@ func (a *application) dropResources(c *Core) {
 	for _, r := range slices.Clone(a.resources.Items()) {
 		switch {
 		case r.state == cache.Ready && r.upload.Wanted: // it has yet to act
-		case r.state == cache.Ready && !r.entry.Staged():
+		case r.state == cache.Ready && !r.entry.Staged(), r.isStranded(c):
 			r.move(c, cache.Release, "") // it goes with the application's directory
 		case r.state == cache.Publishing:
 			if r.timer == 0 && r.upload.Obstacle == "" {

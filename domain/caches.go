@@ -11,6 +11,7 @@ import (
 type caches struct {
 	byID    map[ResourceID]*resource
 	offered map[cacheKey]*resource // fetching or whole
+	leaving map[string]int64       // bytes that have been given up and not yet removed, by disk
 	// What goes with its application is left out of the rest.
 	bytes   int64      // of those that are whole
 	unused  *list.List // of *resource, the least recently used first
@@ -35,7 +36,10 @@ type shelfKey struct {
 }
 
 func newCaches() caches {
-	return caches{byID: map[ResourceID]*resource{}, offered: map[cacheKey]*resource{}, unused: list.New(), shelves: map[shelfKey]int{}}
+	return caches{
+		byID: map[ResourceID]*resource{}, offered: map[cacheKey]*resource{}, leaving: map[string]int64{},
+		unused: list.New(), shelves: map[shelfKey]int{},
+	}
 }
 
 func keyOf(source Source, entry CacheEntry, tag tags.Tag, marked bool) cacheKey {
@@ -65,6 +69,8 @@ func (cs *caches) enrol(r *resource) {
 	}
 	if r.isOffered() {
 		cs.offered[keyOf(r.source, r.entry, r.tag, r.marked)] = r
+	} else {
+		cs.leaving[r.entry.Disk] += r.bytes
 	}
 	if r.isEvictable() {
 		cs.bytes += r.bytes
@@ -83,6 +89,8 @@ func (cs *caches) withdraw(r *resource) {
 	}
 	if r.isOffered() {
 		delete(cs.offered, keyOf(r.source, r.entry, r.tag, r.marked))
+	} else {
+		cs.leaving[r.entry.Disk] -= r.bytes
 	}
 	if r.isEvictable() {
 		cs.bytes -= r.bytes

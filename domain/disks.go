@@ -122,14 +122,19 @@ func (c *Core) diskChecked(event DiskChecked) {
 		return
 	}
 	v.become(c, disk.Tight, disk.Fill, event.Space.String())
-	relieved := c.evictFrom(v.dir, -v.headroom)
+	c.evictFrom(v.dir, -v.headroom)
+	relieved := c.caches.leaving[v.dir] > 0
 	v.settleDoubts(c, relieved || slices.ContainsFunc(c.volumes, func(other *volume) bool { return other.state == disk.Sound }))
 }
 
 func (v *volume) become(c *Core, state disk.State, trigger disk.Trigger, detail string) {
-	if v.state != state {
-		transit(c, v, disk.Lifecycle, &v.state, trigger, detail)
+	if v.state == state {
+		return
 	}
+	if v.state == disk.Dead { // what was stranded there can go
+		wakeAll(c, inOrder(c.caches.byID))
+	}
+	transit(c, v, disk.Lifecycle, &v.state, trigger, detail)
 }
 
 // die gives up all that is cached on the disk. Containers that still wait for any of it fetch it again.

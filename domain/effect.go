@@ -113,6 +113,8 @@ type RemoveResource struct {
 type Publish struct {
 	isEffect
 	Entry CacheEntry
+	// MaxBytes is what the download took. The tenant could since have made its copy any size.
+	MaxBytes int64
 }
 
 // CancelPublish hurries a [Publish] to its end. Its [Published] still comes.

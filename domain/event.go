@@ -152,11 +152,11 @@ type Space struct {
 	Inodes, FreeInodes int64
 }
 
-// LaunchRefused answers a [Launch] that started nothing, because a cache entry has gone from its disk.
+// LaunchRefused answers a [Launch] that started nothing, because cache entries have gone from their disks.
 type LaunchRefused struct {
 	isEvent
 	Container ContainerID
-	Missing   ResourceID
+	Missing   []ResourceID
 }
 
 // Exited answers [Await].

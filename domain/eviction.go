@@ -34,15 +34,13 @@ func (c *Core) evict() {
 	}
 }
 
-// evictFrom frees bytes on one disk, and reports whether it found any.
-func (c *Core) evictFrom(dir string, bytes int64) (found bool) {
-	for next := c.caches.unused.Front(); next != nil && bytes > 0; {
+// evictFrom frees bytes on one disk, counting those that are on their way out already.
+func (c *Core) evictFrom(dir string, bytes int64) {
+	for next := c.caches.unused.Front(); next != nil && c.caches.leaving[dir] < bytes; {
 		r := next.Value.(*resource)
 		if next = next.Next(); r.entry.Disk == dir {
 			c.counts.Evictions++
 			r.discard(c, "its disk is short of room")
-			bytes, found = bytes-r.bytes, true
 		}
 	}
-	return found
 }

@@ -145,10 +145,12 @@ func (c *Core) launchRefused(event LaunchRefused) {
 	}
 	t.running = ""
 	c.wake(t)
-	why := fmt.Sprintf("%s has gone from its disk", event.Missing.Subject())
-	if r := c.caches.byID[event.Missing]; r != nil {
-		why = fmt.Sprintf("the download of %s has gone from %s", r.source, r.entry.Disk)
-		r.lose(c, why)
+	why := "a download has gone from its disk"
+	for _, id := range event.Missing {
+		if r := c.caches.byID[id]; r != nil {
+			why = fmt.Sprintf("the download of %s has gone from %s", r.source, r.entry.Disk)
+			r.lose(c, why)
+		}
 	}
 	if t.state == container.Launching && t.refetches < maxRefetches {
 		t.touched = true

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"bobbin/domain/internal/cache"
+	"bobbin/domain/internal/disk"
 	"bobbin/domain/internal/set"
 	"bobbin/domain/tags"
 )
@@ -57,6 +58,12 @@ func (r *resource) enrol(c *Core) {
 	}
 }
 
+func (r *resource) wakeApp(c *Core) {
+	if a := c.apps[r.entry.App]; a != nil {
+		c.wake(a)
+	}
+}
+
 func (r *resource) act(c *Core) {
 	switch held := r.holders.Len() > 0; r.state {
 	case cache.Fetching:
@@ -77,7 +84,9 @@ func (r *resource) act(c *Core) {
 	case cache.Trimming:
 		r.trim(c)
 	case cache.Stale:
-		if !held && r.idle() {
+		if r.isStranded(c) {
+			r.wakeApp(c)
+		} else if !held && r.idle() {
 			r.move(c, cache.Remove, "")
 		}
 	case cache.Removing:
@@ -85,6 +94,12 @@ func (r *resource) act(c *Core) {
 			c.begin(r, TaskRemoveResource, RemoveResource{Entry: r.entry})
 		}
 	}
+}
+
+// isStranded reports whether only a dead disk keeps it. A removal there could hang, and hold up those on the others.
+func (r *resource) isStranded(c *Core) bool {
+	v := c.volumeOf(r.entry.Disk)
+	return r.state == cache.Stale && r.holders.Len() == 0 && r.idle() && v != nil && v.state == disk.Dead
 }
 
 // discard stops offering a resource. Those who hold it keep it.

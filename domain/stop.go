@@ -80,7 +80,7 @@ func (c *Core) unfinished() int {
 		}
 	}
 	for _, r := range c.caches.byID {
-		if r.state != cache.Ready {
+		if r.state != cache.Ready && !r.isStranded(c) {
 			count++
 		}
 	}

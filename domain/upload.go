@@ -97,7 +97,7 @@ func (r *resource) publish(c *Core) {
 	case r.upload.Obstacle != "" || c.node.stopping:
 		r.endUpload(c, cache.Skip, cmp.Or(r.upload.Obstacle, UploadLate), "")
 	default:
-		c.begin(r, taskPublish, Publish{Entry: r.entry})
+		c.begin(r, taskPublish, Publish{Entry: r.entry, MaxBytes: r.bytes})
 	}
 }
 

@@ -2,6 +2,7 @@ package ports
 
 import (
 	"context"
+	"fmt"
 
 	"bobbin/domain"
 )
@@ -51,14 +52,15 @@ type Disks interface {
 	CheckDisk(ctx context.Context, check domain.CheckDisk) (domain.Space, error)
 }
 
-// MissingError is the error of a launch that started nothing, because a link's target is gone or cannot be read.
+// MissingError is the error of a launch that started nothing, because links' targets are gone or cannot be read.
 // A container that has been launched before never gets it.
 type MissingError struct {
-	Resource domain.ResourceID
+	// Resources has all of them, in the order of the links.
+	Resources []domain.ResourceID
 }
 
 func (e *MissingError) Error() string {
-	return e.Resource.Subject().String() + " has gone from its disk"
+	return fmt.Sprint("the resources ", e.Resources, " have gone from their disks")
 }
 
 // Keeper keeps finished applications' directories, for debugging.

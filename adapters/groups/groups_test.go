@@ -19,7 +19,7 @@ func nameService(t *testing.T) func(script string) {
 			t.Fatal(err)
 		}
 	}
-	write("id", "echo 1 2")
+	write("id", "echo 1")
 	return func(script string) { write("getent", script) }
 }
 
@@ -62,7 +62,7 @@ func TestAnUnknownUserIsAFailureWhereADirectoryCouldBeDown(t *testing.T) {
 		"": false, "passwd: files systemd # sss\nhosts: dns": false, "passwd:compat [ NOTFOUND=return ] db": false,
 		"passwd: files sss": true, "group: files\n passwd:\tfiles [SUCCESS=return] winbind": true,
 	} {
-		if err := unknownUser("ann", switches); err != nil != fails {
+		if err := doubt("passwd", "ann", switches); err != nil != fails {
 			t.Errorf("with %q: %v", switches, err)
 		}
 	}

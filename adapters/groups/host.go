@@ -1,6 +1,7 @@
 package groups
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,27 +25,40 @@ func hostGroups(ctx context.Context, user string) ([]string, error) {
 	}
 	// A number is taken for a uid, whose account is someone else's.
 	if len(accounts) == 0 || strings.Trim(user, "0123456789") == "" && accounts[0] != user {
-		switches, _ := os.ReadFile("/etc/nsswitch.conf") // without it there are only the files
-		return nil, unknownUser(user, string(switches))
+		return nil, doubt("passwd", fmt.Sprintf("user %q", user), nameServices())
 	}
-	ids, err := run(ctx, "id", "-G", "--", user)
+	output, err := run(ctx, "id", "-G", "--", user)
 	if err != nil {
 		return nil, err
 	}
-	return getent(ctx, "group", strings.Fields(ids)...) // "id -Gn" would split a name at its spaces
+	ids := strings.Fields(output)
+	names, err := getent(ctx, "group", ids...) // "id -Gn" would split a name at its spaces
+	if err != nil || len(names) == len(ids) || len(ids) == 1 {
+		return names, err
+	}
+	// The first is the primary group, which often has no name.
+	if others, err := getent(ctx, "group", ids[1:]...); err != nil || len(others) < len(ids)-1 {
+		return names, cmp.Or(err, doubt("group", fmt.Sprintf("name for one of the groups of %q", user), nameServices()))
+	}
+	return names, nil
+}
+
+func nameServices() string {
+	switches, _ := os.ReadFile("/etc/nsswitch.conf") // without it there are only the files
+	return string(switches)
 }
 
 // localServices are those of the name service that cannot be out of reach.
 var localServices = []string{"files", "compat", "systemd", "db", "altfiles", "usrfiles", "extrausers", "mymachines", "cache"}
 
-// unknownUser is nil if the host's word can be trusted. It says the same of a stranger as when its directory is down.
-func unknownUser(user, switches string) error {
+// doubt is nil if the host can be trusted that something does not exist. It says the same when its directory is down.
+func doubt(database, missing, switches string) error {
 	for line := range strings.Lines(switches) {
 		line, _, _ = strings.Cut(line, "#")
-		database, services, _ := strings.Cut(line, ":")
+		name, services, _ := strings.Cut(line, ":")
 		for service := range strings.FieldsSeq(services) {
-			if strings.TrimSpace(database) == "passwd" && !strings.ContainsAny(service, "[=]") && !slices.Contains(localServices, service) {
-				return fmt.Errorf("this host knows no user %q, or its name service %q is down", user, service)
+			if strings.TrimSpace(name) == database && !strings.ContainsAny(service, "[=]") && !slices.Contains(localServices, service) {
+				return fmt.Errorf("this host knows no %s, or its name service %q is down", missing, service)
 			}
 		}
 	}

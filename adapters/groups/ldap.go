@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-ldap/ldap/v3"
@@ -17,7 +18,7 @@ import (
 
 // LDAP is a directory, in the terms of Hadoop's LdapGroupsMapping.
 type LDAP struct {
-	// URLs are tried in turn, each for AttemptsEach, until Attempts have failed.
+	// URLs are tried in turn, each for AttemptsEach, until Attempts have failed and each has had one.
 	URLs                   []string
 	Attempts, AttemptsEach int
 	// TLS holds for ldap: URLs too. Authorities are certificates in DER; with none, the host's are trusted.
@@ -36,6 +37,9 @@ type LDAP struct {
 	MemberOf, Member, GroupName, PosixUser, PosixGroup string
 	// Levels is how far up groups of groups are followed.
 	Levels int
+
+	// current counts the fail-overs, so that a server which is down delays only one look-up.
+	current atomic.Int64
 }
 
 // Login is a simple bind.
@@ -61,16 +65,17 @@ func (l *LDAP) Check() error {
 }
 
 func (l *LDAP) groups(ctx context.Context, user string) (groups []string, err error) {
-	logins, server, tried := slices.Clone(l.Logins), 0, 0
-	for range max(l.Attempts, 1) {
-		address := l.URLs[server%len(l.URLs)]
+	logins, server, tried := slices.Clone(l.Logins), l.current.Load(), 0
+	for range max(l.Attempts, l.AttemptsEach*(len(l.URLs)-1)+1, 1) {
+		address := l.URLs[server%int64(len(l.URLs))]
 		if groups, err = l.attempt(ctx, address, logins, user); err == nil {
 			return groups, nil
 		}
 		if ldap.IsErrorWithCode(err, ldap.LDAPResultInvalidCredentials) && len(logins) > 1 {
 			logins = append(logins[1:], logins[0])
 		} else if tried++; tried >= l.AttemptsEach {
-			server, tried = server+1, 0
+			l.current.CompareAndSwap(server, server+1)
+			server, tried = l.current.Load(), 0
 		}
 		err = fmt.Errorf("ask %s: %w", address, err)
 	}

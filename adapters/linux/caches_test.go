@@ -174,7 +174,7 @@ func TestALaunchStartsNothingIfItsOwnerHasSpoiltAnEntry(t *testing.T) {
 		r.run(r.alice, "file=$(readlink data); "+damage, link)
 		launch := r.request(r.alice, link)
 		err := r.Launch(t.Context(), launch, bash("cat data"))
-		if missing, ok := errors.AsType[*ports.MissingError](err); !ok || missing.Resource != 1 {
+		if missing, ok := errors.AsType[*ports.MissingError](err); !ok || len(missing.Resources) != 1 || missing.Resources[0] != 1 {
 			t.Errorf("after %s: got the error %v, want that the resource is missing", damage, err)
 		}
 		equal(t, "it has directories", exists(workDir(launch)) || exists(logDir(launch)), false)

@@ -15,9 +15,9 @@ type Uploads interface {
 	DropOriginal(ctx context.Context, drop domain.DropOriginal) error
 }
 
-// Uploader puts an open file in the shared cache.
+// Uploader puts an open file in the shared cache, unless it is too large.
 type Uploader interface {
-	Upload(ctx context.Context, file *os.File, name string) (domain.Publication, error)
+	Upload(ctx context.Context, file *os.File, name string, maxBytes int64) (domain.Publication, error)
 }
 
 // NewPublisher returns the port that uploads, in the caller's process, what a warden opens.
@@ -36,5 +36,5 @@ func (p publisher) Publish(ctx context.Context, publish domain.Publish) (domain.
 		return domain.Publication{}, err
 	}
 	defer file.Close()
-	return p.uploader.Upload(ctx, file, publish.Entry.Name)
+	return p.uploader.Upload(ctx, file, publish.Entry.Name, publish.MaxBytes)
 }

@@ -15,7 +15,7 @@ import (
 // recordingUploader keeps what it is given, by name.
 type recordingUploader map[string]string
 
-func (u recordingUploader) Upload(_ context.Context, file *os.File, name string) (domain.Publication, error) {
+func (u recordingUploader) Upload(_ context.Context, file *os.File, name string, _ int64) (domain.Publication, error) {
 	content, err := io.ReadAll(file)
 	u[name] = string(content)
 	return domain.Publication{}, err

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 )
@@ -17,6 +18,7 @@ var errChanged = errors.New("the file changed during the upload")
 type content struct {
 	file *os.File
 	// progress notes a step forward. It returns an error once the upload should end.
+	maxBytes int64
 	progress func() error
 
 	size     int64
@@ -32,7 +34,9 @@ func (c *content) identify() error {
 	if !info.Mode().IsRegular() {
 		return errors.New("only a regular file can be uploaded")
 	}
-	c.size = info.Size()
+	if c.size = info.Size(); c.size > c.maxBytes {
+		return fmt.Errorf("the local copy has grown to %d bytes since it was downloaded", c.size)
+	}
 	c.checksum, err = c.digest(io.Discard)
 	return err
 }

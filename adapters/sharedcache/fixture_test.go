@@ -48,7 +48,7 @@ func (r *rig) file(content string) *os.File {
 }
 
 func (r *rig) upload(name, content string) (domain.Publication, error) {
-	return New(r.options).Upload(r.t.Context(), r.file(content), name)
+	return New(r.options).Upload(r.t.Context(), r.file(content), name, anySize)
 }
 
 func (r *rig) wantUpload(name, content string, present bool) {
@@ -104,3 +104,5 @@ func refused(t *testing.T, err error, text string) {
 		t.Errorf("got the error %v, want one with %q", err, text)
 	}
 }
+
+const anySize = 1 << 40

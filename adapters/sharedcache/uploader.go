@@ -62,7 +62,7 @@ func New(options Options) *Uploader {
 
 // Upload offers a regular file to the cache under a name. It succeeds only if the manager then knows
 // the checksum. The file may be rewritten meanwhile: that can fail the upload, but cannot spoil an entry.
-func (u *Uploader) Upload(ctx context.Context, file *os.File, name string) (domain.Publication, error) {
+func (u *Uploader) Upload(ctx context.Context, file *os.File, name string, maxBytes int64) (domain.Publication, error) {
 	if name == "" || name == "." || name == ".." || strings.Contains(name, "/") {
 		return domain.Publication{}, fmt.Errorf("%q is not the name of a file", name)
 	}
@@ -75,7 +75,7 @@ func (u *Uploader) Upload(ctx context.Context, file *os.File, name string) (doma
 	stall := u.options.Stall
 	watchdog := time.AfterFunc(stall, func() { cancel(fmt.Errorf("the upload made no progress for %v", stall)) })
 	defer watchdog.Stop()
-	up := upload{Uploader: u, place: place, name: name, content: content{file: file, progress: func() error {
+	up := upload{Uploader: u, place: place, name: name, content: content{file: file, maxBytes: maxBytes, progress: func() error {
 		watchdog.Reset(stall)
 		return context.Cause(ctx)
 	}}}

@@ -76,7 +76,7 @@ func TestOfManyUploadsAtOnceOneMakesTheEntry(t *testing.T) {
 	for range uploads {
 		file := r.file(content)
 		go func() {
-			publication, err := New(r.options).Upload(t.Context(), file, "a.jar")
+			publication, err := New(r.options).Upload(t.Context(), file, "a.jar", anySize)
 			if err != nil {
 				t.Error(err)
 			}
@@ -100,7 +100,7 @@ func TestAFileThatIsRewrittenMeanwhileMakesNoEntry(t *testing.T) {
 		r := newRig(t)
 		file := r.file("hello")
 		r.OnAsk = func() error { return os.WriteFile(file.Name(), []byte(rewritten), 0) }
-		_, err := New(r.options).Upload(t.Context(), file, "a.jar")
+		_, err := New(r.options).Upload(t.Context(), file, "a.jar", anySize)
 		refused(t, err, "changed during the upload")
 		r.wantFiles()
 	}
@@ -112,7 +112,7 @@ func TestACancelledCopyLeavesNothing(t *testing.T) {
 	must(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	up := upload{Uploader: New(r.options), place: place, name: "a.jar", content: content{file: r.file(text), progress: func() error {
+	up := upload{Uploader: New(r.options), place: place, name: "a.jar", content: content{file: r.file(text), maxBytes: anySize, progress: func() error {
 		drafts, _ := filepath.Glob(r.options.Root + "/*/*/*/" + draftPrefix + "*")
 		for _, draft := range drafts {
 			if info, err := os.Stat(draft); err == nil && info.Size() > 0 {
@@ -188,7 +188,17 @@ func TestACancellationEndsTheWaitForASilentNameNode(t *testing.T) {
 		}
 		cancel()
 	}()
-	if _, err := New(r.options).Upload(ctx, r.file("hello"), "a.jar"); !errors.Is(err, context.Canceled) {
+	if _, err := New(r.options).Upload(ctx, r.file("hello"), "a.jar", anySize); !errors.Is(err, context.Canceled) {
 		t.Errorf("got the error %v, want the cancellation", err)
+	}
+}
+
+func TestAFileThatHasGrownSinceItsDownloadIsRefused(t *testing.T) {
+	r := newRig(t)
+	if _, err := New(r.options).Upload(t.Context(), r.file("hello"), "a.jar", 4); err == nil || !strings.Contains(err.Error(), "grown to 5 bytes") {
+		t.Errorf("got %v", err)
+	}
+	if _, err := New(r.options).Upload(t.Context(), r.file("hello"), "a.jar", 5); err != nil {
+		t.Error(err)
 	}
 }

@@ -86,7 +86,7 @@ func (p *Ports) launch(ctx context.Context, launch domain.Launch, secrets *ports
 	}
 	err := p.Containers.Launch(ctx, launch, secrets)
 	if missing, ok := errors.AsType[*ports.MissingError](err); ok {
-		return domain.LaunchRefused{Container: launch.Container, Missing: missing.Resource}
+		return domain.LaunchRefused{Container: launch.Container, Missing: missing.Resources}
 	}
 	return finished(domain.TaskLaunch, launch.Container.Subject(), err)
 }

@@ -13,6 +13,7 @@ func Publisher(t *testing.T, newMachine func(*testing.T) Machine) {
 	runCases(t, newMachine, []hostCase{
 		{"equal bytes are published once, from any cache", publishTwice},
 		{"what is not whole is not published", publishPartial},
+		{"what is larger than its download is not published", publishGrown},
 		{"a cancelled upload fails", publishCancelled},
 		{"dropping an original leaves the entry", dropOriginal},
 	}, []hostCase{
@@ -30,7 +31,7 @@ func LocalDisks(t *testing.T, newMachine func(*testing.T) Machine) {
 }
 
 func (m *trial) publish(entry domain.CacheEntry) (domain.Publication, error) {
-	return m.host.Publish(m.t.Context(), domain.Publish{Entry: entry})
+	return m.host.Publish(m.t.Context(), domain.Publish{Entry: entry, MaxBytes: sourceSize})
 }
 
 func publishTwice(m *trial) {
@@ -55,9 +56,14 @@ func publishPartial(m *trial) {
 	mustFail(m.t, "publishing what failed to be fetched", err)
 }
 
+func publishGrown(m *trial) {
+	_, err := m.host.Publish(m.t.Context(), domain.Publish{Entry: m.fetch(m.staged()), MaxBytes: sourceSize - 1})
+	mustFail(m.t, "publishing more than was downloaded", err)
+}
+
 func publishCancelled(m *trial) {
 	entry := m.fetch(m.staged())
-	_, err := m.host.Publish(m.cancelled(), domain.Publish{Entry: entry})
+	_, err := m.host.Publish(m.cancelled(), domain.Publish{Entry: entry, MaxBytes: sourceSize})
 	mustFail(m.t, "a cancelled upload", err)
 	publication, err := m.publish(entry)
 	must(m.t, err)
@@ -98,10 +104,10 @@ func checkForeign(m *trial) {
 
 func launchWithoutEntry(m *trial) {
 	m.claim(m.alice)
-	entry := m.fetch(m.entry(1, domain.Public, m.alice))
+	entry, other := m.fetch(m.entry(1, domain.Public, m.alice)), m.fetch(m.entry(2, domain.Public, m.alice))
 	launch := func(id domain.ContainerID) error {
 		return m.host.Launch(m.t.Context(), domain.Launch{
-			Placement: domain.Placement{Container: id, Tenant: m.alice}, Links: []domain.Link{{Name: "data", Target: entry}},
+			Placement: domain.Placement{Container: id, Tenant: m.alice}, Links: []domain.Link{{Name: "data", Target: entry}, {Name: "more", Target: other}},
 			LocalDirs: m.LocalDirs, LogDirs: m.LogDirs,
 		}, m.Command(id, Program{}))
 	}
@@ -109,11 +115,13 @@ func launchWithoutEntry(m *trial) {
 	must(m.t, launch(early))
 	m.awaits(domain.Placement{Container: early, Tenant: m.alice}, domain.Exit{})
 	twice(m, m.host.RemoveResource, domain.RemoveResource{Entry: entry})
+	twice(m, m.host.RemoveResource, domain.RemoveResource{Entry: other})
 	m.restart()
 	must(m.t, launch(early))
 	missing, _ := errors.AsType[*ports.MissingError](launch(late))
-	equal(m.t, "the refusal", missing, &ports.MissingError{Resource: entry.ID})
+	equal(m.t, "the refusal", missing, &ports.MissingError{Resources: []domain.ResourceID{entry.ID, other.ID}})
 	m.fetch(entry)
+	m.fetch(other)
 	must(m.t, launch(late))
 	m.awaits(domain.Placement{Container: late, Tenant: m.alice}, domain.Exit{})
 	equal(m.t, "runs", []int{m.Runs(early), m.Runs(late)}, []int{1, 1})

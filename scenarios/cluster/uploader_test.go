@@ -59,7 +59,7 @@ func (c *cluster) makesEntriesOnce(t *testing.T) {
 	made := make(chan bool)
 	for range uploads {
 		go func() {
-			publication, err := uploader.Upload(t.Context(), file, "a.jar")
+			publication, err := uploader.Upload(t.Context(), file, "a.jar", anySize)
 			if err != nil {
 				t.Error(err)
 			}
@@ -72,7 +72,7 @@ func (c *cluster) makesEntriesOnce(t *testing.T) {
 			makers++
 		}
 	}
-	if again, err := uploader.Upload(t.Context(), file, "b.jar"); err != nil || !again.Present || makers != 1 {
+	if again, err := uploader.Upload(t.Context(), file, "b.jar", anySize); err != nil || !again.Present || makers != 1 {
 		t.Errorf("%d uploads made the entry, and one under another name ended as %+v, %v", makers, again, err)
 	}
 	c.wantEntry(t, content, "a.jar")
@@ -92,7 +92,7 @@ func (c *cluster) uploadsToNameService(t *testing.T) {
 		"dfs.namenode.rpc-address.service.two": c.Setting("dfs.namenode.rpc-address"),
 	}
 	for _, content := range [][]byte{{}, []byte(rand.Text())} {
-		_, err = sharedcache.New(options).Upload(t.Context(), fileOf(t, content), "a name.jar")
+		_, err = sharedcache.New(options).Upload(t.Context(), fileOf(t, content), "a name.jar", anySize)
 		must(t, err)
 		c.wantEntry(t, content, "a name.jar")
 	}
@@ -104,7 +104,7 @@ func (c *cluster) leavesNoDraft(t *testing.T) {
 	must(t, files.Mkdir(options.Root, 0o755))
 	wantFailure := func(ctx context.Context, file *os.File, name, phrase string) {
 		t.Helper()
-		_, err := sharedcache.New(options).Upload(ctx, file, name)
+		_, err := sharedcache.New(options).Upload(ctx, file, name, anySize)
 		if err == nil {
 			t.Fatalf("the upload succeeded, want the words %q", phrase)
 		}
@@ -123,7 +123,7 @@ func (c *cluster) leavesNoDraft(t *testing.T) {
 	defer cancel()
 	ended := make(chan error, 1)
 	go func() {
-		_, err := sharedcache.New(options).Upload(ctx, large, "a.jar")
+		_, err := sharedcache.New(options).Upload(ctx, large, "a.jar", anySize)
 		ended <- err
 	}()
 	probe.Await(t, "a draft", func() bool { return len(c.filesIn(t, options.Root)) > 0 || len(ended) > 0 })
@@ -135,3 +135,5 @@ func (c *cluster) leavesNoDraft(t *testing.T) {
 	c.client.do(t, call{Method: "erasure-code", To: c.Setting("fs.defaultFS") + options.Root}, nil)
 	wantFailure(t.Context(), small, "a.jar", "is erasure-coded")
 }
+
+const anySize = 1 << 40

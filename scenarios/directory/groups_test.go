@@ -61,6 +61,7 @@ func TestDirectory(t *testing.T) {
 	f.write("core-site.xml", "<configuration/>")
 	t.Run("the groups are those that Hadoop finds", f.agreesWithHadoop)
 	t.Run("resolve names the rule", f.namesTheRule)
+	t.Run("a second server stands in by default", f.failsOver)
 	t.Run("a failure never falls to the default", f.failsClosed)
 	t.Run("a failure fails the launch", f.failsTheLaunch)
 }
@@ -129,6 +130,13 @@ func (f fixture) namesTheRule(t *testing.T) {
 		if got, err := f.bobbin(t, pem, resolve, user); err != nil || got != want+"\n" {
 			t.Errorf("%s: %v, %q, want %q", user, err, got, want)
 		}
+	}
+}
+
+func (f fixture) failsOver(t *testing.T) {
+	down, _ := listen(t)
+	if got, err := f.bobbin(t, f.settings(ldap+"url=ldap://"+down+",ldap://"+f.plain), resolve, "alice"); err != nil || !strings.HasPrefix(got, "0x00000002") {
+		t.Errorf("%v, %q", err, got)
 	}
 }
 

@@ -61,7 +61,7 @@ var Lifecycle = lifecycle.Compile[State, Trigger](lifecycle.Declaration{
 		{Name: "fail", Src: []string{"publishing"}, Dst: "trimming"},
 		{Name: "trimmed", Src: []string{"trimming"}, Dst: "ready"},
 		{Name: "discard", Src: []string{"new", "fetching", "ready", "publishing", "trimming"}, Dst: "stale"},
-		{Name: "release", Src: []string{"ready"}, Dst: "gone"},
+		{Name: "release", Src: []string{"ready", "stale"}, Dst: "gone"},
 		{Name: "remove", Src: []string{"stale"}, Dst: "removing"},
 		{Name: "removed", Src: []string{"removing"}, Dst: "gone"},
 	},

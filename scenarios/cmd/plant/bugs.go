@@ -133,7 +133,7 @@ var bugs = []bug{
 	},
 	{
 		name: "staged-entry-outlives-its-application", file: "domain/app.go",
-		right: "case r.state == cache.Ready && !r.entry.Staged():", wrong: "case r.state == cache.Ready:",
+		right: "case r.state == cache.Ready && !r.entry.Staged(),", wrong: "case r.state == cache.Ready,",
 	},
 	{
 		name: "directory-limit-ignores-subdirectories", file: "domain/caches.go",

@@ -80,6 +80,9 @@ func (p *process) awaitExit(after string) error {
 func (p *process) kill() error {
 	err := p.cmd.Process.Kill()
 	<-p.exited
+	if errors.Is(err, os.ErrProcessDone) { // as a warden is, soon after its node was killed
+		return nil
+	}
 	return err
 }
 

@@ -36,6 +36,11 @@ public class ReadConf {
       conf.addResource(name + "-site.xml");
     }
     conf.setIfUnset(YarnConfiguration.NM_USER_HOME_DIR, YarnConfiguration.DEFAULT_NM_USER_HOME_DIR);
+    conf.setIfUnset(YarnConfiguration.NM_NETWORK_TAG_HANDLER_ENABLED, "" + YarnConfiguration.DEFAULT_NM_NETWORK_TAG_HANDLER_ENABLED);
+    conf.setIfUnset(YarnConfiguration.NM_NETWORK_RESOURCE_ENABLED, "" + YarnConfiguration.DEFAULT_NM_NETWORK_RESOURCE_ENABLED);
+    conf.setIfUnset(YarnConfiguration.NM_NETWORK_RESOURCE_INTERFACE, YarnConfiguration.DEFAULT_NM_NETWORK_RESOURCE_INTERFACE);
+    conf.setIfUnset(YarnConfiguration.NM_NETWORK_RESOURCE_OUTBOUND_BANDWIDTH_MBIT,
+        "" + YarnConfiguration.DEFAULT_NM_NETWORK_RESOURCE_OUTBOUND_BANDWIDTH_MBIT);
 
     Map<String, String> values = new HashMap<>();
     for (Map.Entry<String, String> entry : conf) {

@@ -62,6 +62,15 @@ func (h *Host) RemoveResource(_ context.Context, remove domain.RemoveResource) e
 	return err
 }
 
+func (h *Host) missing(links []domain.Link) (ids []domain.ResourceID) {
+	for _, link := range links {
+		if f := h.Entry(link.Target.ID); f == nil || f.Disk.Broken {
+			ids = append(ids, link.Target.ID)
+		}
+	}
+	return ids
+}
+
 // Vanish deletes the whole copies of a file behind the node's back, as a cleaner of /tmp does.
 func (h *Host) Vanish(name string) {
 	_ = h.remove(true, true, func(f *File) bool { // one on a broken disk stays
@@ -86,6 +95,8 @@ func (h *Host) Publish(ctx context.Context, publish domain.Publish) (domain.Publ
 		return domain.Publication{}, errors.New("no such file")
 	case f.Disk.Broken:
 		return domain.Publication{}, errBroken
+	case f.Size.Bytes > publish.MaxBytes:
+		return domain.Publication{}, fmt.Errorf("%s has grown", f.Entry.Name)
 	case f.Source.Type == domain.Archive && !f.Original:
 		return domain.Publication{}, fmt.Errorf("%s is a directory", f.Entry.Name)
 	}

@@ -89,10 +89,8 @@ func (h *Host) Launch(_ context.Context, launch domain.Launch, secrets *ports.La
 	if !begun || h.groupAt(launch.Placement) != nil {
 		return err
 	}
-	for _, link := range launch.Links {
-		if f := h.Entry(link.Target.ID); f == nil || f.Disk.Broken {
-			return &ports.MissingError{Resource: link.Target.ID}
-		}
+	if missing := h.missing(launch.Links); len(missing) > 0 {
+		return &ports.MissingError{Resources: missing}
 	}
 	tag, refusal := h.Tagging.carry(launch.Tag)
 	if refusal != nil {

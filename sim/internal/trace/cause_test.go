@@ -52,7 +52,8 @@ func TestCausesLeadBackToTheScenario(t *testing.T) {
 func TestEveryAnswerInRandomRunsHasACauseOnItsNode(t *testing.T) {
 	for seed := range uint64(20) {
 		for _, e := range simulate(t, swarm.Scenario(seed)).entries {
-			answer := e.party == partyHost || e.event == "Registered" || e.event == "TimerFired" && e.subject.id != self
+			// Measurements follow the node's own timer, as heartbeats do.
+			answer := e.party == partyHost && e.event != "Measured" || e.event == "Registered" || e.event == "TimerFired" && e.subject.id != self
 			if answer && (e.cause == nil || e.cause.node != e.node || e.cause.id >= e.id) {
 				t.Fatalf("seed %d: entry %d, %q, is caused by %q", seed, e.id, e.text, chainOf(e))
 			}

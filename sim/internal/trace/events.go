@@ -35,7 +35,7 @@ func (n *node) wordEvent(event domain.Event) message {
 	case domain.DiskChecked:
 		return n.result(answeredBy(e), e.Err, " ("+wordBytes(e.Space.FreeBytes)+" free)")
 	case domain.LaunchRefused:
-		return n.result(answeredBy(e), e.Missing.Subject().String()+" has gone", "")
+		return n.result(answeredBy(e), strings.Join(appendOrder(nil, n, "it lacks", e.Missing), ""), "")
 	case domain.TagsRead:
 		return n.result(answeredBy(e), cmp.Or(e.Err, e.File.Problem), "")
 	case domain.GroupsFound:

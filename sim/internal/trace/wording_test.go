@@ -82,7 +82,7 @@ func TestEveryEventHasItsWording(t *testing.T) {
 		"resource_1 is fetched (8 EiB)":             domain.Fetched{Resource: 1, Download: domain.Download{Bytes: 1<<63 - 1}},
 		"resource_1 is in the shared cache":         domain.Published{Resource: 1},
 		"disk2 is checked (1 KiB free)":             domain.DiskChecked{Number: 2, Space: domain.Space{FreeBytes: 1024}},
-		"cannot launch app7.1: resource_1 has gone": domain.LaunchRefused{Container: first, Missing: 1},
+		"cannot launch app7.1: it lacks resource_1": domain.LaunchRefused{Container: first, Missing: []domain.ResourceID{1}},
 		"cannot read the tags: no comma":            domain.TagsRead{File: domain.TagFile{Problem: "no comma"}},
 		"app7.1's groups are found: a, b":           domain.GroupsFound{Container: first, Groups: []string{"a", "b"}},
 		"the containers are measured":               domain.Measured{},

@@ -44,16 +44,20 @@ func (s symlink) makeIn(work safefs.Dir) error {
 	return nil
 }
 
-// checkTargets returns a [*ports.MissingError] for the first link that would lead to nothing that its owner can read.
+// checkTargets returns a [*ports.MissingError] for the links that would lead to nothing that its owner can read.
 func (w *Warden) checkTargets(links []domain.Link) error {
+	var missing []domain.ResourceID
 	for _, link := range links {
 		info, err := w.disks.local[link.Target.Disk].Stat(entryPath(link.Target))
 		switch {
 		case safefs.Missing(err), isDiskFault(err), errors.Is(err, fs.ErrPermission), err == nil && info.Mode()&0o400 == 0:
-			return &ports.MissingError{Resource: link.Target.ID}
+			missing = append(missing, link.Target.ID)
 		case err != nil:
 			return err
 		}
+	}
+	if len(missing) > 0 {
+		return &ports.MissingError{Resources: missing}
 	}
 	return nil
 }
