@@ -10,12 +10,13 @@ import (
 	"bobbin/ports"
 )
 
-// request is any call to a [Host]. Without an effect it asks for a survey, or a reload.
+// request is any call to a [Host]. Without an effect it asks for a survey, a reload, or a tenant's files.
 type request struct {
 	Effect      domain.Effect
 	Secrets     ports.LaunchContext
 	Credentials []byte
 	Reload      bool
+	Read        *readRequest
 }
 
 type response struct {
@@ -25,6 +26,7 @@ type response struct {
 	Space        domain.Space
 	Measurements []domain.Measurement
 	TagFile      domain.TagFile
+	Read         readResponse
 	// Missing is a launch's error, whose type would not survive the socket otherwise.
 	Missing *ports.MissingError
 	// file travels beside the message.
@@ -34,6 +36,10 @@ type response struct {
 func dispatch(ctx context.Context, host Host, r request) (answer response, err error) {
 	switch e := r.Effect.(type) {
 	case nil:
+		if r.Read != nil {
+			answer.Read, answer.file = dispatchRead(ctx, host, r.Read)
+			return answer, nil
+		}
 		if r.Reload {
 			return answer, host.Reload(ctx)
 		}
@@ -120,11 +126,7 @@ func (c caller) Fetch(ctx context.Context, e domain.Fetch, credentials []byte) (
 }
 
 func (c caller) OpenUpload(ctx context.Context, e domain.Publish) (*os.File, error) {
-	answer, err := c(ctx, request{Effect: e})
-	if err == nil && answer.file == nil {
-		return nil, errors.New("the warden's file did not arrive; the node may be out of descriptors")
-	}
-	return answer.file, err
+	return arrived(c(ctx, request{Effect: e}))
 }
 
 func (c caller) CheckDisk(ctx context.Context, e domain.CheckDisk) (domain.Space, error) {

@@ -40,6 +40,8 @@ type Host interface {
 	ports.Disks
 	ports.Monitor
 	ports.Tags
+	ports.Logs
+	ports.MapOutputs
 	Uploads
 	Reloader
 }

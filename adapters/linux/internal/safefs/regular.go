@@ -1,0 +1,67 @@
+package safefs
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// Inode is what decides whether an entry may be read for a tenant.
+type Inode struct {
+	Regular  bool
+	UID      uint32
+	Number   uint64
+	Links    uint64
+	Size     int64
+	Modified time.Time
+}
+
+func inodeOf(stat *unix.Stat_t) Inode {
+	return Inode{
+		Regular: stat.Mode&unix.S_IFMT == unix.S_IFREG, UID: stat.Uid, Number: stat.Ino,
+		Links: uint64(stat.Nlink), //nolint:unconvert // it is narrower on arm64
+		Size:  stat.Size, Modified: time.Unix(stat.Mtim.Unix()),
+	}
+}
+
+// Inode describes a child itself, never what it links to.
+func (d Dir) Inode(name string) (Inode, error) {
+	var stat unix.Stat_t
+	err := unix.Fstatat(d.fd(), name, &stat, unix.AT_SYMLINK_NOFOLLOW|unix.AT_NO_AUTOMOUNT)
+	return inodeOf(&stat), d.wrap("stat", name, err)
+}
+
+// Within is [Dir.Sub] on the same mount, since a tenant's own file system could hang its reader.
+func (d Dir) Within(name string) (Dir, error) {
+	file, err := d.open(name, unix.O_RDONLY|unix.O_DIRECTORY, 0, beneath|unix.RESOLVE_NO_XDEV)
+	return Dir{file}, err
+}
+
+// OpenIf opens a file on the same mount for reading, if check accepts what was opened. It never blocks.
+func (d Dir) OpenIf(name string, check func(Inode) error) (*os.File, error) {
+	file, err := d.open(name, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY, 0, beneath|unix.RESOLVE_NO_XDEV)
+	if err != nil {
+		return nil, err
+	}
+	var stat unix.Stat_t
+	if err = unix.Fstat(int(file.Fd()), &stat); err == nil {
+		err = check(inodeOf(&stat))
+	}
+	if err != nil {
+		file.Close()
+		return nil, d.wrap("open", name, err)
+	}
+	return file, nil
+}
+
+// Each visits the directory's names without holding them all. It goes on after a failure, and returns the first.
+func (d Dir) Each(ctx context.Context, visit func(name string) error) error {
+	listing, err := d.Sub(".") // with an offset of its own
+	if err != nil {
+		return err
+	}
+	defer listing.Close()
+	return listing.each(ctx, visit)
+}

@@ -1,0 +1,194 @@
+package linux
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"testing"
+
+	"bobbin/adapters/linux/internal/linuxtest"
+	"bobbin/adapters/linux/internal/wire"
+	"bobbin/domain"
+	"bobbin/ports"
+)
+
+// overTheSocket returns the warden as a node's process sees it.
+func (r *rig) overTheSocket() Host {
+	near, far, err := wire.Pair()
+	must(r.t, err)
+	served := make(chan error, 1)
+	go func() { served <- serve(r.Host, near) }()
+	client, err := wire.Dial[request, response](far)
+	must(r.t, err)
+	r.t.Cleanup(func() {
+		client.Close()
+		must(r.t, <-served)
+	})
+	return remote(client)
+}
+
+func scopeOf(tenant domain.Tenant) ports.LogScope {
+	return ports.LogScope{App: appOf(tenant), Tenant: tenant}
+}
+
+func contentOf(file *os.File, err error) string {
+	if err != nil {
+		return err.Error()
+	}
+	defer file.Close()
+	content, err := io.ReadAll(file)
+	if err != nil {
+		return err.Error()
+	}
+	return string(content)
+}
+
+// allLogs returns "container/name=content" for each file but the launch's own.
+func allLogs(t *testing.T, host Host, scope ports.LogScope) string {
+	t.Helper()
+	listed, err := host.ListLogs(t.Context(), scope)
+	must(t, err)
+	var all []string
+	for _, container := range listed {
+		for _, file := range container.Files {
+			if content := contentOf(host.OpenLog(t.Context(), scope, file)); !strings.HasPrefix(file.Name, "prelaunch.") {
+				equal(t, "the size of "+file.Name, file.Size, int64(len(content)))
+				all = append(all, fmt.Sprintf("%d/%s=%s", container.Container.Seq, file.Name, content))
+			}
+		}
+	}
+	return strings.Join(all, " ")
+}
+
+const (
+	nameDirs  = `logs1=${LOG_DIRS%,*} logs2=${LOG_DIRS#*,} out1=${LOCAL_DIRS%,*}/output/m out2=${LOCAL_DIRS#*,}/output/m; mkdir -p $out1 $out2; `
+	writeBoth = nameDirs + `printf one >$logs1/b; printf two >$logs2/b; printf three >$logs2/a; ln $logs2/a $logs2/c; chmod 600 $logs1/b
+		mkdir $logs1/nested; printf hidden >$logs1/nested/d; printf data >$out2/file.out; printf index >$out1/file.out.index`
+)
+
+func readsLogsAndOutputs(t *testing.T, r *rig) {
+	t.Helper()
+	ctx, host, scope := t.Context(), r.overTheSocket(), scopeOf(r.alice)
+	equal(t, "logs before any launch", allLogs(t, host, scope), "")
+	r.run(r.alice, writeBoth)
+	r.run(r.alice, nameDirs+"printf four >$logs1/e")
+	const want = "1/a=three 1/b=one 1/b=two 1/c=three 2/e=four"
+	equal(t, "the logs", allLogs(t, host, scope), want)
+	narrow := scope
+	narrow.Container = r.launched[1].Container
+	equal(t, "one container's", allLogs(t, host, narrow), "2/e=four")
+
+	output := ports.MapOutput{App: scope.App, Tenant: r.alice, Map: "m"}
+	equal(t, "the data", contentOf(host.OpenMapOutput(ctx, output)), "data")
+	output.Index = true
+	equal(t, "the index", contentOf(host.OpenMapOutput(ctx, output)), "index")
+	output.Map = "other"
+	_, err := host.OpenMapOutput(ctx, output)
+	equal(t, "a missing output is told apart", errors.Is(err, fs.ErrNotExist), true)
+
+	must(t, r.HandOverLogs(ctx, domain.HandOverLogs{App: scope.App, Tenant: r.alice}))
+	if r.alice.UID != 0 {
+		must(t, r.scrub(r.alice))
+		must(t, r.claim(domain.Tenant{User: "carol", UID: r.alice.UID}))
+	}
+	equal(t, "the logs, asked for under the former uid", allLogs(t, host, scope), want)
+	scope.Tenant.UID = 0
+	equal(t, "the node's logs", allLogs(t, host, scope), want)
+}
+
+func TestLogsAndOutputsAreReadInEveryMode(t *testing.T) {
+	t.Parallel()
+	readsLogsAndOutputs(t, openRig(t))
+	readsLogsAndOutputs(t, openRig(t, withoutPool))
+}
+
+func TestLogsAndOutputsAreReadWithoutRoot(t *testing.T) {
+	t.Parallel()
+	linuxtest.WithoutRoot(t, func(t *testing.T) { readsLogsAndOutputs(t, openRig(t)) })
+}
+
+func TestLogsAndOutputsOfRealAccountsAreRead(t *testing.T) {
+	t.Parallel()
+	withOwnAccounts(t, func(t *testing.T) {
+		readsLogsAndOutputs(t, openRig(t, asSubmitter))
+		readsLogsAndOutputs(t, openRig(t, asLocalUser))
+	})
+}
+
+func TestWhatIsPlantedAmongLogsAndOutputsIsNotRead(t *testing.T) {
+	t.Parallel()
+	r := pooledRig(t)
+	ctx, host, scope := t.Context(), r.overTheSocket(), scopeOf(r.alice)
+	secret := r.write("secrets/file.out", "secret", 0o600)
+	must(t, os.Chown(secret, int(r.alice.UID), int(r.alice.UID))) // so that only its place is against it
+	launch := r.start(r.alice, nameDirs+`ln -s `+secret+` $logs1/link; mkfifo $logs1/fifo $out1/file.out; ln -s `+secret+` $out1/file.out.index
+		rmdir $logs2; ln -s `+r.path("secrets")+` $logs2; ln -s `+r.path("secrets")+` $out1/../linked; mkdir $out1/../hard`)
+	for name, owner := range map[string]uint32{"roots": 0, "nodes": r.config.Node.UID, "bobs": uint32(r.bob.UID)} {
+		file := r.write(name, "secret", 0o600)
+		must(t, errors.Join(os.Chown(file, int(owner), int(owner)), os.Link(file, logDir(launch)+"/"+name)))
+	}
+	must(t, os.Link(r.path("bobs"), appDir(launch, 0)+"/output/hard/file.out"))
+
+	for output, cause := range map[ports.MapOutput]string{
+		{Map: "m"}: "not a regular file", {Map: "m", Index: true}: "symbolic links", {Map: "linked"}: "symbolic links",
+		{Map: "hard"}: "not a regular file of uid", {Map: "../output/m"}: "not a file name",
+	} {
+		output.App, output.Tenant = scope.App, r.alice
+		_, err := host.OpenMapOutput(ctx, output)
+		refused(t, err, cause)
+	}
+	first, second := r.config.LogDirs[0], r.config.LogDirs[1]
+	for range 2 {
+		equal(t, "the logs", allLogs(t, host, scope), "")
+		for file, cause := range map[ports.LogFile]string{
+			{Disk: first, Name: "link"}: "symbolic links", {Disk: second, Name: "file.out"}: "symbolic links", {Disk: first, Name: "fifo"}: "not a regular file",
+			{Disk: first, Name: "roots"}: "not a regular file", {Disk: first, Name: "bobs"}: "not a regular file", {Disk: first, Name: "nodes"}: "hard link",
+			{Disk: first, Name: "../x"}: "not a file name", {Disk: r.dir, Name: "roots"}: "not one of this node's directories",
+		} {
+			file.Container = launch.Container
+			_, err := host.OpenLog(ctx, scope, file)
+			refused(t, err, cause)
+		}
+		must(t, r.HandOverLogs(ctx, domain.HandOverLogs{App: scope.App, Tenant: r.alice}))
+	}
+}
+
+func TestOnlyTheLeasesHolderIsReadFor(t *testing.T) {
+	t.Parallel()
+	r := pooledRig(t)
+	r.run(r.alice, writeBoth)
+	for _, tenant := range []domain.Tenant{r.bob, {User: "bob", UID: r.alice.UID}, {User: "alice", UID: r.bob.UID}, {User: "alice"}} {
+		listed, err := r.ListLogs(t.Context(), ports.LogScope{App: appOf(r.alice), Tenant: tenant})
+		refused(t, err, "does not run the work of")
+		equal(t, "containers listed", len(listed), 0)
+		if _, err := r.OpenMapOutput(t.Context(), ports.MapOutput{App: appOf(r.alice), Tenant: tenant, Map: "m"}); err == nil {
+			t.Errorf("alice's output was opened for %+v", tenant)
+		}
+	}
+}
+
+func TestALogIsRemovedOnlyIfItIsUnchanged(t *testing.T) {
+	t.Parallel()
+	r := openRig(t)
+	ctx, host, scope := t.Context(), r.overTheSocket(), scopeOf(r.alice)
+	r.run(r.alice, nameDirs+"for name in a b c; do printf old >$logs1/$name; done")
+	listed, err := host.ListLogs(ctx, scope)
+	must(t, err)
+	files := listed[0].Files
+	dir := logDir(domain.Launch{Placement: r.launched[0], LogDirs: r.config.LogDirs})
+	must(t, errors.Join(os.WriteFile(dir+"/b", []byte("longer"), 0), os.Chtimes(dir+"/b", files[1].Modified, files[1].Modified)))
+	must(t, os.Chtimes(dir+"/c", files[2].Modified, files[2].Modified.AddDate(0, 0, 1)))
+	for range 2 {
+		for i, want := range []bool{true, false, false} {
+			gone, err := host.RemoveLog(ctx, scope, files[i])
+			must(t, err)
+			equal(t, files[i].Name+" is gone", gone, want)
+		}
+	}
+	equal(t, "what is left", allLogs(t, host, scope), "1/b=longer 1/c=old")
+	_, err = host.OpenLog(ctx, scope, files[0])
+	equal(t, "a missing log is told apart", errors.Is(err, fs.ErrNotExist), true)
+}

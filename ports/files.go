@@ -1,0 +1,59 @@
+package ports
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"bobbin/domain"
+)
+
+// LogScope says whose logs are meant. They are found under the tenant's uid and, once handed over, under the node's.
+type LogScope struct {
+	App    domain.AppID
+	Tenant domain.Tenant
+	// Container, unless zero, narrows a listing to one.
+	Container domain.ContainerID
+}
+
+// ContainerLogs is what one container has in all the log directories, by name and then in the directories' order.
+type ContainerLogs struct {
+	Container domain.ContainerID
+	Files     []LogFile
+}
+
+// LogFile is a regular file directly in a container's log directory, as it was when it was listed.
+type LogFile struct {
+	Container domain.ContainerID
+	// Disk is one of the configured log directories. Several may have a file of the same name.
+	Disk     string
+	Name     string
+	Size     int64
+	Modified time.Time
+}
+
+// Logs reads containers' logs for a node that has no right to. Links, and files that are not the tenant's own, are never logs.
+type Logs interface {
+	// ListLogs returns the containers that have a log directory, oldest first. With an error, it still returns what it could read.
+	ListLogs(ctx context.Context, scope LogScope) ([]ContainerLogs, error)
+	// OpenLog returns a file for the caller to close. If it has gone, the error is [os.ErrNotExist].
+	OpenLog(ctx context.Context, scope LogScope, file LogFile) (*os.File, error)
+	// RemoveLog removes a file, unless its size or time has changed. It reports whether the file is gone.
+	RemoveLog(ctx context.Context, scope LogScope, file LogFile) (bool, error)
+}
+
+// MapOutput names one of the two files that a map task leaves for the reducers.
+type MapOutput struct {
+	App    domain.AppID
+	Tenant domain.Tenant
+	// Map is the id of the task's attempt.
+	Map string
+	// Index chooses the file that says where each partition lies, and not the data.
+	Index bool
+}
+
+// MapOutputs reads map outputs for a node that has no right to.
+type MapOutputs interface {
+	// OpenMapOutput returns a regular file of the tenant's, for the caller to close. If there is none, the error is [os.ErrNotExist].
+	OpenMapOutput(ctx context.Context, output MapOutput) (*os.File, error)
+}
