@@ -47,6 +47,7 @@ func (t *task) move(c *Core, trigger container.Trigger, detail string) {
 
 // enrol keeps the sets that list containers by state in step with this one's.
 func (t *task) enrol(c *Core) {
+	c.node.listed = nil
 	if t.state.Complete() {
 		c.node.live.Remove(t)
 	} else {
@@ -221,20 +222,23 @@ func (c *Core) exited(event Exited) {
 	t.move(c, container.Exit, t.conclude(c, status, why))
 }
 
-func (t *task) status() ContainerStatus {
+func (t *task) status() (status ContainerStatus) {
+	t.fill(&status)
+	return status
+}
+
+// fill writes a zero status in place, since a heartbeat has many and each is large.
+func (t *task) fill(status *ContainerStatus) {
 	s := t.spec
-	status := ContainerStatus{
-		ID: s.ID, Phase: PhasePreparing, Outcome: Outcome{Status: ExitInvalid},
-		Capacity: s.Capacity, Priority: s.Priority, Created: s.Created, Version: s.Version, Opportunistic: s.Opportunistic,
-		NodeLabel: s.NodeLabel, AllocationID: s.AllocationID, Tags: s.Tags,
-	}
+	status.ID, status.Phase, status.Outcome.Status = s.ID, PhasePreparing, ExitInvalid
+	status.Capacity, status.Priority, status.Created, status.Version = s.Capacity, s.Priority, s.Created, s.Version
+	status.Opportunistic, status.NodeLabel, status.AllocationID, status.Tags = s.Opportunistic, s.NodeLabel, s.AllocationID, s.Tags
 	switch {
 	case t.state.Complete():
 		status.Phase, status.Outcome = PhaseComplete, *t.outcome
 	case t.state >= container.Launching || t.touched:
 		status.Phase = PhaseRunning
 	}
-	return status
 }
 
 func (t *task) record() Record {

@@ -24,6 +24,8 @@ type node struct {
 	owed set.Set[*task] // complete, and not known to have been heard
 	sent []*task        // those of them in the heartbeat in flight
 	news bool           // a completion that no heartbeat has carried yet
+	// listed has the statuses of the live, unless one has moved since. Heartbeats share it, so it is never written to.
+	listed []ContainerStatus
 
 	stopping  bool
 	stopTimer uint64
@@ -71,17 +73,27 @@ func (c *Core) report() {
 		n.timer, n.news = 0, false
 		n.sent = append(reuse(n.sent), n.owed.Items()...)
 		c.begin(n, taskHeartbeat, Heartbeat{Report: Report{
-			ResponseID: n.responseID, Containers: statuses(n.live.Items(), n.sent), Usage: c.monitor.Usage,
+			ResponseID: n.responseID, Containers: n.heartbeatStatuses(), Usage: c.monitor.Usage,
 		}})
 	}
 }
 
+func (n *node) heartbeatStatuses() []ContainerStatus {
+	if n.listed != nil && len(n.sent) == 0 {
+		return n.listed
+	}
+	all := statuses(n.live.Items(), n.sent)
+	n.listed = slices.Clip(all[:n.live.Len()])
+	return all
+}
+
 func statuses(live, complete []*task) []ContainerStatus {
-	all := make([]ContainerStatus, 0, len(live)+len(complete))
-	for _, group := range [...][]*task{live, complete} {
-		for _, t := range group {
-			all = append(all, t.status())
-		}
+	all := make([]ContainerStatus, len(live)+len(complete))
+	for i, t := range live {
+		t.fill(&all[i])
+	}
+	for i, t := range complete {
+		t.fill(&all[len(live)+i])
 	}
 	return all
 }

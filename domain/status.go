@@ -110,6 +110,7 @@ type Admission struct {
 type Report struct {
 	// ResponseID echoes the last [Orders], and is zero after a registration.
 	ResponseID int32
+	// Containers may be shared with other reports, and must not be changed.
 	Containers []ContainerStatus
 	// Usage is that of the last measurement.
 	Usage Usage

@@ -1,4 +1,4 @@
-// Package agenda is virtual time: a heap of things to do, ordered by when, then by who asked first.
+// Package agenda is virtual time: things to do, ordered by when, then by who asked first.
 package agenda
 
 import "time"
@@ -19,18 +19,15 @@ func (f Func) Fire() { f() }
 type Agenda struct {
 	now    time.Duration
 	serial uint64
-	heap   []entry // not container/heap, whose interface calls would be a fifth of a run
+	// Most tasks are calls and heartbeats, and most that wait are long timers. Apart, the many never sift through those.
+	calls, beats, timers heap
 }
 
-type entry struct {
-	at     time.Duration
-	serial uint64
-	task   Task
-}
-
-func (e *entry) before(other *entry) bool {
-	return e.at < other.at || e.at == other.at && e.serial < other.serial
-}
+// These only choose a task's heap. Any values give the same order.
+const (
+	longestCall = 200 * time.Millisecond
+	longestBeat = 3 * time.Second
+)
 
 // Now returns the time since the run began.
 func (a *Agenda) Now() time.Duration { return a.now }
@@ -40,47 +37,33 @@ func (a *Agenda) After(delay time.Duration, f func()) { a.Add(delay, Func(f)) }
 
 // Add fires a task once delay has passed.
 func (a *Agenda) Add(delay time.Duration, task Task) {
-	a.serial++
-	added := entry{at: a.now + delay, serial: a.serial, task: task}
-	a.heap = append(a.heap, added)
-	at := len(a.heap) - 1
-	for at > 0 {
-		parent := (at - 1) / 2
-		if !added.before(&a.heap[parent]) {
-			break
-		}
-		a.heap[at], at = a.heap[parent], parent
+	h := &a.timers
+	if delay <= longestCall {
+		h = &a.calls
+	} else if delay <= longestBeat {
+		h = &a.beats
 	}
-	a.heap[at] = added
+	a.serial++
+	h.push(entry{at: a.now + delay, serial: a.serial, task: task})
 }
 
 // Step fires the next task and returns true, unless none is due by limit, in which case the time becomes limit.
 func (a *Agenda) Step(limit time.Duration) bool {
-	if len(a.heap) == 0 || a.heap[0].at > limit {
+	h := sooner(sooner(&a.calls, &a.beats), &a.timers)
+	if len(*h) == 0 || (*h)[0].at > limit {
 		a.now = max(a.now, limit)
 		return false
 	}
-	first := a.pop()
-	a.now = first.at
-	first.task.Fire()
+	task := (*h)[0].task
+	a.now = (*h)[0].at
+	h.dropFirst()
+	task.Fire()
 	return true
 }
 
-func (a *Agenda) pop() entry {
-	size := len(a.heap) - 1
-	first, last := a.heap[0], a.heap[size]
-	at := 0
-	for child := 1; child < size; child = 2*at + 1 {
-		if child+1 < size && a.heap[child+1].before(&a.heap[child]) {
-			child++
-		}
-		if !a.heap[child].before(&last) {
-			break
-		}
-		a.heap[at], at = a.heap[child], child
+func sooner(a, b *heap) *heap {
+	if len(*a) == 0 || len(*b) > 0 && (*b)[0].before(&(*a)[0]) {
+		return b
 	}
-	a.heap[at] = last
-	a.heap[size] = entry{}
-	a.heap = a.heap[:size]
-	return first
+	return a
 }

@@ -157,7 +157,7 @@ func (n *Node) StoreLost() {
 	}
 	n.open, n.unheard = nil, nil
 	n.stopping()
-	for _, f := range n.host.Files {
+	for _, f := range n.host.AllFiles() {
 		f.Stubborn = true
 	}
 }

@@ -26,7 +26,7 @@ func (n *Node) Leftover() string {
 		return fmt.Sprintf("%s still has its cgroup", n.host.Groups[0].ID)
 	}
 	var cached int64
-	for _, f := range n.host.Files {
+	for _, f := range n.host.AllFiles() {
 		if f.Kind != host.Cached || f.App != (domain.AppID{}) || !f.Whole || n.store.Records[f.Entry.ID.Subject()] == nil {
 			return fmt.Sprintf("%s is still there", f)
 		}

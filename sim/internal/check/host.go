@@ -42,13 +42,13 @@ func (n *Node) Reaching(effect domain.Effect) {
 		n.acting(e.Tenant, "hands over an application")
 		n.takingFrom(e.App, "its directory is handed over")
 	case domain.RemoveKeptApp:
-		n.expiring(host.Kept, e.App, n.shortestDelay)
+		n.expiring(n.host.Find(func(f *host.File) bool { return f.Kind == host.Kept && f.App == e.App }), n.shortestDelay)
 	case domain.HandOverLogs:
 		n.acting(e.Tenant, "hands over logs")
 		n.takingFrom(e.App, "its logs are handed over")
 	case domain.RemoveLogs:
 		n.takingFrom(e.App, "its logs are removed")
-		n.expiring(host.Logs, e.App, n.shortestRetention)
+		n.expiring(n.host.Logs(e.App), n.shortestRetention)
 	}
 }
 
@@ -105,8 +105,7 @@ func (n *Node) takingFrom(app domain.AppID, what string) {
 	}
 }
 
-func (n *Node) expiring(kind host.FileKind, app domain.AppID, retention time.Duration) {
-	f := n.host.Find(func(f *host.File) bool { return f.Kind == kind && f.App == app })
+func (n *Node) expiring(f *host.File, retention time.Duration) {
 	if f != nil && f.HandedOver > 0 && n.agenda.Now()-f.HandedOver < retention {
 		n.fail(InUse, "%s are removed after %s, before their retention ends", f, n.agenda.Now()-f.HandedOver)
 	}

@@ -127,8 +127,11 @@ func (c *container) explains(status domain.ExitStatus) bool {
 
 // Heard tells of a status that the ResourceManager has read.
 func (c *Checker) Heard(status *domain.ContainerStatus) {
+	if status.Phase != domain.PhaseComplete {
+		return
+	}
 	seen := c.container(status.ID)
-	if status.Phase != domain.PhaseComplete || seen.heard {
+	if seen.heard {
 		return
 	}
 	seen.heard = true

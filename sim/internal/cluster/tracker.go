@@ -107,21 +107,19 @@ func (n *Node) read(status *domain.ContainerStatus) {
 	m, id := n.manager, status.ID
 	m.witness.Heard(status)
 	n.hasApp(id.App())
-	c := m.Container(id)
-	known := c != nil && !c.Ended
 	switch at := slices.IndexFunc(n.seen, func(seen domain.ContainerID) bool { return seen.Seq == id.Seq }); {
 	case status.Phase == domain.PhaseComplete:
 		if at >= 0 {
 			n.seen = slices.Delete(n.seen, at, at+1)
 		}
-		if known {
+		if c := m.Container(id); c != nil && !c.Ended {
 			m.tellMaster(c, status.Outcome)
 		} else {
 			n.pending.Forget = append(n.pending.Forget, id)
 		}
 	case at < 0:
 		n.seen = append(n.seen, id)
-		if !known {
+		if c := m.Container(id); c == nil || c.Ended {
 			n.pending.Kill = append(n.pending.Kill, id)
 		}
 	}
@@ -130,11 +128,12 @@ func (n *Node) read(status *domain.ContainerStatus) {
 // hasApp notes that an application has something on the node, or orders it cleaned up.
 func (n *Node) hasApp(id domain.AppID) {
 	switch app := n.manager.app(id); {
+	case slices.Contains(n.apps, app): // so it has not ended
 	case app == nil || app.Ended:
 		if !slices.Contains(n.pending.Finish, id) {
 			n.pending.Finish = append(n.pending.Finish, id)
 		}
-	case !slices.Contains(n.apps, app):
+	default:
 		n.apps, app.nodes = append(n.apps, app), append(app.nodes, n)
 	}
 }

@@ -104,7 +104,7 @@ func (m *machine) Await(ctx context.Context, await domain.Await) (domain.Exit, e
 
 func (m *machine) look() porttest.Disks {
 	disks := porttest.NewDisks()
-	for _, f := range m.Files {
+	for _, f := range m.AllFiles() {
 		switch uid := f.Owner.UID; {
 		case f.Kind == host.AppDir:
 			disks.Apps[f.App] = uid

@@ -103,7 +103,7 @@ func (h *Host) disk(name string) *Disk {
 	return h.Disks[slices.IndexFunc(h.Disks, func(d *Disk) bool { return d.Name == name })]
 }
 
-// Find returns the first file that matches, or nil.
+// Find returns the first of the Files that matches, or nil.
 func (h *Host) Find(match func(*File) bool) *File {
 	if at := slices.IndexFunc(h.Files, match); at >= 0 {
 		return h.Files[at]
@@ -130,6 +130,9 @@ func (h *Host) create(f *File) error {
 
 // ensure makes one of an application's directories, or gives the one that is there to the tenant.
 func (h *Host) ensure(kind FileKind, app domain.AppID, owner domain.Tenant, disk *Disk) error {
+	if kind == Logs {
+		h.recall(app)
+	}
 	if f := h.Find(func(f *File) bool { return f.Kind == kind && f.App == app }); f != nil {
 		f.Owner, f.HandedOver = owner, 0
 		return nil
@@ -176,7 +179,7 @@ func (h *Host) RemoveApp(_ context.Context, remove domain.RemoveApp) error {
 // HandOverLogs implements [ports.Directories].
 func (h *Host) HandOverLogs(_ context.Context, handOver domain.HandOverLogs) error {
 	_, whole, err := h.Outcome()
-	switch f := h.Find(func(f *File) bool { return f.Kind == Logs && f.App == handOver.App }); {
+	switch f := h.Logs(handOver.App); {
 	case f == nil || f.Owner.UID != handOver.Tenant.UID:
 	case f.Disk.Broken:
 		f.Stubborn, err = true, errBroken
@@ -184,11 +187,13 @@ func (h *Host) HandOverLogs(_ context.Context, handOver domain.HandOverLogs) err
 		f.Stubborn = true
 	case f.HandedOver == 0:
 		f.Owner, f.HandedOver = domain.Tenant{}, h.agenda.Now()
+		h.retain(f)
 	}
 	return err
 }
 
 // RemoveLogs implements [ports.Directories].
 func (h *Host) RemoveLogs(_ context.Context, remove domain.RemoveLogs) error {
+	h.recall(remove.App)
 	return h.removeCall(func(f *File) bool { return f.Kind == Logs && f.App == remove.App })
 }

@@ -21,7 +21,7 @@ type Host struct {
 	fault.Mishap
 
 	Disks  []*Disk
-	Files  []*File
+	Files  []*File // without the logs that the node retains; see [Host.AllFiles]
 	Groups []*Group
 	// Tenants says for whom each uid is claimed, until it is scrubbed.
 	Tenants map[domain.UID]string
@@ -37,6 +37,7 @@ type Host struct {
 	agenda    *agenda.Agenda
 	outside   Outside
 	blockedOn *Condition
+	retained  map[domain.AppID]*File
 	unsynced  []*File // deleted, but a power loss could bring them back
 }
 
@@ -56,7 +57,7 @@ type Outside interface {
 // New returns a machine with empty disks.
 func New(clock *agenda.Agenda, outside Outside, disks int, capacity Size) *Host {
 	h := &Host{
-		agenda: clock, outside: outside,
+		agenda: clock, outside: outside, retained: map[domain.AppID]*File{},
 		Tenants: map[domain.UID]string{}, Squatted: map[domain.UID]bool{}, Vanished: map[domain.ResourceID]bool{},
 	}
 	for i := range disks {

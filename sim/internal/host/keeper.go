@@ -35,7 +35,7 @@ func (h *Host) surveyUnleased(survey *domain.Survey) {
 			survey.Containers = append(survey.Containers, domain.Placement{Container: g.ID, Tenant: g.Tenant})
 		}
 	}
-	for _, f := range h.Files {
+	for _, f := range h.AllFiles() {
 		switch {
 		case f.Owner.UID != 0:
 		case f.Kind == AppDir || f.Kind == WorkDir || f.Entry.Visibility == domain.Application: // each lies in such a directory

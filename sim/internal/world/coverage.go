@@ -25,13 +25,28 @@ var declared = sync.OnceValue(func() []edge {
 	return edges
 })
 
+// buckets lists the declared edges' numbers by [bucketOf].
+var buckets = sync.OnceValue(func() *[256][]int {
+	var all [256][]int
+	for at, e := range declared() {
+		bucket := bucketOf(e.From, e.Trigger)
+		all[bucket] = append(all[bucket], at)
+	}
+	return &all
+})
+
+// bucketOf tells most edges apart, for far less than a map's hashing of three names.
+func bucketOf(from, trigger string) uint8 {
+	return from[0]*31 + trigger[0]*7 + uint8(len(from))*67 + uint8(len(trigger))
+}
+
 // NewCoverage returns a count of zero for each transition.
 func NewCoverage() Coverage { return make(Coverage, len(declared())) }
 
 // take counts a transition, and returns its number.
 func (c Coverage) take(changed *domain.Changed) int {
 	edges, kind := declared(), changed.Subject.Kind()
-	for at := range edges {
+	for _, at := range buckets()[bucketOf(changed.From, changed.Trigger)] {
 		if e := &edges[at]; e.lifecycle == kind && e.Trigger == changed.Trigger && e.From == changed.From {
 			c[at]++
 			return at

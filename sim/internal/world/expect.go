@@ -223,7 +223,7 @@ func (n *node) property(key string) string {
 
 func (n *node) files(match func(*host.File) bool) string {
 	total := 0
-	for _, f := range n.host.Files {
+	for _, f := range n.host.AllFiles() {
 		if match(f) {
 			total++
 		}
