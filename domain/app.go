@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -17,12 +18,22 @@ type application struct {
 	tenant Tenant    // has a uid only while the application holds the lease
 	since  time.Time // when it was last left with only what is retained
 	kept   bool      // the node may hold its directories, for debugging
+	over   bool      // the ResourceManager has said that it has finished
+
+	spec     *AppSpec // never nil, and never changed
+	services ServiceData
+	logs     Aggregation
+	shipment shipment
 
 	occupants set.Set[*task]     // containers that have, or may get, something on the host
 	done      set.Set[*task]     // the others, until they are retired
 	resources set.Set[*resource] // of APPLICATION visibility, or staged
 }
 
+// plainApp is the spec of an application that has none.
+var plainApp = &AppSpec{}
+
+func (a *application) key() AppID       { return a.id }
 func (a *application) subject() Subject { return a.id.Subject() }
 
 func (a *application) move(c *Core, trigger app.Trigger) { a.moveBecause(c, trigger, "") }
@@ -33,13 +44,19 @@ func (a *application) moveBecause(c *Core, trigger app.Trigger, detail string) {
 	}
 	move(c, a, app.Lifecycle, &a.state, trigger, detail)
 	a.enrol(c)
+	if a.running == taskAggregate && (trigger == app.Finish || trigger == app.Revive) {
+		c.do(CancelAggregation{App: a.id})
+	}
+	if a.state.Ended() {
+		c.dropLaunch(&a.services.Launch)
+	}
 	switch a.state {
 	case app.Active:
 		wakeAll(c, a.occupants.Items())
 	case app.Cleaning:
 		a.kept = a.kept || c.config.DeleteDelay > 0
 	case app.Retained:
-		if trigger != app.Trimmed {
+		if trigger != app.Trimmed && trigger != app.Uploaded {
 			a.tenant.UID, a.since = 0, c.now
 		}
 	case app.Gone:
@@ -47,8 +64,14 @@ func (a *application) moveBecause(c *Core, trigger app.Trigger, detail string) {
 	}
 }
 
-// enrol derives the application's place in the queue, and its holds on its lease, from its state.
+// enrol derives the application's place in the queue and in heartbeats, and its holds on its lease, from its state.
 func (a *application) enrol(c *Core) {
+	// The ResourceManager takes a listed application for finished, and cancels its tokens once it is listed no more.
+	if a.over && a.state.Ended() && a.logs.Status.pending() {
+		c.node.uploading.Add(a)
+	} else {
+		c.node.uploading.Remove(a)
+	}
 	if a.state == app.Queued {
 		c.pool.queue = append(c.pool.queue, a)
 	}
@@ -90,6 +113,10 @@ func (a *application) act(c *Core) {
 		} else {
 			a.move(c, app.Withdraw)
 		}
+	case app.Active:
+		if a.rolls(c) {
+			c.sleep(a, c.config.Aggregation.RollEvery)
+		}
 	case app.Finishing:
 		if !wanted {
 			a.dropResources(c)
@@ -103,7 +130,13 @@ func (a *application) act(c *Core) {
 	case app.Archiving:
 		c.begin(a, TaskHandOverLogs, HandOverLogs{App: a.id, Tenant: a.tenant})
 	case app.Retained:
-		c.sleep(a, a.retainedFor(c))
+		if a.logs.Status.pending() {
+			a.move(c, app.Upload)
+		} else if !a.logs.Untold {
+			c.sleep(a, a.retainedFor(c))
+		}
+	case app.Uploading:
+		a.aggregate(c)
 	case app.Trimming:
 		c.begin(a, TaskRemoveKeptApp, RemoveKeptApp{App: a.id})
 	case app.Expiring:
@@ -115,7 +148,7 @@ func (a *application) act(c *Core) {
 // As in Hadoop, the delay for debugging adds to the logs' retention.
 func (a *application) retainedFor(c *Core) time.Duration {
 	whole := c.config.DeleteDelay
-	if !a.kept {
+	if !a.kept && (a.logs.Status != LogsSucceeded || c.config.Aggregation.KeepLocal) {
 		whole += c.config.LogRetention
 	}
 	return whole - max(c.now.Sub(a.since), 0)
@@ -172,6 +205,8 @@ func (a *application) finished(c *Core, err string) {
 
 func (a *application) timeUp(c *Core) {
 	switch {
+	case a.state == app.Active:
+		a.roll(c)
 	case a.state != app.Retained:
 	case a.kept:
 		a.move(c, app.Trim)
@@ -184,11 +219,27 @@ func (a *application) record() Record {
 	if a.state == app.Gone {
 		return nil
 	}
-	return AppRecord{ID: a.id, State: app.Lifecycle.States[a.state], Tenant: a.tenant, Since: a.since, Kept: a.kept}
+	record := AppRecord{
+		ID: a.id, State: app.Lifecycle.States[a.state], Tenant: a.tenant, Since: a.since, Kept: a.kept, Over: a.over, Services: a.services,
+	}
+	if a.spec != plainApp {
+		record.Spec = a.spec
+	}
+	if a.logs.Status != "" {
+		record.Logs = new(a.logs)
+	}
+	return record
 }
 
 func (r AppRecord) entity(state app.State) *application {
-	return &application{state: state, id: r.ID, tenant: r.Tenant, since: r.Since, kept: r.Kept}
+	a := &application{
+		state: state, id: r.ID, tenant: r.Tenant, since: r.Since, kept: r.Kept, over: r.Over, spec: cmp.Or(r.Spec, plainApp), services: r.Services,
+	}
+	if r.Logs != nil {
+		a.logs = *r.Logs
+		a.logs.Chosen = slices.Clip(a.logs.Chosen) // the record is not this core's to append to
+	}
+	return a
 }
 
 func wakeAll[E entity](c *Core, entities []E) {

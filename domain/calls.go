@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -35,12 +36,20 @@ func (c *Core) start(caller AppID, spec *ContainerSpec) *RefusalError {
 	a := c.apps[caller]
 	switch {
 	case a == nil:
-		a = &application{id: caller, tenant: Tenant{User: spec.User}}
+		a = &application{id: caller, tenant: Tenant{User: spec.User}, spec: cmp.Or(spec.App, plainApp)}
 		c.apps[caller] = a
 		c.touch(a)
-	case a.state == app.Retained: // the ResourceManager will finish it again if it has ended
-		a.tenant.User = spec.User // not known if only its logs were found
+	case a.state == app.Retained || a.state == app.Uploading: // the ResourceManager will finish it again if it has ended
+		a.over, a.tenant.User = false, spec.User // not known if only its logs were found
+		if a.spec == plainApp {
+			a.spec = cmp.Or(spec.App, plainApp)
+		}
 		a.move(c, app.Revive)
+	}
+	spec.App = nil // each of the container's records would repeat it
+	if !a.state.Ended() {
+		a.expectLogs(c)
+		a.keepServiceData(c, spec)
 	}
 	t := &task{spec: spec, app: a}
 	c.containers[t.subject()] = t
@@ -50,16 +59,29 @@ func (c *Core) start(caller AppID, spec *ContainerSpec) *RefusalError {
 	case spec.Opportunistic:
 		t.kill(c, ExitNotScheduled, "This node does not queue opportunistic containers.")
 	default:
-		c.lastHandle++
-		t.launch = c.lastHandle
-		c.write(KeepLaunch{Handle: t.launch})
+		t.launch = c.keepLaunch()
 		t.move(c, container.Accept, spec.User)
 	}
 	return nil
 }
 
+// keepLaunch stores the launch context of this step's start under a handle of its own.
+func (c *Core) keepLaunch() LaunchHandle {
+	c.lastHandle++
+	c.write(KeepLaunch{Handle: c.lastHandle})
+	return c.lastHandle
+}
+
+func (c *Core) dropLaunch(handle *LaunchHandle) {
+	if *handle != 0 {
+		c.write(DropLaunch{Handle: *handle})
+		*handle = 0
+	}
+}
+
 func (c *Core) checkStart(caller AppID, spec *ContainerSpec) *RefusalError {
 	id := spec.ID
+	service, lacking := c.missingService(spec)
 	switch a := c.apps[caller]; {
 	case c.node.stopping:
 		return refuse(RefusedNotReady, "The node is stopping")
@@ -74,8 +96,8 @@ func (c *Core) checkStart(caller AppID, spec *ContainerSpec) *RefusalError {
 			id, spec.Expires.UTC().Format(time.RFC3339), c.now.UTC().Format(time.RFC3339))
 	case spec.ManagerID != c.node.managerID:
 		return refuse(RefusedStaleManager, "%s was allocated by a previous ResourceManager", id)
-	case len(spec.Services) > 0:
-		return refuse(RefusedService, "The auxiliary service %q does not exist on this node", spec.Services[0])
+	case lacking:
+		return refuse(RefusedService, "The auxiliary service %q does not exist on this node", service)
 	case slices.Contains(c.config.BannedUsers, spec.User):
 		return refuse(RefusedInvalid, "Cannot start %s: the user %q is banned on this node, by banned.users in container-executor.cfg", id, spec.User)
 	case a != nil && a.tenant.User != "" && a.tenant.User != spec.User:
@@ -97,9 +119,30 @@ func (s *ContainerSpec) Check() error {
 			return fmt.Errorf("its token has a time in the year %d", year)
 		}
 	}
+	if err := s.App.check(); err != nil {
+		return err
+	}
 	for _, request := range s.Resources {
 		if err := request.check(); err != nil {
 			return fmt.Errorf("resource %q: %w", request.Link, err)
+		}
+	}
+	return nil
+}
+
+// maxAppText is what an aggregated log can hold of an ACL, even if each byte takes two there.
+const maxAppText = 32_000
+
+func (s *AppSpec) check() error {
+	if s == nil {
+		return nil
+	}
+	logs := &s.Logs
+	for _, text := range [...]string{
+		s.Viewers, s.Modifiers, logs.Finished.Include, logs.Finished.Exclude, logs.Rolled.Include, logs.Rolled.Exclude, logs.Policy.Class, logs.Policy.Parameters,
+	} {
+		if len(text) > maxAppText {
+			return fmt.Errorf("an ACL or a rule for its logs has %d bytes, and the limit is %d", len(text), maxAppText)
 		}
 	}
 	return nil

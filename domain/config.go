@@ -25,7 +25,11 @@ type Config struct {
 	RememberStopped time.Duration
 	// MaxDiagnostics bounds a container's diagnostics, in bytes. Zero means no bound.
 	MaxDiagnostics int
-	LogRetention   time.Duration
+	// LogRetention is how long logs stay that have not been aggregated, and so how long an upload is tried.
+	LogRetention time.Duration
+	Aggregation  AggregationRules `json:",omitzero"`
+	// Services names the auxiliary services that the node has.
+	Services []string `json:",omitempty"`
 	// DeleteDelay keeps a finished application's directories for debugging, as the node's. It holds no uid.
 	DeleteDelay time.Duration
 	// CacheBytes is the size above which unused PUBLIC and PRIVATE resources are evicted.

@@ -42,6 +42,7 @@ func (t *task) move(c *Core, trigger container.Trigger, detail string) {
 	t.enrol(c)
 	if t.state.Complete() && !wasComplete {
 		c.node.owe(t)
+		t.app.chooseLogs(c, t)
 	}
 }
 
@@ -130,8 +131,8 @@ func (t *task) watch(c *Core) {
 
 func (t *task) releaseUnneeded(c *Core) {
 	if t.state >= container.Running && t.launch != 0 {
-		c.write(DropLaunch{Handle: t.launch})
-		if t.launch = 0; len(t.spec.Resources) > 0 { // a job may list hundreds, and each record would repeat them
+		c.dropLaunch(&t.launch)
+		if len(t.spec.Resources) > 0 { // a job may list hundreds, and each record would repeat them
 			t.spec = new(*t.spec)
 			t.spec.Resources = nil
 		}

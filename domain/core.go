@@ -86,6 +86,8 @@ func (c *Core) apply(event Event) {
 		c.fetched(e)
 	case Published:
 		c.published(e)
+	case LogsAggregated:
+		c.logsAggregated(e)
 	case DiskChecked:
 		c.diskChecked(e)
 	case LaunchRefused:

@@ -91,6 +91,8 @@ type Fetch struct {
 	Source Source
 	// Credentials is the launch whose tokens to use. It is zero for a PUBLIC resource.
 	Credentials LaunchHandle
+	// For is that launch's application, whose fresh tokens are better if there are any.
+	For AppID
 	// Upload asks for the source's [Origin], and keeps an unpacked archive's own bytes until [DropOriginal].
 	Upload bool
 	// Tag is for all traffic of the download. A host that tags refuses zero, and one that does not ignores it.
@@ -212,6 +214,29 @@ type HandOverLogs struct {
 	isEffect
 	App    AppID
 	Tenant Tenant
+}
+
+// AggregateLogs uploads an application's logs, as its submitter.
+type AggregateLogs struct {
+	isEffect
+	App    AppID
+	Tenant Tenant
+	// Spec is never nil.
+	Spec        *AppSpec
+	Credentials LaunchHandle
+	// Stamp identifies the last upload, which replaces any with the same stamp and deletes nothing.
+	// It is zero for a rolling one, which replaces none and deletes the files that it has saved.
+	Stamp time.Time
+	// Ended lists the containers whose finished files to take, unless it is Everything, for all that have logs.
+	// A rolling upload takes their rolled files too, and those of the Running ones.
+	Ended, Running []ContainerID
+	Everything     bool
+}
+
+// CancelAggregation hurries an [AggregateLogs] to its end. Its [LogsAggregated] still comes.
+type CancelAggregation struct {
+	isEffect
+	App AppID
 }
 
 // RemoveLogs deletes an application's logs.

@@ -138,6 +138,16 @@ type Publication struct {
 	Present bool `json:",omitempty"`
 }
 
+// LogsAggregated answers [AggregateLogs].
+type LogsAggregated struct {
+	isEvent
+	App   AppID
+	Saved SavedLogs
+	Err   string
+	// Hopeless means that the same upload with the same tokens would fail again.
+	Hopeless bool `json:",omitempty"`
+}
+
 // DiskChecked answers [CheckDisk]. An error means that the disk is dead; one that is only full has none.
 type DiskChecked struct {
 	isEvent

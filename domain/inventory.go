@@ -71,6 +71,8 @@ type AppInfo struct {
 	Standing
 	ID     AppID
 	Tenant Tenant
+	// Logs is the latest news of their aggregation, if there is any.
+	Logs LogReport `json:",omitzero"`
 }
 
 // ContainerInfo describes a container that has not been retired.
@@ -103,7 +105,7 @@ func (c *Core) Inspect() Inventory {
 		Node:       c.node.standing(membership.Lifecycle.States[c.node.state]),
 		Leases:     project(inOrder(c.pool.byUID), (*tenancy).info),
 		Free:       slices.Clone(c.pool.free),
-		Queue:      project(c.pool.queue, func(a *application) AppID { return a.id }),
+		Queue:      project(c.pool.queue, (*application).key),
 		Apps:       project(inOrder(c.apps), (*application).info),
 		Containers: project(inOrder(c.containers), (*task).info),
 		Resources:  project(inOrder(c.caches.byID), (*resource).info),
@@ -123,7 +125,11 @@ func (l *tenancy) info() LeaseInfo {
 }
 
 func (a *application) info() AppInfo {
-	return AppInfo{Standing: a.standing(app.Lifecycle.States[a.state]), ID: a.id, Tenant: a.tenant}
+	info := AppInfo{Standing: a.standing(app.Lifecycle.States[a.state]), ID: a.id, Tenant: a.tenant}
+	if a.logs.Status != "" {
+		info.Logs = a.logReport()
+	}
+	return info
 }
 
 func (t *task) info() ContainerInfo {

@@ -71,7 +71,7 @@ func (c *Core) newResource(request *ResourceRequest, t *task) *resource {
 	entry.Shelf = c.caches.shelfFor(entry, c.config.FilesPerDirectory)
 	r := &resource{entry: entry, source: request.Source, tag: t.tag, marked: request.Upload}
 	if entry.Visibility != Public {
-		r.credentials = t.launch
+		r.credentials, r.asker = t.launch, t.app.id
 	}
 	r.move(c, cache.Fetch, request.Source.String())
 	if t.refetches > 0 && c.volumeOf(entry.Disk).state != disk.Sound {

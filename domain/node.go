@@ -23,9 +23,12 @@ type node struct {
 	live set.Set[*task] // every heartbeat lists them all
 	owed set.Set[*task] // complete, and not known to have been heard
 	sent []*task        // those of them in the heartbeat in flight
-	news bool           // a completion that no heartbeat has carried yet
+	news bool           // a completion or a verdict on logs that no heartbeat has carried yet
 	// listed has the statuses of the live, unless one has moved since. Heartbeats share it, so it is never written to.
 	listed []ContainerStatus
+
+	untold    set.Set[*application] // have a status of their logs that is not known to have been heard
+	uploading set.Set[*application] // need their tokens kept alive
 
 	stopping  bool
 	stopTimer uint64
@@ -72,8 +75,9 @@ func (c *Core) report() {
 	case n.state == membership.Joined && n.running == "" && (n.timer == 0 || n.news && n.failures == 0):
 		n.timer, n.news = 0, false
 		n.sent = append(reuse(n.sent), n.owed.Items()...)
+		logs, keepAlive := n.logNews()
 		c.begin(n, taskHeartbeat, Heartbeat{Report: Report{
-			ResponseID: n.responseID, Containers: n.heartbeatStatuses(), Usage: c.monitor.Usage,
+			ResponseID: n.responseID, Containers: n.heartbeatStatuses(), Usage: c.monitor.Usage, Logs: logs, KeepAlive: keepAlive,
 		}})
 	}
 }
@@ -167,9 +171,10 @@ func (c *Core) heartbeatAnswered(event HeartbeatAnswered) {
 func (c *Core) delivered() {
 	n := &c.node
 	if n.failures > 0 {
-		n.news = n.owed.Len() > 0
+		n.news = n.owed.Len()+n.untold.Len() > 0
 		return
 	}
+	c.logNewsDelivered()
 	for _, t := range n.sent {
 		t.delivered = true
 		n.owed.Remove(t)
@@ -195,6 +200,7 @@ func (c *Core) obey(orders Orders) {
 	}
 	for _, id := range orders.Finish {
 		if a := c.apps[id]; a != nil {
+			a.noteOver(c)
 			a.finish(c, ExitAppFinished, "Container killed because its application has finished.")
 		}
 	}

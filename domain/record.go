@@ -42,6 +42,11 @@ type AppRecord struct {
 	Since time.Time `json:",omitzero"`
 	// Kept means that the node may hold its directories, for debugging.
 	Kept bool `json:",omitempty"`
+	// Over means that the ResourceManager has said that it has finished.
+	Over     bool         `json:",omitempty"`
+	Spec     *AppSpec     `json:",omitempty"`
+	Services ServiceData  `json:",omitzero"`
+	Logs     *Aggregation `json:",omitempty"`
 }
 
 // ContainerRecord is the record of a container.

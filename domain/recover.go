@@ -109,6 +109,10 @@ func (c *Core) restoreApp(record AppRecord) error {
 		return fmt.Errorf("uid %d is not leased to %q", a.tenant.UID, a.tenant.User)
 	}
 	c.apps[a.id] = a
+	c.lastHandle = max(c.lastHandle, a.services.Launch, a.logs.Credentials)
+	if a.logs.Untold {
+		c.node.untold.Add(a)
+	}
 	a.enrol(c)
 	c.wake(a)
 	return nil

@@ -20,6 +20,7 @@ type resource struct {
 	tag         tags.Tag
 	bytes       int64
 	credentials LaunchHandle // of the container that asked first
+	asker       AppID        // that container's
 	holders     set.Set[*task]
 	failure     string // what its holders are told, unless they can fetch it again
 
@@ -70,7 +71,7 @@ func (r *resource) act(c *Core) {
 		if !held {
 			r.discard(c, "no container waits for it")
 		} else if r.idle() {
-			c.begin(r, taskFetch, Fetch{Entry: r.entry, Source: r.source, Credentials: r.credentials, Upload: r.marked, Tag: r.tag})
+			c.begin(r, taskFetch, Fetch{Entry: r.entry, Source: r.source, Credentials: r.credentials, For: r.asker, Upload: r.marked, Tag: r.tag})
 		}
 	case cache.Ready:
 		if r.upload.Wanted {

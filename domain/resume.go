@@ -80,12 +80,12 @@ func (r *resumption) build(im *image) {
 	}
 	for _, each := range im.Apps {
 		a := each.Record.entity(stateNamed(r, app.Lifecycle, each.Record.State))
-		a.work, r.apps[a.id] = each.work(), a
+		a.work, a.shipment, r.apps[a.id] = each.work(), each.Shipment, a
 		a.enrol(r.Core)
 	}
 	for _, each := range im.Resources {
 		entry := each.Record.entity(stateNamed(r, cache.Lifecycle, each.Record.State))
-		entry.work, entry.credentials = each.work(), each.Credentials
+		entry.work, entry.credentials, entry.asker = each.work(), each.Credentials, each.For
 		entry.failure, entry.wasHeld, entry.upload = each.Failure, each.WasHeld, each.Upload
 		r.caches.enrol(entry)
 	}
@@ -133,5 +133,6 @@ func (r *resumption) link(im *image) {
 		admitted: n.Admitted, managerID: n.ManagerID, responseID: n.ResponseID,
 		live: setOf(tasks(n.Live)), owed: setOf(tasks(n.Owed)), sent: tasks(n.Sent), news: n.News,
 		stopping: n.Stopping, stopTimer: n.StopTimer, dismissal: n.Dismissal,
+		untold: setOf(named(r, r.apps, n.Untold)), uploading: setOf(named(r, r.apps, n.Uploading)),
 	}
 }

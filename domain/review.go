@@ -58,6 +58,9 @@ func (c *Core) reviewCaches(onDisk []CacheEntry, since change) {
 }
 
 func (c *Core) reviewApp(a *application, since change) {
+	if a.logs.Status.pending() && !c.config.Aggregation.Enabled {
+		a.forgoLogs(c)
+	}
 	for _, t := range slices.Clone(a.occupants.Items()) {
 		if since.rebooted && t.state == container.Launching {
 			// It may have run, and the evidence may be gone. It must not run twice.
@@ -77,7 +80,7 @@ func (c *Core) adopt(survey *Survey) {
 	adopted := map[AppID]*application{}
 	take := func(id AppID, user string, state app.State) *application {
 		if c.apps[id] == nil && (state == app.Retained || name.CheckUser(user) == nil) {
-			a := &application{id: id, state: state, tenant: Tenant{User: user}, since: c.now}
+			a := &application{id: id, state: state, tenant: Tenant{User: user}, since: c.now, spec: plainApp}
 			c.apps[id], adopted[id] = a, a
 			c.touch(a)
 		}

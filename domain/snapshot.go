@@ -52,6 +52,7 @@ type nodeImage struct {
 	ResponseID               int32
 	StopTimer                uint64
 	Live, Owed, Sent         []ContainerID
+	Untold, Uploading        []AppID `json:",omitempty"`
 }
 
 type appImage struct {
@@ -59,6 +60,7 @@ type appImage struct {
 	Record          AppRecord
 	Occupants, Done []ContainerID
 	Resources       []ResourceID
+	Shipment        shipment `json:",omitzero"`
 }
 
 type containerImage struct {
@@ -88,6 +90,7 @@ type resourceImage struct {
 	workImage
 	Record      ResourceRecord
 	Credentials LaunchHandle
+	For         AppID `json:",omitzero"`
 	Holders     []ContainerID
 	Failure     string `json:",omitempty"`
 	WasHeld     bool   `json:",omitempty"`
@@ -142,7 +145,7 @@ func (c *Core) Snapshot() *Snapshot {
 		Containers: project(inOrder(c.containers), (*task).image),
 		Retired:    project(inOrder(c.retired), (*tombstone).image),
 		Leases:     project(inOrder(c.pool.byUID), (*tenancy).image),
-		Free:       slices.Clone(c.pool.free), Queue: project(c.pool.queue, func(a *application) AppID { return a.id }),
+		Free:       slices.Clone(c.pool.free), Queue: project(c.pool.queue, (*application).key),
 		LastHandle: c.lastHandle, LastTimer: c.lastTimer, EvictionTimer: c.caches.timer, Disks: project(c.volumes, (*volume).image),
 		NextLocal: c.localDirs.first, NextLogs: c.logDirs.first, Tagging: c.tagging, Monitor: c.monitor,
 	}
@@ -158,6 +161,7 @@ func (n *node) image() nodeImage {
 		Capacity: n.capacity, Admitted: n.admitted, News: n.news, Stopping: n.stopping, ManagerID: n.managerID,
 		ResponseID: n.responseID, StopTimer: n.stopTimer,
 		Live: project(n.live.Items(), (*task).id), Owed: project(n.owed.Items(), (*task).id),
+		Untold: project(n.untold.Items(), (*application).key), Uploading: project(n.uploading.Items(), (*application).key),
 	}
 	if n.running == taskHeartbeat {
 		im.Sent = project(n.sent, (*task).id)
@@ -168,7 +172,7 @@ func (n *node) image() nodeImage {
 func (a *application) image() appImage {
 	return appImage{
 		workImage: a.work.image(), Record: a.record().(AppRecord), Resources: project(a.resources.Items(), (*resource).id),
-		Occupants: project(a.occupants.Items(), (*task).id), Done: project(a.done.Items(), (*task).id),
+		Occupants: project(a.occupants.Items(), (*task).id), Done: project(a.done.Items(), (*task).id), Shipment: a.shipment,
 	}
 }
 
@@ -186,7 +190,7 @@ func (t *task) image() containerImage {
 
 func (r *resource) image() resourceImage {
 	return resourceImage{
-		workImage: r.work.image(), Record: r.record().(ResourceRecord), Credentials: r.credentials,
+		workImage: r.work.image(), Record: r.record().(ResourceRecord), Credentials: r.credentials, For: r.asker,
 		Holders: project(r.holders.Items(), (*task).id), Failure: r.failure, WasHeld: r.wasHeld, Upload: r.upload,
 	}
 }

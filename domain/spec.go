@@ -14,7 +14,7 @@ type Capacity struct {
 }
 
 // ContainerSpec is what a start asks for, apart from its secrets. All but
-// Resources and Services come from the container token.
+// Resources, Services and the ACLs come from the container token.
 type ContainerSpec struct {
 	ID ContainerID
 	// User is the submitter, who need not have an account on the host.
@@ -37,6 +37,8 @@ type ContainerSpec struct {
 	Resources []ResourceRequest
 	// Services names the auxiliary services that the start brings data for.
 	Services []string
+	// App may be nil.
+	App *AppSpec `json:",omitempty"`
 }
 
 // ResourceRequest asks for a resource to appear in a container's working directory.

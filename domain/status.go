@@ -114,6 +114,9 @@ type Report struct {
 	Containers []ContainerStatus
 	// Usage is that of the last measurement.
 	Usage Usage
+	Logs  []LogReport
+	// KeepAlive lists finished applications whose tokens are still needed, for their logs.
+	KeepAlive []AppID
 }
 
 // Orders is a ResourceManager's answer to a [Report].

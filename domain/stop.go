@@ -51,7 +51,7 @@ func (c *Core) continueStop() bool {
 		return false
 	case n.state != membership.Joined || n.failures > 0: // nobody to say goodbye to
 		c.halt(n.dismissal)
-	case n.running != "" || n.owed.Len() > 0:
+	case n.running != "" || n.owed.Len()+n.untold.Len() > 0:
 		return false
 	default:
 		n.move(c, membership.Leave, "")
@@ -67,7 +67,7 @@ func (n *node) finished(c *Core, _ string) { c.halt("") }
 func (c *Core) unfinished() int {
 	count := 0
 	for _, a := range c.apps {
-		if a.state != app.Retained || a.retainedFor(c) <= 0 {
+		if !a.atRest(c) {
 			count++
 		}
 	}
@@ -85,6 +85,11 @@ func (c *Core) unfinished() int {
 		}
 	}
 	return count
+}
+
+// atRest reports whether the application waits only for time, a ResourceManager or a remote store that has failed it.
+func (a *application) atRest(c *Core) bool {
+	return a.state == app.Retained && (a.logs.Untold || a.retainedFor(c) > 0) || a.state == app.Uploading && a.failures > 0
 }
 
 func (c *Core) stopTimedOut() {

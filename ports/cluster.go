@@ -27,6 +27,27 @@ type LaunchContext struct {
 	Env map[string]string
 	// Credentials is a Hadoop token storage file, or empty.
 	Credentials []byte
+	// Services has the data for auxiliary services, by their names.
+	Services map[string][]byte `json:",omitempty"`
+}
+
+// Applications is what a node tells its own servers, such as the shuffle.
+type Applications interface {
+	// Application fails with a [*domain.RefusalError] if the node is starting, or does not have it.
+	Application(ctx context.Context, id domain.AppID) (Application, error)
+}
+
+// Application is an application's view, and its secrets.
+type Application struct {
+	domain.AppView
+	// Services is that of its [LaunchContext], until it finishes. It must not be changed.
+	Services map[string][]byte
+}
+
+// Tokens has the credentials that a ResourceManager obtains for applications that outlive their own.
+type Tokens interface {
+	// FreshTokens returns a Hadoop token storage file, or nil. It does not block.
+	FreshTokens(app domain.AppID) []byte
 }
 
 // ResourceManager is the node's view of its cluster. Each call is one attempt;

@@ -44,6 +44,7 @@ const (
 	LaneGroups  Lane = "groups"
 	LaneMonitor Lane = "monitor"
 	LaneUpload  Lane = "upload"
+	LaneLogs    Lane = "logs"
 	// LaneDisk has at most one job for each local directory. Any may hang, so it must not be bounded.
 	LaneDisk Lane = "disk"
 )

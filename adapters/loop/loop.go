@@ -127,6 +127,19 @@ func (l *Loop) Inspect(ctx context.Context) (domain.Inventory, error) {
 	return <-inventory, nil
 }
 
+// Application implements [ports.Applications]. Like Inspect, it does not wait for the store.
+func (l *Loop) Application(ctx context.Context, id domain.AppID) (ports.Application, error) {
+	var found ports.Application
+	var refusal error
+	if _, err := l.call(ctx, func(reply func(domain.Reply)) {
+		found, refusal = l.driver.Application(id)
+		reply(domain.Reply{})
+	}); err != nil {
+		return ports.Application{}, err
+	}
+	return found, refusal
+}
+
 // Start implements [ports.Node].
 func (l *Loop) Start(ctx context.Context, caller domain.AppID, spec domain.ContainerSpec, launch *ports.LaunchContext) error {
 	_, err := l.call(ctx, func(reply func(domain.Reply)) { l.driver.StartContainer(caller, spec, launch, reply) })

@@ -44,6 +44,7 @@ func decodeSpec(token *pb.ContainerTokenIdentifier, launch *pb.ContainerLaunchCo
 		Expires:       decodeTime(token.GetExpiryTimestamp()),
 		Resources:     decodeResources(launch.GetLocalResources()),
 		Services:      slices.Compact(services),
+		App:           decodeAppSpec(token.GetLogAggregationContext(), launch.GetApplicationAcls()),
 	}
 }
 
@@ -52,7 +53,14 @@ func decodeLaunch(launch *pb.ContainerLaunchContext) *ports.LaunchContext {
 	for _, variable := range launch.GetEnvironment() {
 		env[variable.GetKey()] = variable.GetValue()
 	}
-	return &ports.LaunchContext{Commands: launch.GetCommand(), Env: env, Credentials: launch.GetTokens()}
+	context := &ports.LaunchContext{Commands: launch.GetCommand(), Env: env, Credentials: launch.GetTokens()}
+	if services := launch.GetServiceData(); len(services) > 0 {
+		context.Services = make(map[string][]byte, len(services))
+		for _, service := range services {
+			context.Services[service.GetKey()] = service.GetValue()
+		}
+	}
+	return context
 }
 
 // decodeResources orders the entries by link. As in Java's map, the last of equal links wins.

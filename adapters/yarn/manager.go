@@ -28,6 +28,7 @@ var signals = map[pb.SignalContainerRequest_SignalContainerCommand]domain.Signal
 type manager struct {
 	node     ports.Node
 	verifier verifier
+	services []*pb.StringBytesMap
 }
 
 func (m manager) start(ctx context.Context, caller ipc.Caller, request *pb.StartContainersRequest) (*pb.StartContainersResponse, error) {
@@ -64,7 +65,7 @@ func (m manager) start(ctx context.Context, caller ipc.Caller, request *pb.Start
 		return nil, err
 	}
 	succeeded, failed := encodeOutcomes(ids, errs)
-	return &pb.StartContainersResponse{SucceededRequests: succeeded, FailedRequests: failed}, nil
+	return &pb.StartContainersResponse{ServicesMetaData: m.services, SucceededRequests: succeeded, FailedRequests: failed}, nil
 }
 
 func (m manager) stop(ctx context.Context, caller ipc.Caller, request *pb.StopContainersRequest) (*pb.StopContainersResponse, error) {

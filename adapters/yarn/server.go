@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net"
+	"slices"
 
 	"bobbin/adapters/internal/ipc"
+	"bobbin/adapters/internal/pb"
 	"bobbin/adapters/internal/sasl"
 	"bobbin/ports"
 )
@@ -22,6 +25,8 @@ type ServerOptions struct {
 	// Protection is hadoop.rpc.protection: any of authentication, integrity and privacy.
 	// Empty means authentication.
 	Protection []string
+	// Services has what each auxiliary service tells ApplicationMasters, such as the shuffle's port.
+	Services map[string][]byte
 	// Log hears of connections that are refused or dropped. Nil means [slog.Default].
 	Log *slog.Logger
 }
@@ -42,6 +47,9 @@ func NewServer(node ports.Node, options ServerOptions) (*Server, error) {
 		return nil, fmt.Errorf("hadoop.rpc.protection: %w", err)
 	}
 	m := manager{node: node, verifier: verifier{node: options.Node, keys: options.Keys}}
+	for _, name := range slices.Sorted(maps.Keys(options.Services)) {
+		m.services = append(m.services, &pb.StringBytesMap{Key: &name, Value: options.Services[name]})
+	}
 	return &Server{rpc: ipc.NewServer(ipc.ServerOptions{
 		Protocol: containerManagement,
 		Methods: map[string]ipc.Method{

@@ -102,6 +102,7 @@ func (t *Tracker) Register(ctx context.Context, registration domain.Registration
 // Heartbeat reports the node's state. The keyring has any rolled key when it returns.
 func (t *Tracker) Heartbeat(ctx context.Context, report domain.Report) (domain.Orders, error) {
 	request := &pb.NodeHeartbeatRequest{NodeStatus: t.nodeStatus(report), TokenSequenceNo: new(t.tokenSequence.Load())}
+	request.LogAggregationReportsForApps = convertAll(report.Logs, encodeLogReport)
 	request.LastKnownContainerTokenMasterKey, request.LastKnownNmTokenMasterKey = t.options.Keys.lastKnown()
 	response := &pb.NodeHeartbeatResponse{}
 	if err := t.line.call(ctx, "nodeHeartbeat", request, response); err != nil {
@@ -129,9 +130,10 @@ func (t *Tracker) Close() error {
 
 func (t *Tracker) nodeStatus(report domain.Report) *pb.NodeStatus {
 	return &pb.NodeStatus{
-		NodeId:             t.options.Node.encode(),
-		ResponseId:         &report.ResponseID,
-		ContainersStatuses: convertAll(report.Containers, encodeStatus),
+		NodeId:                t.options.Node.encode(),
+		ResponseId:            &report.ResponseID,
+		ContainersStatuses:    convertAll(report.Containers, encodeStatus),
+		KeepAliveApplications: convertAll(report.KeepAlive, encodeAppID),
 		NodeHealthStatus: &pb.NodeHealthStatus{
 			IsNodeHealthy:        new(true),
 			HealthReport:         new(""),

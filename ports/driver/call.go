@@ -29,8 +29,8 @@ func (p *Ports) call(ctx context.Context, effect domain.Effect, secrets *ports.L
 
 	case domain.Fetch:
 		var credentials []byte
-		if secrets != nil {
-			credentials = secrets.Credentials
+		if best := p.credentials(e.For, secrets); len(best) > 0 {
+			credentials = best[0]
 		}
 		download, err := p.Resources.Fetch(ctx, e, credentials)
 		return domain.Fetched{Resource: e.Entry.ID, Download: download, Err: text(err)}
@@ -73,11 +73,31 @@ func (p *Ports) call(ctx context.Context, effect domain.Effect, secrets *ports.L
 		return finished(domain.TaskRemoveKeptApp, e.App.Subject(), p.Keeper.RemoveKeptApp(ctx, e))
 	case domain.HandOverLogs:
 		return finished(domain.TaskHandOverLogs, e.App.Subject(), p.Directories.HandOverLogs(ctx, e))
+	case domain.AggregateLogs:
+		saved, err := p.Aggregator.AggregateLogs(ctx, e, p.credentials(e.App, secrets))
+		_, hopeless := errors.AsType[*ports.HopelessError](err)
+		return domain.LogsAggregated{App: e.App, Saved: saved, Err: text(err), Hopeless: hopeless}
 	case domain.RemoveLogs:
 		return finished(domain.TaskRemoveLogs, e.App.Subject(), p.Directories.RemoveLogs(ctx, e))
 	default:
 		panic(fmt.Sprintf("no port does %T", effect))
 	}
+}
+
+// credentials returns the token files that may act for a launch's submitter, the freshest first.
+func (p *Ports) credentials(app domain.AppID, secrets *ports.LaunchContext) (files [][]byte) {
+	if secrets == nil {
+		return nil
+	}
+	if p.Tokens != nil {
+		if fresh := p.Tokens.FreshTokens(app); len(fresh) > 0 {
+			files = append(files, fresh)
+		}
+	}
+	if len(secrets.Credentials) > 0 {
+		files = append(files, secrets.Credentials)
+	}
+	return files
 }
 
 func (p *Ports) launch(ctx context.Context, launch domain.Launch, secrets *ports.LaunchContext) domain.Event {

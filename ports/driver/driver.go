@@ -25,9 +25,13 @@ type Ports struct {
 	Publisher   ports.Publisher
 	Disks       ports.Disks
 	// Tags and Groups are needed only with [domain.Config.Tagging].
-	Tags      ports.Tags
-	Groups    ports.Groups
-	Monitor   ports.Monitor
+	Tags    ports.Tags
+	Groups  ports.Groups
+	Monitor ports.Monitor
+	// Aggregator is needed only with [domain.Config.Aggregation].
+	Aggregator ports.Aggregator
+	// Tokens may be nil.
+	Tokens    ports.Tokens
 	Observers []ports.Observer
 	// Checkpointer may be nil.
 	Checkpointer ports.Checkpointer
@@ -44,7 +48,7 @@ type Driver struct {
 
 	journal   journal
 	launches  map[domain.LaunchHandle]*ports.LaunchContext
-	transfers map[domain.ResourceID]context.CancelFunc
+	transfers map[domain.Subject]context.CancelFunc
 	callers   map[domain.CallID]func(domain.Reply)
 	lastCall  domain.CallID
 
@@ -58,7 +62,7 @@ func Start(config domain.Config, world Ports, scheduler ports.Scheduler, halted 
 	d := &Driver{
 		core: domain.New(config), ports: world, scheduler: scheduler, halted: halted,
 		launches:  map[domain.LaunchHandle]*ports.LaunchContext{},
-		transfers: map[domain.ResourceID]context.CancelFunc{},
+		transfers: map[domain.Subject]context.CancelFunc{},
 		callers:   map[domain.CallID]func(domain.Reply){},
 	}
 	d.journal.commit, d.journal.committed = d.commit, d.committed
@@ -83,6 +87,19 @@ func (d *Driver) load(ctx context.Context) func() {
 
 // Inspect describes what the node holds. Some of it may not be durable yet.
 func (d *Driver) Inspect() domain.Inventory { return d.core.Inspect() }
+
+// Application is [ports.Applications.Application].
+func (d *Driver) Application(id domain.AppID) (ports.Application, error) {
+	view, refusal := d.core.View(id)
+	if refusal != nil {
+		return ports.Application{}, refusal
+	}
+	application := ports.Application{AppView: view}
+	if launch := d.launches[view.ServiceData]; launch != nil {
+		application.Services = launch.Services
+	}
+	return application, nil
+}
 
 // RequestStop begins a clean stop.
 func (d *Driver) RequestStop() { d.step(domain.StopRequested{}, nil) }

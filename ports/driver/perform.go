@@ -24,13 +24,17 @@ func (d *Driver) perform(action domain.Effect) {
 	case domain.DropLaunch:
 		delete(d.launches, e.Handle)
 	case domain.CancelFetch:
-		d.endTransfer(e.Resource)
+		d.endTransfer(e.Resource.Subject())
 	case domain.CancelPublish:
-		d.endTransfer(e.Resource)
+		d.endTransfer(e.Resource.Subject())
 	case domain.Fetch:
-		d.beginTransfer(e.Entry.ID, d.newJob(action, ports.LaneFetch, d.launches[e.Credentials]))
+		d.beginTransfer(e.Entry.ID.Subject(), d.newJob(action, ports.LaneFetch, d.launches[e.Credentials]))
 	case domain.Publish:
-		d.beginTransfer(e.Entry.ID, d.newJob(action, ports.LaneUpload, nil))
+		d.beginTransfer(e.Entry.ID.Subject(), d.newJob(action, ports.LaneUpload, nil))
+	case domain.AggregateLogs:
+		d.beginTransfer(e.App.Subject(), d.newJob(action, ports.LaneLogs, d.launches[e.Credentials]))
+	case domain.CancelAggregation:
+		d.endTransfer(e.App.Subject())
 	case domain.Launch:
 		d.scheduler.Schedule(d.newJob(action, ports.LaneLaunch, d.launches[e.Handle]))
 	default:
@@ -38,13 +42,13 @@ func (d *Driver) perform(action domain.Effect) {
 	}
 }
 
-// beginTransfer starts a resource's download or upload, which can be cancelled. It never has both.
-func (d *Driver) beginTransfer(id domain.ResourceID, job ports.Job) {
+// beginTransfer starts a download or upload, which can be cancelled. No subject has two at once.
+func (d *Driver) beginTransfer(id domain.Subject, job ports.Job) {
 	job.Cancelled, d.transfers[id] = context.WithCancel(context.Background())
 	d.scheduler.Schedule(job)
 }
 
-func (d *Driver) endTransfer(id domain.ResourceID) {
+func (d *Driver) endTransfer(id domain.Subject) {
 	if cancel := d.transfers[id]; cancel != nil {
 		cancel()
 		delete(d.transfers, id)
@@ -99,9 +103,11 @@ func (d *Driver) finish(j *job) {
 	keep(&d.spareJobs, j)
 	switch e := result.(type) {
 	case domain.Fetched:
-		d.endTransfer(e.Resource)
+		d.endTransfer(e.Resource.Subject())
 	case domain.Published:
-		d.endTransfer(e.Resource)
+		d.endTransfer(e.Resource.Subject())
+	case domain.LogsAggregated:
+		d.endTransfer(e.App.Subject())
 	}
 	d.step(result, nil)
 }

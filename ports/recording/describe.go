@@ -41,6 +41,10 @@ func details(effect domain.Effect) string {
 		return fmt.Sprint(e.Registration.Apps, " ", containers(e.Registration.Containers))
 	case domain.Heartbeat:
 		return fmt.Sprint("#", e.Report.ResponseID, " ", containers(e.Report.Containers))
+	case domain.AggregateLogs:
+		return fmt.Sprint(e.App, " ", tenant(e.Tenant), " with ", e.Credentials, " rolling ", e.Stamp.IsZero(), " ", len(e.Ended), "+", len(e.Running))
+	case domain.CancelAggregation:
+		return e.App.String()
 	case domain.WatchTags:
 		return e.Known
 	case domain.LookUpGroups:

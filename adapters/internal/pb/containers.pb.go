@@ -135,7 +135,7 @@ func (x *LocalResource_LocalResourceType) UnmarshalJSON(b []byte) error {
 
 // Deprecated: Use LocalResource_LocalResourceType.Descriptor instead.
 func (LocalResource_LocalResourceType) EnumDescriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{4, 0}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{5, 0}
 }
 
 type LocalResource_LocalResourceVisibility int32
@@ -194,7 +194,63 @@ func (x *LocalResource_LocalResourceVisibility) UnmarshalJSON(b []byte) error {
 
 // Deprecated: Use LocalResource_LocalResourceVisibility.Descriptor instead.
 func (LocalResource_LocalResourceVisibility) EnumDescriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{4, 1}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{5, 1}
+}
+
+type ApplicationACLMap_ApplicationAccessType int32
+
+const (
+	ApplicationACLMap_APPACCESS_VIEW_APP   ApplicationACLMap_ApplicationAccessType = 1
+	ApplicationACLMap_APPACCESS_MODIFY_APP ApplicationACLMap_ApplicationAccessType = 2
+)
+
+// Enum value maps for ApplicationACLMap_ApplicationAccessType.
+var (
+	ApplicationACLMap_ApplicationAccessType_name = map[int32]string{
+		1: "APPACCESS_VIEW_APP",
+		2: "APPACCESS_MODIFY_APP",
+	}
+	ApplicationACLMap_ApplicationAccessType_value = map[string]int32{
+		"APPACCESS_VIEW_APP":   1,
+		"APPACCESS_MODIFY_APP": 2,
+	}
+)
+
+func (x ApplicationACLMap_ApplicationAccessType) Enum() *ApplicationACLMap_ApplicationAccessType {
+	p := new(ApplicationACLMap_ApplicationAccessType)
+	*p = x
+	return p
+}
+
+func (x ApplicationACLMap_ApplicationAccessType) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ApplicationACLMap_ApplicationAccessType) Descriptor() protoreflect.EnumDescriptor {
+	return file_internal_pb_containers_proto_enumTypes[3].Descriptor()
+}
+
+func (ApplicationACLMap_ApplicationAccessType) Type() protoreflect.EnumType {
+	return &file_internal_pb_containers_proto_enumTypes[3]
+}
+
+func (x ApplicationACLMap_ApplicationAccessType) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *ApplicationACLMap_ApplicationAccessType) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = ApplicationACLMap_ApplicationAccessType(num)
+	return nil
+}
+
+// Deprecated: Use ApplicationACLMap_ApplicationAccessType.Descriptor instead.
+func (ApplicationACLMap_ApplicationAccessType) EnumDescriptor() ([]byte, []int) {
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{9, 0}
 }
 
 type SignalContainerRequest_SignalContainerCommand int32
@@ -230,11 +286,11 @@ func (x SignalContainerRequest_SignalContainerCommand) String() string {
 }
 
 func (SignalContainerRequest_SignalContainerCommand) Descriptor() protoreflect.EnumDescriptor {
-	return file_internal_pb_containers_proto_enumTypes[3].Descriptor()
+	return file_internal_pb_containers_proto_enumTypes[4].Descriptor()
 }
 
 func (SignalContainerRequest_SignalContainerCommand) Type() protoreflect.EnumType {
-	return &file_internal_pb_containers_proto_enumTypes[3]
+	return &file_internal_pb_containers_proto_enumTypes[4]
 }
 
 func (x SignalContainerRequest_SignalContainerCommand) Number() protoreflect.EnumNumber {
@@ -253,7 +309,7 @@ func (x *SignalContainerRequest_SignalContainerCommand) UnmarshalJSON(b []byte) 
 
 // Deprecated: Use SignalContainerRequest_SignalContainerCommand.Descriptor instead.
 func (SignalContainerRequest_SignalContainerCommand) EnumDescriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{18, 0}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{20, 0}
 }
 
 // The password is the HMAC of the identifier under a master key.
@@ -377,24 +433,25 @@ func (x *NMTokenIdentifier) GetKeyId() int32 {
 
 // Lets one container start on one node.
 type ContainerTokenIdentifier struct {
-	state               protoimpl.MessageState                  `protogen:"open.v1"`
-	ContainerId         *ContainerID                            `protobuf:"bytes,1,opt,name=container_id,json=containerId" json:"container_id,omitempty"`
-	NmHostAddr          *string                                 `protobuf:"bytes,2,opt,name=nm_host_addr,json=nmHostAddr" json:"nm_host_addr,omitempty"`
-	AppSubmitter        *string                                 `protobuf:"bytes,3,opt,name=app_submitter,json=appSubmitter" json:"app_submitter,omitempty"`
-	Resource            *Resource                               `protobuf:"bytes,4,opt,name=resource" json:"resource,omitempty"`
-	ExpiryTimestamp     *int64                                  `protobuf:"varint,5,opt,name=expiry_timestamp,json=expiryTimestamp" json:"expiry_timestamp,omitempty"`
-	MasterKeyId         *int32                                  `protobuf:"varint,6,opt,name=master_key_id,json=masterKeyId,def=-1" json:"master_key_id,omitempty"`
-	RmIdentifier        *int64                                  `protobuf:"varint,7,opt,name=rm_identifier,json=rmIdentifier" json:"rm_identifier,omitempty"`
-	Priority            *Priority                               `protobuf:"bytes,8,opt,name=priority" json:"priority,omitempty"`
-	CreationTime        *int64                                  `protobuf:"varint,9,opt,name=creation_time,json=creationTime" json:"creation_time,omitempty"`
-	NodeLabelExpression *string                                 `protobuf:"bytes,11,opt,name=node_label_expression,json=nodeLabelExpression" json:"node_label_expression,omitempty"`
-	ContainerType       *ContainerTokenIdentifier_ContainerType `protobuf:"varint,12,opt,name=container_type,json=containerType,enum=bobbin.hadoop.ContainerTokenIdentifier_ContainerType" json:"container_type,omitempty"`
-	ExecutionType       *ExecutionType                          `protobuf:"varint,13,opt,name=execution_type,json=executionType,enum=bobbin.hadoop.ExecutionType" json:"execution_type,omitempty"`
-	Version             *int32                                  `protobuf:"varint,14,opt,name=version" json:"version,omitempty"`
-	AllocationRequestId *int64                                  `protobuf:"varint,15,opt,name=allocation_request_id,json=allocationRequestId,def=-1" json:"allocation_request_id,omitempty"`
-	AllocationTags      []string                                `protobuf:"bytes,16,rep,name=allocation_tags,json=allocationTags" json:"allocation_tags,omitempty"`
-	unknownFields       protoimpl.UnknownFields
-	sizeCache           protoimpl.SizeCache
+	state                 protoimpl.MessageState                  `protogen:"open.v1"`
+	ContainerId           *ContainerID                            `protobuf:"bytes,1,opt,name=container_id,json=containerId" json:"container_id,omitempty"`
+	NmHostAddr            *string                                 `protobuf:"bytes,2,opt,name=nm_host_addr,json=nmHostAddr" json:"nm_host_addr,omitempty"`
+	AppSubmitter          *string                                 `protobuf:"bytes,3,opt,name=app_submitter,json=appSubmitter" json:"app_submitter,omitempty"`
+	Resource              *Resource                               `protobuf:"bytes,4,opt,name=resource" json:"resource,omitempty"`
+	ExpiryTimestamp       *int64                                  `protobuf:"varint,5,opt,name=expiry_timestamp,json=expiryTimestamp" json:"expiry_timestamp,omitempty"`
+	MasterKeyId           *int32                                  `protobuf:"varint,6,opt,name=master_key_id,json=masterKeyId,def=-1" json:"master_key_id,omitempty"`
+	RmIdentifier          *int64                                  `protobuf:"varint,7,opt,name=rm_identifier,json=rmIdentifier" json:"rm_identifier,omitempty"`
+	Priority              *Priority                               `protobuf:"bytes,8,opt,name=priority" json:"priority,omitempty"`
+	CreationTime          *int64                                  `protobuf:"varint,9,opt,name=creation_time,json=creationTime" json:"creation_time,omitempty"`
+	LogAggregationContext *LogAggregationContext                  `protobuf:"bytes,10,opt,name=log_aggregation_context,json=logAggregationContext" json:"log_aggregation_context,omitempty"`
+	NodeLabelExpression   *string                                 `protobuf:"bytes,11,opt,name=node_label_expression,json=nodeLabelExpression" json:"node_label_expression,omitempty"`
+	ContainerType         *ContainerTokenIdentifier_ContainerType `protobuf:"varint,12,opt,name=container_type,json=containerType,enum=bobbin.hadoop.ContainerTokenIdentifier_ContainerType" json:"container_type,omitempty"`
+	ExecutionType         *ExecutionType                          `protobuf:"varint,13,opt,name=execution_type,json=executionType,enum=bobbin.hadoop.ExecutionType" json:"execution_type,omitempty"`
+	Version               *int32                                  `protobuf:"varint,14,opt,name=version" json:"version,omitempty"`
+	AllocationRequestId   *int64                                  `protobuf:"varint,15,opt,name=allocation_request_id,json=allocationRequestId,def=-1" json:"allocation_request_id,omitempty"`
+	AllocationTags        []string                                `protobuf:"bytes,16,rep,name=allocation_tags,json=allocationTags" json:"allocation_tags,omitempty"`
+	unknownFields         protoimpl.UnknownFields
+	sizeCache             protoimpl.SizeCache
 }
 
 // Default values for ContainerTokenIdentifier fields.
@@ -496,6 +553,13 @@ func (x *ContainerTokenIdentifier) GetCreationTime() int64 {
 	return 0
 }
 
+func (x *ContainerTokenIdentifier) GetLogAggregationContext() *LogAggregationContext {
+	if x != nil {
+		return x.LogAggregationContext
+	}
+	return nil
+}
+
 func (x *ContainerTokenIdentifier) GetNodeLabelExpression() string {
 	if x != nil && x.NodeLabelExpression != nil {
 		return *x.NodeLabelExpression
@@ -538,6 +602,91 @@ func (x *ContainerTokenIdentifier) GetAllocationTags() []string {
 	return nil
 }
 
+// Two of Hadoop's patterns declare a default, which its own code never reads.
+type LogAggregationContext struct {
+	state                          protoimpl.MessageState `protogen:"open.v1"`
+	IncludePattern                 *string                `protobuf:"bytes,1,opt,name=include_pattern,json=includePattern" json:"include_pattern,omitempty"`
+	ExcludePattern                 *string                `protobuf:"bytes,2,opt,name=exclude_pattern,json=excludePattern" json:"exclude_pattern,omitempty"`
+	RolledLogsIncludePattern       *string                `protobuf:"bytes,3,opt,name=rolled_logs_include_pattern,json=rolledLogsIncludePattern" json:"rolled_logs_include_pattern,omitempty"`
+	RolledLogsExcludePattern       *string                `protobuf:"bytes,4,opt,name=rolled_logs_exclude_pattern,json=rolledLogsExcludePattern" json:"rolled_logs_exclude_pattern,omitempty"`
+	LogAggregationPolicyClassName  *string                `protobuf:"bytes,5,opt,name=log_aggregation_policy_class_name,json=logAggregationPolicyClassName" json:"log_aggregation_policy_class_name,omitempty"`
+	LogAggregationPolicyParameters *string                `protobuf:"bytes,6,opt,name=log_aggregation_policy_parameters,json=logAggregationPolicyParameters" json:"log_aggregation_policy_parameters,omitempty"`
+	unknownFields                  protoimpl.UnknownFields
+	sizeCache                      protoimpl.SizeCache
+}
+
+func (x *LogAggregationContext) Reset() {
+	*x = LogAggregationContext{}
+	mi := &file_internal_pb_containers_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LogAggregationContext) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LogAggregationContext) ProtoMessage() {}
+
+func (x *LogAggregationContext) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_pb_containers_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LogAggregationContext.ProtoReflect.Descriptor instead.
+func (*LogAggregationContext) Descriptor() ([]byte, []int) {
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *LogAggregationContext) GetIncludePattern() string {
+	if x != nil && x.IncludePattern != nil {
+		return *x.IncludePattern
+	}
+	return ""
+}
+
+func (x *LogAggregationContext) GetExcludePattern() string {
+	if x != nil && x.ExcludePattern != nil {
+		return *x.ExcludePattern
+	}
+	return ""
+}
+
+func (x *LogAggregationContext) GetRolledLogsIncludePattern() string {
+	if x != nil && x.RolledLogsIncludePattern != nil {
+		return *x.RolledLogsIncludePattern
+	}
+	return ""
+}
+
+func (x *LogAggregationContext) GetRolledLogsExcludePattern() string {
+	if x != nil && x.RolledLogsExcludePattern != nil {
+		return *x.RolledLogsExcludePattern
+	}
+	return ""
+}
+
+func (x *LogAggregationContext) GetLogAggregationPolicyClassName() string {
+	if x != nil && x.LogAggregationPolicyClassName != nil {
+		return *x.LogAggregationPolicyClassName
+	}
+	return ""
+}
+
+func (x *LogAggregationContext) GetLogAggregationPolicyParameters() string {
+	if x != nil && x.LogAggregationPolicyParameters != nil {
+		return *x.LogAggregationPolicyParameters
+	}
+	return ""
+}
+
 type URL struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Scheme        *string                `protobuf:"bytes,1,opt,name=scheme" json:"scheme,omitempty"`
@@ -550,7 +699,7 @@ type URL struct {
 
 func (x *URL) Reset() {
 	*x = URL{}
-	mi := &file_internal_pb_containers_proto_msgTypes[3]
+	mi := &file_internal_pb_containers_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -562,7 +711,7 @@ func (x *URL) String() string {
 func (*URL) ProtoMessage() {}
 
 func (x *URL) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[3]
+	mi := &file_internal_pb_containers_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -575,7 +724,7 @@ func (x *URL) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use URL.ProtoReflect.Descriptor instead.
 func (*URL) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{3}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *URL) GetScheme() string {
@@ -620,7 +769,7 @@ type LocalResource struct {
 
 func (x *LocalResource) Reset() {
 	*x = LocalResource{}
-	mi := &file_internal_pb_containers_proto_msgTypes[4]
+	mi := &file_internal_pb_containers_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -632,7 +781,7 @@ func (x *LocalResource) String() string {
 func (*LocalResource) ProtoMessage() {}
 
 func (x *LocalResource) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[4]
+	mi := &file_internal_pb_containers_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -645,7 +794,7 @@ func (x *LocalResource) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LocalResource.ProtoReflect.Descriptor instead.
 func (*LocalResource) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{4}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *LocalResource) GetResource() *URL {
@@ -700,7 +849,7 @@ type StringLocalResourceMap struct {
 
 func (x *StringLocalResourceMap) Reset() {
 	*x = StringLocalResourceMap{}
-	mi := &file_internal_pb_containers_proto_msgTypes[5]
+	mi := &file_internal_pb_containers_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -712,7 +861,7 @@ func (x *StringLocalResourceMap) String() string {
 func (*StringLocalResourceMap) ProtoMessage() {}
 
 func (x *StringLocalResourceMap) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[5]
+	mi := &file_internal_pb_containers_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -725,7 +874,7 @@ func (x *StringLocalResourceMap) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StringLocalResourceMap.ProtoReflect.Descriptor instead.
 func (*StringLocalResourceMap) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{5}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *StringLocalResourceMap) GetKey() string {
@@ -752,7 +901,7 @@ type StringStringMap struct {
 
 func (x *StringStringMap) Reset() {
 	*x = StringStringMap{}
-	mi := &file_internal_pb_containers_proto_msgTypes[6]
+	mi := &file_internal_pb_containers_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -764,7 +913,7 @@ func (x *StringStringMap) String() string {
 func (*StringStringMap) ProtoMessage() {}
 
 func (x *StringStringMap) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[6]
+	mi := &file_internal_pb_containers_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -777,7 +926,7 @@ func (x *StringStringMap) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StringStringMap.ProtoReflect.Descriptor instead.
 func (*StringStringMap) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{6}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *StringStringMap) GetKey() string {
@@ -797,13 +946,14 @@ func (x *StringStringMap) GetValue() string {
 type StringBytesMap struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Key           *string                `protobuf:"bytes,1,opt,name=key" json:"key,omitempty"`
+	Value         []byte                 `protobuf:"bytes,2,opt,name=value" json:"value,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *StringBytesMap) Reset() {
 	*x = StringBytesMap{}
-	mi := &file_internal_pb_containers_proto_msgTypes[7]
+	mi := &file_internal_pb_containers_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -815,7 +965,7 @@ func (x *StringBytesMap) String() string {
 func (*StringBytesMap) ProtoMessage() {}
 
 func (x *StringBytesMap) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[7]
+	mi := &file_internal_pb_containers_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -828,7 +978,7 @@ func (x *StringBytesMap) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StringBytesMap.ProtoReflect.Descriptor instead.
 func (*StringBytesMap) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{7}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *StringBytesMap) GetKey() string {
@@ -838,20 +988,80 @@ func (x *StringBytesMap) GetKey() string {
 	return ""
 }
 
+func (x *StringBytesMap) GetValue() []byte {
+	if x != nil {
+		return x.Value
+	}
+	return nil
+}
+
+type ApplicationACLMap struct {
+	state         protoimpl.MessageState                   `protogen:"open.v1"`
+	AccessType    *ApplicationACLMap_ApplicationAccessType `protobuf:"varint,1,opt,name=access_type,json=accessType,enum=bobbin.hadoop.ApplicationACLMap_ApplicationAccessType" json:"access_type,omitempty"`
+	Acl           *string                                  `protobuf:"bytes,2,opt,name=acl" json:"acl,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ApplicationACLMap) Reset() {
+	*x = ApplicationACLMap{}
+	mi := &file_internal_pb_containers_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ApplicationACLMap) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ApplicationACLMap) ProtoMessage() {}
+
+func (x *ApplicationACLMap) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_pb_containers_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ApplicationACLMap.ProtoReflect.Descriptor instead.
+func (*ApplicationACLMap) Descriptor() ([]byte, []int) {
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *ApplicationACLMap) GetAccessType() ApplicationACLMap_ApplicationAccessType {
+	if x != nil && x.AccessType != nil {
+		return *x.AccessType
+	}
+	return ApplicationACLMap_APPACCESS_VIEW_APP
+}
+
+func (x *ApplicationACLMap) GetAcl() string {
+	if x != nil && x.Acl != nil {
+		return *x.Acl
+	}
+	return ""
+}
+
 type ContainerLaunchContext struct {
-	state          protoimpl.MessageState    `protogen:"open.v1"`
-	LocalResources []*StringLocalResourceMap `protobuf:"bytes,1,rep,name=local_resources,json=localResources" json:"local_resources,omitempty"`
-	Tokens         []byte                    `protobuf:"bytes,2,opt,name=tokens" json:"tokens,omitempty"`
-	ServiceData    []*StringBytesMap         `protobuf:"bytes,3,rep,name=service_data,json=serviceData" json:"service_data,omitempty"`
-	Environment    []*StringStringMap        `protobuf:"bytes,4,rep,name=environment" json:"environment,omitempty"`
-	Command        []string                  `protobuf:"bytes,5,rep,name=command" json:"command,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	state           protoimpl.MessageState    `protogen:"open.v1"`
+	LocalResources  []*StringLocalResourceMap `protobuf:"bytes,1,rep,name=local_resources,json=localResources" json:"local_resources,omitempty"`
+	Tokens          []byte                    `protobuf:"bytes,2,opt,name=tokens" json:"tokens,omitempty"`
+	ServiceData     []*StringBytesMap         `protobuf:"bytes,3,rep,name=service_data,json=serviceData" json:"service_data,omitempty"`
+	Environment     []*StringStringMap        `protobuf:"bytes,4,rep,name=environment" json:"environment,omitempty"`
+	Command         []string                  `protobuf:"bytes,5,rep,name=command" json:"command,omitempty"`
+	ApplicationAcls []*ApplicationACLMap      `protobuf:"bytes,6,rep,name=application_acls,json=applicationAcls" json:"application_acls,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *ContainerLaunchContext) Reset() {
 	*x = ContainerLaunchContext{}
-	mi := &file_internal_pb_containers_proto_msgTypes[8]
+	mi := &file_internal_pb_containers_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -863,7 +1073,7 @@ func (x *ContainerLaunchContext) String() string {
 func (*ContainerLaunchContext) ProtoMessage() {}
 
 func (x *ContainerLaunchContext) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[8]
+	mi := &file_internal_pb_containers_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -876,7 +1086,7 @@ func (x *ContainerLaunchContext) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ContainerLaunchContext.ProtoReflect.Descriptor instead.
 func (*ContainerLaunchContext) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{8}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ContainerLaunchContext) GetLocalResources() []*StringLocalResourceMap {
@@ -914,6 +1124,13 @@ func (x *ContainerLaunchContext) GetCommand() []string {
 	return nil
 }
 
+func (x *ContainerLaunchContext) GetApplicationAcls() []*ApplicationACLMap {
+	if x != nil {
+		return x.ApplicationAcls
+	}
+	return nil
+}
+
 // Clients instantiate the class, so it must be one that they have.
 type SerializedException struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -926,7 +1143,7 @@ type SerializedException struct {
 
 func (x *SerializedException) Reset() {
 	*x = SerializedException{}
-	mi := &file_internal_pb_containers_proto_msgTypes[9]
+	mi := &file_internal_pb_containers_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -938,7 +1155,7 @@ func (x *SerializedException) String() string {
 func (*SerializedException) ProtoMessage() {}
 
 func (x *SerializedException) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[9]
+	mi := &file_internal_pb_containers_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -951,7 +1168,7 @@ func (x *SerializedException) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SerializedException.ProtoReflect.Descriptor instead.
 func (*SerializedException) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{9}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *SerializedException) GetMessage() string {
@@ -985,7 +1202,7 @@ type ContainerExceptionMap struct {
 
 func (x *ContainerExceptionMap) Reset() {
 	*x = ContainerExceptionMap{}
-	mi := &file_internal_pb_containers_proto_msgTypes[10]
+	mi := &file_internal_pb_containers_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -997,7 +1214,7 @@ func (x *ContainerExceptionMap) String() string {
 func (*ContainerExceptionMap) ProtoMessage() {}
 
 func (x *ContainerExceptionMap) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[10]
+	mi := &file_internal_pb_containers_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1010,7 +1227,7 @@ func (x *ContainerExceptionMap) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ContainerExceptionMap.ProtoReflect.Descriptor instead.
 func (*ContainerExceptionMap) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{10}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ContainerExceptionMap) GetContainerId() *ContainerID {
@@ -1037,7 +1254,7 @@ type StartContainerRequest struct {
 
 func (x *StartContainerRequest) Reset() {
 	*x = StartContainerRequest{}
-	mi := &file_internal_pb_containers_proto_msgTypes[11]
+	mi := &file_internal_pb_containers_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1049,7 +1266,7 @@ func (x *StartContainerRequest) String() string {
 func (*StartContainerRequest) ProtoMessage() {}
 
 func (x *StartContainerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[11]
+	mi := &file_internal_pb_containers_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1062,7 +1279,7 @@ func (x *StartContainerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartContainerRequest.ProtoReflect.Descriptor instead.
 func (*StartContainerRequest) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{11}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *StartContainerRequest) GetContainerLaunchContext() *ContainerLaunchContext {
@@ -1088,7 +1305,7 @@ type StartContainersRequest struct {
 
 func (x *StartContainersRequest) Reset() {
 	*x = StartContainersRequest{}
-	mi := &file_internal_pb_containers_proto_msgTypes[12]
+	mi := &file_internal_pb_containers_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1100,7 +1317,7 @@ func (x *StartContainersRequest) String() string {
 func (*StartContainersRequest) ProtoMessage() {}
 
 func (x *StartContainersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[12]
+	mi := &file_internal_pb_containers_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1113,7 +1330,7 @@ func (x *StartContainersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartContainersRequest.ProtoReflect.Descriptor instead.
 func (*StartContainersRequest) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{12}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *StartContainersRequest) GetStartContainerRequest() []*StartContainerRequest {
@@ -1125,6 +1342,7 @@ func (x *StartContainersRequest) GetStartContainerRequest() []*StartContainerReq
 
 type StartContainersResponse struct {
 	state             protoimpl.MessageState   `protogen:"open.v1"`
+	ServicesMetaData  []*StringBytesMap        `protobuf:"bytes,1,rep,name=services_meta_data,json=servicesMetaData" json:"services_meta_data,omitempty"`
 	SucceededRequests []*ContainerID           `protobuf:"bytes,2,rep,name=succeeded_requests,json=succeededRequests" json:"succeeded_requests,omitempty"`
 	FailedRequests    []*ContainerExceptionMap `protobuf:"bytes,3,rep,name=failed_requests,json=failedRequests" json:"failed_requests,omitempty"`
 	unknownFields     protoimpl.UnknownFields
@@ -1133,7 +1351,7 @@ type StartContainersResponse struct {
 
 func (x *StartContainersResponse) Reset() {
 	*x = StartContainersResponse{}
-	mi := &file_internal_pb_containers_proto_msgTypes[13]
+	mi := &file_internal_pb_containers_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1145,7 +1363,7 @@ func (x *StartContainersResponse) String() string {
 func (*StartContainersResponse) ProtoMessage() {}
 
 func (x *StartContainersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[13]
+	mi := &file_internal_pb_containers_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1158,7 +1376,14 @@ func (x *StartContainersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartContainersResponse.ProtoReflect.Descriptor instead.
 func (*StartContainersResponse) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{13}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *StartContainersResponse) GetServicesMetaData() []*StringBytesMap {
+	if x != nil {
+		return x.ServicesMetaData
+	}
+	return nil
 }
 
 func (x *StartContainersResponse) GetSucceededRequests() []*ContainerID {
@@ -1184,7 +1409,7 @@ type StopContainersRequest struct {
 
 func (x *StopContainersRequest) Reset() {
 	*x = StopContainersRequest{}
-	mi := &file_internal_pb_containers_proto_msgTypes[14]
+	mi := &file_internal_pb_containers_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1196,7 +1421,7 @@ func (x *StopContainersRequest) String() string {
 func (*StopContainersRequest) ProtoMessage() {}
 
 func (x *StopContainersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[14]
+	mi := &file_internal_pb_containers_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1209,7 +1434,7 @@ func (x *StopContainersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopContainersRequest.ProtoReflect.Descriptor instead.
 func (*StopContainersRequest) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{14}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *StopContainersRequest) GetContainerId() []*ContainerID {
@@ -1229,7 +1454,7 @@ type StopContainersResponse struct {
 
 func (x *StopContainersResponse) Reset() {
 	*x = StopContainersResponse{}
-	mi := &file_internal_pb_containers_proto_msgTypes[15]
+	mi := &file_internal_pb_containers_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1241,7 +1466,7 @@ func (x *StopContainersResponse) String() string {
 func (*StopContainersResponse) ProtoMessage() {}
 
 func (x *StopContainersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[15]
+	mi := &file_internal_pb_containers_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1254,7 +1479,7 @@ func (x *StopContainersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopContainersResponse.ProtoReflect.Descriptor instead.
 func (*StopContainersResponse) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{15}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *StopContainersResponse) GetSucceededRequests() []*ContainerID {
@@ -1280,7 +1505,7 @@ type GetContainerStatusesRequest struct {
 
 func (x *GetContainerStatusesRequest) Reset() {
 	*x = GetContainerStatusesRequest{}
-	mi := &file_internal_pb_containers_proto_msgTypes[16]
+	mi := &file_internal_pb_containers_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1292,7 +1517,7 @@ func (x *GetContainerStatusesRequest) String() string {
 func (*GetContainerStatusesRequest) ProtoMessage() {}
 
 func (x *GetContainerStatusesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[16]
+	mi := &file_internal_pb_containers_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1305,7 +1530,7 @@ func (x *GetContainerStatusesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetContainerStatusesRequest.ProtoReflect.Descriptor instead.
 func (*GetContainerStatusesRequest) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{16}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *GetContainerStatusesRequest) GetContainerId() []*ContainerID {
@@ -1325,7 +1550,7 @@ type GetContainerStatusesResponse struct {
 
 func (x *GetContainerStatusesResponse) Reset() {
 	*x = GetContainerStatusesResponse{}
-	mi := &file_internal_pb_containers_proto_msgTypes[17]
+	mi := &file_internal_pb_containers_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1337,7 +1562,7 @@ func (x *GetContainerStatusesResponse) String() string {
 func (*GetContainerStatusesResponse) ProtoMessage() {}
 
 func (x *GetContainerStatusesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[17]
+	mi := &file_internal_pb_containers_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1350,7 +1575,7 @@ func (x *GetContainerStatusesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetContainerStatusesResponse.ProtoReflect.Descriptor instead.
 func (*GetContainerStatusesResponse) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{17}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *GetContainerStatusesResponse) GetStatus() []*ContainerStatus {
@@ -1377,7 +1602,7 @@ type SignalContainerRequest struct {
 
 func (x *SignalContainerRequest) Reset() {
 	*x = SignalContainerRequest{}
-	mi := &file_internal_pb_containers_proto_msgTypes[18]
+	mi := &file_internal_pb_containers_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1389,7 +1614,7 @@ func (x *SignalContainerRequest) String() string {
 func (*SignalContainerRequest) ProtoMessage() {}
 
 func (x *SignalContainerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[18]
+	mi := &file_internal_pb_containers_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1402,7 +1627,7 @@ func (x *SignalContainerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SignalContainerRequest.ProtoReflect.Descriptor instead.
 func (*SignalContainerRequest) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{18}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *SignalContainerRequest) GetContainerId() *ContainerID {
@@ -1427,7 +1652,7 @@ type SignalContainerResponse struct {
 
 func (x *SignalContainerResponse) Reset() {
 	*x = SignalContainerResponse{}
-	mi := &file_internal_pb_containers_proto_msgTypes[19]
+	mi := &file_internal_pb_containers_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1439,7 +1664,7 @@ func (x *SignalContainerResponse) String() string {
 func (*SignalContainerResponse) ProtoMessage() {}
 
 func (x *SignalContainerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[19]
+	mi := &file_internal_pb_containers_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1452,7 +1677,7 @@ func (x *SignalContainerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SignalContainerResponse.ProtoReflect.Descriptor instead.
 func (*SignalContainerResponse) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{19}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{21}
 }
 
 var File_internal_pb_containers_proto protoreflect.FileDescriptor
@@ -1468,7 +1693,7 @@ const file_internal_pb_containers_proto_rawDesc = "" +
 	"\x11NMTokenIdentifier\x12I\n" +
 	"\x0eapp_attempt_id\x18\x01 \x01(\v2#.bobbin.hadoop.ApplicationAttemptIDR\fappAttemptId\x12.\n" +
 	"\anode_id\x18\x02 \x01(\v2\x15.bobbin.hadoop.NodeIDR\x06nodeId\x12\x19\n" +
-	"\x06key_id\x18\x04 \x01(\x05:\x02-1R\x05keyId\"\xac\x06\n" +
+	"\x06key_id\x18\x04 \x01(\x05:\x02-1R\x05keyId\"\x8a\a\n" +
 	"\x18ContainerTokenIdentifier\x12=\n" +
 	"\fcontainer_id\x18\x01 \x01(\v2\x1a.bobbin.hadoop.ContainerIDR\vcontainerId\x12 \n" +
 	"\fnm_host_addr\x18\x02 \x01(\tR\n" +
@@ -1479,7 +1704,9 @@ const file_internal_pb_containers_proto_rawDesc = "" +
 	"\rmaster_key_id\x18\x06 \x01(\x05:\x02-1R\vmasterKeyId\x12#\n" +
 	"\rrm_identifier\x18\a \x01(\x03R\frmIdentifier\x123\n" +
 	"\bpriority\x18\b \x01(\v2\x17.bobbin.hadoop.PriorityR\bpriority\x12#\n" +
-	"\rcreation_time\x18\t \x01(\x03R\fcreationTime\x122\n" +
+	"\rcreation_time\x18\t \x01(\x03R\fcreationTime\x12\\\n" +
+	"\x17log_aggregation_context\x18\n" +
+	" \x01(\v2$.bobbin.hadoop.LogAggregationContextR\x15logAggregationContext\x122\n" +
 	"\x15node_label_expression\x18\v \x01(\tR\x13nodeLabelExpression\x12\\\n" +
 	"\x0econtainer_type\x18\f \x01(\x0e25.bobbin.hadoop.ContainerTokenIdentifier.ContainerTypeR\rcontainerType\x12C\n" +
 	"\x0eexecution_type\x18\r \x01(\x0e2\x1c.bobbin.hadoop.ExecutionTypeR\rexecutionType\x12\x18\n" +
@@ -1488,7 +1715,14 @@ const file_internal_pb_containers_proto_rawDesc = "" +
 	"\x0fallocation_tags\x18\x10 \x03(\tR\x0eallocationTags\"1\n" +
 	"\rContainerType\x12\b\n" +
 	"\x04TASK\x10\x02\x12\x16\n" +
-	"\x12APPLICATION_MASTER\x10\x01\"Y\n" +
+	"\x12APPLICATION_MASTER\x10\x01\"\xfc\x02\n" +
+	"\x15LogAggregationContext\x12'\n" +
+	"\x0finclude_pattern\x18\x01 \x01(\tR\x0eincludePattern\x12'\n" +
+	"\x0fexclude_pattern\x18\x02 \x01(\tR\x0eexcludePattern\x12=\n" +
+	"\x1brolled_logs_include_pattern\x18\x03 \x01(\tR\x18rolledLogsIncludePattern\x12=\n" +
+	"\x1brolled_logs_exclude_pattern\x18\x04 \x01(\tR\x18rolledLogsExcludePattern\x12H\n" +
+	"!log_aggregation_policy_class_name\x18\x05 \x01(\tR\x1dlogAggregationPolicyClassName\x12I\n" +
+	"!log_aggregation_policy_parameters\x18\x06 \x01(\tR\x1elogAggregationPolicyParameters\"Y\n" +
 	"\x03URL\x12\x16\n" +
 	"\x06scheme\x18\x01 \x01(\tR\x06scheme\x12\x12\n" +
 	"\x04host\x18\x02 \x01(\tR\x04host\x12\x12\n" +
@@ -1517,15 +1751,24 @@ const file_internal_pb_containers_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x1c.bobbin.hadoop.LocalResourceR\x05value\"9\n" +
 	"\x0fStringStringMap\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value\"\"\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value\"8\n" +
 	"\x0eStringBytesMap\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\"\x9e\x02\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value\"\xc9\x01\n" +
+	"\x11ApplicationACLMap\x12W\n" +
+	"\vaccess_type\x18\x01 \x01(\x0e26.bobbin.hadoop.ApplicationACLMap.ApplicationAccessTypeR\n" +
+	"accessType\x12\x10\n" +
+	"\x03acl\x18\x02 \x01(\tR\x03acl\"I\n" +
+	"\x15ApplicationAccessType\x12\x16\n" +
+	"\x12APPACCESS_VIEW_APP\x10\x01\x12\x18\n" +
+	"\x14APPACCESS_MODIFY_APP\x10\x02\"\xeb\x02\n" +
 	"\x16ContainerLaunchContext\x12N\n" +
 	"\x0flocal_resources\x18\x01 \x03(\v2%.bobbin.hadoop.StringLocalResourceMapR\x0elocalResources\x12\x16\n" +
 	"\x06tokens\x18\x02 \x01(\fR\x06tokens\x12@\n" +
 	"\fservice_data\x18\x03 \x03(\v2\x1d.bobbin.hadoop.StringBytesMapR\vserviceData\x12@\n" +
 	"\venvironment\x18\x04 \x03(\v2\x1e.bobbin.hadoop.StringStringMapR\venvironment\x12\x18\n" +
-	"\acommand\x18\x05 \x03(\tR\acommand\"d\n" +
+	"\acommand\x18\x05 \x03(\tR\acommand\x12K\n" +
+	"\x10application_acls\x18\x06 \x03(\v2 .bobbin.hadoop.ApplicationACLMapR\x0fapplicationAcls\"d\n" +
 	"\x13SerializedException\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x12\x14\n" +
 	"\x05trace\x18\x02 \x01(\tR\x05trace\x12\x1d\n" +
@@ -1538,8 +1781,9 @@ const file_internal_pb_containers_proto_rawDesc = "" +
 	"\x18container_launch_context\x18\x01 \x01(\v2%.bobbin.hadoop.ContainerLaunchContextR\x16containerLaunchContext\x12=\n" +
 	"\x0fcontainer_token\x18\x02 \x01(\v2\x14.bobbin.hadoop.TokenR\x0econtainerToken\"v\n" +
 	"\x16StartContainersRequest\x12\\\n" +
-	"\x17start_container_request\x18\x01 \x03(\v2$.bobbin.hadoop.StartContainerRequestR\x15startContainerRequest\"\xb3\x01\n" +
-	"\x17StartContainersResponse\x12I\n" +
+	"\x17start_container_request\x18\x01 \x03(\v2$.bobbin.hadoop.StartContainerRequestR\x15startContainerRequest\"\x80\x02\n" +
+	"\x17StartContainersResponse\x12K\n" +
+	"\x12services_meta_data\x18\x01 \x03(\v2\x1d.bobbin.hadoop.StringBytesMapR\x10servicesMetaData\x12I\n" +
 	"\x12succeeded_requests\x18\x02 \x03(\v2\x1a.bobbin.hadoop.ContainerIDR\x11succeededRequests\x12M\n" +
 	"\x0ffailed_requests\x18\x03 \x03(\v2$.bobbin.hadoop.ContainerExceptionMapR\x0efailedRequests\"V\n" +
 	"\x15StopContainersRequest\x12=\n" +
@@ -1573,76 +1817,83 @@ func file_internal_pb_containers_proto_rawDescGZIP() []byte {
 	return file_internal_pb_containers_proto_rawDescData
 }
 
-var file_internal_pb_containers_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_internal_pb_containers_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_internal_pb_containers_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
+var file_internal_pb_containers_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_internal_pb_containers_proto_goTypes = []any{
 	(ContainerTokenIdentifier_ContainerType)(0),        // 0: bobbin.hadoop.ContainerTokenIdentifier.ContainerType
 	(LocalResource_LocalResourceType)(0),               // 1: bobbin.hadoop.LocalResource.LocalResourceType
 	(LocalResource_LocalResourceVisibility)(0),         // 2: bobbin.hadoop.LocalResource.LocalResourceVisibility
-	(SignalContainerRequest_SignalContainerCommand)(0), // 3: bobbin.hadoop.SignalContainerRequest.SignalContainerCommand
-	(*Token)(nil),                        // 4: bobbin.hadoop.Token
-	(*NMTokenIdentifier)(nil),            // 5: bobbin.hadoop.NMTokenIdentifier
-	(*ContainerTokenIdentifier)(nil),     // 6: bobbin.hadoop.ContainerTokenIdentifier
-	(*URL)(nil),                          // 7: bobbin.hadoop.URL
-	(*LocalResource)(nil),                // 8: bobbin.hadoop.LocalResource
-	(*StringLocalResourceMap)(nil),       // 9: bobbin.hadoop.StringLocalResourceMap
-	(*StringStringMap)(nil),              // 10: bobbin.hadoop.StringStringMap
-	(*StringBytesMap)(nil),               // 11: bobbin.hadoop.StringBytesMap
-	(*ContainerLaunchContext)(nil),       // 12: bobbin.hadoop.ContainerLaunchContext
-	(*SerializedException)(nil),          // 13: bobbin.hadoop.SerializedException
-	(*ContainerExceptionMap)(nil),        // 14: bobbin.hadoop.ContainerExceptionMap
-	(*StartContainerRequest)(nil),        // 15: bobbin.hadoop.StartContainerRequest
-	(*StartContainersRequest)(nil),       // 16: bobbin.hadoop.StartContainersRequest
-	(*StartContainersResponse)(nil),      // 17: bobbin.hadoop.StartContainersResponse
-	(*StopContainersRequest)(nil),        // 18: bobbin.hadoop.StopContainersRequest
-	(*StopContainersResponse)(nil),       // 19: bobbin.hadoop.StopContainersResponse
-	(*GetContainerStatusesRequest)(nil),  // 20: bobbin.hadoop.GetContainerStatusesRequest
-	(*GetContainerStatusesResponse)(nil), // 21: bobbin.hadoop.GetContainerStatusesResponse
-	(*SignalContainerRequest)(nil),       // 22: bobbin.hadoop.SignalContainerRequest
-	(*SignalContainerResponse)(nil),      // 23: bobbin.hadoop.SignalContainerResponse
-	(*ApplicationAttemptID)(nil),         // 24: bobbin.hadoop.ApplicationAttemptID
-	(*NodeID)(nil),                       // 25: bobbin.hadoop.NodeID
-	(*ContainerID)(nil),                  // 26: bobbin.hadoop.ContainerID
-	(*Resource)(nil),                     // 27: bobbin.hadoop.Resource
-	(*Priority)(nil),                     // 28: bobbin.hadoop.Priority
-	(ExecutionType)(0),                   // 29: bobbin.hadoop.ExecutionType
-	(*ContainerStatus)(nil),              // 30: bobbin.hadoop.ContainerStatus
+	(ApplicationACLMap_ApplicationAccessType)(0),       // 3: bobbin.hadoop.ApplicationACLMap.ApplicationAccessType
+	(SignalContainerRequest_SignalContainerCommand)(0), // 4: bobbin.hadoop.SignalContainerRequest.SignalContainerCommand
+	(*Token)(nil),                        // 5: bobbin.hadoop.Token
+	(*NMTokenIdentifier)(nil),            // 6: bobbin.hadoop.NMTokenIdentifier
+	(*ContainerTokenIdentifier)(nil),     // 7: bobbin.hadoop.ContainerTokenIdentifier
+	(*LogAggregationContext)(nil),        // 8: bobbin.hadoop.LogAggregationContext
+	(*URL)(nil),                          // 9: bobbin.hadoop.URL
+	(*LocalResource)(nil),                // 10: bobbin.hadoop.LocalResource
+	(*StringLocalResourceMap)(nil),       // 11: bobbin.hadoop.StringLocalResourceMap
+	(*StringStringMap)(nil),              // 12: bobbin.hadoop.StringStringMap
+	(*StringBytesMap)(nil),               // 13: bobbin.hadoop.StringBytesMap
+	(*ApplicationACLMap)(nil),            // 14: bobbin.hadoop.ApplicationACLMap
+	(*ContainerLaunchContext)(nil),       // 15: bobbin.hadoop.ContainerLaunchContext
+	(*SerializedException)(nil),          // 16: bobbin.hadoop.SerializedException
+	(*ContainerExceptionMap)(nil),        // 17: bobbin.hadoop.ContainerExceptionMap
+	(*StartContainerRequest)(nil),        // 18: bobbin.hadoop.StartContainerRequest
+	(*StartContainersRequest)(nil),       // 19: bobbin.hadoop.StartContainersRequest
+	(*StartContainersResponse)(nil),      // 20: bobbin.hadoop.StartContainersResponse
+	(*StopContainersRequest)(nil),        // 21: bobbin.hadoop.StopContainersRequest
+	(*StopContainersResponse)(nil),       // 22: bobbin.hadoop.StopContainersResponse
+	(*GetContainerStatusesRequest)(nil),  // 23: bobbin.hadoop.GetContainerStatusesRequest
+	(*GetContainerStatusesResponse)(nil), // 24: bobbin.hadoop.GetContainerStatusesResponse
+	(*SignalContainerRequest)(nil),       // 25: bobbin.hadoop.SignalContainerRequest
+	(*SignalContainerResponse)(nil),      // 26: bobbin.hadoop.SignalContainerResponse
+	(*ApplicationAttemptID)(nil),         // 27: bobbin.hadoop.ApplicationAttemptID
+	(*NodeID)(nil),                       // 28: bobbin.hadoop.NodeID
+	(*ContainerID)(nil),                  // 29: bobbin.hadoop.ContainerID
+	(*Resource)(nil),                     // 30: bobbin.hadoop.Resource
+	(*Priority)(nil),                     // 31: bobbin.hadoop.Priority
+	(ExecutionType)(0),                   // 32: bobbin.hadoop.ExecutionType
+	(*ContainerStatus)(nil),              // 33: bobbin.hadoop.ContainerStatus
 }
 var file_internal_pb_containers_proto_depIdxs = []int32{
-	24, // 0: bobbin.hadoop.NMTokenIdentifier.app_attempt_id:type_name -> bobbin.hadoop.ApplicationAttemptID
-	25, // 1: bobbin.hadoop.NMTokenIdentifier.node_id:type_name -> bobbin.hadoop.NodeID
-	26, // 2: bobbin.hadoop.ContainerTokenIdentifier.container_id:type_name -> bobbin.hadoop.ContainerID
-	27, // 3: bobbin.hadoop.ContainerTokenIdentifier.resource:type_name -> bobbin.hadoop.Resource
-	28, // 4: bobbin.hadoop.ContainerTokenIdentifier.priority:type_name -> bobbin.hadoop.Priority
-	0,  // 5: bobbin.hadoop.ContainerTokenIdentifier.container_type:type_name -> bobbin.hadoop.ContainerTokenIdentifier.ContainerType
-	29, // 6: bobbin.hadoop.ContainerTokenIdentifier.execution_type:type_name -> bobbin.hadoop.ExecutionType
-	7,  // 7: bobbin.hadoop.LocalResource.resource:type_name -> bobbin.hadoop.URL
-	1,  // 8: bobbin.hadoop.LocalResource.type:type_name -> bobbin.hadoop.LocalResource.LocalResourceType
-	2,  // 9: bobbin.hadoop.LocalResource.visibility:type_name -> bobbin.hadoop.LocalResource.LocalResourceVisibility
-	8,  // 10: bobbin.hadoop.StringLocalResourceMap.value:type_name -> bobbin.hadoop.LocalResource
-	9,  // 11: bobbin.hadoop.ContainerLaunchContext.local_resources:type_name -> bobbin.hadoop.StringLocalResourceMap
-	11, // 12: bobbin.hadoop.ContainerLaunchContext.service_data:type_name -> bobbin.hadoop.StringBytesMap
-	10, // 13: bobbin.hadoop.ContainerLaunchContext.environment:type_name -> bobbin.hadoop.StringStringMap
-	26, // 14: bobbin.hadoop.ContainerExceptionMap.container_id:type_name -> bobbin.hadoop.ContainerID
-	13, // 15: bobbin.hadoop.ContainerExceptionMap.exception:type_name -> bobbin.hadoop.SerializedException
-	12, // 16: bobbin.hadoop.StartContainerRequest.container_launch_context:type_name -> bobbin.hadoop.ContainerLaunchContext
-	4,  // 17: bobbin.hadoop.StartContainerRequest.container_token:type_name -> bobbin.hadoop.Token
-	15, // 18: bobbin.hadoop.StartContainersRequest.start_container_request:type_name -> bobbin.hadoop.StartContainerRequest
-	26, // 19: bobbin.hadoop.StartContainersResponse.succeeded_requests:type_name -> bobbin.hadoop.ContainerID
-	14, // 20: bobbin.hadoop.StartContainersResponse.failed_requests:type_name -> bobbin.hadoop.ContainerExceptionMap
-	26, // 21: bobbin.hadoop.StopContainersRequest.container_id:type_name -> bobbin.hadoop.ContainerID
-	26, // 22: bobbin.hadoop.StopContainersResponse.succeeded_requests:type_name -> bobbin.hadoop.ContainerID
-	14, // 23: bobbin.hadoop.StopContainersResponse.failed_requests:type_name -> bobbin.hadoop.ContainerExceptionMap
-	26, // 24: bobbin.hadoop.GetContainerStatusesRequest.container_id:type_name -> bobbin.hadoop.ContainerID
-	30, // 25: bobbin.hadoop.GetContainerStatusesResponse.status:type_name -> bobbin.hadoop.ContainerStatus
-	14, // 26: bobbin.hadoop.GetContainerStatusesResponse.failed_requests:type_name -> bobbin.hadoop.ContainerExceptionMap
-	26, // 27: bobbin.hadoop.SignalContainerRequest.container_id:type_name -> bobbin.hadoop.ContainerID
-	3,  // 28: bobbin.hadoop.SignalContainerRequest.command:type_name -> bobbin.hadoop.SignalContainerRequest.SignalContainerCommand
-	29, // [29:29] is the sub-list for method output_type
-	29, // [29:29] is the sub-list for method input_type
-	29, // [29:29] is the sub-list for extension type_name
-	29, // [29:29] is the sub-list for extension extendee
-	0,  // [0:29] is the sub-list for field type_name
+	27, // 0: bobbin.hadoop.NMTokenIdentifier.app_attempt_id:type_name -> bobbin.hadoop.ApplicationAttemptID
+	28, // 1: bobbin.hadoop.NMTokenIdentifier.node_id:type_name -> bobbin.hadoop.NodeID
+	29, // 2: bobbin.hadoop.ContainerTokenIdentifier.container_id:type_name -> bobbin.hadoop.ContainerID
+	30, // 3: bobbin.hadoop.ContainerTokenIdentifier.resource:type_name -> bobbin.hadoop.Resource
+	31, // 4: bobbin.hadoop.ContainerTokenIdentifier.priority:type_name -> bobbin.hadoop.Priority
+	8,  // 5: bobbin.hadoop.ContainerTokenIdentifier.log_aggregation_context:type_name -> bobbin.hadoop.LogAggregationContext
+	0,  // 6: bobbin.hadoop.ContainerTokenIdentifier.container_type:type_name -> bobbin.hadoop.ContainerTokenIdentifier.ContainerType
+	32, // 7: bobbin.hadoop.ContainerTokenIdentifier.execution_type:type_name -> bobbin.hadoop.ExecutionType
+	9,  // 8: bobbin.hadoop.LocalResource.resource:type_name -> bobbin.hadoop.URL
+	1,  // 9: bobbin.hadoop.LocalResource.type:type_name -> bobbin.hadoop.LocalResource.LocalResourceType
+	2,  // 10: bobbin.hadoop.LocalResource.visibility:type_name -> bobbin.hadoop.LocalResource.LocalResourceVisibility
+	10, // 11: bobbin.hadoop.StringLocalResourceMap.value:type_name -> bobbin.hadoop.LocalResource
+	3,  // 12: bobbin.hadoop.ApplicationACLMap.access_type:type_name -> bobbin.hadoop.ApplicationACLMap.ApplicationAccessType
+	11, // 13: bobbin.hadoop.ContainerLaunchContext.local_resources:type_name -> bobbin.hadoop.StringLocalResourceMap
+	13, // 14: bobbin.hadoop.ContainerLaunchContext.service_data:type_name -> bobbin.hadoop.StringBytesMap
+	12, // 15: bobbin.hadoop.ContainerLaunchContext.environment:type_name -> bobbin.hadoop.StringStringMap
+	14, // 16: bobbin.hadoop.ContainerLaunchContext.application_acls:type_name -> bobbin.hadoop.ApplicationACLMap
+	29, // 17: bobbin.hadoop.ContainerExceptionMap.container_id:type_name -> bobbin.hadoop.ContainerID
+	16, // 18: bobbin.hadoop.ContainerExceptionMap.exception:type_name -> bobbin.hadoop.SerializedException
+	15, // 19: bobbin.hadoop.StartContainerRequest.container_launch_context:type_name -> bobbin.hadoop.ContainerLaunchContext
+	5,  // 20: bobbin.hadoop.StartContainerRequest.container_token:type_name -> bobbin.hadoop.Token
+	18, // 21: bobbin.hadoop.StartContainersRequest.start_container_request:type_name -> bobbin.hadoop.StartContainerRequest
+	13, // 22: bobbin.hadoop.StartContainersResponse.services_meta_data:type_name -> bobbin.hadoop.StringBytesMap
+	29, // 23: bobbin.hadoop.StartContainersResponse.succeeded_requests:type_name -> bobbin.hadoop.ContainerID
+	17, // 24: bobbin.hadoop.StartContainersResponse.failed_requests:type_name -> bobbin.hadoop.ContainerExceptionMap
+	29, // 25: bobbin.hadoop.StopContainersRequest.container_id:type_name -> bobbin.hadoop.ContainerID
+	29, // 26: bobbin.hadoop.StopContainersResponse.succeeded_requests:type_name -> bobbin.hadoop.ContainerID
+	17, // 27: bobbin.hadoop.StopContainersResponse.failed_requests:type_name -> bobbin.hadoop.ContainerExceptionMap
+	29, // 28: bobbin.hadoop.GetContainerStatusesRequest.container_id:type_name -> bobbin.hadoop.ContainerID
+	33, // 29: bobbin.hadoop.GetContainerStatusesResponse.status:type_name -> bobbin.hadoop.ContainerStatus
+	17, // 30: bobbin.hadoop.GetContainerStatusesResponse.failed_requests:type_name -> bobbin.hadoop.ContainerExceptionMap
+	29, // 31: bobbin.hadoop.SignalContainerRequest.container_id:type_name -> bobbin.hadoop.ContainerID
+	4,  // 32: bobbin.hadoop.SignalContainerRequest.command:type_name -> bobbin.hadoop.SignalContainerRequest.SignalContainerCommand
+	33, // [33:33] is the sub-list for method output_type
+	33, // [33:33] is the sub-list for method input_type
+	33, // [33:33] is the sub-list for extension type_name
+	33, // [33:33] is the sub-list for extension extendee
+	0,  // [0:33] is the sub-list for field type_name
 }
 
 func init() { file_internal_pb_containers_proto_init() }
@@ -1656,8 +1907,8 @@ func file_internal_pb_containers_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_pb_containers_proto_rawDesc), len(file_internal_pb_containers_proto_rawDesc)),
-			NumEnums:      4,
-			NumMessages:   20,
+			NumEnums:      5,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

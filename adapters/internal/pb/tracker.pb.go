@@ -82,6 +82,68 @@ func (NodeAction) EnumDescriptor() ([]byte, []int) {
 	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{0}
 }
 
+type LogAggregationReport_LogAggregationStatus int32
+
+const (
+	LogAggregationReport_LOG_RUNNING              LogAggregationReport_LogAggregationStatus = 3
+	LogAggregationReport_LOG_SUCCEEDED            LogAggregationReport_LogAggregationStatus = 4
+	LogAggregationReport_LOG_FAILED               LogAggregationReport_LogAggregationStatus = 5
+	LogAggregationReport_LOG_RUNNING_WITH_FAILURE LogAggregationReport_LogAggregationStatus = 7
+)
+
+// Enum value maps for LogAggregationReport_LogAggregationStatus.
+var (
+	LogAggregationReport_LogAggregationStatus_name = map[int32]string{
+		3: "LOG_RUNNING",
+		4: "LOG_SUCCEEDED",
+		5: "LOG_FAILED",
+		7: "LOG_RUNNING_WITH_FAILURE",
+	}
+	LogAggregationReport_LogAggregationStatus_value = map[string]int32{
+		"LOG_RUNNING":              3,
+		"LOG_SUCCEEDED":            4,
+		"LOG_FAILED":               5,
+		"LOG_RUNNING_WITH_FAILURE": 7,
+	}
+)
+
+func (x LogAggregationReport_LogAggregationStatus) Enum() *LogAggregationReport_LogAggregationStatus {
+	p := new(LogAggregationReport_LogAggregationStatus)
+	*p = x
+	return p
+}
+
+func (x LogAggregationReport_LogAggregationStatus) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (LogAggregationReport_LogAggregationStatus) Descriptor() protoreflect.EnumDescriptor {
+	return file_internal_pb_tracker_proto_enumTypes[1].Descriptor()
+}
+
+func (LogAggregationReport_LogAggregationStatus) Type() protoreflect.EnumType {
+	return &file_internal_pb_tracker_proto_enumTypes[1]
+}
+
+func (x LogAggregationReport_LogAggregationStatus) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *LogAggregationReport_LogAggregationStatus) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = LogAggregationReport_LogAggregationStatus(num)
+	return nil
+}
+
+// Deprecated: Use LogAggregationReport_LogAggregationStatus.Descriptor instead.
+func (LogAggregationReport_LogAggregationStatus) EnumDescriptor() ([]byte, []int) {
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{7, 0}
+}
+
 type MasterKey struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	KeyId         *int32                 `protobuf:"varint,1,opt,name=key_id,json=keyId" json:"key_id,omitempty"`
@@ -260,6 +322,7 @@ type NodeStatus struct {
 	ResponseId            *int32                 `protobuf:"varint,2,opt,name=response_id,json=responseId" json:"response_id,omitempty"`
 	ContainersStatuses    []*ContainerStatus     `protobuf:"bytes,3,rep,name=containers_statuses,json=containersStatuses" json:"containers_statuses,omitempty"`
 	NodeHealthStatus      *NodeHealthStatus      `protobuf:"bytes,4,opt,name=node_health_status,json=nodeHealthStatus" json:"node_health_status,omitempty"`
+	KeepAliveApplications []*ApplicationID       `protobuf:"bytes,5,rep,name=keep_alive_applications,json=keepAliveApplications" json:"keep_alive_applications,omitempty"`
 	ContainersUtilization *ResourceUtilization   `protobuf:"bytes,6,opt,name=containers_utilization,json=containersUtilization" json:"containers_utilization,omitempty"`
 	NodeUtilization       *ResourceUtilization   `protobuf:"bytes,7,opt,name=node_utilization,json=nodeUtilization" json:"node_utilization,omitempty"`
 	unknownFields         protoimpl.UnknownFields
@@ -320,6 +383,13 @@ func (x *NodeStatus) GetContainersStatuses() []*ContainerStatus {
 func (x *NodeStatus) GetNodeHealthStatus() *NodeHealthStatus {
 	if x != nil {
 		return x.NodeHealthStatus
+	}
+	return nil
+}
+
+func (x *NodeStatus) GetKeepAliveApplications() []*ApplicationID {
+	if x != nil {
+		return x.KeepAliveApplications
 	}
 	return nil
 }
@@ -655,19 +725,80 @@ func (x *RegisterNodeManagerResponse) GetResource() *Resource {
 	return nil
 }
 
+type LogAggregationReport struct {
+	state                protoimpl.MessageState                     `protogen:"open.v1"`
+	ApplicationId        *ApplicationID                             `protobuf:"bytes,1,opt,name=application_id,json=applicationId" json:"application_id,omitempty"`
+	LogAggregationStatus *LogAggregationReport_LogAggregationStatus `protobuf:"varint,2,opt,name=log_aggregation_status,json=logAggregationStatus,enum=bobbin.hadoop.LogAggregationReport_LogAggregationStatus" json:"log_aggregation_status,omitempty"`
+	Diagnostics          *string                                    `protobuf:"bytes,3,opt,name=diagnostics" json:"diagnostics,omitempty"`
+	unknownFields        protoimpl.UnknownFields
+	sizeCache            protoimpl.SizeCache
+}
+
+func (x *LogAggregationReport) Reset() {
+	*x = LogAggregationReport{}
+	mi := &file_internal_pb_tracker_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LogAggregationReport) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LogAggregationReport) ProtoMessage() {}
+
+func (x *LogAggregationReport) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_pb_tracker_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LogAggregationReport.ProtoReflect.Descriptor instead.
+func (*LogAggregationReport) Descriptor() ([]byte, []int) {
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *LogAggregationReport) GetApplicationId() *ApplicationID {
+	if x != nil {
+		return x.ApplicationId
+	}
+	return nil
+}
+
+func (x *LogAggregationReport) GetLogAggregationStatus() LogAggregationReport_LogAggregationStatus {
+	if x != nil && x.LogAggregationStatus != nil {
+		return *x.LogAggregationStatus
+	}
+	return LogAggregationReport_LOG_RUNNING
+}
+
+func (x *LogAggregationReport) GetDiagnostics() string {
+	if x != nil && x.Diagnostics != nil {
+		return *x.Diagnostics
+	}
+	return ""
+}
+
 type NodeHeartbeatRequest struct {
-	state                            protoimpl.MessageState `protogen:"open.v1"`
-	NodeStatus                       *NodeStatus            `protobuf:"bytes,1,opt,name=node_status,json=nodeStatus" json:"node_status,omitempty"`
-	LastKnownContainerTokenMasterKey *MasterKey             `protobuf:"bytes,2,opt,name=last_known_container_token_master_key,json=lastKnownContainerTokenMasterKey" json:"last_known_container_token_master_key,omitempty"`
-	LastKnownNmTokenMasterKey        *MasterKey             `protobuf:"bytes,3,opt,name=last_known_nm_token_master_key,json=lastKnownNmTokenMasterKey" json:"last_known_nm_token_master_key,omitempty"`
-	TokenSequenceNo                  *int64                 `protobuf:"varint,8,opt,name=token_sequence_no,json=tokenSequenceNo" json:"token_sequence_no,omitempty"`
+	state                            protoimpl.MessageState  `protogen:"open.v1"`
+	NodeStatus                       *NodeStatus             `protobuf:"bytes,1,opt,name=node_status,json=nodeStatus" json:"node_status,omitempty"`
+	LastKnownContainerTokenMasterKey *MasterKey              `protobuf:"bytes,2,opt,name=last_known_container_token_master_key,json=lastKnownContainerTokenMasterKey" json:"last_known_container_token_master_key,omitempty"`
+	LastKnownNmTokenMasterKey        *MasterKey              `protobuf:"bytes,3,opt,name=last_known_nm_token_master_key,json=lastKnownNmTokenMasterKey" json:"last_known_nm_token_master_key,omitempty"`
+	LogAggregationReportsForApps     []*LogAggregationReport `protobuf:"bytes,5,rep,name=log_aggregation_reports_for_apps,json=logAggregationReportsForApps" json:"log_aggregation_reports_for_apps,omitempty"`
+	TokenSequenceNo                  *int64                  `protobuf:"varint,8,opt,name=token_sequence_no,json=tokenSequenceNo" json:"token_sequence_no,omitempty"`
 	unknownFields                    protoimpl.UnknownFields
 	sizeCache                        protoimpl.SizeCache
 }
 
 func (x *NodeHeartbeatRequest) Reset() {
 	*x = NodeHeartbeatRequest{}
-	mi := &file_internal_pb_tracker_proto_msgTypes[7]
+	mi := &file_internal_pb_tracker_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -679,7 +810,7 @@ func (x *NodeHeartbeatRequest) String() string {
 func (*NodeHeartbeatRequest) ProtoMessage() {}
 
 func (x *NodeHeartbeatRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_tracker_proto_msgTypes[7]
+	mi := &file_internal_pb_tracker_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -692,7 +823,7 @@ func (x *NodeHeartbeatRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NodeHeartbeatRequest.ProtoReflect.Descriptor instead.
 func (*NodeHeartbeatRequest) Descriptor() ([]byte, []int) {
-	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{7}
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *NodeHeartbeatRequest) GetNodeStatus() *NodeStatus {
@@ -712,6 +843,13 @@ func (x *NodeHeartbeatRequest) GetLastKnownContainerTokenMasterKey() *MasterKey 
 func (x *NodeHeartbeatRequest) GetLastKnownNmTokenMasterKey() *MasterKey {
 	if x != nil {
 		return x.LastKnownNmTokenMasterKey
+	}
+	return nil
+}
+
+func (x *NodeHeartbeatRequest) GetLogAggregationReportsForApps() []*LogAggregationReport {
+	if x != nil {
+		return x.LogAggregationReportsForApps
 	}
 	return nil
 }
@@ -743,7 +881,7 @@ type NodeHeartbeatResponse struct {
 
 func (x *NodeHeartbeatResponse) Reset() {
 	*x = NodeHeartbeatResponse{}
-	mi := &file_internal_pb_tracker_proto_msgTypes[8]
+	mi := &file_internal_pb_tracker_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -755,7 +893,7 @@ func (x *NodeHeartbeatResponse) String() string {
 func (*NodeHeartbeatResponse) ProtoMessage() {}
 
 func (x *NodeHeartbeatResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_tracker_proto_msgTypes[8]
+	mi := &file_internal_pb_tracker_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -768,7 +906,7 @@ func (x *NodeHeartbeatResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NodeHeartbeatResponse.ProtoReflect.Descriptor instead.
 func (*NodeHeartbeatResponse) Descriptor() ([]byte, []int) {
-	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{8}
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *NodeHeartbeatResponse) GetResponseId() int32 {
@@ -864,7 +1002,7 @@ type UnregisterNodeManagerRequest struct {
 
 func (x *UnregisterNodeManagerRequest) Reset() {
 	*x = UnregisterNodeManagerRequest{}
-	mi := &file_internal_pb_tracker_proto_msgTypes[9]
+	mi := &file_internal_pb_tracker_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -876,7 +1014,7 @@ func (x *UnregisterNodeManagerRequest) String() string {
 func (*UnregisterNodeManagerRequest) ProtoMessage() {}
 
 func (x *UnregisterNodeManagerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_tracker_proto_msgTypes[9]
+	mi := &file_internal_pb_tracker_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -889,7 +1027,7 @@ func (x *UnregisterNodeManagerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UnregisterNodeManagerRequest.ProtoReflect.Descriptor instead.
 func (*UnregisterNodeManagerRequest) Descriptor() ([]byte, []int) {
-	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{9}
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *UnregisterNodeManagerRequest) GetNodeId() *NodeID {
@@ -907,7 +1045,7 @@ type UnregisterNodeManagerResponse struct {
 
 func (x *UnregisterNodeManagerResponse) Reset() {
 	*x = UnregisterNodeManagerResponse{}
-	mi := &file_internal_pb_tracker_proto_msgTypes[10]
+	mi := &file_internal_pb_tracker_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -919,7 +1057,7 @@ func (x *UnregisterNodeManagerResponse) String() string {
 func (*UnregisterNodeManagerResponse) ProtoMessage() {}
 
 func (x *UnregisterNodeManagerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_tracker_proto_msgTypes[10]
+	mi := &file_internal_pb_tracker_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -932,7 +1070,7 @@ func (x *UnregisterNodeManagerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UnregisterNodeManagerResponse.ProtoReflect.Descriptor instead.
 func (*UnregisterNodeManagerResponse) Descriptor() ([]byte, []int) {
-	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{10}
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{11}
 }
 
 var File_internal_pb_tracker_proto protoreflect.FileDescriptor
@@ -950,14 +1088,15 @@ const file_internal_pb_tracker_proto_rawDesc = "" +
 	"\x13ResourceUtilization\x12\x12\n" +
 	"\x04pmem\x18\x01 \x01(\x05R\x04pmem\x12\x12\n" +
 	"\x04vmem\x18\x02 \x01(\x05R\x04vmem\x12\x10\n" +
-	"\x03cpu\x18\x03 \x01(\x02R\x03cpu\"\xa7\x03\n" +
+	"\x03cpu\x18\x03 \x01(\x02R\x03cpu\"\xfd\x03\n" +
 	"\n" +
 	"NodeStatus\x12.\n" +
 	"\anode_id\x18\x01 \x01(\v2\x15.bobbin.hadoop.NodeIDR\x06nodeId\x12\x1f\n" +
 	"\vresponse_id\x18\x02 \x01(\x05R\n" +
 	"responseId\x12O\n" +
 	"\x13containers_statuses\x18\x03 \x03(\v2\x1e.bobbin.hadoop.ContainerStatusR\x12containersStatuses\x12M\n" +
-	"\x12node_health_status\x18\x04 \x01(\v2\x1f.bobbin.hadoop.NodeHealthStatusR\x10nodeHealthStatus\x12Y\n" +
+	"\x12node_health_status\x18\x04 \x01(\v2\x1f.bobbin.hadoop.NodeHealthStatusR\x10nodeHealthStatus\x12T\n" +
+	"\x17keep_alive_applications\x18\x05 \x03(\v2\x1c.bobbin.hadoop.ApplicationIDR\x15keepAliveApplications\x12Y\n" +
 	"\x16containers_utilization\x18\x06 \x01(\v2\".bobbin.hadoop.ResourceUtilizationR\x15containersUtilization\x12M\n" +
 	"\x10node_utilization\x18\a \x01(\v2\".bobbin.hadoop.ResourceUtilizationR\x0fnodeUtilization\"\xef\x04\n" +
 	"\x11NMContainerStatus\x12=\n" +
@@ -992,12 +1131,23 @@ const file_internal_pb_tracker_proto_rawDesc = "" +
 	"nodeAction\x12#\n" +
 	"\rrm_identifier\x18\x04 \x01(\x03R\frmIdentifier\x12/\n" +
 	"\x13diagnostics_message\x18\x05 \x01(\tR\x12diagnosticsMessage\x123\n" +
-	"\bresource\x18\b \x01(\v2\x17.bobbin.hadoop.ResourceR\bresource\"\xc6\x02\n" +
+	"\bresource\x18\b \x01(\v2\x17.bobbin.hadoop.ResourceR\bresource\"\xd7\x02\n" +
+	"\x14LogAggregationReport\x12C\n" +
+	"\x0eapplication_id\x18\x01 \x01(\v2\x1c.bobbin.hadoop.ApplicationIDR\rapplicationId\x12n\n" +
+	"\x16log_aggregation_status\x18\x02 \x01(\x0e28.bobbin.hadoop.LogAggregationReport.LogAggregationStatusR\x14logAggregationStatus\x12 \n" +
+	"\vdiagnostics\x18\x03 \x01(\tR\vdiagnostics\"h\n" +
+	"\x14LogAggregationStatus\x12\x0f\n" +
+	"\vLOG_RUNNING\x10\x03\x12\x11\n" +
+	"\rLOG_SUCCEEDED\x10\x04\x12\x0e\n" +
+	"\n" +
+	"LOG_FAILED\x10\x05\x12\x1c\n" +
+	"\x18LOG_RUNNING_WITH_FAILURE\x10\a\"\xb3\x03\n" +
 	"\x14NodeHeartbeatRequest\x12:\n" +
 	"\vnode_status\x18\x01 \x01(\v2\x19.bobbin.hadoop.NodeStatusR\n" +
 	"nodeStatus\x12i\n" +
 	"%last_known_container_token_master_key\x18\x02 \x01(\v2\x18.bobbin.hadoop.MasterKeyR lastKnownContainerTokenMasterKey\x12[\n" +
-	"\x1elast_known_nm_token_master_key\x18\x03 \x01(\v2\x18.bobbin.hadoop.MasterKeyR\x19lastKnownNmTokenMasterKey\x12*\n" +
+	"\x1elast_known_nm_token_master_key\x18\x03 \x01(\v2\x18.bobbin.hadoop.MasterKeyR\x19lastKnownNmTokenMasterKey\x12k\n" +
+	" log_aggregation_reports_for_apps\x18\x05 \x03(\v2#.bobbin.hadoop.LogAggregationReportR\x1clogAggregationReportsForApps\x12*\n" +
 	"\x11token_sequence_no\x18\b \x01(\x03R\x0ftokenSequenceNo\"\xc0\x06\n" +
 	"\x15NodeHeartbeatResponse\x12\x1f\n" +
 	"\vresponse_id\x18\x01 \x01(\x05R\n" +
@@ -1037,69 +1187,75 @@ func file_internal_pb_tracker_proto_rawDescGZIP() []byte {
 	return file_internal_pb_tracker_proto_rawDescData
 }
 
-var file_internal_pb_tracker_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_internal_pb_tracker_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_internal_pb_tracker_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_internal_pb_tracker_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_internal_pb_tracker_proto_goTypes = []any{
-	(NodeAction)(0),                       // 0: bobbin.hadoop.NodeAction
-	(*MasterKey)(nil),                     // 1: bobbin.hadoop.MasterKey
-	(*NodeHealthStatus)(nil),              // 2: bobbin.hadoop.NodeHealthStatus
-	(*ResourceUtilization)(nil),           // 3: bobbin.hadoop.ResourceUtilization
-	(*NodeStatus)(nil),                    // 4: bobbin.hadoop.NodeStatus
-	(*NMContainerStatus)(nil),             // 5: bobbin.hadoop.NMContainerStatus
-	(*RegisterNodeManagerRequest)(nil),    // 6: bobbin.hadoop.RegisterNodeManagerRequest
-	(*RegisterNodeManagerResponse)(nil),   // 7: bobbin.hadoop.RegisterNodeManagerResponse
-	(*NodeHeartbeatRequest)(nil),          // 8: bobbin.hadoop.NodeHeartbeatRequest
-	(*NodeHeartbeatResponse)(nil),         // 9: bobbin.hadoop.NodeHeartbeatResponse
-	(*UnregisterNodeManagerRequest)(nil),  // 10: bobbin.hadoop.UnregisterNodeManagerRequest
-	(*UnregisterNodeManagerResponse)(nil), // 11: bobbin.hadoop.UnregisterNodeManagerResponse
-	(*NodeID)(nil),                        // 12: bobbin.hadoop.NodeID
-	(*ContainerStatus)(nil),               // 13: bobbin.hadoop.ContainerStatus
-	(*ContainerID)(nil),                   // 14: bobbin.hadoop.ContainerID
-	(ContainerState)(0),                   // 15: bobbin.hadoop.ContainerState
-	(*Resource)(nil),                      // 16: bobbin.hadoop.Resource
-	(*Priority)(nil),                      // 17: bobbin.hadoop.Priority
-	(ExecutionType)(0),                    // 18: bobbin.hadoop.ExecutionType
-	(*ApplicationID)(nil),                 // 19: bobbin.hadoop.ApplicationID
-	(*SignalContainerRequest)(nil),        // 20: bobbin.hadoop.SignalContainerRequest
+	(NodeAction)(0), // 0: bobbin.hadoop.NodeAction
+	(LogAggregationReport_LogAggregationStatus)(0), // 1: bobbin.hadoop.LogAggregationReport.LogAggregationStatus
+	(*MasterKey)(nil),                     // 2: bobbin.hadoop.MasterKey
+	(*NodeHealthStatus)(nil),              // 3: bobbin.hadoop.NodeHealthStatus
+	(*ResourceUtilization)(nil),           // 4: bobbin.hadoop.ResourceUtilization
+	(*NodeStatus)(nil),                    // 5: bobbin.hadoop.NodeStatus
+	(*NMContainerStatus)(nil),             // 6: bobbin.hadoop.NMContainerStatus
+	(*RegisterNodeManagerRequest)(nil),    // 7: bobbin.hadoop.RegisterNodeManagerRequest
+	(*RegisterNodeManagerResponse)(nil),   // 8: bobbin.hadoop.RegisterNodeManagerResponse
+	(*LogAggregationReport)(nil),          // 9: bobbin.hadoop.LogAggregationReport
+	(*NodeHeartbeatRequest)(nil),          // 10: bobbin.hadoop.NodeHeartbeatRequest
+	(*NodeHeartbeatResponse)(nil),         // 11: bobbin.hadoop.NodeHeartbeatResponse
+	(*UnregisterNodeManagerRequest)(nil),  // 12: bobbin.hadoop.UnregisterNodeManagerRequest
+	(*UnregisterNodeManagerResponse)(nil), // 13: bobbin.hadoop.UnregisterNodeManagerResponse
+	(*NodeID)(nil),                        // 14: bobbin.hadoop.NodeID
+	(*ContainerStatus)(nil),               // 15: bobbin.hadoop.ContainerStatus
+	(*ApplicationID)(nil),                 // 16: bobbin.hadoop.ApplicationID
+	(*ContainerID)(nil),                   // 17: bobbin.hadoop.ContainerID
+	(ContainerState)(0),                   // 18: bobbin.hadoop.ContainerState
+	(*Resource)(nil),                      // 19: bobbin.hadoop.Resource
+	(*Priority)(nil),                      // 20: bobbin.hadoop.Priority
+	(ExecutionType)(0),                    // 21: bobbin.hadoop.ExecutionType
+	(*SignalContainerRequest)(nil),        // 22: bobbin.hadoop.SignalContainerRequest
 }
 var file_internal_pb_tracker_proto_depIdxs = []int32{
-	12, // 0: bobbin.hadoop.NodeStatus.node_id:type_name -> bobbin.hadoop.NodeID
-	13, // 1: bobbin.hadoop.NodeStatus.containers_statuses:type_name -> bobbin.hadoop.ContainerStatus
-	2,  // 2: bobbin.hadoop.NodeStatus.node_health_status:type_name -> bobbin.hadoop.NodeHealthStatus
-	3,  // 3: bobbin.hadoop.NodeStatus.containers_utilization:type_name -> bobbin.hadoop.ResourceUtilization
-	3,  // 4: bobbin.hadoop.NodeStatus.node_utilization:type_name -> bobbin.hadoop.ResourceUtilization
-	14, // 5: bobbin.hadoop.NMContainerStatus.container_id:type_name -> bobbin.hadoop.ContainerID
-	15, // 6: bobbin.hadoop.NMContainerStatus.container_state:type_name -> bobbin.hadoop.ContainerState
-	16, // 7: bobbin.hadoop.NMContainerStatus.resource:type_name -> bobbin.hadoop.Resource
-	17, // 8: bobbin.hadoop.NMContainerStatus.priority:type_name -> bobbin.hadoop.Priority
-	18, // 9: bobbin.hadoop.NMContainerStatus.execution_type:type_name -> bobbin.hadoop.ExecutionType
-	12, // 10: bobbin.hadoop.RegisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
-	16, // 11: bobbin.hadoop.RegisterNodeManagerRequest.resource:type_name -> bobbin.hadoop.Resource
-	5,  // 12: bobbin.hadoop.RegisterNodeManagerRequest.container_statuses:type_name -> bobbin.hadoop.NMContainerStatus
-	19, // 13: bobbin.hadoop.RegisterNodeManagerRequest.running_applications:type_name -> bobbin.hadoop.ApplicationID
-	16, // 14: bobbin.hadoop.RegisterNodeManagerRequest.physical_resource:type_name -> bobbin.hadoop.Resource
-	4,  // 15: bobbin.hadoop.RegisterNodeManagerRequest.node_status:type_name -> bobbin.hadoop.NodeStatus
-	1,  // 16: bobbin.hadoop.RegisterNodeManagerResponse.container_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	1,  // 17: bobbin.hadoop.RegisterNodeManagerResponse.nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	0,  // 18: bobbin.hadoop.RegisterNodeManagerResponse.node_action:type_name -> bobbin.hadoop.NodeAction
-	16, // 19: bobbin.hadoop.RegisterNodeManagerResponse.resource:type_name -> bobbin.hadoop.Resource
-	4,  // 20: bobbin.hadoop.NodeHeartbeatRequest.node_status:type_name -> bobbin.hadoop.NodeStatus
-	1,  // 21: bobbin.hadoop.NodeHeartbeatRequest.last_known_container_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	1,  // 22: bobbin.hadoop.NodeHeartbeatRequest.last_known_nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	1,  // 23: bobbin.hadoop.NodeHeartbeatResponse.container_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	1,  // 24: bobbin.hadoop.NodeHeartbeatResponse.nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	0,  // 25: bobbin.hadoop.NodeHeartbeatResponse.node_action:type_name -> bobbin.hadoop.NodeAction
-	14, // 26: bobbin.hadoop.NodeHeartbeatResponse.containers_to_cleanup:type_name -> bobbin.hadoop.ContainerID
-	19, // 27: bobbin.hadoop.NodeHeartbeatResponse.applications_to_cleanup:type_name -> bobbin.hadoop.ApplicationID
-	14, // 28: bobbin.hadoop.NodeHeartbeatResponse.containers_to_be_removed_from_nm:type_name -> bobbin.hadoop.ContainerID
-	20, // 29: bobbin.hadoop.NodeHeartbeatResponse.containers_to_signal:type_name -> bobbin.hadoop.SignalContainerRequest
-	16, // 30: bobbin.hadoop.NodeHeartbeatResponse.resource:type_name -> bobbin.hadoop.Resource
-	12, // 31: bobbin.hadoop.UnregisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
-	32, // [32:32] is the sub-list for method output_type
-	32, // [32:32] is the sub-list for method input_type
-	32, // [32:32] is the sub-list for extension type_name
-	32, // [32:32] is the sub-list for extension extendee
-	0,  // [0:32] is the sub-list for field type_name
+	14, // 0: bobbin.hadoop.NodeStatus.node_id:type_name -> bobbin.hadoop.NodeID
+	15, // 1: bobbin.hadoop.NodeStatus.containers_statuses:type_name -> bobbin.hadoop.ContainerStatus
+	3,  // 2: bobbin.hadoop.NodeStatus.node_health_status:type_name -> bobbin.hadoop.NodeHealthStatus
+	16, // 3: bobbin.hadoop.NodeStatus.keep_alive_applications:type_name -> bobbin.hadoop.ApplicationID
+	4,  // 4: bobbin.hadoop.NodeStatus.containers_utilization:type_name -> bobbin.hadoop.ResourceUtilization
+	4,  // 5: bobbin.hadoop.NodeStatus.node_utilization:type_name -> bobbin.hadoop.ResourceUtilization
+	17, // 6: bobbin.hadoop.NMContainerStatus.container_id:type_name -> bobbin.hadoop.ContainerID
+	18, // 7: bobbin.hadoop.NMContainerStatus.container_state:type_name -> bobbin.hadoop.ContainerState
+	19, // 8: bobbin.hadoop.NMContainerStatus.resource:type_name -> bobbin.hadoop.Resource
+	20, // 9: bobbin.hadoop.NMContainerStatus.priority:type_name -> bobbin.hadoop.Priority
+	21, // 10: bobbin.hadoop.NMContainerStatus.execution_type:type_name -> bobbin.hadoop.ExecutionType
+	14, // 11: bobbin.hadoop.RegisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
+	19, // 12: bobbin.hadoop.RegisterNodeManagerRequest.resource:type_name -> bobbin.hadoop.Resource
+	6,  // 13: bobbin.hadoop.RegisterNodeManagerRequest.container_statuses:type_name -> bobbin.hadoop.NMContainerStatus
+	16, // 14: bobbin.hadoop.RegisterNodeManagerRequest.running_applications:type_name -> bobbin.hadoop.ApplicationID
+	19, // 15: bobbin.hadoop.RegisterNodeManagerRequest.physical_resource:type_name -> bobbin.hadoop.Resource
+	5,  // 16: bobbin.hadoop.RegisterNodeManagerRequest.node_status:type_name -> bobbin.hadoop.NodeStatus
+	2,  // 17: bobbin.hadoop.RegisterNodeManagerResponse.container_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	2,  // 18: bobbin.hadoop.RegisterNodeManagerResponse.nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	0,  // 19: bobbin.hadoop.RegisterNodeManagerResponse.node_action:type_name -> bobbin.hadoop.NodeAction
+	19, // 20: bobbin.hadoop.RegisterNodeManagerResponse.resource:type_name -> bobbin.hadoop.Resource
+	16, // 21: bobbin.hadoop.LogAggregationReport.application_id:type_name -> bobbin.hadoop.ApplicationID
+	1,  // 22: bobbin.hadoop.LogAggregationReport.log_aggregation_status:type_name -> bobbin.hadoop.LogAggregationReport.LogAggregationStatus
+	5,  // 23: bobbin.hadoop.NodeHeartbeatRequest.node_status:type_name -> bobbin.hadoop.NodeStatus
+	2,  // 24: bobbin.hadoop.NodeHeartbeatRequest.last_known_container_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	2,  // 25: bobbin.hadoop.NodeHeartbeatRequest.last_known_nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	9,  // 26: bobbin.hadoop.NodeHeartbeatRequest.log_aggregation_reports_for_apps:type_name -> bobbin.hadoop.LogAggregationReport
+	2,  // 27: bobbin.hadoop.NodeHeartbeatResponse.container_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	2,  // 28: bobbin.hadoop.NodeHeartbeatResponse.nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	0,  // 29: bobbin.hadoop.NodeHeartbeatResponse.node_action:type_name -> bobbin.hadoop.NodeAction
+	17, // 30: bobbin.hadoop.NodeHeartbeatResponse.containers_to_cleanup:type_name -> bobbin.hadoop.ContainerID
+	16, // 31: bobbin.hadoop.NodeHeartbeatResponse.applications_to_cleanup:type_name -> bobbin.hadoop.ApplicationID
+	17, // 32: bobbin.hadoop.NodeHeartbeatResponse.containers_to_be_removed_from_nm:type_name -> bobbin.hadoop.ContainerID
+	22, // 33: bobbin.hadoop.NodeHeartbeatResponse.containers_to_signal:type_name -> bobbin.hadoop.SignalContainerRequest
+	19, // 34: bobbin.hadoop.NodeHeartbeatResponse.resource:type_name -> bobbin.hadoop.Resource
+	14, // 35: bobbin.hadoop.UnregisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
+	36, // [36:36] is the sub-list for method output_type
+	36, // [36:36] is the sub-list for method input_type
+	36, // [36:36] is the sub-list for extension type_name
+	36, // [36:36] is the sub-list for extension extendee
+	0,  // [0:36] is the sub-list for field type_name
 }
 
 func init() { file_internal_pb_tracker_proto_init() }
@@ -1114,8 +1270,8 @@ func file_internal_pb_tracker_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_pb_tracker_proto_rawDesc), len(file_internal_pb_tracker_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   11,
+			NumEnums:      2,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

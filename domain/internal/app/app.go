@@ -19,7 +19,8 @@ const (
 	Cleaning  // its directories are being removed
 	Archiving // its logs are being handed to the node's account
 	Retained  // only logs are left, and perhaps directories that are kept for debugging
-	Trimming  // those directories are being removed
+	Uploading // the logs are being aggregated
+	Trimming  // kept directories are being removed
 	Expiring  // the logs are being removed
 	Gone
 )
@@ -36,6 +37,8 @@ const (
 	Clean
 	Cleaned
 	Archived
+	Upload
+	Uploaded
 	Revive
 	Trim
 	Trimmed
@@ -48,12 +51,12 @@ var Lifecycle = lifecycle.Compile[State, Trigger](lifecycle.Declaration{
 	Name: "application",
 	States: []string{
 		Idle: "idle", Queued: "queued", Active: "active", Finishing: "finishing", Cleaning: "cleaning",
-		Archiving: "archiving", Retained: "retained", Trimming: "trimming", Expiring: "expiring", Gone: "gone",
+		Archiving: "archiving", Retained: "retained", Uploading: "uploading", Trimming: "trimming", Expiring: "expiring", Gone: "gone",
 	},
 	Triggers: []string{
 		Queue: "queue", Withdraw: "withdraw", Activate: "activate", Finish: "finish", Clean: "clean",
 		Cleaned: "cleaned", Archived: "archived", Revive: "revive", Trim: "trim", Trimmed: "trimmed",
-		Expire: "expire", Expired: "expired",
+		Expire: "expire", Expired: "expired", Upload: "upload", Uploaded: "uploaded",
 	},
 	Events: fsm.Events{
 		{Name: "queue", Src: []string{"idle"}, Dst: "queued"},
@@ -64,7 +67,9 @@ var Lifecycle = lifecycle.Compile[State, Trigger](lifecycle.Declaration{
 		{Name: "clean", Src: []string{"finishing"}, Dst: "cleaning"},
 		{Name: "cleaned", Src: []string{"cleaning"}, Dst: "archiving"},
 		{Name: "archived", Src: []string{"archiving"}, Dst: "retained"},
-		{Name: "revive", Src: []string{"retained"}, Dst: "idle"},
+		{Name: "upload", Src: []string{"retained"}, Dst: "uploading"},
+		{Name: "uploaded", Src: []string{"uploading"}, Dst: "retained"},
+		{Name: "revive", Src: []string{"retained", "uploading"}, Dst: "idle"},
 		{Name: "trim", Src: []string{"retained"}, Dst: "trimming"},
 		{Name: "trimmed", Src: []string{"trimming"}, Dst: "retained"},
 		{Name: "expire", Src: []string{"retained"}, Dst: "expiring"},

@@ -1,0 +1,194 @@
+package domain
+
+import (
+	"fmt"
+	"slices"
+
+	"bobbin/domain/internal/app"
+)
+
+// taskAggregate is answered by [LogsAggregated].
+const taskAggregate Task = "aggregate-logs"
+
+// shipment is what is in flight of an application's aggregation.
+type shipment struct {
+	// Rolling means that the upload is not the last, and Covers how many of the chosen containers it takes.
+	Rolling bool `json:",omitempty"`
+	Covers  int  `json:",omitempty"`
+	// Informed means that it began after the ResourceManager had had the chance to send fresh tokens.
+	Informed bool `json:",omitempty"`
+	// Telling means that the heartbeat in flight has the latest status.
+	Telling bool `json:",omitempty"`
+}
+
+func (a *application) policy(c *Core) LogPolicy {
+	return a.spec.Logs.Policy.or(c.config.Aggregation.Policy)
+}
+
+func (a *application) rolls(c *Core) bool {
+	return a.logs.Status.pending() && c.config.Aggregation.RollEvery > 0 && a.spec.Logs.Rolled.Include != ""
+}
+
+// expectLogs keeps the credentials that came with this step's start, unless it has some.
+func (a *application) expectLogs(c *Core) {
+	if !c.config.Aggregation.Enabled || a.logs.Status.pending() {
+		return
+	}
+	a.logs.Credentials = c.keepLaunch()
+	if a.logs.Status != "" {
+		a.tell(c, LogsRunning, "") // the verdict that it has is no longer the last
+	}
+	a.logs.Status = LogsRunning
+	c.touch(a)
+}
+
+// chooseLogs applies the policy to a container that has just ended.
+func (a *application) chooseLogs(c *Core, t *task) {
+	if !a.logs.Status.pending() {
+		return
+	}
+	if policy := a.policy(c); (policy.Class != everyContainer || a.rolls(c)) && policy.wants(t.spec, t.outcome.Status) {
+		a.logs.Chosen = append(a.logs.Chosen, t.id())
+		c.touch(a)
+	}
+}
+
+// roll uploads what can go while the application runs.
+func (a *application) roll(c *Core) {
+	upload, policy := a.upload(), a.policy(c)
+	for _, t := range a.occupants.Items() {
+		if !t.state.Complete() && policy.wants(t.spec, 0) {
+			upload.Running = append(upload.Running, t.id())
+		}
+	}
+	a.shipment.Rolling, a.shipment.Covers = true, len(upload.Ended)
+	c.begin(a, taskAggregate, upload)
+}
+
+// aggregate makes one attempt at the last upload. The logs are the node's by now, so it holds no uid.
+func (a *application) aggregate(c *Core) {
+	if a.logs.Stamp.IsZero() {
+		a.logs.Stamp = c.now
+		c.touch(a)
+	}
+	upload := a.upload()
+	upload.Stamp, upload.Everything = a.logs.Stamp, a.policy(c).Class == everyContainer
+	a.shipment.Rolling, a.shipment.Informed = false, c.node.responseID != 0
+	c.begin(a, taskAggregate, upload)
+}
+
+func (a *application) upload() AggregateLogs {
+	return AggregateLogs{App: a.id, Tenant: a.tenant, Spec: a.spec, Credentials: a.logs.Credentials, Ended: slices.Clip(a.logs.Chosen)}
+}
+
+func (c *Core) logsAggregated(event LogsAggregated) {
+	a := c.apps[event.App]
+	if a == nil || a.running != taskAggregate {
+		return
+	}
+	a.running = ""
+	c.wake(a)
+	switch {
+	case a.shipment.Rolling:
+		a.rolled(c, &event)
+	case a.state != app.Uploading: // it has come back to life, and its next last upload replaces this one
+	case event.Err == "" && event.Saved.Missed == "":
+		a.conclude(c, LogsSucceeded, event.Saved.describe())
+	case event.Err == "":
+		a.conclude(c, LogsFailed, event.Saved.describe())
+	case event.Hopeless && a.shipment.Informed, c.now.Sub(a.since) >= c.config.LogRetention:
+		a.conclude(c, LogsFailed, "No logs were saved: "+event.Err)
+	default:
+		a.tell(c, LogsFailing, "The logs are kept, and the upload will be tried again: "+event.Err)
+		c.retry(a, lastRetry)
+	}
+}
+
+func (a *application) rolled(c *Core, event *LogsAggregated) {
+	switch {
+	case event.Err == "" && event.Saved.Missed == "":
+		a.logs.Chosen = slices.Clone(a.logs.Chosen[a.shipment.Covers:])
+		a.tell(c, LogsRunning, event.Saved.describe())
+		c.touch(a)
+	case event.Err == "":
+		a.tell(c, LogsFailing, event.Saved.describe())
+	case a.state == app.Active: // and so it was not cancelled
+		a.tell(c, LogsFailing, "The logs are kept for the next upload: "+event.Err)
+	}
+}
+
+func (s SavedLogs) describe() string {
+	text := "There was no log to save."
+	if s.Path != "" {
+		text = fmt.Sprintf("Saved %d files of %d bytes in %s.", s.Files, s.Bytes, s.Path)
+	}
+	if s.Missed != "" {
+		text += " Missed: " + s.Missed
+	}
+	return text
+}
+
+func (a *application) conclude(c *Core, verdict LogStatus, message string) {
+	a.tell(c, verdict, message)
+	c.dropLaunch(&a.logs.Credentials)
+	c.node.news = true
+	a.moveBecause(c, app.Uploaded, a.logs.Message)
+}
+
+// tell changes the status, for the next heartbeat to carry.
+func (a *application) tell(c *Core, status LogStatus, message string) {
+	message = shorten(message, c.config.MaxDiagnostics)
+	if status == a.logs.Status && message == a.logs.Message {
+		return
+	}
+	a.logs.Status, a.logs.Message, a.logs.Untold, a.shipment.Telling = status, message, true, false
+	c.node.untold.Add(a)
+	c.touch(a)
+}
+
+// noteOver is for the ResourceManager's word that the application has finished, which it may have done here already.
+func (a *application) noteOver(c *Core) {
+	if a.over || !a.logs.Status.pending() {
+		return
+	}
+	a.over = true
+	c.touch(a)
+	if a.state.Ended() {
+		c.node.uploading.Add(a)
+	}
+}
+
+// forgoLogs is for a node that has restarted with aggregation off.
+func (a *application) forgoLogs(c *Core) {
+	c.dropLaunch(&a.logs.Credentials)
+	c.node.untold.Remove(a)
+	c.node.uploading.Remove(a)
+	a.logs = Aggregation{}
+	c.touch(a)
+	if a.state == app.Uploading {
+		a.moveBecause(c, app.Uploaded, "aggregation is off")
+	}
+}
+
+func (a *application) logReport() LogReport {
+	return LogReport{App: a.id, Status: a.logs.Status, Message: a.logs.Message}
+}
+
+// logNews returns what a heartbeat says of logs.
+func (n *node) logNews() (reports []LogReport, keepAlive []AppID) {
+	for _, a := range n.untold.Items() {
+		a.shipment.Telling = true
+		reports = append(reports, a.logReport())
+	}
+	return reports, project(n.uploading.Items(), (*application).key)
+}
+
+func (c *Core) logNewsDelivered() {
+	for _, a := range slices.Clone(c.node.untold.Items()) {
+		if a.shipment.Telling {
+			a.logs.Untold, a.shipment.Telling = false, false
+			c.node.untold.Remove(a)
+			c.touch(a)
+		}
+	}
+}
