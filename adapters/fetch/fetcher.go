@@ -35,6 +35,8 @@ type Request struct {
 	Visibility domain.Visibility
 	// User is who to be on HDFS under simple authentication.
 	User string
+	// Tokens is a token file, which proves that under Kerberos.
+	Tokens []byte
 	// Open opens a file: path, or a child of one, for reading. It should use
 	// O_NONBLOCK, since the path may name a FIFO. Nil means this process's own rights.
 	Open func(path string) (*os.File, error)
@@ -54,8 +56,7 @@ type Fetcher struct {
 // New returns a Fetcher. It connects to nothing until a fetch needs it.
 func New(options Options) *Fetcher {
 	f := &Fetcher{clock: clock.New(), stall: cmp.Or(options.Stall, defaultStall)}
-	// A silent server must leave time to try the next one.
-	f.schemes = newSchemes(maps.Clone(options.Settings), f.stall/3, f.clock)
+	f.schemes = newSchemes(maps.Clone(options.Settings), f.stall, f.clock)
 	return f
 }
 

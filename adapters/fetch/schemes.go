@@ -3,7 +3,6 @@ package fetch
 import (
 	"context"
 	"crypto/x509"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,14 +10,16 @@ import (
 
 	"github.com/benbjohnson/clock"
 
-	"bobbin/adapters/fetch/internal/dfs"
+	"bobbin/adapters/fetch/internal/hdfs"
 	"bobbin/adapters/fetch/internal/localfs"
 	"bobbin/adapters/fetch/internal/s3"
 	"bobbin/adapters/fetch/internal/source"
-	"bobbin/adapters/fetch/internal/viewfs"
 	"bobbin/adapters/fetch/internal/web"
 	"bobbin/adapters/fetch/internal/webclient"
 	"bobbin/adapters/fetch/internal/webhdfs"
+	"bobbin/adapters/internal/dfs"
+	"bobbin/adapters/internal/fsconf"
+	"bobbin/adapters/internal/viewfs"
 	"bobbin/domain"
 )
 
@@ -29,9 +30,6 @@ const (
 	// CertificatesKey names a PEM file of authorities to trust, besides the host's.
 	CertificatesKey = "bobbin.localizer.trusted-certificates"
 )
-
-// maxMounts bounds a chain of mount tables that lead to one another.
-const maxMounts = 8
 
 var supported = []string{"file", "hdfs", "viewfs", "webhdfs", "swebhdfs", "http", "https", "s3a"}
 
@@ -53,22 +51,23 @@ type schemes struct {
 	closers  []func()
 }
 
-func newSchemes(settings source.Settings, patience time.Duration, clk clock.Clock) *schemes {
-	options := webclient.Options{Patience: patience, Certificates: settings.Get(CertificatesKey)}
+func newSchemes(settings source.Settings, stall time.Duration, clk clock.Clock) *schemes {
+	// A silent server must leave time to try the next one.
+	options := webclient.Options{Patience: stall / 3, Certificates: settings.Get(CertificatesKey)}
 	transport := webclient.New(options)
 	plain, secure := webhdfs.New(false, settings, transport, clk), webhdfs.New(true, settings, transport, clk)
 	decoder := plain
 	if strings.EqualFold(settings.Get("dfs.http.policy"), "HTTPS_ONLY") {
 		decoder = secure
 	}
-	hdfs, store := dfs.New(settings, decoder.OpenBeside, patience, clk), s3.New(settings, options)
+	files, store := dfs.New(dfs.Options{Settings: settings, Stall: stall}), s3.New(settings, options)
 	return &schemes{
 		settings: settings,
 		byName: map[string]source.Scheme{
-			"file": localfs.Scheme{}, "hdfs": hdfs, "webhdfs": plain, "swebhdfs": secure,
+			"file": localfs.Scheme{}, "hdfs": hdfs.New(files, decoder.OpenBeside), "webhdfs": plain, "swebhdfs": secure,
 			"http": web.New("http", transport), "https": web.New("https", transport), "s3a": store,
 		},
-		closers: []func(){transport.Close, hdfs.Close, store.Close},
+		closers: []func(){transport.Close, files.Close, store.Close},
 	}
 }
 
@@ -87,7 +86,7 @@ func (s *schemes) open(ctx context.Context, request Request) (source.Node, error
 		Authority: at.Authority,
 		Path:      at.Path,
 		Modified:  at.Modified,
-		User:      request.User,
+		Identity:  dfs.Identity{User: request.User, Tokens: [][]byte{request.Tokens}},
 		Public:    request.Visibility == domain.Public,
 		OpenLocal: request.Open,
 	})
@@ -98,27 +97,10 @@ func (s *schemes) open(ctx context.Context, request Request) (source.Node, error
 }
 
 // locate follows mount tables to the place where a source really is.
-func (s *schemes) locate(at domain.Source) (_ domain.Source, err error) {
-	for mounts := range maxMounts {
-		if at.Scheme, at.Authority, err = qualify(at, s.settings); err != nil {
-			return at, err
-		}
-		if err := s.checkOn(at.Scheme); err != nil {
-			return at, err
-		}
-		if at.Scheme != "viewfs" {
-			if mounts == 0 {
-				err = viewfs.CheckNotOverloaded(at.Scheme, at.Authority, s.settings)
-			}
-			return at, err
-		}
-		target, err := viewfs.Resolve(at.Authority, at.Path, s.settings)
-		if err != nil {
-			return at, err
-		}
-		at.Scheme, at.Authority, at.Path = target.Scheme, target.Host, target.Path
-	}
-	return at, errors.New("the mount tables lead round in a loop")
+func (s *schemes) locate(at domain.Source) (domain.Source, error) {
+	place, err := viewfs.Follow(fsconf.Place{Scheme: at.Scheme, Authority: at.Authority, Path: at.Path}, s.settings, s.checkOn)
+	at.Scheme, at.Authority, at.Path = place.Scheme, place.Authority, place.Path
+	return at, err
 }
 
 func (s *schemes) checkOn(name string) error {

@@ -31,12 +31,12 @@ func (u *upload) deposit(ctx context.Context) (overtaken bool, err error) {
 	}
 	u.sweep(parent)
 	draft := path.Join(parent, draftPrefix+strconv.FormatUint(rand.Uint64(), 10))
-	err = u.store.write(ctx, draft, u.content.copyTo)
+	err = u.store.write(draft, u.content.copyTo)
 	if err == nil {
 		err = u.store.mkdirAll(u.dir())
 	}
 	if err == nil {
-		err = u.store.rename(ctx, draft, path.Join(u.dir(), u.name))
+		err = u.store.rename(draft, path.Join(u.dir(), u.name))
 		if errors.Is(err, fs.ErrExist) {
 			return true, u.discard(ctx, draft)
 		}

@@ -1,7 +1,6 @@
 package sharedcache
 
 import (
-	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -40,7 +39,7 @@ func (s localStore) mkdirAll(dir string) error {
 	}
 }
 
-func (localStore) write(_ context.Context, name string, fill func(io.Writer) error) error {
+func (localStore) write(name string, fill func(io.Writer) error) error {
 	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, draftMode)
 	if err != nil {
 		return err
@@ -52,7 +51,7 @@ func (localStore) write(_ context.Context, name string, fill func(io.Writer) err
 }
 
 // rename goes by a link, since NFS has no rename that refuses to replace.
-func (localStore) rename(_ context.Context, from, to string) error {
+func (localStore) rename(from, to string) error {
 	if err := os.Link(from, to); err != nil {
 		return err
 	}

@@ -1,15 +1,13 @@
 package sharedcache
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"io/fs"
-	"net/url"
 	"path"
-	"strings"
 
+	"bobbin/adapters/internal/dfs"
 	"bobbin/adapters/internal/fsconf"
 )
 
@@ -22,9 +20,9 @@ type store interface {
 	// mkdirAll gives each directory that it makes the cache's mode.
 	mkdirAll(dir string) error
 	// write makes a new file, which gets an entry's mode and replication if fill succeeds.
-	write(ctx context.Context, name string, fill func(io.Writer) error) error
+	write(name string, fill func(io.Writer) error) error
 	// rename fails with [fs.ErrExist] if the new name is taken.
-	rename(ctx context.Context, from, to string) error
+	rename(from, to string) error
 	remove(name string) error
 	close()
 }
@@ -42,26 +40,20 @@ func (o Options) Check() error {
 }
 
 func locate(options Options) (place, error) {
-	at, err := fsconf.Default(options.FileSystems)
+	at, err := dfs.Locate(options.Root, options.FileSystems)
 	if err != nil {
 		return place{}, err
 	}
-	root := options.Root
-	if given, err := url.Parse(root); err == nil && given.Scheme != "" {
-		if given.Scheme == at.Scheme {
-			given.Host = cmp.Or(given.Host, at.Host)
-		}
-		at, root = given, given.Path
-	}
+	root := at.Path
 	if !path.IsAbs(root) {
 		return place{}, fmt.Errorf("the shared cache's root, %q, is not an absolute path", options.Root)
 	}
-	switch strings.ToLower(at.Scheme) {
+	switch at.Scheme {
 	case "file":
 		return place{root: root, open: func(context.Context) (store, error) { return localStore{}, nil }}, nil
 	case "hdfs":
-		addresses, err := fsconf.NameNodes(at.Host, options.FileSystems)
-		return place{root: root, open: func(ctx context.Context) (store, error) { return openHDFS(ctx, addresses, options) }}, err
+		_, err := fsconf.NameNodes(at.Authority, options.FileSystems)
+		return place{root: root, open: func(ctx context.Context) (store, error) { return openHDFS(ctx, at.Authority, options) }}, err
 	default:
 		return place{}, fmt.Errorf("the shared cache lies on a file system with the scheme %q, and only hdfs and file can be written", at.Scheme)
 	}

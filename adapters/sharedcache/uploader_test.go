@@ -156,10 +156,10 @@ func TestFailuresNameTheirCause(t *testing.T) {
 	closed := listen(t)
 	closed.Close()
 	for want, adjust := range map[string]func(*rig){
-		`the scheme "s3a"`:    onDefault("s3a://bucket"),
-		`the scheme "viewfs"`: func(r *rig) { r.options.Root = "viewfs://table/sharedcache" },
-		"not an absolute":     func(r *rig) { r.options.Root = "sharedcache" },
-		"no NameNode is active: " + closed.Addr().String():          onDefault("hdfs://" + closed.Addr().String()),
+		`the scheme "s3a"`:        onDefault("s3a://bucket"),
+		`the mount table "table"`: func(r *rig) { r.options.Root = "viewfs://table/sharedcache" },
+		"not an absolute":         func(r *rig) { r.options.Root = "sharedcache" },
+		"no NameNode answers at " + closed.Addr().String():          onDefault("hdfs://" + closed.Addr().String()),
 		"canUpload at SharedCacheManager " + closed.Addr().String(): func(r *rig) { r.options.Manager = closed.Addr().String() },
 		"is not a file of 5 bytes": func(r *rig) {
 			must(t, os.MkdirAll(filepath.Join(r.options.Root, entryOf("hello", "a.jar")), 0o755))

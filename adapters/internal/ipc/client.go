@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"net"
 	"sync"
 	"time"
@@ -31,9 +30,8 @@ type Client struct {
 	alive context.Context
 	fail  context.CancelCauseFunc
 
-	mu       sync.Mutex
-	nextCall int32
-	waiting  map[int32]chan<- answer
+	mu      sync.Mutex
+	waiting map[int32]chan<- answer
 }
 
 type answer struct {
@@ -56,26 +54,46 @@ func startClient(l *link, id clientID, protocol Protocol) *Client {
 // Call invokes a method and fills in its response. What the server raised is a [*RemoteError].
 // When the context ends the call is abandoned, and the connection carries on.
 func (c *Client) Call(ctx context.Context, method string, request, response proto.Message) error {
-	call, answered := c.expect()
-	defer c.take(call)
-	encoded, err := appendFrame(nil, c.id.header(call), &pb.RequestHeader{
-		MethodName:                 &method,
-		DeclaringClassProtocolName: &c.protocol.Name,
-		ClientProtocolVersion:      &c.protocol.Version,
-	}, request)
+	argument, err := proto.Marshal(request)
+	if err != nil {
+		return fmt.Errorf("encode %s: %w", proto.MessageName(request).Name(), err)
+	}
+	result, err := c.exchange(ctx, c.id.request(method, argument))
 	if err != nil {
 		return err
+	}
+	return result.next(response)
+}
+
+// Send is Call for a request that may have been sent before. It returns the encoded response.
+func (c *Client) Send(ctx context.Context, request *Request) ([]byte, error) {
+	result, err := c.exchange(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return result.nextEncoded()
+}
+
+func (c *Client) exchange(ctx context.Context, request *Request) (frame, error) {
+	answered := c.expect(request.call)
+	defer c.take(request.call)
+	encoded, err := request.encode(c.protocol)
+	if err != nil {
+		return nil, err
 	}
 	for outbox := c.outbox; ; outbox = nil {
 		select {
 		case outbox <- encoded:
 		case a := <-answered:
-			return a.decode(response)
+			if a.header.GetStatus() != pb.RPCResponseHeader_SUCCESS {
+				return nil, exceptionIn(a.header)
+			}
+			return a.body, nil
 		case <-ctx.Done():
-			return context.Cause(ctx)
+			return nil, context.Cause(ctx)
 		case <-c.alive.Done():
 			if len(answered) == 0 { // an answer may have come just before the end
-				return c.Err()
+				return nil, c.Err()
 			}
 		}
 	}
@@ -90,13 +108,12 @@ func (c *Client) Close() {
 	c.loops.Wait()
 }
 
-func (c *Client) expect() (int32, <-chan answer) {
+func (c *Client) expect(call int32) <-chan answer {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	call, answered := c.nextCall, make(chan answer, 1)
-	c.nextCall = (call + 1) & math.MaxInt32
+	answered := make(chan answer, 1)
 	c.waiting[call] = answered
-	return call, answered
+	return answered
 }
 
 // take returns where a call's answer goes, once. After that it returns nil.
@@ -154,13 +171,6 @@ func (c *Client) readAnswers() error {
 			answered <- answer{header: header, body: f}
 		}
 	}
-}
-
-func (a answer) decode(response proto.Message) error {
-	if a.header.GetStatus() != pb.RPCResponseHeader_SUCCESS {
-		return exceptionIn(a.header)
-	}
-	return a.body.next(response)
 }
 
 func exceptionIn(header *pb.RPCResponseHeader) *RemoteError {

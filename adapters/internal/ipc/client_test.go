@@ -89,7 +89,7 @@ func TestClientNeverSkipsTheServersProof(t *testing.T) {
 	success := &pb.RPCSasl{State: pb.RPCSasl_SUCCESS.Enum()}
 	offer, _ := TokenVerifier{Protection: []sasl.Protection{sasl.Privacy}}.Offer()
 	for cause, script := range map[string][]*pb.RPCSasl{
-		"no authentication":          {success},
+		"asks for SIMPLE":            {success},
 		"does not know the password": {{State: pb.RPCSasl_NEGOTIATE.Enum(), Auths: []*pb.SaslAuth{offer}}, success},
 	} {
 		near, far := net.Pipe()
@@ -102,7 +102,7 @@ func TestClientNeverSkipsTheServersProof(t *testing.T) {
 				}
 			}
 		}()
-		if err := logIn(newLink(near, clientID{}), aliceToken(sasl.Privacy)); err == nil || !strings.Contains(err.Error(), cause) {
+		if _, err := logIn(newLink(near, clientID{}), ClientOptions{Mechanism: aliceToken(sasl.Privacy)}); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want %q", err, cause)
 		}
 		near.Close()
@@ -116,10 +116,12 @@ func TestClientPingsWhileItWaitsAndStopsAtFatal(t *testing.T) {
 		client, server := startClient(newLink(near, clientID{}), clientID{}, testProtocol), newLink(far, serverSide{})
 		defer client.Close()
 		result := callLater(t.Context(), client, "slow")
-		for _, want := range []int32{0, callPing, callPing} {
+		_, err := server.receive() // the call
+		must(t, err)
+		for range 2 {
 			f, err := server.receive()
 			must(t, err)
-			must(t, skipRequestHeader(&f, want, "another"))
+			must(t, skipRequestHeader(&f, callPing, "a ping"))
 		}
 		must(t, server.send(failureHeader(callFailure, pb.RPCResponseHeader_FATAL, accessDenied.errorf("go away"))))
 		wantException(t, <-result, accessDenied.class, "go away")

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 
@@ -18,9 +19,17 @@ type ClientOptions struct {
 	Protocol Protocol
 	// User is who the client claims to be. With a token, leave it empty.
 	User string
-	// Mechanism, unless nil, must authenticate the connection: there is no falling back to SIMPLE.
+	// Mechanism, unless nil, must authenticate the connection.
 	Mechanism ClientMechanism
+	// Fallback, unless empty, is who to claim to be to a server that wants no authentication.
+	Fallback string
 }
+
+// RefusalError is a handshake that failed for want of credentials or of an agreement, and not by the network.
+type RefusalError struct{ error }
+
+// Unwrap returns the cause.
+func (e RefusalError) Unwrap() error { return e.error }
 
 // Dial connects and shakes hands. The context bounds only that.
 func Dial(ctx context.Context, address string, options ClientOptions) (*Client, error) {
@@ -58,8 +67,11 @@ func greet(l *link, id clientID, options ClientOptions) error {
 		return err
 	}
 	if options.Mechanism != nil {
-		if err := logIn(l, options.Mechanism); err != nil {
+		switch simple, err := logIn(l, options); {
+		case err != nil:
 			return err
+		case simple:
+			options.User = options.Fallback
 		}
 	}
 	l.limit = maxResponse
@@ -70,15 +82,30 @@ func greet(l *link, id clientID, options ClientOptions) error {
 	return l.send(id.header(callContext), connection)
 }
 
-func logIn(l *link, mechanism ClientMechanism) error {
+// logIn reports whether the server has waived authentication.
+func logIn(l *link, options ClientOptions) (simple bool, err error) {
 	offers, err := askSASL(l, &pb.RPCSasl{State: pb.RPCSasl_NEGOTIATE.Enum()})
 	if err != nil {
-		return err
+		return false, err
 	}
-	offer, exchange, err := choose(mechanism, offers.GetAuths())
-	if err != nil {
-		return err
+	offer, exchange, err := choose(options.Mechanism, offers.GetAuths())
+	if err == nil {
+		return false, prove(l, offer, exchange)
 	}
+	waiver := slices.IndexFunc(offers.GetAuths(), func(offer *pb.SaslAuth) bool { return offer.GetMethod() == "SIMPLE" })
+	switch waived := offers.GetState() == pb.RPCSasl_SUCCESS; {
+	case !waived && waiver < 0:
+		return false, RefusalError{err}
+	case options.Fallback == "":
+		return false, RefusalError{errSimple}
+	case waived:
+		return true, nil
+	default: // which the server does not acknowledge
+		return true, l.sendSASL(&pb.RPCSasl{State: pb.RPCSasl_INITIATE.Enum(), Auths: offers.GetAuths()[waiver : waiver+1]})
+	}
+}
+
+func prove(l *link, offer *pb.SaslAuth, exchange sasl.Exchange) error {
 	token, done, err := exchange.Step(offer.GetChallenge())
 	offer.Challenge = nil // Java looks for the rest among its offers
 	request := &pb.RPCSasl{State: pb.RPCSasl_INITIATE.Enum(), Auths: []*pb.SaslAuth{offer}}
@@ -86,19 +113,28 @@ func logIn(l *link, mechanism ClientMechanism) error {
 		request.Token = append([]byte{}, token...) // Java insists on a token, even an empty one
 		var answer *pb.RPCSasl
 		if answer, err = askSASL(l, request); err != nil {
-			return err
+			return explain(exchange, err)
 		}
 		if !done {
 			token, done, err = exchange.Step(answer.GetToken())
 		}
 		if err == nil && answer.GetState() != pb.RPCSasl_CHALLENGE {
 			if answer.GetState() != pb.RPCSasl_SUCCESS || !done {
-				return fmt.Errorf("the server broke off authentication with %v", answer.GetState())
+				return RefusalError{fmt.Errorf("the server broke off authentication with %v", answer.GetState())}
 			}
 			l.layer = exchange.Layer()
 			return nil
 		}
 		request = &pb.RPCSasl{State: pb.RPCSasl_RESPONSE.Enum()}
+	}
+	return RefusalError{err}
+}
+
+// explain lets an exchange add what it knows to the server's refusal, in which Java names no cause.
+func explain(exchange sasl.Exchange, err error) error {
+	remote, refused := errors.AsType[*RemoteError](err)
+	if explainer, able := exchange.(interface{ Refused(error) error }); refused && able && remote.Named("SaslException") {
+		return explainer.Refused(err)
 	}
 	return err
 }
@@ -111,15 +147,18 @@ func askSASL(l *link, request *pb.RPCSasl) (*pb.RPCSasl, error) {
 }
 
 func choose(mechanism ClientMechanism, offers []*pb.SaslAuth) (*pb.SaslAuth, sasl.Exchange, error) {
-	reasons := []error{errors.New("the server offers no authentication that this client can use")}
+	var offered []string
 	for _, offer := range offers {
 		exchange, err := mechanism.Accept(offer)
 		if err == nil {
 			return offer, exchange, nil
 		}
-		reasons = append(reasons, err)
+		if !errors.Is(err, ErrOtherMethod) {
+			return nil, nil, err
+		}
+		offered = append(offered, offer.GetMethod()+" by "+offer.GetMechanism())
 	}
-	return nil, nil, errors.Join(reasons...)
+	return nil, nil, fmt.Errorf("the server offers no authentication that this client can use, only %.60q", offered)
 }
 
 // clientID tells a server's retry cache one client from another. It is the client's [side] of a link.

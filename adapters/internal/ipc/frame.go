@@ -20,6 +20,8 @@ const (
 	maxResponse  = 128 << 20
 )
 
+var errShortFrame = errors.New("the frame ends too early")
+
 // frame is the unread part of a frame: messages, each behind its length as a varint.
 type frame []byte
 
@@ -46,10 +48,8 @@ func readFrame(r io.Reader, limit int) (frame, error) {
 
 // next decodes the frame's next message.
 func (f *frame) next(message proto.Message) error {
-	encoded, size := protowire.ConsumeBytes(*f)
-	err := errors.New("the frame ends too early")
-	if size >= 0 {
-		*f = (*f)[size:]
+	encoded, err := f.nextEncoded()
+	if err == nil {
 		err = proto.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(encoded, message)
 	}
 	if err != nil {

@@ -64,7 +64,7 @@ func FuzzFrames(f *testing.F) {
 		if caller, err := admit(from(serverSide{}), &newFixture(sasl.Privacy).options); err == nil {
 			t.Fatalf("fixed bytes were admitted as %q", caller.User)
 		}
-		if logIn(from(clientID{}), aliceToken(sasl.Privacy)) == nil {
+		if _, err := logIn(from(clientID{}), ClientOptions{Mechanism: aliceToken(sasl.Privacy)}); err == nil {
 			t.Fatal("fixed bytes passed for a server")
 		}
 

@@ -1,6 +1,8 @@
 package ipc
 
 import (
+	"errors"
+
 	"bobbin/adapters/internal/pb"
 	"bobbin/adapters/internal/sasl"
 )
@@ -26,9 +28,12 @@ type ServerExchange interface {
 	Caller() Caller
 }
 
+// ErrOtherMethod reports an offer that is meant for another kind of credentials.
+var ErrOtherMethod = errors.New("the offer is of another method")
+
 // ClientMechanism is a way for a client to prove who it is.
 type ClientMechanism interface {
 	// Accept begins an exchange, whose first step is given the offer's challenge.
-	// Its error says why the offer does not suit.
+	// It returns [ErrOtherMethod] to pass over the offer.
 	Accept(offer *pb.SaslAuth) (sasl.Exchange, error)
 }

@@ -7,6 +7,7 @@ package ipc
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"bobbin/adapters/internal/pb"
 )
@@ -45,6 +46,17 @@ type RemoteError struct {
 
 // Error returns the exception as Java prints it.
 func (e *RemoteError) Error() string { return e.Class + ": " + e.Message }
+
+// Named reports whether the exception's class has this name, without its package.
+func (e *RemoteError) Named(class string) bool {
+	return strings.HasSuffix(e.Class, "."+class) || strings.HasSuffix(e.Class, "$"+class)
+}
+
+// Reason returns the message without Java's stack.
+func (e *RemoteError) Reason() string {
+	line, _, _ := strings.Cut(e.Message, "\n")
+	return line
+}
 
 // fault is a kind of [RemoteError] that the RPC layer raises itself.
 type fault struct {

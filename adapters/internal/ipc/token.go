@@ -3,7 +3,6 @@ package ipc
 import (
 	"encoding/base64"
 	"errors"
-	"fmt"
 
 	"bobbin/adapters/internal/pb"
 	"bobbin/adapters/internal/sasl"
@@ -61,7 +60,7 @@ type Token struct {
 // Accept implements [ClientMechanism].
 func (t Token) Accept(offer *pb.SaslAuth) (sasl.Exchange, error) {
 	if offer.GetMethod() != tokenMethod || offer.GetMechanism() != tokenMechanism {
-		return nil, fmt.Errorf("a token cannot be used with %q by %q", offer.GetMethod(), offer.GetMechanism())
+		return nil, ErrOtherMethod
 	}
 	service := sasl.Service{Protocol: offer.GetProtocol(), Host: offer.GetServerId()}
 	encode := base64.StdEncoding.EncodeToString

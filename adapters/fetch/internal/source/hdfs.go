@@ -2,7 +2,6 @@ package source
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
 	"strings"
@@ -40,9 +39,4 @@ func CheckAncestors(name string, stat func(string) (fs.FileInfo, error)) error {
 		}
 	}
 	return nil
-}
-
-// DeniedOnHDFS reports a NameNode's refusal of a user.
-func DeniedOnHDFS(user string) error {
-	return fmt.Errorf("%w for the HDFS user %q", fs.ErrPermission, user)
 }

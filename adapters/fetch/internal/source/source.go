@@ -7,10 +7,16 @@ import (
 	"io"
 	"io/fs"
 	"os"
+
+	"bobbin/adapters/internal/dfs"
+	"bobbin/adapters/internal/fsconf"
 )
 
+// Settings are Hadoop's keys, with variables expanded.
+type Settings = fsconf.Settings
+
 // ErrChanged reports a source that was replaced or rewritten during a fetch.
-var ErrChanged = errors.New("the source changed while it was read")
+var ErrChanged = dfs.ErrChanged
 
 // ErrDangling reports a child that is a link to nothing. It is left out, as in Hadoop.
 var ErrDangling = errors.New("it is a link to nothing")
@@ -25,7 +31,7 @@ type Scheme interface {
 type Request struct {
 	Authority string
 	Path      string
-	User      string
+	dfs.Identity
 	// Modified is the time that the request expects, for the sources that have none of their own.
 	Modified int64
 	// Public demands that every directory on the way to a node passes [CheckSearchable].

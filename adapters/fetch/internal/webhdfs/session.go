@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"bobbin/adapters/fetch/internal/source"
 	"bobbin/adapters/fetch/internal/webclient"
+	"bobbin/adapters/internal/dfs"
 )
 
 const (
@@ -123,7 +123,7 @@ func (s *session) refusal(response *http.Response) error {
 	case exception == "FileNotFoundException":
 		return fs.ErrNotExist
 	case exception == "AccessControlException":
-		return source.DeniedOnHDFS(s.user)
+		return dfs.Denied(s.user)
 	case exception == "StandbyException", exception == "RetriableException", exception == "SafeModeException":
 		return unavailableError{thrown, true}
 	case exception != "":

@@ -23,14 +23,13 @@ func (r *reader) readSharedCache() {
 	}
 	host, port := r.address(sharedCache+"uploader.server.address", 8046)
 	uploads := sharedcache.Options{
-		FileSystems: r.Prefixed("dfs."), User: r.node.Host.Node.HadoopUser(),
+		FileSystems: r.fileSystems(), User: r.node.Host.Node.HadoopUser(),
 		Root:        r.String(sharedCache + "root-dir"),
 		Levels:      int(r.between(sharedCache+"nested-level", math.MinInt32, 64)),
 		Replication: uint16(r.between(sharedCache+"nm.uploader.replication.factor", 1, math.MaxInt16)),
 		Manager:     net.JoinHostPort(host, strconv.Itoa(port)),
 		Stall:       r.duration("bobbin.sharedcache.upload-stall-ms", time.Millisecond),
 	}
-	uploads.FileSystems["fs.defaultFS"] = r.String("fs.defaultFS")
 	rules := domain.SharedCache{
 		Enabled: true, NonPublic: r.Bool("bobbin.sharedcache.upload-non-public"),
 		Wait: r.duration("bobbin.sharedcache.upload-wait-ms", time.Millisecond),

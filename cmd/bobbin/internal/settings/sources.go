@@ -8,18 +8,28 @@ import (
 	"bobbin/adapters/fetch"
 )
 
-// sourcePrefixes begin the keys that say how to reach a file system.
-var sourcePrefixes = []string{"dfs.", "fs.viewfs.", "fs.s3a.", "fs.hdfs.impl", "fs.webhdfs.impl", "fs.swebhdfs.impl", "fs.file.impl"}
+// fileSystemPrefixes begin the keys that say how to reach HDFS.
+var fileSystemPrefixes = []string{
+	"dfs.", "fs.viewfs.", "fs.hdfs.impl", "fs.webhdfs.impl", "fs.swebhdfs.impl", "fs.file.impl",
+}
+
+// fileSystems returns the settings of every client of HDFS.
+func (r *reader) fileSystems() map[string]string {
+	values := map[string]string{"fs.defaultFS": r.String("fs.defaultFS")}
+	for _, prefix := range fileSystemPrefixes {
+		maps.Copy(values, r.Prefixed(prefix))
+	}
+	return values
+}
 
 // awsVariables are those that Hadoop's S3 client reads. A worker has no environment of its own.
 var awsVariables = []string{"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"}
 
 // sources returns the settings of downloads. They may hold secrets.
 func (r *reader) sources() map[string]string {
-	values := map[string]string{"fs.defaultFS": r.String("fs.defaultFS"), fetch.SchemesKey: r.String(fetch.SchemesKey)}
-	for _, prefix := range sourcePrefixes {
-		maps.Copy(values, r.Prefixed(prefix))
-	}
+	values := r.fileSystems()
+	values[fetch.SchemesKey] = r.String(fetch.SchemesKey)
+	maps.Copy(values, r.Prefixed("fs.s3a."))
 	for _, name := range awsVariables {
 		if value, set := os.LookupEnv(name); set {
 			values["env."+name] = value

@@ -1,10 +1,6 @@
-package fetch
+package fsconf
 
-import (
-	"testing"
-
-	"bobbin/domain"
-)
+import "testing"
 
 func TestQualify(t *testing.T) {
 	for _, c := range []struct{ defaultFS, scheme, authority, want string }{
@@ -17,8 +13,8 @@ func TestQualify(t *testing.T) {
 		{"viewfs://table", "", "", "viewfs://table"},
 		{"viewfs://table", "hdfs", "", "hdfs://"},
 	} {
-		scheme, authority, err := qualify(domain.Source{Scheme: c.scheme, Authority: c.authority}, map[string]string{"fs.defaultFS": c.defaultFS})
-		if got := scheme + "://" + authority; err != nil || got != c.want {
+		at, err := Place{Scheme: c.scheme, Authority: c.authority}.Qualify(map[string]string{"fs.defaultFS": c.defaultFS})
+		if got := at.Scheme + "://" + at.Authority; err != nil || got != c.want {
 			t.Errorf("%+v: got %q, %v", c, got, err)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // The library would redial for ever.
 const maxBreaks = 8
 
-// sockets makes and remembers one client's connections.
+// sockets makes and remembers one client's connections to DataNodes.
 type sockets struct {
 	patience time.Duration
 	ctx      context.Context // ends when the sockets are closed
@@ -22,6 +22,8 @@ type sockets struct {
 	open      map[*socket]struct{}
 	breaks    int
 	lastBreak error
+	// barred, unless nil, is why no DataNode may be dialled now.
+	barred error
 }
 
 func newSockets(patience time.Duration) *sockets {
@@ -29,22 +31,21 @@ func newSockets(patience time.Duration) *sockets {
 	return &sockets{patience: patience, ctx: ctx, cancel: cancel, open: map[*socket]struct{}{}}
 }
 
-func (s *sockets) dialNameNode(_ context.Context, network, address string) (net.Conn, error) {
-	return s.dial(network, address, false)
-}
-
 func (s *sockets) dialDataNode(_ context.Context, network, address string) (net.Conn, error) {
 	s.mu.Lock()
-	breaks, last := s.breaks, s.lastBreak
+	breaks, last, barred := s.breaks, s.lastBreak, s.barred
 	s.mu.Unlock()
+	if barred != nil {
+		return nil, barred
+	}
 	if breaks >= maxBreaks {
 		// Not wrapped: the cause may be io.EOF, which would pass for the end of the file.
 		return nil, fmt.Errorf("the connection broke %d times, last with: %s", breaks, last.Error())
 	}
-	return s.dial(network, address, true)
+	return s.dial(network, address)
 }
 
-func (s *sockets) dial(network, address string, dataNode bool) (net.Conn, error) {
+func (s *sockets) dial(network, address string) (net.Conn, error) {
 	dialer := net.Dialer{Timeout: s.patience}
 	conn, err := dialer.DialContext(s.ctx, network, address)
 	if err != nil {
@@ -56,7 +57,7 @@ func (s *sockets) dial(network, address string, dataNode bool) (net.Conn, error)
 		_ = conn.Close()
 		return nil, net.ErrClosed
 	}
-	c := &socket{Conn: conn, owner: s, dataNode: dataNode}
+	c := &socket{Conn: conn, owner: s}
 	s.open[c] = struct{}{}
 	return c, nil
 }
@@ -68,6 +69,12 @@ func (s *sockets) breakCount() int {
 	return s.breaks
 }
 
+func (s *sockets) bar(reason error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.barred = reason
+}
+
 func (s *sockets) forgetBreaks() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -77,43 +84,44 @@ func (s *sockets) forgetBreaks() {
 // close ends every connection, and refuses new ones.
 func (s *sockets) close() {
 	s.cancel()
-	s.closeWhere(func(*socket) bool { return true })
+	s.hangUp()
 }
 
-// closeDataNodes ends the streams that the library drops, unclosed, when it moves to another replica.
-func (s *sockets) closeDataNodes() {
-	s.closeWhere(func(c *socket) bool { return c.dataNode })
-}
-
-func (s *sockets) closeWhere(chosen func(*socket) bool) {
+// hangUp ends the streams that the library drops, unclosed, when it moves to another replica.
+func (s *sockets) hangUp() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for c := range s.open {
-		if chosen(c) {
-			_ = c.Conn.Close()
-			delete(s.open, c)
-		}
+		_ = c.Conn.Close()
 	}
+	clear(s.open)
 }
 
 // socket is a connection that bounds each wait, and reports to its owner.
 type socket struct {
 	net.Conn
-	owner    *sockets
-	dataNode bool
+	owner *sockets
 }
 
 func (c *socket) Read(p []byte) (n int, err error) {
 	if err = c.SetReadDeadline(time.Now().Add(c.owner.patience)); err == nil {
 		n, err = c.Conn.Read(p)
 	}
-	if err != nil && c.dataNode {
+	if err != nil {
 		c.owner.mu.Lock()
 		defer c.owner.mu.Unlock()
 		c.owner.breaks++
 		c.owner.lastBreak = err
 	}
 	return n, err
+}
+
+// Write also renews the deadline of a writer's wait for acknowledgements.
+func (c *socket) Write(p []byte) (int, error) {
+	if err := c.SetDeadline(time.Now().Add(c.owner.patience)); err != nil {
+		return 0, err
+	}
+	return c.Conn.Write(p)
 }
 
 func (c *socket) Close() error {

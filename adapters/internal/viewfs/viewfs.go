@@ -10,13 +10,13 @@ import (
 	"path"
 	"strings"
 
-	"bobbin/adapters/fetch/internal/source"
+	"bobbin/adapters/internal/fsconf"
 )
 
 const keyPrefix = "fs.viewfs.mounttable."
 
-// Resolve returns the URL that a viewfs: URL's authority and path stand for.
-func Resolve(authority, name string, settings source.Settings) (*url.URL, error) {
+// resolveOnce returns the URL that a viewfs: URL's authority and path stand for.
+func resolveOnce(authority, name string, settings fsconf.Settings) (*url.URL, error) {
 	if host, _, err := net.SplitHostPort(authority); err == nil && settings.Bool("fs.viewfs.ignore.port.in.mount.table.name", false) {
 		authority = host
 	}
@@ -32,8 +32,8 @@ func Resolve(authority, name string, settings source.Settings) (*url.URL, error)
 	return target, nil
 }
 
-// CheckNotOverloaded refuses a URL of another scheme that Hadoop would send through a mount table.
-func CheckNotOverloaded(scheme, authority string, settings source.Settings) error {
+// checkNotOverloaded refuses a URL of another scheme that Hadoop would send through a mount table.
+func checkNotOverloaded(scheme, authority string, settings fsconf.Settings) error {
 	class := settings.Get("fs." + scheme + ".impl")
 	if !strings.HasSuffix(class, ".ViewFileSystemOverloadScheme") && !strings.HasSuffix(class, ".ViewDistributedFileSystem") {
 		return nil

@@ -10,8 +10,8 @@ import (
 func TestPool(t *testing.T) {
 	clk := clock.NewMock()
 	p := newPool(clk)
-	alice, bob := poolKey{"nn", "alice"}, poolKey{"nn", "bob"}
-	spare, busy := newClient(time.Minute), newClient(time.Minute)
+	alice, bob := poolKey{authority: "nn", user: "alice"}, poolKey{authority: "nn", user: "bob"}
+	spare, busy := newClient(route{stall: time.Minute}, transferRules{}), newClient(route{stall: time.Minute}, transferRules{})
 	isClosed := func(c *client) bool { return c.sockets.ctx.Err() != nil }
 	p.put(alice, spare)
 	p.put(alice, busy)
@@ -28,7 +28,7 @@ func TestPool(t *testing.T) {
 		t.Fatal("expiry should close the idle client, and only that")
 	}
 
-	late := newClient(time.Minute)
+	late := newClient(route{stall: time.Minute}, transferRules{})
 	p.put(alice, busy)
 	p.close()
 	p.put(alice, late)

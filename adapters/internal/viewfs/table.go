@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"bobbin/adapters/fetch/internal/source"
+	"bobbin/adapters/internal/fsconf"
 )
 
 type table struct {
@@ -30,7 +30,7 @@ type link struct {
 }
 
 // readTable reads the keys under one table's prefix.
-func readTable(entries source.Settings, nested bool) (*table, error) {
+func readTable(entries fsconf.Settings, nested bool) (*table, error) {
 	if len(entries) == 0 {
 		return nil, errors.New("it has no entry in the settings")
 	}

@@ -1,4 +1,4 @@
-package dfs
+package hdfs
 
 import (
 	"context"
@@ -12,7 +12,7 @@ import (
 // The library would return an erasure-coded file's first stripes as if they were replicas.
 type Decoder func(context.Context, source.Request) (source.Node, error)
 
-func (n *node) isStriped() bool { return statusOf(n.info).GetEcPolicy() != nil }
+func (n *node) isStriped() bool { return n.info.Striped }
 
 func (n *node) readStriped(p []byte) (count int, err error) {
 	if n.decoded == nil {
@@ -24,13 +24,12 @@ func (n *node) readStriped(p []byte) (count int, err error) {
 }
 
 func (n *node) openDecoded() (source.Node, error) {
-	s := n.session
-	decoded, err := s.scheme.decoder(s.ctx, source.Request{Authority: s.key.authority, Path: n.path, User: s.key.user})
+	decoded, err := n.decode(n.path)
 	if err != nil {
 		return nil, err
 	}
 	numbered, ok := decoded.(interface{ FileID() uint64 })
-	if !ok || numbered.FileID() != statusOf(n.info).GetFileId() || !decoded.Info().ModTime().Equal(n.info.ModTime()) {
+	if !ok || numbered.FileID() != n.info.ID || !decoded.Info().ModTime().Equal(n.info.ModTime()) {
 		decoded.Close()
 		return nil, errors.New("another file is there: the source changed, or the web address is another cluster's")
 	}

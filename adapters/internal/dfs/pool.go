@@ -1,6 +1,7 @@
 package dfs
 
 import (
+	"crypto/sha256"
 	"slices"
 	"sync"
 	"time"
@@ -8,10 +9,13 @@ import (
 	"github.com/benbjohnson/clock"
 )
 
-// idleLife is short because an idle client calls its NameNode every second.
+// idleLife is short because the library wakes every second for each client, and a NameNode hangs up soon after.
 const idleLife = 10 * time.Second
 
-type poolKey struct{ authority, user string }
+type poolKey struct {
+	authority, user string
+	tokens          [sha256.Size]byte
+}
 
 type idleClient struct {
 	key    poolKey

@@ -1,0 +1,50 @@
+// Package hdfs reads hdfs: URLs.
+package hdfs
+
+import (
+	"context"
+
+	"bobbin/adapters/fetch/internal/source"
+	"bobbin/adapters/internal/dfs"
+)
+
+// Scheme is the scheme of HDFS.
+type Scheme struct {
+	files   *dfs.Client
+	decoder Decoder
+}
+
+// New returns a Scheme.
+func New(files *dfs.Client, decoder Decoder) *Scheme { return &Scheme{files: files, decoder: decoder} }
+
+// Open implements [source.Scheme].
+func (s *Scheme) Open(ctx context.Context, request source.Request) (source.Node, error) {
+	name, err := request.HDFSPath()
+	if err != nil {
+		return nil, err
+	}
+	session, err := s.files.Open(ctx, request.Authority, request.Identity)
+	if err != nil {
+		return nil, err
+	}
+	t := &tree{session: session, decode: func(name string) (source.Node, error) {
+		return s.decoder(ctx, source.Request{Authority: request.Authority, Path: name, Identity: request.Identity})
+	}}
+	n, err := t.open(name)
+	if err == nil && request.Public {
+		err = source.CheckAncestors(name, t.stat)
+	}
+	if err != nil {
+		session.Close()
+		return nil, err
+	}
+	return topNode{n}, nil
+}
+
+// topNode is the node that a fetch asked for. Its children share its session.
+type topNode struct{ *node }
+
+func (t topNode) Close() {
+	t.node.Close()
+	t.session.Close()
+}

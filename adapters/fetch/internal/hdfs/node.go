@@ -1,0 +1,80 @@
+package hdfs
+
+import (
+	"io/fs"
+	"path"
+
+	"bobbin/adapters/fetch/internal/source"
+	"bobbin/adapters/internal/dfs"
+)
+
+// tree is what the nodes of one fetch share.
+type tree struct {
+	session *dfs.Session
+	decode  func(name string) (source.Node, error)
+}
+
+func (t *tree) stat(name string) (fs.FileInfo, error) { return t.session.Stat(name) }
+
+func (t *tree) open(name string) (*node, error) {
+	info, err := t.session.Stat(name)
+	if err != nil {
+		return nil, err
+	}
+	if info.Encrypted && !info.IsDir() {
+		return nil, source.ErrEncrypted
+	}
+	return &node{tree: t, path: name, info: info}, source.CheckKind(info)
+}
+
+type node struct {
+	*tree
+	path    string
+	info    dfs.Status
+	reader  *dfs.Reader // nil until the first Read
+	decoded source.Node // takes its place for an erasure-coded file
+}
+
+func (n *node) Info() fs.FileInfo { return n.info }
+
+func (n *node) Owner() string { return n.info.Owner }
+
+func (n *node) Reachable() bool { return source.CheckAncestors(n.path, n.stat) == nil }
+
+func (n *node) Read(p []byte) (_ int, err error) {
+	if n.isStriped() {
+		return n.readStriped(p)
+	}
+	if n.reader == nil {
+		if n.reader, err = n.session.Read(n.path, n.info); err != nil {
+			return 0, err
+		}
+	}
+	return n.reader.Read(p)
+}
+
+func (n *node) List() ([]string, error) {
+	entries, err := n.session.List(n.path)
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name()
+	}
+	return names, err
+}
+
+func (n *node) Child(name string) (source.Node, error) {
+	child, err := n.open(path.Join(n.path, name))
+	if err != nil {
+		return nil, err
+	}
+	return child, nil
+}
+
+func (n *node) Close() {
+	if n.reader != nil {
+		n.reader.Close()
+	}
+	if n.decoded != nil {
+		n.decoded.Close()
+	}
+}

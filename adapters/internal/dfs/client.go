@@ -1,0 +1,98 @@
+package dfs
+
+import (
+	"context"
+	"net"
+	"sync/atomic"
+	"time"
+
+	"github.com/colinmarc/hdfs/v2"
+
+	"bobbin/adapters/internal/ipc"
+)
+
+// leaseInterval is well within the minute after which another client may take a file over.
+const leaseInterval = 20 * time.Second
+
+// client is the library's client together with its connections. It serves one session at a time.
+type client struct {
+	sockets  *sockets
+	nameNode *nameNode
+	rules    transferRules
+	hdfs     *hdfs.Client // nil until first used
+	// informed is set once the NameNode has said whether it wants transfers encrypted.
+	informed bool
+
+	// failure is how the library's last call to the NameNode failed, which its own error does not keep.
+	failure atomic.Pointer[error]
+	// leaseDue is when to renew the lease, and nil unless a file is being written.
+	leaseDue atomic.Pointer[time.Time]
+}
+
+func newClient(way route, rules transferRules) *client {
+	return &client{sockets: newSockets(way.patience()), nameNode: &nameNode{route: way}, rules: rules}
+}
+
+func (c *client) library() (_ *hdfs.Client, err error) {
+	if c.hdfs == nil {
+		c.hdfs, err = hdfs.NewClient(hdfs.ClientOptions{
+			Addresses: c.nameNode.addresses[:1], User: c.nameNode.user,
+			NamenodeDialFunc: func(context.Context, string, string) (net.Conn, error) { return ipc.NewBridge(c.carry), nil },
+
+			DatanodeDialFunc: c.sockets.dialDataNode, UseDatanodeHostname: c.rules.byName, DatanodeRecovery: true,
+			// A DataNode on a privileged port shakes no hands, and so can protect nothing.
+			DataTransferProtection: c.rules.least, SkipSaslForPrivilegedDatanodePorts: !c.rules.guardsData(),
+		})
+	}
+	return c.hdfs, err
+}
+
+// forData returns the library, set up to talk to DataNodes. Left to itself, it
+// would take any protection from those of a NameNode that demands encryption.
+func (c *client) forData() (*hdfs.Client, error) {
+	library, err := c.library()
+	if err != nil || c.informed {
+		return library, err
+	}
+	defaults, err := library.ServerDefaults()
+	if err != nil {
+		return nil, err
+	}
+	c.informed = true
+	if defaults.EncryptDataTransfer && c.rules.least != hdfs.DataTransferProtectionPrivacy {
+		_ = library.Close()
+		c.hdfs, c.rules.least = nil, hdfs.DataTransferProtectionPrivacy
+	}
+	return c.library()
+}
+
+// carry takes one of the library's calls to the NameNode.
+func (c *client) carry(request *ipc.Request) ([]byte, error) {
+	if request.Method == "renewLease" { // every second, and from a goroutine of its own
+		due := c.leaseDue.Load()
+		if due == nil || time.Now().Before(*due) || !c.leaseDue.CompareAndSwap(due, new(time.Now().Add(leaseInterval))) {
+			return nil, nil
+		}
+		return c.nameNode.call(c.sockets.ctx, request)
+	}
+	result, err := c.nameNode.call(c.sockets.ctx, request)
+	c.failure.Store(&err)
+	return result, err
+}
+
+// causeOf returns the failure behind an error of the library.
+func (c *client) causeOf(err error) error {
+	if failure := c.failure.Swap(nil); err != nil && failure != nil && *failure != nil {
+		return *failure
+	}
+	return err
+}
+
+func (c *client) close() {
+	// The library's Close waits for a request under way, so end that first.
+	c.sockets.close()
+	if c.hdfs != nil {
+		_ = c.hdfs.Close()
+	}
+	c.nameNode.close()
+}

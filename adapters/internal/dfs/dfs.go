@@ -1,0 +1,89 @@
+// Package dfs is the client of HDFS, for downloads, the shared cache and logs.
+//
+// A library talks to the DataNodes. It knows no context, retries little, trusts a broken stream
+// and protects no request, so this package owns its sockets, and carries its calls to the NameNode.
+package dfs
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/benbjohnson/clock"
+
+	"bobbin/adapters/internal/fsconf"
+	"bobbin/adapters/internal/ipc"
+	"bobbin/adapters/internal/viewfs"
+)
+
+const defaultStall = 2 * time.Minute
+
+// Options configures a [Client].
+type Options struct {
+	// Settings are the site's settings for file systems and their security.
+	Settings fsconf.Settings
+	// Stall is how long one call may go unanswered, fail-overs included. Zero means two minutes.
+	Stall time.Duration
+}
+
+// Identity is who to be on HDFS.
+type Identity struct {
+	// User is all that simple authentication asks for.
+	User string
+	// Tokens are token files, the freshest first. Under Kerberos their tokens are tried in turn.
+	Tokens [][]byte
+}
+
+// Client reaches any HDFS, as anyone. It is safe for concurrent use, and keeps a connection for a few idle seconds.
+type Client struct {
+	options Options
+	pool    *pool
+}
+
+// New returns a Client, which connects to nothing yet.
+func New(options Options) *Client {
+	options.Stall = cmp.Or(options.Stall, defaultStall)
+	return &Client{options: options, pool: newPool(clock.New())}
+}
+
+// Close drops the idle connections. Sessions carry on, and drop their own.
+func (c *Client) Close() { c.pool.close() }
+
+// Locate returns where a path or URL really is, by the default file system and the mount tables.
+// If the scheme is hdfs, the authority is one for [Client.Open].
+func Locate(pathOrURL string, settings fsconf.Settings) (fsconf.Place, error) {
+	return viewfs.Follow(fsconf.ParsePlace(pathOrURL), settings, nil)
+}
+
+// Open begins work on a name service, or on the NameNode at host:port. It connects at the first call.
+// When ctx ends, so does whatever the session is doing.
+func (c *Client) Open(ctx context.Context, authority string, who Identity) (*Session, error) {
+	if who.User == "" {
+		return nil, errors.New("the request names no user for HDFS")
+	}
+	s := &Session{ctx: ctx, pool: c.pool, key: poolKey{authority: authority, user: who.User}}
+	if len(who.Tokens) > 0 {
+		s.key.tokens = sha256.Sum256(slices.Concat(who.Tokens...))
+	}
+	if pooled := c.pool.take(s.key); pooled != nil {
+		s.adopt(pooled)
+		return s, nil
+	}
+	security, err := ipc.ReadSecurity(c.options.Settings)
+	if err != nil {
+		return nil, err
+	}
+	rules, err := readTransferRules(c.options.Settings, security)
+	if err != nil {
+		return nil, err
+	}
+	way, err := c.plan(ctx, authority, who, security)
+	if err != nil {
+		return nil, err
+	}
+	s.adopt(newClient(way, rules))
+	return s, nil
+}

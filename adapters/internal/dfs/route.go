@@ -1,0 +1,57 @@
+package dfs
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"bobbin/adapters/internal/fsconf"
+	"bobbin/adapters/internal/ipc"
+	"bobbin/adapters/internal/sasl"
+	"bobbin/adapters/internal/tokenfile"
+)
+
+// TokenKind is the kind of a NameNode's delegation tokens.
+const TokenKind = "HDFS_DELEGATION_TOKEN"
+
+var nameNodeProtocol = ipc.Protocol{Name: "org.apache.hadoop.hdfs.protocol.ClientProtocol", Version: 1}
+
+// route is the way to one file system, as one user.
+type route struct {
+	addresses []string
+	user      string
+	// proofs are the ways to shake hands. When a NameNode refuses one, the next is tried.
+	proofs []proof
+	// guarded means that no call may travel unprotected.
+	guarded bool
+	stall   time.Duration
+}
+
+type proof func(ctx context.Context, address string) ipc.ClientOptions
+
+// patience is how long a server may be silent, which must leave time to try the next one.
+func (r route) patience() time.Duration { return r.stall / time.Duration(max(len(r.addresses), 2)+1) }
+
+func (c *Client) plan(ctx context.Context, authority string, who Identity, security ipc.Security) (route, error) {
+	addresses, err := fsconf.NameNodes(authority, c.options.Settings)
+	if err != nil {
+		return route{}, err
+	}
+	way := route{addresses: addresses, user: who.User, stall: c.options.Stall}
+	claim := func(context.Context, string) ipc.ClientOptions { return ipc.ClientOptions{User: who.User} }
+	if !security.Kerberos {
+		way.proofs = []proof{claim}
+		return way, nil
+	}
+	way.guarded = !slices.Contains(security.Protection, sasl.Authentication)
+	tokens, err := tokenfile.Service{Kind: TokenKind, Logical: "ha-hdfs:" + authority, Addresses: addresses}.Select(ctx, who.Tokens)
+	if err != nil && security.AllowSimple {
+		way.proofs, err = []proof{claim}, nil
+	}
+	for _, token := range tokens {
+		way.proofs = append(way.proofs, func(context.Context, string) ipc.ClientOptions {
+			return security.Options(who.User, ipc.Token{Identifier: token.Identifier, Password: token.Password, Protection: security.Protection})
+		})
+	}
+	return way, err
+}
