@@ -16,7 +16,9 @@ type request struct {
 	Secrets     ports.LaunchContext
 	Credentials []byte
 	Reload      bool
-	Read        *readRequest
+	// SecretFile, without an effect, asks for that file.
+	SecretFile string
+	Read       *readRequest
 }
 
 type response struct {
@@ -25,6 +27,7 @@ type response struct {
 	Download     domain.Download
 	Space        domain.Space
 	Measurements []domain.Measurement
+	Secret       []byte
 	TagFile      domain.TagFile
 	Read         readResponse
 	// Missing is a launch's error, whose type would not survive the socket otherwise.
@@ -42,6 +45,10 @@ func dispatch(ctx context.Context, host Host, r request) (answer response, err e
 		}
 		if r.Reload {
 			return answer, host.Reload(ctx)
+		}
+		if r.SecretFile != "" {
+			answer.Secret, err = host.ReadSecret(ctx, r.SecretFile)
+			return answer, err
 		}
 		answer.Survey, err = host.Survey(ctx)
 	case domain.Claim:

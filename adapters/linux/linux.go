@@ -44,6 +44,7 @@ type Host interface {
 	ports.MapOutputs
 	Uploads
 	Reloader
+	Secrets
 }
 
 // Warden is this machine as a [Host].

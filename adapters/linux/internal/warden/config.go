@@ -49,6 +49,8 @@ type Config struct {
 	Environment Environment
 	// FileSystems are Hadoop's settings for reaching file systems.
 	FileSystems map[string]string
+	// SecretFiles are the absolute paths of the keytabs and key stores that the node may have read.
+	SecretFiles []string
 	// PublicUploads lets the node have PUBLIC resources opened for the shared cache, and TenantUploads all others.
 	PublicUploads, TenantUploads bool
 
