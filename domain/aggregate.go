@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -31,14 +32,15 @@ func (a *application) rolls(c *Core) bool {
 
 // expectLogs keeps the credentials that came with this step's start, unless it has some.
 func (a *application) expectLogs(c *Core) {
-	if !c.config.Aggregation.Enabled || a.logs.Status.pending() {
+	if !c.config.Aggregation.Enabled || a.logs.Credentials != 0 {
 		return
 	}
 	a.logs.Credentials = c.keepLaunch()
-	if a.logs.Status != "" {
+	if a.logs.Status == "" {
+		a.logs.Status = LogsRunning
+	} else if !a.logs.Status.pending() {
 		a.tell(c, LogsRunning, "") // the verdict that it has is no longer the last
 	}
-	a.logs.Status = LogsRunning
 	c.touch(a)
 }
 
@@ -88,6 +90,9 @@ func (c *Core) logsAggregated(event LogsAggregated) {
 	}
 	a.running = ""
 	c.wake(a)
+	if !a.shipment.Rolling {
+		event.Saved.Missed = cmp.Or(event.Saved.Missed, a.logs.Lost)
+	}
 	switch {
 	case a.shipment.Rolling:
 		a.rolled(c, &event)

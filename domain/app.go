@@ -194,6 +194,9 @@ func (a *application) finished(c *Core, err string) {
 	case app.Cleaning:
 		a.moveBecause(c, app.Cleaned, err)
 	case app.Archiving:
+		if err != "" && a.logs.Status.pending() { // the scrub will take them
+			a.logs.Lost = "logs that could not be handed to the node's account: " + err
+		}
 		a.moveBecause(c, app.Archived, err)
 	case app.Trimming:
 		a.kept = false

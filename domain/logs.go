@@ -66,6 +66,8 @@ type Aggregation struct {
 	Credentials LaunchHandle `json:",omitempty"`
 	// Chosen lists the ended containers whose logs the policy wants. It is kept only if it will be needed.
 	Chosen []ContainerID `json:",omitempty"`
+	// Lost says why some logs may have gone before the last upload.
+	Lost string `json:",omitempty"`
 	// Stamp is that of the last upload.
 	Stamp time.Time `json:",omitzero"`
 }

@@ -58,8 +58,12 @@ func (c *Core) reviewCaches(onDisk []CacheEntry, since change) {
 }
 
 func (c *Core) reviewApp(a *application, since change) {
-	if a.logs.Status.pending() && !c.config.Aggregation.Enabled {
+	switch {
+	case !c.config.Aggregation.Enabled && a.logs.Status != "":
 		a.forgoLogs(c)
+	case c.config.Aggregation.Enabled && a.logs.Status == "" && a.state < app.Retained:
+		a.logs.Status = LogsRunning // without tokens, unless another start brings some
+		c.touch(a)
 	}
 	for _, t := range slices.Clone(a.occupants.Items()) {
 		if since.rebooted && t.state == container.Launching {

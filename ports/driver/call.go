@@ -84,17 +84,14 @@ func (p *Ports) call(ctx context.Context, effect domain.Effect, secrets *ports.L
 	}
 }
 
-// credentials returns the token files that may act for a launch's submitter, the freshest first.
+// credentials returns the token files that may act for an application's submitter, the freshest first.
 func (p *Ports) credentials(app domain.AppID, secrets *ports.LaunchContext) (files [][]byte) {
-	if secrets == nil {
-		return nil
-	}
-	if p.Tokens != nil {
+	if p.Tokens != nil && app != (domain.AppID{}) {
 		if fresh := p.Tokens.FreshTokens(app); len(fresh) > 0 {
 			files = append(files, fresh)
 		}
 	}
-	if len(secrets.Credentials) > 0 {
+	if secrets != nil && len(secrets.Credentials) > 0 {
 		files = append(files, secrets.Credentials)
 	}
 	return files

@@ -171,4 +171,26 @@ var bugs = []bug{
 		right: "if stored.LastResource == 0 {", wrong: "if false {",
 		kept: "scenarios/found/resource-id-reused-after-a-lost-store.scenario",
 	},
+
+	// Logs and the shuffle.
+	{
+		name: "missed-logs-reported-as-a-success", file: "domain/aggregate.go",
+		right: "a.conclude(c, LogsFailed, event.Saved.describe())", wrong: "a.conclude(c, LogsSucceeded, event.Saved.describe())",
+	},
+	{
+		name: "running-application-kept-alive", file: "domain/app.go",
+		right: "if a.over && a.state.Ended() &&", wrong: "if a.state.Ended() &&",
+	},
+	{
+		name: "upload-stamped-anew-at-each-attempt", file: "domain/aggregate.go",
+		right: "if a.logs.Stamp.IsZero() {", wrong: "if true {",
+	},
+	{
+		name: "shuffle-secret-overwritten-after-a-restart", file: "domain/recover.go",
+		right: "c.lastHandle = max(c.lastHandle, a.services.Launch, a.logs.Credentials)", wrong: "",
+	},
+	{
+		name: "old-success-covers-new-logs", file: "domain/review.go", kept: "scenarios/found/old-success-covers-new-logs.scenario",
+		right: `!c.config.Aggregation.Enabled && a.logs.Status != "":`, wrong: "!c.config.Aggregation.Enabled && a.logs.Status.pending():",
+	},
 }

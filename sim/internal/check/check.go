@@ -31,6 +31,8 @@ const (
 	Cache Rule = "cache"
 	// Tags: a container, and each download that it gets, has its submitter's tag.
 	Tags Rule = "tags"
+	// Logs: a log is saved once, or else kept for its retention, and the ResourceManager hears the truth of it.
+	Logs Rule = "logs"
 	// Drain: once faults stop, every container ends and is reported, and every lease, holder and file goes.
 	Drain Rule = "drain"
 )
@@ -47,6 +49,7 @@ type Checker struct {
 	Violation *Violation
 
 	agenda     *agenda.Agenda
+	nodes      []*Node
 	containers []*container // by Seq, from 1
 }
 
@@ -114,17 +117,23 @@ type Node struct {
 	// active holds the applications whose files must be kept, since they have run here and not finished.
 	active map[domain.AppID]bool
 	// everInPool holds the uids that any configuration has allowed.
-	everInPool map[domain.UID]bool
+	everInPool     map[domain.UID]bool
+	everAggregated bool
+	logs           logbook
+	// shuffling lists those of the active applications that have sent a secret for the shuffle.
+	shuffling []domain.AppID
 	// These are the least that any configuration has promised.
 	shortestRetention, shortestDelay time.Duration
 }
 
 // Watch adds a node.
 func (c *Checker) Watch(machine *host.Host, store *host.Store) *Node {
-	return &Node{
+	n := &Node{
 		Checker: c, host: machine, store: store, active: map[domain.AppID]bool{}, everInPool: map[domain.UID]bool{},
 		shortestRetention: 1<<63 - 1, shortestDelay: 1<<63 - 1,
 	}
+	c.nodes = append(c.nodes, n)
+	return n
 }
 
 // Starting tells of a new process for the node.
@@ -135,6 +144,9 @@ func (n *Node) Starting(config domain.Config) {
 	if !config.Recover || (len(config.Pool) == 0) != (len(n.config.Pool) == 0) {
 		n.stopping()
 	}
+	if n.everAggregated = n.everAggregated || config.Aggregation.Enabled; n.config.LocalDirs != nil && config.Aggregation != n.config.Aggregation {
+		n.logs.forget()
+	}
 	n.config, n.shortestRetention = config, min(n.shortestRetention, config.LogRetention)
 	n.shortestDelay, n.uploads = min(n.shortestDelay, config.DeleteDelay), nil
 }
@@ -142,6 +154,7 @@ func (n *Node) Starting(config domain.Config) {
 // stopping notes that the node has reason to end all its work.
 func (n *Node) stopping() {
 	clear(n.active)
+	n.shuffling = nil
 	n.excuseAll(nodeAborted)
 }
 
@@ -156,6 +169,7 @@ func (n *Node) StoreLost() {
 		}
 	}
 	n.open, n.unheard = nil, nil
+	n.logs.forget()
 	n.stopping()
 	for _, f := range n.host.AllFiles() {
 		f.Stubborn = true

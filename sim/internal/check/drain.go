@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 
 	"bobbin/domain"
@@ -40,7 +41,7 @@ func (n *Node) Leftover() string {
 	case len(n.store.Launches) > 0:
 		return fmt.Sprintf("the store still holds the credentials of %d launches", len(n.store.Launches))
 	}
-	return n.leftoverRecord()
+	return cmp.Or(n.leftoverRecord(), n.unreportedLogs())
 }
 
 func (n *Node) leftoverRecord() string {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"slices"
 	"time"
 
 	"bobbin/domain"
@@ -48,7 +49,9 @@ func (n *Node) Reaching(effect domain.Effect) {
 		n.takingFrom(e.App, "its logs are handed over")
 	case domain.RemoveLogs:
 		n.takingFrom(e.App, "its logs are removed")
-		n.expiring(n.host.Logs(e.App), n.shortestRetention)
+		n.removingLogs(n.host.Logs(e.App))
+	case domain.AggregateLogs:
+		n.aggregating(&e)
 	}
 }
 
@@ -131,10 +134,14 @@ func (n *Node) Spawned(g *host.Group, spec *domain.ContainerSpec) {
 		}
 	}
 	n.tagged(c, g)
+	n.logging(c)
 	if c.ran, c.group = true, g; g.IsOverLimit() {
 		c.excuses |= overLimit
 	}
 	if c.excuses&(appFinished|nodeAborted) == 0 {
 		n.active[g.ID.App()] = true
+		if len(g.Secrets.Services) > 0 && !slices.Contains(n.shuffling, g.ID.App()) {
+			n.shuffling = append(n.shuffling, g.ID.App())
+		}
 	}
 }

@@ -52,6 +52,7 @@ func (n *Node) Issued(effect domain.Effect) {
 	switch e := effect.(type) {
 	case domain.Heartbeat:
 		n.reporting(e.Report.Containers)
+		n.claimingLogs(e.Report.Logs)
 	case domain.Register:
 		n.reporting(e.Registration.Containers)
 	case domain.Launch:
@@ -186,6 +187,7 @@ func (n *Node) ordered(orders *domain.Orders) {
 	}
 	for _, app := range orders.Finish {
 		delete(n.active, app)
+		n.shuffling = slices.DeleteFunc(n.shuffling, func(other domain.AppID) bool { return other == app })
 		for _, c := range n.open {
 			if c.id.App() == app {
 				c.excuses |= appFinished

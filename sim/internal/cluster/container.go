@@ -40,8 +40,9 @@ func (m *Manager) Allocate(app *App, node int, program host.Program, resources [
 	c := &Container{Node: node, Program: program, app: app, allocated: m.agenda.Now(), Spec: domain.ContainerSpec{
 		ID:   domain.ContainerID{Attempt: domain.AttemptID{App: app.ID, Seq: 1}, Seq: int64(len(m.containers) + 1)},
 		User: app.User, Capacity: domain.Capacity{MemoryMB: 1024, VCores: 1}, Created: now,
-		ManagerID: m.id(), Expires: now.Add(m.settings.TokenLife), Resources: resources,
+		ManagerID: m.id(), Expires: now.Add(m.settings.TokenLife), Resources: resources, App: app.Spec,
 	}}
+	c.Secrets.Credentials = app.token
 	m.containers = append(m.containers, c)
 	m.Nodes[node].allocated = append(m.Nodes[node].allocated, c)
 	return c

@@ -4,6 +4,7 @@ package cluster
 
 import (
 	"slices"
+	"strconv"
 	"time"
 
 	"bobbin/domain"
@@ -22,6 +23,9 @@ type Settings struct {
 type Witness interface {
 	// Heard tells of a status that the ResourceManager has read.
 	Heard(status *domain.ContainerStatus)
+	HeardOfLogs(node int, report domain.LogReport)
+	// KeptAlive tells of an application that a heartbeat lists for the sake of its tokens.
+	KeptAlive(app domain.AppID, finished bool)
 }
 
 // Manager is the ResourceManager.
@@ -50,8 +54,13 @@ type App struct {
 	User  string
 	Ended bool
 	Job   *Job
+	// Spec may be nil.
+	Spec   *domain.AppSpec
+	Tokens TokenFate
 
-	nodes []*Node // that have reported its containers
+	token     []byte
+	keptAlive time.Duration // when it finished, or a heartbeat last listed it
+	nodes     []*Node       // that have reported its containers
 }
 
 const (
@@ -77,6 +86,7 @@ func (m *Manager) isDown() bool { return m.agenda.Now() < m.downUntil }
 // NewApp submits an application.
 func (m *Manager) NewApp(user string) *App {
 	app := &App{ID: domain.AppID{Cluster: clusterStart, Seq: int32(len(m.apps) + 1)}, User: user}
+	app.token = strconv.AppendInt(nil, int64(app.ID.Seq), 10)
 	m.apps = append(m.apps, app)
 	return app
 }
@@ -94,7 +104,7 @@ func (m *Manager) Finish(app *App) {
 	if app.Ended {
 		return
 	}
-	app.Ended = true
+	app.Ended, app.keptAlive = true, m.agenda.Now()
 	for _, n := range app.nodes {
 		if at := slices.Index(n.apps, app); at >= 0 {
 			n.apps = slices.Delete(n.apps, at, at+1)

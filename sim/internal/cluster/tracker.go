@@ -16,6 +16,8 @@ type Node struct {
 	fault.Mishap
 	// Excluded makes the ResourceManager shut the node down.
 	Excluded bool
+	// Logs has the last that it has heard of each application's.
+	Logs map[domain.AppID]domain.LogReport
 
 	manager    *Manager
 	index      int
@@ -88,6 +90,7 @@ func (n *Node) Heartbeat(_ context.Context, report domain.Report) (domain.Orders
 	for i := range report.Containers {
 		n.read(&report.Containers[i])
 	}
+	n.readLogNews(&report)
 	m.schedule(n)
 	return n.last, err
 }

@@ -35,6 +35,7 @@ const (
 	HandOverApp
 	RemoveKeptApp
 	HandOverLogs
+	AggregateLogs
 	RemoveLogs
 	Start
 	Stop
@@ -51,7 +52,7 @@ var OpNames = []string{
 	SendSignal: "send-signal", RemoveContainer: "remove-container", RemoveApp: "remove-app",
 	Publish: "publish", DropOriginal: "drop-original", CheckDisk: "check-disk",
 	LookUpGroups: "look-up-groups", WatchTags: "watch-tags", Measure: "measure",
-	HandOverApp: "hand-over-app", RemoveKeptApp: "remove-kept-app",
+	AggregateLogs: "aggregate-logs", HandOverApp: "hand-over-app", RemoveKeptApp: "remove-kept-app",
 	HandOverLogs: "hand-over-logs", RemoveLogs: "remove-logs", Start: "start", Stop: "stop", Status: "status", Signal: "signal",
 }
 
@@ -66,7 +67,7 @@ func (op Op) ViaNetwork() bool { return op >= Register && op <= Unregister || op
 // Duration is how long the call takes when nothing is amiss.
 func (op Op) Duration() time.Duration {
 	switch op {
-	case Fetch, Publish:
+	case Fetch, Publish, AggregateLogs:
 		return 40 * time.Millisecond
 	case Load, Scrub, RemoveApp:
 		return 10 * time.Millisecond
@@ -122,6 +123,8 @@ func Classify(job *ports.Job) (Op, domain.Subject) {
 		return RemoveKeptApp, e.App.Subject()
 	case domain.HandOverLogs:
 		return HandOverLogs, e.App.Subject()
+	case domain.AggregateLogs:
+		return AggregateLogs, e.App.Subject()
 	case domain.RemoveLogs:
 		return RemoveLogs, e.App.Subject()
 	default:

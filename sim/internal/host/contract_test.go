@@ -137,6 +137,8 @@ func (m *machine) Download(source domain.Source) (host.Size, domain.Origin, bool
 	return size, domain.Origin{Public: true}, exists
 }
 
+func (m *machine) Authorize(domain.AppID, [][]byte) error { return nil }
+
 func (m *machine) Upload(f *host.File) domain.Publication { return m.shared.Add(f.Entry.Name) }
 
 func (m *machine) Spawned(g *host.Group) {

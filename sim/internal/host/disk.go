@@ -73,6 +73,8 @@ type File struct {
 	Original bool
 	// Stubborn means that a call to remove it, or hand it over, has failed.
 	Stubborn bool
+	// Written lists the containers that have a log among these.
+	Written []domain.ContainerID
 	// HandedOver is when logs became the node's, if they have.
 	HandedOver time.Duration
 

@@ -29,8 +29,10 @@ type Host struct {
 	Squatted map[domain.UID]bool
 	// Vanished holds the cache entries that were deleted behind the node's back.
 	Vanished map[domain.ResourceID]bool
-	Boot     int
-	Tagging  Tagging
+	// Uploads has what the host has put in the remote store, for each application.
+	Uploads map[domain.AppID][]Upload
+	Boot    int
+	Tagging Tagging
 	// MemoryCgroup means that the kernel holds containers to their limits.
 	MemoryCgroup bool
 
@@ -49,6 +51,8 @@ type Outside interface {
 	Download(source domain.Source) (Size, domain.Origin, bool)
 	// Upload puts a file's source in the shared cache.
 	Upload(f *File) domain.Publication
+	// Authorize fails unless the remote store accepts one of the token files.
+	Authorize(app domain.AppID, credentials [][]byte) error
 	// Spawned and Died tell of a container's command.
 	Spawned(g *Group)
 	Died(g *Group)

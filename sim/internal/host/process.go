@@ -108,6 +108,8 @@ func (h *Host) Launch(_ context.Context, launch domain.Launch, secrets *ports.La
 		program: program, shell: true, command: true, child: program.Lingers, born: h.agenda.Now(), changed: h.agenda.Now(),
 	}
 	h.Groups = append(h.Groups, g)
+	logs := h.Logs(id.App())
+	logs.Written = append(logs.Written, id)
 	if program.Runs < fault.Forever {
 		h.agenda.After(program.Runs, func() { h.Exit(g, program.Exit) })
 	}

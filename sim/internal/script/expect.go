@@ -67,7 +67,10 @@ var properties = map[Kind][]property{
 		{"status", asNumber}, {"says", asText}, {"uid", asUID}, {"launches", asNumber}, {"processes", asNumber}, {"refused", asRefusal},
 		{"tag", asNumber},
 	},
-	KindApp:  {{"files", asNumber}, {"logs", asNumber}, {"kept", asNumber}},
+	KindApp: {
+		{"files", asNumber}, {"logs", asNumber}, {"kept", asNumber},
+		{"saved", asNumber}, {"aggregation", asLogStatus}, {"says", asText}, {"secrets", asNumber},
+	},
 	KindUID:  {{"user", asText}, {"says", asText}, {"files", asNumber}, {"processes", asNumber}},
 	KindFile: {{"fetches", asNumber}, {"copies", asNumber}, {"staged", asNumber}, {"originals", asNumber}, {"uploads", asNumber}, {"says", asText}},
 	KindDisk: {{"entries", asNumber}, {"shelves", asNumber}},

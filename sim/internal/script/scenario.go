@@ -52,6 +52,7 @@ type Node struct {
 	EvictEvery, CheckDisks time.Duration
 	FilesPerDirectory      int
 	SharedCache            domain.SharedCache
+	Aggregation            domain.AggregationRules
 	Tagging                bool
 	MonitorEvery           time.Duration
 	Recovery, Supervised   bool
@@ -94,7 +95,12 @@ type Vanish struct {
 }
 
 // App submits an application that the scenario drives by hand.
-type App struct{ Name, User string }
+type App struct {
+	Name, User string
+	// Rolls asks for its logs to be uploaded while it runs.
+	Rolls  bool
+	Tokens cluster.TokenFate
+}
 
 // Start allocates a container and starts it.
 type Start struct {
@@ -103,6 +109,8 @@ type Start struct {
 	Program                host.Program
 	Needs                  []Need
 	Opportunistic, Expired bool
+	// Shuffles brings a secret for the shuffle.
+	Shuffles bool
 }
 
 // Call is an application's call about a container that it has started.

@@ -22,7 +22,7 @@ var verbs = map[string]func(*line) Action{
 
 	"tags":     readTags,
 	"file":     readFile,
-	"app":      func(l *line) Action { return App{Name: l.declare(KindApp), User: l.required("user")} },
+	"app":      readApp,
 	"start":    readStart,
 	"job":      readJob,
 	"workload": readWorkload,
@@ -98,6 +98,7 @@ func (l *line) nodeSettings(n Node) Node {
 			NonPublic: l.flag("upload-non-public", n.SharedCache.NonPublic),
 			Wait:      read(l, "upload-wait", n.SharedCache.Wait, l.time),
 		},
+		Aggregation:  l.aggregation(n.Aggregation),
 		Tagging:      l.flag("tagging", n.Tagging),
 		MonitorEvery: read(l, "monitor", n.MonitorEvery, l.time),
 		Recovery:     l.flag("recovery", n.Recovery),
@@ -143,7 +144,7 @@ func readStart(l *line) Action {
 	return Start{
 		Name: l.declare(KindContainer), App: l.refer(l.required("app"), KindApp), Node: l.on(), Needs: l.needs(),
 		Program:       l.program(read(l, "runs", fault.Forever, l.timeOrForever)),
-		Opportunistic: l.flag("opportunistic", false), Expired: l.flag("expired", false),
+		Opportunistic: l.flag("opportunistic", false), Expired: l.flag("expired", false), Shuffles: l.flag("shuffles", false),
 	}
 }
 

@@ -28,6 +28,7 @@ var Kinds = []Kind{
 	{Name: "interrupt", Write: errorRule("interrupt"), weight: 3},
 	{Name: "lose", Write: errorRule("lose"), weight: 3},
 	{Name: "lose-heartbeat", Write: onNode("lose heartbeat", "lose heartbeat times=2", "fail heartbeat"), weight: 3},
+	{Name: "remote-store", Write: onNode("fail aggregate-logs times=6", "hang aggregate-logs for=5s", "lose aggregate-logs", "interrupt aggregate-logs"), weight: 2},
 	{Name: "hang", Write: slowRule("hang"), weight: 4},
 	{Name: "delay", Write: slowRule("delay"), weight: 4},
 	{Name: "double", Write: onNode("double start", "double stop", "double heartbeat", "double register"), weight: 2},
@@ -80,7 +81,7 @@ func (w *Writer) app() string {
 	w.allApps++
 	name := "a" + strconv.Itoa(w.allApps)
 	w.apps = append(w.apps, name)
-	return "app " + name + " user=" + w.user()
+	return "app " + name + " user=" + w.user() + w.sometimes(2, " rolls") + w.sometimes(4, " tokens=expire", " tokens=replaced")
 }
 
 func (w *Writer) finish() string {
@@ -104,7 +105,7 @@ func (w *Writer) start() string {
 	w.containers++
 	return "start c" + strconv.Itoa(w.containers) + " app=" + app + w.on() + w.needs() +
 		pick(w, "", " runs=1ms", " runs=20ms", " runs=300ms", " runs=1s", " runs=4s") + w.quirks() +
-		w.sometimes(40, " opportunistic", " expired")
+		w.sometimes(40, " opportunistic", " expired") + w.sometimes(4, " shuffles")
 }
 
 func (w *Writer) job() string {
@@ -175,7 +176,7 @@ func crash(victim string) func(*Writer) string {
 
 func (w *Writer) reconfigure() string {
 	return "reconfigure" + w.on() + pick(w, " pool=1", " pool=2", " pool=3", " pool=0", " recovery=off", " recovery=on", " delete-delay=0s", " delete-delay=1s",
-		" shared-cache=off", " upload-non-public=off", " tagging=on", " tagging=off")
+		" shared-cache=off", " upload-non-public=off", " tagging=on", " tagging=off", " aggregation=on", " aggregation=off")
 }
 
 func (w *Writer) disk() string {

@@ -48,7 +48,7 @@ func NewWriter(random Chooser) (*Writer, []string) {
 			w.sometimes(2, " log-disks=1")+w.sometimes(2, " memory-cgroup")),
 		fmt.Sprintf("node pool=%d pool-wait=%s retention=%s cache=%s%s%s%s", w.pool, poolWait, retention,
 			pick(w, "3M", "0", "1G"), w.sometimes(5, " recovery=off"), w.sometimes(3, " supervised"),
-			w.sometimes(4, " delete-delay=3s", " delete-delay=200ms")+w.cacheSettings()+
+			w.sometimes(4, " delete-delay=3s", " delete-delay=200ms")+w.cacheSettings()+w.logSettings()+
 				w.sometimes(2, " tagging")+w.sometimes(2, " monitor=3s", " monitor=3s", " monitor=500ms")),
 		"member alice groups=staff,ingest", "member user1 groups=staff",
 	}
@@ -68,6 +68,13 @@ func (w *Writer) cacheSettings() string {
 		settings += " shared-cache" + pick(w, "", " upload-wait=20ms", " upload-wait=1s") + w.sometimes(5, " upload-non-public=off")
 	}
 	return settings
+}
+
+func (w *Writer) logSettings() string {
+	if w.sometimes(2, "aggregation") == "" {
+		return ""
+	}
+	return " aggregation" + w.sometimes(2, " roll-every=300ms", " roll-every=3s") + w.sometimes(4, " log-policy=failed")
 }
 
 // Kind is one kind of step.

@@ -26,6 +26,7 @@ const (
 	taskTimer        domain.Task = "timer"
 	taskFetch        domain.Task = "fetch"
 	taskPublish      domain.Task = "publish"
+	taskAggregate    domain.Task = "aggregate-logs"
 	taskCheckDisk    domain.Task = "check-disk"
 	taskWatchTags    domain.Task = "watch-tags"
 	taskLookUpGroups domain.Task = "look-up-groups"
@@ -109,6 +110,8 @@ func questionOf(effect domain.Effect) (q question, ok bool) {
 		q = question{task: domain.TaskRemoveKeptApp, subject: e.App.Subject()}
 	case domain.HandOverLogs:
 		q = question{task: domain.TaskHandOverLogs, subject: e.App.Subject()}
+	case domain.AggregateLogs:
+		q = question{task: taskAggregate, subject: e.App.Subject()}
 	case domain.RemoveLogs:
 		q = question{task: domain.TaskRemoveLogs, subject: e.App.Subject()}
 	case domain.Register:
@@ -130,6 +133,8 @@ func answeredBy(event domain.Event) question {
 		return question{task: e.Task, subject: e.Subject}
 	case domain.Fetched:
 		return question{task: taskFetch, subject: e.Resource.Subject()}
+	case domain.LogsAggregated:
+		return question{task: taskAggregate, subject: e.App.Subject()}
 	case domain.Published:
 		return question{task: taskPublish, subject: e.Resource.Subject()}
 	case domain.DiskChecked:

@@ -26,6 +26,8 @@ func (n *node) wordEffect(effect domain.Effect) action {
 		a.party, a.text = partyHost, "cancel the fetch of "+n.nameOf(e.Resource.Subject())
 	case domain.CancelPublish:
 		a.party, a.text = partyHost, "cancel the upload of "+n.nameOf(e.Resource.Subject())
+	case domain.CancelAggregation:
+		a.party, a.text = partyHost, "cancel the upload of "+n.nameOf(e.App.Subject())+"'s logs"
 	case domain.Halt:
 		a.text, a.failed = "halt"+n.because(e.Err), e.Err != ""
 	default:
@@ -55,10 +57,23 @@ func (n *node) wordParticulars(effect domain.Effect) string {
 	case domain.Register:
 		return n.wordStatuses(e.Registration.Containers, func(domain.ContainerStatus) bool { return true })
 	case domain.Heartbeat:
-		return n.wordStatuses(e.Report.Containers, isComplete)
+		return n.wordStatuses(e.Report.Containers, isComplete) + n.wordLogNews(e.Report.Logs)
+	case domain.AggregateLogs:
+		if e.Stamp.IsZero() {
+			return " (rolling)"
+		}
+		return ""
 	default:
 		return ""
 	}
+}
+
+func (n *node) wordLogNews(reports []domain.LogReport) string {
+	var text strings.Builder
+	for _, report := range reports {
+		text.WriteString(" (" + n.nameOf(report.App.Subject()) + "'s logs: " + printable(string(report.Status)) + ")")
+	}
+	return text.String()
 }
 
 func (n *node) wordTenant(tenant domain.Tenant) string {

@@ -43,7 +43,7 @@ func hasOrders(o *domain.Orders) bool {
 
 func isIdleHeartbeat(effect domain.Effect) bool {
 	heartbeat, ok := effect.(domain.Heartbeat)
-	return ok && !slices.ContainsFunc(heartbeat.Report.Containers, isComplete)
+	return ok && len(heartbeat.Report.Logs) == 0 && !slices.ContainsFunc(heartbeat.Report.Containers, isComplete)
 }
 
 func isComplete(status domain.ContainerStatus) bool { return status.Phase == domain.PhaseComplete }

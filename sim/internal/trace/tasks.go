@@ -25,6 +25,7 @@ var tasks = map[domain.Task]taskWords{
 	domain.TaskHandOverLogs:    {"hand over @'s logs", "@'s logs are handed over", partyHost},
 	domain.TaskRemoveLogs:      {"remove @'s logs", "@'s logs are removed", partyHost},
 	domain.TaskUnregister:      {"unregister", "RM lets the node go", partyManager},
+	taskAggregate:              {"upload @'s logs", "@'s logs are uploaded", partyHost},
 	taskFetch:                  {"fetch @", "@ is fetched", partyHost},
 	taskPublish:                {"upload @", "@ is in the shared cache", partyHost},
 	domain.TaskDropOriginal:    {"drop @'s original", "@'s original is dropped", partyHost},

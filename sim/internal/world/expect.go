@@ -143,8 +143,25 @@ func (w *World) containerProperty(name, key string) string {
 }
 
 func (n *node) appProperty(id domain.AppID, key string) string {
-	if key == "state" {
+	switch key {
+	case "state":
 		return n.memory.state(id.Subject(), script.NoState)
+	case "saved":
+		count := 0
+		for _, upload := range n.host.Uploads[id] {
+			count += len(upload.Containers)
+		}
+		return strconv.Itoa(count)
+	case "aggregation":
+		return cmp.Or(string(n.manager.Logs[id].Status), none)
+	case "says":
+		return n.manager.Logs[id].Message
+	case "secrets":
+		if n.process == nil {
+			return none
+		}
+		app, _ := n.process.driver.Application(id) // one that is refused has none
+		return strconv.Itoa(len(app.Services))
 	}
 	return n.files(func(f *host.File) bool {
 		return f.App == id && (f.Kind == host.Logs) == (key == "logs") && (f.Kind == host.Kept) == (key == "kept")

@@ -50,6 +50,8 @@ const (
 	maxDiskUse  = 90 // percent
 )
 
+var services = []string{cluster.Shuffle}
+
 func newNode(w *World, index int) *node {
 	setup := &w.scenario.Cluster
 	n := &node{
@@ -75,7 +77,8 @@ func (n *node) config() domain.Config {
 		PoolWait: s.PoolWait, KillGrace: killGrace, RememberStopped: setup.TokenLife, LogRetention: s.Retention, DeleteDelay: s.DeleteDelay,
 		CacheBytes: s.Cache, Recover: s.Recovery, Supervised: s.Supervised, KillOnResync: !setup.PreserveWork,
 		StopTimeout: stopTimeout, EvictEvery: s.EvictEvery, FilesPerDirectory: s.FilesPerDirectory, SharedCache: s.SharedCache,
-		Disks:   domain.DiskRules{CheckEvery: s.CheckDisks, MaxPercent: maxDiskUse},
+		Disks:       domain.DiskRules{CheckEvery: s.CheckDisks, MaxPercent: maxDiskUse},
+		Aggregation: s.Aggregation, Services: services,
 		Tagging: s.Tagging, Monitor: domain.MonitorRules{Every: s.MonitorEvery, Memory: true},
 	}
 	for uid := range s.Pool {
@@ -121,7 +124,7 @@ func (n *node) start() {
 		Store: n.store, Manager: n.manager,
 		Surveyor: n.host, Accounts: n.host, Containers: n.host, Resources: n.host, Directories: n.host, Keeper: n.host,
 		Publisher: n.host, Disks: n.host, Tags: n.host, Groups: host.Directory{Host: n.host}, Monitor: n.host,
-		Observers: []ports.Observer{n},
+		Aggregator: n.host, Tokens: p, Observers: []ports.Observer{n},
 	}
 	if recorder, ok := n.world.tracer.(Recorder); ok {
 		recorder.Attach(n.name, &plugs)
@@ -224,6 +227,12 @@ func (n *node) Upload(f *host.File) domain.Publication {
 	n.checker.Uploaded(f, originOf(w.files[name]), w.marked[name])
 	n.memory.uploads[name]++
 	return w.shared.Add(name)
+}
+
+// Authorize implements [host.Outside].
+func (n *node) Authorize(app domain.AppID, credentials [][]byte) error {
+	n.checker.Presented(app, credentials, n.world.manager.Token(app))
+	return n.world.manager.Authorize(app, credentials)
 }
 
 // Spawned implements [host.Outside].

@@ -25,6 +25,9 @@ func (w *World) perform(action script.Action) {
 		w.nodes[a.Node].host.WriteTags(a.Mapping)
 	case script.App:
 		app := w.manager.NewApp(a.User)
+		if app.Tokens = a.Tokens; a.Rolls {
+			app.Spec = &domain.AppSpec{Logs: domain.LogRules{Rolled: domain.NameFilter{Include: "rolled"}}}
+		}
 		w.handApps = append(w.handApps, app)
 		w.nameApp(a.Name, app)
 	case script.Start:
@@ -130,6 +133,9 @@ func (w *World) start(start script.Start) {
 	w.allowFor(start.Program)
 	c := w.manager.Allocate(w.apps[start.App], start.Node, start.Program, w.requests(start.Needs))
 	c.Spec.Opportunistic = start.Opportunistic
+	if start.Shuffles {
+		c.UseShuffle()
+	}
 	if start.Expired {
 		c.Spec.Expires = c.Spec.Created.Add(-time.Second)
 	}

@@ -19,12 +19,21 @@ type process struct {
 	driver     *driver.Driver
 	dead       bool
 	wardenGone bool
+	informed   bool    // a heartbeat has brought it the fresh tokens
 	loading    bool    // its first job has been scheduled
 	calls      []*call // that have not been made yet
 	requests   []*request
 }
 
 func (p *process) Now() time.Time { return agenda.Epoch.Add(p.node.world.agenda.Now() + p.node.skew) }
+
+// FreshTokens implements [ports.Tokens].
+func (p *process) FreshTokens(app domain.AppID) []byte {
+	if !p.informed {
+		return nil
+	}
+	return p.node.world.manager.FreshTokens(app)
+}
 
 type timer struct {
 	process *process

@@ -1,0 +1,121 @@
+package check
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"bobbin/domain"
+	"bobbin/sim/internal/host"
+)
+
+// logbook is what has been seen of the aggregation on one node.
+type logbook struct {
+	// owed has the containers that have run with aggregation on, until the ResourceManager hears a verdict.
+	owed map[domain.AppID][]*container
+	// disrupted means that the node may have forgotten what it chose and uploaded.
+	disrupted bool
+}
+
+func (l *logbook) forget() { l.owed, l.disrupted = nil, true }
+
+func (n *Node) logging(c *container) {
+	if !n.config.Aggregation.Enabled {
+		return
+	}
+	if n.logs.owed == nil {
+		n.logs.owed = map[domain.AppID][]*container{}
+	}
+	n.logs.owed[c.id.App()] = append(n.logs.owed[c.id.App()], c)
+}
+
+// wantsLog knows the two policies that scenarios have.
+func (n *Node) wantsLog(c *container) bool {
+	if !strings.Contains(n.config.Aggregation.Policy.Class, "Failed") {
+		return true
+	}
+	return c.reported && c.status != 0 && c.status != 137 && c.status != 143
+}
+
+func (n *Node) aggregating(upload *domain.AggregateLogs) {
+	if !upload.Stamp.IsZero() {
+		n.takingFrom(upload.App, "its logs are uploaded as if for the last time")
+	}
+	for _, id := range upload.Ended {
+		if g := n.host.Group(id); g != nil && n.isBusy(g) {
+			n.fail(Logs, "the log of %s is taken for finished while it has a process", id)
+		}
+	}
+}
+
+// claimingLogs requires a success to be true.
+func (n *Node) claimingLogs(reports []domain.LogReport) {
+	for _, report := range reports {
+		if report.Status != domain.LogsSucceeded {
+			continue
+		}
+		for _, c := range n.logs.owed[report.App] {
+			if n.wantsLog(c) && !n.host.IsSaved(c.id) {
+				n.fail(Logs, "the aggregation is reported as a success, and the log of %s is not saved", c.id)
+			}
+		}
+		n.savedOnce(report.App)
+	}
+}
+
+// savedOnce lets only a rolling upload be repeated, since "yarn logs" prints each copy.
+func (n *Node) savedOnce(app domain.AppID) {
+	var seen []domain.ContainerID
+	for _, upload := range n.host.Uploads[app] {
+		for _, id := range upload.Containers {
+			if upload.Stamp.IsZero() {
+				break
+			} else if slices.Contains(seen, id) && !n.logs.disrupted {
+				n.fail(Logs, "the log of %s is saved twice", id)
+			}
+			seen = append(seen, id)
+		}
+	}
+}
+
+// removingLogs lets logs go before their retention ends only if those that are wanted have been saved.
+func (n *Node) removingLogs(logs *host.File) {
+	retention := n.shortestRetention
+	if logs != nil && n.everAggregated && !slices.ContainsFunc(logs.Written, func(id domain.ContainerID) bool {
+		return n.wantsLog(n.container(id)) && !n.host.IsSaved(id) && (!n.logs.disrupted || n.config.Aggregation.Policy.Class == "")
+	}) {
+		retention = n.shortestDelay
+	}
+	n.expiring(logs, retention)
+}
+
+// HeardOfLogs tells of a report that the ResourceManager has read.
+func (c *Checker) HeardOfLogs(node int, report domain.LogReport) {
+	if report.Status == domain.LogsSucceeded || report.Status == domain.LogsFailed {
+		delete(c.nodes[node].logs.owed, report.App)
+	}
+}
+
+// KeptAlive tells of an application that a heartbeat lists for the sake of its tokens.
+func (c *Checker) KeptAlive(app domain.AppID, finished bool) {
+	if !finished {
+		c.fail(Logs, "%s still runs, and is listed among those whose tokens are to be cancelled in time", app)
+	}
+}
+
+// Presented requires an upload to come with its application's tokens.
+func (n *Node) Presented(app domain.AppID, credentials [][]byte, own []byte) {
+	if !n.logs.disrupted && !slices.ContainsFunc(credentials, func(file []byte) bool { return bytes.Equal(file, own) }) {
+		n.fail(Isolation, "the logs of %s are uploaded without the tokens of its start", app)
+	}
+}
+
+func (n *Node) unreportedLogs() string {
+	if len(n.logs.owed) == 0 {
+		return ""
+	}
+	first := slices.MinFunc(slices.Collect(maps.Keys(n.logs.owed)), domain.AppID.Compare)
+	return fmt.Sprintf("the ResourceManager has not heard what became of the logs of %s", first)
+}

@@ -1,0 +1,63 @@
+package host
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"bobbin/domain"
+)
+
+// Upload is one file of aggregated logs, in the remote store.
+type Upload struct {
+	// Stamp is zero for a rolling upload.
+	Stamp      time.Time
+	Containers []domain.ContainerID
+}
+
+// IsSaved reports whether a container's log is in the remote store.
+func (h *Host) IsSaved(id domain.ContainerID) bool {
+	return slices.ContainsFunc(h.Uploads[id.App()], func(u Upload) bool { return slices.Contains(u.Containers, id) })
+}
+
+// AggregateLogs implements [ports.Aggregator]. Each container has one log, which is finished when the container is.
+func (h *Host) AggregateLogs(ctx context.Context, request domain.AggregateLogs, credentials [][]byte) (domain.SavedLogs, error) {
+	begun, whole, err := h.Outcome()
+	logs := h.Logs(request.App)
+	switch {
+	case ctx.Err() != nil:
+		return domain.SavedLogs{}, ctx.Err()
+	case !begun || logs == nil:
+		return domain.SavedLogs{}, err
+	case logs.Disk.Broken:
+		return domain.SavedLogs{Missed: errBroken.Error()}, err
+	}
+	isWanted := func(id domain.ContainerID) bool { return request.Everything || slices.Contains(request.Ended, id) }
+	upload := Upload{Stamp: request.Stamp}
+	for _, id := range logs.Written {
+		if isWanted(id) {
+			upload.Containers = append(upload.Containers, id)
+		}
+	}
+	if len(upload.Containers) == 0 {
+		return domain.SavedLogs{}, err
+	}
+	if refusal := h.outside.Authorize(request.App, credentials); refusal != nil {
+		return domain.SavedLogs{}, refusal
+	}
+	h.save(request.App, upload)
+	if whole && request.Stamp.IsZero() {
+		logs.Written = slices.DeleteFunc(logs.Written, isWanted)
+	}
+	return domain.SavedLogs{Path: "the store", Files: len(upload.Containers), Bytes: int64(len(upload.Containers)) << 10}, err
+}
+
+// save replaces an upload that has the same stamp, unless that is the larger.
+func (h *Host) save(app domain.AppID, upload Upload) {
+	if h.Uploads == nil {
+		h.Uploads = map[domain.AppID][]Upload{}
+	}
+	h.Uploads[app] = append(slices.DeleteFunc(h.Uploads[app], func(old Upload) bool {
+		return !old.Stamp.IsZero() && old.Stamp.Equal(upload.Stamp) && len(old.Containers) <= len(upload.Containers)
+	}), upload)
+}
