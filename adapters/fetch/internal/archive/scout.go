@@ -2,7 +2,6 @@ package archive
 
 import (
 	"archive/tar"
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -68,7 +67,7 @@ func (s *scout) suspicious() bool {
 
 // survey fails if the entries after those that are written do not fit.
 func (s *scout) survey(content io.Reader, written int64) error {
-	stream, err := decompressed(bufio.NewReaderSize(&watched{content, s.w}, bufferSize))
+	stream, err := expand(&watched{content, s.w}, s.w.Limits())
 	if err != nil {
 		return err
 	}

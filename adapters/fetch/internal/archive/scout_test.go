@@ -4,10 +4,12 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
+	"crypto/rand"
 	"errors"
 	"io"
 	"os"
 	"strconv"
+	"strings"
 	"testing"
 
 	"bobbin/adapters/fetch/internal/tree"
@@ -55,21 +57,33 @@ func TestTooManyEntriesAreRefusedLongBeforeTheLimit(t *testing.T) {
 	}
 }
 
-func TestABombIsRefusedBeforeItIsWritten(t *testing.T) {
-	member := func(content []byte) []byte {
-		var packed bytes.Buffer
-		w := gzip.NewWriter(&packed)
-		if _, err := w.Write(content); err != nil || w.Close() != nil {
-			t.Fatal(err)
-		}
-		return packed.Bytes()
+func member(t *testing.T, content []byte) []byte {
+	t.Helper()
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	if _, err := w.Write(content); err != nil || w.Close() != nil {
+		t.Fatal(err)
 	}
-	const piece, size = 1 << 20, 8 << 20
+	return packed.Bytes()
+}
+
+const piece = 1 << 20
+
+// shrinking returns a piece that compresses about so many times.
+func shrinking(times int) []byte {
+	content := make([]byte, piece)
+	rand.Read(content[:piece/times])
+	return content
+}
+
+func TestABombIsRefusedBeforeItIsWritten(t *testing.T) {
+	const size = 8 * piece
 	packed := bytes.Join([][]byte{
-		member(header(t, tar.Header{Name: "fits", Size: size})), bytes.Repeat(member(make([]byte, piece)), size/piece),
-		member(header(t, tar.Header{Name: "does not", Size: size})),
+		member(t, header(t, tar.Header{Name: "fits", Size: size})), bytes.Repeat(member(t, shrinking(maxExpansion/2)), size/piece),
+		member(t, header(t, tar.Header{Name: "does not", Size: size})),
 	}, nil)
-	if written, _, err := unpackCounting(t, packed, tree.Limits{Entries: 10, Bytes: size + 1}); !errors.Is(err, tree.ErrTooLarge) || written != 0 {
+	written, _, err := unpackCounting(t, packed, tree.Limits{Entries: 10, Bytes: size + 1})
+	if !errors.Is(err, tree.ErrTooLarge) || !strings.Contains(err.Error(), "the limit is") || written != 0 {
 		t.Errorf("got %v after %d entries", err, written)
 	}
 }

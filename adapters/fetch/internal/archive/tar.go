@@ -2,7 +2,6 @@ package archive
 
 import (
 	"archive/tar"
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -24,8 +23,7 @@ const (
 // unpackTar goes by the content, not the suffix, to tell whether it is compressed.
 func unpackTar(w *tree.Writer, in Input) error {
 	scout := &scout{w: w, in: in}
-	raw := bufio.NewReaderSize(scout, bufferSize)
-	stream, err := decompressed(raw)
+	stream, err := expand(scout, w.Limits())
 	if err != nil {
 		return diagnose(err)
 	}
@@ -35,7 +33,7 @@ func unpackTar(w *tree.Writer, in Input) error {
 		return diagnose(err)
 	}
 	// The checksum comes after the last entry, and a download is only verified at its end.
-	_, err = io.Copy(io.Discard, io.MultiReader(inflated, raw))
+	_, err = io.Copy(io.Discard, io.MultiReader(inflated, stream.raw))
 	return diagnose(err)
 }
 
