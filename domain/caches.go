@@ -58,43 +58,52 @@ func (r *resource) isEvictable() bool {
 	return r.state >= cache.Ready && r.state < cache.Stale && r.entry.outlivesApps()
 }
 
-// enrol files a resource where its state says that it belongs; withdraw undoes that.
-func (cs *caches) enrol(r *resource) {
-	if r.state == cache.Gone {
-		return
-	}
-	cs.byID[r.entry.ID] = r
-	if r.entry.outlivesApps() {
-		cs.shelves[r.entry.shelfKey()]++
-	}
-	if r.isOffered() {
-		cs.offered[keyOf(r.source, r.entry, r.tag, r.marked)] = r
-	} else {
-		cs.leaving[r.entry.Disk] += r.bytes
-	}
-	if r.isEvictable() {
-		cs.bytes += r.bytes
-	}
+// filing is where a resource's state says that it belongs, and with how many bytes. The zero value is nowhere.
+type filing struct {
+	known, offered  bool
+	leaving, cached int64
 }
 
-func (cs *caches) withdraw(r *resource) {
-	if r.state == cache.New {
-		return
+func (r *resource) filing() filing {
+	f := filing{known: r.state != cache.New && r.state != cache.Gone, offered: r.isOffered()}
+	if r.isEvictable() {
+		f.cached = r.bytes
+	} else if f.known && !f.offered {
+		f.leaving = r.bytes
 	}
-	delete(cs.byID, r.entry.ID)
+	return f
+}
+
+// refile changes only the indexes that a transition concerns, since their keys are large.
+func (cs *caches) refile(r *resource, was filing) {
+	is := r.filing()
+	if is.known != was.known {
+		cs.setKnown(r, is.known)
+	}
+	if is.offered && !was.offered {
+		cs.offered[keyOf(r.source, r.entry, r.tag, r.marked)] = r
+	} else if was.offered && !is.offered {
+		delete(cs.offered, keyOf(r.source, r.entry, r.tag, r.marked))
+	}
+	if is.leaving != was.leaving {
+		cs.leaving[r.entry.Disk] += is.leaving - was.leaving
+	}
+	cs.bytes += is.cached - was.cached
+	cs.setUnused(r, false)
+}
+
+func (cs *caches) setKnown(r *resource, known bool) {
+	change := 1
+	if known {
+		cs.byID[r.entry.ID] = r
+	} else {
+		delete(cs.byID, r.entry.ID)
+		change = -1
+	}
 	if key := r.entry.shelfKey(); r.entry.outlivesApps() {
-		if cs.shelves[key]--; cs.shelves[key] == 0 {
+		if cs.shelves[key] += change; cs.shelves[key] == 0 {
 			delete(cs.shelves, key)
 		}
-	}
-	if r.isOffered() {
-		delete(cs.offered, keyOf(r.source, r.entry, r.tag, r.marked))
-	} else {
-		cs.leaving[r.entry.Disk] -= r.bytes
-	}
-	if r.isEvictable() {
-		cs.bytes -= r.bytes
-		cs.setUnused(r, false)
 	}
 }
 

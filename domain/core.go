@@ -34,6 +34,9 @@ type Core struct {
 	actions []Effect // what must wait for the writes
 }
 
+// usualStep is more entities, and more actions, than most steps have.
+const usualStep = 8
+
 // New returns a core that waits for [Started].
 func New(config Config) *Core {
 	return &Core{
@@ -47,12 +50,15 @@ func New(config Config) *Core {
 		volumes:    newVolumes(&config),
 		localDirs:  newRotation(config.LocalDirs),
 		logDirs:    newRotation(config.LogDirs),
+
+		woken: make([]entity, 0, usualStep), dirty: make([]entity, 0, usualStep),
+		effects: make([]Effect, 0, 2*usualStep), actions: make([]Effect, 0, usualStep),
 	}
 }
 
 // Step applies one event. The slice that it returns is valid until the next call.
 func (c *Core) Step(now time.Time, event Event) []Effect {
-	c.now, c.effects, c.actions = now, reuse(c.effects), reuse(c.actions)
+	c.now, c.effects, c.actions = now, c.effects[:0], c.actions[:0]
 	if c.node.state == membership.Halted {
 		c.refuseIfCall(event)
 	} else {
@@ -103,7 +109,7 @@ func (c *Core) apply(event Event) {
 	case Registered:
 		c.registered(e)
 	case HeartbeatAnswered:
-		c.heartbeatAnswered(e)
+		c.heartbeatAnswered(&e)
 	}
 }
 

@@ -37,11 +37,14 @@ type LaunchHandle uint64
 // CallID matches a [Reply] to the call that it answers.
 type CallID uint64
 
-const epochShift = 40
+const (
+	epochShift = 40
+	longestID  = 80
+)
 
 // String returns the id as Hadoop prints it.
 func (id AppID) String() string {
-	return fmt.Sprintf("application_%d_%04d", id.Cluster, id.Seq)
+	return string(id.appendTo(append(make([]byte, 0, longestID), "application_"...)))
 }
 
 // String returns the id as Hadoop prints it.
@@ -51,12 +54,28 @@ func (id AttemptID) String() string {
 
 // String returns the id as Hadoop prints it.
 func (id ContainerID) String() string {
-	prefix := "container_"
+	text := append(make([]byte, 0, longestID), "container_"...)
 	if epoch := id.Seq >> epochShift; epoch != 0 {
-		prefix = fmt.Sprintf("container_e%02d_", epoch)
+		text = append(appendPadded(append(text, 'e'), epoch, 2), '_')
 	}
-	app := id.App()
-	return fmt.Sprintf("%s%d_%04d_%02d_%06d", prefix, app.Cluster, app.Seq, id.Attempt.Seq, id.Seq&(1<<epochShift-1))
+	text = appendPadded(append(id.App().appendTo(text), '_'), int64(id.Attempt.Seq), 2)
+	return string(appendPadded(append(text, '_'), id.Seq&(1<<epochShift-1), 6))
+}
+
+func (id AppID) appendTo(text []byte) []byte {
+	return appendPadded(append(strconv.AppendInt(text, id.Cluster, 10), '_'), int64(id.Seq), 4)
+}
+
+// appendPadded is the verb %0*d, at a fraction of its cost.
+func appendPadded(text []byte, n int64, width int) []byte {
+	digits := strconv.AppendInt(make([]byte, 0, 20), n, 10)
+	if n < 0 {
+		text, digits, width = append(text, '-'), digits[1:], width-1
+	}
+	for range width - len(digits) {
+		text = append(text, '0')
+	}
+	return append(text, digits...)
 }
 
 // App returns the application that the container belongs to.
@@ -64,12 +83,15 @@ func (id ContainerID) App() AppID { return id.Attempt.App }
 
 // Compare orders applications by age.
 func (id AppID) Compare(other AppID) int {
-	return cmp.Or(cmp.Compare(id.Cluster, other.Cluster), cmp.Compare(id.Seq, other.Seq))
+	if id.Cluster != other.Cluster {
+		return cmp.Compare(id.Cluster, other.Cluster)
+	}
+	return cmp.Compare(id.Seq, other.Seq)
 }
 
 // Compare orders containers by application, attempt and age.
 func (id ContainerID) Compare(other ContainerID) int {
-	return cmp.Or(id.App().Compare(other.App()), cmp.Compare(id.Attempt.Seq, other.Attempt.Seq), cmp.Compare(id.Seq, other.Seq))
+	return id.Subject().Compare(other.Subject())
 }
 
 // ParseAppID reads what [AppID.String] prints.

@@ -1,6 +1,7 @@
 package domain_test
 
 import (
+	"fmt"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -20,6 +21,15 @@ func TestIDsPrintAsHadoopsDo(t *testing.T) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
+}
+
+func TestIDsOfAnySizeArePadded(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		app := domain.AppID{Cluster: rapid.Int64().Draw(t, "cluster"), Seq: rapid.Int32().Draw(t, "app")}
+		if got, want := app.String(), fmt.Sprintf("application_%d_%04d", app.Cluster, app.Seq); got != want {
+			t.Fatalf("got %s, want %s", got, want)
+		}
+	})
 }
 
 func TestEverySubjectSurvivesItsText(t *testing.T) {

@@ -28,7 +28,7 @@ func (c *Core) startMonitor() {
 }
 
 func (c *Core) measure() {
-	measure := Measure{Virtual: c.config.Monitor.VirtualRatio > 0}
+	measure := Measure{Containers: make([]Placement, 0, c.node.live.Len()), Virtual: c.config.Monitor.VirtualRatio > 0}
 	for _, t := range c.node.live.Items() {
 		if t.state == container.Running {
 			measure.Containers = append(measure.Containers, t.placement())

@@ -145,8 +145,8 @@ func (c *Core) registered(event Registered) {
 	}
 }
 
-func (c *Core) heartbeatAnswered(event HeartbeatAnswered) {
-	n, orders := &c.node, event.Orders
+func (c *Core) heartbeatAnswered(event *HeartbeatAnswered) {
+	n, orders := &c.node, &event.Orders
 	switch {
 	case !n.answered(c, taskHeartbeat, event.Err):
 	case orders.Action == ActionShutdown:
@@ -182,7 +182,7 @@ func (c *Core) delivered() {
 	}
 }
 
-func (c *Core) obey(orders Orders) {
+func (c *Core) obey(orders *Orders) {
 	c.node.capacity = *cmp.Or(orders.Capacity, &c.node.capacity)
 	for _, id := range orders.Kill {
 		if t := c.containers[id.Subject()]; t != nil {

@@ -2,7 +2,9 @@ package domain
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 func (e Exit) outcome() (ExitStatus, string) {
@@ -29,7 +31,7 @@ func (t *task) conclude(c *Core, status ExitStatus, why string) string {
 	if t.outcome.Status == 0 {
 		return "status 0"
 	}
-	return fmt.Sprintf("status %d: %s", t.outcome.Status, t.outcome.Redacted().Diagnostics)
+	return "status " + strconv.Itoa(int(t.outcome.Status)) + ": " + t.outcome.Redacted().Diagnostics
 }
 
 // shorten keeps the first line, which names the cause, and the end of the rest, where the telling output is.
@@ -39,6 +41,9 @@ func shorten(text string, limit int) string {
 		if room := limit - len(cause) - 1; room > 0 {
 			text += "\n" + rest[len(rest)-room:]
 		}
+	}
+	if utf8.ValidString(text) { // which is far quicker to find out
+		return text
 	}
 	return strings.ToValidUTF8(text, "?")
 }

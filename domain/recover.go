@@ -43,10 +43,13 @@ func (c *Core) recover(event Started) {
 
 // restore builds each kind of entity after those that it refers to.
 func (c *Core) restore(records []Record) error {
+	c.woken, c.actions = slices.Grow(c.woken, len(records)), slices.Grow(c.actions, len(records))
+	retired := only[RetiredRecord](records)
+	c.retired = make(map[Subject]*tombstone, len(retired))
 	for _, record := range only[NodeRecord](records) {
 		c.node.stored = record
 	}
-	for _, record := range only[RetiredRecord](records) {
+	for _, record := range retired {
 		c.wake(c.bury(record))
 	}
 	return errors.Join(
@@ -58,7 +61,13 @@ func (c *Core) restore(records []Record) error {
 }
 
 func only[R Record](records []Record) []R {
-	var chosen []R
+	count := 0
+	for _, record := range records {
+		if _, ok := record.(R); ok {
+			count++
+		}
+	}
+	chosen := make([]R, 0, count)
 	for _, record := range records {
 		if r, ok := record.(R); ok {
 			chosen = append(chosen, r)
@@ -126,7 +135,7 @@ func leastRecentFirst(records []ResourceRecord) []ResourceRecord {
 func (c *Core) restoreResource(record ResourceRecord) error {
 	state, err := cache.Lifecycle.Parse(record.State)
 	r := record.entity(state)
-	r.enrol(c)
+	r.enrol(c, filing{})
 	c.wake(r)
 	return err
 }

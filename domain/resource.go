@@ -38,14 +38,14 @@ const taskFetch Task = "fetch"
 func (r *resource) subject() Subject { return r.entry.ID.Subject() }
 
 func (r *resource) move(c *Core, trigger cache.Trigger, detail string) {
-	c.caches.withdraw(r)
+	was := r.filing()
 	move(c, r, cache.Lifecycle, &r.state, trigger, detail)
-	r.enrol(c)
+	r.enrol(c, was)
 }
 
 // enrol lists a resource with its application until that need not wait for it. A staged one's removal needs no uid.
-func (r *resource) enrol(c *Core) {
-	c.caches.enrol(r)
+func (r *resource) enrol(c *Core, was filing) {
+	c.caches.refile(r, was)
 	if r.entry.outlivesApps() {
 		return
 	}

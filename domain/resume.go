@@ -87,7 +87,7 @@ func (r *resumption) build(im *image) {
 		entry := each.Record.entity(stateNamed(r, cache.Lifecycle, each.Record.State))
 		entry.work, entry.credentials, entry.asker = each.work(), each.Credentials, each.For
 		entry.failure, entry.wasHeld, entry.upload = each.Failure, each.WasHeld, each.Upload
-		r.caches.enrol(entry)
+		r.caches.refile(entry, filing{})
 	}
 	for _, each := range im.Containers {
 		if each.Record.Spec == nil {

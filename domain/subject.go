@@ -119,5 +119,14 @@ func (s *Subject) UnmarshalText(text []byte) (err error) {
 
 // Compare orders subjects by kind, then by id.
 func (s Subject) Compare(other Subject) int {
-	return cmp.Or(cmp.Compare(s.kind, other.kind), s.containerID().Compare(other.containerID()))
+	switch {
+	case s.kind != other.kind:
+		return cmp.Compare(s.kind, other.kind)
+	case s.appID() != other.appID():
+		return s.appID().Compare(other.appID())
+	case s.attempt != other.attempt:
+		return cmp.Compare(s.attempt, other.attempt)
+	default:
+		return cmp.Compare(int64(s.number), int64(other.number))
+	}
 }

@@ -65,7 +65,7 @@ func Start(config domain.Config, world Ports, scheduler ports.Scheduler, halted 
 		transfers: map[domain.Subject]context.CancelFunc{},
 		callers:   map[domain.CallID]func(domain.Reply){},
 	}
-	d.journal.commit, d.journal.committed = d.commit, d.committed
+	d.journal = newJournal(d)
 	scheduler.Schedule(ports.Job{Lane: ports.LaneStore, Run: d.load})
 	return d
 }

@@ -30,7 +30,18 @@ type heldAction struct {
 	after  uint64 // it waits for this many writes
 }
 
-const commitRetry = time.Second
+const (
+	commitRetry = time.Second
+	// usualGroup is more writes, and more waiting actions, than most commits have.
+	usualGroup = 8
+)
+
+func newJournal(d *Driver) journal {
+	return journal{
+		unwritten: make([]ports.Write, 0, usualGroup), inFlight: make([]ports.Write, 0, usualGroup), held: make([]heldAction, 0, usualGroup),
+		commit: d.commit, committed: d.committed,
+	}
+}
 
 func (j *journal) write(w ports.Write) {
 	j.unwritten = append(j.unwritten, w)
@@ -57,7 +68,9 @@ func (d *Driver) advance() {
 	for ; done < len(j.held) && j.held[done].after <= j.durable; done++ {
 		d.perform(j.held[done].action)
 	}
-	j.held = slices.Delete(j.held, 0, done)
+	if done > 0 {
+		j.held = slices.Delete(j.held, 0, done)
+	}
 	j.releasing = false
 }
 

@@ -1,70 +1,82 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
 
 	"bobbin/domain"
 	"bobbin/sim/internal/host"
 )
 
-// Disobeyed describes a container that still has a process although its stop was acknowledged. It is empty if there is none.
-func (n *Node) Disobeyed() string {
-	for _, g := range n.host.Groups {
-		if g.Alive() && n.container(g.ID).excuses&stopAcknowledged != 0 {
-			return fmt.Sprintf("%s still runs, though its stop was acknowledged", g.ID)
-		}
-	}
-	return ""
+// Complaint puts a fault into words. It is nil for none. A drain looks many times, and words at most the last.
+type Complaint func() string
+
+func complain[T any](format string, about T) Complaint {
+	return func() string { return fmt.Sprintf(format, about) }
 }
 
-// Leftover describes something that must not remain once all applications have finished. It is empty if there is nothing.
-func (n *Node) Leftover() string {
+// Disobeyed describes a container that still has a process although its stop was acknowledged.
+func (n *Node) Disobeyed() Complaint {
+	for _, g := range n.host.Groups {
+		if g.Alive() && n.container(g.ID).excuses&stopAcknowledged != 0 {
+			return complain("%s still runs, though its stop was acknowledged", g.ID)
+		}
+	}
+	return nil
+}
+
+// Leftover describes something that must not remain once all applications have finished.
+func (n *Node) Leftover() Complaint {
 	if len(n.unheard) > 0 {
-		return fmt.Sprintf("the ResourceManager has not heard %s end", n.unheard[0].id)
+		return complain("the ResourceManager has not heard %s end", n.unheard[0].id)
 	}
 	if len(n.host.Groups) > 0 {
-		return fmt.Sprintf("%s still has its cgroup", n.host.Groups[0].ID)
+		return complain("%s still has its cgroup", n.host.Groups[0].ID)
 	}
 	var cached int64
 	for _, f := range n.host.AllFiles() {
 		if f.Kind != host.Cached || f.App != (domain.AppID{}) || !f.Whole || n.store.Records[f.Entry.ID.Subject()] == nil {
-			return fmt.Sprintf("%s is still there", f)
+			return complain("%s is still there", f)
 		}
 		cached += f.Size.Bytes
 	}
 	switch {
 	case cached > n.config.CacheBytes:
-		return fmt.Sprintf("the caches hold %d bytes, over their limit of %d", cached, n.config.CacheBytes)
+		return complain("the caches hold %d bytes more than their limit", cached-n.config.CacheBytes)
 	case len(n.host.Tenants) > 0:
-		return fmt.Sprintf("%d uids are still claimed", len(n.host.Tenants))
+		return complain("%d uids are still claimed", len(n.host.Tenants))
 	case len(n.store.Launches) > 0:
-		return fmt.Sprintf("the store still holds the credentials of %d launches", len(n.store.Launches))
+		return complain("the store still holds the credentials of %d launches", len(n.store.Launches))
 	}
-	return cmp.Or(n.leftoverRecord(), n.unreportedLogs())
+	for _, record := range n.store.Records {
+		if !n.mayStay(record) {
+			return n.leftoverRecord
+		}
+	}
+	if len(n.logs.owed) > 0 {
+		return n.unreportedLogs
+	}
+	return nil
+}
+
+func (n *Node) mayStay(record domain.Record) bool {
+	switch r := record.(type) {
+	case domain.NodeRecord:
+		return true
+	case domain.LeaseRecord:
+		return r.State == "free"
+	case domain.ResourceRecord:
+		return r.State == "ready" && (n.host.Entry(r.Entry.ID) != nil || n.host.Vanished[r.Entry.ID])
+	default:
+		return false
+	}
 }
 
 func (n *Node) leftoverRecord() string {
 	var first domain.Subject // by a fixed order, not the map's
 	for subject, record := range n.store.Records {
-		switch r := record.(type) {
-		case domain.NodeRecord:
-			continue
-		case domain.LeaseRecord:
-			if r.State == "free" {
-				continue
-			}
-		case domain.ResourceRecord:
-			if r.State == "ready" && (n.host.Entry(r.Entry.ID) != nil || n.host.Vanished[r.Entry.ID]) {
-				continue
-			}
-		}
-		if first == (domain.Subject{}) || subject.Compare(first) < 0 {
+		if !n.mayStay(record) && (first == (domain.Subject{}) || subject.Compare(first) < 0) {
 			first = subject
 		}
-	}
-	if first == (domain.Subject{}) {
-		return ""
 	}
 	return fmt.Sprintf("the store still has a record of %s", first)
 }

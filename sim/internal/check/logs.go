@@ -113,9 +113,6 @@ func (n *Node) Presented(app domain.AppID, credentials [][]byte, own []byte) {
 }
 
 func (n *Node) unreportedLogs() string {
-	if len(n.logs.owed) == 0 {
-		return ""
-	}
 	first := slices.MinFunc(slices.Collect(maps.Keys(n.logs.owed)), domain.AppID.Compare)
 	return fmt.Sprintf("the ResourceManager has not heard what became of the logs of %s", first)
 }

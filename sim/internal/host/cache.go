@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"slices"
@@ -148,7 +149,8 @@ func (s *SharedCache) Has(name string) bool { return slices.Contains(s.names, na
 
 // Add uploads a file.
 func (s *SharedCache) Add(name string) domain.Publication {
-	publication := domain.Publication{Checksum: fmt.Sprintf("%x", sha256.Sum256([]byte(name))), Present: s.Has(name)}
+	sum := sha256.Sum256([]byte(name))
+	publication := domain.Publication{Checksum: hex.EncodeToString(sum[:]), Present: s.Has(name)}
 	if !publication.Present {
 		s.names = append(s.names, name)
 	}

@@ -36,6 +36,7 @@ type Host struct {
 	// MemoryCgroup means that the kernel holds containers to their limits.
 	MemoryCgroup bool
 
+	dirs      []string
 	agenda    *agenda.Agenda
 	outside   Outside
 	blockedOn *Condition
@@ -65,19 +66,14 @@ func New(clock *agenda.Agenda, outside Outside, disks int, capacity Size) *Host 
 		Tenants: map[domain.UID]string{}, Squatted: map[domain.UID]bool{}, Vanished: map[domain.ResourceID]bool{},
 	}
 	for i := range disks {
-		h.Disks = append(h.Disks, &Disk{Name: "/disk" + strconv.Itoa(i+1), Capacity: capacity})
+		h.dirs = append(h.dirs, "/disk"+strconv.Itoa(i+1))
+		h.Disks = append(h.Disks, &Disk{Name: h.dirs[i], Capacity: capacity})
 	}
 	return h
 }
 
 // Dirs returns the disks' names, which serve as both local and log directories.
-func (h *Host) Dirs() []string {
-	var dirs []string
-	for _, disk := range h.Disks {
-		dirs = append(dirs, disk.Name)
-	}
-	return dirs
-}
+func (h *Host) Dirs() []string { return slices.Clip(h.dirs) }
 
 // Survey implements [ports.Surveyor].
 func (h *Host) Survey(context.Context) (domain.Survey, error) {

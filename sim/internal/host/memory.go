@@ -38,7 +38,7 @@ func (h *Host) Measure(_ context.Context, measure domain.Measure) ([]domain.Meas
 	if _, _, err := h.Outcome(); err != nil {
 		return nil, err
 	}
-	var all []domain.Measurement
+	all := make([]domain.Measurement, 0, len(measure.Containers))
 	for _, at := range measure.Containers {
 		g := h.groupAt(at)
 		if g == nil || !g.Alive() {

@@ -28,8 +28,10 @@ func (s *Store) Load(context.Context) (ports.Stored, error) {
 	if _, _, err := s.Outcome(); err != nil {
 		return ports.Stored{}, err
 	}
-	stored := ports.Stored{Launches: maps.Clone(s.Launches)}
-	for _, subject := range slices.SortedFunc(maps.Keys(s.Records), domain.Subject.Compare) {
+	stored := ports.Stored{Launches: maps.Clone(s.Launches), Records: slices.Grow([]domain.Record(nil), len(s.Records))}
+	subjects := slices.AppendSeq(make([]domain.Subject, 0, len(s.Records)), maps.Keys(s.Records))
+	slices.SortFunc(subjects, domain.Subject.Compare)
+	for _, subject := range subjects {
 		stored.Records = append(stored.Records, s.Records[subject])
 	}
 	return stored, nil

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // line is one statement: a verb, plain words, and options written key=value.
@@ -49,7 +50,7 @@ func (l *line) scan(text string) (tokens []string, comment string) {
 	tokens = l.tokens[:0]
 	defer func() { l.tokens = tokens }()
 	for {
-		text = strings.TrimLeftFunc(text, unicode.IsSpace)
+		text = trimLeft(text)
 		end := 1
 		switch {
 		case text == "" || text[0] == '#':
@@ -60,9 +61,7 @@ func (l *line) scan(text string) (tokens []string, comment string) {
 				return tokens, ""
 			}
 		case text[0] != '=':
-			if end = strings.IndexFunc(text, func(r rune) bool { return r == '=' || r == '#' || unicode.IsSpace(r) }); end < 0 {
-				end = len(text)
-			}
+			end = wordLength(text)
 		}
 		if last := len(tokens) - 1; last >= 0 && strings.HasSuffix(tokens[last], ",") { // a list with spaces in it
 			tokens[last] += text[:end]
@@ -71,6 +70,27 @@ func (l *line) scan(text string) (tokens []string, comment string) {
 		}
 		text = text[end:]
 	}
+}
+
+// isPlain spares most characters the look-up in Unicode's tables.
+func isPlain(r rune) bool { return r > ' ' && r < utf8.RuneSelf }
+
+func trimLeft(text string) string {
+	for at, r := range text {
+		if isPlain(r) || !unicode.IsSpace(r) {
+			return text[at:]
+		}
+	}
+	return ""
+}
+
+func wordLength(text string) int {
+	for at, r := range text {
+		if r == '=' || r == '#' || !isPlain(r) && unicode.IsSpace(r) {
+			return at
+		}
+	}
+	return len(text)
 }
 
 func (l *line) addOption(key, value string) {

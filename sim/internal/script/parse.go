@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 	"golang.org/x/text/encoding/unicode"
@@ -21,7 +22,7 @@ const maxMistakes = 10
 
 // Parse reads a scenario. Its error has a line for each of the first mistakes, with its place.
 func Parse(file string, content []byte) (*Scenario, error) {
-	p := &parser{names: map[string]Kind{}, settings: map[int]Node{}, scenario: &Scenario{
+	p := &parser{settings: map[int]Node{}, scenario: &Scenario{
 		File: file,
 		Cluster: Cluster{
 			Nodes: 1, Disks: 1, Disk: host.Size{Bytes: 100 << 30, Inodes: 10_000_000},
@@ -39,7 +40,9 @@ func Parse(file string, content []byte) (*Scenario, error) {
 			mistakes = append(mistakes, fmt.Errorf("%s:%d: %s", file, line, problem))
 		}
 	}
-	for number, text := range Lines(content) {
+	lines := Lines(content)
+	p.scenario.Steps, p.names = make([]Step, 0, len(lines)), make(map[string]Kind, len(lines)/2)
+	for number, text := range lines {
 		note(number+1, p.parseLine(number+1, text))
 	}
 	for _, r := range p.ahead {
@@ -61,6 +64,9 @@ var typography = strings.NewReplacer("\r\n", "\n", "\r", "\n", "“", `"`, "”"
 
 // Lines splits a file into lines, whatever its byte-order mark and line ends.
 func Lines(content []byte) []string {
+	if !slices.ContainsFunc(content, func(b byte) bool { return b >= utf8.RuneSelf || b == '\r' }) {
+		return strings.Split(string(content), "\n")
+	}
 	if decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content); err == nil {
 		content = decoded
 	}

@@ -109,11 +109,10 @@ func rangeOf[T ~int64](l *line, parse func(key, text string) T) func(key, text s
 
 // numbered reads a name such as n2 or uid7.
 func numbered(name, prefix string) (int, bool) {
-	digits, ok := strings.CutPrefix(strings.ToLower(name), prefix)
-	if !ok {
+	if len(name) <= len(prefix) || !strings.EqualFold(name[:len(prefix)], prefix) {
 		return 0, false
 	}
-	n, err := strconv.ParseUint(digits, 10, 31)
+	n, err := strconv.ParseUint(name[len(prefix):], 10, 31)
 	return int(n), err == nil
 }
 
@@ -193,7 +192,9 @@ func (l *line) container() string { return l.refer(l.word("a container"), KindCo
 // needs reads the files of a container. To upload one is to need it.
 func (l *line) needs() (needs []Need) {
 	for _, key := range []string{"needs", "uploads"} {
-		for _, name := range l.list(key) {
+		names := l.list(key)
+		needs = slices.Grow(needs, len(names))
+		for _, name := range names {
 			needs = append(needs, Need{File: l.refer(name, KindFile), Upload: key == "uploads"})
 		}
 	}
@@ -202,5 +203,8 @@ func (l *line) needs() (needs []Need) {
 
 func (l *line) list(key string) []string {
 	text, _ := l.option(key)
-	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' })
+	if text == "" {
+		return nil
+	}
+	return slices.DeleteFunc(strings.Split(text, ","), func(item string) bool { return item == "" })
 }

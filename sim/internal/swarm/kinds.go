@@ -119,7 +119,7 @@ func (w *Writer) quirks() string {
 }
 
 func (w *Writer) needs() string {
-	var files []string
+	files := make([]string, 0, 3)
 	for range pick(w, 0, 1, 1, 2, 3) {
 		files = append(files, pick(w, w.files...))
 	}
@@ -140,7 +140,7 @@ func about(formats ...string) func(*Writer) string {
 			return ""
 		}
 		back := w.random.IntN(min(w.containers, pick(w, 1, 3, 20)))
-		return fmt.Sprintf(pick(w, formats...), "c"+strconv.Itoa(w.containers-back))
+		return strings.Replace(pick(w, formats...), "%s", "c"+strconv.Itoa(w.containers-back), 1)
 	}
 }
 

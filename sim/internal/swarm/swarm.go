@@ -7,6 +7,7 @@ package swarm
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"bobbin/sim/internal/fault"
@@ -89,7 +90,7 @@ type Kind struct {
 func Scenario(seed uint64) string {
 	random := rand.New(rand.NewPCG(seed, fault.Mix(seed)))
 	w, lines := NewWriter(random)
-	var deck []int // each kind as often as its weight
+	deck := make([]int, 0, 256) // each kind as often as its weight
 	for i, kind := range Kinds {
 		if kind.vital || random.IntN(2) == 0 {
 			for range kind.weight * (1 + random.IntN(3)) {
@@ -97,12 +98,14 @@ func Scenario(seed uint64) string {
 			}
 		}
 	}
-	for range 40 + random.IntN(260) {
+	steps := 40 + random.IntN(260)
+	lines = slices.Grow(lines, steps+1)
+	for range steps {
 		if line := Kinds[deck[random.IntN(len(deck))]].Write(w); line != "" {
 			lines = append(lines, line)
 		}
 	}
-	return strings.Join(lines, "\n") + "\n"
+	return strings.Join(append(lines, ""), "\n")
 }
 
 func pick[T any](w *Writer, choices ...T) T { return choices[w.random.IntN(len(choices))] }

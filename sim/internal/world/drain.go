@@ -18,7 +18,7 @@ func (w *World) drain() {
 	w.traceScript("# All faults end.")
 	w.heal()
 	bound := drainBound + 2*w.patience
-	if !w.await(bound, func() string { return w.firstComplaint((*check.Node).Disobeyed) }) {
+	if !w.await(bound, (*check.Node).Disobeyed) {
 		return
 	}
 	w.traceScript("# All applications finish.")
@@ -26,7 +26,7 @@ func (w *World) drain() {
 		w.manager.Finish(app)
 	}
 	if w.awaitJobs(bound + nodeExpiry) {
-		w.await(bound+w.scenario.Cluster.TokenLife+2*w.jumped, func() string { return w.firstComplaint((*check.Node).Leftover) })
+		w.await(bound+w.scenario.Cluster.TokenLife+2*w.jumped, (*check.Node).Leftover)
 	}
 }
 
@@ -51,28 +51,33 @@ func (w *World) awaitJobs(bound time.Duration) bool {
 }
 
 // await lets time pass until there is no complaint, and reports whether that was within the bound.
-func (w *World) await(bound time.Duration, complaint func() string) bool {
+func (w *World) await(bound time.Duration, look func(*check.Node) check.Complaint) bool {
 	for began := w.agenda.Now(); ; {
 		w.pass(max(2*time.Second, ((w.agenda.Now() - began) / 32).Truncate(time.Second))) // looking is not free
-		switch text := complaint(); {
+		switch n, complaint := w.firstComplaint(look); {
 		case w.failed():
 			return false
-		case text == "":
+		case n == nil:
 			return true
 		case w.agenda.Now()-began > bound:
+			text := n.name + " is down"
+			if complaint != nil {
+				text = "on " + n.name + ", " + complaint()
+			}
 			w.fail(string(check.Drain), fmt.Sprintf("%s after %s without a fault", text, bound))
 		}
 	}
 }
 
-func (w *World) firstComplaint(complaint func(*check.Node) string) string {
+// firstComplaint returns the first node that is down or has a complaint, or nil.
+func (w *World) firstComplaint(look func(*check.Node) check.Complaint) (*node, check.Complaint) {
 	for _, n := range w.nodes {
 		if n.process == nil {
-			return n.name + " is down"
+			return n, nil
 		}
-		if text := complaint(n.checker); text != "" {
-			return "on " + n.name + ", " + text
+		if complaint := look(n.checker); complaint != nil {
+			return n, complaint
 		}
 	}
-	return ""
+	return nil, nil
 }

@@ -18,26 +18,28 @@ type request struct {
 	op        fault.Op
 	container *cluster.Container
 	signal    domain.Signal
-	rule      fault.Rule
+	rule      *fault.Rule
 	answer    func(*domain.Reply)
 }
+
+var noRule fault.Rule
 
 // callTimeout is how long Hadoop's clients wait for an answer, which bounds a hang.
 const callTimeout = time.Minute
 
 func (w network) Call(op fault.Op, c *cluster.Container, signal domain.Signal, answer func(*domain.Reply)) {
 	n := w.nodes[c.Node]
-	r := &request{node: n, op: op, container: c, signal: signal, answer: answer}
+	r := &request{node: n, op: op, container: c, signal: signal, rule: &noRule, answer: answer}
 	if n.plan.Armed(op) {
 		if rule := n.plan.Take(op, w.names[c.Spec.ID.Subject()]); rule != nil {
-			r.rule = *rule
+			r.rule = rule
 		}
 	}
 	if r.rule.Kind != fault.None && r.rule.Kind != fault.Crash {
 		w.noteFault(n, c.Spec.ID.Subject(), "%s %s", fault.KindNames[r.rule.Kind], op)
 	}
 	if r.rule.Kind == fault.Double {
-		twin := &request{node: n, op: op, container: c, signal: signal, answer: func(*domain.Reply) {}}
+		twin := &request{node: n, op: op, container: c, signal: signal, rule: &noRule, answer: func(*domain.Reply) {}}
 		w.agenda.Add(n.jitter.Half(op)*3, twin)
 	}
 	w.agenda.Add(n.jitter.Half(op)+r.heldUp(fault.Hang), r)

@@ -152,14 +152,16 @@ func (w *World) allowFor(program host.Program) {
 }
 
 func (w *World) requests(needs []script.Need) []domain.ResourceRequest {
-	var requests []domain.ResourceRequest
+	requests := slices.Grow([]domain.ResourceRequest(nil), len(needs))
 	for _, need := range needs {
 		file := w.files[need.File]
 		source := domain.Source{Scheme: "hdfs", Authority: "store", Path: "/" + file.Name, Type: domain.File}
 		if file.Archive {
 			source.Type = domain.Archive
 		}
-		w.marked[file.Name] = w.marked[file.Name] || need.Upload
+		if need.Upload {
+			w.marked[file.Name] = true
+		}
 		requests = append(requests, domain.ResourceRequest{Link: file.Name, Visibility: file.Visibility, Source: source, Upload: need.Upload})
 	}
 	slices.SortStableFunc(requests, func(a, b domain.ResourceRequest) int { return strings.Compare(a.Link, b.Link) })

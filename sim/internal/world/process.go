@@ -237,10 +237,16 @@ func (p *process) abandon(victim fault.Victim) {
 // spares keeps objects for use again, since a run would otherwise spend most of its time allocating.
 type spares[T any] []*T
 
+const spareBatch = 16
+
 func (s *spares[T]) get() *T {
 	last := len(*s) - 1
 	if last < 0 {
-		return new(T)
+		batch := make([]T, spareBatch)
+		for i := range batch {
+			s.put(&batch[i])
+		}
+		last = spareBatch - 1
 	}
 	spare := (*s)[last]
 	*s = (*s)[:last]
