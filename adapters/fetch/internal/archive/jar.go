@@ -2,19 +2,18 @@ package archive
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"strings"
 
 	"bobbin/adapters/fetch/internal/tree"
+	"bobbin/adapters/internal/javaregexp"
 )
 
 // JarMatching returns an Unpacker that keeps a jar under name, beside those of
 // its files whose whole names match pattern. An empty pattern matches all.
 func JarMatching(name, pattern string) (Unpacker, error) {
-	matches, err := compileJava(cmp.Or(pattern, "(?s).*"))
+	matches, err := compileWhole(cmp.Or(pattern, "(?s).*"))
 	if err != nil {
 		return nil, fmt.Errorf("the pattern %q is not supported: %w", pattern, err)
 	}
@@ -34,13 +33,9 @@ func JarMatching(name, pattern string) (Unpacker, error) {
 	}, nil
 }
 
-// compileJava accepts the regular expressions that Java and Go have in common.
-func compileJava(pattern string) (func(string) bool, error) {
-	if strings.Contains(pattern, "&&") {
-		// Go would accept an intersection of classes, and read it as a union.
-		return nil, errors.New("it uses &&")
-	}
-	expression, err := regexp.Compile(pattern)
+// compileWhole matches as Java's Matcher.matches does.
+func compileWhole(pattern string) (func(string) bool, error) {
+	expression, err := javaregexp.Compile(pattern)
 	if err != nil {
 		return nil, err
 	}

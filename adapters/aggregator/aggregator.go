@@ -1,0 +1,130 @@
+// Package aggregator uploads applications' logs to where "yarn logs" and the history servers read them.
+package aggregator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"time"
+
+	"github.com/benbjohnson/clock"
+
+	"bobbin/adapters/internal/dfs"
+	"bobbin/adapters/internal/fsconf"
+	"bobbin/domain"
+	"bobbin/ports"
+)
+
+// Options configures an [Aggregator].
+type Options struct {
+	// FileSystems are Hadoop's settings for file systems, with variables expanded.
+	FileSystems map[string]string
+	// Root is a path on the default file system, or a URL. Suffix names each user's directory of buckets.
+	Root, Suffix string
+	// User makes the root if it is missing, and gives it to Group unless that is empty.
+	User, Group string
+	// Node is the node's id, as host:port.
+	Node     string
+	Compress bool
+	// Rolling puts the time in every file's name, as Hadoop's node does once it has an interval for rolling.
+	Rolling bool
+	// MaxFiles is how many of this node's files an application that rolls may have. Zero means no bound.
+	MaxFiles int
+	// Stall is how long one call to HDFS may take. Zero means two minutes.
+	Stall time.Duration
+	// Clock dates rolling uploads. Nil means the system's.
+	Clock clock.Clock `json:"-"`
+}
+
+// Check says why nothing can be uploaded with these options, if that is so. It connects to nothing.
+func (o Options) Check() error {
+	_, err := o.locate()
+	return err
+}
+
+func (o Options) locate() (fsconf.Place, error) {
+	root, err := dfs.Locate(o.Root, o.FileSystems)
+	switch {
+	case err != nil:
+	case !path.IsAbs(root.Path):
+		err = fmt.Errorf("%q is not an absolute path", o.Root)
+	case root.Scheme == "hdfs":
+		_, err = fsconf.NameNodes(root.Authority, o.FileSystems)
+	case root.Scheme != "file":
+		err = fmt.Errorf("%s has the scheme %q, and only hdfs, viewfs and file can be written", o.Root, root.Scheme)
+	}
+	root.Path = path.Clean(root.Path)
+	return root, err
+}
+
+// Aggregator is a [ports.Aggregator]. It is safe for concurrent use, and holds nothing between uploads.
+type Aggregator struct {
+	options Options
+	logs    ports.Logs
+	hdfs    *dfs.Client
+}
+
+// New returns an Aggregator that reads through logs.
+func New(logs ports.Logs, options Options) *Aggregator {
+	if options.Clock == nil {
+		options.Clock = clock.New()
+	}
+	hdfs := dfs.New(dfs.Options{Settings: options.FileSystems, Stall: options.Stall})
+	hdfs.Close() // the next upload is another user's, so no connection is worth keeping
+	return &Aggregator{options: options, logs: logs, hdfs: hdfs}
+}
+
+// upload is one request on its way.
+type upload struct {
+	*Aggregator
+	domain.AggregateLogs
+	chosen []ports.ContainerLogs
+	saved  []ports.LogFile
+	missed []error
+}
+
+func (u *upload) scope() ports.LogScope { return ports.LogScope{App: u.App, Tenant: u.Tenant} }
+func (u *upload) isRolling() bool       { return u.Stamp.IsZero() }
+
+func (u *upload) miss(log ports.LogFile, why error) {
+	u.missed = append(u.missed, fmt.Errorf("%q of %s: %w", log.Name, log.Container, why))
+}
+
+// AggregateLogs implements [ports.Aggregator].
+func (a *Aggregator) AggregateLogs(ctx context.Context, request domain.AggregateLogs, credentials [][]byte) (domain.SavedLogs, error) {
+	u := &upload{Aggregator: a, AggregateLogs: request}
+	found, err := a.logs.ListLogs(ctx, u.scope())
+	if ctx.Err() != nil || err != nil && len(found) == 0 {
+		return domain.SavedLogs{}, cmp.Or(context.Cause(ctx), err)
+	} else if err != nil {
+		u.missed = append(u.missed, err)
+	}
+	if u.chosen, err = choose(&request, found); err != nil {
+		return domain.SavedLogs{}, &ports.HopelessError{Err: err}
+	}
+	var saved domain.SavedLogs
+	if len(u.chosen) > 0 {
+		saved.Path, err = u.deposit(ctx, dfs.Identity{User: request.Tenant.User, Tokens: credentials})
+	}
+	if errors.Is(err, fs.ErrPermission) {
+		err = &ports.HopelessError{Err: err}
+	}
+	if err != nil {
+		return domain.SavedLogs{}, err
+	}
+	for _, log := range u.saved {
+		saved.Files, saved.Bytes = saved.Files+1, saved.Bytes+log.Size
+		if u.isRolling() { // one that stays is only uploaded again
+			_, _ = a.logs.RemoveLog(context.WithoutCancel(ctx), u.scope(), log)
+		}
+	}
+	if count := len(u.missed); count == 1 {
+		saved.Missed = u.missed[0].Error()
+	} else if count > 1 {
+		saved.Missed = fmt.Sprintf("%v, and %d more", u.missed[0], count-1)
+	}
+	return saved, nil
+}

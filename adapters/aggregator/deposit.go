@@ -1,0 +1,148 @@
+package aggregator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"bobbin/adapters/internal/dfs"
+	"bobbin/adapters/internal/fsconf"
+)
+
+const (
+	rootMode = 0o777 | fs.ModeSticky
+	dirMode  = 0o770
+	fileMode = 0o640
+	buckets  = 10_000
+)
+
+// deposit writes the file under a name that readers pass over, then renames it. It returns where it lies.
+func (u *upload) deposit(ctx context.Context, who dfs.Identity) (string, error) {
+	root, err := u.options.locate()
+	if err != nil {
+		return "", err
+	}
+	files, err := u.open(ctx, root, who)
+	if err != nil {
+		return "", err
+	}
+	defer files.Close()
+	dir := path.Join(root.Path, u.Tenant.User, "bucket-"+u.options.Suffix, fmt.Sprintf("%04d", u.App.Seq%buckets), u.App.String())
+	if err := u.ensureDir(ctx, files, root, dir); err != nil {
+		return "", err
+	}
+	present, err := files.List(dir)
+	if err != nil {
+		return "", at(dir, err)
+	}
+	node := strings.ReplaceAll(u.options.Node, ":", "_")
+	draft := path.Join(dir, node+".tmp")
+	size, err := u.writeDraft(ctx, files, draft)
+	name := path.Join(dir, u.nameAmong(present, node, size))
+	if err == nil {
+		err = files.Replace(draft, name)
+	}
+	if err != nil {
+		_ = files.Remove(draft) // or else the next attempt does
+		return "", at(name, err)
+	}
+	if u.Spec.Logs.Rolled.Include != "" {
+		u.dropOldest(files, dir, node, slices.DeleteFunc(present, func(file dfs.Status) bool { return file.Name() == path.Base(name) }))
+	}
+	return name, nil
+}
+
+func at(name string, err error) error {
+	if _, named := errors.AsType[*fs.PathError](err); err == nil || named {
+		return err
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
+
+// ensureDir makes what is missing one level at a time, since HDFS would give a parent the root's mode.
+func (u *upload) ensureDir(ctx context.Context, files store, root fsconf.Place, dir string) error {
+	switch status, err := files.Stat(dir); {
+	case dir == root.Path && errors.Is(err, fs.ErrNotExist):
+		return at(dir, u.makeRoot(ctx, root))
+	case errors.Is(err, fs.ErrNotExist):
+		if err := u.ensureDir(ctx, files, root, path.Dir(dir)); err != nil {
+			return err
+		}
+		return at(dir, files.MkdirAll(dir, dirMode))
+	case err != nil || dir == root.Path || status.Mode().Perm()&^dirMode == 0:
+		return at(dir, err)
+	default: // anyone can make it first, in the root; then this fails
+		if err := files.Chmod(dir, dirMode); err != nil {
+			return fmt.Errorf("%s is open to all, and belongs to %q: %w", dir, status.Owner, err)
+		}
+		return nil
+	}
+}
+
+// makeRoot acts as the node, since whoever owns the root can delete everyone's logs.
+func (u *upload) makeRoot(ctx context.Context, root fsconf.Place) error {
+	files, err := u.open(ctx, root, dfs.Identity{User: u.options.User})
+	if err != nil {
+		return err
+	}
+	defer files.Close()
+	if err := files.MkdirAll(root.Path, rootMode); err != nil {
+		return fmt.Errorf("the node cannot make the root of all logs: %w", err)
+	}
+	if u.options.Group != "" {
+		_ = files.Chown(root.Path, "", u.options.Group) // the node may not be in it; submitters still read their own
+	}
+	return nil
+}
+
+func (u *upload) writeDraft(ctx context.Context, files store, draft string) (size int64, err error) {
+	fill := func(out io.Writer) (err error) {
+		size, err = u.writeTo(ctx, out)
+		return err
+	}
+	if err = files.Write(draft, fileMode, fill); errors.Is(err, fs.ErrExist) { // an earlier attempt's
+		if err = files.Remove(draft); err == nil {
+			err = files.Write(draft, fileMode, fill)
+		}
+	}
+	if err == nil && !u.isRolling() {
+		err = files.SetModified(draft, u.Stamp) // by which a repetition knows it
+	}
+	return size, err
+}
+
+// nameAmong returns a name that is free, or that an earlier attempt at this upload has used for no more bytes.
+func (u *upload) nameAmong(present []dfs.Status, node string, size int64) string {
+	isTaken := func(name string) bool {
+		return slices.ContainsFunc(present, func(file dfs.Status) bool {
+			superseded := !u.isRolling() && file.ModTime().UnixMilli() == u.Stamp.UnixMilli() && file.Size() <= size
+			return file.Name() == name && !superseded
+		})
+	}
+	millis := u.Stamp.UnixMilli()
+	if u.isRolling() {
+		millis = u.options.Clock.Now().UnixMilli()
+	} else if !u.options.Rolling && !isTaken(node) {
+		return node
+	}
+	for ; ; millis++ {
+		if name := node + "_" + strconv.FormatInt(millis, 10); !isTaken(name) {
+			return name
+		}
+	}
+}
+
+// dropOldest keeps this node's files within their bound, given all but the newest.
+func (u *upload) dropOldest(files store, dir, node string, older []dfs.Status) {
+	older = slices.DeleteFunc(older, func(file dfs.Status) bool { return !strings.HasPrefix(file.Name(), node+"_") })
+	slices.SortFunc(older, func(a, b dfs.Status) int { return a.ModTime().Compare(b.ModTime()) })
+	for ; u.options.MaxFiles > 0 && len(older) >= u.options.MaxFiles; older = older[1:] {
+		_ = files.Remove(path.Join(dir, older[0].Name())) // or else the next upload does
+	}
+}
