@@ -29,7 +29,20 @@ var defaults = map[string]string{
 	"hadoop.security.group.mapping.ldap.posix.attr.uid.name":           "uidNumber",
 	"hadoop.security.group.mapping.ldap.posix.attr.gid.name":           "gidNumber",
 
-	"yarn.log-aggregation-enable": "false",
+	"yarn.log-aggregation-enable":                            "false",
+	"yarn.log-aggregation.enable-local-cleanup":              "true",
+	"yarn.log-aggregation.file-formats":                      "TFile",
+	"yarn.nodemanager.remote-app-log-dir":                    "/tmp/logs",
+	"yarn.nodemanager.remote-app-log-dir-suffix":             "logs",
+	"yarn.nodemanager.logaggregation.threadpool-size-max":    "100",
+	"yarn.nodemanager.log-aggregation.compression-type":      "none",
+	"yarn.nodemanager.log-aggregation.num-log-files-per-app": "30",
+
+	"yarn.nodemanager.log-aggregation.roll-monitoring-interval-seconds":     "-1",
+	"yarn.nodemanager.log-aggregation.roll-monitoring-interval-seconds.min": "3600",
+
+	"yarn.log-aggregation.file-controller.TFile.class": "org.apache.hadoop.yarn.logaggregation.filecontroller.tfile.LogAggregationTFileController",
+	"yarn.nodemanager.log-aggregation.policy.class":    "org.apache.hadoop.yarn.server.nodemanager.containermanager.logaggregation.AllContainerLogAggregationPolicy",
 
 	"yarn.resourcemanager.ha.enabled":                       "false",
 	"yarn.resourcemanager.hostname":                         "0.0.0.0",
@@ -106,6 +119,8 @@ var defaults = map[string]string{
 	"bobbin.pool.wait-ms":            "30000",
 
 	"bobbin.tags.by": "auto",
+
+	"bobbin.log-aggregation.stall-ms": "120000",
 
 	"bobbin.localizer.schemes": "file,hdfs,viewfs,webhdfs,swebhdfs,http,https,s3a",
 

@@ -73,9 +73,10 @@ func serve(s *site) error {
 			return err
 		}
 	}
+	node.Aggregator.Node = cluster.Identity.String()
 	process, err := warden.StartNode(nodeSettings{
 		Core: node.Core, Workers: node.Workers, LogLevel: node.LogLevel, RecordingBytes: node.RecordingBytes,
-		Account: node.Host.Node, Cluster: cluster, Services: services{Uploads: node.Uploads, Groups: node.Groups},
+		Account: node.Host.Node, Cluster: cluster, Services: services{Uploads: node.Uploads, Logs: node.Aggregator, Groups: node.Groups},
 	}, socket)
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 
+	"bobbin/adapters/aggregator"
 	"bobbin/adapters/control"
 	"bobbin/adapters/groups"
 	"bobbin/adapters/linux"
@@ -39,6 +40,7 @@ func openStateFiles(dir *os.Root, config domain.Config, recordingBytes int64, co
 // services says how to reach what lies beyond the host and the ResourceManager.
 type services struct {
 	Uploads sharedcache.Options
+	Logs    aggregator.Options
 	Groups  groups.Options
 }
 
@@ -48,6 +50,7 @@ func (f *stateFiles) plugIn(host linux.Host, beyond services, manager ports.Reso
 		Store: f.store, Manager: manager, Observers: append(observers, &f.history),
 		Surveyor: host, Accounts: host, Containers: host, Resources: host, Directories: host, Keeper: host, Tags: host,
 		Disks: host, Monitor: host, Publisher: linux.NewPublisher(host, sharedcache.New(beyond.Uploads)), Groups: groups.New(beyond.Groups),
+		Aggregator:  aggregator.New(host, beyond.Logs),
 		StoreFailed: func(err error) { f.complain("cannot write the node's state, so nothing new can happen; retrying", err) },
 	}
 	if f.recorder != nil {

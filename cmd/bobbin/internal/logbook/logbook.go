@@ -41,6 +41,10 @@ func (l *Logbook) Observe(now time.Time, event domain.Event, effects []domain.Ef
 		} else {
 			l.log.Info("tags read", "users", len(e.File.Mapping.Users), "groups", len(e.File.Mapping.Groups))
 		}
+	case domain.LogsAggregated:
+		if problem := cmp.Or(e.Err, e.Saved.Missed); problem != "" {
+			l.log.Warn("aggregate-logs failed", "id", e.App, "cause", problem)
+		}
 	case domain.Measured:
 		if e.Err != "" {
 			l.log.Warn("measure failed", "cause", e.Err)
@@ -76,7 +80,7 @@ func (l *Logbook) reached(now time.Time, err string) {
 // milestones are the triggers that an operator wants to see, by lifecycle. The rest are for debugging.
 var milestones = map[string][]string{
 	"node":        {"admit", "resync", "dismiss", "leave", "halt"},
-	"application": {"activate", "finish"},
+	"application": {"activate", "finish", "uploaded"},
 	"container":   {"accept", "abort", "refuse", "stop", "exit"},
 	"lease":       {"claimed", "scrubbed"},
 	"resource":    {"fail", "published", "skip"},

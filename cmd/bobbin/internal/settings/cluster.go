@@ -48,6 +48,7 @@ func (r *reader) clustered() (Node, Cluster, error) {
 	r.chooseAccounts()
 	r.checkFeatures()
 	r.readSharedCache()
+	r.readAggregation()
 	cluster := r.cluster()
 	node, err := r.result()
 	return node, cluster, err
@@ -90,9 +91,6 @@ func (r *reader) checkFeatures() {
 	}
 	if services := r.List(nm + "aux-services"); len(services) > 0 {
 		r.notice("Bobbin has no auxiliary services, so containers that need " + strings.Join(services, " or ") + " are refused")
-	}
-	if r.Bool("yarn.log-aggregation-enable") {
-		r.notice("Bobbin does not aggregate logs; they stay on this node for " + r.node.Core.LogRetention.String())
 	}
 }
 

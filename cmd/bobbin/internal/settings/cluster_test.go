@@ -56,7 +56,6 @@ func TestWithoutRootTheNodeIsTheCaller(t *testing.T) {
 }
 
 func TestMissingFeaturesAreMentioned(t *testing.T) {
-	node, _ := served(t, nm+"aux-services=mapreduce_shuffle", "yarn.log-aggregation-enable=true")
+	node, _ := served(t, nm+"aux-services=mapreduce_shuffle")
 	wantNotice(t, node, "need mapreduce_shuffle are refused")
-	wantNotice(t, node, "does not aggregate logs")
 }

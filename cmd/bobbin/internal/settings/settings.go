@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"bobbin/adapters/aggregator"
 	"bobbin/adapters/groups"
 	"bobbin/adapters/linux"
 	"bobbin/adapters/sharedcache"
@@ -30,6 +31,8 @@ type Node struct {
 	Host linux.Config
 	// Uploads is zero unless the shared cache is on.
 	Uploads sharedcache.Options
+	// Aggregator is zero unless logs are aggregated.
+	Aggregator aggregator.Options
 	// Groups is zero unless tagging is on.
 	Groups   groups.Options
 	Workers  map[ports.Lane]int

@@ -96,6 +96,7 @@ func (e *explanation) application(report control.Report, id domain.AppID) {
 	inventory := report.Inventory
 	if at := slices.IndexFunc(inventory.Apps, func(a domain.AppInfo) bool { return a.ID == id }); at >= 0 {
 		e.stand(inventory, inventory.Apps[at].Standing, inventory.Apps[at].Tenant)
+		e.Why = inventory.Apps[at].Logs.Message
 		e.queue(report, id)
 	}
 	e.listContainers(inventory, func(c domain.ContainerInfo) bool { return c.ID.App() == id })

@@ -1,0 +1,108 @@
+package settings
+
+import (
+	"cmp"
+	"os/user"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"bobbin/adapters/aggregator"
+	"bobbin/domain"
+	"bobbin/ports"
+)
+
+const (
+	aggregation     = "yarn.log-aggregation."
+	nodeAggregation = nm + "log-aggregation."
+	tfileController = "org.apache.hadoop.yarn.logaggregation.filecontroller.tfile.LogAggregationTFileController"
+)
+
+// readAggregation needs the node's account. It leaves out the node's id, whose port the kernel may yet choose.
+func (r *reader) readAggregation() {
+	if !r.Bool("yarn.log-aggregation-enable") {
+		return
+	}
+	rules := domain.AggregationRules{
+		Enabled: true, RollEvery: r.rollInterval(), KeepLocal: !r.Bool(aggregation + "enable-local-cleanup"),
+		Policy: domain.LogPolicy{Class: r.String(nodeAggregation + "policy.class"), Parameters: r.String(nodeAggregation + "policy.parameters")},
+	}
+	if !rules.Policy.Known() {
+		r.Reject(nodeAggregation+"policy.class", "must be one of Hadoop's own policies: Bobbin cannot run a Java class")
+	}
+	format := r.logFormat()
+	rootKey := aggregation + format + ".remote-app-log-dir"
+	if r.String(rootKey) == "" {
+		rootKey = nm + "remote-app-log-dir"
+	}
+	options := aggregator.Options{
+		FileSystems: r.fileSystems(), Root: r.String(rootKey), User: r.node.Host.Node.HadoopUser(), Group: r.logGroup(),
+		Suffix:   cmp.Or(r.String(aggregation+format+".remote-app-log-dir-suffix"), r.String(nm+"remote-app-log-dir-suffix")+"-"+strings.ToLower(format)),
+		Compress: r.logCompression(), Rolling: rules.RollEvery > 0,
+		MaxFiles: r.positiveOr(nodeAggregation+"num-log-files-per-app", 30),
+		Stall:    r.duration("bobbin.log-aggregation.stall-ms", time.Millisecond),
+	}
+	if err := options.Check(); err != nil {
+		r.Reject(rootKey, "cannot take logs: "+err.Error())
+	}
+	r.node.Workers[ports.LaneLogs] = r.positiveOr(nm+"logaggregation.threadpool-size-max", 100)
+	r.node.Aggregator, r.node.Core.Aggregation = options, rules
+}
+
+// positiveOr follows Hadoop, which takes zero or less for its default.
+func (r *reader) positiveOr(key string, otherwise int) int {
+	if n := r.between(key, -1<<31, 1<<31-1); n > 0 {
+		return int(n)
+	}
+	return otherwise
+}
+
+func (r *reader) rollInterval() time.Duration {
+	const key = nodeAggregation + "roll-monitoring-interval-seconds"
+	interval, least := r.Duration(key, time.Second), r.Duration(key+".min", time.Second)
+	if interval > 0 && interval < least && !r.Bool(nodeAggregation+"debug-enabled") {
+		r.notice("logs roll every " + least.String() + ", which is the least that " + key + ".min allows")
+		return least
+	}
+	return max(interval, 0)
+}
+
+// logFormat returns the site's name for TFile.
+func (r *reader) logFormat() string {
+	const key = aggregation + "file-formats"
+	formats := r.List(key)
+	at := slices.IndexFunc(formats, func(format string) bool {
+		return r.String(aggregation+"file-controller."+format+".class") == tfileController
+	})
+	if at < 0 {
+		r.Reject(key, "must list TFile, on readers too: Bobbin writes no other format")
+		return "TFile"
+	}
+	if at > 0 {
+		r.notice("Bobbin writes logs as " + formats[at] + ", and Hadoop's nodes as " + formats[0] +
+			"; \"yarn logs\" reads only one format for an application, so put " + formats[at] + " first in " + key + " on all nodes")
+	}
+	return formats[at]
+}
+
+func (r *reader) logCompression() bool {
+	const key = nodeAggregation + "compression-type"
+	kind := r.String(key)
+	if kind != "none" && kind != "gz" {
+		r.Reject(key, "must be none or gz")
+	}
+	return kind == "gz"
+}
+
+// logGroup is for a root that the node has to make. History servers read by it.
+func (r *reader) logGroup() string {
+	name := r.String(nm + "remote-app-log-dir.groupname")
+	if name != "" {
+		return name
+	}
+	if group, err := user.LookupGroupId(strconv.FormatUint(uint64(r.node.Host.Node.GID), 10)); err == nil {
+		return group.Name
+	}
+	return ""
+}
