@@ -78,8 +78,9 @@ type AppInfo struct {
 // ContainerInfo describes a container that has not been retired.
 type ContainerInfo struct {
 	Standing
-	ID     ContainerID
-	Tenant Tenant
+	ID       ContainerID
+	Tenant   Tenant
+	Capacity Capacity
 	// Outcome is nil until it has ended or is being killed.
 	Outcome   *Outcome
 	Resources []ResourceID
@@ -135,7 +136,7 @@ func (a *application) info() AppInfo {
 func (t *task) info() ContainerInfo {
 	info := ContainerInfo{
 		Standing: t.standing(container.Lifecycle.States[t.state]), ID: t.id(), Tenant: Tenant{User: t.spec.User},
-		Outcome: t.outcome, Tag: t.tag, Resources: project(t.resources, (*resource).id),
+		Capacity: t.spec.Capacity, Outcome: t.outcome, Tag: t.tag, Resources: project(t.resources, (*resource).id),
 	}
 	if t.app != nil {
 		info.Tenant.UID = t.app.tenant.UID

@@ -97,6 +97,29 @@ var defaults = map[string]string{
 	"yarn.nodemanager.resource.network.interface":               "eth0",
 	"yarn.nodemanager.resource.network.outbound-bandwidth-mbit": "1000",
 
+	"mapreduce.shuffle.port":                          "13562",
+	"mapreduce.shuffle.max.connections":               "0",
+	"mapreduce.shuffle.ssl.enabled":                   "false",
+	"mapreduce.shuffle.connection-keep-alive.enable":  "false",
+	"mapreduce.shuffle.connection-keep-alive.timeout": "5",
+
+	"hadoop.ssl.enabled.protocols":   "TLSv1.2",
+	"hadoop.ssl.require.client.cert": "false",
+	"hadoop.ssl.server.conf":         "ssl-server.xml",
+
+	"hadoop.http.authentication.type":                     "simple",
+	"hadoop.http.authentication.simple.anonymous.allowed": "true",
+	"hadoop.http.authentication.token.validity":           "36000",
+	"hadoop.http.authentication.kerberos.principal":       "HTTP/_HOST@LOCALHOST",
+	"hadoop.http.authentication.kerberos.keytab":          "${user.home}/hadoop.keytab",
+	"hadoop.http.staticuser.user":                         "dr.who",
+
+	"yarn.acl.enable":                        "false",
+	"yarn.admin.acl":                         "*",
+	"yarn.http.policy":                       "HTTP_ONLY",
+	"yarn.nodemanager.webapp.https.address":  "0.0.0.0:8044",
+	"yarn.webapp.filter-entity-list-by-user": "false",
+
 	"yarn.sharedcache.enabled":                        "false",
 	"yarn.sharedcache.root-dir":                       "/sharedcache",
 	"yarn.sharedcache.nested-level":                   "3",

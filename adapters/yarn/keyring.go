@@ -2,16 +2,12 @@ package yarn
 
 import (
 	"crypto/hmac"
-	"crypto/sha1"
-	"crypto/sha256"
-	"crypto/sha512"
-	"fmt"
 	"hash"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
+	"bobbin/adapters/internal/hmacs"
 	"bobbin/adapters/internal/pb"
 	"bobbin/domain"
 )
@@ -47,15 +43,9 @@ type rollingKey struct{ current, previous *masterKey }
 // NewKeyring returns an empty keyring that lives in memory only. The algorithm is the cluster's
 // hadoop.security.secret-manager.key-generator.algorithm, by default HmacSHA1.
 func NewKeyring(algorithm string) (*Keyring, error) {
-	h, known := map[string]func() hash.Hash{
-		"hmacsha1":   sha1.New,
-		"hmacsha224": sha256.New224,
-		"hmacsha256": sha256.New,
-		"hmacsha384": sha512.New384,
-		"hmacsha512": sha512.New,
-	}[strings.ToLower(algorithm)]
-	if !known {
-		return nil, fmt.Errorf("token algorithm %q is not HmacSHA1, HmacSHA224, HmacSHA256, HmacSHA384 or HmacSHA512", algorithm)
+	h, err := hmacs.ByName(algorithm)
+	if err != nil {
+		return nil, err
 	}
 	return &Keyring{hash: h, lastStart: map[domain.AppID]map[int32]attemptKey{}}, nil
 }

@@ -15,8 +15,8 @@ import (
 	"bobbin/ports"
 )
 
-// version starts with the Hadoop release whose protocol this is, since a ResourceManager may demand a minimum.
-const version = "3.5.0-bobbin"
+// Version starts with the Hadoop release whose protocol this is, since a ResourceManager may demand a minimum.
+const Version = "3.5.0-bobbin"
 
 // TrackerOptions configure a [Tracker].
 type TrackerOptions struct {
@@ -70,7 +70,7 @@ func (t *Tracker) Register(ctx context.Context, registration domain.Registration
 	request := &pb.RegisterNodeManagerRequest{
 		NodeId:              t.options.Node.encode(),
 		HttpPort:            new(int32(t.options.Node.HTTPPort)),
-		NmVersion:           new(version),
+		NmVersion:           new(Version),
 		Resource:            encodeCapacity(registration.Capacity),
 		PhysicalResource:    encodeCapacity(cmp.Or(t.options.Physical, registration.Capacity)),
 		ContainerStatuses:   convertAll(registration.Containers, encodeRecoverableStatus),

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"net"
 	"os"
 
 	"github.com/spf13/afero"
@@ -39,7 +38,7 @@ var nodeWiring = fx.Options(
 		openKeyring,
 		openNodeFiles, newTracker, newLoop,
 	),
-	fx.Invoke(listen),
+	fx.Invoke(listen, serveShuffle, serveWeb),
 )
 
 // runNode is the node's side of "bobbin serve".
@@ -102,12 +101,14 @@ func newLoop(life fx.Lifecycle, s nodeSettings, log *slog.Logger, warden *linux.
 }
 
 func listen(life fx.Lifecycle, s nodeSettings, log *slog.Logger, warden *linux.Remote, node *loop.Loop, keys *yarn.Keyring) error {
-	server, err := yarn.NewServer(node, yarn.ServerOptions{Node: s.Cluster.Identity, Keys: keys, Protection: s.Cluster.Protection, Log: log})
+	server, err := yarn.NewServer(node, yarn.ServerOptions{
+		Node: s.Cluster.Identity, Keys: keys, Protection: s.Cluster.Protection, Log: log,
+		Services: s.Cluster.ServiceMetadata(),
+	})
 	if err != nil {
 		return err
 	}
-	defer warden.Files[0].Close()
-	listener, err := net.FileListener(warden.Files[0])
+	listener, err := takeListener(&s.Cluster, warden, settings.RPCEndpoint)
 	if err != nil {
 		return err
 	}

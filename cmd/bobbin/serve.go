@@ -4,11 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
 	"os"
 	"os/exec"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -50,15 +48,16 @@ func serve(s *site) error {
 	for _, notice := range node.Notices {
 		log.Warn(notice)
 	}
-	// Bound first since containers are told the port, which the kernel may choose. A busy one
+	// Bound first since containers are told the ports, which the kernel may choose. A busy one
 	// can wait for the state lock, which says more if another Bobbin is the cause.
-	socket, err := bind(&cluster)
-	if err != nil && !errors.Is(err, syscall.EADDRINUSE) {
+	sockets := newSockets(&cluster)
+	defer sockets.close()
+	if _, err := sockets.bind(); err != nil {
 		return err
 	}
-	defer func() { socket.Close() }()
 	env := &node.Host.Environment
 	env.Host, env.Port, env.HTTPPort = cluster.Identity.Host, cluster.Identity.Port, cluster.Identity.HTTPPort
+	env.Services = cluster.ServiceMetadata()
 	node.Host.Warn = func(text string) { log.Warn(text) }
 	warden, err := linux.Open(node.Host)
 	if err != nil {
@@ -68,47 +67,20 @@ func serve(s *site) error {
 	for _, notice := range warden.LimitNotices() {
 		log.Warn(notice)
 	}
-	if socket == nil {
-		if socket, err = bindOnceFree(&cluster, log); err != nil {
-			return err
-		}
+	if err := sockets.bindOnceFree(log); err != nil {
+		return err
 	}
 	node.Aggregator.Node = cluster.Identity.String()
 	process, err := warden.StartNode(nodeSettings{
 		Core: node.Core, Workers: node.Workers, LogLevel: node.LogLevel, RecordingBytes: node.RecordingBytes,
 		Account: node.Host.Node, Cluster: cluster, Services: services{Uploads: node.Uploads, Logs: node.Aggregator, Groups: node.Groups},
-	}, socket)
+	}, sockets.files...)
 	if err != nil {
 		return err
 	}
-	socket.Close() // the warden listens on no address
+	sockets.close() // the warden listens on no address
 	go reloadOn(reloads, warden, log)
 	return supervise(process, stops)
-}
-
-func bind(cluster *settings.Cluster) (*os.File, error) {
-	listener, err := net.Listen("tcp", cluster.Listen)
-	if err != nil {
-		return nil, fmt.Errorf("yarn.nodemanager.address: %w", err)
-	}
-	defer listener.Close()
-	cluster.Identity.Port = listener.Addr().(*net.TCPAddr).Port
-	return listener.(*net.TCPListener).File()
-}
-
-// bindOnceFree outwaits a predecessor that was killed, and has let go of the lock before the port.
-func bindOnceFree(cluster *settings.Cluster, log *slog.Logger) (*os.File, error) {
-	const attempts, pause = 250, 20 * time.Millisecond
-	for attempt := 1; ; attempt++ {
-		socket, err := bind(cluster)
-		if !errors.Is(err, syscall.EADDRINUSE) || attempt == attempts {
-			return socket, err
-		}
-		if attempt == 1 {
-			log.Info("waiting for the port to come free", "address", cluster.Listen)
-		}
-		time.Sleep(pause)
-	}
 }
 
 // supervise passes a stop on to the node, and ends as the node does.

@@ -43,7 +43,7 @@ func listen(t *testing.T) net.Listener {
 // serveArgs keeps a node within the plot and on loopback, with a ResourceManager that is down.
 func (h *host) serveArgs(args ...string) []string {
 	return append([]string{
-		"serve", "-Dyarn.nodemanager.hostname=127.0.0.1", managerAt + closedPort(h.t),
+		"serve", "-Dyarn.nodemanager.hostname=127.0.0.1", "-Dyarn.nodemanager.webapp.address=127.0.0.1:0", managerAt + closedPort(h.t),
 		"-Dhadoop.tmp.dir=" + h.path("node"), "-Dyarn.log.dir=" + h.path("node"),
 	}, args...)
 }

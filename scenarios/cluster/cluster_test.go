@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -31,6 +32,12 @@ func TestCluster(t *testing.T) {
 	t.Run("the ResourceManager shows the node", c.showsTheNode)
 	t.Run("DistributedShell runs as a pool user", c.distributedShellAsPoolUser)
 	t.Run("DistributedShell runs without a pool", c.distributedShellWithoutPool)
+	t.Run("yarn logs reads a running container's logs", c.servesLogs)
+	t.Run("MapReduce shuffles over TLS with JKS", c.shufflesOverTLS("jks"))
+	if os.Getenv("BOBBIN_LONG") != "" {
+		t.Run("MapReduce shuffles over TLS with PKCS12", c.shufflesOverTLS("pkcs12"))
+		t.Run("MapReduce shuffles in the clear", c.shuffles)
+	}
 	t.Run("resources are localized for pool users", c.localizesForPoolUsers)
 	t.Run("resources are localized without a pool", c.localizesWithoutPool)
 	t.Run("a public resource is fetched once", c.sharesPublicResources)

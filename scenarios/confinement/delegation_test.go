@@ -22,7 +22,8 @@ func (n *node) serveIn(cgroup string) string {
 	must(n.t, err)
 	defer log.Close()
 	n.settings = append(n.settings, "bobbin.cgroup.root=", "hadoop.tmp.dir="+n.Dir, "yarn.nodemanager.log-dirs="+n.Dir+"/logs",
-		"yarn.nodemanager.hostname=127.0.0.1", "yarn.resourcemanager.resource-tracker.address="+n.silentManager())
+		"yarn.nodemanager.hostname=127.0.0.1", "yarn.nodemanager.webapp.address=127.0.0.1:0",
+		"yarn.resourcemanager.resource-tracker.address="+n.silentManager())
 	cmd := n.command()
 	cmd.Args[1], cmd.Stderr = "serve", log
 	cmd.SysProcAttr.UseCgroupFD, cmd.SysProcAttr.CgroupFD = true, int(dir.Fd())

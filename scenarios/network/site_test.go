@@ -135,7 +135,7 @@ func (s *site) startWorkload(applications ...application) *process {
 func (s *site) startServe() *process {
 	s.t.Helper()
 	return s.startBobbin("serve", "-Dyarn.nodemanager.hostname=127.0.0.1", "-Dyarn.resourcemanager.hostname=127.0.0.1",
-		"-Dhadoop.tmp.dir="+s.path("node"), "-Dyarn.log.dir="+s.path("node"))
+		"-Dyarn.nodemanager.webapp.address=127.0.0.1:0", "-Dhadoop.tmp.dir="+s.path("node"), "-Dyarn.log.dir="+s.path("node"))
 }
 
 const usePool = "yarn.nodemanager.linux-container-executor.secure-mode.use-pool-user"

@@ -77,6 +77,8 @@ func (a Account) owner() safefs.Owner { return safefs.Owner{UID: a.UID, GID: a.G
 type Environment struct {
 	Host           string
 	Port, HTTPPort int
+	// Services has the metadata of each auxiliary service.
+	Services map[string][]byte
 	// Home is HOME without a pool. A pool user gets a private one.
 	Home string
 	// Variables is the node's own environment.

@@ -2,10 +2,13 @@ package warden
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -232,7 +235,7 @@ func (l *launch) variables() []script.Variable {
 		}
 		return strings.Join(all, ",")
 	}
-	return []script.Variable{
+	variables := []script.Variable{
 		{Name: "HADOOP_TOKEN_FILE_LOCATION", Value: l.workDir(script.TokenFile)},
 		{Name: "CONTAINER_ID", Value: l.Container.String()},
 		{Name: "NM_PORT", Value: strconv.Itoa(env.Port)},
@@ -247,4 +250,8 @@ func (l *launch) variables() []script.Variable {
 		{Name: "PWD", Value: l.workDir()},
 		{Name: "LOCALIZATION_COUNTERS", Value: fmt.Sprintf("%d,%d,%d,%d,%d", n.FetchedBytes, n.CachedBytes, n.FetchedFiles, n.CachedFiles, n.Took.Milliseconds())},
 	}
+	for _, service := range slices.Sorted(maps.Keys(env.Services)) {
+		variables = append(variables, script.Variable{Name: "NM_AUX_SERVICE_" + service, Value: base64.StdEncoding.EncodeToString(env.Services[service])})
+	}
+	return variables
 }

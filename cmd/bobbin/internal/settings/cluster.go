@@ -27,6 +27,9 @@ type Cluster struct {
 	Managers   []string
 	Protection []string
 	Algorithm  string
+	Web        Web
+	// Shuffle is nil unless it is on.
+	Shuffle *Shuffle
 }
 
 // clusterStop is below the 30 seconds after which Kubernetes, the least patient supervisor, kills.
@@ -89,24 +92,24 @@ func (r *reader) checkFeatures() {
 			r.Reject(key, "is not supported: ApplicationMasters would look for a proxy on this node, and Bobbin has none")
 		}
 	}
-	if services := r.List(nm + "aux-services"); len(services) > 0 {
-		r.notice("Bobbin has no auxiliary services, so containers that need " + strings.Join(services, " or ") + " are refused")
-	}
 }
 
 func (r *reader) cluster() Cluster {
 	host, port := r.address(nm+"address", 0)
-	_, httpPort := r.address(nm+"webapp.address", 8042)
+	web, httpPort := r.web()
+	bindHost := cmp.Or(r.String(nm+"bind-host"), host)
 	if port == 0 && r.node.Core.Recover {
 		r.Reject(nm+"address", "needs a fixed port when recovery is on, since the port is part of the node's id")
 	}
 	cluster := Cluster{
-		Listen:     net.JoinHostPort(cmp.Or(r.String(nm+"bind-host"), host), strconv.Itoa(port)),
+		Listen:     net.JoinHostPort(bindHost, strconv.Itoa(port)),
 		Identity:   yarn.Identity{Host: host, Port: port, HTTPPort: httpPort},
 		Managers:   r.managers(),
 		Protection: r.protection(),
 		Algorithm:  r.algorithm(),
+		Web:        web,
 	}
+	cluster.Shuffle = r.shuffle(bindHost, cluster.Algorithm)
 	if net.ParseIP(host).IsUnspecified() {
 		cluster.Identity.Host = canonicalName()
 	}

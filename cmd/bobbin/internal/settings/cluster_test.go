@@ -54,8 +54,3 @@ func TestWithoutRootTheNodeIsTheCaller(t *testing.T) {
 	}
 	wantNotice(t, node, "not started as root")
 }
-
-func TestMissingFeaturesAreMentioned(t *testing.T) {
-	node, _ := served(t, nm+"aux-services=mapreduce_shuffle")
-	wantNotice(t, node, "need mapreduce_shuffle are refused")
-}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"bobbin/adapters/groups"
+	"bobbin/adapters/pki"
 	"bobbin/adapters/siteconf"
 )
 
@@ -161,7 +162,7 @@ func (p provider) authorities() [][]byte {
 	if store == nil {
 		return nil
 	}
-	certificates, err := groups.Authorities(store, p.password("ssl.truststore.password"))
+	certificates, err := pki.Authorities(store, p.password("ssl.truststore.password"))
 	if err != nil {
 		p.Reject(p.key("ssl.truststore"), err.Error())
 	}

@@ -33,7 +33,7 @@ type Node struct {
 	Uploads sharedcache.Options
 	// Aggregator is zero unless logs are aggregated.
 	Aggregator aggregator.Options
-	// Groups is zero unless tagging is on.
+	// Groups is zero unless tagging or an ACL needs them.
 	Groups   groups.Options
 	Workers  map[ports.Lane]int
 	LogLevel slog.Level

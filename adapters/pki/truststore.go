@@ -1,19 +1,17 @@
-package groups
+package pki
 
 import (
 	"bytes"
 	"encoding/pem"
 	"errors"
-	"fmt"
 
-	"github.com/pavlo-v-chernykh/keystore-go/v4"
 	"software.sslmate.com/src/go-pkcs12"
 )
 
 // Authorities returns the certificates of a truststore in JKS, PKCS #12 or PEM.
 func Authorities(store []byte, password string) (certificates [][]byte, err error) {
 	switch {
-	case bytes.HasPrefix(store, []byte{0xfe, 0xed, 0xfe, 0xed}):
+	case isJKS(store):
 		certificates, err = fromJKS(store, password)
 	case bytes.Contains(store, []byte("-----BEGIN")):
 		for block, rest := pem.Decode(bytes.TrimPrefix(store, []byte("\ufeff"))); block != nil; block, rest = pem.Decode(rest) {
@@ -30,14 +28,17 @@ func Authorities(store []byte, password string) (certificates [][]byte, err erro
 	return certificates, err
 }
 
+// fromJKS also trusts the holder of a key, as Java does, since one file often serves as both stores.
 func fromJKS(content []byte, password string) (certificates [][]byte, err error) {
-	store := keystore.New()
-	if err := store.Load(bytes.NewReader(content), []byte(password)); err != nil {
-		return nil, fmt.Errorf("its password is missing or wrong, or it is damaged: %w", err)
+	store, err := loadJKS(content, password)
+	if err != nil {
+		return nil, err
 	}
 	for _, alias := range store.Aliases() {
 		if entry, err := store.GetTrustedCertificateEntry(alias); err == nil {
 			certificates = append(certificates, entry.Certificate.Content)
+		} else if chain, _ := store.GetPrivateKeyEntryCertificateChain(alias); len(chain) > 0 {
+			certificates = append(certificates, chain[0].Content)
 		}
 	}
 	return certificates, nil
@@ -45,6 +46,11 @@ func fromJKS(content []byte, password string) (certificates [][]byte, err error)
 
 func fromPKCS12(content []byte, password string) (certificates [][]byte, err error) {
 	parsed, err := pkcs12.DecodeTrustStore(content, password)
+	if err != nil {
+		if identity, noKey := identityInPKCS12(content, password); noKey == nil {
+			return identity.Certificate[:1], nil
+		}
+	}
 	for _, certificate := range parsed {
 		certificates = append(certificates, certificate.Raw)
 	}

@@ -1,0 +1,41 @@
+package siteconf
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+
+	"github.com/spf13/afero"
+)
+
+// Resource reads a file that Hadoop keeps apart from the site files, such as ssl-server.xml. The result has
+// problems of its own. Overrides hold there too, and if there is no such file, so do the site files.
+func (c *Config) Resource(name string) *Config {
+	resource := &Config{settings: c.settings, system: c.system, files: c.files, dir: c.dir}
+	path := name
+	if !filepath.IsAbs(name) {
+		if c.dir == "" {
+			return resource
+		}
+		path = filepath.Join(c.dir, name)
+	}
+	content, err := afero.ReadFile(c.files, path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return resource
+	}
+	r := reader{files: c.files, dir: c.dir}
+	if err == nil {
+		err = r.readDocument(path, content)
+	}
+	if err != nil {
+		resource.complaints = append(resource.complaints, complaint{err: err})
+	}
+	resource.settings = map[string]setting{}
+	resource.apply(r.properties)
+	for key, s := range c.settings {
+		if s.origin == commandLine {
+			resource.settings[key] = s
+		}
+	}
+	return resource
+}

@@ -1,0 +1,80 @@
+package web
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+
+	"bobbin/domain"
+)
+
+// Access says who may read an application's logs and diagnostics.
+type Access struct {
+	// Restricted allows only the application's owner, its viewers and the Admins. Otherwise any caller may.
+	Restricted bool
+	// Admins is an ACL: users, a space, and groups, each with commas between; or "*".
+	Admins string
+	// Anonymous is the name that a caller without one is judged by.
+	Anonymous string
+	// FilterLists leaves out of the lists of applications and containers what the caller may not read.
+	FilterLists bool
+}
+
+// Open reports whether every caller is let in.
+func (a Access) Open() bool { return !a.Restricted || parseACL(a.Admins).everyone }
+
+type acl struct {
+	everyone      bool
+	users, groups []string
+}
+
+func parseACL(text string) acl {
+	users, groups, _ := strings.Cut(text, " ")
+	names := func(list string) (all []string) {
+		for name := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == '\n' }) {
+			if name = strings.TrimSpace(name); name != "" {
+				all = append(all, name)
+			}
+		}
+		return all
+	}
+	return acl{everyone: strings.TrimSpace(users) == "*" || strings.TrimSpace(groups) == "*", users: names(users), groups: names(groups)}
+}
+
+// mayView returns nil only if the caller may.
+func (s *Server) mayView(r request, app domain.AppView) error {
+	if r.user == "" && s.options.Authentication.NeedProof {
+		return problem(http.StatusForbidden, "On a Kerberized cluster logs are only for callers who have proved their names, "+
+			"which this node cannot ask for until hadoop.http.authentication.type is kerberos")
+	}
+	access := s.options.Access
+	user, admins, viewers := cmp.Or(r.user, access.Anonymous), parseACL(access.Admins), parseACL(app.Viewers)
+	if access.Open() || viewers.everyone || user == app.Tenant.User || slices.Contains(admins.users, user) || slices.Contains(viewers.users, user) {
+		return nil
+	}
+	if allowed := slices.Concat(admins.groups, viewers.groups); len(allowed) > 0 {
+		groups, err := s.sources.Groups.Groups(r.Context(), user)
+		if err != nil {
+			s.sources.Log.Warn("cannot look up a web caller's groups", "user", user, "cause", err)
+			return problem(http.StatusServiceUnavailable, "The groups of %q cannot be looked up", user)
+		}
+		if slices.ContainsFunc(groups, func(group string) bool { return slices.Contains(allowed, group) }) {
+			return nil
+		}
+	}
+	return problem(http.StatusForbidden, "%q may not read the logs of %s: that takes its owner, its view ACL or yarn.admin.acl", user, app.ID)
+}
+
+// viewable returns an application, if the node has it and the caller may see its logs.
+func (s *Server) viewable(r request, id domain.AppID) (domain.AppView, error) {
+	app, err := s.sources.Node.Application(r.Context(), id)
+	if refusal, ok := errors.AsType[*domain.RefusalError](err); ok && refusal.Reason == domain.RefusedUnknown {
+		err = problem(http.StatusNotFound, "This node has no logs of %s: it never ran here, or they have been aggregated or deleted", id)
+	}
+	if err == nil {
+		err = s.mayView(r, app.AppView)
+	}
+	return app.AppView, err
+}

@@ -1,0 +1,114 @@
+package web
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+)
+
+var logRoutes = []string{
+	stdout, "/ws/v1/node/containers/" + running + "/logs", "/ws/v1/node/containerlogs/" + running + "/stdout",
+	"/node/containerlogs/" + running + "/bob", "/node/containerlogs/" + running + "/bob/stdout",
+}
+
+func TestLogsAreForTheOwnerViewersAndAdmins(t *testing.T) {
+	r := start(t, restricted)
+	for user, status := range map[string]int{
+		"alice": 200, "dave": 200, "erin": 200, "root": 200, "frank": 200, "bob": 403, "team": 403, "": 403, "unlucky": 503,
+	} {
+		for _, route := range logRoutes {
+			r.get(route + "?user.name=" + user).want(status)
+		}
+	}
+	start(t).get(stdout + "?user.name=bob").want(200)
+}
+
+func TestAnACLIsUsersThenGroups(t *testing.T) {
+	for admins, status := range map[string]int{"*": 200, " *": 200, "x, y": 403, "x,bob": 200, " root": 200, "root": 403, " ": 403, "": 403, "x,*": 403} {
+		r := start(t, restricted, func(o *Options, _ *Sources) { o.Access.Admins = admins })
+		if got := r.get(stdout + "?user.name=bob"); got.status != status {
+			t.Errorf("with the admins %q, bob gets %d, want %d", admins, got.status, status)
+		}
+	}
+}
+
+func TestDiagnosticsAndFileNamesAreGuardedLikeLogs(t *testing.T) {
+	r := start(t, restricted)
+	for _, route := range []string{"/ws/v1/node/containers", "/ws/v1/node/containers/" + finished} {
+		r.get(route+"?user.name=alice").want(200, "end of stderr", "stdout")
+		r.get(route+"?user.name=bob").want(200, finished).lacks("end of stderr", "stdout")
+	}
+	r = start(t, restricted, func(o *Options, _ *Sources) { o.Access.FilterLists = true })
+	for _, route := range []string{"/ws/v1/node/containers", "/ws/v1/node/apps", "/node"} {
+		r.get(route+"?user.name=erin").want(200, running)
+		r.get(route + "?user.name=bob").want(200).lacks("1700000000000")
+	}
+}
+
+func TestOnAKerberizedClusterAClaimedNameReadsNothing(t *testing.T) {
+	r := start(t, func(o *Options, _ *Sources) { o.Authentication.NeedProof = true })
+	cookie := r.get("/ws/v1/node/info?user.name=alice").want(200).cookie()
+	for _, route := range logRoutes {
+		r.get(route).want(403, "proved their names")
+		r.get(route + "?user.name=alice").want(403)
+		r.get(route, cookie).want(403)
+	}
+	r.get("/ws/v1/node/containers?user.name=alice").want(200).lacks("end of stderr")
+}
+
+func TestANameCanBeRequiredAndIsThenRemembered(t *testing.T) {
+	r := start(t, restricted, func(o *Options, _ *Sources) { o.Authentication.NeedName = true })
+	r.get("/ws/v1/node/info").want(401, "user.name")
+	r.get(stdout, r.get("/node?user.name=alice").cookie()).want(200)
+	r.get(stdout, r.get("/node?user.name=zo%C3%AB").cookie()).want(403, "zoë")
+	r.get("/node?user.name=bob%26u%3Dalice").wantHeader("Set-Cookie", "")
+}
+
+func ticket(text string) string {
+	return "Authorization: Negotiate " + base64.StdEncoding.EncodeToString([]byte(text))
+}
+
+func TestNegotiationGivesACookieThatCannotBeForged(t *testing.T) {
+	shared := func(_ *Options, s *Sources) { s.CookieSecret = []byte("shared") }
+	r := start(t, restricted, shared, func(_ *Options, s *Sources) {
+		s.Negotiator = func(_ context.Context, token []byte) (Proof, error) {
+			if string(token) == "stale" {
+				return Proof{}, errors.New("clock skew")
+			}
+			return Proof{User: string(token), Principal: string(token) + "@REALM", Reply: []byte("me")}, nil
+		}
+	})
+	r.get(stdout+"?user.name=alice").want(401).wantHeader("WWW-Authenticate", "Negotiate")
+	r.get(stdout, ticket("stale")).want(403, "clock skew").wantHeader("Set-Cookie", "")
+	alices := r.get(stdout, ticket("alice")).want(200).wantHeader("WWW-Authenticate", "Negotiate bWU=").cookie()
+	r.get(stdout, alices).want(200)
+	bobs := r.get(stdout, ticket("bob")).want(403).cookie()
+	r.get(stdout+"?user.name=alice", bobs).want(403)
+	r.get(stdout, strings.ReplaceAll(bobs, "bob", "alice")).want(401)
+	r.get(stdout, start(t, shared).get("/node?user.name=alice").cookie()).want(401)
+}
+
+func TestACookieEndsWhenIdleOrOld(t *testing.T) {
+	now := time.Unix(1_700_000_000, 0)
+	c := newCookies(Authentication{CookieValidity: 25 * time.Minute, CookieIdle: 10 * time.Minute}, nil)
+	c.now = func() time.Time { return now }
+	use := func(after time.Duration, earlier *httptest.ResponseRecorder) (string, *httptest.ResponseRecorder) {
+		now = now.Add(after)
+		w := httptest.NewRecorder()
+		return c.resume(w, &http.Request{Header: http.Header{"Cookie": earlier.Header()["Set-Cookie"]}}, bySimple), w
+	}
+	first := httptest.NewRecorder()
+	c.begin(first, &http.Request{}, login{user: "alice", principal: "alice", kind: bySimple})
+	fresh, second := use(9*time.Minute, first)
+	idle, _ := use(9*time.Minute, first)
+	renewed, third := use(0, second)
+	old, _ := use(9*time.Minute, third)
+	if fresh != "alice" || idle != "" || renewed != "alice" || old != "" {
+		t.Errorf("fresh: %q, idle: %q, renewed: %q, old: %q", fresh, idle, renewed, old)
+	}
+}

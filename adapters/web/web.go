@@ -1,0 +1,173 @@
+// Package web is the node's HTTP server: containers' logs and the node's status, on Hadoop's routes.
+package web
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"bobbin/adapters/internal/httpd"
+	"bobbin/domain"
+	"bobbin/ports"
+)
+
+const idleTimeout = time.Minute
+
+// Options are the server's settings.
+type Options struct {
+	Authentication Authentication
+	Access         Access
+	// LogServer and LogService, unless empty, are the roots of the pages and of the REST routes that have the logs which have left the node.
+	LogServer, LogService string
+}
+
+// Node is what the server tells of.
+type Node interface {
+	ports.Applications
+	Status(ctx context.Context, caller domain.AppID, id domain.ContainerID) (domain.ContainerStatus, error)
+	Inspect(ctx context.Context) (domain.Inventory, error)
+}
+
+// Sources are where the server's answers come from.
+type Sources struct {
+	Facts  Facts
+	Node   Node
+	Logs   ports.Logs
+	Groups ports.Groups
+	// Negotiator, unless nil, must vouch for every caller.
+	Negotiator Negotiator
+	// CookieSecret signs the cookies. Without one they last only as long as the server.
+	CookieSecret []byte
+	Log          *slog.Logger
+}
+
+// Server answers on any number of listeners.
+type Server struct {
+	options Options
+	sources Sources
+	cookies cookies
+	started time.Time
+	routes  *http.ServeMux
+	http    *httpd.Server
+	// inspecting keeps callers from filling the node's queue with its most costly question.
+	inspecting sync.Mutex
+}
+
+// New returns a server that does not listen yet.
+func New(options Options, sources Sources) *Server {
+	s := &Server{
+		options: options, sources: sources, cookies: newCookies(options.Authentication, sources.CookieSecret),
+		started: time.Now(), routes: http.NewServeMux(),
+	}
+	s.route(writeProblem, map[string]handler{
+		"/ws/v1/node":                                    s.nodeInfo,
+		"/ws/v1/node/info":                               s.nodeInfo,
+		"/ws/v1/node/apps":                               s.apps,
+		"/ws/v1/node/apps/{app}":                         s.app,
+		"/ws/v1/node/containers":                         s.containers,
+		"/ws/v1/node/containers/{container}":             s.container,
+		"/ws/v1/node/containers/{container}/logs":        s.logListing,
+		"/ws/v1/node/containers/{container}/logs/{file}": s.logContent,
+		"/ws/v1/node/containerlogs/{container}/{file}":   s.logContent,
+	})
+	s.route(writeProblemPage, map[string]handler{
+		"":                                       s.frontPage,
+		"/node":                                  s.frontPage,
+		"/node/containerlogs/{container}":        s.logsPage,
+		"/node/containerlogs/{container}/{user}": s.logsPage,
+		"/node/containerlogs/{container}/{user}/{file}": s.logPage,
+	})
+	s.http = httpd.New(http.HandlerFunc(s.answer), idleTimeout, sources.Log)
+	return s
+}
+
+// Serve returns nil once the server is closed. Without a configuration there is no TLS.
+func (s *Server) Serve(listener net.Listener, secure *tls.Config) error {
+	return s.http.Serve(listener, secure)
+}
+
+// Close cuts all connections.
+func (s *Server) Close() { s.http.Close() }
+
+// request is one whose caller has been identified, if only as nobody.
+type request struct {
+	*http.Request
+	// user is empty for an anonymous caller.
+	user string
+}
+
+// handler returns an error only if it has written nothing.
+type handler func(http.ResponseWriter, request) error
+
+type userKey struct{}
+
+func (s *Server) route(explain func(http.ResponseWriter, *problemError), handlers map[string]handler) {
+	for path, handle := range handlers {
+		serve := func(w http.ResponseWriter, r *http.Request) {
+			if err := handle(w, request{Request: r, user: r.Context().Value(userKey{}).(string)}); err != nil {
+				explain(w, s.asProblem(r, err))
+			}
+		}
+		s.routes.HandleFunc("GET "+path+"/{$}", serve)
+		if path != "" {
+			s.routes.HandleFunc("GET "+path, serve)
+		}
+	}
+}
+
+func (s *Server) answer(w http.ResponseWriter, r *http.Request) {
+	header := w.Header()
+	header.Set("Content-Security-Policy", contentPolicy)
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("X-Frame-Options", "SAMEORIGIN")
+	header.Set("Cache-Control", "no-store")
+	if r.Method == http.MethodHead {
+		// "yarn logs" sends one before each request, with no credentials, and gives up on any error. It learns only that the server is up.
+		return
+	}
+	user, err := s.identify(w, r)
+	switch {
+	case err != nil:
+		writeProblem(w, s.asProblem(r, err))
+	case r.Method == http.MethodOptions: // Hadoop's clients log in with it
+		header.Set("Allow", "GET, HEAD, OPTIONS")
+	default:
+		s.routes.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), userKey{}, user)))
+	}
+}
+
+// problemError is what a caller is told in place of an answer.
+type problemError struct {
+	status int
+	cause  string
+}
+
+func (p *problemError) Error() string { return p.cause }
+
+func problem(status int, format string, args ...any) error {
+	return &problemError{status: status, cause: fmt.Sprintf(format, args...)}
+}
+
+func isNotFound(err error) bool {
+	p, ok := errors.AsType[*problemError](err)
+	return ok && p.status == http.StatusNotFound
+}
+
+func (s *Server) asProblem(r *http.Request, err error) *problemError {
+	if p, ok := errors.AsType[*problemError](err); ok {
+		return p
+	}
+	if _, notReady := errors.AsType[*domain.RefusalError](err); notReady || r.Context().Err() != nil {
+		return &problemError{status: http.StatusServiceUnavailable, cause: err.Error()}
+	}
+	s.sources.Log.Warn("a web request failed", "path", r.URL.Path, "cause", err)
+	return &problemError{status: http.StatusInternalServerError, cause: err.Error()}
+}
+
+func writeProblem(w http.ResponseWriter, p *problemError) { http.Error(w, p.cause, p.status) }

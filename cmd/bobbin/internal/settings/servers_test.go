@@ -1,0 +1,101 @@
+package settings
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/spf13/afero"
+
+	"bobbin/adapters/pki"
+	"bobbin/adapters/siteconf"
+)
+
+const (
+	withShuffle = auxServices + "=mapreduce_shuffle"
+	keyStore    = "ssl.server.keystore."
+)
+
+func TestEndpointsFollowThePolicyAndTheBindHost(t *testing.T) {
+	for policy, want := range map[string]struct {
+		addresses string
+		port      int
+	}{
+		"HTTP_ONLY":      {"[::]:0 [::]:8042 [::]:13562", 8042},
+		"https_only":     {"[::]:0 [::]:8044 [::]:13562", 8044},
+		"HTTP_AND_HTTPS": {"[::]:0 [::]:8042 [::]:8044 [::]:13562", 8042},
+	} {
+		_, cluster := served(t, withShuffle, nm+"bind-host=::", "yarn.http.policy="+policy, keyStore+"location=/keys", keyStore+"password=secret")
+		var addresses []string
+		for _, endpoint := range cluster.Endpoints() {
+			addresses = append(addresses, endpoint.Address)
+		}
+		same(t, policy+"'s addresses", strings.Join(addresses, " "), want.addresses)
+		same(t, policy+"'s port", cluster.Identity.HTTPPort, want.port)
+	}
+}
+
+func TestWhatTheServersCannotDoStopsTheStart(t *testing.T) {
+	for settings, remedy := range map[string]string{
+		withShuffle + ",spark_shuffle":                                            "spark.shuffle.service.enabled=false",
+		auxServices + "=x " + auxServices + ".x.class=org.apache.spark.Yarn":      "shuffleTracking",
+		auxServices + "=other":                                                    "Remove other",
+		auxServices + ".manifest.enabled=true":                                    "reads no manifest",
+		withShuffle + " " + auxServices + ".mapreduce_shuffle.class=com.Mine":     "loads no Java class",
+		withShuffle + " mapreduce.shuffle.port=0 " + nm + "recovery.enabled=true": "since reducers keep",
+		withShuffle + " mapreduce.shuffle.ssl.enabled=true":                       "keystore.location is not set: TLS needs it",
+		"yarn.http.policy=HTTPS_ONLY " + keyStore + "location=/keys":              "credential providers",
+		"yarn.http.policy=HTTPS_ONLY hadoop.ssl.enabled.protocols=TLSv1":          "nothing is left",
+		"yarn.http.policy=HTTPS":                                                  "must be HTTP_ONLY",
+		httpAuth + "type=ldap":                                                    "simple or kerberos",
+	} {
+		if _, _, err := read(t, asRoot, strings.Fields(settings)...).clustered(); err == nil || !strings.Contains(err.Error(), remedy) {
+			t.Errorf("%s: got %v, want the words %q", settings, err, remedy)
+		}
+	}
+}
+
+func TestTheStoresComeFromTheirOwnFile(t *testing.T) {
+	files, content := afero.NewMemMapFs(), ""
+	for name, value := range map[string]string{
+		"keystore.location": "/keys", "keystore.password": " one", "keystore.keypassword": "two",
+		"truststore.location": "/trust", "truststore.password": "three", "stores.reload.interval": "500",
+	} {
+		content += "<property><name>ssl.server." + name + "</name><value>" + value + "</value></property>"
+	}
+	if err := afero.WriteFile(files, "/conf/ssl-server.xml", []byte("<configuration>"+content+"</configuration>"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	config, err := siteconf.Load(files, "/conf", []string{
+		nm + "hostname=worker1", withShuffle, "mapreduce.shuffle.ssl.enabled=true", "hadoop.ssl.require.client.cert=true",
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	node, cluster, err := newReader(config, asRoot).clustered()
+	if err != nil {
+		t.Fatal(err)
+	}
+	same(t, "the shuffle's TLS", *cluster.Shuffle.TLS, pki.Server{
+		KeyStore: pki.Store{Path: "/keys", Password: " one"}, KeyPassword: "two", TrustStore: pki.Store{Path: "/trust", Password: "three"},
+		Reload: 500 * time.Millisecond,
+	})
+	same(t, "the files that the warden reads", node.Host.SecretFiles, []string{"/keys", "/trust"})
+}
+
+func TestOpenLogsAreWarnedOf(t *testing.T) {
+	r := read(t, asRoot, "hadoop.security.authentication=kerberos")
+	if w, _ := r.web(); !w.Options.Authentication.NeedProof {
+		t.Error("a Kerberized cluster takes callers at their word")
+	}
+	wantNotice(t, r.node, "nobody can read")
+	for _, settings := range [][]string{{"yarn.acl.enable=true"}, {"yarn.admin.acl=root"}} {
+		r = read(t, asRoot, append(settings, httpAuth+"type=kerberos")...)
+		r.web()
+		wantNotice(t, r.node, "anyone with a ticket")
+	}
+	r = read(t, asRoot, httpAuth+"type=kerberos", "yarn.acl.enable=true", "yarn.admin.acl= wheel")
+	w, _ := r.web()
+	same(t, "the admins", w.Options.Access.Admins, " wheel")
+	same(t, "the notices", r.node.Notices, nil)
+}

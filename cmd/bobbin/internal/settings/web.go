@@ -1,0 +1,99 @@
+package settings
+
+import (
+	"cmp"
+	"net"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"bobbin/adapters/pki"
+	"bobbin/adapters/web"
+)
+
+const httpAuth = "hadoop.http.authentication."
+
+// Web is the settings of the web server.
+type Web struct {
+	// HTTP and HTTPS are the addresses to bind. One may be empty.
+	HTTP, HTTPS string
+	TLS         *pki.Server
+	Options     web.Options
+	// Principal, unless empty, turns SPNEGO on. Its key is in Keytab.
+	Principal, Keytab string
+	// CookieSecret is a file, or empty.
+	CookieSecret string
+}
+
+// web also returns the port that the cluster is told, which is that of HTTP if there are both.
+func (r *reader) web() (w Web, port int) {
+	bind := func(key string, defaultPort int) (string, int) {
+		host, port := r.address(key, defaultPort)
+		return net.JoinHostPort(cmp.Or(r.String(nm+"bind-host"), host), strconv.Itoa(port)), port
+	}
+	const policyKey = "yarn.http.policy"
+	policy := strings.ToUpper(r.String(policyKey))
+	if policy == "HTTPS_ONLY" || policy == "HTTP_AND_HTTPS" {
+		w.HTTPS, port = bind(HTTPSEndpoint, 8044)
+		w.TLS = r.tlsServer(func(ssl *reader) bool { return ssl.Bool("ssl.server.need.client.auth") })
+	} else if policy != "HTTP_ONLY" {
+		r.Reject(policyKey, "must be HTTP_ONLY, HTTPS_ONLY or HTTP_AND_HTTPS")
+	}
+	if policy != "HTTPS_ONLY" {
+		w.HTTP, port = bind(HTTPEndpoint, 8042)
+	}
+	admins, _ := r.Lookup("yarn.admin.acl") // a space in front says that groups follow
+	w.Options.Access = web.Access{
+		Restricted: r.Bool("yarn.acl.enable"), Admins: admins, Anonymous: r.String("hadoop.http.staticuser.user"),
+		FilterLists: r.Bool("yarn.webapp.filter-entity-list-by-user"),
+	}
+	if !w.Options.Access.Open() {
+		r.node.Groups = r.groups()
+	}
+	w.Options.LogService = r.webURL("yarn.log.server.web-service.url")
+	if r.Bool("yarn.log-aggregation-enable") {
+		w.Options.LogServer = r.webURL("yarn.log.server.url")
+	}
+	r.webAuthentication(&w)
+	return w, port
+}
+
+func (r *reader) webURL(key string) string {
+	text := r.String(key)
+	if parsed, err := url.Parse(text); text != "" && (err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https") {
+		r.notice(key + " is no URL with http:// or https:// in front, so nobody is sent there for logs")
+		return ""
+	}
+	return text
+}
+
+func (r *reader) webAuthentication(w *Web) {
+	options := web.Authentication{
+		NeedName:       !r.Bool(httpAuth + "simple.anonymous.allowed"),
+		NeedProof:      !strings.EqualFold(r.String("hadoop.security.authentication"), "simple"),
+		CookieValidity: r.duration(httpAuth+"token.validity", time.Second),
+		CookieIdle:     max(r.Duration(httpAuth+"token.max-inactive-interval", time.Second), 0),
+		CookieDomain:   r.String(httpAuth + "cookie.domain"), PersistentCookies: r.Bool(httpAuth + "cookie.persistent"),
+	}
+	w.Options.Authentication = options
+	if key := httpAuth + "signature.secret.file"; r.Given(key) {
+		w.CookieSecret = r.secretFile(r.localPath(key, r.String(key)))
+	}
+	switch key := httpAuth + "type"; strings.ToLower(r.String(key)) {
+	case "simple":
+		if options.NeedProof {
+			r.notice("nobody can read running containers' logs over HTTP, since the cluster is Kerberized and " + key + " is not kerberos")
+		}
+	case "kerberos":
+		w.Principal, w.Keytab = r.String(httpAuth+"kerberos.principal"), r.secretFile(r.String(httpAuth+"kerberos.keytab"))
+		if w.Principal == "" {
+			r.Reject(httpAuth+"kerberos.principal", "SPNEGO needs one, such as HTTP/_HOST@EXAMPLE.COM")
+		}
+		if w.Options.Access.Open() {
+			r.notice("anyone with a ticket can read every application's logs; set yarn.acl.enable to true, and yarn.admin.acl to other than *")
+		}
+	default:
+		r.Reject(key, "must be simple or kerberos; Bobbin loads no Java handler")
+	}
+}

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"log/slog"
+	"net"
+
+	"go.uber.org/fx"
+
+	"bobbin/adapters/groups"
+	"bobbin/adapters/linux"
+	"bobbin/adapters/loop"
+	"bobbin/adapters/pki"
+	"bobbin/adapters/shuffle"
+	"bobbin/adapters/web"
+	"bobbin/adapters/yarn"
+	"bobbin/cmd/bobbin/internal/settings"
+)
+
+// httpWiring is what the shuffle and the web server are made from.
+type httpWiring struct {
+	fx.In
+
+	Life     fx.Lifecycle
+	Settings nodeSettings
+	Log      *slog.Logger
+	Warden   *linux.Remote
+	Node     *loop.Loop
+}
+
+type httpServer interface {
+	Serve(net.Listener, *tls.Config) error
+	Close()
+}
+
+// serveOn has a server answer on an endpoint, if the node has that.
+func (w httpWiring) serveOn(endpoint string, server httpServer, secure *pki.Server) error {
+	listener, err := takeListener(&w.Settings.Cluster, w.Warden, endpoint)
+	if listener == nil {
+		return err
+	}
+	var config *tls.Config
+	if secure != nil {
+		complain := func(err error) {
+			w.Log.Error("cannot reload a store for TLS, so the last good one stays", "cause", err)
+		}
+		if config, err = secure.Config(context.Background(), w.Warden.ReadSecret, complain); err != nil {
+			return err
+		}
+	}
+	w.Life.Append(fx.StartStopHook(func() {
+		go func() {
+			if err := server.Serve(listener, config); err != nil {
+				w.Log.Error("cannot accept connections, so the node stops", "setting", endpoint, "cause", err)
+				w.Node.RequestStop()
+			}
+		}()
+	}, server.Close))
+	return nil
+}
+
+func serveShuffle(w httpWiring) error {
+	s := w.Settings.Cluster.Shuffle
+	if s == nil {
+		return nil
+	}
+	server, err := shuffle.New(s.Options, w.Node, w.Warden, w.Log)
+	if err != nil {
+		return err
+	}
+	return w.serveOn(settings.ShuffleEndpoint, server, s.TLS)
+}
+
+func serveWeb(w httpWiring) error {
+	core, cluster := &w.Settings.Core, &w.Settings.Cluster
+	sources := web.Sources{Node: w.Node, Logs: w.Warden, Groups: groups.New(w.Settings.Services.Groups), Log: w.Log, Facts: web.Facts{
+		ID: cluster.Identity.String(), Host: cluster.Identity.Host, Version: yarn.Version,
+		Capacity: core.Capacity, ChecksPhysical: core.Monitor.Memory, VirtualRatio: core.Monitor.VirtualRatio,
+	}}
+	var err error
+	if file := cluster.Web.CookieSecret; file != "" {
+		if sources.CookieSecret, err = w.Warden.ReadSecret(context.Background(), file); len(sources.CookieSecret) == 0 {
+			w.Log.Warn("the web server signs its cookies with a secret of its own, since the file gives none", "file", file, "cause", err)
+		}
+	}
+	if cluster.Web.Principal != "" {
+		return errors.New("SPNEGO is not supported")
+	}
+	server := web.New(cluster.Web.Options, sources)
+	if err := w.serveOn(settings.HTTPEndpoint, server, nil); err != nil {
+		return err
+	}
+	return w.serveOn(settings.HTTPSEndpoint, server, cluster.Web.TLS)
+}

@@ -1,0 +1,54 @@
+package cluster
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+const logsCLI = "org.apache.hadoop.yarn.client.cli.LogsCLI"
+
+func get(t *testing.T, url string) (status int, body string) {
+	t.Helper()
+	response, err := http.Get(url)
+	must(t, err)
+	defer response.Body.Close()
+	content, err := io.ReadAll(response.Body)
+	must(t, err)
+	return response.StatusCode, string(content)
+}
+
+func (c *cluster) servesLogs(t *testing.T) {
+	n := c.startNode(t, append(withShuffle, "yarn.nodemanager.webapp.address=localhost:0", "yarn.acl.enable=true", "yarn.admin.acl=carol")...)
+	app := n.submit("alice")
+	running := app.startPaused(`ln -s /etc/passwd <LOG_DIR>/planted; echo $NM_HTTP_PORT $NM_AUX_SERVICE_mapreduce_shuffle >&2; echo '<b>'; ` + pause)
+
+	printed := n.run("alice", logsCLI, "-applicationId", app.id)
+	title := fmt.Sprintf("Container: %s on %s", running.id, n.id())
+	wantPhrases(t, printed,
+		title+"\nLogAggregationType: LOCAL\n"+strings.Repeat("=", len(title))+"\nLogType:stdout\nLogLastModifiedTime:",
+		"LogLength:11\nLogContents:\n<b>\npaused\nEnd of LogType:stdout.This log file belongs to a running container ("+
+			running.id+") and so may not be complete.\n"+strings.Repeat("*", 71)+"\n\n")
+	port := regexp.MustCompile(`(?m)^(\d+) AAA.{3}==$`).FindStringSubmatch(printed)
+	if port == nil || strings.Contains(printed, "planted") {
+		t.Fatalf("want the container's ports, and nothing of its link, in:\n%s", printed)
+	}
+	wantPhrases(t, n.run("alice", logsCLI, "-containerId", running.id, "-log_files_pattern", "std.*t", "-size", "-4"), "LogContents:\nsed\nEnd")
+
+	page := "http://localhost:" + port[1] + "/node/containerlogs/" + running.id + "/alice"
+	attempt := strings.Replace(app.id, "application", "appattempt", 1) + "_000001"
+	wantPhrases(t, strings.ReplaceAll(n.fetch("/ws/v1/cluster/apps/"+app.id+"/appattempts/"+attempt+"/containers"), `\/`, "/"), page)
+	for path, want := range map[string]int{"?user.name=alice": 200, "/stdout?user.name=carol": 200, "/stdout?user.name=bob": 403, "/planted?user.name=alice": 404} {
+		if status, body := get(t, page+path); status != want {
+			t.Errorf("%s: %d, want %d:\n%s", path, status, want, body)
+		}
+	}
+
+	app.finish()
+	n.awaitReturnOf(n.plot.FirstUID)
+	_, retained := get(t, page+"/stdout?user.name=alice")
+	wantPhrases(t, retained, "&lt;b&gt;\npaused\n")
+}
