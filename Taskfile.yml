@@ -142,6 +142,10 @@ tasks:
         vars:
           PACKAGES: zip python3-venv
           UNLESS: command -v zip && /usr/bin/python3 -c 'import ensurepip'
+      - task: install # without a realm in /etc, the packages' KDC cannot start
+        vars:
+          PACKAGES: krb5-kdc krb5-admin-server krb5-user
+          UNLESS: test -x /usr/sbin/krb5kdc && test -x /usr/sbin/kadmin.local && command -v kinit
       - task: seaweedfs
       - "{{.LAB}} jars"
 

@@ -1,10 +1,13 @@
 package lab
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"syscall"
 )
 
@@ -27,11 +30,27 @@ func BuildBobbin(dir string) (string, error) {
 // StartBobbin runs "binary serve" on the lab's configuration, with args added, as the daemon
 // Bobbin. It does not wait for the node to register; AwaitNodes does.
 func (l *Lab) StartBobbin(binary string, args ...string) error {
+	return l.startNode(Bobbin, binary, args)
+}
+
+// StartSecondBobbin is StartBobbin for the daemon SecondBobbin, which has addresses, directories and uids of its own.
+func (l *Lab) StartSecondBobbin(binary string, args ...string) error {
+	var own []string
+	for _, key := range slices.Sorted(maps.Keys(l.secondNode)) {
+		own = append(own, "-D", key+"="+l.secondNode[key])
+	}
+	return l.startNode(SecondBobbin, binary, append(own, args...))
+}
+
+// SecondNodeSetting is Setting as SecondBobbin sees it.
+func (l *Lab) SecondNodeSetting(key string) string { return cmp.Or(l.secondNode[key], l.Setting(key)) }
+
+func (l *Lab) startNode(daemon Daemon, binary string, args []string) error {
 	cmd := exec.Command(binary, append([]string{"serve", "--conf", l.ConfDir()}, args...)...)
 	cmd.Env = l.Env()
 	// SIGTERM lets an orphaned Bobbin remove its containers and cgroups.
-	if err := l.launch(Bobbin, cmd, syscall.SIGTERM); err != nil {
-		return fmt.Errorf("start %s: %w", Bobbin, err)
+	if err := l.launch(daemon, cmd, syscall.SIGTERM); err != nil {
+		return fmt.Errorf("start %s: %w", daemon, err)
 	}
 	return nil
 }

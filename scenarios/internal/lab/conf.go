@@ -62,22 +62,30 @@ func (l *Lab) hostsFile() string { return l.path("conf", "hosts") }
 func writeSiteFiles(dir string, settings map[string]string) error {
 	unplaced := maps.Clone(settings)
 	for _, file := range siteFiles {
-		var content siteFile
-		for _, key := range slices.Sorted(maps.Keys(unplaced)) {
+		placed := map[string]string{}
+		for key, value := range unplaced {
 			if slices.ContainsFunc(file.prefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) }) {
-				content.Properties = append(content.Properties, property{Name: key, Value: unplaced[key]})
+				placed[key] = value
 				delete(unplaced, key)
 			}
 		}
-		text, err := xml.MarshalIndent(content, "", "  ")
-		if err != nil {
-			return err
-		}
-		if err := writeReadableFile(filepath.Join(dir, file.name), append(text, '\n')); err != nil {
+		if err := writeSiteFile(filepath.Join(dir, file.name), placed); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func writeSiteFile(path string, settings map[string]string) error {
+	var content siteFile
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		content.Properties = append(content.Properties, property{Name: key, Value: settings[key]})
+	}
+	text, err := xml.MarshalIndent(content, "", "  ")
+	if err != nil {
+		return err
+	}
+	return writeReadableFile(path, append(text, '\n'))
 }
 
 func readSiteFiles(dir string) (map[string]string, error) {

@@ -27,52 +27,18 @@ const (
 	NodeManager        Daemon = "nodemanager"
 	Bobbin             Daemon = "bobbin"
 	SharedCacheManager Daemon = "scm"
+
+	SecondNameNode        Daemon = "namenode2"
+	SecondResourceManager Daemon = "resourcemanager2"
+	SecondBobbin          Daemon = "bobbin2"
+	ZooKeeper             Daemon = "zookeeper"
+	KDC                   Daemon = "kdc"
 )
 
 const (
 	startPatience = 4 * time.Minute // several labs may be starting on two cores
 	logTailLines  = 40
-	nameNodeClass = "org.apache.hadoop.hdfs.server.namenode.NameNode"
 )
-
-// recipe says how to bring one of Hadoop's daemons up.
-type recipe struct {
-	command []string
-	needs   []Daemon // must be running, or be started by the same call
-	prepare func(*Lab, context.Context) error
-	ready   func(*Lab, context.Context) error
-}
-
-// The workers start alongside their masters. Quick retries keep them from backing off meanwhile.
-var eagerConnect = []string{"-Dipc.client.connect.retry.interval=200", "-Dipc.client.connect.max.retries=1200"}
-
-var recipes = map[Daemon]recipe{
-	NameNode: {
-		command: []string{nameNodeClass},
-		prepare: (*Lab).formatHDFS,
-		ready:   (*Lab).nameNodeReady,
-	},
-	DataNode: {
-		command: append([]string{"org.apache.hadoop.hdfs.server.datanode.DataNode"}, eagerConnect...),
-		needs:   []Daemon{NameNode},
-		ready:   (*Lab).dataNodeReady,
-	},
-	ResourceManager: {
-		command: []string{"org.apache.hadoop.yarn.server.resourcemanager.ResourceManager"},
-		ready:   (*Lab).resourceManagerReady,
-	},
-	NodeManager: {
-		command: append([]string{"org.apache.hadoop.yarn.server.nodemanager.NodeManager"}, eagerConnect...),
-		needs:   []Daemon{ResourceManager},
-		ready:   (*Lab).nodeManagerReady,
-	},
-	SharedCacheManager: {
-		command: []string{"org.apache.hadoop.yarn.server.sharedcachemanager.SharedCacheManager"},
-		needs:   []Daemon{DataNode, ResourceManager},
-		prepare: (*Lab).makeSharedCache,
-		ready:   (*Lab).sharedCacheReady,
-	},
-}
 
 // Start runs Hadoop's daemons side by side, and returns when each is fit for use: with a DataNode
 // HDFS accepts writes, and a NodeManager is RUNNING. A stopped daemon can be started again.
@@ -82,6 +48,12 @@ func (l *Lab) Start(daemons ...Daemon) error {
 
 // StartContext is Start, but stops waiting when ctx ends. The daemons keep running.
 func (l *Lab) StartContext(ctx context.Context, daemons ...Daemon) error {
+	startsManager := slices.Contains(daemons, ResourceManager) || slices.Contains(daemons, SecondResourceManager)
+	if startsManager && l.hasTwoManagers() && !l.isRunning(ZooKeeper) {
+		if err := l.StartContext(ctx, ZooKeeper); err != nil {
+			return err
+		}
+	}
 	for _, daemon := range daemons {
 		r, known := recipes[daemon]
 		if !known {
@@ -113,10 +85,13 @@ func (l *Lab) follow(ctx context.Context, daemon Daemon, r recipe) error {
 			return err
 		}
 	}
-	if err := l.launch(daemon, l.java(context.WithoutCancel(ctx), r.command...), syscall.SIGKILL); err != nil {
+	if err := l.launch(daemon, l.commandOf(context.WithoutCancel(ctx), daemon), syscall.SIGKILL); err != nil {
 		return err
 	}
-	return l.await(ctx, func() error { return r.ready(l, ctx) })
+	if err := l.await(ctx, func() error { return r.ready(l, ctx) }); err != nil || daemon != NameNode {
+		return err
+	}
+	return l.activateFirst(ctx)
 }
 
 func (l *Lab) launch(daemon Daemon, cmd *exec.Cmd, orphanSignal syscall.Signal) error {
@@ -194,7 +169,7 @@ func (l *Lab) stop(daemon Daemon) error {
 	if err := p.stop(); err != nil {
 		return err
 	}
-	if daemon == Bobbin { // a JVM answers SIGTERM with status 143
+	if daemon == Bobbin || daemon == SecondBobbin { // a JVM answers SIGTERM with status 143
 		return p.err
 	}
 	return nil

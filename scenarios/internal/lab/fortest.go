@@ -39,6 +39,13 @@ func checkTools(options Options) error {
 			return err
 		}
 	}
+	if options.Kerberos {
+		for _, tool := range []string{"krb5kdc", "kadmin.local", "kinit"} {
+			if _, err := exec.LookPath(findKerberosTool(tool)); err != nil {
+				return err
+			}
+		}
+	}
 	if options.Native {
 		_, err := exec.LookPath("cc")
 		return err
@@ -48,7 +55,7 @@ func checkTools(options Options) error {
 
 func (l *Lab) showLogs(t testing.TB) {
 	t.Helper()
-	for _, daemon := range []Daemon{NameNode, DataNode, ResourceManager, SharedCacheManager, NodeManager, Bobbin} {
+	for _, daemon := range []Daemon{NameNode, DataNode, ResourceManager, SharedCacheManager, NodeManager, Bobbin, SecondNameNode, SecondResourceManager, SecondBobbin, KDC} {
 		if tail := l.logTail(daemon); tail != "" {
 			t.Logf("the end of %s's log:\n%s", daemon, tail)
 		}

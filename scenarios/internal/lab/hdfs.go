@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os/user"
+	"slices"
 	"strings"
 
 	"github.com/colinmarc/hdfs/v2"
@@ -30,43 +31,88 @@ func (l *Lab) Superuser() (*hdfs.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return hdfs.NewClient(hdfs.ClientOptions{
-		Addresses: []string{l.Setting("dfs.namenode.rpc-address")},
-		User:      account.Username,
-	})
+	options := hdfs.ClientOptions{User: account.Username}
+	for _, daemon := range []Daemon{NameNode, SecondNameNode} {
+		options.Addresses = append(options.Addresses, l.NameNodeAddress(daemon))
+	}
+	options.Addresses = slices.Compact(options.Addresses)
+	if l.kerberized() {
+		options.KerberosServicePrincipleName = superuser + "/localhost"
+		options.DataTransferProtection, _, _ = strings.Cut(l.Setting("dfs.data.transfer.protection"), ",")
+		if options.KerberosClient, err = l.goLogin(superuser); err != nil {
+			return nil, err
+		}
+	}
+	return hdfs.NewClient(options)
+}
+
+// NameNodeAddress returns a NameNode's RPC address.
+func (l *Lab) NameNodeAddress(daemon Daemon) string {
+	return l.memberSetting(daemon, "dfs.namenode.rpc-address")
 }
 
 func (l *Lab) formatHDFS(ctx context.Context) error {
+	l.formatting.Lock()
+	defer l.formatting.Unlock()
 	if exists(l.path("data", "dfs", "name", "current", "VERSION")) {
 		return nil
 	}
-	return runToEnd(l.java(ctx, nameNodeClass, "-format", "-force"))
-}
-
-func (l *Lab) nameNodeReady(ctx context.Context) error {
-	status, err := readBean[struct{ State string }](ctx, l.Setting("dfs.namenode.http-address"), "NameNode,name=NameNodeStatus")
-	if err != nil {
+	err := runToEnd(l.java(ctx, slices.Concat([]string{nameNodeClass}, l.memberFlags(NameNode), []string{"-format", "-force"})...))
+	if err != nil || !l.hasTwoNameNodes() {
 		return err
 	}
-	if status.State != "active" {
-		return fmt.Errorf("the NameNode is %s", status.State)
+	return l.copyNamespace()
+}
+
+func (l *Lab) nameNodeURL(daemon Daemon) string {
+	if l.Setting("dfs.http.policy") == "HTTPS_ONLY" {
+		return "https://" + l.memberSetting(daemon, "dfs.namenode.https-address")
 	}
-	return nil
+	return "http://" + l.memberSetting(daemon, "dfs.namenode.http-address")
+}
+
+func (l *Lab) dataNodeURL() string {
+	if l.Setting("dfs.http.policy") == "HTTPS_ONLY" {
+		return "https://" + l.Setting("dfs.datanode.https.address")
+	}
+	return "http://" + l.Setting("dfs.datanode.http.address")
+}
+
+func (l *Lab) nameNodeState(ctx context.Context, daemon Daemon) (string, error) {
+	status, err := readBean[struct{ State string }](ctx, l, l.nameNodeURL(daemon), "NameNode,name=NameNodeStatus")
+	if err != nil {
+		return "", err
+	}
+	return status.State, nil
+}
+
+func nameNodeReady(daemon Daemon) func(*Lab, context.Context) error {
+	return func(l *Lab, ctx context.Context) error {
+		state, err := l.nameNodeState(ctx, daemon)
+		if err == nil && state != "active" && (state != "standby" || !l.hasTwoNameNodes()) {
+			return fmt.Errorf("the NameNode is %s", state)
+		}
+		return err
+	}
 }
 
 func (l *Lab) dataNodeReady(ctx context.Context) error {
 	// After a restart the NameNode still counts the old DataNode, so ask the new one too.
-	info, err := readBean[struct{ BPServiceActorInfo string }](ctx, l.Setting("dfs.datanode.http.address"), "DataNode,name=DataNodeInfo")
+	info, err := readBean[struct{ BPServiceActorInfo string }](ctx, l, l.dataNodeURL(), "DataNode,name=DataNodeInfo")
 	if err != nil {
 		return err
 	}
 	if !strings.Contains(info.BPServiceActorInfo, `"RUNNING"`) {
 		return errors.New("the DataNode has not registered")
 	}
+	active, err := l.ActiveNameNode(ctx)
+	if err != nil {
+		return err
+	}
 	state, err := readBean[struct {
 		FSState           string
 		CapacityRemaining int64
-	}](ctx, l.Setting("dfs.namenode.http-address"), "NameNode,name=FSNamesystemState")
+	}](ctx, l, l.nameNodeURL(active), "NameNode,name=FSNamesystemState")
 	if err != nil {
 		return err
 	}
@@ -77,13 +123,13 @@ func (l *Lab) dataNodeReady(ctx context.Context) error {
 }
 
 // readBean reads one JMX bean through a daemon's web server.
-func readBean[Bean any](ctx context.Context, address, name string) (*Bean, error) {
+func readBean[Bean any](ctx context.Context, l *Lab, root, name string) (*Bean, error) {
 	var answer struct{ Beans []Bean }
-	if err := getJSON(ctx, "http://"+address+"/jmx?qry=Hadoop:service="+name, &answer); err != nil {
+	if err := l.getJSON(ctx, root+"/jmx?qry=Hadoop:service="+name, &answer); err != nil {
 		return nil, err
 	}
 	if len(answer.Beans) == 0 {
-		return nil, fmt.Errorf("%s has no bean %s yet", address, name)
+		return nil, fmt.Errorf("%s has no bean %s yet", root, name)
 	}
 	return &answer.Beans[0], nil
 }

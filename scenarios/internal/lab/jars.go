@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"os"
@@ -9,8 +10,8 @@ import (
 	"syscall"
 )
 
-// Version is the Hadoop release that the lab runs.
-const Version = "3.5.0"
+// Version is the Hadoop release that the lab runs: $HADOOP_VERSION, which may be 3.4.2, or else 3.5.0.
+var Version = cmp.Or(os.Getenv("HADOOP_VERSION"), "3.5.0")
 
 const (
 	systemCache    = "/var/cache/hadoop-lab"

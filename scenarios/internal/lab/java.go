@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -14,8 +15,11 @@ import (
 // Env returns this process's environment, with Java's and Hadoop's variables pointing at the lab.
 func (l *Lab) Env() []string {
 	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return strings.HasPrefix(variable, "HADOOP_") || strings.HasPrefix(variable, "JAVA_HOME=")
+		return strings.HasPrefix(variable, "HADOOP_") || strings.HasPrefix(variable, "JAVA_HOME=") || strings.HasPrefix(variable, "KRB5")
 	})
+	if l.kerberized() {
+		inherited = append(inherited, "KRB5_CONFIG="+l.Krb5Conf(), "KRB5CCNAME=FILE:"+l.path("keys", "nobody.tickets"))
+	}
 	return append(inherited,
 		"JAVA_HOME="+l.javaHome,
 		"HADOOP_CONF_DIR="+l.ConfDir(),
@@ -24,14 +28,26 @@ func (l *Lab) Env() []string {
 	)
 }
 
-// Command prepares a Hadoop client that acts as user, or as the current account if user is empty.
-// The tool is fs, dshell, node, yarn, rmadmin, a class name or the path of a .java file.
-// The client logs to standard error.
+// EnvAs is Env for a client that acts as user, or as HDFS's superuser if user is empty.
+// Under Kerberos the user is a name that [Principal] takes, and gets a ticket.
+func (l *Lab) EnvAs(ctx context.Context, user string) ([]string, error) {
+	switch {
+	case l.kerberized():
+		cache, err := l.ticketCache(ctx, cmp.Or(user, superuser))
+		return append(l.Env(), "KRB5CCNAME=FILE:"+cache), err
+	case user != "":
+		return append(l.Env(), "HADOOP_USER_NAME="+user), nil
+	default:
+		return l.Env(), nil
+	}
+}
+
+// Command prepares a Hadoop client that acts as [Lab.EnvAs] says. The tool is fs, dshell, examples,
+// logs, node, yarn, rmadmin, a class name or the path of a .java file. The client logs to standard error.
 func (l *Lab) Command(ctx context.Context, user, tool string, args ...string) *exec.Cmd {
 	cmd := l.java(ctx, append(l.entryPoint(tool), args...)...)
-	if user != "" {
-		cmd.Env = append(cmd.Env, "HADOOP_USER_NAME="+user)
-	}
+	env, err := l.EnvAs(ctx, user)
+	cmd.Env, cmd.Err = env, cmp.Or(cmd.Err, err)
 	return cmd
 }
 
@@ -39,6 +55,10 @@ func (l *Lab) entryPoint(tool string) []string {
 	switch tool {
 	case "fs":
 		return []string{"org.apache.hadoop.fs.FsShell"}
+	case "examples":
+		return []string{"org.apache.hadoop.examples.ExampleDriver"}
+	case "logs":
+		return []string{"org.apache.hadoop.yarn.client.cli.LogsCLI"}
 	case "node":
 		return []string{"org.apache.hadoop.yarn.client.cli.NodeCLI"}
 	case "rmadmin":
@@ -65,18 +85,31 @@ func (l *Lab) jar(artifact string) string {
 	return pattern
 }
 
-func (l *Lab) java(ctx context.Context, args ...string) *exec.Cmd {
-	flags := []string{
-		"--add-opens=java.base/java.lang=ALL-UNNAMED",
-		"-Djava.net.preferIPv4Stack=true",
-		"-Djdk.net.hosts.file=" + l.hostsFile(),
-		"-Dlab.level=" + l.logLevel,
-		"-cp", l.ConfDir() + ":" + l.path("lib", "*"),
+// JVMFlags returns what a JVM that the lab does not start itself, such as Spark's, needs to work in it.
+func (l *Lab) JVMFlags() []string { return l.sharedJVMFlags(l.kerberized()) }
+
+// sharedJVMFlags are for daemons, clients and containers alike.
+func (l *Lab) sharedJVMFlags(kerberos bool) []string {
+	flags := []string{"-Djava.net.preferIPv4Stack=true", "-Djdk.net.hosts.file=" + l.hostsFile()}
+	if kerberos { // Java ignores KRB5_CONFIG
+		flags = append(flags, "-Djava.security.krb5.conf="+l.Krb5Conf())
 	}
 	if l.native {
-		flags = append(flags, "-Djava.library.path="+l.path("native"))
-	} else {
-		flags = append(flags, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xms128m", "-Xmx1g")
+		return append(flags, "-Djava.library.path="+l.path("native"))
+	}
+	return append(flags, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData",
+		"-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote")
+}
+
+func (l *Lab) java(ctx context.Context, args ...string) *exec.Cmd {
+	flags := append(l.JVMFlags(),
+		"--add-opens=java.base/java.lang=ALL-UNNAMED",
+		"-Dzookeeper.sasl.client=false",
+		"-Dlab.level="+l.logLevel,
+		"-cp", l.ConfDir()+":"+l.path("lib", "*"),
+	)
+	if !l.native {
+		flags = append(flags, "-Xms128m", "-Xmx1g")
 	}
 	cmd := exec.CommandContext(ctx, filepath.Join(l.javaHome, "bin", "java"), append(flags, args...)...)
 	cmd.Env = l.Env()

@@ -3,6 +3,7 @@
 // A lab is one folder and one block of ports, so any number can run side by side:
 //
 //	conf/      the site files, shared by daemons, clients and containers
+//	keys/      the KDC's database, keytabs, tickets and the TLS key
 //	lib        a link to the jars
 //	data/      HDFS, and the node's state
 //	node/      the node's local and log directories
@@ -16,7 +17,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
+	"time"
+
+	"github.com/jcmturner/gokrb5/v8/client"
 )
 
 // Options says how to set a lab up. The zero value is a temporary lab for a test.
@@ -30,6 +35,21 @@ type Options struct {
 	LogLevel string
 	// Settings override the lab's own, and may use any Hadoop or Bobbin key.
 	Settings map[string]string
+
+	// Kerberos starts an MIT KDC, and makes HDFS and YARN demand its tickets.
+	Kerberos bool
+	// Protection is the level of RPC and of data transfer under Kerberos. The default is authentication.
+	Protection string
+	// TicketLife, unless zero, bounds the life of the node's tickets.
+	TicketLife time.Duration
+	// SPNEGO makes every web server, WebHDFS included, demand Kerberos.
+	SPNEGO bool
+	// TLS writes ssl-server.xml and ssl-client.xml, and has HDFS serve HTTPS too. YARN does if yarn.http.policy says so.
+	TLS bool
+	// TwoManagers pairs ResourceManager with SecondResourceManager, by a ZooKeeper that starts with them.
+	TwoManagers bool
+	// TwoNameNodes pairs NameNode, which starts as the active one, with SecondNameNode.
+	TwoNameNodes bool
 }
 
 // Lab is a configured cluster and those of its daemons that are running.
@@ -44,21 +64,31 @@ type Lab struct {
 
 	mu      sync.Mutex
 	running map[Daemon]*process
+
+	secondNode map[string]string
+	ticketLife time.Duration
+	formatting sync.Mutex
+
+	logins   sync.Mutex
+	loggedIn map[string]bool
+	goLogins map[string]*client.Client
 }
 
-// New configures a lab, and starts nothing. The caller must Close it.
+func newLab(javaHome, logLevel string) *Lab {
+	return &Lab{
+		javaHome: javaHome, logLevel: cmp.Or(logLevel, "INFO"),
+		running: map[Daemon]*process{}, loggedIn: map[string]bool{}, goLogins: map[string]*client.Client{},
+	}
+}
+
+// New configures a lab, and starts nothing but its KDC. The caller must Close it.
 func New(options Options) (*Lab, error) {
 	javaHome, err := findJavaHome()
 	if err != nil {
 		return nil, err
 	}
-	l := &Lab{
-		temporary: options.Dir == "",
-		native:    options.Native,
-		logLevel:  cmp.Or(options.LogLevel, "INFO"),
-		javaHome:  javaHome,
-		running:   map[Daemon]*process{},
-	}
+	l := newLab(javaHome, options.LogLevel)
+	l.temporary, l.native, l.ticketLife = options.Dir == "", options.Native, options.TicketLife
 	if err := l.setUp(options); err != nil {
 		return nil, errors.Join(fmt.Errorf("set up the lab: %w", err), l.Close())
 	}
@@ -74,7 +104,8 @@ func Attach(dir string) (*Lab, error) {
 	if dir, err = filepath.Abs(dir); err != nil {
 		return nil, err
 	}
-	l := &Lab{dir: dir, logLevel: "INFO", javaHome: javaHome, running: map[Daemon]*process{}}
+	l := newLab(javaHome, "")
+	l.dir = dir
 	if l.settings, err = readSiteFiles(l.ConfDir()); err != nil {
 		return nil, fmt.Errorf("no lab in %s: %w", dir, err)
 	}
@@ -95,15 +126,47 @@ func (l *Lab) setUp(options Options) error {
 	if err := replaceLink(jars, l.path("lib")); err != nil {
 		return err
 	}
-	l.settings = clusterSettings(l.dir, l.ports)
+	l.chooseSettings(options)
 	if l.native {
 		if err := l.buildNativeLibrary(); err != nil {
 			return err
 		}
+	}
+	if options.TLS {
+		if err := l.writeStores(); err != nil {
+			return err
+		}
+	}
+	if err := l.writeConf(); err != nil || !options.Kerberos {
+		return err
+	}
+	if err := l.writeRealm(); err != nil {
+		return err
+	}
+	return l.Start(KDC)
+}
+
+func (l *Lab) chooseSettings(options Options) {
+	l.settings, l.secondNode = clusterSettings(l.dir, l.ports), secondNodeSettings(l.dir, l.ports)
+	if l.native {
 		maps.Copy(l.settings, nativeSettings)
 	}
+	for _, key := range []string{"yarn.app.mapreduce.am.admin-command-opts", "mapreduce.admin.map.child.java.opts", "mapreduce.admin.reduce.child.java.opts"} {
+		l.settings[key] = strings.Join(l.sharedJVMFlags(options.Kerberos), " ")
+	}
+	if options.Kerberos {
+		maps.Copy(l.settings, l.kerberosSettings(options))
+	}
+	if options.TLS {
+		maps.Copy(l.settings, l.tlsSettings())
+	}
+	if options.TwoManagers {
+		l.pairManagers()
+	}
+	if options.TwoNameNodes {
+		l.pairNameNodes()
+	}
 	maps.Copy(l.settings, options.Settings)
-	return l.writeConf()
 }
 
 // Dir returns the lab's folder.
@@ -118,7 +181,12 @@ func (l *Lab) Setting(key string) string { return l.settings[key] }
 // Close stops every daemon, gives the ports back and removes a temporary folder.
 func (l *Lab) Close() error {
 	// Nodes go first, so that they can unregister.
-	err := errors.Join(l.Stop(Bobbin, NodeManager), l.Stop(SharedCacheManager), l.Stop(ResourceManager, DataNode, NameNode))
+	err := errors.Join(l.Stop(Bobbin, SecondBobbin, NodeManager), l.Stop(SharedCacheManager),
+		l.Stop(ResourceManager, SecondResourceManager, DataNode, NameNode, SecondNameNode), l.Stop(ZooKeeper, KDC))
+	for _, login := range l.goLogins {
+		login.Destroy()
+	}
+	clear(l.goLogins)
 	if l.ports != nil {
 		err = errors.Join(err, l.ports.release())
 		l.ports = nil

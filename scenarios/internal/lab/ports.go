@@ -11,13 +11,13 @@ import (
 
 const (
 	lowestPort    = 10000
-	portsPerBlock = 40
+	portsPerBlock = 48
 )
 
 // portBlock is a run of loopback ports that no other lab will use. They lie below the ephemeral
 // range, so no outgoing connection takes one while its daemon is starting or stopped.
 type portBlock struct {
-	first int
+	first, taken int
 	// claim is an abstract socket named after the block. It has the same scope as the ports,
 	// the network namespace, and the kernel frees it however the process ends.
 	claim net.Listener
@@ -62,6 +62,12 @@ func firstEphemeralPort() (int, error) {
 
 func (b *portBlock) address(index int) string {
 	return net.JoinHostPort("localhost", strconv.Itoa(b.first+index))
+}
+
+// take returns an address that the lab has not used yet.
+func (b *portBlock) take() string {
+	b.taken++
+	return b.address(b.taken - 1)
 }
 
 func (b *portBlock) unused() bool {

@@ -1,6 +1,11 @@
 package lab
 
-import "path/filepath"
+import (
+	"net"
+	"path/filepath"
+)
+
+const shufflePortKey = "mapreduce.shuffle.port"
 
 // listeners are the settings that hold an address. Each gets one port of the lab's block.
 var listeners = []string{
@@ -10,14 +15,17 @@ var listeners = []string{
 	"dfs.datanode.address",
 	"dfs.datanode.ipc.address",
 	"dfs.datanode.http.address",
+	"dfs.datanode.https.address",
 	"yarn.resourcemanager.address",
 	"yarn.resourcemanager.admin.address",
 	"yarn.resourcemanager.resource-tracker.address",
 	"yarn.resourcemanager.scheduler.address",
 	"yarn.resourcemanager.webapp.address",
+	"yarn.resourcemanager.webapp.https.address",
 	"yarn.nodemanager.address",
 	"yarn.nodemanager.localizer.address",
 	"yarn.nodemanager.webapp.address",
+	"yarn.nodemanager.webapp.https.address",
 	"yarn.sharedcache.admin.address",
 	"yarn.sharedcache.client-server.address",
 	"yarn.sharedcache.uploader.server.address",
@@ -56,13 +64,37 @@ func clusterSettings(dir string, ports *portBlock) map[string]string {
 
 		"yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage": "99",
 	}
-	for index, key := range listeners {
-		settings[key] = ports.address(index)
+	for _, key := range listeners {
+		settings[key] = ports.take()
 	}
+	settings[shufflePortKey] = portOf(ports.take())
 	settings["fs.defaultFS"] = "hdfs://" + settings["dfs.namenode.rpc-address"]
 	if isRoot() { // only Bobbin reads these
 		settings["yarn.nodemanager.linux-container-executor.secure-mode.use-pool-user"] = "true"
 		settings["bobbin.pool.uid-range"] = "1900100000-1900100015"
+	}
+	return settings
+}
+
+func portOf(address string) string {
+	_, port, _ := net.SplitHostPort(address)
+	return port
+}
+
+// secondNodeSettings are those in which a second node on the host must differ from the first.
+func secondNodeSettings(dir string, ports *portBlock) map[string]string {
+	settings := map[string]string{
+		"yarn.nodemanager.address":              ports.take(),
+		"yarn.nodemanager.webapp.address":       ports.take(),
+		"yarn.nodemanager.webapp.https.address": ports.take(),
+		shufflePortKey:                          portOf(ports.take()),
+
+		"yarn.nodemanager.local-dirs":   filepath.Join(dir, "node2", "local"),
+		"yarn.nodemanager.log-dirs":     filepath.Join(dir, "node2", "logs"),
+		"yarn.nodemanager.recovery.dir": filepath.Join(dir, "data", "node2"),
+	}
+	if isRoot() {
+		settings["bobbin.pool.uid-range"] = "1900100016-1900100031"
 	}
 	return settings
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net"
 )
 
 // NodeUser is who Bobbin's node is on HDFS when root starts it. It is not HDFS's superuser.
@@ -17,7 +16,7 @@ func (l *Lab) SharedCacheRoot() string {
 
 // makeSharedCache waits for the others, since the manager writes a file and lists the applications as it starts.
 func (l *Lab) makeSharedCache(ctx context.Context) error {
-	if err := l.await(ctx, func() error { return errors.Join(l.dataNodeReady(ctx), l.resourceManagerReady(ctx)) }); err != nil {
+	if err := l.await(ctx, func() error { return errors.Join(l.dataNodeReady(ctx), managerReady(ResourceManager)(l, ctx)) }); err != nil {
 		return err
 	}
 	client, err := l.Superuser()
@@ -29,13 +28,4 @@ func (l *Lab) makeSharedCache(ctx context.Context) error {
 		return err
 	}
 	return client.Chown(l.SharedCacheRoot(), NodeUser, NodeUser)
-}
-
-// sharedCacheReady tries the web server, which is the last of the manager's services to start.
-func (l *Lab) sharedCacheReady(ctx context.Context) error {
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", l.Setting("yarn.sharedcache.webapp.address"))
-	if err != nil {
-		return err
-	}
-	return conn.Close()
 }

@@ -12,15 +12,23 @@ type Node struct {
 	Version string
 }
 
-// ResourceManagerURL returns the root of the ResourceManager's web pages and REST API.
+// ResourceManagerURL returns the root of the active ResourceManager's web pages and REST API.
 func (l *Lab) ResourceManagerURL() string {
-	return "http://" + l.Setting("yarn.resourcemanager.webapp.address")
+	active, _ := l.ActiveManager(context.Background()) // without one, the first fails as well as any
+	return l.managerURL(active)
+}
+
+func (l *Lab) managerURL(daemon Daemon) string {
+	if l.Setting("yarn.http.policy") == "HTTPS_ONLY" {
+		return "https://" + l.memberSetting(daemon, "yarn.resourcemanager.webapp.https.address")
+	}
+	return "http://" + l.memberSetting(daemon, "yarn.resourcemanager.webapp.address")
 }
 
 // RunningNodes returns the nodes that the ResourceManager's REST API lists as RUNNING.
 func (l *Lab) RunningNodes(ctx context.Context) ([]Node, error) {
 	var answer struct{ Nodes struct{ Node []Node } }
-	if err := getJSON(ctx, l.ResourceManagerURL()+"/ws/v1/cluster/nodes?states=RUNNING", &answer); err != nil {
+	if err := l.getJSON(ctx, l.ResourceManagerURL()+"/ws/v1/cluster/nodes?states=RUNNING", &answer); err != nil {
 		return nil, err
 	}
 	return answer.Nodes.Node, nil
@@ -39,16 +47,26 @@ func (l *Lab) AwaitNodes(ctx context.Context, n int) error {
 	})
 }
 
-func (l *Lab) resourceManagerReady(ctx context.Context) error {
+func (l *Lab) managerState(ctx context.Context, daemon Daemon) (string, error) {
 	var answer struct{ ClusterInfo struct{ HAState string } }
-	if err := getJSON(ctx, l.ResourceManagerURL()+"/ws/v1/cluster/info", &answer); err != nil {
-		return err
+	err := l.getJSON(ctx, l.managerURL(daemon)+"/ws/v1/cluster/info", &answer)
+	return answer.ClusterInfo.HAState, err
+}
+
+// managerReady wants a ResourceManager up, and it or the other of its pair active.
+func managerReady(daemon Daemon) func(*Lab, context.Context) error {
+	return func(l *Lab, ctx context.Context) error {
+		// Even without HA, this turns ACTIVE only once the RPC servers are up.
+		switch state, err := l.managerState(ctx, daemon); {
+		case err != nil || state == "ACTIVE":
+			return err
+		case state == "STANDBY" && l.hasTwoManagers():
+			_, err := l.ActiveManager(ctx)
+			return err
+		default:
+			return fmt.Errorf("the ResourceManager is %s", state)
+		}
 	}
-	// Even without HA, this turns ACTIVE only once the RPC servers are up.
-	if state := answer.ClusterInfo.HAState; state != "ACTIVE" {
-		return fmt.Errorf("the ResourceManager is %s", state)
-	}
-	return nil
 }
 
 func (l *Lab) nodeManagerReady(ctx context.Context) error {
