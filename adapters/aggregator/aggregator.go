@@ -14,6 +14,7 @@ import (
 
 	"bobbin/adapters/internal/dfs"
 	"bobbin/adapters/internal/fsconf"
+	"bobbin/adapters/kerberos"
 	"bobbin/domain"
 	"bobbin/ports"
 )
@@ -37,6 +38,14 @@ type Options struct {
 	Stall time.Duration
 	// Clock dates rolling uploads. Nil means the system's.
 	Clock clock.Clock `json:"-"`
+
+	login *kerberos.Login
+}
+
+// As returns the options with the Kerberos login of User, which may be nil.
+func (o Options) As(login *kerberos.Login) Options {
+	o.login = login
+	return o
 }
 
 // Check says why nothing can be uploaded with these options, if that is so. It connects to nothing.

@@ -87,7 +87,7 @@ func (u *upload) ensureDir(ctx context.Context, files store, root fsconf.Place, 
 
 // makeRoot acts as the node, since whoever owns the root can delete everyone's logs.
 func (u *upload) makeRoot(ctx context.Context, root fsconf.Place) error {
-	files, err := u.open(ctx, root, dfs.Identity{User: u.options.User})
+	files, err := u.open(ctx, root, dfs.Identity{User: u.options.User, Login: u.options.login})
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/benbjohnson/clock"
 
 	"bobbin/adapters/fetch/internal/source"
+	"bobbin/adapters/kerberos"
 	"bobbin/domain"
 )
 
@@ -22,8 +23,8 @@ const defaultStall = 2 * time.Minute
 
 // Options configures a [Fetcher].
 type Options struct {
-	// Settings are Hadoop's fs.* and dfs.* settings, with variables expanded; [SchemesKey] and
-	// [CertificatesKey]; and the node's AWS_* variables, each as env.NAME.
+	// Settings are Hadoop's for file systems and their security, with variables expanded; [SchemesKey],
+	// [CertificatesKey] and [NameNodesKey]; and the node's AWS_* variables, each as env.NAME.
 	Settings map[string]string
 	// Stall is how long a fetch may make no progress before it fails. Zero means two minutes.
 	Stall time.Duration
@@ -37,6 +38,8 @@ type Request struct {
 	User string
 	// Tokens is a token file, which proves that under Kerberos.
 	Tokens []byte
+	// Login, unless nil, takes its place. It is the node's own, for a PUBLIC resource.
+	Login *kerberos.Login
 	// Open opens a file: path, or a child of one, for reading. It should use
 	// O_NONBLOCK, since the path may name a FIFO. Nil means this process's own rights.
 	Open func(path string) (*os.File, error)

@@ -3,6 +3,7 @@ package fetch
 import (
 	"context"
 	"crypto/x509"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,6 +20,7 @@ import (
 	"bobbin/adapters/fetch/internal/webhdfs"
 	"bobbin/adapters/internal/dfs"
 	"bobbin/adapters/internal/fsconf"
+	"bobbin/adapters/internal/ipc"
 	"bobbin/adapters/internal/viewfs"
 	"bobbin/domain"
 )
@@ -41,6 +43,11 @@ func CheckScheme(name string) error {
 	return nil
 }
 
+// MayReachHDFS reports whether a URL of this scheme, or of none, may need a [Request]'s Login.
+func MayReachHDFS(scheme string) bool {
+	return slices.Contains([]string{"", "hdfs", "viewfs", "webhdfs", "swebhdfs"}, strings.ToLower(scheme))
+}
+
 // CheckCertificates fails unless path is fit to be the value of [CertificatesKey].
 func CheckCertificates(path string) error { return webclient.AddCertificates(x509.NewCertPool(), path) }
 
@@ -56,18 +63,29 @@ func newSchemes(settings source.Settings, stall time.Duration, clk clock.Clock) 
 	options := webclient.Options{Patience: stall / 3, Certificates: settings.Get(CertificatesKey)}
 	transport := webclient.New(options)
 	plain, secure := webhdfs.New(false, settings, transport, clk), webhdfs.New(true, settings, transport, clk)
-	decoder := plain
-	if strings.EqualFold(settings.Get("dfs.http.policy"), "HTTPS_ONLY") {
-		decoder = secure
-	}
 	files, store := dfs.New(dfs.Options{Settings: settings, Stall: stall}), s3.New(settings, options)
 	return &schemes{
 		settings: settings,
 		byName: map[string]source.Scheme{
-			"file": localfs.Scheme{}, "hdfs": hdfs.New(files, decoder.OpenBeside), "webhdfs": plain, "swebhdfs": secure,
+			"file": localfs.Scheme{}, "hdfs": hdfs.New(files, decoderAmong(plain, secure, settings)), "webhdfs": plain, "swebhdfs": secure,
 			"http": web.New("http", transport), "https": web.New("https", transport), "s3a": store,
 		},
 		closers: []func(){transport.Close, files.Close, store.Close},
+	}
+}
+
+// decoderAmong reads over HTTPS where it must, and refuses to read over HTTP what has to be protected.
+func decoderAmong(plain, secure *webhdfs.Scheme, settings source.Settings) hdfs.Decoder {
+	policy := strings.ToUpper(settings.Get("dfs.http.policy"))
+	return func(ctx context.Context, request source.Request, guarded bool) (source.Node, error) {
+		switch {
+		case policy == "HTTPS_ONLY", policy == "HTTP_AND_HTTPS" && guarded:
+			return secure.OpenBeside(ctx, request)
+		case guarded:
+			return nil, errors.New("HDFS demands protection that plain HTTP lacks, and dfs.http.policy offers no HTTPS")
+		default:
+			return plain.OpenBeside(ctx, request)
+		}
 	}
 }
 
@@ -82,11 +100,19 @@ func (s *schemes) open(ctx context.Context, request Request) (source.Node, error
 	if err != nil {
 		return nil, err
 	}
+	who := dfs.Identity{User: request.User, Tokens: [][]byte{request.Tokens}}
+	if request.Login != nil && MayReachHDFS(at.Scheme) {
+		if authority, err := s.trustedAuthority(ctx, at.Scheme, at.Authority); err == nil {
+			at.Authority, who.Login = authority, request.Login
+		} else if security, _ := ipc.ReadSecurity(s.settings); !security.AllowSimple {
+			return nil, err
+		}
+	}
 	node, err := s.byName[at.Scheme].Open(ctx, source.Request{
 		Authority: at.Authority,
 		Path:      at.Path,
 		Modified:  at.Modified,
-		Identity:  dfs.Identity{User: request.User, Tokens: [][]byte{request.Tokens}},
+		Identity:  who,
 		Public:    request.Visibility == domain.Public,
 		OpenLocal: request.Open,
 	})

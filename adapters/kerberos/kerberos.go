@@ -58,6 +58,15 @@ func (o Options) readKeys(ctx context.Context, read ReadFile, owner krb.Principa
 	return keys, nil
 }
 
+// HasKeyIn reports whether a keytab has a usable key for the principal.
+func (o Options) HasKeyIn(keytab []byte) bool {
+	owner, err := krb.ParsePrincipal(o.Principal, o.Profile.DefaultRealm)
+	if err == nil {
+		_, err = o.readKeys(context.Background(), func(context.Context, string) ([]byte, error) { return keytab, nil }, owner)
+	}
+	return err == nil
+}
+
 // ShortName returns the user that the rules make of the principal.
 func (o Options) ShortName() (string, error) {
 	principal, err := krb.ParsePrincipal(o.Principal, o.Profile.DefaultRealm)

@@ -17,7 +17,7 @@ type hdfsStore struct {
 func openHDFS(ctx context.Context, authority string, options Options) (store, error) {
 	files := dfs.New(dfs.Options{Settings: options.FileSystems, Stall: options.Stall})
 	files.Close() // uploads are too rare to keep a connection for
-	session, err := files.Open(ctx, authority, dfs.Identity{User: options.User})
+	session, err := files.Open(ctx, authority, dfs.Identity{User: options.User, Login: options.login})
 	return hdfsStore{session: session, replication: options.Replication}, err
 }
 

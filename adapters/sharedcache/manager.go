@@ -8,12 +8,16 @@ import (
 
 	"bobbin/adapters/internal/ipc"
 	"bobbin/adapters/internal/pb"
+	"bobbin/adapters/kerberos"
 )
 
 var uploaderProtocol = ipc.Protocol{Name: "org.apache.hadoop.yarn.server.api.SCMUploaderProtocolPB", Version: 1}
 
 // manager is the SharedCacheManager.
-type manager struct{ address, user string }
+type manager struct {
+	address string
+	dialer  kerberos.Dialer
+}
 
 // admit fails unless the manager wants a file with this checksum.
 func (m manager) admit(ctx context.Context, checksum string) error {
@@ -34,19 +38,15 @@ func (m manager) notify(ctx context.Context, checksum, name string) (bool, error
 	return response.GetAccepted(), err
 }
 
+// call has a connection of its own. Uploads are too rare to keep one.
 func (m manager) call(ctx context.Context, method string, request, response proto.Message) error {
-	if err := callOnce(ctx, m.address, ipc.ClientOptions{Protocol: uploaderProtocol, User: m.user}, method, request, response); err != nil {
+	client, err := m.dialer.Dial(ctx, m.address)
+	if err == nil {
+		defer client.Close()
+		err = client.Call(ctx, method, request, response)
+	}
+	if err != nil {
 		return fmt.Errorf("%s at SharedCacheManager %s: %w", method, m.address, err)
 	}
 	return nil
-}
-
-// callOnce makes a call on a connection of its own. Uploads are too rare to keep one.
-func callOnce(ctx context.Context, address string, options ipc.ClientOptions, method string, request, response proto.Message) error {
-	client, err := ipc.Dial(ctx, address, options)
-	if err != nil {
-		return err
-	}
-	defer client.Close()
-	return client.Call(ctx, method, request, response)
 }

@@ -17,6 +17,7 @@ import (
 	"strings"
 	"time"
 
+	"bobbin/adapters/kerberos"
 	"bobbin/domain"
 )
 
@@ -28,9 +29,12 @@ const (
 	defaultStall  = 2 * time.Minute
 )
 
+// PrincipalKey names the SharedCacheManager's principal, for which Hadoop has no setting.
+const PrincipalKey = "bobbin.sharedcache.manager.principal"
+
 // Options configures an [Uploader].
 type Options struct {
-	// FileSystems are Hadoop's fs.* and dfs.* settings, with variables expanded.
+	// FileSystems are Hadoop's settings for file systems and their security, and [PrincipalKey].
 	FileSystems map[string]string
 	// User is who to be on HDFS and to the manager.
 	User string
@@ -43,6 +47,14 @@ type Options struct {
 	Manager string
 	// Stall is how long an upload may make no progress before it fails. Zero means two minutes.
 	Stall time.Duration
+
+	login *kerberos.Login
+}
+
+// As returns the options with the node's Kerberos login, which may be nil.
+func (o Options) As(login *kerberos.Login) Options {
+	o.login = login
+	return o
 }
 
 // Uploader is safe for concurrent use. It holds no connection and no buffer between uploads.
@@ -57,7 +69,8 @@ func New(options Options) *Uploader {
 		options.Levels = defaultLevels
 	}
 	options.Levels, options.Stall = min(options.Levels, 2*sha256.Size), cmp.Or(options.Stall, defaultStall)
-	return &Uploader{options: options, manager: manager{address: options.Manager, user: options.User}}
+	dialer := kerberos.Dialer{Protocol: uploaderProtocol, Settings: options.FileSystems, ServerKey: PrincipalKey, User: options.User, Login: options.login}
+	return &Uploader{options: options, manager: manager{address: options.Manager, dialer: dialer}}
 }
 
 // Upload offers a regular file to the cache under a name. It succeeds only if the manager then knows

@@ -8,6 +8,11 @@ var defaults = map[string]string{
 	"hadoop.security.authentication": "simple",
 	"hadoop.tmp.dir":                 "/tmp/hadoop-${user.name}",
 
+	"dfs.namenode.kerberos.principal.pattern":    "*",
+	"hadoop.security.auth_to_local.mechanism":    "hadoop",
+	"ipc.client.fallback-to-simple-auth-allowed": "false",
+	"yarn.nodemanager.keytab":                    "/etc/krb5.keytab",
+
 	"hadoop.security.secret-manager.key-generator.algorithm": "HmacSHA1",
 
 	"hadoop.security.group.mapping":                    "org.apache.hadoop.security.JniBasedUnixGroupsMappingWithFallback",
@@ -147,6 +152,7 @@ var defaults = map[string]string{
 
 	"bobbin.localizer.schemes": "file,hdfs,viewfs,webhdfs,swebhdfs,http,https,s3a",
 
+	"bobbin.sharedcache.manager.principal": "${yarn.resourcemanager.principal}",
 	"bobbin.sharedcache.upload-non-public": "true",
 	"bobbin.sharedcache.upload-stall-ms":   "120000",
 	"bobbin.sharedcache.upload-wait-ms":    "60000",

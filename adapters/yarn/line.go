@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"bobbin/adapters/internal/ipc"
+	"bobbin/adapters/kerberos"
 )
 
 const (
@@ -30,7 +31,7 @@ var (
 // line is the connection to whichever ResourceManager is active. It carries one call at a time.
 type line struct {
 	addresses []string
-	user      string
+	dialer    kerberos.Dialer
 	clock     clock.Clock
 
 	open context.Context
@@ -41,8 +42,8 @@ type line struct {
 	client  *ipc.Client // nil until dialled
 }
 
-func newLine(addresses []string, user string, clock clock.Clock) *line {
-	l := &line{addresses: slices.Clone(addresses), user: user, clock: clock}
+func newLine(addresses []string, dialer kerberos.Dialer, clock clock.Clock) *line {
+	l := &line{addresses: slices.Clone(addresses), dialer: dialer, clock: clock}
 	l.open, l.shut = context.WithCancel(context.Background())
 	return l
 }
@@ -59,7 +60,11 @@ func (l *line) call(ctx context.Context, method string, request, response proto.
 	if err == nil {
 		return nil
 	}
-	if exception, answered := errors.AsType[*ipc.RemoteError](err); !answered || exception.Class == standbyException {
+	exception, answered := errors.AsType[*ipc.RemoteError](err)
+	if superseded, ok := errors.AsType[supersededError](err); ok {
+		l.hangUp()
+		l.current = superseded.successor
+	} else if !answered || exception.Class == standbyException {
 		l.hangUp()
 		if ctx.Err() == nil {
 			l.current = (l.current + 1) % len(l.addresses)
@@ -76,11 +81,14 @@ func (l *line) attempt(ctx context.Context, address, method string, request, res
 	defer cancel(nil)
 	defer l.clock.AfterFunc(callTimeout, func() { cancel(errNoAnswer) }).Stop()
 	defer context.AfterFunc(l.open, func() { cancel(net.ErrClosed) })()
+	if silent := l.current; len(l.addresses) > 1 {
+		defer l.clock.AfterFunc(lookoutInterval, func() { go l.lookOut(ctx, silent, cancel) }).Stop()
+	}
 
 	if l.client == nil || l.client.Err() != nil {
 		l.hangUp()
 		var err error
-		if l.client, err = ipc.Dial(ctx, address, ipc.ClientOptions{Protocol: resourceTracker, User: l.user}); err != nil {
+		if l.client, err = l.dialer.Dial(ctx, address); err != nil {
 			return err
 		}
 	}

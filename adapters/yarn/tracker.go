@@ -5,18 +5,21 @@ import (
 	"context"
 	"errors"
 	"math"
-	"sync/atomic"
 	"time"
 
 	"github.com/benbjohnson/clock"
 
 	"bobbin/adapters/internal/pb"
+	"bobbin/adapters/kerberos"
 	"bobbin/domain"
 	"bobbin/ports"
 )
 
 // Version starts with the Hadoop release whose protocol this is, since a ResourceManager may demand a minimum.
 const Version = "3.5.0-bobbin"
+
+// ManagerPrincipalKey is the setting in [TrackerOptions].Security that names the ResourceManager's principal.
+const ManagerPrincipalKey = "yarn.resourcemanager.principal"
 
 // TrackerOptions configure a [Tracker].
 type TrackerOptions struct {
@@ -33,6 +36,10 @@ type TrackerOptions struct {
 	Physical domain.Capacity
 	// User is the name that the node gives the ResourceManager. Empty means "yarn".
 	User string
+	// Security has Hadoop's settings for a client's connections and the ResourceManager's principal.
+	// If they demand Kerberos, Login is the node's.
+	Security map[string]string
+	Login    *kerberos.Login
 	// Clock dates health reports and times calls out. Nil means the system's.
 	Clock clock.Clock
 }
@@ -44,12 +51,11 @@ type Usage struct {
 }
 
 // Tracker is the node's client of Hadoop's ResourceTracker protocol. Each call is one attempt,
-// and fails if the ResourceManager has not answered in 30 seconds.
+// and fails if the ResourceManager has not answered in 30 seconds, or as soon as another is active.
 type Tracker struct {
 	options TrackerOptions
 	line    *line
-	// tokenSequence is echoed, or every heartbeat would bring all applications' credentials again.
-	tokenSequence atomic.Int64
+	fresh   freshTokens
 }
 
 var _ ports.ResourceManager = (*Tracker)(nil)
@@ -62,7 +68,11 @@ func NewTracker(options TrackerOptions) *Tracker {
 	if options.Usage == nil {
 		options.Usage = func() Usage { return Usage{} }
 	}
-	return &Tracker{options: options, line: newLine(options.Addresses, cmp.Or(options.User, "yarn"), options.Clock)}
+	dialer := kerberos.Dialer{
+		Protocol: resourceTracker, Settings: options.Security, ServerKey: ManagerPrincipalKey,
+		User: cmp.Or(options.User, "yarn"), Login: options.Login,
+	}
+	return &Tracker{options: options, line: newLine(options.Addresses, dialer, options.Clock)}
 }
 
 // Register joins the cluster. Unless the node is rejected, the keyring has the master keys when it returns.
@@ -91,7 +101,7 @@ func (t *Tracker) Register(ctx context.Context, registration domain.Registration
 	t.options.Keys.install(containerKey, nodeKey)
 	t.options.Keys.forget(t.options.Keys.abandoned(registration.Apps))
 	t.options.Keys.trySave()
-	t.tokenSequence.Store(0)
+	t.fresh.restart()
 	return domain.Admission{
 		Message:   response.GetDiagnosticsMessage(),
 		ManagerID: response.GetRmIdentifier(),
@@ -101,7 +111,7 @@ func (t *Tracker) Register(ctx context.Context, registration domain.Registration
 
 // Heartbeat reports the node's state. The keyring has any rolled key when it returns.
 func (t *Tracker) Heartbeat(ctx context.Context, report domain.Report) (domain.Orders, error) {
-	request := &pb.NodeHeartbeatRequest{NodeStatus: t.nodeStatus(report), TokenSequenceNo: new(t.tokenSequence.Load())}
+	request := &pb.NodeHeartbeatRequest{NodeStatus: t.nodeStatus(report), TokenSequenceNo: new(t.fresh.sequence())}
 	request.LogAggregationReportsForApps = convertAll(report.Logs, encodeLogReport)
 	request.LastKnownContainerTokenMasterKey, request.LastKnownNmTokenMasterKey = t.options.Keys.lastKnown()
 	response := &pb.NodeHeartbeatResponse{}
@@ -112,7 +122,7 @@ func (t *Tracker) Heartbeat(ctx context.Context, report domain.Report) (domain.O
 	t.options.Keys.install(response.GetContainerTokenMasterKey(), response.GetNmTokenMasterKey())
 	t.options.Keys.forget(orders.Finish)
 	t.options.Keys.trySave()
-	t.tokenSequence.Store(response.GetTokenSequenceNo())
+	t.fresh.take(response)
 	return orders, nil
 }
 

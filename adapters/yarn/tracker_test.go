@@ -103,7 +103,7 @@ func TestTrackerTranslatesAnswersAndKeepsTheKeyringCurrent(t *testing.T) {
 		ResponseID: 5, Action: domain.ActionShutdown, Message: "decommissioned", Interval: 250 * time.Millisecond, Capacity: &capacity,
 		Kill: []domain.ContainerID{testContainer(1)}, Forget: []domain.ContainerID{testContainer(2)}, Finish: []domain.AppID{testAttempt.App},
 	}
-	for _, wantEchoes := range [][3]int64{{1, 11, 0}, {2, 11, 42}} {
+	for _, wantEchoes := range [][3]int64{{1, 11, 0}, {2, 11, 0}, {2, 11, 42}} {
 		orders, err := tracker.Heartbeat(t.Context(), domain.Report{})
 		must(t, err)
 		if diff := cmp.Diff(want, orders); diff != "" {

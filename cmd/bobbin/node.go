@@ -10,6 +10,7 @@ import (
 	"go.uber.org/dig"
 	"go.uber.org/fx"
 
+	"bobbin/adapters/kerberos"
 	"bobbin/adapters/linux"
 	"bobbin/adapters/loop"
 	"bobbin/adapters/yarn"
@@ -35,7 +36,7 @@ var nodeWiring = fx.Options(
 	fx.NopLogger,
 	fx.Provide(
 		func(s nodeSettings) *slog.Logger { return newLog(s.LogLevel) },
-		openKeyring,
+		openKeyring, logIn,
 		openNodeFiles, newTracker, newLoop,
 	),
 	fx.Invoke(listen, serveShuffle, serveWeb),
@@ -80,10 +81,11 @@ func openKeyring(s nodeSettings, log *slog.Logger, warden *linux.Remote) (*yarn.
 	return yarn.OpenKeyring(yarn.KeyringOptions{Algorithm: s.Cluster.Algorithm, Dir: warden.StoreDir, Recover: s.Core.Recover, Log: log})
 }
 
-func newTracker(life fx.Lifecycle, s nodeSettings, keys *yarn.Keyring) ports.ResourceManager {
+func newTracker(life fx.Lifecycle, s nodeSettings, keys *yarn.Keyring, login *kerberos.Login) *yarn.Tracker {
 	meter := linux.NewMeter(afero.NewOsFs())
 	tracker := yarn.NewTracker(yarn.TrackerOptions{
 		Addresses: s.Cluster.Managers, Node: s.Cluster.Identity, Keys: keys, User: s.Account.Name, Physical: meter.Size(),
+		Security: s.Cluster.Security, Login: login,
 		Usage: func() yarn.Usage {
 			physical, virtual := meter.Memory()
 			return yarn.Usage{MemoryMB: physical, VirtualMemoryMB: virtual, Cores: meter.Cores()}
@@ -93,8 +95,11 @@ func newTracker(life fx.Lifecycle, s nodeSettings, keys *yarn.Keyring) ports.Res
 	return tracker
 }
 
-func newLoop(life fx.Lifecycle, s nodeSettings, log *slog.Logger, warden *linux.Remote, files *stateFiles, manager ports.ResourceManager) *loop.Loop {
-	node := loop.New(loop.Options{Config: s.Core, Ports: files.plugIn(warden, s.Services, manager, logbook.New(log)), Workers: s.Workers})
+func newLoop(life fx.Lifecycle, s nodeSettings, log *slog.Logger, warden *linux.Remote, files *stateFiles, manager *yarn.Tracker, login *kerberos.Login) *loop.Loop {
+	s.Services.Uploads, s.Services.Logs = s.Services.Uploads.As(login), s.Services.Logs.As(login)
+	plugs := files.plugIn(warden, s.Services, manager, logbook.New(log))
+	plugs.Tokens = manager
+	node := loop.New(loop.Options{Config: s.Core, Ports: plugs, Workers: s.Workers})
 	files.answerFor(node)
 	life.Append(fx.StartHook(node.Run))
 	return node

@@ -87,7 +87,7 @@ func TestEachBadSettingIsNamedWithItsLine(t *testing.T) {
 		"yarn.nodemanager.recovery.enabled=yes",
 		"yarn.nodemanager.webapp.address=127.0.0.1:http",
 		"yarn.nodemanager.local-dirs=${unset}/local",
-		"hadoop.security.authentication=kerberos",
+		"hadoop.security.authentication=token",
 		"hadoop.rpc.protection=secrecy",
 		"hadoop.security.secret-manager.key-generator.algorithm=HmacMD2",
 		"bobbin.log.level=loud",

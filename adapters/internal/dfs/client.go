@@ -3,6 +3,7 @@ package dfs
 import (
 	"context"
 	"net"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -39,12 +40,24 @@ func (c *client) library() (_ *hdfs.Client, err error) {
 			Addresses: c.nameNode.addresses[:1], User: c.nameNode.user,
 			NamenodeDialFunc: func(context.Context, string, string) (net.Conn, error) { return ipc.NewBridge(c.carry), nil },
 
-			DatanodeDialFunc: c.sockets.dialDataNode, UseDatanodeHostname: c.rules.byName, DatanodeRecovery: true,
+			DatanodeDialFunc: c.dialDataNode, UseDatanodeHostname: c.rules.byName, DatanodeRecovery: true,
 			// A DataNode on a privileged port shakes no hands, and so can protect nothing.
-			DataTransferProtection: c.rules.least, SkipSaslForPrivilegedDatanodePorts: !c.rules.guardsData(),
+			DataTransferProtection: c.rules.least(), SkipSaslForPrivilegedDatanodePorts: !c.rules.guardsData(),
 		})
 	}
 	return c.hdfs, err
+}
+
+func (c *client) dialDataNode(ctx context.Context, network, address string) (net.Conn, error) {
+	conn, err := c.sockets.dialDataNode(ctx, network, address)
+	if err != nil || len(c.rules.levels) == 0 {
+		return conn, err
+	}
+	const firstUnprivileged = 1024
+	if at, ok := conn.RemoteAddr().(*net.TCPAddr); ok && at.Port < firstUnprivileged && !c.rules.guardsData() {
+		return conn, nil
+	}
+	return &choosyConn{Conn: conn, preferred: c.rules.levels}, nil
 }
 
 // forData returns the library, set up to talk to DataNodes. Left to itself, it
@@ -59,9 +72,9 @@ func (c *client) forData() (*hdfs.Client, error) {
 		return nil, err
 	}
 	c.informed = true
-	if defaults.EncryptDataTransfer && c.rules.least != hdfs.DataTransferProtectionPrivacy {
+	if defaults.EncryptDataTransfer && !slices.Equal(c.rules.levels, encrypted) {
 		_ = library.Close()
-		c.hdfs, c.rules.least = nil, hdfs.DataTransferProtectionPrivacy
+		c.hdfs, c.rules.levels = nil, encrypted
 	}
 	return c.library()
 }

@@ -17,6 +17,7 @@ import (
 	"bobbin/adapters/internal/fsconf"
 	"bobbin/adapters/internal/ipc"
 	"bobbin/adapters/internal/viewfs"
+	"bobbin/adapters/kerberos"
 )
 
 const defaultStall = 2 * time.Minute
@@ -35,6 +36,8 @@ type Identity struct {
 	User string
 	// Tokens are token files, the freshest first. Under Kerberos their tokens are tried in turn.
 	Tokens [][]byte
+	// Login, unless nil, takes their place. It is the node's, and only for NameNodes that the site's settings name.
+	Login *kerberos.Login
 }
 
 // Client reaches any HDFS, as anyone. It is safe for concurrent use, and keeps a connection for a few idle seconds.
@@ -64,7 +67,7 @@ func (c *Client) Open(ctx context.Context, authority string, who Identity) (*Ses
 	if who.User == "" {
 		return nil, errors.New("the request names no user for HDFS")
 	}
-	s := &Session{ctx: ctx, pool: c.pool, key: poolKey{authority: authority, user: who.User}}
+	s := &Session{ctx: ctx, pool: c.pool, key: poolKey{authority: authority, user: who.User, login: who.Login}}
 	if len(who.Tokens) > 0 {
 		s.key.tokens = sha256.Sum256(slices.Concat(who.Tokens...))
 	}

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/benbjohnson/clock"
+
+	"bobbin/adapters/kerberos"
 )
 
 // idleLife is short because the library wakes every second for each client, and a NameNode hangs up soon after.
@@ -15,6 +17,7 @@ const idleLife = 10 * time.Second
 type poolKey struct {
 	authority, user string
 	tokens          [sha256.Size]byte
+	login           *kerberos.Login
 }
 
 type idleClient struct {

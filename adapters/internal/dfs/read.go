@@ -46,7 +46,7 @@ func (s *Session) locateBlocks(name string) (*hdfs.FileReader, error) {
 	if err != nil || file.Stat().Size() == 0 {
 		return file, err
 	}
-	if s.client.nameNode.guarded {
+	if s.client.nameNode.guarded || len(s.client.rules.levels) > 0 {
 		// The library would ask a DataNode for its length, by a call with whatever protection is offered.
 		s.client.sockets.bar(errors.New("the file is still being written"))
 		defer s.client.sockets.bar(nil)

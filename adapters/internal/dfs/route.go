@@ -9,10 +9,13 @@ import (
 	"bobbin/adapters/internal/ipc"
 	"bobbin/adapters/internal/sasl"
 	"bobbin/adapters/internal/tokenfile"
+	"bobbin/adapters/kerberos"
 )
 
-// TokenKind is the kind of a NameNode's delegation tokens.
-const TokenKind = "HDFS_DELEGATION_TOKEN"
+// TokenService says which tokens the NameNodes behind an authority take.
+func TokenService(authority string, addresses []string) tokenfile.Service {
+	return tokenfile.Service{Kind: "HDFS_DELEGATION_TOKEN", Logical: "ha-hdfs:" + authority, Addresses: addresses}
+}
 
 var nameNodeProtocol = ipc.Protocol{Name: "org.apache.hadoop.hdfs.protocol.ClientProtocol", Version: 1}
 
@@ -44,7 +47,14 @@ func (c *Client) plan(ctx context.Context, authority string, who Identity, secur
 		return way, nil
 	}
 	way.guarded = !slices.Contains(security.Protection, sasl.Authentication)
-	tokens, err := tokenfile.Service{Kind: TokenKind, Logical: "ha-hdfs:" + authority, Addresses: addresses}.Select(ctx, who.Tokens)
+	if who.Login != nil {
+		server := kerberos.ServerIn(c.options.Settings, "dfs.namenode.kerberos.principal")
+		way.proofs = []proof{func(ctx context.Context, address string) ipc.ClientOptions {
+			return security.Options(who.User, who.Login.Mechanism(ctx, address, server, security.Protection))
+		}}
+		return way, nil
+	}
+	tokens, err := TokenService(authority, addresses).Select(ctx, who.Tokens)
 	if err != nil && security.AllowSimple {
 		way.proofs, err = []proof{claim}, nil
 	}

@@ -35,6 +35,11 @@ func NameNodes(authority string, settings map[string]string) ([]string, error) {
 	return []string{withPort(authority)}, nil
 }
 
+// IsNameService reports whether an authority is one that the settings define.
+func IsNameService(authority string, settings Settings) bool {
+	return len(settings.List("dfs.ha.namenodes."+authority)) > 0 || settings.Get("dfs.namenode.rpc-address."+authority) != ""
+}
+
 func withPort(address string) string {
 	address = strings.TrimPrefix(address, "hdfs://")
 	if _, _, err := net.SplitHostPort(address); err == nil {

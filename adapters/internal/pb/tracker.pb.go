@@ -862,19 +862,20 @@ func (x *NodeHeartbeatRequest) GetTokenSequenceNo() int64 {
 }
 
 type NodeHeartbeatResponse struct {
-	state                       protoimpl.MessageState    `protogen:"open.v1"`
-	ResponseId                  *int32                    `protobuf:"varint,1,opt,name=response_id,json=responseId" json:"response_id,omitempty"`
-	ContainerTokenMasterKey     *MasterKey                `protobuf:"bytes,2,opt,name=container_token_master_key,json=containerTokenMasterKey" json:"container_token_master_key,omitempty"`
-	NmTokenMasterKey            *MasterKey                `protobuf:"bytes,3,opt,name=nm_token_master_key,json=nmTokenMasterKey" json:"nm_token_master_key,omitempty"`
-	NodeAction                  *NodeAction               `protobuf:"varint,4,opt,name=node_action,json=nodeAction,enum=bobbin.hadoop.NodeAction" json:"node_action,omitempty"`
-	ContainersToCleanup         []*ContainerID            `protobuf:"bytes,5,rep,name=containers_to_cleanup,json=containersToCleanup" json:"containers_to_cleanup,omitempty"`
-	ApplicationsToCleanup       []*ApplicationID          `protobuf:"bytes,6,rep,name=applications_to_cleanup,json=applicationsToCleanup" json:"applications_to_cleanup,omitempty"`
-	NextHeartbeatInterval       *int64                    `protobuf:"varint,7,opt,name=next_heartbeat_interval,json=nextHeartbeatInterval" json:"next_heartbeat_interval,omitempty"` // milliseconds
-	DiagnosticsMessage          *string                   `protobuf:"bytes,8,opt,name=diagnostics_message,json=diagnosticsMessage" json:"diagnostics_message,omitempty"`
-	ContainersToBeRemovedFromNm []*ContainerID            `protobuf:"bytes,9,rep,name=containers_to_be_removed_from_nm,json=containersToBeRemovedFromNm" json:"containers_to_be_removed_from_nm,omitempty"`
-	ContainersToSignal          []*SignalContainerRequest `protobuf:"bytes,13,rep,name=containers_to_signal,json=containersToSignal" json:"containers_to_signal,omitempty"`
-	Resource                    *Resource                 `protobuf:"bytes,14,opt,name=resource" json:"resource,omitempty"`
-	TokenSequenceNo             *int64                    `protobuf:"varint,19,opt,name=token_sequence_no,json=tokenSequenceNo" json:"token_sequence_no,omitempty"`
+	state                       protoimpl.MessageState      `protogen:"open.v1"`
+	ResponseId                  *int32                      `protobuf:"varint,1,opt,name=response_id,json=responseId" json:"response_id,omitempty"`
+	ContainerTokenMasterKey     *MasterKey                  `protobuf:"bytes,2,opt,name=container_token_master_key,json=containerTokenMasterKey" json:"container_token_master_key,omitempty"`
+	NmTokenMasterKey            *MasterKey                  `protobuf:"bytes,3,opt,name=nm_token_master_key,json=nmTokenMasterKey" json:"nm_token_master_key,omitempty"`
+	NodeAction                  *NodeAction                 `protobuf:"varint,4,opt,name=node_action,json=nodeAction,enum=bobbin.hadoop.NodeAction" json:"node_action,omitempty"`
+	ContainersToCleanup         []*ContainerID              `protobuf:"bytes,5,rep,name=containers_to_cleanup,json=containersToCleanup" json:"containers_to_cleanup,omitempty"`
+	ApplicationsToCleanup       []*ApplicationID            `protobuf:"bytes,6,rep,name=applications_to_cleanup,json=applicationsToCleanup" json:"applications_to_cleanup,omitempty"`
+	NextHeartbeatInterval       *int64                      `protobuf:"varint,7,opt,name=next_heartbeat_interval,json=nextHeartbeatInterval" json:"next_heartbeat_interval,omitempty"` // milliseconds
+	DiagnosticsMessage          *string                     `protobuf:"bytes,8,opt,name=diagnostics_message,json=diagnosticsMessage" json:"diagnostics_message,omitempty"`
+	ContainersToBeRemovedFromNm []*ContainerID              `protobuf:"bytes,9,rep,name=containers_to_be_removed_from_nm,json=containersToBeRemovedFromNm" json:"containers_to_be_removed_from_nm,omitempty"`
+	SystemCredentialsForApps    []*SystemCredentialsForApps `protobuf:"bytes,10,rep,name=system_credentials_for_apps,json=systemCredentialsForApps" json:"system_credentials_for_apps,omitempty"`
+	ContainersToSignal          []*SignalContainerRequest   `protobuf:"bytes,13,rep,name=containers_to_signal,json=containersToSignal" json:"containers_to_signal,omitempty"`
+	Resource                    *Resource                   `protobuf:"bytes,14,opt,name=resource" json:"resource,omitempty"`
+	TokenSequenceNo             *int64                      `protobuf:"varint,19,opt,name=token_sequence_no,json=tokenSequenceNo" json:"token_sequence_no,omitempty"`
 	unknownFields               protoimpl.UnknownFields
 	sizeCache                   protoimpl.SizeCache
 }
@@ -972,6 +973,13 @@ func (x *NodeHeartbeatResponse) GetContainersToBeRemovedFromNm() []*ContainerID 
 	return nil
 }
 
+func (x *NodeHeartbeatResponse) GetSystemCredentialsForApps() []*SystemCredentialsForApps {
+	if x != nil {
+		return x.SystemCredentialsForApps
+	}
+	return nil
+}
+
 func (x *NodeHeartbeatResponse) GetContainersToSignal() []*SignalContainerRequest {
 	if x != nil {
 		return x.ContainersToSignal
@@ -993,6 +1001,58 @@ func (x *NodeHeartbeatResponse) GetTokenSequenceNo() int64 {
 	return 0
 }
 
+type SystemCredentialsForApps struct {
+	state             protoimpl.MessageState `protogen:"open.v1"`
+	AppId             *ApplicationID         `protobuf:"bytes,1,opt,name=app_id,json=appId" json:"app_id,omitempty"`
+	CredentialsForApp []byte                 `protobuf:"bytes,2,opt,name=credentials_for_app,json=credentialsForApp" json:"credentials_for_app,omitempty"` // a token file
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
+}
+
+func (x *SystemCredentialsForApps) Reset() {
+	*x = SystemCredentialsForApps{}
+	mi := &file_internal_pb_tracker_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SystemCredentialsForApps) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SystemCredentialsForApps) ProtoMessage() {}
+
+func (x *SystemCredentialsForApps) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_pb_tracker_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SystemCredentialsForApps.ProtoReflect.Descriptor instead.
+func (*SystemCredentialsForApps) Descriptor() ([]byte, []int) {
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *SystemCredentialsForApps) GetAppId() *ApplicationID {
+	if x != nil {
+		return x.AppId
+	}
+	return nil
+}
+
+func (x *SystemCredentialsForApps) GetCredentialsForApp() []byte {
+	if x != nil {
+		return x.CredentialsForApp
+	}
+	return nil
+}
+
 type UnregisterNodeManagerRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	NodeId        *NodeID                `protobuf:"bytes,1,opt,name=node_id,json=nodeId" json:"node_id,omitempty"`
@@ -1002,7 +1062,7 @@ type UnregisterNodeManagerRequest struct {
 
 func (x *UnregisterNodeManagerRequest) Reset() {
 	*x = UnregisterNodeManagerRequest{}
-	mi := &file_internal_pb_tracker_proto_msgTypes[10]
+	mi := &file_internal_pb_tracker_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1014,7 +1074,7 @@ func (x *UnregisterNodeManagerRequest) String() string {
 func (*UnregisterNodeManagerRequest) ProtoMessage() {}
 
 func (x *UnregisterNodeManagerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_tracker_proto_msgTypes[10]
+	mi := &file_internal_pb_tracker_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1027,7 +1087,7 @@ func (x *UnregisterNodeManagerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UnregisterNodeManagerRequest.ProtoReflect.Descriptor instead.
 func (*UnregisterNodeManagerRequest) Descriptor() ([]byte, []int) {
-	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{10}
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *UnregisterNodeManagerRequest) GetNodeId() *NodeID {
@@ -1045,7 +1105,7 @@ type UnregisterNodeManagerResponse struct {
 
 func (x *UnregisterNodeManagerResponse) Reset() {
 	*x = UnregisterNodeManagerResponse{}
-	mi := &file_internal_pb_tracker_proto_msgTypes[11]
+	mi := &file_internal_pb_tracker_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1057,7 +1117,7 @@ func (x *UnregisterNodeManagerResponse) String() string {
 func (*UnregisterNodeManagerResponse) ProtoMessage() {}
 
 func (x *UnregisterNodeManagerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_tracker_proto_msgTypes[11]
+	mi := &file_internal_pb_tracker_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1070,7 +1130,7 @@ func (x *UnregisterNodeManagerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UnregisterNodeManagerResponse.ProtoReflect.Descriptor instead.
 func (*UnregisterNodeManagerResponse) Descriptor() ([]byte, []int) {
-	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{11}
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{12}
 }
 
 var File_internal_pb_tracker_proto protoreflect.FileDescriptor
@@ -1148,7 +1208,7 @@ const file_internal_pb_tracker_proto_rawDesc = "" +
 	"%last_known_container_token_master_key\x18\x02 \x01(\v2\x18.bobbin.hadoop.MasterKeyR lastKnownContainerTokenMasterKey\x12[\n" +
 	"\x1elast_known_nm_token_master_key\x18\x03 \x01(\v2\x18.bobbin.hadoop.MasterKeyR\x19lastKnownNmTokenMasterKey\x12k\n" +
 	" log_aggregation_reports_for_apps\x18\x05 \x03(\v2#.bobbin.hadoop.LogAggregationReportR\x1clogAggregationReportsForApps\x12*\n" +
-	"\x11token_sequence_no\x18\b \x01(\x03R\x0ftokenSequenceNo\"\xc0\x06\n" +
+	"\x11token_sequence_no\x18\b \x01(\x03R\x0ftokenSequenceNo\"\xa8\a\n" +
 	"\x15NodeHeartbeatResponse\x12\x1f\n" +
 	"\vresponse_id\x18\x01 \x01(\x05R\n" +
 	"responseId\x12U\n" +
@@ -1160,10 +1220,15 @@ const file_internal_pb_tracker_proto_rawDesc = "" +
 	"\x17applications_to_cleanup\x18\x06 \x03(\v2\x1c.bobbin.hadoop.ApplicationIDR\x15applicationsToCleanup\x126\n" +
 	"\x17next_heartbeat_interval\x18\a \x01(\x03R\x15nextHeartbeatInterval\x12/\n" +
 	"\x13diagnostics_message\x18\b \x01(\tR\x12diagnosticsMessage\x12a\n" +
-	" containers_to_be_removed_from_nm\x18\t \x03(\v2\x1a.bobbin.hadoop.ContainerIDR\x1bcontainersToBeRemovedFromNm\x12W\n" +
+	" containers_to_be_removed_from_nm\x18\t \x03(\v2\x1a.bobbin.hadoop.ContainerIDR\x1bcontainersToBeRemovedFromNm\x12f\n" +
+	"\x1bsystem_credentials_for_apps\x18\n" +
+	" \x03(\v2'.bobbin.hadoop.SystemCredentialsForAppsR\x18systemCredentialsForApps\x12W\n" +
 	"\x14containers_to_signal\x18\r \x03(\v2%.bobbin.hadoop.SignalContainerRequestR\x12containersToSignal\x123\n" +
 	"\bresource\x18\x0e \x01(\v2\x17.bobbin.hadoop.ResourceR\bresource\x12*\n" +
-	"\x11token_sequence_no\x18\x13 \x01(\x03R\x0ftokenSequenceNo\"N\n" +
+	"\x11token_sequence_no\x18\x13 \x01(\x03R\x0ftokenSequenceNo\"\x7f\n" +
+	"\x18SystemCredentialsForApps\x123\n" +
+	"\x06app_id\x18\x01 \x01(\v2\x1c.bobbin.hadoop.ApplicationIDR\x05appId\x12.\n" +
+	"\x13credentials_for_app\x18\x02 \x01(\fR\x11credentialsForApp\"N\n" +
 	"\x1cUnregisterNodeManagerRequest\x12.\n" +
 	"\anode_id\x18\x01 \x01(\v2\x15.bobbin.hadoop.NodeIDR\x06nodeId\"\x1f\n" +
 	"\x1dUnregisterNodeManagerResponse*2\n" +
@@ -1188,7 +1253,7 @@ func file_internal_pb_tracker_proto_rawDescGZIP() []byte {
 }
 
 var file_internal_pb_tracker_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_internal_pb_tracker_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_internal_pb_tracker_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_internal_pb_tracker_proto_goTypes = []any{
 	(NodeAction)(0), // 0: bobbin.hadoop.NodeAction
 	(LogAggregationReport_LogAggregationStatus)(0), // 1: bobbin.hadoop.LogAggregationReport.LogAggregationStatus
@@ -1202,41 +1267,42 @@ var file_internal_pb_tracker_proto_goTypes = []any{
 	(*LogAggregationReport)(nil),          // 9: bobbin.hadoop.LogAggregationReport
 	(*NodeHeartbeatRequest)(nil),          // 10: bobbin.hadoop.NodeHeartbeatRequest
 	(*NodeHeartbeatResponse)(nil),         // 11: bobbin.hadoop.NodeHeartbeatResponse
-	(*UnregisterNodeManagerRequest)(nil),  // 12: bobbin.hadoop.UnregisterNodeManagerRequest
-	(*UnregisterNodeManagerResponse)(nil), // 13: bobbin.hadoop.UnregisterNodeManagerResponse
-	(*NodeID)(nil),                        // 14: bobbin.hadoop.NodeID
-	(*ContainerStatus)(nil),               // 15: bobbin.hadoop.ContainerStatus
-	(*ApplicationID)(nil),                 // 16: bobbin.hadoop.ApplicationID
-	(*ContainerID)(nil),                   // 17: bobbin.hadoop.ContainerID
-	(ContainerState)(0),                   // 18: bobbin.hadoop.ContainerState
-	(*Resource)(nil),                      // 19: bobbin.hadoop.Resource
-	(*Priority)(nil),                      // 20: bobbin.hadoop.Priority
-	(ExecutionType)(0),                    // 21: bobbin.hadoop.ExecutionType
-	(*SignalContainerRequest)(nil),        // 22: bobbin.hadoop.SignalContainerRequest
+	(*SystemCredentialsForApps)(nil),      // 12: bobbin.hadoop.SystemCredentialsForApps
+	(*UnregisterNodeManagerRequest)(nil),  // 13: bobbin.hadoop.UnregisterNodeManagerRequest
+	(*UnregisterNodeManagerResponse)(nil), // 14: bobbin.hadoop.UnregisterNodeManagerResponse
+	(*NodeID)(nil),                        // 15: bobbin.hadoop.NodeID
+	(*ContainerStatus)(nil),               // 16: bobbin.hadoop.ContainerStatus
+	(*ApplicationID)(nil),                 // 17: bobbin.hadoop.ApplicationID
+	(*ContainerID)(nil),                   // 18: bobbin.hadoop.ContainerID
+	(ContainerState)(0),                   // 19: bobbin.hadoop.ContainerState
+	(*Resource)(nil),                      // 20: bobbin.hadoop.Resource
+	(*Priority)(nil),                      // 21: bobbin.hadoop.Priority
+	(ExecutionType)(0),                    // 22: bobbin.hadoop.ExecutionType
+	(*SignalContainerRequest)(nil),        // 23: bobbin.hadoop.SignalContainerRequest
 }
 var file_internal_pb_tracker_proto_depIdxs = []int32{
-	14, // 0: bobbin.hadoop.NodeStatus.node_id:type_name -> bobbin.hadoop.NodeID
-	15, // 1: bobbin.hadoop.NodeStatus.containers_statuses:type_name -> bobbin.hadoop.ContainerStatus
+	15, // 0: bobbin.hadoop.NodeStatus.node_id:type_name -> bobbin.hadoop.NodeID
+	16, // 1: bobbin.hadoop.NodeStatus.containers_statuses:type_name -> bobbin.hadoop.ContainerStatus
 	3,  // 2: bobbin.hadoop.NodeStatus.node_health_status:type_name -> bobbin.hadoop.NodeHealthStatus
-	16, // 3: bobbin.hadoop.NodeStatus.keep_alive_applications:type_name -> bobbin.hadoop.ApplicationID
+	17, // 3: bobbin.hadoop.NodeStatus.keep_alive_applications:type_name -> bobbin.hadoop.ApplicationID
 	4,  // 4: bobbin.hadoop.NodeStatus.containers_utilization:type_name -> bobbin.hadoop.ResourceUtilization
 	4,  // 5: bobbin.hadoop.NodeStatus.node_utilization:type_name -> bobbin.hadoop.ResourceUtilization
-	17, // 6: bobbin.hadoop.NMContainerStatus.container_id:type_name -> bobbin.hadoop.ContainerID
-	18, // 7: bobbin.hadoop.NMContainerStatus.container_state:type_name -> bobbin.hadoop.ContainerState
-	19, // 8: bobbin.hadoop.NMContainerStatus.resource:type_name -> bobbin.hadoop.Resource
-	20, // 9: bobbin.hadoop.NMContainerStatus.priority:type_name -> bobbin.hadoop.Priority
-	21, // 10: bobbin.hadoop.NMContainerStatus.execution_type:type_name -> bobbin.hadoop.ExecutionType
-	14, // 11: bobbin.hadoop.RegisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
-	19, // 12: bobbin.hadoop.RegisterNodeManagerRequest.resource:type_name -> bobbin.hadoop.Resource
+	18, // 6: bobbin.hadoop.NMContainerStatus.container_id:type_name -> bobbin.hadoop.ContainerID
+	19, // 7: bobbin.hadoop.NMContainerStatus.container_state:type_name -> bobbin.hadoop.ContainerState
+	20, // 8: bobbin.hadoop.NMContainerStatus.resource:type_name -> bobbin.hadoop.Resource
+	21, // 9: bobbin.hadoop.NMContainerStatus.priority:type_name -> bobbin.hadoop.Priority
+	22, // 10: bobbin.hadoop.NMContainerStatus.execution_type:type_name -> bobbin.hadoop.ExecutionType
+	15, // 11: bobbin.hadoop.RegisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
+	20, // 12: bobbin.hadoop.RegisterNodeManagerRequest.resource:type_name -> bobbin.hadoop.Resource
 	6,  // 13: bobbin.hadoop.RegisterNodeManagerRequest.container_statuses:type_name -> bobbin.hadoop.NMContainerStatus
-	16, // 14: bobbin.hadoop.RegisterNodeManagerRequest.running_applications:type_name -> bobbin.hadoop.ApplicationID
-	19, // 15: bobbin.hadoop.RegisterNodeManagerRequest.physical_resource:type_name -> bobbin.hadoop.Resource
+	17, // 14: bobbin.hadoop.RegisterNodeManagerRequest.running_applications:type_name -> bobbin.hadoop.ApplicationID
+	20, // 15: bobbin.hadoop.RegisterNodeManagerRequest.physical_resource:type_name -> bobbin.hadoop.Resource
 	5,  // 16: bobbin.hadoop.RegisterNodeManagerRequest.node_status:type_name -> bobbin.hadoop.NodeStatus
 	2,  // 17: bobbin.hadoop.RegisterNodeManagerResponse.container_token_master_key:type_name -> bobbin.hadoop.MasterKey
 	2,  // 18: bobbin.hadoop.RegisterNodeManagerResponse.nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
 	0,  // 19: bobbin.hadoop.RegisterNodeManagerResponse.node_action:type_name -> bobbin.hadoop.NodeAction
-	19, // 20: bobbin.hadoop.RegisterNodeManagerResponse.resource:type_name -> bobbin.hadoop.Resource
-	16, // 21: bobbin.hadoop.LogAggregationReport.application_id:type_name -> bobbin.hadoop.ApplicationID
+	20, // 20: bobbin.hadoop.RegisterNodeManagerResponse.resource:type_name -> bobbin.hadoop.Resource
+	17, // 21: bobbin.hadoop.LogAggregationReport.application_id:type_name -> bobbin.hadoop.ApplicationID
 	1,  // 22: bobbin.hadoop.LogAggregationReport.log_aggregation_status:type_name -> bobbin.hadoop.LogAggregationReport.LogAggregationStatus
 	5,  // 23: bobbin.hadoop.NodeHeartbeatRequest.node_status:type_name -> bobbin.hadoop.NodeStatus
 	2,  // 24: bobbin.hadoop.NodeHeartbeatRequest.last_known_container_token_master_key:type_name -> bobbin.hadoop.MasterKey
@@ -1245,17 +1311,19 @@ var file_internal_pb_tracker_proto_depIdxs = []int32{
 	2,  // 27: bobbin.hadoop.NodeHeartbeatResponse.container_token_master_key:type_name -> bobbin.hadoop.MasterKey
 	2,  // 28: bobbin.hadoop.NodeHeartbeatResponse.nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
 	0,  // 29: bobbin.hadoop.NodeHeartbeatResponse.node_action:type_name -> bobbin.hadoop.NodeAction
-	17, // 30: bobbin.hadoop.NodeHeartbeatResponse.containers_to_cleanup:type_name -> bobbin.hadoop.ContainerID
-	16, // 31: bobbin.hadoop.NodeHeartbeatResponse.applications_to_cleanup:type_name -> bobbin.hadoop.ApplicationID
-	17, // 32: bobbin.hadoop.NodeHeartbeatResponse.containers_to_be_removed_from_nm:type_name -> bobbin.hadoop.ContainerID
-	22, // 33: bobbin.hadoop.NodeHeartbeatResponse.containers_to_signal:type_name -> bobbin.hadoop.SignalContainerRequest
-	19, // 34: bobbin.hadoop.NodeHeartbeatResponse.resource:type_name -> bobbin.hadoop.Resource
-	14, // 35: bobbin.hadoop.UnregisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
-	36, // [36:36] is the sub-list for method output_type
-	36, // [36:36] is the sub-list for method input_type
-	36, // [36:36] is the sub-list for extension type_name
-	36, // [36:36] is the sub-list for extension extendee
-	0,  // [0:36] is the sub-list for field type_name
+	18, // 30: bobbin.hadoop.NodeHeartbeatResponse.containers_to_cleanup:type_name -> bobbin.hadoop.ContainerID
+	17, // 31: bobbin.hadoop.NodeHeartbeatResponse.applications_to_cleanup:type_name -> bobbin.hadoop.ApplicationID
+	18, // 32: bobbin.hadoop.NodeHeartbeatResponse.containers_to_be_removed_from_nm:type_name -> bobbin.hadoop.ContainerID
+	12, // 33: bobbin.hadoop.NodeHeartbeatResponse.system_credentials_for_apps:type_name -> bobbin.hadoop.SystemCredentialsForApps
+	23, // 34: bobbin.hadoop.NodeHeartbeatResponse.containers_to_signal:type_name -> bobbin.hadoop.SignalContainerRequest
+	20, // 35: bobbin.hadoop.NodeHeartbeatResponse.resource:type_name -> bobbin.hadoop.Resource
+	17, // 36: bobbin.hadoop.SystemCredentialsForApps.app_id:type_name -> bobbin.hadoop.ApplicationID
+	15, // 37: bobbin.hadoop.UnregisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
+	38, // [38:38] is the sub-list for method output_type
+	38, // [38:38] is the sub-list for method input_type
+	38, // [38:38] is the sub-list for extension type_name
+	38, // [38:38] is the sub-list for extension extendee
+	0,  // [0:38] is the sub-list for field type_name
 }
 
 func init() { file_internal_pb_tracker_proto_init() }
@@ -1271,7 +1339,7 @@ func file_internal_pb_tracker_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_pb_tracker_proto_rawDesc), len(file_internal_pb_tracker_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   12,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -36,7 +36,7 @@ const (
 )
 
 const (
-	startPatience = 4 * time.Minute // several labs may be starting on two cores
+	startPatience = 8 * time.Minute // several labs may be starting on two cores
 	logTailLines  = 40
 )
 

@@ -28,7 +28,11 @@ func (s *Scheme) Open(ctx context.Context, request source.Request) (source.Node,
 		return nil, err
 	}
 	t := &tree{session: session, decode: func(name string) (source.Node, error) {
-		return s.decoder(ctx, source.Request{Authority: request.Authority, Path: name, Identity: request.Identity})
+		guarded, err := session.GuardsData()
+		if err != nil {
+			return nil, err
+		}
+		return s.decoder(ctx, source.Request{Authority: request.Authority, Path: name, Identity: request.Identity}, guarded)
 	}}
 	n, err := t.open(name)
 	if err == nil && request.Public {

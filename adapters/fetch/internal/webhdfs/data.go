@@ -34,7 +34,7 @@ func (n *node) openAt(offset int64) (io.ReadCloser, error) {
 			return nil, err
 		}
 		n.current = location.Hostname()
-		if response, err = n.session.get(location); err == nil {
+		if response, err = n.session.get(location, &credentials{}); err == nil {
 			if response.StatusCode == http.StatusOK {
 				return response.Body, nil
 			}

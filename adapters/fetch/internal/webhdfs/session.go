@@ -26,9 +26,9 @@ const (
 
 // session is one fetch's use of a file system.
 type session struct {
-	ctx       context.Context
-	scheme    *Scheme
-	user      string
+	ctx    context.Context
+	scheme *Scheme
+	credentials
 	addresses []string
 	active    int // the address that answered last
 }
@@ -59,13 +59,9 @@ func (s *session) ask(name string, query url.Values, answer any) error {
 // call sends a request to the active NameNode. A name service, or a NameNode
 // that is only slow or not ready, is tried until the context ends.
 func (s *session) call(name string, query url.Values) (*http.Response, error) {
-	query.Set("user.name", s.user)
 	var failure error
 	for attempts := 1; ; attempts++ {
-		response, err := s.get(&url.URL{
-			Scheme: s.scheme.protocol, Host: s.addresses[s.active],
-			Path: pathPrefix + name, RawPath: pathPrefix + escape(name), RawQuery: query.Encode(),
-		})
+		response, err := s.askActive(name, query)
 		unavailable, retry := errors.AsType[unavailableError](err)
 		if !retry {
 			return response, err
@@ -76,6 +72,19 @@ func (s *session) call(name string, query url.Values) (*http.Response, error) {
 		s.active = (s.active + 1) % len(s.addresses)
 		if !s.awaitRetry(attempts, unavailable.alive) {
 			return nil, fmt.Errorf("no NameNode answers at %s: %w", strings.Join(s.addresses, " or "), failure)
+		}
+	}
+}
+
+func (s *session) askActive(name string, query url.Values) (*http.Response, error) {
+	for {
+		s.addTo(query)
+		response, err := s.get(&url.URL{
+			Scheme: s.scheme.protocol, Host: s.addresses[s.active],
+			Path: pathPrefix + name, RawPath: pathPrefix + escape(name), RawQuery: query.Encode(),
+		}, &s.credentials)
+		if !errors.As(err, new(tokenRefusedError)) || !s.turnToNextToken() {
+			return response, err
 		}
 	}
 }
@@ -94,14 +103,22 @@ func (s *session) awaitRetry(attempts int, alive bool) bool {
 }
 
 // get returns a success or a redirection, and turns anything else into an error.
-func (s *session) get(location *url.URL) (*http.Response, error) {
+func (s *session) get(location *url.URL, shown *credentials) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(s.ctx, http.MethodGet, location.String(), http.NoBody)
 	if err != nil {
 		return nil, webclient.Cause(err)
 	}
+	verify, err := shown.prove(request)
+	if err != nil {
+		return nil, err
+	}
 	response, err := s.scheme.transport.RoundTrip(request)
 	if err != nil {
 		return nil, unavailableError{webclient.Cause(err), errors.Is(err, os.ErrDeadlineExceeded)}
+	}
+	if err := verify(response); err != nil {
+		_ = response.Body.Close()
+		return nil, err
 	}
 	if response.StatusCode == http.StatusOK || response.StatusCode == http.StatusTemporaryRedirect {
 		return response, nil
@@ -117,19 +134,21 @@ func (s *session) refusal(response *http.Response) error {
 	}
 	_ = json.NewDecoder(io.LimitReader(response.Body, maxAnswer)).Decode(&answer) // then the status is all there is
 	exception := answer.RemoteException.Exception
-	reason, _, _ := strings.Cut(answer.RemoteException.Message, "\n")
+	reason := withoutSecrets(answer.RemoteException.Message)
 	thrown := fmt.Errorf("the server refused: %.300q (%.100q)", reason, exception)
 	switch {
 	case exception == "FileNotFoundException":
 		return fs.ErrNotExist
 	case exception == "AccessControlException":
 		return dfs.Denied(s.user)
-	case exception == "StandbyException", exception == "RetriableException", exception == "SafeModeException":
+	case exception == "InvalidToken", exception == "SecurityException" && !strings.Contains(reason, "StandbyException"):
+		return tokenRefusedError{thrown}
+	case exception == "SecurityException", exception == "StandbyException", exception == "RetriableException", exception == "SafeModeException":
 		return unavailableError{thrown, true}
 	case exception != "":
 		return thrown
 	case response.StatusCode == http.StatusUnauthorized:
-		return errors.New("the server demands authentication, and only the simple kind is supported")
+		return errUnauthorized
 	}
 	err := fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 	if response.StatusCode >= http.StatusInternalServerError {

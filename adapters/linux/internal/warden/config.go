@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 
+	"bobbin/adapters/kerberos"
 	"bobbin/adapters/linux/internal/limit"
 	"bobbin/adapters/linux/internal/safefs"
 	"bobbin/adapters/linux/internal/shape"
@@ -49,6 +50,9 @@ type Config struct {
 	Environment Environment
 	// FileSystems are Hadoop's settings for reaching file systems.
 	FileSystems map[string]string
+	// Kerberos, unless nil, is the node's login, and KerberosUser its short name. Its keytab is among SecretFiles.
+	Kerberos     *kerberos.Options
+	KerberosUser string
 	// SecretFiles are the absolute paths of the keytabs and key stores that the node may have read.
 	SecretFiles []string
 	// PublicUploads lets the node have PUBLIC resources opened for the shared cache, and TenantUploads all others.
@@ -61,15 +65,15 @@ type Config struct {
 	Console func(domain.ContainerID) (stdout, stderr io.Writer)
 }
 
+// HadoopUser returns who the node is to HDFS and to the SharedCacheManager.
+func (c *Config) HadoopUser() string { return cmp.Or(c.KerberosUser, c.Node.Name, "yarn") }
+
 // Account is a Unix identity.
 type Account struct {
 	UID, GID uint32
 	// Name is empty if the host has no account with this uid. Containers are then shown one.
 	Name string
 }
-
-// HadoopUser returns who a node with this account is to HDFS and to the SharedCacheManager.
-func (a Account) HadoopUser() string { return cmp.Or(a.Name, "yarn") }
 
 func (a Account) owner() safefs.Owner { return safefs.Owner{UID: a.UID, GID: a.GID} }
 

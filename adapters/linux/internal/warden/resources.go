@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"bobbin/adapters/fetch"
 	"bobbin/adapters/linux/internal/safefs"
 	"bobbin/adapters/linux/internal/wire"
 	"bobbin/adapters/linux/internal/worker"
@@ -12,8 +13,8 @@ import (
 	"bobbin/domain/tags"
 )
 
-// Fetch implements [ports.Resources]. Under simple authentication the user's name is all that HDFS asks for.
-func (w *Warden) Fetch(ctx context.Context, request domain.Fetch, _ []byte) (domain.Download, error) {
+// Fetch implements [ports.Resources].
+func (w *Warden) Fetch(ctx context.Context, request domain.Fetch, tokens []byte) (domain.Download, error) {
 	entry := request.Entry
 	if err := cmp.Or(ctx.Err(), w.grant.Fetch(entry)); err != nil {
 		return domain.Download{}, err
@@ -22,8 +23,10 @@ func (w *Warden) Fetch(ctx context.Context, request domain.Fetch, _ []byte) (dom
 		Source: request.Source, Visibility: entry.Visibility, User: entry.Tenant.User, Upload: request.Upload,
 		Settings: w.config.FileSystems, Delegated: w.config.CallerFiles && entry.Visibility != domain.Public,
 	}
-	if entry.Visibility == domain.Public {
-		download.User = w.config.Node.HadoopUser()
+	if entry.Visibility != domain.Public {
+		download.Tokens = tokens
+	} else if err := w.lendLogin(ctx, &download); err != nil {
+		return domain.Download{}, err
 	}
 	endTurn, err := w.turns.take(ctx, entry.ID.Subject())
 	if err != nil {
@@ -40,6 +43,17 @@ func (w *Warden) Fetch(ctx context.Context, request domain.Fetch, _ []byte) (dom
 		done, err = w.fill(ctx, entry, a, request.Tag, download)
 	}
 	return done, err
+}
+
+// lendLogin makes a PUBLIC download the node's. Its worker has the node's uid, and no process of that uid can look into it.
+func (w *Warden) lendLogin(ctx context.Context, download *worker.Request) (err error) {
+	download.User = w.config.HadoopUser()
+	if w.config.Kerberos == nil || !fetch.MayReachHDFS(download.Source.Scheme) {
+		return nil
+	}
+	download.Kerberos = w.config.Kerberos
+	download.Keytab, err = w.ReadSecret(ctx, w.config.Kerberos.Keytab)
+	return err
 }
 
 // fill downloads under a temporary name, so that an entry with its real name is always whole.

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"bobbin/adapters/fetch"
+	"bobbin/adapters/kerberos"
 	"bobbin/adapters/linux/internal/safefs"
 	"bobbin/adapters/linux/internal/sandbox"
 	"bobbin/adapters/linux/internal/wire"
@@ -32,6 +33,10 @@ type Request struct {
 	Source     domain.Source
 	Visibility domain.Visibility
 	User       string
+	// Tokens is the application's token file. A PUBLIC download has the node's Kerberos and Keytab instead.
+	Tokens   []byte
+	Kerberos *kerberos.Options
+	Keytab   []byte
 	// Settings are the same in all requests.
 	Settings map[string]string
 	// Delegated means that local files are opened by the warden, over the second socket.
@@ -80,6 +85,7 @@ type server struct {
 	opener  *wire.Client[string, bool]
 	once    sync.Once
 	fetcher *fetch.Fetcher
+	login   lentLogin
 }
 
 func (s *server) fetch(ctx context.Context, request Request, dir *os.File) (done domain.Download, _ *os.File, _ error) {
@@ -93,7 +99,7 @@ func (s *server) fetch(ctx context.Context, request Request, dir *os.File) (done
 		return done, nil, err
 	}
 	defer root.Close()
-	download := fetch.Request{Source: request.Source, Visibility: request.Visibility, User: request.User}
+	download := fetch.Request{Source: request.Source, Visibility: request.Visibility, User: request.User, Tokens: request.Tokens, Login: s.login.update(request)}
 	if request.Delegated {
 		download.Open = func(path string) (*os.File, error) {
 			_, file, err := s.opener.Call(ctx, path, nil)

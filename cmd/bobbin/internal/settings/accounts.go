@@ -42,7 +42,7 @@ func (r *reader) chooseAccounts() {
 		r.notice(withoutRoot)
 	case pooled:
 		host.Pool, core.Accounts = r.pool(core.Capacity.VCores), "pool"
-	case switching && r.Bool(limitUsers):
+	case switching && r.Bool(limitUsers) && !r.kerberized():
 		account := r.localAccount()
 		host.LocalUser, core.Accounts = &account, fmt.Sprint("local-user:", account.UID)
 		r.notice("all containers run as " + account.Name + ", since " + usePool + " is not true")

@@ -37,7 +37,7 @@ func (r *reader) readAggregation() {
 		rootKey = nm + "remote-app-log-dir"
 	}
 	options := aggregator.Options{
-		FileSystems: r.fileSystems(), Root: r.String(rootKey), User: r.node.Host.Node.HadoopUser(), Group: r.logGroup(),
+		FileSystems: r.fileSystems(), Root: r.String(rootKey), User: r.node.Host.HadoopUser(), Group: r.logGroup(),
 		Suffix:   cmp.Or(r.String(aggregation+format+".remote-app-log-dir-suffix"), r.String(nm+"remote-app-log-dir-suffix")+"-"+strings.ToLower(format)),
 		Compress: r.logCompression(), Rolling: rules.RollEvery > 0,
 		MaxFiles: r.positiveOr(nodeAggregation+"num-log-files-per-app", 30),

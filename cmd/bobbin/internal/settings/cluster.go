@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"bobbin/adapters/kerberos"
 	"bobbin/adapters/siteconf"
 	"bobbin/adapters/yarn"
 	"bobbin/domain"
@@ -30,6 +31,9 @@ type Cluster struct {
 	Web        Web
 	// Shuffle is nil unless it is on.
 	Shuffle *Shuffle
+	// Kerberos is nil under simple authentication. Security is what the node demands of its ResourceManager.
+	Kerberos *kerberos.Options
+	Security map[string]string
 }
 
 // clusterStop is below the 30 seconds after which Kubernetes, the least patient supervisor, kills.
@@ -49,6 +53,7 @@ func (r *reader) clustered() (Node, Cluster, error) {
 	host.StateDir, host.Recovers = r.stateDir(), core.Recover
 	host.LocalDirs, host.LogDirs = r.dirs(nm+"local-dirs"), r.dirs(nm+"log-dirs")
 	r.chooseAccounts()
+	r.readLogin()
 	r.checkFeatures()
 	r.readSharedCache()
 	r.readAggregation()
@@ -84,9 +89,6 @@ func (r *reader) capacity() domain.Capacity {
 
 // checkFeatures refuses what security or every job depends on, and warns of the rest.
 func (r *reader) checkFeatures() {
-	if key := "hadoop.security.authentication"; !strings.EqualFold(r.String(key), "simple") {
-		r.Reject(key, "is not supported: Bobbin can join only a cluster with simple authentication")
-	}
 	for _, key := range []string{nm + "amrmproxy.enabled", nm + "distributed-scheduling.enabled"} {
 		if r.Bool(key) {
 			r.Reject(key, "is not supported: ApplicationMasters would look for a proxy on this node, and Bobbin has none")
@@ -105,7 +107,9 @@ func (r *reader) cluster() Cluster {
 		Listen:     net.JoinHostPort(bindHost, strconv.Itoa(port)),
 		Identity:   yarn.Identity{Host: host, Port: port, HTTPPort: httpPort},
 		Managers:   r.managers(),
-		Protection: r.protection(),
+		Protection: r.levels("hadoop.rpc.protection"),
+		Kerberos:   r.node.Host.Kerberos,
+		Security:   r.security(yarn.ManagerPrincipalKey),
 		Algorithm:  r.algorithm(),
 		Web:        web,
 	}
@@ -116,8 +120,7 @@ func (r *reader) cluster() Cluster {
 	return cluster
 }
 
-func (r *reader) protection() []string {
-	const key = "hadoop.rpc.protection"
+func (r *reader) levels(key string) []string {
 	levels := r.List(key)
 	for _, level := range levels {
 		if !slices.Contains([]string{"authentication", "integrity", "privacy"}, strings.ToLower(level)) {

@@ -116,7 +116,7 @@ func TestEachUnusableValueIsRejectedByName(t *testing.T) {
 		{setting: nm + "address=worker1:0", with: nm + "recovery.enabled=true", cause: "needs a fixed port"},
 		{setting: rm + "resource-tracker.address=http://rm:8031", cause: "HOST:PORT"},
 		{setting: rm + "ha.rm-ids=", with: rm + "ha.enabled=true", cause: "must name the ResourceManagers"},
-		{setting: "hadoop.security.authentication=kerberos", cause: "not supported"},
+		{setting: "hadoop.security.authentication=token", cause: "must be simple or kerberos"},
 		{setting: "hadoop.rpc.protection=privacy,auth", cause: "can list only"},
 		{setting: nm + "amrmproxy.enabled=true", cause: "not supported"},
 		{setting: nm + "distributed-scheduling.enabled=true", cause: "not supported"},

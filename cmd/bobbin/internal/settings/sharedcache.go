@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"maps"
 	"math"
 	"net"
 	"strconv"
@@ -23,13 +24,14 @@ func (r *reader) readSharedCache() {
 	}
 	host, port := r.address(sharedCache+"uploader.server.address", 8046)
 	uploads := sharedcache.Options{
-		FileSystems: r.fileSystems(), User: r.node.Host.Node.HadoopUser(),
+		FileSystems: r.fileSystems(), User: r.node.Host.HadoopUser(),
 		Root:        r.String(sharedCache + "root-dir"),
 		Levels:      int(r.between(sharedCache+"nested-level", math.MinInt32, 64)),
 		Replication: uint16(r.between(sharedCache+"nm.uploader.replication.factor", 1, math.MaxInt16)),
 		Manager:     net.JoinHostPort(host, strconv.Itoa(port)),
 		Stall:       r.duration("bobbin.sharedcache.upload-stall-ms", time.Millisecond),
 	}
+	maps.Copy(uploads.FileSystems, r.security(sharedcache.PrincipalKey))
 	rules := domain.SharedCache{
 		Enabled: true, NonPublic: r.Bool("bobbin.sharedcache.upload-non-public"),
 		Wait: r.duration("bobbin.sharedcache.upload-wait-ms", time.Millisecond),

@@ -2,8 +2,10 @@ package settings
 
 import (
 	"maps"
+	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"bobbin/adapters/fetch"
 )
@@ -15,7 +17,8 @@ var fileSystemPrefixes = []string{
 
 // fileSystems returns the settings of every client of HDFS.
 func (r *reader) fileSystems() map[string]string {
-	values := map[string]string{"fs.defaultFS": r.String("fs.defaultFS")}
+	values := r.security("dfs.namenode.kerberos.principal")
+	values["fs.defaultFS"] = r.String("fs.defaultFS")
 	for _, prefix := range fileSystemPrefixes {
 		maps.Copy(values, r.Prefixed(prefix))
 	}
@@ -30,6 +33,12 @@ func (r *reader) sources() map[string]string {
 	values := r.fileSystems()
 	values[fetch.SchemesKey] = r.String(fetch.SchemesKey)
 	maps.Copy(values, r.Prefixed("fs.s3a."))
+	maps.Copy(values, r.Prefixed(fetch.NameNodesKey))
+	for _, listed := range r.List(fetch.NameNodesKey) {
+		if at, err := url.Parse(listed); err != nil || at.Host == "" || !strings.HasSuffix(at.Scheme, "hdfs") {
+			r.Reject(fetch.NameNodesKey, "must list URLs such as hdfs://HOST:PORT")
+		}
+	}
 	for _, name := range awsVariables {
 		if value, set := os.LookupEnv(name); set {
 			values["env."+name] = value

@@ -16,7 +16,7 @@ func TestDownloadsGetTheirSettingsAndNoOthers(t *testing.T) {
 	node, _ := served(t, "dfs.http.policy=HTTPS_ONLY", "fs.s3a.bucket.b.endpoint=store", "fs.viewfs.mounttable.t.link./a=hdfs:///a",
 		"fs.azure.account.key.a=unrelated", fetch.SchemesKey+"=hdfs, s3a")
 	same(t, "the settings of downloads", node.Host.FileSystems, map[string]string{
-		"fs.defaultFS": "file:///", "dfs.http.policy": "HTTPS_ONLY", "fs.s3a.bucket.b.endpoint": "store",
+		"fs.defaultFS": "file:///", "dfs.namenode.kerberos.principal.pattern": "*", "dfs.http.policy": "HTTPS_ONLY", "fs.s3a.bucket.b.endpoint": "store",
 		"fs.viewfs.mounttable.t.link./a": "hdfs:///a", fetch.SchemesKey: "hdfs, s3a",
 		"env.AWS_ACCESS_KEY_ID": "of AWS_ACCESS_KEY_ID", "env.AWS_SECRET_ACCESS_KEY": "of AWS_SECRET_ACCESS_KEY",
 		"env.AWS_SESSION_TOKEN": "of AWS_SESSION_TOKEN",

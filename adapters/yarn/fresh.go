@@ -1,0 +1,57 @@
+package yarn
+
+import (
+	"sync"
+
+	"bobbin/adapters/internal/pb"
+	"bobbin/domain"
+	"bobbin/ports"
+)
+
+// freshTokens are those that a ResourceManager with proxy-user privileges obtains for applications.
+// It sends them all whenever a heartbeat does not echo its sequence number, so they are not stored.
+type freshTokens struct {
+	mu    sync.Mutex
+	byApp map[domain.AppID][]byte
+	// heard is the last sequence number, and echo the last that was heard twice running. A ResourceManager
+	// raises the number before it adds the token, so the first set that comes with it may lack that.
+	heard, echo int64
+}
+
+var _ ports.Tokens = (*Tracker)(nil)
+
+// FreshTokens implements [ports.Tokens].
+func (t *Tracker) FreshTokens(app domain.AppID) []byte {
+	t.fresh.mu.Lock()
+	defer t.fresh.mu.Unlock()
+	return t.fresh.byApp[app]
+}
+
+func (f *freshTokens) sequence() int64 {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.echo
+}
+
+// restart is for a new ResourceManager, which counts from one. The tokens stay good meanwhile.
+func (f *freshTokens) restart() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.heard, f.echo = 0, 0
+}
+
+func (f *freshTokens) take(response *pb.NodeHeartbeatResponse) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if sequence := response.GetTokenSequenceNo(); sequence == f.heard {
+		f.echo = sequence
+	} else {
+		f.heard = sequence
+	}
+	if all := response.GetSystemCredentialsForApps(); len(all) > 0 {
+		f.byApp = make(map[domain.AppID][]byte, len(all))
+		for _, entry := range all {
+			f.byApp[decodeAppID(entry.GetAppId())] = entry.GetCredentialsForApp()
+		}
+	}
+}
