@@ -58,6 +58,7 @@ func TestCluster(t *testing.T) {
 	t.Run("with recovery a container outlives the node", c.recoversContainers)
 	t.Run("a restarted node answers before it has registered", c.answersWithoutManager)
 	t.Run("a pending kill is finished after a restart", c.finishesPendingKill)
+	t.Run("a reused pid is neither signalled nor waited for", c.sparesReusedPIDs)
 	t.Run("a pending deletion is finished after a restart", c.finishesPendingDeletion)
 	t.Run("a shrunken pool honours old leases", c.honoursLeasesOutsideThePool)
 	t.Run("containers outlive an upgrade in place", c.upgradesInPlace)
