@@ -64,6 +64,7 @@ func TestDirectory(t *testing.T) {
 	t.Run("a second server stands in by default", f.failsOver)
 	t.Run("a failure never falls to the default", f.failsClosed)
 	t.Run("a failure fails the launch", f.failsTheLaunch)
+	t.Run("the host's groups come through SSSD", f.asksSSSD)
 }
 
 func (f fixture) agreesWithHadoop(t *testing.T) {
