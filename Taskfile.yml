@@ -30,14 +30,15 @@ tasks:
     cmd: BOBBIN_LONG=1 go test -count=1 -timeout 1h ./scenarios/cluster ./adapters/linux/...
 
   guest:
-    desc: Run the tests of tags and limits on a pure cgroup v2 kernel, under qemu
+    desc: Run the tests of tags, limits and a power cut on a pure cgroup v2 kernel, under qemu
     cmds:
       - task: setup
       - task: install
         vars:
-          PACKAGES: qemu-system-x86 busybox-static kmod netbase
-          UNLESS: dpkg-query -W -f '${Status}\n' qemu-system-x86 busybox-static kmod netbase | grep -c ' installed$' | grep -qx 4
+          PACKAGES: qemu-system-x86 busybox-static kmod netbase e2fsprogs
+          UNLESS: dpkg-query -W -f '${Status}\n' qemu-system-x86 busybox-static kmod netbase e2fsprogs | grep -c ' installed$' | grep -qx 5
       - scenarios/guest/run ./scenarios/confinement ./scenarios/network
+      - scenarios/guest/run ./scenarios/reboot
 
   lint:
     desc: Check formatting, go.mod, go vet and golangci-lint
@@ -147,6 +148,7 @@ tasks:
           PACKAGES: krb5-kdc krb5-admin-server krb5-user
           UNLESS: test -x /usr/sbin/krb5kdc && test -x /usr/sbin/kadmin.local && command -v kinit
       - task: seaweedfs
+      - task: sssd
       - "{{.LAB}} jars"
 
   seaweedfs: # the S3 server of the tests, which Debian lacks
@@ -156,6 +158,16 @@ tasks:
     status:
       - test -x "{{.PREFIX}}/bin/weed" || command -v weed
     cmd: .ci/conda-install "{{.PREFIX}}" seaweedfs=4.18
+
+  sssd: # only unpacked, since installing it would change the host's name service and PAM
+    internal: true
+    vars:
+      PREFIX: ${XDG_CACHE_HOME:-$HOME/.cache}/hadoop-lab/sssd
+    status:
+      - test -x "{{.PREFIX}}/usr/sbin/sssd"
+    cmds:
+      - task: apt-update
+      - .ci/deb-unpack "{{.PREFIX}}" sssd-common sssd-ldap libnss-sss
 
   go-test:
     internal: true
