@@ -1,0 +1,103 @@
+package jobs
+
+import (
+	"fmt"
+	"io/fs"
+	"net/http"
+	"path"
+	"strings"
+	"testing"
+
+	"bobbin/scenarios/internal/lab"
+)
+
+// wantRefused runs "yarn logs" as Bob.
+func (c *cluster) wantRefused(t *testing.T, args ...string) {
+	t.Helper()
+	bob := c.launch(t, "bob", "logs", args...)
+	if <-bob.ended; bob.err == nil || strings.Contains(bob.read(bob.stdout), "LogContents") {
+		t.Errorf("Bob gets %v and:\n%.500q", bob.err, bob.read(bob.stdout))
+	}
+}
+
+func (c *cluster) webAddress(n *node) string {
+	const key = "yarn.nodemanager.webapp.https.address"
+	if n.daemon == lab.SecondBobbin {
+		return c.SecondNodeSetting(key)
+	}
+	return c.Setting(key)
+}
+
+func (c *cluster) servesRunningLogs(t *testing.T, h *heldCount) {
+	printed := c.launch(t, "alice", "logs", "-applicationId", h.app()).wait()
+	wantPhrases(t, printed, "Container: "+h.container, "LogAggregationType: LOCAL", "Created MRAppMaster for application", "LogLength:700001\n")
+	url := "https://" + c.webAddress(h.node) + "/ws/v1/node/containers/" + h.container + "/logs/held"
+	for user, want := range map[string]int{"alice": http.StatusOK, "bob": http.StatusForbidden, "": http.StatusUnauthorized} {
+		if status, body := c.page(t, user, url); status != want {
+			t.Errorf("%q gets the status %d, want %d:\n%.300s", user, status, want, body)
+		}
+	}
+	c.wantRefused(t, "-applicationId", h.app(), "-appOwner", "alice")
+}
+
+func (c *cluster) savedLogs(t *testing.T, h *heldCount) {
+	printed := c.launch(t, "alice", "logs", "-applicationId", h.app()).wait()
+	h.gate.wantLog(t, printed)
+	if count := strings.Count(printed, "\nLogType:stdout\n"); count != wordMaps+2 {
+		t.Errorf("%d containers have their output saved, want the master, %d maps and the reducer", count, wordMaps)
+	}
+	c.wantNoStorePasswords(t, h, printed)
+	c.wantRefused(t, "-applicationId", h.app(), "-appOwner", "alice")
+
+	files, err := c.Superuser()
+	must(t, err)
+	defer files.Close()
+	must(t, files.Walk("/tmp/logs", func(name string, info fs.FileInfo, err error) error {
+		must(t, err)
+		want := map[bool]string{true: "alice 770", false: "alice 640"}[info.IsDir()]
+		if name == "/tmp/logs" {
+			want = "yarn 1777"
+		} else if !strings.HasPrefix(name, "/tmp/logs/alice") {
+			return nil
+		}
+		owner := info.(interface{ Owner() string }).Owner()
+		if got := fmt.Sprintf("%s %o", owner, info.Mode()&0o1777); got != want || path.Ext(name) == ".tmp" {
+			t.Errorf("%s is %q, want %q", name, got, want)
+		}
+		return nil
+	}))
+}
+
+func (c *cluster) shell(t *testing.T, command string, args ...string) *client {
+	t.Helper()
+	return c.launch(t, "alice", "dshell", append(args, "-master_memory", "512", "-container_memory", "64", "-shell_command", command)...)
+}
+
+func (c *cluster) rollsLogs(t *testing.T) {
+	g := c.newGate(t)
+	job := c.shell(t, g.command(), "-rolling_log_pattern", `\.bin$`)
+	container, on := c.awaitHeld(t, job)
+	c.await(t, "the rolled file to leave the node", func() bool {
+		_, listing := c.page(t, "alice", "https://"+c.webAddress(on)+"/ws/v1/node/containers/"+container+"/logs")
+		return strings.Contains(listing, "held") && !strings.Contains(listing, ".bin")
+	})
+	g.open(t)
+	job.wait()
+	c.awaitLogs(t, job.app())
+	printed := c.launch(t, "alice", "logs", "-applicationId", job.app()).wait()
+	g.wantLog(t, printed)
+	wantPhrases(t, printed, "LogType:held\n")
+}
+
+func (c *cluster) outwaitsHDFS(t *testing.T) {
+	g := c.newGate(t)
+	job := c.shell(t, g.command())
+	c.awaitHeld(t, job)
+	must(t, c.Stop(lab.DataNode))
+	g.open(t)
+	c.await(t, "the failure to be reported", func() bool { return c.report(t, job.app()).LogAggregationStatus == "RUNNING_WITH_FAILURE" })
+	c.awaitFreePools(t)
+	must(t, c.Start(lab.DataNode))
+	c.awaitLogs(t, job.app())
+	g.wantLog(t, c.launch(t, "alice", "logs", "-applicationId", job.app()).wait())
+}
