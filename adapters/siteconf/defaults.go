@@ -49,6 +49,7 @@ var defaults = map[string]string{
 	"yarn.log-aggregation.file-controller.TFile.class": "org.apache.hadoop.yarn.logaggregation.filecontroller.tfile.LogAggregationTFileController",
 	"yarn.nodemanager.log-aggregation.policy.class":    "org.apache.hadoop.yarn.server.nodemanager.containermanager.logaggregation.AllContainerLogAggregationPolicy",
 
+	"yarn.resourcemanager.delegation.token.max-lifetime":    "604800000",
 	"yarn.resourcemanager.ha.enabled":                       "false",
 	"yarn.resourcemanager.hostname":                         "0.0.0.0",
 	"yarn.resourcemanager.resource-tracker.address":         "${yarn.resourcemanager.hostname}:8031",

@@ -28,7 +28,7 @@ type audience interface {
 }
 
 // runEmbedded runs a node and its warden in this process. The node has no listener, so it need not give up root.
-func runEmbedded(ctx context.Context, config *siteconf.Config, stateDir string, cluster *solo.Cluster, shown audience) (err error) {
+func runEmbedded(ctx context.Context, config *siteconf.Config, stateDir string, cluster *solo.Cluster, web *webProxy, shown audience) (err error) {
 	dir, err := makeNodeDir(stateDir)
 	if err != nil {
 		return err
@@ -57,6 +57,13 @@ func runEmbedded(ctx context.Context, config *siteconf.Config, stateDir string, 
 		return err
 	}
 	defer warden.Close()
+	if web != nil { // only now that the directory is locked
+		stop, err := web.start(dir, cluster)
+		if err != nil {
+			return err
+		}
+		defer stop()
+	}
 	storeDir, err := os.OpenRoot(warden.StoreDir())
 	if err != nil {
 		return err

@@ -21,6 +21,7 @@ func newRun(s *site) *cobra.Command {
 		workloadFile   string
 		stateDir       string
 		memory, vcores string
+		https          httpsFlags
 	)
 	run := &cobra.Command{
 		Use:   "run [flags] -- COMMAND [ARG...]",
@@ -31,6 +32,7 @@ The command runs in a new working directory, as a pool user if you are root. Its
 output is streamed, its exit code becomes Bobbin's, and nothing is left behind.`,
 		Example: `  bobbin run --user alice -- sh -c 'whoami; id -u'
   bobbin run --file words.txt --archive env.tgz#env -- env/bin/python count.py words.txt
+  bobbin run --https --file Master.java -- java Master.java
   bobbin run -f scenarios/workloads/two-submitters.yaml`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			command.Argv = args
@@ -45,13 +47,17 @@ output is streamed, its exit code becomes Bobbin's, and nothing is left behind.`
 			if err != nil {
 				return err
 			}
+			web, err := https.proxy(cmd, config, len(applications))
+			if err != nil {
+				return err
+			}
 			ctx := untilInterrupted()
 			cluster, screen := solo.New(time.Now(), applications), newScreen(ctx.Done())
 			var shown audience = passThrough{cluster: cluster, screen: screen}
 			if workloadFile != "" {
 				shown = newNarrator(cluster, screen)
 			}
-			return runEmbedded(ctx, config, stateDir, cluster, shown)
+			return runEmbedded(ctx, config, stateDir, cluster, web, shown)
 		},
 	}
 	flags := run.Flags()
@@ -62,7 +68,8 @@ output is streamed, its exit code becomes Bobbin's, and nothing is left behind.`
 	flags.StringVar(&memory, "memory", "", "limit its memory to `SIZE`, such as 512M or 2G")
 	flags.StringVar(&vcores, "vcores", "", "give it `N` shares of a busy host's processors (default 1)")
 	flags.StringVarP(&workloadFile, "workload", "f", "", "run the applications that `FILE` lists")
-	flags.StringVar(&stateDir, "state", "", "keep the node's state and logs in `DIR`")
+	flags.StringVar(&stateDir, "state", "", "keep the node's state, logs and certificate authority in `DIR`")
+	https.declare(run)
 	return run
 }
 

@@ -32,7 +32,11 @@ type Settings struct {
 }
 
 // Variable is a name and a literal value.
-type Variable struct{ Name, Value string }
+type Variable struct {
+	Name, Value string
+	// Given means that the script is started with it, and must neither show nor change it.
+	Given bool
+}
 
 const addOpens = "--add-opens=java.base/java.lang=ALL-UNNAMED --add-exports=java.base/sun.net.dns=ALL-UNNAMED " +
 	"--add-exports=java.base/sun.net.util=ALL-UNNAMED"
@@ -50,13 +54,14 @@ func (s *Settings) Write(launch *ports.LaunchContext, owned []Variable, logDir s
 	var out strings.Builder
 	out.WriteString("#!/bin/bash\nset -o pipefail -e\n")
 	for _, v := range s.Inherited {
-		if _, set := env[v.Name]; !set {
+		if _, set := env[v.Name]; !set && !slices.Contains(owned, Variable{Name: v.Name, Given: true}) {
 			fmt.Fprintf(&out, "export %s=%s\n", v.Name, quote(v.Value))
 		}
 	}
 	for _, v := range owned {
-		fmt.Fprintf(&out, "export %s=%s\n", v.Name, quote(v.Value))
-		delete(env, v.Name)
+		if delete(env, v.Name); !v.Given {
+			fmt.Fprintf(&out, "export %s=%s\n", v.Name, quote(v.Value))
+		}
 	}
 	out.WriteString("export JVM_PID=$$\n")
 	delete(env, "JVM_PID")

@@ -252,7 +252,9 @@ func (c container) remove(ctx context.Context, keepWorkDir bool) error {
 	}
 	removeFrom := func(dir safefs.Dir) error { return dir.RemoveAll(ctx, name) }
 	var err error
-	if !keepWorkDir {
+	if keepWorkDir {
+		err = w.inUserDirs(c.Tenant, workPath(c.Container), func(work safefs.Dir) error { return removeSecrets(ctx, work) })
+	} else {
 		err = w.inUserDirs(c.Tenant, appPath(c.Container.App()), removeFrom)
 	}
 	return errors.Join(err, onEach(w.disks.local, path.Join(privateArea, uidName(c.Tenant.UID)), removeFrom), c.removeRecords())

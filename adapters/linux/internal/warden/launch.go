@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"bobbin/adapters/internal/amstore"
 	"bobbin/adapters/linux/internal/safefs"
 	"bobbin/adapters/linux/internal/sandbox"
 	"bobbin/adapters/linux/internal/script"
@@ -43,6 +44,7 @@ type launch struct {
 	userDirs, logDirs []safefs.Dir // the tenant's and the application's, in the order of LocalDirs and LogDirs
 	work              safefs.Dir
 	symlinks          []symlink
+	stores            amstore.Delivery
 	stdout, stderr    *os.File
 	files             []*os.File // to close afterwards
 }
@@ -96,6 +98,9 @@ func (w *Warden) Launch(ctx context.Context, request domain.Launch, secrets *por
 	if l.symlinks, err = w.expand(l.Links); err != nil {
 		return err
 	}
+	if l.stores, err = amstore.Unpack(secrets.Credentials); err != nil {
+		return err
+	}
 	return l.start(status)
 }
 
@@ -145,7 +150,7 @@ func (l *launch) start(status *os.File) error {
 	c := w.container(l.Placement)
 	command := sandbox.Command{
 		Path: "/bin/sh", Args: []string{"sh", "-c", parentShell, l.Container.String(), l.workDir(script.Name)},
-		Dir: l.workDir(), Owner: new(l.actor.as.owner()), Groups: l.actor.groups,
+		Dir: l.workDir(), Owner: new(l.actor.as.owner()), Groups: l.actor.groups, Env: l.passwords(),
 	}
 	var err error
 	if command.View, err = l.view(); err != nil {
@@ -211,7 +216,7 @@ func (l *launch) furnish() error {
 			return err
 		}
 	}
-	text, err := l.warden.script.Write(l.secrets, l.variables(), l.logDirs[0].Path(l.Container.String()))
+	text, err := l.warden.script.Write(l.secrets, append(l.variables(), l.storeVariables()...), l.logDirs[0].Path(l.Container.String()))
 	if err != nil {
 		return err
 	}
@@ -219,7 +224,7 @@ func (l *launch) furnish() error {
 	if err != nil {
 		return err
 	}
-	err = errors.Join(l.work.Mkdir("tmp", workDirMode), l.work.Write(script.Name, text, 0o700), l.work.Write(script.TokenFile, tokens, 0o600))
+	err = errors.Join(l.work.Mkdir("tmp", workDirMode), l.work.Write(script.Name, text, 0o700), l.work.Write(script.TokenFile, tokens, 0o600), l.writeStores())
 	for i := 0; err == nil && i < len(l.symlinks); i++ {
 		err = l.symlinks[i].makeIn(l.work)
 	}

@@ -57,6 +57,7 @@ func (r *reader) clustered() (Node, Cluster, error) {
 	r.checkFeatures()
 	r.readSharedCache()
 	r.readAggregation()
+	r.checkManagersPolicy()
 	cluster := r.cluster()
 	node, err := r.result()
 	return node, cluster, err

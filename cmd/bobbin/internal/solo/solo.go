@@ -3,6 +3,7 @@ package solo
 
 import (
 	"context"
+	"maps"
 	"sync"
 	"time"
 
@@ -15,6 +16,18 @@ import (
 type Container struct {
 	ID  domain.ContainerID
 	App *workload.Application
+
+	launch ports.LaunchContext
+}
+
+// Equip gives a container credentials and variables of its own, before [Cluster.Run].
+func (c *Container) Equip(credentials []byte, env map[string]string) {
+	c.launch.Credentials, c.launch.Env = credentials, maps.Clone(env)
+	for name, value := range c.App.Launch.Env {
+		if _, given := env[name]; !given {
+			c.launch.Env[name] = value
+		}
+	}
 }
 
 // Cluster is a [ports.ResourceManager] with a fixed list of containers.
@@ -46,10 +59,20 @@ func New(now time.Time, applications []workload.Application) *Cluster {
 		attempt := domain.AttemptID{App: domain.AppID{Cluster: now.UnixMilli(), Seq: int32(i + 1)}, Seq: 1}
 		c.running[attempt.App] = applications[i].Containers
 		for n := 1; n <= applications[i].Containers; n++ {
-			c.Containers = append(c.Containers, Container{ID: domain.ContainerID{Attempt: attempt, Seq: int64(n)}, App: &applications[i]})
+			c.Containers = append(c.Containers, Container{ID: domain.ContainerID{Attempt: attempt, Seq: int64(n)}, App: &applications[i], launch: applications[i].Launch})
 		}
 	}
 	return c
+}
+
+// Masters returns each application's first container.
+func (c *Cluster) Masters() (masters []*Container) {
+	for i := range c.Containers {
+		if c.Containers[i].ID.Seq == 1 {
+			masters = append(masters, &c.Containers[i])
+		}
+	}
+	return masters
 }
 
 // Run starts all containers, and returns when they have ended or ctx has.
@@ -62,7 +85,7 @@ func (c *Cluster) Run(ctx context.Context, node ports.Node) error {
 	for _, container := range c.Containers {
 		spec := container.App.Spec
 		spec.ID, spec.Created, spec.Expires = container.ID, c.started, time.Now().Add(tokenLife)
-		if err := node.Start(ctx, spec.ID.App(), spec, &container.App.Launch); err != nil {
+		if err := node.Start(ctx, spec.ID.App(), spec, &container.launch); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,57 @@
+package tokenfile
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+
+	"google.golang.org/protobuf/encoding/protowire"
+)
+
+// Secrets returns the secret keys that a file has beside its tokens, by their aliases.
+func Secrets(file []byte) (map[string][]byte, error) {
+	if _, err := Parse(file); err != nil || len(file) == 0 {
+		return nil, err
+	}
+	if rest, found := bytes.CutPrefix(file, []byte(protobufHeader)); found {
+		return protobufSecrets(rest)
+	}
+	const fieldsOfAToken = 5 // with its alias
+	r, secrets := writableReader{rest: file[len(writableHeader):]}, map[string][]byte{}
+	for range r.count() * fieldsOfAToken {
+		r.field()
+	}
+	for left := r.count(); left > 0 && !r.broken; left-- {
+		alias := string(r.field())
+		secrets[alias] = r.field()
+	}
+	if r.broken {
+		return nil, errMalformed
+	}
+	return secrets, nil
+}
+
+func protobufSecrets(delimited []byte) (map[string][]byte, error) {
+	encoded, _ := protowire.ConsumeBytes(delimited)
+	credentials, _ := bytesFields(encoded)
+	secrets := map[string][]byte{}
+	for _, entry := range credentials[2] {
+		pair, ok := bytesFields(entry)
+		if !ok {
+			return nil, errMalformed
+		}
+		secrets[string(pair.first(1))] = pair.first(3)
+	}
+	return secrets, nil
+}
+
+// OfSecrets returns a file that has secret keys, and no token.
+func OfSecrets(secrets map[string][]byte) []byte {
+	file := appendCount(appendCount([]byte(writableHeader), 0), len(secrets))
+	for _, alias := range slices.Sorted(maps.Keys(secrets)) {
+		for _, field := range [][]byte{[]byte(alias), secrets[alias]} {
+			file = append(appendCount(file, len(field)), field...)
+		}
+	}
+	return file
+}

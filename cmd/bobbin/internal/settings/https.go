@@ -1,0 +1,54 @@
+package settings
+
+import (
+	"time"
+
+	"bobbin/adapters/siteconf"
+	"bobbin/domain/https"
+)
+
+const (
+	policyKey = rm + "application-https.policy"
+	lifeKey   = "bobbin.https.certificate-lifetime"
+)
+
+// HTTPS is what "bobbin run --https" needs as the authority and the proxy.
+type HTTPS struct {
+	Policy https.Policy
+	// Life is that of an application's certificate.
+	Life time.Duration
+}
+
+// ForProxy returns the settings of "bobbin run --https".
+func ForProxy(config *siteconf.Config) (HTTPS, error) {
+	r := &reader{Config: config}
+	key := lifeKey
+	if r.String(key) == "" {
+		key = rm + "delegation.token.max-lifetime"
+	}
+	settings := HTTPS{Policy: r.httpsPolicy(https.Optional), Life: r.Duration(key, time.Millisecond)}
+	if settings.Life < time.Second {
+		r.Reject(key, "must be at least a second, to be the life of a certificate")
+	}
+	return settings, config.Err()
+}
+
+func (r *reader) httpsPolicy(unset https.Policy) https.Policy {
+	if r.String(policyKey) == "" {
+		return unset
+	}
+	policy, err := https.ParsePolicy(r.String(policyKey))
+	if err != nil {
+		r.Reject(policyKey, err.Error())
+	}
+	return policy
+}
+
+// checkManagersPolicy is for a node in a cluster, where the policy is the ResourceManager's to apply.
+func (r *reader) checkManagersPolicy() {
+	text, _ := r.Lookup(policyKey)
+	if meant := r.httpsPolicy(https.Off); meant != "" && https.AsHadoopReads(text) != meant {
+		r.notice("Hadoop's ResourceManager silently reads " + policyKey + "=" + r.String(policyKey) +
+			" as NONE, so no ApplicationMaster gets a certificate; write exactly " + string(meant))
+	}
+}
