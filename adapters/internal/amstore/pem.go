@@ -63,7 +63,7 @@ func load(encoded, password []byte) keystore.KeyStore {
 
 // isWellFormed checks the lengths in a JKS file. Any submitter can send one, and the library allocates whatever they claim.
 func isWellFormed(encoded []byte) bool {
-	const magicAndVersion, privateKey, created, leastKey = 0xfeedfeed_00000002, 1, 8, 64
+	const magicAndVersion, privateKey, created = 0xfeedfeed_00000002, 1, 8
 	s := cryptobyte.String(encoded)
 	var text cryptobyte.String
 	var header uint64
@@ -73,7 +73,7 @@ func isWellFormed(encoded []byte) bool {
 	for ; ok && entries > 0; entries-- {
 		certificates := uint32(1)
 		if ok = s.ReadUint32(&tag) && s.ReadUint16LengthPrefixed(&text) && s.Skip(created); ok && tag == privateKey {
-			ok = skipData() && size >= leastKey && s.ReadUint32(&certificates)
+			ok = skipData() && s.ReadUint32(&certificates)
 		}
 		for ; ok && certificates > 0; certificates-- {
 			ok = s.ReadUint16LengthPrefixed(&text) && skipData()

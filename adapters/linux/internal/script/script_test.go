@@ -41,7 +41,7 @@ func TestScript(t *testing.T) {
 		},
 		{
 			name:     "the application overrides what is inherited, and the node overrides the application",
-			settings: Settings{Inherited: []Variable{{"A", "node's"}, {"B", "node's"}, {"USER", "yarn"}}}, owned: []Variable{{"USER", "alice"}},
+			settings: Settings{Inherited: []Variable{{Name: "A", Value: "node's"}, {Name: "B", Value: "node's"}, {Name: "USER", Value: "yarn"}}}, owned: []Variable{{Name: "USER", Value: "alice"}},
 			launch: ports.LaunchContext{Argv: []string{"printenv", "A", "B", "C", "USER"}, Env: env{"B": "app's", "C": "$A $USER", "USER": "root"}},
 			want:   "node's\napp's\nnode's alice\nalice",
 		},
@@ -62,7 +62,7 @@ func TestScript(t *testing.T) {
 			want:   "same",
 		},
 		{
-			name: "the node's values and an argv stay text", owned: []Variable{{"USER", `'"$(echo x)\`}},
+			name: "the node's values and an argv stay text", owned: []Variable{{Name: "USER", Value: `'"$(echo x)\`}},
 			launch: ports.LaunchContext{Argv: []string{"sh", "-c", `printf '%s|' "$USER" "$@"`, "sh", "", "it's", "$A <CPS> {{A}}"}},
 			want:   `'"$(echo x)\||it's|$A <CPS> {{A}}|`,
 		},
