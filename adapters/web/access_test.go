@@ -2,7 +2,6 @@ package web
 
 import (
 	"context"
-	"encoding/base64"
 	"errors"
 	"net/http"
 	"net/http/httptest"
@@ -69,22 +68,21 @@ func TestANameCanBeRequiredAndIsThenRemembered(t *testing.T) {
 	r.get("/node?user.name=bob%26u%3Dalice").wantHeader("Set-Cookie", "")
 }
 
-func ticket(text string) string {
-	return "Authorization: Negotiate " + base64.StdEncoding.EncodeToString([]byte(text))
-}
+func ticket(user string) string { return "Authorization: Negotiate " + user }
 
 func TestNegotiationGivesACookieThatCannotBeForged(t *testing.T) {
 	shared := func(_ *Options, s *Sources) { s.CookieSecret = []byte("shared") }
 	r := start(t, restricted, shared, func(_ *Options, s *Sources) {
-		s.Negotiator = func(_ context.Context, token []byte) (Proof, error) {
-			if string(token) == "stale" {
+		s.Negotiator = func(_ context.Context, authorization string) (Proof, error) {
+			user := strings.TrimPrefix(authorization, "Negotiate ")
+			if user == "stale" {
 				return Proof{}, errors.New("clock skew")
 			}
-			return Proof{User: string(token), Principal: string(token) + "@REALM", Reply: []byte("me")}, nil
+			return Proof{User: user, Principal: user + "@REALM", Reply: "Negotiate bWU="}, nil
 		}
 	})
 	r.get(stdout+"?user.name=alice").want(401).wantHeader("WWW-Authenticate", "Negotiate")
-	r.get(stdout, ticket("stale")).want(403, "clock skew").wantHeader("Set-Cookie", "")
+	r.get(stdout, ticket("stale")).want(403, "was refused").wantHeader("Set-Cookie", "")
 	alices := r.get(stdout, ticket("alice")).want(200).wantHeader("WWW-Authenticate", "Negotiate bWU=").cookie()
 	r.get(stdout, alices).want(200)
 	bobs := r.get(stdout, ticket("bob")).want(403).cookie()

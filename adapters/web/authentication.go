@@ -2,7 +2,6 @@ package web
 
 import (
 	"context"
-	"encoding/base64"
 	"net/http"
 	"strings"
 	"time"
@@ -22,15 +21,14 @@ type Authentication struct {
 
 // Proof is the outcome of a negotiation.
 type Proof struct {
-	Principal string
-	// User is the principal's short name.
-	User string
-	// Reply, unless empty, proves the server to the caller.
-	Reply []byte
+	// User is the short name of Principal.
+	User, Principal string
+	// Reply, unless empty, is the value of WWW-Authenticate that proves the server to the caller.
+	Reply string
 }
 
-// Negotiator checks the token of an "Authorization: Negotiate" header.
-type Negotiator func(ctx context.Context, token []byte) (Proof, error)
+// Negotiator checks the value of an Authorization header. Its error is only for the log.
+type Negotiator func(ctx context.Context, authorization string) (Proof, error)
 
 // The kinds of login, as Hadoop's cookie names them.
 const (
@@ -58,25 +56,21 @@ func (s *Server) identify(w http.ResponseWriter, r *http.Request) (string, error
 }
 
 func (s *Server) negotiate(w http.ResponseWriter, r *http.Request) (string, error) {
-	scheme, encoded, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Negotiate") {
+	authorization := r.Header.Get("Authorization")
+	if scheme, _, _ := strings.Cut(authorization, " "); !strings.EqualFold(scheme, "Negotiate") {
 		if user := s.cookies.resume(w, r, byKerberos); user != "" {
 			return user, nil
 		}
 		w.Header().Set("WWW-Authenticate", "Negotiate")
 		return "", problem(http.StatusUnauthorized, "This node needs a Kerberos ticket, by SPNEGO")
 	}
-	var proof Proof
-	token, err := base64.StdEncoding.DecodeString(strings.TrimSpace(encoded))
-	if err == nil {
-		proof, err = s.sources.Negotiator(r.Context(), token)
-	}
+	proof, err := s.sources.Negotiator(r.Context(), authorization)
 	if err != nil {
 		s.sources.Log.Warn("a web caller's ticket was refused", "from", r.RemoteAddr, "cause", err)
-		return "", problem(http.StatusForbidden, "Your Kerberos ticket was refused: %v", err)
+		return "", problem(http.StatusForbidden, "Your Kerberos ticket was refused; the node's log says why")
 	}
-	if len(proof.Reply) > 0 {
-		w.Header().Set("WWW-Authenticate", "Negotiate "+base64.StdEncoding.EncodeToString(proof.Reply))
+	if proof.Reply != "" {
+		w.Header().Set("WWW-Authenticate", proof.Reply)
 	}
 	s.cookies.begin(w, r, login{user: proof.User, principal: proof.Principal, kind: byKerberos})
 	return proof.User, nil

@@ -3,13 +3,14 @@ package main
 import (
 	"context"
 	"crypto/tls"
-	"errors"
+	"fmt"
 	"log/slog"
 	"net"
 
 	"go.uber.org/fx"
 
 	"bobbin/adapters/groups"
+	"bobbin/adapters/kerberos"
 	"bobbin/adapters/linux"
 	"bobbin/adapters/loop"
 	"bobbin/adapters/pki"
@@ -85,12 +86,25 @@ func serveWeb(w httpWiring) error {
 			w.Log.Warn("the web server signs its cookies with a secret of its own, since the file gives none", "file", file, "cause", err)
 		}
 	}
-	if cluster.Web.Principal != "" {
-		return errors.New("SPNEGO is not supported")
+	if options := cluster.Web.SPNEGO; options != nil {
+		if sources.Negotiator, err = newNegotiator(*options, w.Warden); err != nil {
+			return fmt.Errorf("hadoop.http.authentication.kerberos.keytab: %w", err)
+		}
 	}
 	server := web.New(cluster.Web.Options, sources)
 	if err := w.serveOn(settings.HTTPEndpoint, server, nil); err != nil {
 		return err
 	}
 	return w.serveOn(settings.HTTPSEndpoint, server, cluster.Web.TLS)
+}
+
+func newNegotiator(options kerberos.Options, warden *linux.Remote) (web.Negotiator, error) {
+	acceptor, err := kerberos.NewAcceptor(options, warden.ReadSecret)
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, authorization string) (web.Proof, error) {
+		caller, err := acceptor.Accept(ctx, authorization)
+		return web.Proof(caller), err
+	}, acceptor.Check(context.Background())
 }

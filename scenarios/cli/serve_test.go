@@ -165,8 +165,8 @@ func TestOnlyTheNodeListensAndItIsNotRoot(t *testing.T) {
 	if capabilities := node.Status("CapPrm"); strings.Trim(capabilities, "0") != "" {
 		t.Errorf("the node has the capabilities %s", capabilities)
 	}
-	if listeners := node.Listeners(); listeners != 2 {
-		t.Errorf("the node has %d listening sockets, want its port and its control socket", listeners)
+	if listeners := node.Listeners(); listeners != 3 {
+		t.Errorf("the node has %d listening sockets, want its ports for RPC and HTTP, and its control socket", listeners)
 	}
 	warden.await("the warden to have no listening socket", func() bool { return warden.id().Listeners() == 0 })
 	warden.stop()

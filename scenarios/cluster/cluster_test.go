@@ -37,6 +37,7 @@ func TestCluster(t *testing.T) {
 	if os.Getenv("BOBBIN_LONG") != "" {
 		t.Run("MapReduce shuffles over TLS with PKCS12", c.shufflesOverTLS("pkcs12"))
 		t.Run("MapReduce shuffles in the clear", c.shuffles)
+		t.Run("logs are guarded by SPNEGO over HTTPS", c.guardsLogsByKerberos)
 	}
 	t.Run("resources are localized for pool users", c.localizesForPoolUsers)
 	t.Run("resources are localized without a pool", c.localizesWithoutPool)

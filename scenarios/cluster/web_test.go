@@ -9,8 +9,6 @@ import (
 	"testing"
 )
 
-const logsCLI = "org.apache.hadoop.yarn.client.cli.LogsCLI"
-
 func get(t *testing.T, url string) (status int, body string) {
 	t.Helper()
 	response, err := http.Get(url)
@@ -26,17 +24,17 @@ func (c *cluster) servesLogs(t *testing.T) {
 	app := n.submit("alice")
 	running := app.startPaused(`ln -s /etc/passwd <LOG_DIR>/planted; echo $NM_HTTP_PORT $NM_AUX_SERVICE_mapreduce_shuffle >&2; echo '<b>'; ` + pause)
 
-	printed := n.run("alice", logsCLI, "-applicationId", app.id)
+	printed := n.run("alice", "logs", "-applicationId", app.id)
 	title := fmt.Sprintf("Container: %s on %s", running.id, n.id())
 	wantPhrases(t, printed,
 		title+"\nLogAggregationType: LOCAL\n"+strings.Repeat("=", len(title))+"\nLogType:stdout\nLogLastModifiedTime:",
 		"LogLength:11\nLogContents:\n<b>\npaused\nEnd of LogType:stdout.This log file belongs to a running container ("+
 			running.id+") and so may not be complete.\n"+strings.Repeat("*", 71)+"\n\n")
-	port := regexp.MustCompile(`(?m)^(\d+) AAA.{3}==$`).FindStringSubmatch(printed)
+	port := regexp.MustCompile(`(?m)^(\d+) AA[A-D].{3}==$`).FindStringSubmatch(printed)
 	if port == nil || strings.Contains(printed, "planted") {
 		t.Fatalf("want the container's ports, and nothing of its link, in:\n%s", printed)
 	}
-	wantPhrases(t, n.run("alice", logsCLI, "-containerId", running.id, "-log_files_pattern", "std.*t", "-size", "-4"), "LogContents:\nsed\nEnd")
+	wantPhrases(t, n.run("alice", "logs", "-containerId", running.id, "-log_files_pattern", "std.*t", "-size", "-4"), "LogContents:\nsed\nEnd")
 
 	page := "http://localhost:" + port[1] + "/node/containerlogs/" + running.id + "/alice"
 	attempt := strings.Replace(app.id, "application", "appattempt", 1) + "_000001"

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"net"
 	"net/url"
+	"os"
 	"strconv"
 	"strings"
 	"time"
 
+	"bobbin/adapters/kerberos"
 	"bobbin/adapters/pki"
 	"bobbin/adapters/web"
 )
@@ -20,8 +22,8 @@ type Web struct {
 	HTTP, HTTPS string
 	TLS         *pki.Server
 	Options     web.Options
-	// Principal, unless empty, turns SPNEGO on. Its key is in Keytab.
-	Principal, Keytab string
+	// SPNEGO is nil under simple authentication.
+	SPNEGO *kerberos.Options
 	// CookieSecret is a file, or empty.
 	CookieSecret string
 }
@@ -71,14 +73,15 @@ func (r *reader) webURL(key string) string {
 func (r *reader) webAuthentication(w *Web) {
 	options := web.Authentication{
 		NeedName:       !r.Bool(httpAuth + "simple.anonymous.allowed"),
-		NeedProof:      !strings.EqualFold(r.String("hadoop.security.authentication"), "simple"),
+		NeedProof:      r.kerberized(),
 		CookieValidity: r.duration(httpAuth+"token.validity", time.Second),
 		CookieIdle:     max(r.Duration(httpAuth+"token.max-inactive-interval", time.Second), 0),
 		CookieDomain:   r.String(httpAuth + "cookie.domain"), PersistentCookies: r.Bool(httpAuth + "cookie.persistent"),
 	}
 	w.Options.Authentication = options
-	if key := httpAuth + "signature.secret.file"; r.Given(key) {
-		w.CookieSecret = r.secretFile(r.localPath(key, r.String(key)))
+	const secretKey = httpAuth + "signature.secret.file"
+	if r.String(secretKey) != "" {
+		w.CookieSecret = r.secretFile(r.localPath(secretKey, r.String(secretKey)))
 	}
 	switch key := httpAuth + "type"; strings.ToLower(r.String(key)) {
 	case "simple":
@@ -86,9 +89,9 @@ func (r *reader) webAuthentication(w *Web) {
 			r.notice("nobody can read running containers' logs over HTTP, since the cluster is Kerberized and " + key + " is not kerberos")
 		}
 	case "kerberos":
-		w.Principal, w.Keytab = r.String(httpAuth+"kerberos.principal"), r.secretFile(r.String(httpAuth+"kerberos.keytab"))
-		if w.Principal == "" {
-			r.Reject(httpAuth+"kerberos.principal", "SPNEGO needs one, such as HTTP/_HOST@EXAMPLE.COM")
+		w.SPNEGO = r.kerberosIdentity(httpAuth+"kerberos.principal", httpAuth+"kerberos.keytab")
+		if _, err := os.Stat(w.CookieSecret); err == nil { // whoever reads it can be anyone
+			r.checkHidden(secretKey, w.CookieSecret)
 		}
 		if w.Options.Access.Open() {
 			r.notice("anyone with a ticket can read every application's logs; set yarn.acl.enable to true, and yarn.admin.acl to other than *")
