@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
-	"os"
 	"strings"
 	"sync"
 
@@ -77,29 +76,35 @@ func newIndexCache(bytes int64) *indexCache {
 	return &indexCache{reading: semaphore.NewWeighted(2 * maxIndexSize), room: bytes, entries: map[ports.MapOutput]*list.Element{}}
 }
 
-func (c *indexCache) get(ctx context.Context, outputs ports.MapOutputs, output ports.MapOutput) (index, error) {
+func (c *indexCache) get(ctx context.Context, files *openFiles, output ports.MapOutput) (index, error) {
 	if x, found := c.lookUp(output); found {
 		return x, nil
 	}
-	x, err := c.read(ctx, outputs, output)
+	x, err := c.read(ctx, files, output)
 	if err == nil {
 		c.add(cachedIndex{output: output, index: x})
 	}
 	return x, err
 }
 
-func (c *indexCache) read(ctx context.Context, outputs ports.MapOutputs, output ports.MapOutput) (index, error) {
-	data, dataSize, err := open(ctx, outputs, output)
+func (c *indexCache) read(ctx context.Context, files *openFiles, output ports.MapOutput) (index, error) {
+	data, err := files.open(ctx, output)
 	if err != nil {
 		return nil, err
 	}
-	data.Close()
+	defer data.release()
 	output.Index = true
-	file, size, err := open(ctx, outputs, output)
+	file, err := files.outputs.OpenMapOutput(ctx, output)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
+	dataInfo, dataErr := data.Stat()
+	info, err := file.Stat()
+	if err := errors.Join(dataErr, err); err != nil {
+		return nil, err
+	}
+	size := info.Size()
 	if size > maxIndexSize {
 		return nil, fmt.Errorf("the index of %s is for more than %d reducers", output.Map, maxReducers)
 	}
@@ -110,25 +115,12 @@ func (c *indexCache) read(ctx context.Context, outputs ports.MapOutputs, output 
 	content := make([]byte, size)
 	var x index
 	if _, err = io.ReadFull(file, content); err == nil {
-		x, err = parseIndex(content, dataSize)
+		x, err = parseIndex(content, dataInfo.Size())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the index of %s: %w", output.Map, err)
 	}
 	return x, nil
-}
-
-func open(ctx context.Context, outputs ports.MapOutputs, output ports.MapOutput) (*os.File, int64, error) {
-	file, err := outputs.OpenMapOutput(ctx, output)
-	if err != nil {
-		return nil, 0, err
-	}
-	info, err := file.Stat()
-	if err != nil {
-		file.Close()
-		return nil, 0, err
-	}
-	return file, info.Size(), nil
 }
 
 func (c *indexCache) lookUp(output ports.MapOutput) (index, bool) {

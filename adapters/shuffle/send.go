@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"strconv"
 	"sync"
+	"syscall"
 
 	"bobbin/adapters/internal/httpd"
 	"bobbin/ports"
@@ -18,8 +18,6 @@ const (
 	bufferSize = 256 << 10
 	// leastForSendfile is where it gets cheaper than a copy that shares its write with other partitions.
 	leastForSendfile = 32 << 10
-	// sendfilePiece is how much a slow reducer must take before its time starts again.
-	sendfilePiece = 4 << 20
 )
 
 var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
@@ -34,7 +32,7 @@ type part struct {
 func (s *Server) plan(ctx context.Context, f fetch) (parts []part, length int64, _ error) {
 	for _, attempt := range f.maps {
 		p := part{output: ports.MapOutput{App: f.app, Tenant: f.tenant, Map: attempt}}
-		x, err := s.indexes.get(ctx, s.outputs, p.output)
+		x, err := s.indexes.get(ctx, s.files, p.output)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -52,17 +50,20 @@ func (s *Server) plan(ctx context.Context, f fetch) (parts []part, length int64,
 }
 
 // send returns an error only if the reducer can still be told of it. Otherwise it cuts the connection.
-func (s *Server) send(ctx context.Context, w http.ResponseWriter, f fetch, sendfile bool) error {
-	parts, length, err := s.plan(ctx, f)
+func (s *Server) send(w http.ResponseWriter, r *http.Request, f fetch) error {
+	parts, length, err := s.plan(r.Context(), f)
 	if err != nil {
 		return err
 	}
 	buffer := buffers.Get().(*[bufferSize]byte)
 	defer buffers.Put(buffer)
+	if length > bufferSize {
+		defer httpd.Cork(r)()
+	}
+	sendfile := r.TLS == nil && !s.options.AvoidSendfile
 	out := &answer{w: w, pending: buffer[:0], sendfile: sendfile, begin: func() { s.accept(w, f, length) }}
 	for _, p := range parts {
-		if err = out.add(ctx, s.outputs, p); err != nil {
-			s.indexes.forget(p.output) // so that a second try learns the cause before any data is sent
+		if err = s.sendPart(r.Context(), out, p); err != nil {
 			break
 		}
 	}
@@ -70,11 +71,30 @@ func (s *Server) send(ctx context.Context, w http.ResponseWriter, f fetch, sendf
 		err = out.flush()
 	}
 	if err != nil && out.begin == nil {
-		// Reducers hang up as a matter of course, whenever their memory is full.
-		s.log.Debug("a shuffle answer was cut short", "app", f.app, "cause", err)
+		if !isHangUp(err) {
+			s.log.Warn("a shuffle answer was cut short", "to", r.RemoteAddr, "cause", err)
+		}
 		panic(http.ErrAbortHandler)
 	}
 	return err
+}
+
+func (s *Server) sendPart(ctx context.Context, out *answer, p part) error {
+	file, err := s.files.open(ctx, p.output)
+	if err == nil {
+		defer file.release()
+		if err = out.add(file.File, p); err == nil || isHangUp(err) {
+			return err
+		}
+		s.files.drop(p.output, file)
+	}
+	s.indexes.forget(p.output) // so that a second try learns the cause before any data is sent
+	return fmt.Errorf("the output of %s: %w", p.output.Map, err)
+}
+
+// isHangUp recognises what reducers do as a matter of course, whenever their memory is full.
+func isHangUp(err error) bool {
+	return errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ECONNRESET)
 }
 
 func (s *Server) accept(w http.ResponseWriter, f fetch, length int64) {
@@ -88,7 +108,7 @@ func (s *Server) accept(w http.ResponseWriter, f fetch, length int64) {
 	}
 }
 
-// answer gathers small partitions into few writes. It has one file open at a time.
+// answer gathers small partitions into few writes.
 type answer struct {
 	w        http.ResponseWriter
 	pending  []byte
@@ -97,27 +117,20 @@ type answer struct {
 	begin func()
 }
 
-func (a *answer) add(ctx context.Context, outputs ports.MapOutputs, p part) error {
-	file, err := outputs.OpenMapOutput(ctx, p.output)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
+func (a *answer) add(file *os.File, p part) error {
 	if len(p.header) >= cap(a.pending)-len(a.pending) {
 		if err := a.flush(); err != nil {
 			return err
 		}
 	}
 	a.pending = append(a.pending, p.header...)
-	if a.sendfile && p.stored >= leastForSendfile {
-		err = a.splice(file, p.partition)
-	} else {
-		err = a.copy(file, p.partition)
+	if !a.sendfile || p.stored < leastForSendfile {
+		return a.copy(file, p.partition)
 	}
-	if err != nil {
-		return fmt.Errorf("the output of %s: %w", p.output.Map, err)
+	if err := a.flush(); err != nil {
+		return err
 	}
-	return nil
+	return httpd.SendFile(a.w, file, p.offset, p.stored)
 }
 
 func (a *answer) copy(file *os.File, p partition) error {
@@ -133,22 +146,6 @@ func (a *answer) copy(file *os.File, p partition) error {
 		}
 	}
 	return nil
-}
-
-// splice leaves the copying to the kernel. The file's offset is this request's own.
-func (a *answer) splice(file *os.File, p partition) error {
-	_, err := file.Seek(p.offset, io.SeekStart)
-	if err == nil {
-		err = a.flush()
-	}
-	if err == nil {
-		err = http.NewResponseController(a.w).Flush()
-	}
-	for left := p.stored; err == nil && left > 0; left -= sendfilePiece {
-		httpd.Patient(a.w)
-		_, err = io.CopyN(a.w, file, min(left, sendfilePiece))
-	}
-	return err
 }
 
 func (a *answer) flush() error {

@@ -43,7 +43,7 @@ type Options struct {
 type Server struct {
 	options Options
 	apps    ports.Applications
-	outputs ports.MapOutputs
+	files   *openFiles
 	log     *slog.Logger
 	hash    func() hash.Hash
 	indexes *indexCache
@@ -58,7 +58,8 @@ func New(options Options, apps ports.Applications, outputs ports.MapOutputs, log
 		return nil, err
 	}
 	options.IdleTimeout = max(options.IdleTimeout, time.Second)
-	s := &Server{options: options, apps: apps, outputs: outputs, log: log, hash: h, indexes: newIndexCache(options.IndexCacheBytes)}
+	s := &Server{options: options, apps: apps, log: log, hash: h, indexes: newIndexCache(options.IndexCacheBytes)}
+	s.files = &openFiles{outputs: outputs, most: httpd.DescriptorShare(), kept: map[ports.MapOutput]*sharedFile{}}
 	if options.MaxConnections > 0 {
 		s.quota = make(httpd.Quota, options.MaxConnections)
 	}
@@ -80,7 +81,7 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request) {
 	header.Set("Connection", "close")
 	f, err := s.admit(r)
 	if err == nil {
-		err = s.send(r.Context(), w, f, r.TLS == nil && !s.options.AvoidSendfile)
+		err = s.send(w, r, f)
 	}
 	if err == nil {
 		return

@@ -2,6 +2,7 @@ package shuffle
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -9,6 +10,10 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"testing/synctest"
+	"time"
+
+	"bobbin/ports"
 )
 
 func TestAnAnswerIsFramedAndSigned(t *testing.T) {
@@ -32,7 +37,7 @@ func TestPartitionsOfEverySizeArriveWhole(t *testing.T) {
 		var want []byte
 		var maps string
 		random := rand.NewChaCha8([32]byte{})
-		for i, size := range []int64{bufferSize - 12, 0, 1, bufferSize, leastForSendfile - 1, leastForSendfile, sendfilePiece, 7, 2*sendfilePiece + 1, 0} {
+		for i, size := range []int64{bufferSize - 12, 0, 1, bufferSize, leastForSendfile - 1, leastForSendfile, 4 << 20, 7, 8<<20 + 1, 0} {
 			share, attempt := make([]byte, size), fmt.Sprint("m", i)
 			_, _ = random.Read(share)
 			r.output(attempt, "before", string(share), "after")
@@ -132,6 +137,37 @@ func TestTheIndexCacheKeepsWhatWasUsedLast(t *testing.T) {
 			t.Errorf("for %s, %d indexes were read, want %d", step.maps, got, step.reads)
 		}
 	}
+}
+
+func TestFilesAreSharedWithinABoundAndThenClosed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := &rig{t: t, dir: t.TempDir()}
+		r.output("a")
+		r.output("b")
+		files := &openFiles{outputs: r, most: 1, kept: map[ports.MapOutput]*sharedFile{}}
+		open := func(attempt string) *sharedFile {
+			file, err := files.open(t.Context(), ports.MapOutput{Map: attempt})
+			must(t, err)
+			return file
+		}
+		isClosed := func(file *sharedFile) bool {
+			_, err := file.Stat()
+			return errors.Is(err, os.ErrClosed)
+		}
+		first, beyond := open("a"), open("b")
+		first.release()
+		beyond.release()
+		if open("a") != first || !isClosed(beyond) {
+			t.Error("the first file is not shared, or the one beyond the bound is still open")
+		}
+		<-time.After(2 * keepOpenFor) // of the test's own time
+		if isClosed(first) {
+			t.Error("a file was closed under a request")
+		}
+		if first.release(); !isClosed(first) {
+			t.Error("a file stays open after its time")
+		}
+	})
 }
 
 func TestReducersAreToldToComeBack(t *testing.T) {

@@ -1,7 +1,6 @@
 package httpd
 
 import (
-	"io"
 	"net"
 	"net/http"
 	"sync"
@@ -49,8 +48,7 @@ type conn struct {
 	admitted bool
 }
 
-// ReadFrom keeps sendfile within reach of net/http.
-func (c *conn) ReadFrom(source io.Reader) (int64, error) { return io.Copy(c.Conn, source) }
+func connOf(r *http.Request) *conn { return r.Context().Value(connKey{}).(*conn) }
 
 func (c *conn) Close() error {
 	c.mutex.Lock()
@@ -70,7 +68,7 @@ func (q Quota) Admit(r *http.Request) bool {
 	if q == nil {
 		return true
 	}
-	c := r.Context().Value(connKey{}).(*conn)
+	c := connOf(r)
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if !c.admitted && c.leave != nil {

@@ -32,7 +32,7 @@ type Server struct {
 func New(handler http.Handler, idle time.Duration, log *slog.Logger) *Server {
 	var onlyHTTP1 http.Protocols
 	onlyHTTP1.SetHTTP1(true)
-	return &Server{places: make(chan struct{}, mostConnections()), http: &http.Server{
+	return &Server{places: make(chan struct{}, DescriptorShare()), http: &http.Server{
 		Handler: handler, Protocols: &onlyHTTP1, MaxHeaderBytes: maxHeader,
 		ReadTimeout: requestPatience, WriteTimeout: writePatience, IdleTimeout: idle,
 		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
@@ -45,8 +45,9 @@ func New(handler http.Handler, idle time.Duration, log *slog.Logger) *Server {
 	}}
 }
 
-// mostConnections leaves half of the descriptors to the rest of the node, with two servers and a file for each connection.
-func mostConnections() int {
+// DescriptorShare is how many connections a server may have. It is an eighth of the process's descriptors:
+// each of two servers may also have a file for each connection, and the shuffle keeps as many open.
+func DescriptorShare() int {
 	limit := syscall.Rlimit{Cur: 1024}
 	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit)
 	return int(min(limit.Cur/8, 1<<15))
