@@ -79,6 +79,11 @@ tasks:
     deps: [setup]
     cmd: "{{.LAB}} bench-fetch {{.CLI_ARGS}}"
 
+  bench-shuffle:
+    desc: Measure the shuffle's throughput, on Hadoop's NodeManager and on Bobbin (as root)
+    deps: [setup]
+    cmd: "{{.LAB}} bench-shuffle {{.CLI_ARGS}}"
+
   bench-recovery:
     desc: Time a restart under 200 containers, and weigh Bobbin's memory (as root)
     deps: [setup]
