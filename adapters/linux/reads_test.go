@@ -192,3 +192,16 @@ func TestALogIsRemovedOnlyIfItIsUnchanged(t *testing.T) {
 	_, err = host.OpenLog(ctx, scope, files[0])
 	equal(t, "a missing log is told apart", errors.Is(err, fs.ErrNotExist), true)
 }
+
+func TestAListingIsBoundedAndSaysSo(t *testing.T) {
+	t.Parallel()
+	r := pooledRig(t)
+	dir := logDir(r.start(r.alice, ""))
+	const bound = 100_000
+	for i := range bound { // links, which cost less than files
+		must(t, os.Link(dir+[]string{"/prelaunch.out", "/prelaunch.err"}[i%2], fmt.Sprint(dir, "/", i)))
+	}
+	listed, err := r.overTheSocket().ListLogs(t.Context(), scopeOf(r.alice))
+	refused(t, err, "more than 100000 log files")
+	equal(t, "the files listed, beside their directory", len(listed[0].Files), bound-1)
+}

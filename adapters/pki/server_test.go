@@ -149,7 +149,7 @@ func TestThePolicyBoundsWhatIsNegotiated(t *testing.T) {
 		"a list of cipher suites: error ": {Include: []string{"("}},
 	} {
 		server, err := Server{KeyStore: keys, Policy: policy}.Config(t.Context(), files{"keys": asJKS(node, "secret")}.read, nil)
-		got := ""
+		var got string
 		if err == nil {
 			state := must(handshake(t, server, trusting(node)))
 			got = tls.VersionName(state.Version) + " " + tls.CipherSuiteName(state.CipherSuite)

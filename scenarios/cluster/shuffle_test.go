@@ -11,12 +11,12 @@ import (
 
 var withShuffle = []string{"yarn.nodemanager.aux-services=mapreduce_shuffle", "mapreduce.shuffle.port=0"}
 
-// run returns what one of Hadoop's clients prints. It must succeed.
-func (n *node) run(user, tool string, args ...string) string {
+// asAlice returns what one of Hadoop's clients prints. It must succeed.
+func (n *node) asAlice(tool string, args ...string) string {
 	n.t.Helper()
 	var complaints strings.Builder
-	client := n.Command(n.t.Context(), user, tool, args...)
-	client.Env = append(client.Env, "JAVA_TOOL_OPTIONS=-Duser.name="+user) // over HTTP, that is who it claims to be
+	client := n.Command(n.t.Context(), "alice", tool, args...)
+	client.Env = append(client.Env, "JAVA_TOOL_OPTIONS=-Duser.name=alice") // over HTTP, that is who it claims to be
 	client.Stderr = &complaints
 	output, err := client.Output()
 	if err != nil {
@@ -49,8 +49,8 @@ func (n *node) countWords(settings ...string) {
 	) {
 		args = append(args, "-D", setting)
 	}
-	n.run("alice", "org.apache.hadoop.examples.WordCount", append(args, dir+"/in", "/user/alice/out"+dir)...)
-	if got := n.run("alice", "fs", "-cat", "/user/alice/out"+dir+"/part-*"); got != want.String() {
+	n.asAlice("org.apache.hadoop.examples.WordCount", append(args, dir+"/in", "/user/alice/out"+dir)...)
+	if got := n.asAlice("fs", "-cat", "/user/alice/out"+dir+"/part-*"); got != want.String() {
 		t.Errorf("the job's %d bytes are not the counts of its %d words: %.100q", len(got), words, got)
 	}
 	if strings.Contains(n.log(), "shuffle request failed") {

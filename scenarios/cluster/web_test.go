@@ -24,7 +24,7 @@ func (c *cluster) servesLogs(t *testing.T) {
 	app := n.submit("alice")
 	running := app.startPaused(`ln -s /etc/passwd <LOG_DIR>/planted; echo $NM_HTTP_PORT $NM_AUX_SERVICE_mapreduce_shuffle >&2; echo '<b>'; ` + pause)
 
-	printed := n.run("alice", "logs", "-applicationId", app.id)
+	printed := n.asAlice("logs", "-applicationId", app.id)
 	title := fmt.Sprintf("Container: %s on %s", running.id, n.id())
 	wantPhrases(t, printed,
 		title+"\nLogAggregationType: LOCAL\n"+strings.Repeat("=", len(title))+"\nLogType:stdout\nLogLastModifiedTime:",
@@ -34,7 +34,7 @@ func (c *cluster) servesLogs(t *testing.T) {
 	if port == nil || strings.Contains(printed, "planted") {
 		t.Fatalf("want the container's ports, and nothing of its link, in:\n%s", printed)
 	}
-	wantPhrases(t, n.run("alice", "logs", "-containerId", running.id, "-log_files_pattern", "std.*t", "-size", "-4"), "LogContents:\nsed\nEnd")
+	wantPhrases(t, n.asAlice("logs", "-containerId", running.id, "-log_files_pattern", "std.*t", "-size", "-4"), "LogContents:\nsed\nEnd")
 
 	page := "http://localhost:" + port[1] + "/node/containerlogs/" + running.id + "/alice"
 	attempt := strings.Replace(app.id, "application", "appattempt", 1) + "_000001"

@@ -89,6 +89,8 @@ func TestOpenLogsAreWarnedOf(t *testing.T) {
 		t.Error("a Kerberized cluster takes callers at their word")
 	}
 	wantNotice(t, r.node, "nobody can read")
+	node, _ := served(t, "hadoop.http.filter.initializers=com.example.Gate")
+	wantNotice(t, node, "does not run com.example.Gate")
 	for _, settings := range [][]string{{"yarn.acl.enable=true"}, {"yarn.admin.acl=root"}} {
 		r = read(t, asRoot, append(settings, httpAuth+"type=kerberos")...)
 		r.web()

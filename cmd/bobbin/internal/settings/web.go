@@ -58,7 +58,18 @@ func (r *reader) web() (w Web, port int) {
 		w.Options.LogServer = r.webURL("yarn.log.server.url")
 	}
 	r.webAuthentication(&w)
+	r.checkFilters()
 	return w, port
+}
+
+// checkFilters warns of those that may have been all that kept strangers out.
+func (r *reader) checkFilters() {
+	const key = "hadoop.http.filter.initializers"
+	for _, class := range r.List(key) {
+		if class != "org.apache.hadoop.http.lib.StaticUserWebFilter" && className(class) != "AuthenticationFilterInitializer" {
+			r.notice("the web server does not run " + class + " of " + key + "; only " + httpAuth + "* guards it")
+		}
+	}
 }
 
 func (r *reader) webURL(key string) string {
