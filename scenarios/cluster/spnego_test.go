@@ -19,7 +19,7 @@ func (c *cluster) guardsLogsByKerberos(t *testing.T) {
 	must(t, secure.MakeHome("alice"))
 	n := secure.startNode(t)
 
-	job := n.Command(t.Context(), "alice", "dshell", "-shell_command", "echo private words; sleep 1000", "-master_memory", "512", "-container_memory", "64")
+	job := n.Command(t.Context(), "alice", "dshell", "-shell_command", "(echo private words; sleep 1000)", "-master_memory", "512", "-container_memory", "64")
 	must(t, job.Start())
 	t.Cleanup(func() { _ = job.Wait() }) // the test's context has killed it
 	var dir string
@@ -42,6 +42,7 @@ func (c *cluster) guardsLogsByKerberos(t *testing.T) {
 		return string(output)
 	}
 	wantPhrases(t, yarnLogs("alice"), "LogContents:\nprivate words\nEnd of LogType:stdout.This log file belongs to a running container")
+	wantPhrases(t, n.asAlice("logs", "-containerId", container, "-client_max_retries", "0"), "private words")
 	if got := yarnLogs("bob", "-appOwner", "alice"); strings.Contains(got, "private words") || !strings.Contains(got, "bob") {
 		t.Errorf("bob is not refused:\n%s", got)
 	}
