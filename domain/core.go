@@ -65,6 +65,9 @@ func (c *Core) Step(now time.Time, event Event) []Effect {
 		c.apply(event)
 		c.settle()
 	}
+	if len(c.effects) == 0 { // as in most steps
+		return c.actions
+	}
 	c.effects = append(c.effects, c.actions...)
 	return c.effects
 }

@@ -83,7 +83,7 @@ func (c *Core) settle() {
 	for next := 0; ; {
 		for ; next < len(c.woken); next++ {
 			e := c.woken[next]
-			e.progress().woken = false
+			c.woken[next], e.progress().woken = nil, false
 			e.act(c)
 		}
 		c.report() // last, so that it tells of this whole step
@@ -91,15 +91,15 @@ func (c *Core) settle() {
 			break
 		}
 	}
-	for _, e := range c.dirty {
-		e.progress().dirty = false
+	for i, e := range c.dirty {
+		c.dirty[i], e.progress().dirty = nil, false
 		if record := e.record(); record != nil {
 			c.write(Save{Record: record})
 		} else {
 			c.write(Erase{Subject: e.subject()})
 		}
 	}
-	c.woken, c.dirty = reuse(c.woken), reuse(c.dirty)
+	c.woken, c.dirty = c.woken[:0], c.dirty[:0]
 }
 
 // begin starts an entity's operation.

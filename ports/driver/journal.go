@@ -66,9 +66,13 @@ func (d *Driver) advance() {
 	j.releasing = true
 	done := 0
 	for ; done < len(j.held) && j.held[done].after <= j.durable; done++ {
-		d.perform(j.held[done].action)
+		action := j.held[done].action
+		j.held[done].action = nil
+		d.perform(action)
 	}
-	if done > 0 {
+	if done == len(j.held) {
+		j.held = j.held[:0]
+	} else if done > 0 {
 		j.held = slices.Delete(j.held, 0, done)
 	}
 	j.releasing = false

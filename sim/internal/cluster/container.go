@@ -36,7 +36,7 @@ type Network interface {
 
 // Allocate grants a container on a node, whether or not there is room.
 func (m *Manager) Allocate(app *App, node int, program host.Program, resources []domain.ResourceRequest) *Container {
-	now := agenda.Epoch.Add(m.agenda.Now())
+	now := agenda.WallClock(m.agenda.Now())
 	c := &Container{Node: node, Program: program, app: app, allocated: m.agenda.Now(), Spec: domain.ContainerSpec{
 		ID:   domain.ContainerID{Attempt: domain.AttemptID{App: app.ID, Seq: 1}, Seq: int64(len(m.containers) + 1)},
 		User: app.User, Capacity: domain.Capacity{MemoryMB: 1024, VCores: 1}, Created: now,

@@ -25,7 +25,7 @@ type process struct {
 	requests   []*request
 }
 
-func (p *process) Now() time.Time { return agenda.Epoch.Add(p.node.world.agenda.Now() + p.node.skew) }
+func (p *process) Now() time.Time { return agenda.WallClock(p.node.world.agenda.Now() + p.node.skew) }
 
 // FreshTokens implements [ports.Tokens].
 func (p *process) FreshTokens(app domain.AppID) []byte {
@@ -117,7 +117,9 @@ func (c *call) Fire() {
 		}
 		n.noticeCancellations()
 	default:
-		if at := slices.Index(p.calls, c); at >= 0 {
+		if last := len(p.calls) - 1; last >= 0 && p.calls[last] == c {
+			p.calls = p.calls[:last]
+		} else if at := slices.Index(p.calls, c); at >= 0 {
 			p.calls = slices.Delete(p.calls, at, at+1)
 		}
 		if c.arrive() && !c.stick(fault.Delay) {
