@@ -104,6 +104,16 @@ func ParseAppID(text string) (AppID, error) {
 	return AppID{}, fmt.Errorf("%q is not an application id", text)
 }
 
+// ParseAttemptID reads what [AttemptID.String] prints.
+func ParseAttemptID(text string) (AttemptID, error) {
+	if n, ok := numbers(text, "appattempt_"); ok && len(n) == 3 {
+		if id := (AttemptID{App: AppID{Cluster: n[0], Seq: int32(n[1])}, Seq: int32(n[2])}); id.String() == text {
+			return id, nil
+		}
+	}
+	return AttemptID{}, fmt.Errorf("%q is not an attempt's id", text)
+}
+
 // ParseContainerID reads what [ContainerID.String] prints.
 func ParseContainerID(text string) (ContainerID, error) {
 	n, ok := numbers(text, "container_e")

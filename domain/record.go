@@ -3,6 +3,7 @@ package domain
 import (
 	"time"
 
+	"bobbin/domain/internal/container"
 	"bobbin/domain/tags"
 )
 
@@ -64,6 +65,11 @@ type ContainerRecord struct {
 	Touched bool `json:",omitempty"`
 	// Tag is stored from its launch on.
 	Tag tags.Tag `json:",omitempty"`
+}
+
+// HasJustEnded reports whether the container has been launched, and has no process left but still its files.
+func (r ContainerRecord) HasJustEnded() bool {
+	return r.State == container.Lifecycle.States[container.Cleaning]
 }
 
 // RetiredRecord replaces a [ContainerRecord] for as long as its token could be presented again.

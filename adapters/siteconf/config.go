@@ -132,7 +132,7 @@ func (c *Config) Reject(key, problem string) {
 }
 
 // secretKey matches the keys whose values no message may show.
-var secretKey = regexp.MustCompile(`(password|\.(access|secret|encryption)\.key|-encryption\.key|\.session\.token)$`)
+var secretKey = regexp.MustCompile(`(password|registry\.(user|system)\.accounts|\.(access|secret|encryption)\.key|-encryption\.key|\.session\.token)$`)
 
 func (c *Config) describe(key string) string {
 	s, found := c.settings[key]

@@ -34,6 +34,16 @@ var defaults = map[string]string{
 	"hadoop.security.group.mapping.ldap.posix.attr.uid.name":           "uidNumber",
 	"hadoop.security.group.mapping.ldap.posix.attr.gid.name":           "gidNumber",
 
+	"hadoop.registry.jaas.context":             "Client",
+	"hadoop.registry.secure":                   "false",
+	"hadoop.registry.zk.connection.timeout.ms": "15000",
+	"hadoop.registry.zk.quorum":                "localhost:2181",
+	"hadoop.registry.zk.retry.ceiling.ms":      "60000",
+	"hadoop.registry.zk.retry.interval.ms":     "1000",
+	"hadoop.registry.zk.retry.times":           "5",
+	"hadoop.registry.zk.root":                  "/registry",
+	"hadoop.registry.zk.session.timeout.ms":    "60000",
+
 	"yarn.log-aggregation-enable":                            "false",
 	"yarn.log-aggregation.enable-local-cleanup":              "true",
 	"yarn.log-aggregation.file-formats":                      "TFile",
@@ -50,6 +60,8 @@ var defaults = map[string]string{
 	"yarn.nodemanager.log-aggregation.policy.class":    "org.apache.hadoop.yarn.server.nodemanager.containermanager.logaggregation.AllContainerLogAggregationPolicy",
 
 	"yarn.resourcemanager.delegation.token.max-lifetime":    "604800000",
+	"yarn.nm.liveness-monitor.expiry-interval-ms":           "600000",
+	"yarn.resourcemanager.address":                          "${yarn.resourcemanager.hostname}:8032",
 	"yarn.resourcemanager.ha.enabled":                       "false",
 	"yarn.resourcemanager.hostname":                         "0.0.0.0",
 	"yarn.resourcemanager.resource-tracker.address":         "${yarn.resourcemanager.hostname}:8031",

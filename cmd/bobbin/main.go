@@ -39,7 +39,7 @@ func main() {
 func execute(args []string) int {
 	understood := false
 	root := newRoot()
-	root.SetArgs(args)
+	root.SetArgs(withLongFlags(args))
 	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
 	command, err := root.ExecuteC()
 	if err != nil && (!understood || errors.As(err, &usageError{})) {
@@ -82,7 +82,7 @@ func newRoot() *cobra.Command {
 	root.PersistentFlags().StringVar(&s.dir, "conf", os.Getenv("HADOOP_CONF_DIR"), "read Hadoop's site files in `DIR`, in place of $HADOOP_CONF_DIR")
 	root.PersistentFlags().StringArrayVarP(&s.overrides, "define", "D", nil, "override a setting, as `key=value`")
 	root.SetHelpCommand(newHelp())
-	root.AddCommand(newServe(s), newRun(s), newPool(s), newCache(s), newTags(s), newExplain(s), newConfig(s), newSim())
+	root.AddCommand(newServe(s), newRun(s), newPool(s), newCache(s), newTags(s), newExplain(s), newConfig(s), newRegistry(s), newSim())
 	return root
 }
 

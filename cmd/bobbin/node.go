@@ -10,6 +10,7 @@ import (
 	"go.uber.org/dig"
 	"go.uber.org/fx"
 
+	"bobbin/adapters/keeper"
 	"bobbin/adapters/kerberos"
 	"bobbin/adapters/linux"
 	"bobbin/adapters/loop"
@@ -36,7 +37,7 @@ var nodeWiring = fx.Options(
 	fx.NopLogger,
 	fx.Provide(
 		func(s nodeSettings) *slog.Logger { return newLog(s.LogLevel) },
-		openKeyring, logIn,
+		openKeyring, logIn, keepRegistry,
 		openNodeFiles, newTracker, newLoop,
 	),
 	fx.Invoke(listen, serveShuffle, serveWeb),
@@ -95,10 +96,15 @@ func newTracker(life fx.Lifecycle, s nodeSettings, keys *yarn.Keyring, login *ke
 	return tracker
 }
 
-func newLoop(life fx.Lifecycle, s nodeSettings, log *slog.Logger, warden *linux.Remote, files *stateFiles, manager *yarn.Tracker, login *kerberos.Login) *loop.Loop {
+func newLoop(
+	life fx.Lifecycle, s nodeSettings, log *slog.Logger, warden *linux.Remote, files *stateFiles, manager *yarn.Tracker,
+	login *kerberos.Login, registry *keeper.Service,
+) *loop.Loop {
 	s.Services.Uploads, s.Services.Logs = s.Services.Uploads.As(login), s.Services.Logs.As(login)
 	plugs := files.plugIn(warden, s.Services, manager, logbook.New(log))
-	plugs.Tokens = manager
+	if plugs.Tokens = manager; registry != nil {
+		plugs.Observers = append(plugs.Observers, registry)
+	}
 	node := loop.New(loop.Options{Config: s.Core, Ports: plugs, Workers: s.Workers})
 	files.answerFor(node)
 	life.Append(fx.StartHook(node.Run))

@@ -27,7 +27,7 @@ var layers = map[string]layer{
 
 // pureStandard are the packages that only compute, once impureNames are left out.
 var pureStandard = []string{
-	"bytes", "cmp", "container/heap", "container/list", "context", "crypto/sha256",
+	"bytes", "cmp", "container/heap", "container/list", "context", "crypto/sha1", "crypto/sha256",
 	"encoding", "encoding/base64", "encoding/binary", "encoding/hex", "encoding/json",
 	"errors", "fmt", "hash/crc32", "hash/fnv", "iter", "maps", "math", "math/bits",
 	"net/netip", "net/url", "path", "regexp", "slices", "sort", "strconv", "strings",
@@ -35,7 +35,7 @@ var pureStandard = []string{
 }
 
 // passiveFolders run unchanged in the simulator, so they have no concurrency, clock or terminal.
-var passiveFolders = []string{"domain", "ports/driver"}
+var passiveFolders = []string{"domain", "ports/driver", "ports/registrar"}
 
 // impureNames may not be used in passiveFolders.
 var impureNames = map[string][]string{

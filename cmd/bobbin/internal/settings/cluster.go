@@ -31,6 +31,8 @@ type Cluster struct {
 	Web        Web
 	// Shuffle is nil unless it is on.
 	Shuffle *Shuffle
+	// Registry is nil unless the node takes part in keeping it.
+	Registry *Registry
 	// Kerberos is nil under simple authentication. Security is what the node demands of its ResourceManager.
 	Kerberos *kerberos.Options
 	Security map[string]string
@@ -107,7 +109,8 @@ func (r *reader) cluster() Cluster {
 	cluster := Cluster{
 		Listen:     net.JoinHostPort(bindHost, strconv.Itoa(port)),
 		Identity:   yarn.Identity{Host: host, Port: port, HTTPPort: httpPort},
-		Managers:   r.managers(),
+		Managers:   r.managersAt(rm+"resource-tracker.address", 8031),
+		Registry:   r.keeper(),
 		Protection: r.levels("hadoop.rpc.protection"),
 		Kerberos:   r.node.Host.Kerberos,
 		Security:   r.security(yarn.ManagerPrincipalKey),
@@ -139,13 +142,13 @@ func (r *reader) algorithm() string {
 	return r.String(key)
 }
 
-func (r *reader) managers() []string {
-	const tracker, defaultPort = rm + "resource-tracker.address", 8031
-	keys := []string{tracker}
+// managersAt returns each ResourceManager's address for one of its services.
+func (r *reader) managersAt(service string, defaultPort int) []string {
+	keys := []string{service}
 	if r.Bool(rm + "ha.enabled") {
 		keys = nil
 		for _, id := range r.List(rm + "ha.rm-ids") {
-			key := tracker + "." + id
+			key := service + "." + id
 			if r.String(key) == "" {
 				key = rm + "hostname." + id
 			}

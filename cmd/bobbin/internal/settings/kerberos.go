@@ -70,6 +70,10 @@ func (r *reader) readLogin() {
 	}
 }
 
+func (r *reader) profile() (kerberos.Profile, error) {
+	return kerberos.LoadProfile(cmp.Or(r.String(profileKey), os.Getenv("KRB5_CONFIG"), "/etc/krb5.conf"))
+}
+
 // kerberosIdentity reads a principal and its keytab, which the warden may then read. It returns nil after a complaint.
 func (r *reader) kerberosIdentity(principalKey, keytabKey string) *kerberos.Options {
 	principal := r.String(principalKey)
@@ -77,7 +81,7 @@ func (r *reader) kerberosIdentity(principalKey, keytabKey string) *kerberos.Opti
 		r.Reject(principalKey, "Kerberos needs one, such as SERVICE/_HOST@EXAMPLE.COM")
 		return nil
 	}
-	profile, err := kerberos.LoadProfile(cmp.Or(r.String(profileKey), os.Getenv("KRB5_CONFIG"), "/etc/krb5.conf"))
+	profile, err := r.profile()
 	if err != nil {
 		r.Reject(profileKey, err.Error())
 		return nil

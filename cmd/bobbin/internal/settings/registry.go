@@ -1,0 +1,191 @@
+package settings
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"bobbin/adapters/kerberos"
+	"bobbin/adapters/siteconf"
+	"bobbin/adapters/yarn"
+	"bobbin/adapters/zookeeper"
+	"bobbin/cmd/bobbin/internal/jaas"
+	"bobbin/domain/registry"
+)
+
+const (
+	reg = "hadoop.registry."
+	// JAASKey, KeytabKey and PrincipalKey say who a command is to the registry.
+	JAASKey      = "java.security.auth.login.config"
+	KeytabKey    = "bobbin.registry.keytab"
+	PrincipalKey = "bobbin.registry.principal"
+)
+
+// Registry says how to reach the service registry, and the ResourceManager that it is kept in step with.
+type Registry struct {
+	ZooKeeper  zookeeper.Options
+	Rules      registry.Rules
+	Roster     yarn.RosterOptions
+	NodeExpiry time.Duration
+	// SASL says whether to log in to ZooKeeper by Kerberos.
+	SASL bool
+	// Identity is a command's, if it needs one. Without a principal, its Keytab is a ticket cache.
+	Identity *kerberos.Options
+}
+
+// ForRegistry returns the settings of "bobbin registry". Only a command that asks the ResourceManager needs its settings.
+func ForRegistry(config *siteconf.Config, asksManager bool) (Registry, error) {
+	r := &reader{Config: config}
+	s := r.registry()
+	switch key := reg + "client.auth"; strings.ToLower(r.String(key)) {
+	case "":
+		s.SASL = s.Rules.Secure && r.String(KeytabKey)+r.String(JAASKey) != ""
+	case "anonymous", "simple":
+	case "kerberos":
+		s.SASL = s.Rules.Secure
+	case "digest":
+		id, password := r.String(key+".id"), r.String(key+".password")
+		if _, err := registry.Digest(id, password); err != nil {
+			r.Reject(key, "needs its .id and .password: "+err.Error())
+		} else if s.Rules.Secure {
+			s.ZooKeeper.DigestID, s.ZooKeeper.DigestPassword = id, password
+		}
+	default:
+		r.Reject(key, "must be kerberos, digest or anonymous")
+	}
+	if asksManager {
+		s.Roster = r.roster(cmp.Or(os.Getenv("HADOOP_USER_NAME"), "yarn"))
+	}
+	if s.SASL || asksManager && r.kerberized() {
+		s.Identity = r.commandIdentity()
+	}
+	return s, errors.Join(r.Err(), errors.Join(r.faults...))
+}
+
+// keeper returns nil unless the node takes part in keeping the registry. It needs the node's login.
+func (r *reader) keeper() *Registry {
+	if !r.Bool(reg + "rm.enabled") {
+		return nil
+	}
+	s := r.registry()
+	s.Roster, s.SASL = r.roster(r.node.Host.Node.Name), s.Rules.Secure
+	switch login := r.node.Host.Kerberos; {
+	case !s.Rules.Secure:
+		r.notice(InsecureRegistry)
+	case !r.kerberized():
+		r.Reject(reg+"secure", "needs "+authenticationKey+"=kerberos, for the node to log in to ZooKeeper")
+	case login != nil && !slices.Contains(s.Rules.System, s.Rules.AccountOf(login.Principal)):
+		r.Reject(reg+"system.accounts", fmt.Sprintf("must list %s, for this node to keep the registry", s.Rules.AccountOf(login.Principal)))
+	}
+	return &s
+}
+
+// InsecureRegistry is said by whatever writes to one.
+const InsecureRegistry = "the registry is insecure, so anyone can write any record and none can be trusted; see " + reg + "secure"
+
+func (r *reader) registry() Registry {
+	root, err := registry.ParsePath("/" + strings.TrimPrefix(r.String(reg+"zk.root"), "/"))
+	if err != nil {
+		r.Reject(reg+"zk.root", err.Error())
+	}
+	s := Registry{NodeExpiry: r.duration("yarn.nm.liveness-monitor.expiry-interval-ms", time.Millisecond), ZooKeeper: zookeeper.Options{
+		Root: root, Retries: int(r.between(reg+"zk.retry.times", 0, 1<<20)), ServerPrincipal: r.String("bobbin.registry.server-principal"),
+	}}
+	for key, to := range map[string]*time.Duration{
+		"session.timeout": &s.ZooKeeper.SessionTimeout, "connection.timeout": &s.ZooKeeper.ConnectTimeout,
+		"retry.interval": &s.ZooKeeper.RetryPause, "retry.ceiling": &s.ZooKeeper.RetryCeiling,
+	} {
+		*to = time.Duration(r.between(reg+"zk."+key+".ms", 1, 1<<31-1)) * time.Millisecond
+	}
+	r.readQuorum(&s.ZooKeeper)
+	if s.Rules.Secure = r.Bool(reg + "secure"); s.Rules.Secure {
+		r.readAccounts(&s.Rules)
+	}
+	return s
+}
+
+// readQuorum takes a ZooKeeper connection string, whose path comes before the root.
+func (r *reader) readQuorum(options *zookeeper.Options) {
+	const key, defaultPort = reg + "zk.quorum", "2181"
+	servers, chroot, _ := strings.Cut(r.String(key), "/")
+	for server := range strings.SplitSeq(servers, ",") {
+		if server = strings.TrimSpace(server); server == "" {
+			continue
+		} else if !strings.Contains(server, ":") || strings.HasSuffix(server, "]") {
+			server += ":" + defaultPort
+		}
+		host, port, err := net.SplitHostPort(server)
+		if _, badPort := strconv.ParseUint(port, 10, 16); err != nil || badPort != nil || host == "" || strings.ContainsAny(host, " ${") {
+			r.Reject(key, "must list HOST:PORT, with commas between")
+		}
+		options.Servers = append(options.Servers, server)
+	}
+	var err error
+	if chroot = strings.Trim(chroot, "/"); chroot != "" {
+		options.Root, err = registry.ParsePath("/" + chroot + string(options.Root))
+	}
+	if err != nil || len(options.Servers) == 0 {
+		r.Reject(key, "must list HOST:PORT, and may end in a path")
+	}
+}
+
+func (r *reader) readAccounts(rules *registry.Rules) {
+	if rules.Realm = r.String(reg + "kerberos.realm"); rules.Realm == "" {
+		profile, _ := r.profile() // without one, a name that needs a realm is refused below
+		rules.Realm = profile.DefaultRealm
+	}
+	systemKey := reg + "system.accounts"
+	if r.String(systemKey) == "" && r.String(reg+"system.acls") != "" { // the spelling of Hadoop's own core-default.xml
+		systemKey = reg + "system.acls"
+	}
+	var err error
+	rules.System, err = registry.ParseAccounts(cmp.Or(r.String(systemKey), "sasl:yarn@, sasl:mapred@, sasl:hdfs@, sasl:hadoop@"), rules.Realm)
+	if err != nil {
+		r.Reject(systemKey, err.Error())
+	} else if len(rules.System) == 0 || slices.ContainsFunc(rules.System, func(a registry.Account) bool { return a.Scheme == registry.SchemeDigest }) {
+		r.Reject(systemKey, "needs an account, and can have no digest: a system service has a keytab")
+	}
+	if rules.Guests, err = registry.ParseAccounts(r.String(reg+"user.accounts"), rules.Realm); err != nil {
+		r.Reject(reg+"user.accounts", err.Error())
+	}
+}
+
+func (r *reader) roster(user string) yarn.RosterOptions {
+	return yarn.RosterOptions{Addresses: r.managersAt(rm+"address", 8032), User: user, Security: r.security(yarn.ManagerPrincipalKey)}
+}
+
+// commandIdentity takes a keytab, or else a JAAS context, or else the caller's ticket cache.
+func (r *reader) commandIdentity() *kerberos.Options {
+	profile, err := r.profile()
+	if err != nil {
+		r.Reject(profileKey, err.Error())
+	}
+	login := jaas.Login{Principal: r.String(PrincipalKey), Keytab: r.String(KeytabKey)}
+	if file := r.String(JAASKey); (login.Keytab == "") != (login.Principal == "") {
+		r.faults = append(r.faults, errors.New("a keytab and a principal go together: give --keytab and --principal"))
+	} else if file != "" && login.Keytab == "" {
+		text, err := readRegular(file)
+		if err == nil {
+			login, err = jaas.Parse(string(text), r.String(reg+"jaas.context"))
+		}
+		if err != nil {
+			r.faults = append(r.faults, fmt.Errorf("the JAAS file %s: %w", file, err))
+		}
+	}
+	if login.Keytab != "" {
+		options := kerberos.Options{Profile: profile, Keytab: login.Keytab}
+		options.Principal = r.withOwnHost(login.Principal, options)
+		return &options
+	}
+	cache := strings.TrimPrefix(cmp.Or(login.Cache, os.Getenv("KRB5CCNAME"), fmt.Sprint("/tmp/krb5cc_", os.Getuid())), "FILE:")
+	if kind, _, typed := strings.Cut(cache, ":"); typed && !strings.Contains(kind, "/") {
+		r.faults = append(r.faults, fmt.Errorf("the ticket cache is of the type %s, and only a file can be read; set KRB5CCNAME=FILE:PATH, and run kinit", kind))
+	}
+	return &kerberos.Options{Profile: profile, Keytab: cache}
+}

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"go.uber.org/fx"
+
+	"bobbin/adapters/keeper"
+	"bobbin/adapters/kerberos"
+	"bobbin/adapters/yarn"
+	"bobbin/adapters/zookeeper"
+	"bobbin/domain/registry"
+	"bobbin/ports/registrar"
+)
+
+// keeperSession bounds how long a dead node stays the keeper. It is the least that ZooKeeper grants by its sample configuration.
+const keeperSession = 4 * time.Second
+
+// keepRegistry returns nil unless the node takes part. A refused login stops the start; a ZooKeeper that is down does not.
+func keepRegistry(life fx.Lifecycle, s nodeSettings, log *slog.Logger, login *kerberos.Login) (*keeper.Service, error) {
+	r := s.Cluster.Registry
+	if r == nil {
+		return nil, nil
+	}
+	// The keeper tries again each second anyway.
+	r.ZooKeeper.SessionTimeout, r.ZooKeeper.Retries = min(r.ZooKeeper.SessionTimeout, keeperSession), 0
+	tree, err := openTree(r, login)
+	if err != nil {
+		return nil, err
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	client, roster := registrar.New(tree, r.Rules), yarn.NewRoster(r.Roster, login)
+	life.Append(fx.StopHook(func() {
+		stop()
+		tree.Close()
+		roster.Close()
+	}))
+	if r.SASL {
+		first, cancel := context.WithTimeout(ctx, firstLoginPatience)
+		defer cancel()
+		if _, err := client.List(first, registry.Root); zookeeper.IsRefusal(err) {
+			return nil, err
+		}
+	}
+	service := keeper.New(client, registrar.KeeperOptions{Election: tree, Roster: roster, Now: time.Now, NodeExpiry: r.NodeExpiry}, log)
+	go service.Run(ctx)
+	return service, nil
+}

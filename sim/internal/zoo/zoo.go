@@ -1,0 +1,199 @@
+// Package zoo is a simulated ZooKeeper. It keeps ACLs, and enforces none.
+package zoo
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
+
+	"bobbin/domain/registry"
+	"bobbin/ports"
+	"bobbin/sim/internal/agenda"
+)
+
+// SessionLife is how long a silent session lasts.
+const SessionLife = 4 * time.Second
+
+// Zoo is the ensemble.
+type Zoo struct {
+	agenda *agenda.Agenda
+	nodes  map[registry.Path]*ports.TreeNode
+	stamp  int64
+	holder *Session // of the office
+}
+
+// New returns one that has no node.
+func New(clock *agenda.Agenda) *Zoo { return &Zoo{agenda: clock, nodes: map[registry.Path]*ports.TreeNode{}} }
+
+// Node returns nil for one that does not exist.
+func (z *Zoo) Node(path registry.Path) *ports.TreeNode { return z.nodes[path] }
+
+// Depose ends the session of whoever holds the office, who is not told.
+func (z *Zoo) Depose() { z.holder = nil }
+
+// Holder returns the session that holds the office, or nil.
+func (z *Zoo) Holder() *Session {
+	if z.holder != nil && z.agenda.Now()-z.holder.lastHeard > SessionLife {
+		z.holder = nil
+	}
+	return z.holder
+}
+
+// Session is a [ports.Tree] and a [ports.Election].
+type Session struct {
+	zoo *Zoo
+	// Travel, unless nil, lets time pass before a call arrives. It says whether it does, and what error the caller gets.
+	Travel func() (arrives bool, err error)
+	// Erasing, unless nil, is told of a node just before its data goes.
+	Erasing   func(*ports.TreeNode)
+	lastHeard time.Duration
+}
+
+// Open returns a new session.
+func (z *Zoo) Open() *Session { return &Session{zoo: z} }
+
+// Close implements [bobbin/ports/porttest.Session].
+func (s *Session) Close() {
+	if s.zoo.holder == s {
+		s.zoo.holder = nil
+	}
+}
+
+// call makes a change if the request arrives, and returns its error unless the answer is lost.
+func (s *Session) call(change func() error) error {
+	arrives, lost := true, error(nil)
+	if s.Travel != nil {
+		arrives, lost = s.Travel()
+	}
+	if !arrives {
+		return lost
+	}
+	s.zoo.Holder() // which notices a session that has expired before this renews it
+	s.lastHeard = s.zoo.agenda.Now()
+	if err := change(); lost == nil {
+		return err
+	}
+	return lost
+}
+
+// Account implements [ports.Tree].
+func (*Session) Account(context.Context) (registry.Account, error) { return registry.Account{}, nil }
+
+// Read implements [ports.Tree].
+func (s *Session) Read(_ context.Context, paths []registry.Path, _ ports.Detail) (nodes []ports.TreeNode, _ error) {
+	err := s.call(func() error {
+		for _, path := range paths {
+			if node := s.zoo.nodes[path]; node != nil {
+				nodes = append(nodes, *node)
+			} else {
+				nodes = append(nodes, ports.TreeNode{Path: path, Err: fs.ErrNotExist})
+			}
+		}
+		return nil
+	})
+	return nodes, err
+}
+
+func name(path registry.Path) string { return string(path[strings.LastIndexByte(string(path), '/')+1:]) }
+
+// Create implements [ports.Tree].
+func (s *Session) Create(_ context.Context, path registry.Path, data []byte, acl registry.ACL) error {
+	z := s.zoo
+	return s.call(func() error {
+		switch parent := z.nodes[path.Parent()]; {
+		case z.nodes[path] != nil:
+			return fs.ErrExist
+		case path == registry.Root:
+		case parent == nil:
+			return fs.ErrNotExist
+		default:
+			at, _ := slices.BinarySearch(parent.Children, name(path))
+			parent.Children = slices.Insert(slices.Clone(parent.Children), at, name(path)) // readers have the old list
+		}
+		z.stamp++
+		z.nodes[path] = &ports.TreeNode{Path: path, Data: data, ACL: acl, Stamp: z.stamp}
+		return nil
+	})
+}
+
+// change finds a node at a version.
+func (s *Session) change(path registry.Path, version int32, do func(*ports.TreeNode) error) error {
+	switch node := s.zoo.nodes[path]; {
+	case node == nil:
+		return fs.ErrNotExist
+	case version != ports.AnyVersion && version != node.Version:
+		return errors.New("it has changed meanwhile")
+	default:
+		return do(node)
+	}
+}
+
+func (s *Session) erase(node *ports.TreeNode) {
+	if s.Erasing != nil {
+		s.Erasing(node)
+	}
+}
+
+// Write implements [ports.Tree].
+func (s *Session) Write(_ context.Context, path registry.Path, data []byte, version int32) error {
+	return s.call(func() error {
+		return s.change(path, version, func(node *ports.TreeNode) error {
+			s.erase(node)
+			s.zoo.stamp++
+			node.Data, node.Version, node.Stamp = data, node.Version+1, s.zoo.stamp
+			return nil
+		})
+	})
+}
+
+// SetACL implements [ports.Tree].
+func (s *Session) SetACL(_ context.Context, path registry.Path, acl registry.ACL) error {
+	return s.call(func() error {
+		return s.change(path, ports.AnyVersion, func(node *ports.TreeNode) error {
+			node.ACL = acl
+			return nil
+		})
+	})
+}
+
+// Delete implements [ports.Tree].
+func (s *Session) Delete(_ context.Context, nodes []ports.TreeNode) []error {
+	errs := make([]error, len(nodes))
+	remove := func(node *ports.TreeNode) error {
+		if len(node.Children) > 0 {
+			return errors.New("it has children")
+		}
+		s.erase(node)
+		parent := s.zoo.nodes[node.Path.Parent()]
+		parent.Children = slices.DeleteFunc(slices.Clone(parent.Children), func(child string) bool { return child == name(node.Path) })
+		delete(s.zoo.nodes, node.Path)
+		return nil
+	}
+	if lost := s.call(func() error {
+		for i, node := range nodes {
+			errs[i] = s.change(node.Path, node.Version, remove)
+		}
+		return nil
+	}); lost != nil {
+		return slices.Repeat([]error{lost}, len(nodes))
+	}
+	return errs
+}
+
+// Campaign implements [ports.Election].
+func (s *Session) Campaign(context.Context) (elected bool, _ error) {
+	err := s.call(func() error {
+		if s.zoo.nodes[registry.System] == nil {
+			return fs.ErrNotExist
+		}
+		if s.zoo.holder == nil {
+			s.zoo.holder = s
+		}
+		elected = s.zoo.holder == s
+		return nil
+	})
+	return elected && err == nil, err
+}
