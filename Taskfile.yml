@@ -92,7 +92,7 @@ tasks:
   traces:
     desc: Write the scenarios' traces and the docs' diagrams again, for review
     cmds:
-      - go run ./cmd/bobbin sim run --update scenarios/{basics,pool,cache,logs,tags,limits,field,found}/*.scenario
+      - go run ./cmd/bobbin sim run --update scenarios/{basics,pool,cache,logs,keeper,tags,limits,field,found}/*.scenario
       - go test ./scenarios/architecture -run Diagrams -update
 
   sweep:

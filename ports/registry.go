@@ -2,6 +2,7 @@ package ports
 
 import (
 	"context"
+	"errors"
 
 	"bobbin/domain"
 	"bobbin/domain/registry"
@@ -15,15 +16,16 @@ type Tree interface {
 	Read(ctx context.Context, paths []registry.Path, detail Detail) ([]TreeNode, error)
 	// Create needs the parent.
 	Create(ctx context.Context, path registry.Path, data []byte, acl registry.ACL) error
-	// Write fails unless the node has that version, or it is [AnyVersion].
-	Write(ctx context.Context, path registry.Path, data []byte, version int32) error
+	Write(ctx context.Context, path registry.Path, data []byte) error
 	SetACL(ctx context.Context, path registry.Path, acl registry.ACL) error
-	// Delete returns an error or nil for each node. None goes that has children, or another version.
+	// Delete returns an error or nil for each node. None goes that has children or, unless its stamp is zero, another stamp.
 	Delete(ctx context.Context, nodes []TreeNode) []error
+	// Blank takes away a node's data, unless it has another stamp.
+	Blank(ctx context.Context, node TreeNode) error
 }
 
-// AnyVersion matches every version of a node.
-const AnyVersion = -1
+// ErrChanged reports a node that has been written, or replaced, since it was read.
+var ErrChanged = errors.New("it has changed meanwhile")
 
 // Detail is what a read brings beside the names of a node's children.
 type Detail uint8
@@ -43,9 +45,8 @@ type TreeNode struct {
 	Children []string
 	Data     []byte
 	ACL      registry.ACL
-	// Version counts the writes to it. Stamp is that of the last, and differs from any of a node that had its path before.
-	Version int32
-	Stamp   int64
+	// Stamp is never zero, and changes with each write. A node that takes another's path has another stamp.
+	Stamp int64
 }
 
 // Election picks one of the nodes that take part. For a moment two may each think that they are the one.

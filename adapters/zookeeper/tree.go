@@ -14,6 +14,8 @@ import (
 	"bobbin/ports"
 )
 
+const anyVersion = -1
+
 // Account implements [ports.Tree].
 func (t *Tree) Account(ctx context.Context) (registry.Account, error) {
 	switch {
@@ -58,7 +60,7 @@ func (t *Tree) Read(ctx context.Context, paths []registry.Path, detail ports.Det
 	return nodes, nil
 }
 
-// read takes the version and the stamp from its first answer, so that they are never newer than the data.
+// read takes the stamp from its first answer, so that it is never newer than the data.
 func (t *Tree) read(path registry.Path, detail ports.Detail) (node ports.TreeNode, err error) {
 	var stat *zk.Stat
 	if detail&ports.WithData == 0 {
@@ -77,7 +79,7 @@ func (t *Tree) read(path registry.Path, detail ports.Detail) (node ports.TreeNod
 		node.ACL = append(node.ACL, registry.Entry{Account: registry.Account{Scheme: entry.Scheme, ID: entry.ID}, Rights: registry.Rights(entry.Perms)})
 	}
 	slices.Sort(node.Children)
-	node.Path, node.Version, node.Stamp = path, stat.Version, stat.Mzxid
+	node.Path, node.Stamp = path, stat.Mzxid
 	return node, nil
 }
 
@@ -112,9 +114,9 @@ func (t *Tree) create(ctx context.Context, full registry.Path, data []byte, acl 
 }
 
 // Write implements [ports.Tree].
-func (t *Tree) Write(ctx context.Context, path registry.Path, data []byte, version int32) error {
+func (t *Tree) Write(ctx context.Context, path registry.Path, data []byte) error {
 	return t.call(ctx, func(bool) error {
-		_, err := t.conn.Set(t.full(path), append([]byte{}, data...), version)
+		_, err := t.conn.Set(t.full(path), append([]byte{}, data...), anyVersion)
 		return err
 	})
 }
@@ -122,53 +124,7 @@ func (t *Tree) Write(ctx context.Context, path registry.Path, data []byte, versi
 // SetACL implements [ports.Tree].
 func (t *Tree) SetACL(ctx context.Context, path registry.Path, acl registry.ACL) error {
 	return t.call(ctx, func(bool) error {
-		_, err := t.conn.SetACL(t.full(path), encodeACL(acl), ports.AnyVersion)
+		_, err := t.conn.SetACL(t.full(path), encodeACL(acl), anyVersion)
 		return err
 	})
-}
-
-// Delete implements [ports.Tree].
-func (t *Tree) Delete(ctx context.Context, nodes []ports.TreeNode) []error {
-	errs := make([]error, len(nodes))
-	sideBySide(len(nodes), func(i int) {
-		path, node := t.full(nodes[i].Path), nodes[i]
-		errs[i] = t.call(ctx, func(again bool) error {
-			if again && node.Version != ports.AnyVersion { // the path may have been bound anew in the pause
-				if _, stat, err := t.conn.Children(path); err != nil {
-					return err
-				} else if stat.Mzxid != node.Stamp {
-					return zk.ErrBadVersion
-				}
-			}
-			return t.conn.Delete(path, node.Version)
-		})
-	})
-	return errs
-}
-
-// office is the node that the keeper's session holds.
-const office = registry.System + "/bobbin-keeper"
-
-// Campaign implements [ports.Election]. The office has the ACL of its parent, and falls vacant with its holder's session.
-func (t *Tree) Campaign(ctx context.Context) (bool, error) {
-	held := make(chan bool, 1)
-	err := t.call(ctx, func(bool) error {
-		taken, stat, err := t.conn.Exists(t.full(office))
-		elected := taken && stat.EphemeralOwner == t.conn.SessionID()
-		if err == nil && !taken {
-			var acl []zk.ACL
-			if acl, _, err = t.conn.GetACL(t.full(office.Parent())); err == nil {
-				_, err = t.conn.Create(t.full(office), []byte{}, zk.FlagEphemeral, acl)
-			}
-			elected = err == nil
-		}
-		if err == nil {
-			held <- elected
-		}
-		return err
-	})
-	if errors.Is(err, fs.ErrExist) {
-		return false, nil
-	}
-	return err == nil && <-held, err
 }

@@ -15,6 +15,7 @@ import (
 
 	"bobbin/adapters/kerberos"
 	"bobbin/domain/registry"
+	"bobbin/ports"
 )
 
 // Options say how to reach the registry, and as whom.
@@ -34,11 +35,11 @@ type Options struct {
 	DigestID, DigestPassword string
 }
 
-// Tree is a [bobbin/ports.Tree] and a [bobbin/ports.Election]. It is safe for concurrent use,
+// Tree is a [ports.Tree] and a [ports.Election]. It is safe for concurrent use,
 // and connects again whenever it has lost its connection or its session.
 type Tree struct {
 	options Options
-	login *kerberos.Login
+	login   *kerberos.Login
 	conn    *zk.Conn
 	// trouble is why the last connection failed. The library would only say that there is none.
 	trouble atomic.Pointer[error]
@@ -79,7 +80,7 @@ var answers = map[error]error{
 	zk.ErrNodeExists:              known{fs.ErrExist, "it exists"},
 	zk.ErrNoAuth:                  known{fs.ErrPermission, "permission denied"},
 	zk.ErrNotEmpty:                errors.New("it has children"),
-	zk.ErrBadVersion:              errors.New("it has changed meanwhile"),
+	zk.ErrBadVersion:              ports.ErrChanged,
 	zk.ErrInvalidACL:              errors.New("ZooKeeper refuses the ACL; for sasl accounts it needs the SASLAuthenticationProvider"),
 	zk.ErrInvalidPath:             errors.New("ZooKeeper refuses the path"),
 	zk.ErrNoChildrenForEphemerals: errors.New("its parent is ephemeral"),

@@ -20,7 +20,7 @@ func (r Rules) Audit(path Path, acl, home ACL) (faults []string) {
 		purgers = []Account{Anyone()}
 	}
 	for _, account := range purgers {
-		if lacking := (Read | Write | Delete) &^ acl.RightsOf(account); lacking != 0 {
+		if lacking := Use &^ acl.RightsOf(account); lacking != 0 {
 			return append(faults, fmt.Sprintf("%s may not %s, which would block a purge", account, lacking))
 		}
 	}

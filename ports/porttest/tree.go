@@ -50,15 +50,19 @@ func Tree(t *testing.T, newTree func(*testing.T) func() Session, wait func(*test
 		defer s.Close()
 		must(t, s.Create(t.Context(), "/a", nil, open))
 		before := read("/a")
-		must(t, s.Write(t.Context(), "/a", []byte("new"), before.Version))
-		mustFail(t, "a write of an old version", s.Write(t.Context(), "/a", nil, before.Version))
+		must(t, s.Write(t.Context(), "/a", []byte("new")))
+		equal(t, "blanking what has changed", s.Blank(t.Context(), before), ports.ErrChanged)
 		for _, err := range s.Delete(t.Context(), []ports.TreeNode{before, read("/")}) {
 			mustFail(t, "a deletion", err)
 		}
+		equal(t, "what is left", []any{string(read("/a").Data), len(read("/a").Children), len(read("/").Children)}, []any{"new", 0, 4})
+		must(t, s.Blank(t.Context(), read("/a")))
+		equal(t, "the bytes after blanking", len(read("/a").Data), 0)
 		must(t, s.Delete(t.Context(), []ports.TreeNode{read("/a")})[0])
 		equal(t, "a second deletion finds nothing", errors.Is(s.Delete(t.Context(), []ports.TreeNode{before})[0], fs.ErrNotExist), true)
 		must(t, s.Create(t.Context(), "/a", nil, open))
-		equal(t, "a successor has the old stamp", read("/a").Stamp == before.Stamp, false)
+		equal(t, "deleting a successor", s.Delete(t.Context(), []ports.TreeNode{before})[0], ports.ErrChanged)
+		must(t, s.Delete(t.Context(), []ports.TreeNode{{Path: "/a"}})[0])
 	})
 	run("the office is held until its holder's session ends", func(t *testing.T, connect func() Session, _ func(registry.Path) ports.TreeNode) {
 		first, second := connect(), connect()

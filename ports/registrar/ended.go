@@ -29,6 +29,9 @@ func (e *Ended) Note(effects []domain.Effect) (found bool) {
 	return found
 }
 
+// IsEmpty reports whether no container has been noted.
+func (e *Ended) IsEmpty() bool { return len(e.users) == 0 }
+
 // PurgeContainers deletes the records that are tied to those containers, in their submitters' homes.
 func (c *Client) PurgeContainers(ctx context.Context, ended Ended) (PurgeReport, error) {
 	p := &pass{Client: c}

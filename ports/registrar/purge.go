@@ -115,7 +115,7 @@ func (p *pass) carryOut(ctx context.Context, dryRun bool) error {
 	settle := func(path registry.Path, err error) {
 		if err == nil && byPath[path].Standing == registry.Dead {
 			p.report.Purged = append(p.report.Purged, path)
-		} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		} else if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, ports.ErrChanged) {
 			p.skip(path, "it could not be purged: "+err.Error())
 		}
 	}
@@ -126,39 +126,18 @@ func (p *pass) carryOut(ctx context.Context, dryRun bool) error {
 		}
 		return nil
 	}
-	if err := p.withUnchanged(ctx, remove, byPath, func(nodes []ports.TreeNode) {
-		for i, err := range p.tree.Delete(ctx, nodes) {
-			settle(nodes[i].Path, err)
-		}
-	}); err != nil {
-		return err
+	asRead := func(path registry.Path) ports.TreeNode { return ports.TreeNode{Path: path, Stamp: byPath[path].stamp} }
+	var nodes []ports.TreeNode
+	for _, path := range remove {
+		nodes = append(nodes, asRead(path))
 	}
-	return p.withUnchanged(ctx, blank, byPath, func(nodes []ports.TreeNode) {
-		for _, node := range nodes {
-			settle(node.Path, p.tree.Write(ctx, node.Path, nil, node.Version))
+	for batch := range siblingBatches(nodes) {
+		for i, err := range p.tree.Delete(ctx, batch) {
+			settle(batch[i].Path, err)
 		}
-	})
-}
-
-// withUnchanged reads nodes again just before it acts on them, since a service that restarts binds the same path.
-func (p *pass) withUnchanged(ctx context.Context, paths []registry.Path, before map[registry.Path]*sighting, act func([]ports.TreeNode)) error {
-	wanted := make([]ports.TreeNode, len(paths))
-	for i, path := range paths {
-		wanted[i].Path = path
 	}
-	for batch := range siblingBatches(wanted) {
-		now, err := p.tree.Read(ctx, paths[:len(batch)], 0)
-		if err != nil {
-			return err
-		}
-		paths = paths[len(batch):]
-		unchanged := now[:0]
-		for _, node := range now {
-			if node.Err == nil && node.Stamp == before[node.Path].stamp {
-				unchanged = append(unchanged, node)
-			}
-		}
-		act(unchanged)
+	for _, path := range blank {
+		settle(path, p.tree.Blank(ctx, asRead(path)))
 	}
-	return nil
+	return ctx.Err()
 }

@@ -71,12 +71,12 @@ func (c *Client) Bind(ctx context.Context, path registry.Path, record registry.R
 		return err
 	}
 	if overwrite { // first, since the right to write a node is not the right to make it
-		if err := c.tree.Write(ctx, path, data, ports.AnyVersion); !errors.Is(err, fs.ErrNotExist) {
+		if err := c.tree.Write(ctx, path, data); !errors.Is(err, fs.ErrNotExist) {
 			return at(path, err)
 		}
 	}
 	if err = c.create(ctx, path, data); overwrite && errors.Is(err, fs.ErrExist) {
-		return at(path, c.tree.Write(ctx, path, data, ports.AnyVersion))
+		return at(path, c.tree.Write(ctx, path, data))
 	}
 	return err
 }
@@ -138,7 +138,7 @@ func (c *Client) Remove(ctx context.Context, path registry.Path, recursive bool)
 	}
 	var nodes []ports.TreeNode
 	if err := c.walk(ctx, path, 0, func(node *ports.TreeNode) {
-		nodes = append(nodes, ports.TreeNode{Path: node.Path, Version: ports.AnyVersion})
+		nodes = append(nodes, ports.TreeNode{Path: node.Path})
 	}); err != nil {
 		return err
 	}

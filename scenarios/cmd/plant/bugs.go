@@ -193,4 +193,18 @@ var bugs = []bug{
 		name: "old-success-covers-new-logs", file: "domain/review.go", kept: "scenarios/found/old-success-covers-new-logs.scenario",
 		right: `!c.config.Aggregation.Enabled && a.logs.Status != "":`, wrong: "!c.config.Aggregation.Enabled && a.logs.Status.pending():",
 	},
+
+	// The registry.
+	{
+		name: "record-purged-outside-its-owners-home", file: "domain/registry/tie.go",
+		right: "return inHome && path != home && slices.Contains(homes, home)", wrong: "return inHome && path != home && len(homes) > 0",
+	},
+	{
+		name: "new-resourcemanager-believed-at-once", file: "domain/registry/tie.go",
+		right: "return app.Cluster == r.ManagerID ||", wrong: "return app.Cluster <= r.ManagerID ||",
+	},
+	{
+		name: "purge-takes-a-live-child", file: "domain/registry/purge.go",
+		right: "node.Standing == Empty && doomed[node.Path.Parent()]", wrong: "doomed[node.Path.Parent()]",
+	},
 }

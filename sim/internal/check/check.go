@@ -33,6 +33,8 @@ const (
 	Tags Rule = "tags"
 	// Logs: a log is saved once, or else kept for its retention, and the ResourceManager hears the truth of it.
 	Logs Rule = "logs"
+	// Registry: a record goes only once what it is tied to has ended, and only from its submitter's home.
+	Registry Rule = "registry"
 	// Drain: once faults stop, every container ends and is reported, and every lease, holder and file goes.
 	Drain Rule = "drain"
 )
@@ -86,6 +88,9 @@ const (
 
 // New returns a checker that has seen nothing.
 func New(clock *agenda.Agenda) *Checker { return &Checker{agenda: clock} }
+
+// Fail is for what the world itself has seen.
+func (c *Checker) Fail(rule Rule, format string, args ...any) { c.fail(rule, format, args...) }
 
 func (c *Checker) fail(rule Rule, format string, args ...any) {
 	if c.Violation == nil {

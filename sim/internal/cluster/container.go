@@ -26,6 +26,9 @@ type Container struct {
 	allocated time.Duration
 }
 
+// App returns its application.
+func (c *Container) App() *App { return c.app }
+
 // Network carries an application's calls to the nodes.
 type Network interface {
 	// Call gives answer nil if the connection fails. It may not answer before it returns.

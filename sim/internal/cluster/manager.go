@@ -40,12 +40,13 @@ type Manager struct {
 	witness  Witness
 	network  Network
 
-	epoch      int64
-	downUntil  time.Duration
-	apps       []*App       // by Seq, from 1
-	containers []*Container // likewise; nil once a job's container has ended
-	asking     []*Job       // want containers, in the order of their turns
-	masters    int          // ApplicationMasters that have a slot
+	epoch       int64
+	activeSince time.Duration
+	downUntil   time.Duration
+	apps        []*App       // by Seq, from 1
+	containers  []*Container // likewise; nil once a job's container has ended
+	asking      []*Job       // want containers, in the order of their turns
+	masters     int          // ApplicationMasters that have a slot
 }
 
 // App is an application, whether a scenario drives it by hand or a [Job] does.
@@ -65,8 +66,8 @@ type App struct {
 
 const (
 	clusterStart = 1_893_456_000_000
-	// nodeExpiry is how long a silent node keeps its containers.
-	nodeExpiry = 10 * time.Minute
+	// NodeExpiry is how long a silent node keeps its containers.
+	NodeExpiry = 10 * time.Minute
 )
 
 // New returns a ResourceManager that expects this many nodes.
@@ -117,7 +118,7 @@ func (m *Manager) Finish(app *App) {
 // FailOver replaces the ResourceManager with one that knows the applications and nothing of the nodes.
 func (m *Manager) FailOver(down time.Duration) {
 	m.epoch++
-	m.downUntil = m.agenda.Now() + down
+	m.downUntil, m.activeSince = m.agenda.Now()+down, m.agenda.Now()
 	for _, n := range m.Nodes {
 		n.forget()
 		n.lastHeard = m.agenda.Now()
@@ -137,7 +138,7 @@ func (m *Manager) Heal() {
 
 func (m *Manager) expireNodes() {
 	for _, n := range m.Nodes {
-		if m.agenda.Now()-n.lastHeard > nodeExpiry && !m.isDown() {
+		if m.agenda.Now()-n.lastHeard > NodeExpiry && !m.isDown() {
 			n.remove()
 		}
 	}

@@ -9,9 +9,6 @@ import (
 	"bobbin/domain/registry"
 )
 
-// NodeExpiry is how long a silent node keeps its containers.
-const NodeExpiry = nodeExpiry
-
 // Roster is the ResourceManager as a [bobbin/ports.Roster].
 type Roster struct {
 	Manager *Manager
@@ -77,6 +74,3 @@ func (r Roster) Containers(_ context.Context, attempt domain.AttemptID) (registr
 	slices.SortFunc(roll.Containers, domain.ContainerID.Compare)
 	return roll, nil
 }
-
-// HasEnded reports whether an application has. One that was never submitted has not.
-func (m *Manager) HasEnded(id domain.AppID) bool { return m.app(id) != nil && m.app(id).Ended }

@@ -17,6 +17,8 @@ const (
 	Register
 	Heartbeat
 	Unregister
+	AskRegistry
+	AskManager
 	LookUpGroups
 	Claim
 	Scrub
@@ -52,6 +54,7 @@ var OpNames = []string{
 	SendSignal: "send-signal", RemoveContainer: "remove-container", RemoveApp: "remove-app",
 	Publish: "publish", DropOriginal: "drop-original", CheckDisk: "check-disk",
 	LookUpGroups: "look-up-groups", WatchTags: "watch-tags", Measure: "measure",
+	AskRegistry: "ask-registry", AskManager: "ask-rm",
 	AggregateLogs: "aggregate-logs", HandOverApp: "hand-over-app", RemoveKeptApp: "remove-kept-app",
 	HandOverLogs: "hand-over-logs", RemoveLogs: "remove-logs", Start: "start", Stop: "stop", Status: "status", Signal: "signal",
 }

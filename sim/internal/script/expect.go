@@ -20,7 +20,8 @@ const NodeDown = "down"
 var states = sync.OnceValue(func() map[Kind][]string {
 	all := map[Kind][]string{
 		KindNode: {NodeDown}, KindFile: {NoState}, KindApp: {NoState}, KindContainer: {NoState},
-		KindJob: {string(cluster.JobRunning), string(cluster.JobSucceeded), string(cluster.JobFailed)},
+		KindRecord: {RecordBound, RecordGone},
+		KindJob:    {string(cluster.JobRunning), string(cluster.JobSucceeded), string(cluster.JobFailed)},
 	}
 	kinds := map[string]Kind{
 		"node": KindNode, "application": KindApp, "container": KindContainer, "lease": KindUID, "resource": KindFile,
@@ -69,16 +70,16 @@ var properties = map[Kind][]property{
 	},
 	KindApp: {
 		{"files", asNumber}, {"logs", asNumber}, {"kept", asNumber},
-		{"saved", asNumber}, {"aggregation", asLogStatus}, {"says", asText}, {"secrets", asNumber},
+		{"saved", asNumber}, {"aggregation", asLogStatus}, {"says", asText}, {"secrets", asNumber}, {"homes", asNumber},
 	},
 	KindUID:  {{"user", asText}, {"says", asText}, {"files", asNumber}, {"processes", asNumber}},
 	KindFile: {{"fetches", asNumber}, {"copies", asNumber}, {"staged", asNumber}, {"originals", asNumber}, {"uploads", asNumber}, {"says", asText}},
 	KindDisk: {{"entries", asNumber}, {"shelves", asNumber}},
-	KindNode: {{"aborts", asNumber}, {"records", asNumber}, {"memory-mb", asNumber}, {"cores", asNumber}},
+	KindNode: {{"aborts", asNumber}, {"records", asNumber}, {"memory-mb", asNumber}, {"cores", asNumber}, {"keepers", asNumber}},
 }
 
 func readExpect(l *line, patient bool) Action {
-	name := l.refer(l.word("a name"), KindContainer, KindApp, KindJob, KindFile, KindUID, KindNode, KindDisk)
+	name := l.refer(l.word("a name"), KindContainer, KindApp, KindJob, KindFile, KindUID, KindNode, KindDisk, KindRecord)
 	e := Expect{Patient: patient, Kind: l.kindOf(name), Name: name}
 	switch e.Kind {
 	case KindNode:

@@ -53,6 +53,7 @@ type Node struct {
 	FilesPerDirectory      int
 	SharedCache            domain.SharedCache
 	Aggregation            domain.AggregationRules
+	Keeper                 bool
 	Tagging                bool
 	MonitorEvery           time.Duration
 	Recovery, Supervised   bool

@@ -35,6 +35,10 @@ var verbs = map[string]func(*line) Action{
 	"kill-shell":  func(l *line) Action { return KillShell{Container: l.container()} },
 	"finish":      func(l *line) Action { return Finish{App: l.refer(l.word("an application"), KindApp)} },
 
+	"bind":       readBind(false),
+	"bind-again": readBind(true),
+	"depose":     func(*line) Action { return Depose{} },
+
 	"wait":   func(l *line) Action { return Wait{For: l.time("wait", l.word("a time"))} },
 	"until":  func(l *line) Action { return readExpect(l, true) },
 	"expect": func(l *line) Action { return readExpect(l, false) },
@@ -99,6 +103,7 @@ func (l *line) nodeSettings(n Node) Node {
 			Wait:      read(l, "upload-wait", n.SharedCache.Wait, l.time),
 		},
 		Aggregation:  l.aggregation(n.Aggregation),
+		Keeper:       n.Keeper || l.verb == "node" && l.flag("keeper", false),
 		Tagging:      l.flag("tagging", n.Tagging),
 		MonitorEvery: read(l, "monitor", n.MonitorEvery, l.time),
 		Recovery:     l.flag("recovery", n.Recovery),

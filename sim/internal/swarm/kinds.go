@@ -15,6 +15,8 @@ var Kinds = []Kind{
 	{Name: "wait", Write: (*Writer).wait, weight: 24, vital: true},
 	{Name: "app", Write: (*Writer).app, weight: 4, vital: true},
 	{Name: "finish", Write: (*Writer).finish, weight: 4, vital: true},
+	{Name: "bind", Write: (*Writer).bind, weight: 8, vital: true},
+	{Name: "keeper", Write: (*Writer).troubleKeeper, weight: 4},
 	{Name: "job", Write: (*Writer).job, weight: 1},
 
 	{Name: "stop", Write: about("stop %s"), weight: 6},

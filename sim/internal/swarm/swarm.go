@@ -31,6 +31,8 @@ type Writer struct {
 	allApps            int
 	containers         int
 	jobs               int
+	keeper             bool
+	records            int
 }
 
 // NewWriter returns a writer, and the lines that set its cluster up.
@@ -49,7 +51,7 @@ func NewWriter(random Chooser) (*Writer, []string) {
 			w.sometimes(2, " log-disks=1")+w.sometimes(2, " memory-cgroup")),
 		fmt.Sprintf("node pool=%d pool-wait=%s retention=%s cache=%s%s%s%s", w.pool, poolWait, retention,
 			pick(w, "3M", "0", "1G"), w.sometimes(5, " recovery=off"), w.sometimes(3, " supervised"),
-			w.sometimes(4, " delete-delay=3s", " delete-delay=200ms")+w.cacheSettings()+w.logSettings()+
+			w.sometimes(4, " delete-delay=3s", " delete-delay=200ms")+w.cacheSettings()+w.logSettings()+w.registrySettings()+
 				w.sometimes(2, " tagging")+w.sometimes(2, " monitor=3s", " monitor=3s", " monitor=500ms")),
 		"member alice groups=staff,ingest", "member user1 groups=staff",
 	}

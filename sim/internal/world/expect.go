@@ -97,9 +97,14 @@ func (w *World) property(e script.Expect, key string) string {
 	switch e.Kind {
 	case script.KindJob:
 		return string(w.apps[e.Name].Job.State)
+	case script.KindRecord:
+		return map[bool]string{true: script.RecordBound, false: script.RecordGone}[w.isBound(e.Name)]
 	case script.KindContainer:
 		return w.containerProperty(e.Name, key)
 	case script.KindApp:
+		if key == "homes" {
+			return strconv.Itoa(w.homes(w.apps[e.Name].User))
+		}
 		return n.appProperty(w.apps[e.Name].ID, key)
 	case script.KindUID:
 		return n.uidProperty(e.UID, key)
@@ -225,6 +230,8 @@ func (n *node) property(key string) string {
 	switch {
 	case key == "aborts":
 		return strconv.FormatInt(n.gauge.aborts, 10)
+	case key == "keepers":
+		return map[bool]string{true: "1", false: "0"}[n.isKeeper()]
 	case key == "records":
 		return strconv.Itoa(len(n.store.Records))
 	case key == "memory-mb":

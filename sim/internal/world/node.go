@@ -119,7 +119,10 @@ func (n *node) start() {
 	n.checker.Starting(config)
 	n.world.patience = max(n.world.patience, config.LogRetention+config.DeleteDelay, config.PoolWait, config.EvictEvery, config.SharedCache.Wait)
 	p := &process{node: n}
-	n.process = p
+	if n.process = p; n.settings.Keeper {
+		p.keeper = &keeper{process: p}
+		p.keeper.start()
+	}
 	plugs := driver.Ports{
 		Store: n.store, Manager: n.manager,
 		Surveyor: n.host, Accounts: n.host, Containers: n.host, Resources: n.host, Directories: n.host, Keeper: n.host,

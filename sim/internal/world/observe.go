@@ -15,6 +15,9 @@ func (n *node) Observe(_ time.Time, event domain.Event, effects []domain.Effect)
 	if w.tracer != nil {
 		w.tracer.Step(w.agenda.Now(), n.name, event, effects)
 	}
+	if k := n.process.keeper; k != nil {
+		k.observe(effects)
+	}
 	if n.memory.changes != nil {
 		n.memory.observe(w, effects)
 	}

@@ -48,6 +48,8 @@ func (w *World) perform(action script.Action) {
 		w.manager.Release(w.containers[a.Container], domain.Outcome{Status: domain.ExitAborted})
 	case script.Finish:
 		w.manager.Finish(w.apps[a.App])
+	case script.Bind:
+		w.bind(a)
 	case script.Wait:
 		w.pass(a.For)
 	case script.Expect:
@@ -103,6 +105,9 @@ func (w *World) disturb(action script.Action) {
 	case script.FailOver:
 		w.noteFault(nil, domain.Subject{}, "the ResourceManager fails over")
 		w.manager.FailOver(a.Down)
+	case script.Depose:
+		w.noteFault(nil, domain.Subject{}, "the keeper's session with ZooKeeper expires")
+		w.registry.zoo.Depose()
 	case script.Decommission:
 		w.nodes[a.Node].manager.Excluded = true
 	default:

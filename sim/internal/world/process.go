@@ -17,6 +17,7 @@ import (
 type process struct {
 	node       *node
 	driver     *driver.Driver
+	keeper     *keeper // or nil
 	dead       bool
 	wardenGone bool
 	informed   bool    // a heartbeat has brought it the fresh tokens

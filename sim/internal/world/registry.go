@@ -113,3 +113,18 @@ func (w *World) staleRecord() string {
 func (n *node) isKeeper() bool {
 	return n.process != nil && n.process.keeper != nil && n.process.keeper.session != nil && n.world.registry.zoo.Holder() == n.process.keeper.session
 }
+
+// homes counts those of a user's that exist.
+func (w *World) homes(user string) int {
+	homes, _ := registry.Homes(user)
+	return len(slices.DeleteFunc(homes, func(home registry.Path) bool { return w.registry.zoo.Node(home) == nil }))
+}
+
+// drainRegistry requires the keeper to have caught up.
+func (w *World) drainRegistry() {
+	for began := w.agenda.Now(); !w.failed() && w.staleRecord() != ""; w.pass(registrar.Tick) {
+		if w.agenda.Now()-began > purgeBound {
+			w.fail(string(check.Drain), fmt.Sprintf("%s after %s without a fault", w.staleRecord(), purgeBound))
+		}
+	}
+}

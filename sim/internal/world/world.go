@@ -14,6 +14,7 @@ import (
 	"bobbin/sim/internal/cluster"
 	"bobbin/sim/internal/host"
 	"bobbin/sim/internal/script"
+	"bobbin/sim/internal/zoo"
 )
 
 // Tracer is told all that happens in a run. Nodes are named n1, n2 and so on.
@@ -69,6 +70,7 @@ type World struct {
 	files      map[string]*script.File
 	marked     map[string]bool // the files that anyone has asked to upload
 	shared     host.SharedCache
+	registry   registryState
 	apps       map[string]*cluster.App
 	handApps   []*cluster.App // in the order of their submission
 	containers map[string]*cluster.Container
@@ -98,6 +100,7 @@ func New(scenario *script.Scenario, tracer Tracer) *World {
 		names: map[domain.Subject]string{}, marked: map[string]bool{},
 	}
 	w.outcome.Taken = NewCoverage()
+	w.registry = registryState{zoo: zoo.New(&w.agenda), records: map[string]*binding{}}
 	w.checker = check.New(&w.agenda)
 	w.manager = cluster.New(&w.agenda, scenario.Cluster.Settings, scenario.Cluster.Nodes, network{w}, w.checker)
 	expects := script.Has[script.Expect](scenario)
@@ -142,6 +145,9 @@ func (w *World) Play(step script.Step) *Failure {
 func (w *World) Finish() Outcome {
 	w.line = 0
 	w.guard(w.drain)
+	for _, stop := range w.registry.strands {
+		stop()
+	}
 	w.outcome.Simulated = w.agenda.Now()
 	w.outcome.Usage = w.usage.result(w)
 	return w.outcome

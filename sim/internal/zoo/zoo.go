@@ -26,7 +26,9 @@ type Zoo struct {
 }
 
 // New returns one that has no node.
-func New(clock *agenda.Agenda) *Zoo { return &Zoo{agenda: clock, nodes: map[registry.Path]*ports.TreeNode{}} }
+func New(clock *agenda.Agenda) *Zoo {
+	return &Zoo{agenda: clock, nodes: map[registry.Path]*ports.TreeNode{}}
+}
 
 // Node returns nil for one that does not exist.
 func (z *Zoo) Node(path registry.Path) *ports.TreeNode { return z.nodes[path] }
@@ -97,7 +99,9 @@ func (s *Session) Read(_ context.Context, paths []registry.Path, _ ports.Detail)
 	return nodes, err
 }
 
-func name(path registry.Path) string { return string(path[strings.LastIndexByte(string(path), '/')+1:]) }
+func name(path registry.Path) string {
+	return string(path[strings.LastIndexByte(string(path), '/')+1:])
+}
 
 // Create implements [ports.Tree].
 func (s *Session) Create(_ context.Context, path registry.Path, data []byte, acl registry.ACL) error {
@@ -119,13 +123,13 @@ func (s *Session) Create(_ context.Context, path registry.Path, data []byte, acl
 	})
 }
 
-// change finds a node at a version.
-func (s *Session) change(path registry.Path, version int32, do func(*ports.TreeNode) error) error {
+// change finds a node that has a stamp, or any if that is zero.
+func (s *Session) change(path registry.Path, stamp int64, do func(*ports.TreeNode) error) error {
 	switch node := s.zoo.nodes[path]; {
 	case node == nil:
 		return fs.ErrNotExist
-	case version != ports.AnyVersion && version != node.Version:
-		return errors.New("it has changed meanwhile")
+	case stamp != 0 && stamp != node.Stamp:
+		return ports.ErrChanged
 	default:
 		return do(node)
 	}
@@ -138,12 +142,21 @@ func (s *Session) erase(node *ports.TreeNode) {
 }
 
 // Write implements [ports.Tree].
-func (s *Session) Write(_ context.Context, path registry.Path, data []byte, version int32) error {
+func (s *Session) Write(_ context.Context, path registry.Path, data []byte) error {
+	return s.write(path, 0, data)
+}
+
+// Blank implements [ports.Tree].
+func (s *Session) Blank(_ context.Context, node ports.TreeNode) error {
+	return s.write(node.Path, node.Stamp, nil)
+}
+
+func (s *Session) write(path registry.Path, stamp int64, data []byte) error {
 	return s.call(func() error {
-		return s.change(path, version, func(node *ports.TreeNode) error {
+		return s.change(path, stamp, func(node *ports.TreeNode) error {
 			s.erase(node)
 			s.zoo.stamp++
-			node.Data, node.Version, node.Stamp = data, node.Version+1, s.zoo.stamp
+			node.Data, node.Stamp = data, s.zoo.stamp
 			return nil
 		})
 	})
@@ -152,7 +165,7 @@ func (s *Session) Write(_ context.Context, path registry.Path, data []byte, vers
 // SetACL implements [ports.Tree].
 func (s *Session) SetACL(_ context.Context, path registry.Path, acl registry.ACL) error {
 	return s.call(func() error {
-		return s.change(path, ports.AnyVersion, func(node *ports.TreeNode) error {
+		return s.change(path, 0, func(node *ports.TreeNode) error {
 			node.ACL = acl
 			return nil
 		})
@@ -174,7 +187,7 @@ func (s *Session) Delete(_ context.Context, nodes []ports.TreeNode) []error {
 	}
 	if lost := s.call(func() error {
 		for i, node := range nodes {
-			errs[i] = s.change(node.Path, node.Version, remove)
+			errs[i] = s.change(node.Path, node.Stamp, remove)
 		}
 		return nil
 	}); lost != nil {
