@@ -150,8 +150,8 @@ tasks:
           UNLESS: command -v zip && /usr/bin/python3 -c 'import ensurepip'
       - task: install # without a realm in /etc, the packages' KDC cannot start
         vars:
-          PACKAGES: krb5-kdc krb5-admin-server krb5-user
-          UNLESS: test -x /usr/sbin/krb5kdc && test -x /usr/sbin/kadmin.local && command -v kinit
+          PACKAGES: krb5-kdc krb5-admin-server krb5-user curl
+          UNLESS: test -x /usr/sbin/krb5kdc && test -x /usr/sbin/kadmin.local && command -v kinit && command -v curl
       - task: seaweedfs
       - task: sssd
       - "{{.LAB}} jars"

@@ -64,8 +64,8 @@ func (l *Lab) pairNameNodes() {
 	})
 }
 
-// memberSetting returns a setting of a NameNode or ResourceManager, which in a pair has its id.
-func (l *Lab) memberSetting(daemon Daemon, key string) string {
+// MemberSetting returns a setting of a NameNode or ResourceManager, which in a pair has its id.
+func (l *Lab) MemberSetting(daemon Daemon, key string) string {
 	id := memberIDs[daemon]
 	for _, candidate := range []string{key + "." + id, key + "." + NameService + "." + id} {
 		if value := l.Setting(candidate); value != "" {

@@ -48,7 +48,7 @@ func (l *Lab) Superuser() (*hdfs.Client, error) {
 
 // NameNodeAddress returns a NameNode's RPC address.
 func (l *Lab) NameNodeAddress(daemon Daemon) string {
-	return l.memberSetting(daemon, "dfs.namenode.rpc-address")
+	return l.MemberSetting(daemon, "dfs.namenode.rpc-address")
 }
 
 func (l *Lab) formatHDFS(ctx context.Context) error {
@@ -66,9 +66,9 @@ func (l *Lab) formatHDFS(ctx context.Context) error {
 
 func (l *Lab) nameNodeURL(daemon Daemon) string {
 	if l.Setting("dfs.http.policy") == "HTTPS_ONLY" {
-		return "https://" + l.memberSetting(daemon, "dfs.namenode.https-address")
+		return "https://" + l.MemberSetting(daemon, "dfs.namenode.https-address")
 	}
-	return "http://" + l.memberSetting(daemon, "dfs.namenode.http-address")
+	return "http://" + l.MemberSetting(daemon, "dfs.namenode.http-address")
 }
 
 func (l *Lab) dataNodeURL() string {
@@ -125,7 +125,7 @@ func (l *Lab) dataNodeReady(ctx context.Context) error {
 // readBean reads one JMX bean through a daemon's web server.
 func readBean[Bean any](ctx context.Context, l *Lab, root, name string) (*Bean, error) {
 	var answer struct{ Beans []Bean }
-	if err := l.getJSON(ctx, root+"/jmx?qry=Hadoop:service="+name, &answer); err != nil {
+	if err := l.GetJSON(ctx, root+"/jmx?qry=Hadoop:service="+name, &answer); err != nil {
 		return nil, err
 	}
 	if len(answer.Beans) == 0 {

@@ -72,7 +72,7 @@ func findKerberosTool(name string) string {
 }
 
 func (l *Lab) writeRealm() error {
-	fill := strings.NewReplacer("REALM", Realm, "ADDRESS", "127.0.0.1:"+portOf(l.Setting(kdcKey)), "KEYS", l.path("keys")).Replace
+	fill := strings.NewReplacer("REALM", l.realm, "ADDRESS", "127.0.0.1:"+portOf(l.Setting(kdcKey)), "KEYS", l.path("keys")).Replace
 	if err := os.MkdirAll(l.path("keys"), 0o700); err != nil {
 		return err
 	}
@@ -121,7 +121,8 @@ func (l *Lab) createRealm(ctx context.Context) error {
 	}
 	var commands []string
 	for _, name := range slices.Concat(realmServices, realmUsers) {
-		commands = append(commands, "addprinc -nokey "+Principal(name), "ktadd -k "+l.Keytab(name)+" "+Principal(name))
+		principal := strings.TrimSuffix(Principal(name), "@"+Realm)
+		commands = append(commands, "addprinc -nokey "+principal, "ktadd -k "+l.Keytab(name)+" "+principal)
 	}
 	if l.ticketLife > 0 {
 		commands = append(commands, fmt.Sprintf("modprinc -maxlife %ds %s", int(l.ticketLife.Seconds()), Principal(NodeService)))

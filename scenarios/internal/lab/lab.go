@@ -38,6 +38,8 @@ type Options struct {
 
 	// Kerberos starts an MIT KDC, and makes HDFS and YARN demand its tickets.
 	Kerberos bool
+	// Realm, unless empty, renames the realm. Only the KDC is then of any use.
+	Realm string
 	// Protection is the level of RPC and of data transfer under Kerberos. The default is authentication.
 	Protection string
 	// TicketLife, unless zero, bounds the life of the node's tickets.
@@ -66,6 +68,7 @@ type Lab struct {
 	running map[Daemon]*process
 
 	secondNode map[string]string
+	realm      string
 	ticketLife time.Duration
 	formatting sync.Mutex
 
@@ -89,6 +92,7 @@ func New(options Options) (*Lab, error) {
 	}
 	l := newLab(javaHome, options.LogLevel)
 	l.temporary, l.native, l.ticketLife = options.Dir == "", options.Native, options.TicketLife
+	l.realm = cmp.Or(options.Realm, Realm)
 	if err := l.setUp(options); err != nil {
 		return nil, errors.Join(fmt.Errorf("set up the lab: %w", err), l.Close())
 	}
@@ -177,6 +181,9 @@ func (l *Lab) ConfDir() string { return l.path("conf") }
 
 // Setting returns the value that the site files give to key, or "" if they give none.
 func (l *Lab) Setting(key string) string { return l.settings[key] }
+
+// Settings returns a copy of all that the site files give.
+func (l *Lab) Settings() map[string]string { return maps.Clone(l.settings) }
 
 // Close stops every daemon, gives the ports back and removes a temporary folder.
 func (l *Lab) Close() error {

@@ -46,7 +46,8 @@ func (l *Lab) Negotiate(request *http.Request, user string) error {
 	return spnego.SetSPNEGOHeader(login, request, "HTTP/localhost")
 }
 
-func (l *Lab) getJSON(ctx context.Context, url string, into any) error {
+// GetJSON decodes a page that HDFS's superuser asks for.
+func (l *Lab) GetJSON(ctx context.Context, url string, into any) error {
 	response, err := l.Get(ctx, superuser, url)
 	if err != nil {
 		return err
@@ -70,4 +71,10 @@ func listensAt(key string) func(*Lab, context.Context) error {
 		}
 		return conn.Close()
 	}
+}
+
+// Listens reports whether a NameNode or ResourceManager accepts connections at one of its addresses.
+func (l *Lab) Listens(ctx context.Context, daemon Daemon, key string) bool {
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp4", l.MemberSetting(daemon, key))
+	return err == nil && conn.Close() == nil
 }

@@ -20,15 +20,15 @@ func (l *Lab) ResourceManagerURL() string {
 
 func (l *Lab) managerURL(daemon Daemon) string {
 	if l.Setting("yarn.http.policy") == "HTTPS_ONLY" {
-		return "https://" + l.memberSetting(daemon, "yarn.resourcemanager.webapp.https.address")
+		return "https://" + l.MemberSetting(daemon, "yarn.resourcemanager.webapp.https.address")
 	}
-	return "http://" + l.memberSetting(daemon, "yarn.resourcemanager.webapp.address")
+	return "http://" + l.MemberSetting(daemon, "yarn.resourcemanager.webapp.address")
 }
 
 // RunningNodes returns the nodes that the ResourceManager's REST API lists as RUNNING.
 func (l *Lab) RunningNodes(ctx context.Context) ([]Node, error) {
 	var answer struct{ Nodes struct{ Node []Node } }
-	if err := l.getJSON(ctx, l.ResourceManagerURL()+"/ws/v1/cluster/nodes?states=RUNNING", &answer); err != nil {
+	if err := l.GetJSON(ctx, l.ResourceManagerURL()+"/ws/v1/cluster/nodes?states=RUNNING", &answer); err != nil {
 		return nil, err
 	}
 	return answer.Nodes.Node, nil
@@ -49,7 +49,7 @@ func (l *Lab) AwaitNodes(ctx context.Context, n int) error {
 
 func (l *Lab) managerState(ctx context.Context, daemon Daemon) (string, error) {
 	var answer struct{ ClusterInfo struct{ HAState string } }
-	err := l.getJSON(ctx, l.managerURL(daemon)+"/ws/v1/cluster/info", &answer)
+	err := l.GetJSON(ctx, l.managerURL(daemon)+"/ws/v1/cluster/info", &answer)
 	return answer.ClusterInfo.HAState, err
 }
 

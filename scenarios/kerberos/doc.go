@@ -1,0 +1,2 @@
+// Package kerberos holds the tests against MIT's KDC and a Kerberized Hadoop, fail-overs included.
+package kerberos
