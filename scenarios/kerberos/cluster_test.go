@@ -59,6 +59,9 @@ func TestCluster(t *testing.T) {
 	t.Run("the shared cache is written at every level", c.uploadsAtEveryLevel)
 	t.Run("containers start at every level", c.servesAtEveryLevel)
 	t.Run("a node that cannot log in says why", c.refusesToStart)
+	if long {
+		t.Run("the NameNode can demand encryption", readsEncrypted)
+	}
 	t.Run("a node outlives tickets, keys and masters", func(t *testing.T) { c.outlivesEverything(t, long) })
 }
 

@@ -51,7 +51,7 @@ func (c *cluster) refusesLessProtection(t *testing.T) {
 	t.Run("from a DataNode", func(t *testing.T) {
 		c.dataNode.meddleWith(t, replacing("auth-conf", "auth-none"))
 		for _, demand := range [][]string{atLevel("privacy"), {"dfs.encrypt.data.transfer", "true"}} {
-			wantError(t, c.refusal(t, request, demand...), "the DataNode offers no protection")
+			wantError(t, c.refusal(t, request, demand...), "handshake with the DataNode", "offers no protection among [auth-conf]")
 			wantHidden(t, c.dataNode, "privacy", ownText)
 		}
 	})
@@ -72,7 +72,7 @@ func (c *cluster) noticesTampering(t *testing.T) {
 	c.dataNode.meddleWith(t, replacing(publicText, strings.ToUpper(publicText)))
 	for _, request := range []fetch.Request{asAlice(service+publicFile, c.tokens(t, "alice", service)), c.asNode(service + publicFile)} {
 		wantError(t, c.refusal(t, request, atLevel("integrity", detour...)...), "was altered")
-		wantError(t, c.refusal(t, request, atLevel("integrity")...), "Integrity Check failed")
+		wantError(t, c.refusal(t, request, atLevel("integrity")...), "no DataNode", "was altered")
 	}
 }
 

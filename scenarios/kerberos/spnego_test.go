@@ -65,12 +65,13 @@ func (r realm) refusesBadTokens(t *testing.T) {
 		token[i] ^= 0x11
 	}
 
-	// With the same clock on both sides, only the ticket's age is left to object to.
+	// Each clock is within the five minutes allowed of the last, so only the ticket's age is left to object to.
+	must(t, r.Kadmin("modprinc -maxlife 1m alice"))
 	late := identityOf(t, r.Lab, "alice")
-	late.Profile.ClockSkew, late.Now = 100*time.Hour, shifted(48*time.Hour)
+	late.Now = shifted(4 * time.Minute)
 	header, _, err = negotiate(t, kerberos.NewLogin(late, readFile), "localhost")
 	must(t, err)
-	wantError(t, refusal(r.acceptor(t, func(o *kerberos.Options) { o.Now = late.Now }), header), "has expired")
+	wantError(t, refusal(r.acceptor(t, func(o *kerberos.Options) { o.Now = shifted(8 * time.Minute) }), header), "has expired")
 }
 
 func (r realm) verifiesTheServer(t *testing.T) {

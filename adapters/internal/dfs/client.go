@@ -3,7 +3,6 @@ package dfs
 import (
 	"context"
 	"net"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -21,8 +20,6 @@ type client struct {
 	nameNode *nameNode
 	rules    transferRules
 	hdfs     *hdfs.Client // nil until first used
-	// informed is set once the NameNode has said whether it wants transfers encrypted.
-	informed bool
 
 	// failure is how the library's last call to the NameNode failed, which its own error does not keep.
 	failure atomic.Pointer[error]
@@ -41,42 +38,17 @@ func (c *client) library() (_ *hdfs.Client, err error) {
 			NamenodeDialFunc: func(context.Context, string, string) (net.Conn, error) { return ipc.NewBridge(c.carry), nil },
 
 			DatanodeDialFunc: c.dialDataNode, UseDatanodeHostname: c.rules.byName, DatanodeRecovery: true,
-			// A DataNode on a privileged port shakes no hands, and so can protect nothing.
-			DataTransferProtection: c.rules.least(), SkipSaslForPrivilegedDatanodePorts: !c.rules.guardsData(),
 		})
 	}
 	return c.hdfs, err
 }
 
-func (c *client) dialDataNode(ctx context.Context, network, address string) (net.Conn, error) {
-	conn, err := c.sockets.dialDataNode(ctx, network, address)
-	if err != nil || len(c.rules.levels) == 0 {
-		return conn, err
-	}
-	const firstUnprivileged = 1024
-	if at, ok := conn.RemoteAddr().(*net.TCPAddr); ok && at.Port < firstUnprivileged && !c.rules.guardsData() {
-		return conn, nil
-	}
-	return &choosyConn{Conn: conn, preferred: c.rules.levels}, nil
-}
-
-// forData returns the library, set up to talk to DataNodes. Left to itself, it
-// would take any protection from those of a NameNode that demands encryption.
-func (c *client) forData() (*hdfs.Client, error) {
-	library, err := c.library()
-	if err != nil || c.informed {
-		return library, err
-	}
-	defaults, err := library.ServerDefaults()
+func (c *client) dialDataNode(_ context.Context, network, address string) (net.Conn, error) {
+	guard, err := c.guard()
 	if err != nil {
 		return nil, err
 	}
-	c.informed = true
-	if defaults.EncryptDataTransfer && !slices.Equal(c.rules.levels, encrypted) {
-		_ = library.Close()
-		c.hdfs, c.rules.levels = nil, encrypted
-	}
-	return c.library()
+	return c.sockets.dialDataNode(network, address, guard)
 }
 
 // carry takes one of the library's calls to the NameNode.
@@ -89,6 +61,9 @@ func (c *client) carry(request *ipc.Request) ([]byte, error) {
 		return c.nameNode.call(c.sockets.ctx, request)
 	}
 	result, err := c.nameNode.call(c.sockets.ctx, request)
+	if err == nil && request.Method == "getServerDefaults" {
+		result, err = c.noteDefaults(result)
+	}
 	c.failure.Store(&err)
 	return result, err
 }

@@ -2,12 +2,14 @@ package dfs
 
 import (
 	"fmt"
+	"net"
 	"slices"
 
-	"github.com/colinmarc/hdfs/v2"
+	"google.golang.org/protobuf/proto"
 
 	"bobbin/adapters/internal/fsconf"
 	"bobbin/adapters/internal/ipc"
+	"bobbin/adapters/internal/pb"
 	"bobbin/adapters/internal/sasl"
 )
 
@@ -16,6 +18,8 @@ type transferRules struct {
 	byName bool
 	// levels are those that are acceptable, best first. Without any there is no handshake.
 	levels []sasl.Protection
+	// keyed means that the NameNode has a key for it, which replaces a block's token.
+	keyed bool
 }
 
 var encrypted = []sasl.Protection{sasl.Privacy}
@@ -35,20 +39,6 @@ func readTransferRules(settings fsconf.Settings, security ipc.Security) (transfe
 	return rules, nil
 }
 
-// least returns the weakest of the levels, by the library's name.
-func (r transferRules) least() string {
-	switch {
-	case len(r.levels) == 0:
-		return ""
-	case slices.Contains(r.levels, sasl.Authentication):
-		return hdfs.DataTransferProtectionAuthentication
-	case slices.Contains(r.levels, sasl.Integrity):
-		return hdfs.DataTransferProtectionIntegrity
-	default:
-		return hdfs.DataTransferProtectionPrivacy
-	}
-}
-
 // guardsData reports whether the bytes themselves must be signed or encrypted.
 func (r transferRules) guardsData() bool {
 	return len(r.levels) > 0 && !slices.Contains(r.levels, sasl.Authentication)
@@ -56,6 +46,55 @@ func (r transferRules) guardsData() bool {
 
 // GuardsData reports whether the settings or the NameNode forbid a file's bytes, or calls about it, to travel unprotected.
 func (s *Session) GuardsData() (bool, error) {
-	_, err := s.client.forData()
+	err := s.client.inform()
 	return s.client.rules.guardsData() || s.client.nameNode.guarded, s.explain(err)
+}
+
+// inform asks, once, whether the NameNode demands that transfers be encrypted.
+func (c *client) inform() error {
+	library, err := c.library()
+	if err == nil {
+		_, err = library.ServerDefaults() // which it keeps
+	}
+	return err
+}
+
+// noteDefaults takes that demand out of the NameNode's answer, or the library would shake hands too.
+func (c *client) noteDefaults(encoded []byte) ([]byte, error) {
+	answer := &pb.GetServerDefaultsResponse{}
+	if err := proto.Unmarshal(encoded, answer); err != nil {
+		return nil, err
+	}
+	if answer.GetServerDefaults().GetEncryptDataTransfer() {
+		c.rules.levels, c.rules.keyed = encrypted, true
+	}
+	answer.ServerDefaults.EncryptDataTransfer = nil
+	return proto.Marshal(answer)
+}
+
+// guard returns what to put round a new connection to a DataNode.
+func (c *client) guard() (func(net.Conn) net.Conn, error) {
+	key, err := c.encryptionKey()
+	return func(conn net.Conn) net.Conn {
+		// A DataNode on a privileged port shakes no hands unless it encrypts, and so protects nothing.
+		const firstUnprivileged = 1024
+		at, _ := conn.RemoteAddr().(*net.TCPAddr)
+		if len(c.rules.levels) == 0 || at.Port < firstUnprivileged && !c.rules.guardsData() {
+			return conn
+		}
+		return &guardedConn{Conn: conn, levels: c.rules.levels, key: key}
+	}, err
+}
+
+// encryptionKey asks anew for each connection, since keys expire and differ between NameNodes.
+func (c *client) encryptionKey() (*pb.DataEncryptionKey, error) {
+	if !c.rules.keyed {
+		return nil, nil
+	}
+	encoded, err := c.nameNode.call(c.sockets.ctx, ipc.NewRequest("getDataEncryptionKey", nil))
+	answer := &pb.GetDataEncryptionKeyResponse{}
+	if err == nil {
+		err = proto.Unmarshal(encoded, answer)
+	}
+	return answer.GetDataEncryptionKey(), err
 }

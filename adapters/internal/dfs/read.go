@@ -38,11 +38,10 @@ func (s *Session) Read(name string, described Status) (*Reader, error) {
 }
 
 func (s *Session) locateBlocks(name string) (*hdfs.FileReader, error) {
-	library, err := s.client.forData()
-	if err != nil {
+	if err := s.client.inform(); err != nil {
 		return nil, err
 	}
-	file, err := library.Open(name)
+	file, err := s.client.hdfs.Open(name)
 	if err != nil || file.Stat().Size() == 0 {
 		return file, err
 	}

@@ -31,7 +31,7 @@ func newSockets(patience time.Duration) *sockets {
 	return &sockets{patience: patience, ctx: ctx, cancel: cancel, open: map[*socket]struct{}{}}
 }
 
-func (s *sockets) dialDataNode(_ context.Context, network, address string) (net.Conn, error) {
+func (s *sockets) dialDataNode(network, address string, guard func(net.Conn) net.Conn) (net.Conn, error) {
 	s.mu.Lock()
 	breaks, last, barred := s.breaks, s.lastBreak, s.barred
 	s.mu.Unlock()
@@ -42,10 +42,10 @@ func (s *sockets) dialDataNode(_ context.Context, network, address string) (net.
 		// Not wrapped: the cause may be io.EOF, which would pass for the end of the file.
 		return nil, fmt.Errorf("the connection broke %d times, last with: %s", breaks, last.Error())
 	}
-	return s.dial(network, address)
+	return s.dial(network, address, guard)
 }
 
-func (s *sockets) dial(network, address string) (net.Conn, error) {
+func (s *sockets) dial(network, address string, guard func(net.Conn) net.Conn) (net.Conn, error) {
 	dialer := net.Dialer{Timeout: s.patience}
 	conn, err := dialer.DialContext(s.ctx, network, address)
 	if err != nil {
@@ -57,7 +57,7 @@ func (s *sockets) dial(network, address string) (net.Conn, error) {
 		_ = conn.Close()
 		return nil, net.ErrClosed
 	}
-	c := &socket{Conn: conn, owner: s}
+	c := &socket{Conn: guard(conn), owner: s}
 	s.open[c] = struct{}{}
 	return c, nil
 }

@@ -51,7 +51,7 @@ func (s *Session) checkPlain(dir string) error {
 }
 
 func (s *Session) create(name string, mode fs.FileMode) (*hdfs.FileWriter, error) {
-	library, err := s.client.forData()
+	library, err := s.client.library()
 	if err != nil {
 		return nil, err
 	}

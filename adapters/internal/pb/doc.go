@@ -7,4 +7,4 @@
 package pb
 
 //go:generate protoc --proto_path=../.. --go_out=../.. --go_opt=paths=source_relative internal/pb/rpc.proto internal/pb/records.proto internal/pb/containers.proto internal/pb/tracker.proto internal/pb/sharedcache.proto internal/pb/client.proto
-//go:generate protoc --proto_path=../.. --go_out=../.. --go_opt=paths=source_relative internal/pb/namenode.proto
+//go:generate protoc --proto_path=../.. --go_out=../.. --go_opt=paths=source_relative internal/pb/namenode.proto internal/pb/transfer.proto

@@ -48,8 +48,12 @@ func (c *digestClient) respond(challenge directives) ([]byte, error) {
 	if _, given := challenge["qop"]; !given {
 		challenge["qop"] = string(Authentication)
 	}
+	cipher := cipherName
+	if !challenge.lists("cipher", cipher) {
+		cipher, c.session.streams = streamCipherName, true
+	}
 	choice := slices.IndexFunc(c.preferred, func(level Protection) bool {
-		return challenge.lists("qop", string(level)) && (level != Privacy || challenge.lists("cipher", cipherName))
+		return challenge.lists("qop", string(level)) && (level != Privacy || challenge.lists("cipher", cipher))
 	})
 	if choice < 0 {
 		return nil, fmt.Errorf("the server offers no protection among %v", c.preferred)
@@ -67,7 +71,7 @@ func (c *digestClient) respond(challenge directives) ([]byte, error) {
 		quote(c.username), quote(s.service.Host), quote(s.nonce), firstUse, quote(s.clientNonce),
 		quote(s.service.uri()), s.clientProof(), s.protection)
 	if s.protection == Privacy {
-		response = append(response, ",cipher="+cipherName...)
+		response = append(response, ",cipher="+cipher...)
 	}
 	return response, nil
 }

@@ -12,6 +12,8 @@ const (
 	firstUse = "00000001"
 	// cipherName is the cipher that the JDK prefers, and the only one that every peer must have.
 	cipherName = "3des"
+	// streamCipherName is for a client whose server offers nothing better, as a DataNode may.
+	streamCipherName = "rc4"
 )
 
 // Service is the name that both sides give the server. Its Host is also the realm.
@@ -26,6 +28,7 @@ func (s Service) uri() string { return s.Protocol + "/" + s.Host }
 type session struct {
 	service     Service
 	protection  Protection
+	streams     bool // the cipher is the second of those
 	nonce       string
 	clientNonce string
 	secret      []byte // H(A1) in the RFC

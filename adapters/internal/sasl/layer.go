@@ -6,6 +6,7 @@ import (
 	"crypto/des"
 	"crypto/hmac"
 	"crypto/md5"
+	"crypto/rc4"
 	"encoding/binary"
 	"errors"
 	"slices"
@@ -38,6 +39,7 @@ type flow struct {
 	signingKey []byte
 	sequence   uint32
 	cipher     cipher.BlockMode // nil without privacy; it chains from one message to the next
+	stream     cipher.Stream    // takes its place, and needs no padding
 }
 
 // layer returns the agreed protection, or nil if there is none.
@@ -56,6 +58,10 @@ func (s *session) flow(direction string, mode func(cipher.Block, []byte) cipher.
 	f := flow{signingKey: hashOf(string(s.secret) + "Digest session key to " + direction + " signing key magic constant")}
 	if s.protection == Privacy {
 		key := hashOf(string(s.secret) + "Digest H(A1) to " + direction + " sealing key magic constant")
+		if s.streams {
+			f.stream, _ = rc4.NewCipher(key) // fails only for a key of another length
+			return f
+		}
 		first, second := desKey(key[:7]), desKey(key[7:14])
 		block, _ := des.NewTripleDESCipher(slices.Concat(first, second, first)) // fails only for a key of another length
 		f.cipher = mode(block, key[8:])
@@ -97,9 +103,10 @@ func (l *digestLayer) MaxMessage() int { return l.maxMessage }
 func (l *digestLayer) Wrap(message []byte) ([]byte, error) {
 	mac, trailer := l.out.sign(message)
 	wrapped := slices.Concat(message, l.out.padding(len(message)), mac, trailer)
-	if l.out.cipher != nil {
-		sealed := wrapped[:len(wrapped)-trailerSize]
+	if sealed := wrapped[:len(wrapped)-trailerSize]; l.out.cipher != nil {
 		l.out.cipher.CryptBlocks(sealed, sealed)
+	} else if l.out.stream != nil {
+		l.out.stream.XORKeyStream(sealed, sealed)
 	}
 	return wrapped, nil
 }
@@ -110,8 +117,9 @@ func (l *digestLayer) Unwrap(wrapped []byte) ([]byte, error) {
 		return nil, errDamaged
 	}
 	plain := slices.Clone(wrapped)
-	if l.in.cipher != nil {
-		sealed := plain[:len(plain)-trailerSize]
+	if sealed := plain[:len(plain)-trailerSize]; l.in.stream != nil {
+		l.in.stream.XORKeyStream(sealed, sealed)
+	} else if l.in.cipher != nil {
 		if len(sealed)%des.BlockSize != 0 {
 			return nil, errDamaged
 		}

@@ -22,6 +22,9 @@ type recipe struct {
 // The workers start alongside their masters. Quick retries keep them from backing off meanwhile.
 var eagerConnect = []string{"-Dipc.client.connect.retry.interval=200", "-Dipc.client.connect.max.retries=1200"}
 
+// Under Kerberos a ResourceManager chooses its own key for each connection, and a NameNode takes the client's.
+var managerCommand = []string{"-Dsun.security.krb5.acceptor.subkey=true", managerClass}
+
 var recipes = map[Daemon]recipe{
 	NameNode:       {command: []string{nameNodeClass}, prepare: (*Lab).formatHDFS, ready: nameNodeReady(NameNode)},
 	SecondNameNode: {command: []string{nameNodeClass}, prepare: (*Lab).formatHDFS, ready: nameNodeReady(SecondNameNode)},
@@ -30,8 +33,8 @@ var recipes = map[Daemon]recipe{
 		needs:   []Daemon{NameNode},
 		ready:   (*Lab).dataNodeReady,
 	},
-	ResourceManager:       {command: []string{managerClass}, ready: managerReady(ResourceManager)},
-	SecondResourceManager: {command: []string{managerClass}, ready: managerReady(SecondResourceManager)},
+	ResourceManager:       {command: managerCommand, ready: managerReady(ResourceManager)},
+	SecondResourceManager: {command: managerCommand, ready: managerReady(SecondResourceManager)},
 	NodeManager: {
 		command: append([]string{"org.apache.hadoop.yarn.server.nodemanager.NodeManager"}, eagerConnect...),
 		needs:   []Daemon{ResourceManager},

@@ -1,6 +1,7 @@
 import java.util.LinkedHashSet;
 import java.util.Set;
 import org.apache.hadoop.hdfs.protocol.proto.ClientNamenodeProtocolProtos;
+import org.apache.hadoop.hdfs.protocol.proto.DataTransferProtos;
 import org.apache.hadoop.ipc.protobuf.IpcConnectionContextProtos;
 import org.apache.hadoop.ipc.protobuf.ProtobufRpcEngine2Protos;
 import org.apache.hadoop.ipc.protobuf.RpcHeaderProtos;
@@ -24,6 +25,7 @@ public class Descriptors {
     add(ResourceTracker.getDescriptor());
     add(SCMUploaderProtocol.getDescriptor());
     add(ClientNamenodeProtocolProtos.getDescriptor());
+    add(DataTransferProtos.getDescriptor());
     var set = FileDescriptorSet.newBuilder();
     files.forEach(file -> set.addFile(file.toProto()));
     set.build().writeTo(System.out);

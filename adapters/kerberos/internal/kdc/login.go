@@ -68,9 +68,11 @@ func keysDemanded(demand messages.KRBError, keys []krb.Key) []krb.Key {
 
 // logInWith makes one request, with a timestamp under the proof key if there is one.
 func (c *Client) logInWith(ctx context.Context, client krb.Principal, keys []krb.Key, proof *krb.Key) (krb.Ticket, error) {
-	ciphers := slices.DeleteFunc(slices.Clone(c.Profile.Ciphers), func(cipher int32) bool {
-		return !slices.ContainsFunc(keys, func(key krb.Key) bool { return key.KeyType == cipher })
-	})
+	// The reply is under a key of the first type that the client has. The session's key may be of any.
+	rank := func(cipher int32) int {
+		return -min(slices.IndexFunc(keys, func(key krb.Key) bool { return key.KeyType == cipher }), 0)
+	}
+	ciphers := slices.SortedStableFunc(slices.Values(c.Profile.Ciphers), func(a, b int32) int { return rank(a) - rank(b) })
 	request := messages.ASReq{KDCReqFields: c.newRequest(msgtype.KRB_AS_REQ, krb.Granter(client.Realm, client.Realm), ciphers)}
 	request.ReqBody.CName = client.Wire()
 	if proof != nil {

@@ -1,0 +1,96 @@
+package dfs
+
+import (
+	"crypto/aes"
+	"crypto/cipher"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"bobbin/adapters/internal/pb"
+	"bobbin/adapters/internal/sasl"
+)
+
+// maxWrapped is above HDFS's largest packet, which Java wraps whole.
+const maxWrapped = 17 << 20
+
+// protect returns the streams that a handshake has agreed on.
+func protect(in io.Reader, out io.Writer, layer sasl.Layer, ciphers []*pb.CipherOption) (io.Reader, io.Writer, error) {
+	switch {
+	case layer == nil:
+		return in, out, nil
+	case len(ciphers) == 0:
+		return &unwrapper{from: in, layer: layer}, wrapper{to: out, layer: layer}, nil
+	}
+	// The layer has then only carried the keys for AES, in this order.
+	sending, sendErr := counterMode(layer, ciphers[0].GetInKey(), ciphers[0].GetInIv())
+	receiving, receiveErr := counterMode(layer, ciphers[0].GetOutKey(), ciphers[0].GetOutIv())
+	if err := errors.Join(sendErr, receiveErr); err != nil {
+		return nil, nil, err
+	}
+	return cipher.StreamReader{S: receiving, R: in}, cipher.StreamWriter{S: sending, W: out}, nil
+}
+
+func counterMode(layer sasl.Layer, wrappedKey, iv []byte) (cipher.Stream, error) {
+	key, err := layer.Unwrap(wrappedKey)
+	if err != nil {
+		return nil, err
+	}
+	block, err := aes.NewCipher(key)
+	if err != nil || len(iv) != aes.BlockSize {
+		return nil, errors.New("the key for AES is malformed")
+	}
+	return cipher.NewCTR(block, iv), nil
+}
+
+// wrapper puts a length before each wrapped message.
+type wrapper struct {
+	to    io.Writer
+	layer sasl.Layer
+}
+
+func (w wrapper) Write(p []byte) (int, error) {
+	var frames []byte
+	for piece := range slices.Chunk(p, w.layer.MaxMessage()) {
+		wrapped, err := w.layer.Wrap(piece)
+		if err != nil {
+			return 0, err
+		}
+		frames = append(binary.BigEndian.AppendUint32(frames, uint32(len(wrapped))), wrapped...)
+	}
+	if _, err := w.to.Write(frames); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
+type unwrapper struct {
+	from            io.Reader
+	layer           sasl.Layer
+	wrapped, unread []byte
+}
+
+func (u *unwrapper) Read(p []byte) (int, error) {
+	for len(u.unread) == 0 {
+		var length uint32
+		err := binary.Read(u.from, binary.BigEndian, &length)
+		if err != nil {
+			return 0, err
+		}
+		if length > maxWrapped {
+			return 0, fmt.Errorf("a protected message of %d bytes is too long", length)
+		}
+		u.wrapped = slices.Grow(u.wrapped[:0], int(length))[:length]
+		if _, err = io.ReadFull(u.from, u.wrapped); err != nil {
+			return 0, err
+		}
+		if u.unread, err = u.layer.Unwrap(u.wrapped); err != nil {
+			return 0, err
+		}
+	}
+	n := copy(p, u.unread)
+	u.unread = u.unread[n:]
+	return n, nil
+}
