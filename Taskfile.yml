@@ -27,7 +27,7 @@ tasks:
   long:
     desc: Run the long forms of the tests on real Hadoop and the real kernel (as root)
     deps: [setup]
-    cmd: BOBBIN_LONG=1 go test -count=1 -timeout 1h ./scenarios/cluster ./adapters/linux/...
+    cmd: BOBBIN_LONG=1 go test -count=1 -timeout 1h ./scenarios/cluster ./scenarios/kerberos ./adapters/linux/...
 
   guest:
     desc: Run the tests of tags, limits and a power cut on a pure cgroup v2 kernel, under qemu

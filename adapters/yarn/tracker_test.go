@@ -128,16 +128,54 @@ func TestAnAdmissionWithoutKeysIsAnError(t *testing.T) {
 
 func TestTrackerMovesOnUnlessAnActiveManagerAnswered(t *testing.T) {
 	const down = "127.0.0.1:0" // no socket can listen on port zero
-	now := clock.NewMock()
-	hung := serveManager(t, nil, hanging(func() { now.Add(callTimeout) }))
 	standby := serveManager(t, nil, always(nil, &ipc.RemoteError{Class: standbyException}))
 	active := serveManager(t, nil, always(nil, yarnException.errorf("not today")))
-	tracker := newTracker(t, TrackerOptions{Addresses: []string{down, hung, standby, active}, Clock: now})
+	tracker := newTracker(t, TrackerOptions{Addresses: []string{down, standby, active}, Clock: clock.NewMock()})
 	for _, want := range [][2]string{
-		{down, "dial"}, {hung, "no answer within 30s"}, {standby, "StandbyException"}, {active, "not today"}, {active, "not today"},
+		{down, "dial"}, {standby, "StandbyException"}, {active, "not today"}, {active, "not today"},
 	} {
 		_, err := tracker.Heartbeat(t.Context(), domain.Report{})
 		wantFailure(t, err, want[0], want[1])
+	}
+}
+
+func TestTrackerLeavesASilentManager(t *testing.T) {
+	const down = "127.0.0.1:0"
+	for want, wait := range map[string]time.Duration{"no answer within 30s": callTimeout, "has become active": lookoutInterval} {
+		now := clock.NewMock()
+		hung, next := serveManager(t, nil, hanging(func() { now.Add(wait) })), down
+		if wait == lookoutInterval {
+			next = serveManager(t, nil, always(nil, yarnException.errorf("reached")))
+		}
+		tracker := newTracker(t, TrackerOptions{Addresses: []string{hung, down, next}, Clock: now})
+		_, err := tracker.Heartbeat(t.Context(), domain.Report{})
+		wantFailure(t, err, hung, want)
+		_, err = tracker.Heartbeat(t.Context(), domain.Report{})
+		wantFailure(t, err, next, "nodeHeartbeat")
+	}
+}
+
+func TestFreshTokensAreReplacedOnlyByOthers(t *testing.T) {
+	first, second := domain.AppID{Seq: 1}, domain.AppID{Seq: 2}
+	responses := make(chan *pb.NodeHeartbeatResponse, 1)
+	tracker := newTracker(t, TrackerOptions{Addresses: []string{serveManager(t, nil,
+		func(context.Context, ipc.Caller, *pb.NodeHeartbeatRequest) (*pb.NodeHeartbeatResponse, error) {
+			return <-responses, nil
+		})}})
+	for _, step := range []struct {
+		sent *domain.AppID
+		want [2]string
+	}{{&first, [2]string{"file", ""}}, {nil, [2]string{"file", ""}}, {&second, [2]string{"", "file"}}} {
+		response := &pb.NodeHeartbeatResponse{}
+		if step.sent != nil {
+			response.SystemCredentialsForApps = []*pb.SystemCredentialsForApps{{AppId: encodeAppID(*step.sent), CredentialsForApp: []byte("file")}}
+		}
+		responses <- response
+		_, err := tracker.Heartbeat(t.Context(), domain.Report{})
+		must(t, err)
+		if got := [2]string{string(tracker.FreshTokens(first)), string(tracker.FreshTokens(second))}; got != step.want {
+			t.Errorf("got the tokens %q, want %q", got, step.want)
+		}
 	}
 }
 

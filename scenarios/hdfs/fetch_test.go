@@ -19,6 +19,7 @@ func TestFetch(t *testing.T) {
 	t.Run("archives and directories", c.testTrees)
 	t.Run("public", c.testPublic)
 	t.Run("refusals", c.testRefusals)
+	t.Run("fall-back to simple", c.testFallBack)
 	t.Run("name service", c.testNameService)
 	t.Run("reuse and redial", c.testReuseAndRedial)
 	t.Run("replaced file", c.testReplacedFile)

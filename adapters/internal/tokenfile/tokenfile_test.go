@@ -1,0 +1,68 @@
+package tokenfile
+
+import (
+	"bytes"
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// Hadoop's own files, in both formats, are in scenarios/kerberos.
+
+// fileOf writes tokens in the format of Writables, which a URL's string has too.
+func fileOf(tokens ...Token) []byte {
+	file := appendCount([]byte(writableHeader), len(tokens))
+	for _, token := range tokens {
+		encoded, _ := base64.RawURLEncoding.DecodeString(token.URLString())
+		file = slices.Concat(file, []byte("\x05alias"), encoded)
+	}
+	return append(file, 0)
+}
+
+func TestLongFieldsSurviveAndNoCutDoes(t *testing.T) {
+	token := Token{Identifier: bytes.Repeat([]byte{1}, 300), Password: bytes.Repeat([]byte{2}, 128), Kind: "K", Service: "s"}
+	file := fileOf(token)
+	if got, err := Parse(file); err != nil || len(got) != 1 || got[0].URLString() != token.URLString() {
+		t.Fatalf("got %v, %v", got, err)
+	}
+	for size := 1; size < len(file)-1; size++ {
+		if _, err := Parse(file[:size]); err == nil {
+			t.Errorf("%d of %d bytes were taken for a file", size, len(file))
+		}
+	}
+	if printed := fmt.Sprintf("%v %+v %s", token, []Token{token}, token); printed != "K for s [K for s] K for s" {
+		t.Errorf("a token prints as %q", printed)
+	}
+}
+
+func TestSelectionKeepsTheOrderOfTheFiles(t *testing.T) {
+	token := func(id, kind, service string) Token {
+		return Token{Identifier: []byte(id), Kind: kind, Service: service}
+	}
+	files := [][]byte{
+		fileOf(token("fresh", "K", "127.0.0.1:8020"), token("kind", "L", "ha:ns")),
+		nil,
+		fileOf(token("port", "K", "localhost:1"), token("fresh", "K", "127.0.0.1:8020"), token("old", "K", "ha:ns"), token("name", "K", "LOCALHOST:8020")),
+	}
+	chosen, err := Service{Kind: "K", Logical: "ha:ns", Addresses: []string{"localhost:8020"}}.Select(t.Context(), files)
+	var ids []string
+	for _, token := range chosen {
+		ids = append(ids, string(token.Identifier))
+	}
+	if got := strings.Join(ids, " "); got != "fresh old name" || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add(fileOf(Token{Kind: "K"}))
+	f.Add([]byte(writableHeader + "\x8c\xff\xff\xff\xff"))
+	f.Add([]byte(protobufHeader + "\x06\x0a\x04\x12\x02\x0a\x00"))
+	f.Fuzz(func(t *testing.T, file []byte) {
+		if tokens, err := Parse(file); len(tokens) > len(file) || err != nil && tokens != nil {
+			t.Errorf("%d bytes gave %d tokens, and %v", len(file), len(tokens), err)
+		}
+	})
+}
