@@ -31,6 +31,8 @@ const (
 	SchemesKey = "bobbin.localizer.schemes"
 	// CertificatesKey names a PEM file of authorities to trust, besides the host's.
 	CertificatesKey = "bobbin.localizer.trusted-certificates"
+	// AuthoritiesKey is no setting. It holds, in PEM, what the truststore in ssl-client.xml has swebhdfs: trust.
+	AuthoritiesKey = "ssl.client.truststore.certificates"
 )
 
 var supported = []string{"file", "hdfs", "viewfs", "webhdfs", "swebhdfs", "http", "https", "s3a"}
@@ -62,7 +64,10 @@ func newSchemes(settings source.Settings, stall time.Duration, clk clock.Clock) 
 	// A silent server must leave time to try the next one.
 	options := webclient.Options{Patience: stall / 3, Certificates: settings.Get(CertificatesKey)}
 	transport := webclient.New(options)
-	plain, secure := webhdfs.New(false, settings, transport, clk), webhdfs.New(true, settings, transport, clk)
+	forHDFS := options
+	forHDFS.Authorities = settings[AuthoritiesKey]
+	hdfsTransport := webclient.New(forHDFS)
+	plain, secure := webhdfs.New(false, settings, transport, clk), webhdfs.New(true, settings, hdfsTransport, clk)
 	files, store := dfs.New(dfs.Options{Settings: settings, Stall: stall}), s3.New(settings, options)
 	return &schemes{
 		settings: settings,
@@ -70,7 +75,7 @@ func newSchemes(settings source.Settings, stall time.Duration, clk clock.Clock) 
 			"file": localfs.Scheme{}, "hdfs": hdfs.New(files, decoderAmong(plain, secure, settings)), "webhdfs": plain, "swebhdfs": secure,
 			"http": web.New("http", transport), "https": web.New("https", transport), "s3a": store,
 		},
-		closers: []func(){transport.Close, files.Close, store.Close},
+		closers: []func(){transport.Close, hdfsTransport.Close, files.Close, store.Close},
 	}
 }
 

@@ -123,6 +123,7 @@ var defaults = map[string]string{
 
 	"hadoop.ssl.enabled.protocols":   "TLSv1.2",
 	"hadoop.ssl.require.client.cert": "false",
+	"hadoop.ssl.client.conf":         "ssl-client.xml",
 	"hadoop.ssl.server.conf":         "ssl-server.xml",
 
 	"hadoop.http.authentication.type":                     "simple",

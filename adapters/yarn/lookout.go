@@ -33,7 +33,7 @@ func (l *line) lookOut(ctx context.Context, silent int, found context.CancelCaus
 				continue
 			}
 			probes.Go(func() {
-				ctx, cancel := l.clock.WithTimeout(ctx, 3*lookoutInterval)
+				ctx, cancel := context.WithTimeout(ctx, 3*lookoutInterval)
 				defer cancel()
 				if ipc.Answers(ctx, address) {
 					found(supersededError{successor: i, address: address})

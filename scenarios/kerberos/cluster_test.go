@@ -122,7 +122,7 @@ func fileOf(t *testing.T, content []byte) *os.File {
 // settings returns the site's, changed by pairs of a key and a value.
 func (c *cluster) settings(changes ...string) map[string]string {
 	settings := c.Settings()
-	settings["dfs.client.use.datanode.hostname"] = "true"
+	settings["dfs.client.use.datanode.hostname"], settings[fetch.CertificatesKey] = "true", c.Certificate()
 	for i := 0; i < len(changes); i += 2 {
 		settings[changes[i]] = changes[i+1]
 	}

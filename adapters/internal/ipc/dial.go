@@ -58,14 +58,14 @@ func interrupted(ctx context.Context, err error) error {
 	return err
 }
 
-func preamble(auth byte) []byte { return append([]byte(magic), wireVersion, 0, auth) }
+func preambleFor(auth byte) []byte { return append([]byte(magic), wireVersion, 0, auth) }
 
 func greet(l *link, id clientID, options ClientOptions) error {
 	auth := byte(authNone)
 	if options.Mechanism != nil {
 		auth = authSASL
 	}
-	if err := l.write(preamble(auth)); err != nil {
+	if err := l.write(preambleFor(auth)); err != nil {
 		return err
 	}
 	if options.Mechanism != nil {

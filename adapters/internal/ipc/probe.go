@@ -16,7 +16,7 @@ func Answers(ctx context.Context, address string) bool {
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	l := newLink(conn, clientID{})
-	if err = l.write(preamble(authSASL)); err == nil {
+	if err = l.write(preambleFor(authSASL)); err == nil {
 		_, err = askSASL(l, &pb.RPCSasl{State: pb.RPCSasl_NEGOTIATE.Enum()})
 	}
 	return err == nil

@@ -162,7 +162,7 @@ func (l *Lab) chooseSettings(options Options) {
 		maps.Copy(l.settings, l.kerberosSettings(options))
 	}
 	if options.TLS {
-		maps.Copy(l.settings, l.tlsSettings())
+		l.settings["dfs.http.policy"] = "HTTP_AND_HTTPS"
 	}
 	if options.TwoManagers {
 		l.pairManagers()

@@ -22,10 +22,6 @@ const storePassword = "only-for-the-lab"
 // Certificate returns the PEM file of the one certificate that all of a lab's servers present.
 func (l *Lab) Certificate() string { return l.path("conf", "localhost.pem") }
 
-func (l *Lab) tlsSettings() map[string]string {
-	return map[string]string{"dfs.http.policy": "HTTP_AND_HTTPS", "bobbin.localizer.trusted-certificates": l.Certificate()}
-}
-
 // writeStores leaves the key store to the lab's owner alone, and the trust store to all.
 func (l *Lab) writeStores() error {
 	keys, trust := l.path("keys", "localhost.jks"), l.path("conf", "trust.jks")

@@ -36,6 +36,8 @@ type Options struct {
 	Patience time.Duration
 	// Certificates names a PEM file to trust, besides the host's own authorities.
 	Certificates string
+	// Authorities are more to trust, in PEM.
+	Authorities string
 	// Proxy, unless nil, carries every request.
 	Proxy *url.URL
 }
@@ -45,15 +47,18 @@ func New(options Options) *Transport {
 	t := &Transport{}
 	t.plain = t.add(options, nil)
 	t.secure = sync.OnceValues(func() (*http.Transport, error) {
-		if options.Certificates == "" {
+		if options.Certificates == "" && options.Authorities == "" {
 			return t.plain, nil
 		}
 		roots, err := x509.SystemCertPool()
 		if err != nil {
 			return nil, err
 		}
-		if err := AddCertificates(roots, options.Certificates); err != nil {
-			return nil, fmt.Errorf("read the trusted certificates: %w", err)
+		roots.AppendCertsFromPEM([]byte(options.Authorities))
+		if options.Certificates != "" {
+			if err := AddCertificates(roots, options.Certificates); err != nil {
+				return nil, fmt.Errorf("read the trusted certificates: %w", err)
+			}
 		}
 		return t.add(options, &tls.Config{RootCAs: roots}), nil
 	})

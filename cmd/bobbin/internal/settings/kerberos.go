@@ -91,8 +91,7 @@ func (r *reader) kerberosIdentity(principalKey, keytabKey string) *kerberos.Opti
 		r.Reject(rulesKey, err.Error())
 		return nil
 	}
-	options.Keytab, _ = filepath.Abs(r.localPath(keytabKey, r.String(keytabKey))) // or the reading fails, and says why
-	r.node.Host.SecretFiles = append(r.node.Host.SecretFiles, options.Keytab)
+	options.Keytab = r.secretFile(r.localPath(keytabKey, r.String(keytabKey)))
 	r.checkHidden(keytabKey, options.Keytab)
 	options.Principal = r.withOwnHost(principal, *options)
 	return options

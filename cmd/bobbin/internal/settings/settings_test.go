@@ -12,6 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/spf13/afero"
 
+	"bobbin/adapters/aggregator"
+	"bobbin/adapters/sharedcache"
 	"bobbin/adapters/siteconf"
 	"bobbin/domain"
 )
@@ -39,7 +41,7 @@ func served(t *testing.T, overrides ...string) (Node, Cluster) {
 
 func same[T any](t *testing.T, what string, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, got, cmp.AllowUnexported(sharedcache.Options{}, aggregator.Options{})); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }

@@ -18,7 +18,7 @@ func TestTheSharedCacheHasHadoopsDefaults(t *testing.T) {
 	node, _ := served(t, cacheOn)
 	same(t, "the rules", node.Core.SharedCache, domain.SharedCache{Enabled: true, NonPublic: true, Wait: time.Minute})
 	same(t, "the uploader's options", node.Uploads, sharedcache.Options{
-		FileSystems: map[string]string{"fs.defaultFS": "file:///"},
+		FileSystems: map[string]string{"fs.defaultFS": "file:///", "dfs.namenode.kerberos.principal.pattern": "*"},
 		User:        "yarn", Root: "/sharedcache", Levels: 3, Replication: 10, Manager: "0.0.0.0:8046", Stall: 2 * time.Minute,
 	})
 	same(t, "the uploads at once", node.Workers[ports.LaneUpload], 20)

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"encoding/pem"
 	"maps"
 	"net/url"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"bobbin/adapters/fetch"
+	"bobbin/adapters/pki"
 )
 
 // fileSystemPrefixes begin the keys that say how to reach HDFS.
@@ -39,6 +41,9 @@ func (r *reader) sources() map[string]string {
 			r.Reject(fetch.NameNodesKey, "must list URLs such as hdfs://HOST:PORT")
 		}
 	}
+	if authorities := r.hdfsAuthorities(); authorities != "" {
+		values[fetch.AuthoritiesKey] = authorities
+	}
 	for _, name := range awsVariables {
 		if value, set := os.LookupEnv(name); set {
 			values["env."+name] = value
@@ -64,4 +69,29 @@ func (r *reader) sources() map[string]string {
 		values[fetch.CertificatesKey] = absolute
 	}
 	return values
+}
+
+// hdfsAuthorities reads the truststore that a worker could not, if HDFS serves HTTPS. Few jobs need it, so a bad one stops no node.
+func (r *reader) hdfsAuthorities() (encoded string) {
+	if !strings.Contains(strings.ToUpper(r.String("dfs.http.policy")), "HTTPS") {
+		return ""
+	}
+	ssl := r.Resource(r.String("hadoop.ssl.client.conf"))
+	location := ssl.String("ssl.client.truststore.location")
+	if location == "" {
+		return ""
+	}
+	password, _ := ssl.Lookup("ssl.client.truststore.password")
+	store, err := readRegular(location)
+	var certificates [][]byte
+	if err == nil {
+		certificates, err = pki.Authorities(store, password)
+	}
+	if err != nil {
+		r.notice("swebhdfs: does without the truststore " + location + ": " + err.Error())
+	}
+	for _, certificate := range certificates {
+		encoded += string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}))
+	}
+	return encoded
 }
