@@ -84,10 +84,28 @@ tasks:
     deps: [setup]
     cmd: "{{.LAB}} bench-shuffle {{.CLI_ARGS}}"
 
+  bench-jobs:
+    desc: Time MapReduce jobs, on Hadoop's NodeManager and on Bobbin (as root)
+    deps: [setup]
+    cmd: "{{.LAB}} bench-jobs {{.CLI_ARGS}}"
+
   bench-recovery:
     desc: Time a restart under 200 containers, and weigh Bobbin's memory (as root)
     deps: [setup]
     cmd: "{{.LAB}} bench-recovery {{.CLI_ARGS}}"
+
+  bench-registry:
+    desc: Time a purge of 10,000 records, and count its calls to the ResourceManager
+    deps: [setup]
+    cmd: go test ./scenarios/registry -run '^$' -bench . -benchtime 3x
+
+  jobs:
+    desc: Run MapReduce and Spark on a Kerberized cluster, with each release of Hadoop (as root)
+    cmds:
+      - task: setup
+      - task: spark
+      - for: ["3.5.0", "3.4.2"]
+        cmd: HADOOP_VERSION={{.ITEM}} BOBBIN_LONG=1 go test -count=1 -timeout 1h ./scenarios/jobs ./scenarios/kerberos
 
   traces:
     desc: Write the scenarios' traces and the docs' diagrams again, for review
@@ -152,6 +170,8 @@ tasks:
         vars:
           PACKAGES: krb5-kdc krb5-admin-server krb5-user curl
           UNLESS: test -x /usr/sbin/krb5kdc && test -x /usr/sbin/kadmin.local && command -v kinit && command -v curl
+      - task: install
+        vars: { PACKAGES: openssl, UNLESS: command -v openssl }
       - task: seaweedfs
       - task: sssd
       - "{{.LAB}} jars"
@@ -173,6 +193,14 @@ tasks:
     cmds:
       - task: apt-update
       - .ci/deb-unpack "{{.PREFIX}}" sssd-common sssd-ldap libnss-sss
+
+  spark: # where containers can read it
+    internal: true
+    vars:
+      VENV: ${LAB_SPARK:-/var/cache/hadoop-lab/spark}
+    status:
+      - test -x "{{.VENV}}/bin/spark-submit"
+    cmd: /usr/bin/python3 -m venv "{{.VENV}}" && "{{.VENV}}/bin/pip" install --quiet pyspark==4.3.0
 
   go-test:
     internal: true

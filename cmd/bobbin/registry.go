@@ -111,18 +111,6 @@ func (f *registryFlags) onPath(do func(ctx context.Context, r *registryCall, pat
 	}
 }
 
-func reporting(command *cobra.Command) *cobra.Command {
-	command.Flags().Bool("json", false, "report as JSON")
-	return command
-}
-
-func (r *registryCall) show(v view.View) error {
-	if asJSON, _ := r.command.Flags().GetBool("json"); asJSON {
-		return view.JSON(r.command.OutOrStdout(), v)
-	}
-	return view.Text(r.command.OutOrStdout(), v)
-}
-
 func (f *registryFlags) newList() *cobra.Command {
 	return reporting(&cobra.Command{
 		Use: "ls PATH", Short: "List a node's children", Example: "  bobbin registry ls /users/alice", Args: cobra.ExactArgs(1),
@@ -131,7 +119,7 @@ func (f *registryFlags) newList() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return r.show(view.Names(names))
+			return show(r.command, view.Names(names))
 		}),
 	})
 }
@@ -144,7 +132,7 @@ func (f *registryFlags) newResolve() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return r.show(view.Record{Record: record})
+			return show(r.command, view.Record{Record: record})
 		}),
 	})
 }

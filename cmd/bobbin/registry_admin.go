@@ -25,7 +25,7 @@ func (f *registryFlags) newGrant() *cobra.Command {
 			if err := r.Grant(ctx, path, grant.ID, grant.Password); err != nil {
 				return err
 			}
-			return r.show(grant)
+			return show(r.command, grant)
 		}),
 	})
 	command.Flags().StringVar(&id, "id", "application", "the identity's `NAME`; an earlier grant to it on this node ends")
@@ -52,7 +52,7 @@ func (f *registryFlags) newHome() *cobra.Command {
 			for _, home := range homes {
 				names = append(names, string(home))
 			}
-			return r.show(names)
+			return show(r.command, names)
 		}),
 	})
 }
@@ -65,11 +65,11 @@ func (f *registryFlags) newAudit() *cobra.Command {
 		RunE: f.run(func(ctx context.Context, r *registryCall, _ []string) error {
 			findings, err := r.Audit(ctx)
 			if len(findings) > 0 {
-				return cmp.Or(r.show(view.Findings(findings)), err, error(exitStatusError(statusFailure)))
+				return cmp.Or(show(r.command, view.Findings(findings)), err, error(exitStatusError(statusFailure)))
 			} else if err != nil {
 				return err
 			}
-			return r.show(view.Findings{})
+			return show(r.command, view.Findings{})
 		}),
 	})
 }
@@ -87,7 +87,7 @@ func (f *registryFlags) newPurge() *cobra.Command {
 			if err != nil && len(report.Purged) == 0 {
 				return err
 			}
-			return cmp.Or(r.show(view.Purge{PurgeReport: report, DryRun: options.DryRun}), err)
+			return cmp.Or(show(r.command, view.Purge{PurgeReport: report, DryRun: options.DryRun}), err)
 		}),
 	})
 	command.Flags().BoolVar(&options.DryRun, "dry-run", false, "only say what would go")

@@ -218,3 +218,18 @@ func TestMistakesAboutHTTPSAreNamed(t *testing.T) {
 	h.run("--https", "--tracking-url", "ftp://x:1", "--", "true").want(2, "").saying("--tracking-url")
 	h.run("--proxy-address", ":1", "--", "true").want(2, "").saying("--https")
 }
+
+func TestDoctorWarnsOfSpellingsThatHadoopIgnores(t *testing.T) {
+	h := anyHost(t)
+	doctor := func(value string) result { return h.bobbin("doctor", "-D", policy+value) }
+	doctor("REQUIRED").matching(`warning: Hadoop's ResourceManager silently reads \S+=REQUIRED as NONE.*write exactly STRICT\n`)
+	doctor("lenient").matching(`write exactly LENIENT\n`)
+	for _, sound := range []string{"STRICT", "OFF"} {
+		if r := doctor(sound).wantStatus(0); strings.Contains(r.stdout, "silently") {
+			t.Errorf("%s gets %s", sound, r)
+		}
+	}
+	if r := doctor("always").wantStatus(1); !strings.Contains(r.stdout, "fault: ") || !strings.Contains(r.stdout, "OFF or NONE") {
+		t.Errorf("got %s", r)
+	}
+}

@@ -54,14 +54,14 @@ func (c *cluster) savedLogs(t *testing.T, h *heldCount) {
 	defer files.Close()
 	must(t, files.Walk("/tmp/logs", func(name string, info fs.FileInfo, err error) error {
 		must(t, err)
-		want := map[bool]string{true: "alice 770", false: "alice 640"}[info.IsDir()]
+		want := map[bool]string{true: "alice drwxrwx---", false: "alice -rw-r-----"}[info.IsDir()]
 		if name == "/tmp/logs" {
-			want = "yarn 1777"
+			want = "yarn dtrwxrwxrwx"
 		} else if !strings.HasPrefix(name, "/tmp/logs/alice") {
 			return nil
 		}
 		owner := info.(interface{ Owner() string }).Owner()
-		if got := fmt.Sprintf("%s %o", owner, info.Mode()&0o1777); got != want || path.Ext(name) == ".tmp" {
+		if got := fmt.Sprint(owner, " ", info.Mode()); got != want || path.Ext(name) == ".tmp" {
 			t.Errorf("%s is %q, want %q", name, got, want)
 		}
 		return nil

@@ -24,7 +24,7 @@ func main() {
 		SilenceErrors:     true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	root.AddCommand(upCommand(), runCommand(), benchCommand(), benchFetchCommand(), benchRecoveryCommand(), benchShuffleCommand(), jarsCommand())
+	root.AddCommand(upCommand(), runCommand(), benchCommand(), benchFetchCommand(), benchRecoveryCommand(), benchShuffleCommand(), benchJobsCommand(), jarsCommand())
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	err := root.ExecuteContext(ctx)

@@ -12,8 +12,6 @@ import (
 // NameService is the authority of a lab with two NameNodes.
 const NameService = "lab"
 
-const zooKeeperKey = "hadoop.zk.address"
-
 // memberIDs are the names of the daemons of a pair in Hadoop's settings.
 var memberIDs = map[Daemon]string{NameNode: "nn1", SecondNameNode: "nn2", ResourceManager: "rm1", SecondResourceManager: "rm2"}
 
@@ -143,13 +141,4 @@ func findActive(ctx context.Context, stateOf func(context.Context, Daemon) (stri
 		reasons = append(reasons, fmt.Errorf("%s is not active", daemon), err)
 	}
 	return pair[0], errors.Join(reasons...)
-}
-
-func (l *Lab) zooKeeperConf() string { return l.path("conf", "zoo.cfg") }
-
-func (l *Lab) writeZooKeeperConf(context.Context) error {
-	return writeReadableFile(l.zooKeeperConf(), []byte(strings.Join([]string{
-		"clientPort=" + portOf(l.Setting(zooKeeperKey)), "clientPortAddress=127.0.0.1", "admin.enableServer=false",
-		"dataDir=" + l.path("data", "zookeeper"), "tickTime=1000", "forceSync=no", "",
-	}, "\n")))
 }

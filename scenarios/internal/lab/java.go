@@ -58,7 +58,11 @@ func (l *Lab) entryPoint(tool string) []string {
 	case "examples":
 		return []string{"org.apache.hadoop.examples.ExampleDriver"}
 	case "logs":
-		return []string{"org.apache.hadoop.yarn.client.cli.LogsCLI"}
+		const cli = "org.apache.hadoop.yarn.client.cli.LogsCLI"
+		if trust := l.path("conf", "trust.jks"); exists(trust) { // its first request takes no notice of ssl-client.xml
+			return []string{"-Djavax.net.ssl.trustStore=" + trust, cli}
+		}
+		return []string{cli}
 	case "node":
 		return []string{"org.apache.hadoop.yarn.client.cli.NodeCLI"}
 	case "rmadmin":

@@ -52,6 +52,8 @@ type Options struct {
 	TwoManagers bool
 	// TwoNameNodes pairs NameNode, which starts as the active one, with SecondNameNode.
 	TwoNameNodes bool
+	// Registry gives ZooKeeper an address, as the registry's. Under Kerberos it takes SASL.
+	Registry bool
 }
 
 // Lab is a configured cluster and those of its daemons that are running.
@@ -166,6 +168,9 @@ func (l *Lab) chooseSettings(options Options) {
 	}
 	if options.TwoManagers {
 		l.pairManagers()
+	}
+	if options.Registry {
+		l.addRegistry()
 	}
 	if options.TwoNameNodes {
 		l.pairNameNodes()

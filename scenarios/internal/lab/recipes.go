@@ -55,7 +55,7 @@ func (l *Lab) commandOf(ctx context.Context, daemon Daemon) *exec.Cmd {
 	case KDC:
 		return l.kerberosTool(ctx, "krb5kdc", "-n")
 	case ZooKeeper:
-		return l.java(ctx, "org.apache.zookeeper.server.ZooKeeperServerMain", l.zooKeeperConf())
+		return l.zooKeeperCommand(ctx)
 	default:
 		return l.java(ctx, slices.Concat(recipes[daemon].command, l.memberFlags(daemon))...)
 	}

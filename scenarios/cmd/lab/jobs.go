@@ -1,0 +1,120 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"bobbin/scenarios/internal/lab"
+)
+
+// job is one of Hadoop's examples. In its arguments, "@" stands for a directory that is new in each round.
+type job struct {
+	name string
+	args []string
+}
+
+var jobs = []job{
+	{"pi", []string{"4", "100000"}},
+	{"teragen", []string{"-Dmapreduce.job.maps=2", "1000000", "@/rows"}},
+	{"terasort", []string{"-Dmapreduce.job.reduces=2", "@/rows", "@/sorted"}},
+	{"wordcount", []string{"words", "@/counts"}},
+}
+
+func benchJobsCommand() *cobra.Command {
+	var rounds int
+	cmd := &cobra.Command{
+		Use:   "bench-jobs",
+		Short: "Time MapReduce jobs on Hadoop's NodeManager and on Bobbin",
+		Long:  "Time MapReduce jobs on Hadoop's NodeManager and on Bobbin.\n\nIt fails if a job's median is slower on Bobbin.",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if os.Geteuid() != 0 || rounds < 1 {
+				return errors.New("pool users need root, and --rounds must be positive")
+			}
+			options := hadoopAtItsBest
+			options.Settings = lab.SmallJobs()
+			maps.Copy(options.Settings, hadoopAtItsBest.Settings)
+			options.Settings["yarn.log-aggregation-enable"] = "true"
+			l, err := lab.New(options)
+			if err != nil {
+				return err
+			}
+			return errors.Join(benchJobs(cmd.Context(), l, rounds), l.Close())
+		},
+	}
+	cmd.Flags().IntVar(&rounds, "rounds", 3, "runs of each job on each node")
+	return cmd
+}
+
+func benchJobs(ctx context.Context, l *lab.Lab, rounds int) error {
+	seconds := map[lab.Daemon]map[string][]float64{lab.NodeManager: {}, lab.Bobbin: {}}
+	run := func(node lab.Daemon, j job, round int) error {
+		args := []string{j.name}
+		for _, arg := range j.args {
+			args = append(args, strings.Replace(arg, "@", fmt.Sprint(node, round), 1))
+		}
+		began := time.Now()
+		if output, err := l.Command(ctx, submitter, "examples", args...).CombinedOutput(); err != nil {
+			return fmt.Errorf("%s on %s: %w\n%s", j.name, node, err, output)
+		}
+		seconds[node][j.name] = append(seconds[node][j.name], time.Since(began).Seconds())
+		return nil
+	}
+	err := benchmark{hadoop: true, bobbin: true}.onEachNode(ctx, l, func() error { return writeWords(ctx, l) }, func(node lab.Daemon) error {
+		// Or else the first node would be timed with cold masters and a cold self.
+		if err := run(node, job{name: "wordcount", args: []string{"words", "@/warm"}}, 0); err != nil {
+			return err
+		}
+		clear(seconds[node])
+		for round := range rounds {
+			for _, j := range jobs {
+				if err := run(node, j, round); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return compareJobs(seconds[lab.NodeManager], seconds[lab.Bobbin])
+}
+
+func writeWords(ctx context.Context, l *lab.Lab) error {
+	var text []byte
+	for i := range 1_000_000 {
+		text = fmt.Appendf(text, "w%d\n", i%50_000)
+	}
+	put := l.Command(ctx, submitter, "fs", "-put", "-", "words")
+	put.Stdin = bytes.NewReader(text)
+	return errors.Join(put.Run(), l.MakeJobDirs())
+}
+
+func compareJobs(hadoop, bobbin map[string][]float64) (err error) {
+	const row = "%-10s %20s %20s %9s\n"
+	summary := func(times []float64) (median float64, text string) {
+		slices.Sort(times)
+		median = (times[len(times)/2] + times[(len(times)-1)/2]) / 2
+		return median, fmt.Sprintf("%.1f (%.1f-%.1f)", median, times[0], times[len(times)-1])
+	}
+	fmt.Printf("\nSeconds, as median (range), on %s\n\n"+row, describeHardware(), "", "Hadoop "+lab.Version, "Bobbin", "speed-up")
+	for _, j := range jobs {
+		theirs, theirText := summary(hadoop[j.name])
+		ours, ourText := summary(bobbin[j.name])
+		fmt.Printf(row, j.name, theirText, ourText, fmt.Sprintf("%.2fx", theirs/ours))
+		if ours > theirs {
+			err = errors.Join(err, fmt.Errorf("%s is slower on Bobbin", j.name))
+		}
+	}
+	return err
+}
