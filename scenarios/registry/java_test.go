@@ -12,7 +12,7 @@ import (
 func (a actor) java(lines ...string) string {
 	a.t.Helper()
 	var complaints strings.Builder
-	java := a.Command(a.t.Context(), a.user, "-Djava.security.auth.login.config="+a.JAAS(), append([]string{"testdata/Commands.java"}, a.flags...)...)
+	java := a.Command(a.t.Context(), a.user, "-Djava.security.auth.login.config="+a.JAAS(), append([]string{"-Dzookeeper.sasl.client=true", "testdata/Commands.java"}, a.flags...)...)
 	java.Stdin, java.Stderr = strings.NewReader(strings.Join(lines, "\n")), &complaints
 	output, err := java.Output()
 	if err != nil {
