@@ -29,9 +29,11 @@ func decodeHeader(header string) (token []byte, found bool) {
 // ErrUnproven reports an HTTP server that took no notice of a ticket.
 var ErrUnproven = errors.New("the server did not authenticate itself by SPNEGO")
 
-// Negotiate gives a request the login's SPNEGO header, which is good once. The function that
-// it returns checks the server's own proof in the response.
-func (l *Login) Negotiate(request *http.Request) (verify func(*http.Response) error, err error) {
+// Verify checks the server's own proof in a response.
+type Verify func(status int, header http.Header) error
+
+// Negotiate gives a request the login's SPNEGO header, which is good once.
+func (l *Login) Negotiate(request *http.Request) (Verify, error) {
 	service, initiator, err := l.initiateHTTP(request.Context(), strings.ToLower(request.URL.Hostname()))
 	if err != nil {
 		return nil, err
@@ -41,14 +43,14 @@ func (l *Login) Negotiate(request *http.Request) (verify func(*http.Response) er
 		return nil, err
 	}
 	request.Header.Set("Authorization", encodeHeader(token))
-	return func(response *http.Response) error {
-		for _, header := range response.Header.Values("WWW-Authenticate") {
-			if answer, found := decodeHeader(header); found {
+	return func(status int, header http.Header) error {
+		for _, value := range header.Values("WWW-Authenticate") {
+			if answer, found := decodeHeader(value); found {
 				_, err := initiator.Finish(gss.ReplyIn(answer))
 				return err
 			}
 		}
-		if status := response.StatusCode; status == http.StatusUnauthorized || status == http.StatusForbidden {
+		if status == http.StatusUnauthorized || status == http.StatusForbidden {
 			return l.refused(service, fmt.Errorf("%w, and answered %d", ErrUnproven, status))
 		}
 		return ErrUnproven

@@ -63,7 +63,7 @@ func negotiate(t *testing.T, login *kerberos.Login, host string) (string, func(r
 	request := httptest.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+host+"/", nil)
 	verify, err := login.Negotiate(request)
 	return request.Header.Get("Authorization"), func(reply string) error {
-		return verify(&http.Response{StatusCode: http.StatusOK, Header: http.Header{"Www-Authenticate": {reply}}})
+		return verify(http.StatusOK, http.Header{"Www-Authenticate": {reply}})
 	}, err
 }
 

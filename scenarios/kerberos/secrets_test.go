@@ -22,7 +22,7 @@ func keysIn(t *testing.T, path string) (keys [][]byte) {
 
 // spellings returns a secret as it would look in a text, also in the midst of something longer in base64.
 func spellings(secret []byte) []string {
-	forms := []string{string(secret), hex.EncodeToString(secret), strings.Trim(fmt.Sprint(secret), "[]"), strings.Trim(fmt.Sprintf("%q", secret), `"`)}
+	forms := []string{string(secret), hex.EncodeToString(secret), strings.Trim(fmt.Sprintf("%d", secret), "[]"), strings.Trim(fmt.Sprintf("%q", secret), `"`)}
 	for skip := range 3 {
 		whole := secret[skip : skip+(len(secret)-skip)/3*3]
 		forms = append(forms, base64.StdEncoding.EncodeToString(whole), base64.URLEncoding.EncodeToString(whole))

@@ -56,7 +56,7 @@ func (c *credentials) turnToNextToken() bool {
 }
 
 // prove adds the login's ticket to a request, and returns the check of the response.
-func (c *credentials) prove(request *http.Request) (func(*http.Response) error, error) {
+func (c *credentials) prove(request *http.Request) (kerberos.Verify, error) {
 	if c.login == nil {
 		return believe, nil
 	}
@@ -64,10 +64,10 @@ func (c *credentials) prove(request *http.Request) (func(*http.Response) error, 
 	if err != nil && c.claims { // the realm need not know a server that wants no ticket
 		return believe, nil
 	}
-	return func(response *http.Response) error {
-		err := verify(response)
+	return func(status int, header http.Header) error {
+		err := verify(status, header)
 		// A certificate is proof enough. An error needs none, unless it is about the ticket.
-		excused := c.claims || request.URL.Scheme == "https" || response.StatusCode >= http.StatusBadRequest
+		excused := c.claims || request.URL.Scheme == "https" || status >= http.StatusBadRequest
 		if err == kerberos.ErrUnproven && excused { //nolint:errorlint // one that is wrapped is a refusal
 			return nil
 		}
@@ -75,7 +75,7 @@ func (c *credentials) prove(request *http.Request) (func(*http.Response) error, 
 	}, err
 }
 
-func believe(*http.Response) error { return nil }
+func believe(int, http.Header) error { return nil }
 
 // tokenRefusedError is a token that has expired or was cancelled.
 type tokenRefusedError struct{ error }

@@ -116,7 +116,7 @@ func (s *session) get(location *url.URL, shown *credentials) (*http.Response, er
 	if err != nil {
 		return nil, unavailableError{webclient.Cause(err), errors.Is(err, os.ErrDeadlineExceeded)}
 	}
-	if err := verify(response); err != nil {
+	if err := verify(response.StatusCode, response.Header); err != nil {
 		_ = response.Body.Close()
 		return nil, err
 	}

@@ -38,13 +38,13 @@ func (c *Client) ask(ctx context.Context, realm string, request []byte) ([]byte,
 	var failures []string
 	for _, at := range endpoints {
 		reply, err := at.exchange(ctx, request)
-		var refusal messages.KRBError
+		refusal, refused := refusalIn(reply)
 		switch {
 		case ctx.Err() != nil:
 			return nil, fmt.Errorf("%w for %s: %w", ErrUnreachable, realm, context.Cause(ctx))
 		case err != nil:
 			failures = append(failures, err.Error())
-		case krb.Decode(&refusal, reply) != nil:
+		case !refused:
 			c.lastGood.Store(realm, at)
 			return reply, nil
 		case refusal.ErrorCode == errorcode.KDC_ERR_SVC_UNAVAILABLE, refusal.ErrorCode == errorcode.KRB_ERR_RESPONSE_TOO_BIG:
@@ -55,6 +55,11 @@ func (c *Client) ask(ctx context.Context, realm string, request []byte) ([]byte,
 		}
 	}
 	return nil, fmt.Errorf("%w for %s: %s", ErrUnreachable, realm, strings.Join(failures, "; "))
+}
+
+func refusalIn(reply []byte) (refusal messages.KRBError, found bool) {
+	found = krb.Decode(&refusal, reply) == nil
+	return refusal, found
 }
 
 // endpoints has the one that answered last, then all by TCP, then all by UDP.
