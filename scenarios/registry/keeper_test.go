@@ -23,7 +23,7 @@ type submitter struct {
 }
 
 func (s *site) startSubmitter(t testing.TB) *submitter {
-	java := s.Command(t.Context(), "alice", "testdata/Submitter.java")
+	java := s.Command(t.Context(), "yarn", "testdata/Submitter.java")
 	orders, err := java.StdinPipe()
 	must(t, err)
 	answers, err := java.StdoutPipe()

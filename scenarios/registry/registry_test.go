@@ -28,6 +28,7 @@ const (
 
 func startSite(t testing.TB) *site {
 	s := &site{Lab: lab.ForTest(t, lab.Options{Kerberos: true, Registry: true, LogLevel: "WARN", Settings: map[string]string{
+		"hadoop.proxyuser.yarn.hosts": "*", "hadoop.proxyuser.yarn.users": "alice",
 		"fs.defaultFS": "file:///", "hadoop.registry.secure": "true", "hadoop.registry.client.auth": "kerberos",
 		"hadoop.registry.system.accounts":                         "sasl:yarn@, sasl:" + lab.NodeService + "@",
 		"yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": "100",

@@ -1,3 +1,4 @@
+import java.security.PrivilegedExceptionAction;
 import java.util.*;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.records.*;
@@ -15,11 +16,17 @@ public class Submitter {
   static AMRMClient<AMRMClient.ContainerRequest> scheduler;
   static NMClient nodes;
 
+  // By way of a proxy user, since the ResourceManager gives an unmanaged master's token only to a name without a realm.
   public static void main(String[] args) throws Exception {
+    UserGroupInformation.createProxyUser("alice", UserGroupInformation.getLoginUser()).doAs((PrivilegedExceptionAction<Void>) Submitter::serve);
+  }
+
+  static Void serve() throws Exception {
     conf.setInt(YarnConfiguration.YARN_CLIENT_APPLICATION_CLIENT_PROTOCOL_POLL_INTERVAL_MS, 20);
     yarn.init(conf);
     yarn.start();
     for (var orders = new Scanner(System.in); orders.hasNextLine(); ) System.out.println(obey(orders.nextLine().split(" ")));
+    return null;
   }
 
   static Object obey(String[] order) throws Exception {
