@@ -46,6 +46,20 @@ func TestWebHDFSPassesOverAStandby(t *testing.T) {
 	runWith(t.Context(), t, options, remoteRequest("webhdfs", "ns", "/f")).wantTree(t, listing{".": webFile})
 }
 
+func TestWebHDFSWaitsForANameNodeThatCannotCheckTokensYet(t *testing.T) {
+	for _, cause := range []string{"StandbyException", "RetriableException: InvalidToken"} {
+		becoming := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+			w.WriteHeader(http.StatusForbidden)
+			_, _ = io.WriteString(w, `{"RemoteException":{"exception":"SecurityException","message":"no user: `+cause+`"}}`)
+		})
+		active := nameNode(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, webFile) })
+		options := fetch.Options{Settings: map[string]string{
+			"dfs.ha.namenodes.ns": "a,b", "dfs.namenode.http-address.ns.a": becoming, "dfs.namenode.http-address.ns.b": active,
+		}}
+		runWith(t.Context(), t, options, remoteRequest("webhdfs", "ns", "/f")).wantTree(t, listing{".": webFile})
+	}
+}
+
 func TestWebHDFSResumesOnAnotherDataNode(t *testing.T) {
 	breaking, sound := serve(t, func(w http.ResponseWriter, _ *http.Request) { breakOff(w, webFile[:2]) }), serve(t, sendRest)
 	address := nameNode(t, func(w http.ResponseWriter, r *http.Request) {

@@ -1,25 +1,23 @@
 package hdfs_test
 
 import (
-	"fmt"
 	"testing"
 
 	"bobbin/adapters/fetch"
+	"bobbin/adapters/kerberos"
 )
 
 // testFallBack meets a NameNode that wants no authentication, with the settings of a Kerberized site.
 func (c *cluster) testFallBack(t *testing.T) {
-	settings := map[string]string{"hadoop.security.authentication": "kerberos"}
-	request := c.request("/data/closed/f")
-	request.Tokens = []byte("HDTS\x00\x01")
-	for _, field := range []string{"alias", "identifier", "password", "HDFS_DELEGATION_TOKEN", c.nameNode()} {
-		request.Tokens = fmt.Appendf(request.Tokens, "%c%s", len(field), field)
-	}
-	run(t.Context(), t, newFetcher(t, fetch.Options{Settings: settings}), request).wantError(t, "asks for SIMPLE", "fallback-to-simple-auth-allowed")
+	settings := map[string]string{"hadoop.security.authentication": "kerberos", "fs.defaultFS": "hdfs://" + c.nameNode()}
+	withoutTokens, withLogin := c.request("/data/closed/f"), c.request("/data/closed/f")
+	withLogin.Login = kerberos.NewLogin(kerberos.Options{}, nil) // which is never asked for a ticket
+	strict := newFetcher(t, fetch.Options{Settings: settings})
+	run(t.Context(), t, strict, withoutTokens).wantError(t, "the application has no")
+	run(t.Context(), t, strict, withLogin).wantError(t, "asks for SIMPLE", "fallback-to-simple-auth-allowed")
 
 	settings["ipc.client.fallback-to-simple-auth-allowed"] = "true"
-	for _, tokens := range [][]byte{request.Tokens, nil} {
-		request.Tokens = tokens
+	for _, request := range []fetch.Request{withoutTokens, withLogin} {
 		run(t.Context(), t, newFetcher(t, fetch.Options{Settings: settings}), request).wantFile(t, ".", c.files["closed/f"])
 	}
 }

@@ -29,7 +29,7 @@ public class ReadConf {
   static Map<String, String> read(String dir) throws Exception {
     Configuration conf = new Configuration(false);
     conf.setClassLoader(new URLClassLoader(new URL[] {new File(dir).toURI().toURL()}, null));
-    for (String name : List.of("core", "mapred", "yarn")) {
+    for (String name : List.of("core", "hdfs", "mapred", "yarn")) {
       conf.addResource(Configuration.class.getResource("/" + name + "-default.xml"));
     }
     for (String name : List.of("core", "hdfs", "mapred", "yarn")) {

@@ -141,9 +141,9 @@ func (s *session) refusal(response *http.Response) error {
 		return fs.ErrNotExist
 	case exception == "AccessControlException":
 		return dfs.Denied(s.user)
-	case exception == "InvalidToken", exception == "SecurityException" && !strings.Contains(reason, "StandbyException"):
+	case exception == "InvalidToken", exception == "SecurityException" && !isPassing(reason):
 		return tokenRefusedError{thrown}
-	case exception == "SecurityException", exception == "StandbyException", exception == "RetriableException", exception == "SafeModeException":
+	case exception == "SecurityException", exception == "SafeModeException", isPassing(exception):
 		return unavailableError{thrown, true}
 	case exception != "":
 		return thrown
@@ -155,6 +155,12 @@ func (s *session) refusal(response *http.Response) error {
 		return unavailableError{err, false}
 	}
 	return err
+}
+
+// isPassing reports whether a text names an exception that only says "not here" or "not now".
+// One that a NameNode raises while it checks a token comes inside a SecurityException.
+func isPassing(text string) bool {
+	return strings.Contains(text, "StandbyException") || strings.Contains(text, "RetriableException")
 }
 
 // escape goes further than URLs demand, since Hadoop's servers give meanings to ; and +.
