@@ -9,8 +9,9 @@ import (
 // newHelp replaces cobra's, which answers an unknown command with success.
 func newHelp() *cobra.Command {
 	return &cobra.Command{
-		Use:   "help [COMMAND...]",
-		Short: "Explain a command",
+		Use:     "help [COMMAND...]",
+		Short:   "Explain a command",
+		Example: "  bobbin help pool who",
 		RunE: func(help *cobra.Command, args []string) error {
 			topic, rest, err := help.Root().Find(args)
 			if err != nil {

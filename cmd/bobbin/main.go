@@ -83,6 +83,7 @@ func newRoot() *cobra.Command {
 	root.PersistentFlags().StringArrayVarP(&s.overrides, "define", "D", nil, "override a setting, as `key=value`")
 	root.SetHelpCommand(newHelp())
 	root.AddCommand(newServe(s), newRun(s), newPool(s), newCache(s), newTags(s), newExplain(s), newConfig(s), newDoctor(s), newRegistry(s), newSim())
+	document(root)
 	return root
 }
 
