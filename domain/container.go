@@ -42,6 +42,7 @@ func (t *task) move(c *Core, trigger container.Trigger, detail string) {
 	t.enrol(c)
 	if t.state.Complete() && !wasComplete {
 		c.node.owe(t)
+		c.ends.note(t.outcome.Status)
 		t.app.chooseLogs(c, t)
 	}
 }
@@ -165,6 +166,7 @@ func (t *task) finished(c *Core, err string) {
 func (t *task) timeUp(c *Core) {
 	switch t.state {
 	case container.Waiting:
+		c.ends.Unleased++
 		t.kill(c, ExitAborted, c.pool.exhaustion(c.config.PoolWait))
 	case container.Stopping:
 		t.move(c, container.Force, "")

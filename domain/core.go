@@ -21,6 +21,7 @@ type Core struct {
 	tagging    tagging
 	monitor    monitor
 	counts     CacheCounts
+	ends       EndCounts
 
 	localDirs, logDirs rotation
 	lastHandle         LaunchHandle

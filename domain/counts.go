@@ -10,6 +10,8 @@ type CacheCounts struct {
 	// Hits counts the requests that a download of another container served.
 	Hits                                  int64
 	Downloads, FailedDownloads, Evictions int64
+	// EvictedPublic and EvictedPrivate are in bytes. BeforeEviction is the caches' size just before the last one.
+	EvictedPublic, EvictedPrivate, BeforeEviction int64
 	// Uploads is ordered by result.
 	Uploads []UploadCount
 }
@@ -35,4 +37,35 @@ func (cc *CacheCounts) clone() CacheCounts {
 	counts := *cc
 	counts.Uploads = slices.Clone(cc.Uploads)
 	return counts
+}
+
+// evictOne gives up a resource for want of room.
+func (c *Core) evictOne(r *resource, why string) {
+	cc := &c.counts
+	cc.Evictions, cc.BeforeEviction = cc.Evictions+1, c.caches.bytes
+	if r.entry.Visibility == Public {
+		cc.EvictedPublic += r.bytes
+	} else {
+		cc.EvictedPrivate += r.bytes
+	}
+	r.discard(c, why)
+}
+
+// EndCounts is how the containers have ended since the node started.
+type EndCounts struct {
+	Succeeded, Failed, Killed int64
+	// Unleased counts those of the killed that waited for a uid in vain.
+	Unleased int64
+}
+
+// note draws Hadoop's line: a container is killed if somebody chose to end it, even for its use of memory.
+func (ec *EndCounts) note(status ExitStatus) {
+	switch {
+	case status == 0:
+		ec.Succeeded++
+	case status <= ExitAborted && status != ExitInvalid:
+		ec.Killed++
+	default:
+		ec.Failed++
+	}
 }

@@ -29,8 +29,7 @@ func (r *resource) rest(c *Core) {
 func (c *Core) evict() {
 	c.caches.timer = 0
 	for c.caches.bytes > c.config.CacheBytes && c.caches.unused.Len() > 0 {
-		c.counts.Evictions++
-		c.caches.unused.Front().Value.(*resource).discard(c, "the cache is full")
+		c.evictOne(c.caches.unused.Front().Value.(*resource), "the cache is full")
 	}
 }
 
@@ -39,8 +38,7 @@ func (c *Core) evictFrom(dir string, bytes int64) {
 	for next := c.caches.unused.Front(); next != nil && c.caches.leaving[dir] < bytes; {
 		r := next.Value.(*resource)
 		if next = next.Next(); r.entry.Disk == dir {
-			c.counts.Evictions++
-			r.discard(c, "its disk is short of room")
+			c.evictOne(r, "its disk is short of room")
 		}
 	}
 }

@@ -17,6 +17,8 @@ import (
 // Inventory is what a node holds and why, for people to read. States are those of the [Lifecycles].
 type Inventory struct {
 	Node Standing
+	// Capacity is what the node offers, which the ResourceManager may have changed.
+	Capacity Capacity
 	// Leases has the uids that are not free.
 	Leases []LeaseInfo
 	// Free is in the order in which its uids go out, and Queue in that in which its applications get one.
@@ -27,6 +29,9 @@ type Inventory struct {
 	Resources  []ResourceInfo
 	Disks      []DiskInfo
 	Counts     CacheCounts
+	Ends       EndCounts
+	// Tags is the mapping in force. It is nil without tagging, and until the file has been read.
+	Tags *tags.Mapping
 	// TagProblem is why the mapping file was last refused, while the one before it stays in force.
 	TagProblem string
 }
@@ -81,6 +86,11 @@ type ContainerInfo struct {
 	ID       ContainerID
 	Tenant   Tenant
 	Capacity Capacity
+	// Created is when the ResourceManager allocated it.
+	Created               time.Time
+	Master, Opportunistic bool
+	// Complete means that it has ended, and no longer takes up its capacity.
+	Complete bool
 	// Outcome is nil until it has ended or is being killed.
 	Outcome   *Outcome
 	Resources []ResourceID
@@ -102,7 +112,9 @@ func (w *work) standing(state string) Standing {
 
 // Inspect describes the core. The result shares nothing with it that could change.
 func (c *Core) Inspect() Inventory {
-	return Inventory{
+	inventory := Inventory{
+		Capacity:   c.node.capacity,
+		Ends:       c.ends,
 		Node:       c.node.standing(membership.Lifecycle.States[c.node.state]),
 		Leases:     project(inOrder(c.pool.byUID), (*tenancy).info),
 		Free:       slices.Clone(c.pool.free),
@@ -114,6 +126,10 @@ func (c *Core) Inspect() Inventory {
 		Counts:     c.counts.clone(),
 		TagProblem: c.tagging.File.Problem,
 	}
+	if file := c.tagging.File; file.Version != "" {
+		inventory.Tags = &file.Mapping // a reload replaces its rules, and changes none
+	}
+	return inventory
 }
 
 func (l *tenancy) info() LeaseInfo {
@@ -137,6 +153,7 @@ func (t *task) info() ContainerInfo {
 	info := ContainerInfo{
 		Standing: t.standing(container.Lifecycle.States[t.state]), ID: t.id(), Tenant: Tenant{User: t.spec.User},
 		Capacity: t.spec.Capacity, Outcome: t.outcome, Tag: t.tag, Resources: project(t.resources, (*resource).id),
+		Created: t.spec.Created, Master: t.spec.Master, Opportunistic: t.spec.Opportunistic, Complete: t.state.Complete(),
 	}
 	if t.app != nil {
 		info.Tenant.UID = t.app.tenant.UID

@@ -18,14 +18,6 @@ const (
 	patience = 30 * time.Second
 )
 
-// Report is what a node holds at one moment, and how one subject came to be as it is.
-type Report struct {
-	Time      time.Time
-	Inventory domain.Inventory
-	// Story is oldest first. It lacks what happened before the node started, or long ago.
-	Story []Change
-}
-
 type question struct{ Subject domain.Subject }
 
 type answer struct {

@@ -30,28 +30,28 @@ func must(t *testing.T, err error) {
 }
 
 // serveDeep listens at a path too long for a socket's address.
-func serveDeep(t *testing.T, node Inspector, history *History) *Server {
+func serveDeep(t *testing.T, node Inspector, journal *Journal) *Server {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), strings.Repeat("deep", 50))
 	must(t, os.Mkdir(path, 0o700))
 	dir, err := os.OpenRoot(path)
 	must(t, err)
 	t.Cleanup(func() { dir.Close() })
-	server, err := Serve(dir, node, history)
+	server, err := Serve(dir, NewReporter("", node, journal))
 	must(t, err)
 	t.Cleanup(server.Close)
 	return server
 }
 
 func TestAStoryIsTheSubjectsLatestChanges(t *testing.T) {
-	history := &History{}
+	journal := &Journal{}
 	for i := range historyLength {
-		history.Observe(time.Now(), nil, []domain.Effect{
+		journal.Observe(time.Now(), nil, []domain.Effect{
 			domain.Changed{Subject: uid.Subject(), To: strconv.Itoa(i)}, domain.Halt{}, domain.Changed{},
 		})
 	}
-	history.Observe(time.Now(), nil, []domain.Effect{domain.Changed{Subject: uid.Subject(), Detail: strings.Repeat("€", 1000)}})
-	report, err := Ask(t.Context(), serveDeep(t, fixedNode{}, history).dir.Name(), uid.Subject())
+	journal.Observe(time.Now(), nil, []domain.Effect{domain.Changed{Subject: uid.Subject(), Detail: strings.Repeat("€", 1000)}})
+	report, err := Ask(t.Context(), serveDeep(t, fixedNode{}, journal).dir.Name(), uid.Subject())
 	must(t, err)
 	if len(report.Inventory.Free) != 1 || len(report.Story) != historyLength/2 {
 		t.Fatalf("the report has the free uids %v and %d changes", report.Inventory.Free, len(report.Story))
@@ -63,7 +63,7 @@ func TestAStoryIsTheSubjectsLatestChanges(t *testing.T) {
 }
 
 func TestASilentClientHoldsUpNeitherOthersNorTheStop(t *testing.T) {
-	server := serveDeep(t, fixedNode{}, &History{})
+	server := serveDeep(t, fixedNode{}, &Journal{})
 	silent, err := dial(t.Context(), server.dir.Name())
 	must(t, err)
 	defer silent.Close()
@@ -78,14 +78,14 @@ func TestASilentClientHoldsUpNeitherOthersNorTheStop(t *testing.T) {
 }
 
 func TestANodesErrorReachesTheClient(t *testing.T) {
-	server := serveDeep(t, fixedNode{errors.New("it has stopped")}, &History{})
+	server := serveDeep(t, fixedNode{errors.New("it has stopped")}, &Journal{})
 	if _, err := Ask(t.Context(), server.dir.Name(), domain.Subject{}); err == nil || !strings.Contains(err.Error(), "it has stopped") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestALinkToASocketIsNotFollowed(t *testing.T) {
-	dir, server := t.TempDir(), serveDeep(t, fixedNode{}, &History{})
+	dir, server := t.TempDir(), serveDeep(t, fixedNode{}, &Journal{})
 	must(t, os.Symlink(filepath.Join(server.dir.Name(), socketName), filepath.Join(dir, socketName)))
 	if _, err := Ask(t.Context(), dir, domain.Subject{}); err == nil || !strings.Contains(err.Error(), "is not a socket") {
 		t.Errorf("got %v", err)

@@ -2,7 +2,6 @@ package control
 
 import (
 	"strings"
-	"sync"
 	"time"
 
 	"bobbin/domain"
@@ -22,20 +21,10 @@ type Change struct {
 	Detail            string
 }
 
-// History is a [ports.Observer] that remembers a node's latest changes. Its zero value is ready for use.
-type History struct {
-	mutex  sync.Mutex
+// history remembers a node's latest changes.
+type history struct {
 	ring   []Change
 	oldest int
-}
-
-// Observe implements [ports.Observer].
-func (h *History) Observe(now time.Time, _ domain.Event, effects []domain.Effect) {
-	for _, effect := range effects {
-		if c, ok := effect.(domain.Changed); ok {
-			h.add(Change{Time: now, Subject: c.Subject, From: c.From, Trigger: c.Trigger, To: c.To, Detail: clip(c.Detail)})
-		}
-	}
 }
 
 func clip(detail string) string {
@@ -45,9 +34,7 @@ func clip(detail string) string {
 	return strings.ToValidUTF8(detail[:detailBytes], "") + "..."
 }
 
-func (h *History) add(change Change) {
-	h.mutex.Lock()
-	defer h.mutex.Unlock()
+func (h *history) add(change Change) {
 	if len(h.ring) < historyLength {
 		h.ring = append(h.ring, change)
 		return
@@ -57,9 +44,7 @@ func (h *History) add(change Change) {
 }
 
 // story returns a subject's changes, oldest first.
-func (h *History) story(subject domain.Subject) []Change {
-	h.mutex.Lock()
-	defer h.mutex.Unlock()
+func (h *history) story(subject domain.Subject) []Change {
 	var story []Change
 	for i := range h.ring {
 		if change := &h.ring[(h.oldest+i)%len(h.ring)]; change.Subject == subject {

@@ -11,33 +11,25 @@ import (
 	"os"
 	"sync"
 	"time"
-
-	"bobbin/domain"
 )
-
-// Inspector is a node that can describe itself.
-type Inspector interface {
-	Inspect(ctx context.Context) (domain.Inventory, error)
-}
 
 // Server answers for one node.
 type Server struct {
 	dir      *os.Root
-	node     Inspector
-	history  *History
+	reporter *Reporter
 	listener net.Listener
 	stop     context.CancelFunc
 	busy     sync.WaitGroup
 }
 
 // Serve listens in dir, which must be the caller's alone: a socket that is there already is taken for a dead node's.
-func Serve(dir *os.Root, node Inspector, history *History) (*Server, error) {
+func Serve(dir *os.Root, reporter *Reporter) (*Server, error) {
 	listener, err := listen(dir)
 	if err != nil {
 		return nil, fmt.Errorf("%s/%s: %w", dir.Name(), socketName, err)
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	s := &Server{dir: dir, node: node, history: history, listener: listener, stop: stop}
+	s := &Server{dir: dir, reporter: reporter, listener: listener, stop: stop}
 	s.busy.Go(func() { s.accept(ctx) })
 	return s, nil
 }
@@ -84,8 +76,7 @@ func (s *Server) converse(ctx context.Context, conn net.Conn) {
 	var a answer
 	err := json.NewDecoder(io.LimitReader(conn, longestQuestion)).Decode(&q)
 	if err == nil {
-		a.Report.Inventory, err = s.node.Inspect(ctx)
-		a.Report.Time, a.Report.Story = time.Now(), s.history.story(q.Subject)
+		a.Report, err = s.reporter.Report(ctx, q.Subject)
 	}
 	if err != nil {
 		a = answer{Err: err.Error()}

@@ -47,6 +47,8 @@ type Request struct {
 	// download then has its Origin, and an archive that would be dropped once it is
 	// unpacked is kept whole in this directory, under the name Source.Name().
 	Original *os.Root
+	// Progress, unless nil, is told after each read how many of the source's bytes have come. The total is negative if it is not known.
+	Progress func(done, total int64)
 }
 
 // Fetcher downloads resources. It is safe for concurrent use.
@@ -100,7 +102,7 @@ func (f *Fetcher) Fetch(ctx context.Context, dir *os.Root, request Request) (dom
 	if request.Original != nil {
 		download.Origin = originOf(node, request.User)
 	}
-	if download.Bytes, err = layout.place(dir, node, open, watchdog.progress); err != nil {
+	if download.Bytes, err = layout.place(dir, counted(node, request.Progress), open, watchdog.progress); err != nil {
 		return domain.Download{}, watchdog.explain(err)
 	}
 	return download, nil

@@ -15,6 +15,7 @@ import (
 	"bobbin/adapters/siteconf"
 	"bobbin/cmd/bobbin/internal/settings"
 	"bobbin/cmd/bobbin/internal/solo"
+	"bobbin/cmd/bobbin/internal/transfers"
 	"bobbin/domain"
 	"bobbin/ports"
 )
@@ -28,7 +29,7 @@ type audience interface {
 }
 
 // runEmbedded runs a node and its warden in this process. The node has no listener, so it need not give up root.
-func runEmbedded(ctx context.Context, config *siteconf.Config, stateDir string, cluster *solo.Cluster, web *webProxy, shown audience) (err error) {
+func runEmbedded(ctx context.Context, config *siteconf.Config, stateDir string, cluster *solo.Cluster, web *webProxy, shown audience, downloads *transfers.Board) (err error) {
 	dir, err := makeNodeDir(stateDir)
 	if err != nil {
 		return err
@@ -46,12 +47,16 @@ func runEmbedded(ctx context.Context, config *siteconf.Config, stateDir string, 
 		return err
 	}
 	for _, notice := range node.Notices {
-		fmt.Fprintln(os.Stderr, "bobbin:", notice)
+		fmt.Fprintln(os.Stderr, "bobbin:", printable(notice))
 	}
 	if node.Host.Console = shown.console; stateDir == "" {
 		node.Core.LogRetention, node.Core.DeleteDelay, node.RecordingBytes = 0, 0, 0
 	}
 	node.Host.Temporary, node.Host.Warn = stateDir == "", func(text string) { fmt.Fprintln(os.Stderr, "bobbin:", printable(text)) }
+	if node.Host.Progress, err = downloads.Open(); err != nil {
+		return err
+	}
+	defer downloads.Close()
 	warden, err := linux.Open(node.Host)
 	if err != nil {
 		return err
@@ -70,15 +75,15 @@ func runEmbedded(ctx context.Context, config *siteconf.Config, stateDir string, 
 	}
 	defer storeDir.Close()
 	files, err := openStateFiles(storeDir, node.Core, node.RecordingBytes, func(problem string, cause error) {
-		fmt.Fprintf(os.Stderr, "bobbin: %s: %v\n", problem, cause)
+		fmt.Fprintf(os.Stderr, "bobbin: %s: %s\n", problem, printable(cause.Error()))
 	})
 	if err != nil {
 		return err
 	}
 	defer files.close()
-	plugs := files.plugIn(warden, services{Uploads: node.Uploads, Groups: node.Groups}, cluster, shown, tagProblems{})
+	plugs := files.plugIn(warden, services{Uploads: node.Uploads, Groups: node.Groups}, cluster, downloads, shown, tagProblems{})
 	running := loop.New(loop.Options{Config: node.Core, Ports: plugs, Workers: node.Workers})
-	files.answerFor(running)
+	files.answerFor("", running)
 	running.Run()
 	err = runUntilStopped(ctx, cluster, running)
 	running.RequestStop()

@@ -12,29 +12,49 @@ import (
 
 func newExplain(s *site) *cobra.Command {
 	q := &inquiry{site: s}
-	return q.withFlags(&cobra.Command{
+	return q.live(q.explain, &cobra.Command{
 		Use:   "explain ID",
 		Short: "Tell the state and story of a container, an application or a uid",
 		Long: `Ask the running node what a container, an application or a uid is waiting for,
 and how it got there. The node also remembers those that have lately gone.`,
-		Example: "  bobbin explain container_1767225600000_0007_01_000002\n  bobbin explain 70003",
-		Args:    cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			subject, err := parseSubject(strings.TrimSpace(args[0]))
-			if err != nil {
-				return err
-			}
-			report, err := q.ask(command, subject)
-			if err != nil {
-				return err
-			}
-			explanation, known := view.Explain(report, subject)
-			if !known {
-				return fmt.Errorf("the node neither holds nor remembers %s", subject)
-			}
-			return q.show(command, explanation)
-		},
+		Example:           "  bobbin explain container_1767225600000_0007_01_000002\n  bobbin explain 70003 --watch",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: q.completeSubject,
 	})
+}
+
+func (q *inquiry) explain(command *cobra.Command, args []string) (view.View, error) {
+	subject, err := parseSubject(strings.TrimSpace(args[0]))
+	if err != nil {
+		return nil, err
+	}
+	report, err := q.ask(command, subject)
+	if err != nil {
+		return nil, err
+	}
+	explanation, known := view.Explain(report, subject)
+	if !known {
+		return nil, fmt.Errorf("the node neither holds nor remembers %s", subject)
+	}
+	return explanation, nil
+}
+
+// completeSubject offers what the node holds. It leaves out users' names, which a shell would have to quote.
+func (q *inquiry) completeSubject(command *cobra.Command, args []string, _ string) (ids []string, _ cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	report, _ := q.ask(command, domain.Subject{}) // without a node there is nothing to offer
+	for _, c := range report.Inventory.Containers {
+		ids = append(ids, cobra.CompletionWithDesc(c.ID.String(), c.State))
+	}
+	for _, app := range report.Inventory.Apps {
+		ids = append(ids, cobra.CompletionWithDesc(app.ID.String(), app.State))
+	}
+	for _, lease := range report.Inventory.Leases {
+		ids = append(ids, cobra.CompletionWithDesc(fmt.Sprint(lease.Tenant.UID), lease.State))
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp
 }
 
 func parseSubject(text string) (domain.Subject, error) {

@@ -27,6 +27,7 @@ type inquiry struct {
 func (q *inquiry) withFlags(command *cobra.Command) *cobra.Command {
 	command.Flags().StringVar(&q.state, "state", "", "look at the node in `DIR`, as given to 'bobbin run', and not the configured one")
 	command.Flags().BoolVar(&q.json, "json", false, "report as JSON")
+	_ = command.MarkFlagDirname("state") // which exists
 	return command
 }
 
@@ -71,14 +72,14 @@ func (q *inquiry) show(command *cobra.Command, answer view.View) error {
 	return view.Text(command.OutOrStdout(), answer)
 }
 
-// showWhole is the body of a command that shows one view of the whole node.
-func (q *inquiry) showWhole(viewOf func(control.Report) view.View) func(*cobra.Command, []string) error {
-	return func(command *cobra.Command, _ []string) error {
+// ofWhole is the look of a command that shows one view of the whole node.
+func (q *inquiry) ofWhole(viewOf func(control.Report) view.View) look {
+	return func(command *cobra.Command, _ []string) (view.View, error) {
 		report, err := q.ask(command, domain.Subject{})
 		if err != nil {
-			return err
+			return nil, err
 		}
-		return q.show(command, viewOf(report))
+		return viewOf(report), nil
 	}
 }
 

@@ -43,7 +43,7 @@ func execute(args []string) int {
 	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
 	command, err := root.ExecuteC()
 	if err != nil && (!understood || errors.As(err, &usageError{})) {
-		fmt.Fprintf(os.Stderr, "bobbin: %v\nSee '%s --help'.\n", err, command.CommandPath())
+		fmt.Fprintf(os.Stderr, "bobbin: %v\nSee '%s --help'.\n", printable(err.Error()), command.CommandPath())
 		return statusUsage
 	}
 	return report(err)
@@ -82,7 +82,7 @@ func newRoot() *cobra.Command {
 	root.PersistentFlags().StringVar(&s.dir, "conf", os.Getenv("HADOOP_CONF_DIR"), "read Hadoop's site files in `DIR`, in place of $HADOOP_CONF_DIR")
 	root.PersistentFlags().StringArrayVarP(&s.overrides, "define", "D", nil, "override a setting, as `key=value`")
 	root.SetHelpCommand(newHelp())
-	root.AddCommand(newServe(s), newRun(s), newPool(s), newCache(s), newTags(s), newExplain(s), newConfig(s), newDoctor(s), newRegistry(s), newSim())
+	root.AddCommand(newServe(s), newStatus(s), newRun(s), newPool(s), newCache(s), newTags(s), newExplain(s), newConfig(s), newDoctor(s), newRegistry(s), newSim())
 	document(root)
 	return root
 }
@@ -104,7 +104,7 @@ func group(name, short string) *cobra.Command {
 // printable keeps users' text from acting on a terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+		if unicode.In(r, unicode.Cc, unicode.Bidi_Control) && r != '\n' && r != '\t' {
 			return unicode.ReplacementChar
 		}
 		return r

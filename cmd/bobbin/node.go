@@ -106,7 +106,7 @@ func newLoop(
 		plugs.Observers = append(plugs.Observers, registry)
 	}
 	node := loop.New(loop.Options{Config: s.Core, Ports: plugs, Workers: s.Workers})
-	files.answerFor(node)
+	files.answerFor(s.Cluster.Identity.String(), node)
 	life.Append(fx.StartHook(node.Run))
 	return node
 }

@@ -19,13 +19,12 @@ func newPool(s *site) *cobra.Command {
 
 func newPoolList(s *site) *cobra.Command {
 	q := &inquiry{site: s}
-	return q.withFlags(&cobra.Command{
+	return q.live(q.ofWhole(view.Pool), &cobra.Command{
 		Use:     "ls",
 		Aliases: []string{"list"},
 		Short:   "List the running node's leases, and who waits for one",
 		Example: "  bobbin pool ls --conf /etc/hadoop/conf",
 		Args:    cobra.NoArgs,
-		RunE:    q.showWhole(view.Pool),
 	})
 }
 

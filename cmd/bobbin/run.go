@@ -29,7 +29,9 @@ func newRun(s *site) *cobra.Command {
 		Long: `Run containers on an embedded node, with no cluster and no set-up.
 
 The command runs in a new working directory, as a pool user if you are root. Its
-output is streamed, its exit code becomes Bobbin's, and nothing is left behind.`,
+output is streamed, its exit code becomes Bobbin's, and nothing is left behind.
+Long downloads show their progress. On a terminal, escape codes in the output
+are spelt out; a pipe or a file gets every byte as it is.`,
 		Example: `  bobbin run --user alice -- sh -c 'whoami; id -u'
   bobbin run --file words.txt --archive env.tgz#env -- env/bin/python count.py words.txt
   bobbin run --https --file Master.java -- java Master.java
@@ -52,12 +54,12 @@ output is streamed, its exit code becomes Bobbin's, and nothing is left behind.`
 				return err
 			}
 			ctx := untilInterrupted()
-			cluster, screen := solo.New(time.Now(), applications), newScreen(ctx.Done())
+			cluster, screen := solo.New(time.Now(), applications), newScreen(ctx.Done(), workloadFile == "")
 			var shown audience = passThrough{cluster: cluster, screen: screen}
 			if workloadFile != "" {
 				shown = newNarrator(cluster, screen)
 			}
-			return runEmbedded(ctx, config, stateDir, cluster, web, shown)
+			return runEmbedded(ctx, config, stateDir, cluster, web, shown, screen.downloads())
 		},
 	}
 	flags := run.Flags()

@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"time"
 
 	"bobbin/adapters/aggregator"
 	"bobbin/adapters/control"
@@ -20,8 +21,9 @@ type stateFiles struct {
 	dir      *os.Root
 	store    *store.Store
 	recorder *recorder.Recorder // nil if recording is off
-	history  control.History
-	control  *control.Server // nil unless it listens
+	journal  control.Journal
+	reporter *control.Reporter // nil until there is a node
+	control  *control.Server   // nil unless it listens
 	complain func(problem string, cause error)
 }
 
@@ -47,11 +49,14 @@ type services struct {
 // plugIn returns all the ports of a node that keeps these files.
 func (f *stateFiles) plugIn(host linux.Host, beyond services, manager ports.ResourceManager, observers ...ports.Observer) driver.Ports {
 	plugs := driver.Ports{
-		Store: f.store, Manager: manager, Observers: append(observers, &f.history),
+		Store: f.store, Manager: manager, Observers: append(observers, &f.journal),
 		Surveyor: host, Accounts: host, Containers: host, Resources: host, Directories: host, Keeper: host, Tags: host,
 		Disks: host, Monitor: host, Publisher: linux.NewPublisher(host, sharedcache.New(beyond.Uploads)), Groups: groups.New(beyond.Groups),
-		Aggregator:  aggregator.New(host, beyond.Logs),
-		StoreFailed: func(err error) { f.complain("cannot write the node's state, so nothing new can happen; retrying", err) },
+		Aggregator: aggregator.New(host, beyond.Logs),
+		StoreFailed: func(err error) {
+			f.journal.StoreFailed(time.Now(), err)
+			f.complain("cannot write the node's state, so nothing new can happen; retrying", err)
+		},
 	}
 	if f.recorder != nil {
 		plugs.Checkpointer = f.recorder
@@ -61,10 +66,11 @@ func (f *stateFiles) plugIn(host linux.Host, beyond services, manager ports.Reso
 }
 
 // answerFor opens the control socket. A node can do its work without one.
-func (f *stateFiles) answerFor(node control.Inspector) {
+func (f *stateFiles) answerFor(id string, node control.Inspector) {
 	var err error
-	if f.control, err = control.Serve(f.dir, node, &f.history); err != nil {
-		f.complain("cannot listen for 'bobbin pool ls' and 'bobbin explain'", err)
+	f.reporter = control.NewReporter(id, node, &f.journal)
+	if f.control, err = control.Serve(f.dir, f.reporter); err != nil {
+		f.complain("cannot listen for 'bobbin status' and 'bobbin explain'", err)
 	}
 }
 

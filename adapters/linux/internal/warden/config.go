@@ -3,6 +3,7 @@ package warden
 import (
 	"cmp"
 	"io"
+	"os"
 
 	"bobbin/adapters/kerberos"
 	"bobbin/adapters/linux/internal/limit"
@@ -63,6 +64,8 @@ type Config struct {
 	CallerFiles bool
 	// Console, unless nil, gives the writers that a container's output goes to in place of prelaunch.out and prelaunch.err.
 	Console func(domain.ContainerID) (stdout, stderr io.Writer)
+	// Progress, unless nil, is a pipe to which workers write lines of "RESOURCE DONE TOTAL", in bytes. The total is negative if it is not known.
+	Progress *os.File
 }
 
 // HadoopUser returns who the node is to HDFS and to the SharedCacheManager.

@@ -23,6 +23,9 @@ func (w *Warden) Fetch(ctx context.Context, request domain.Fetch, tokens []byte)
 		Source: request.Source, Visibility: entry.Visibility, User: entry.Tenant.User, Upload: request.Upload,
 		Settings: w.config.FileSystems, Delegated: w.config.CallerFiles && entry.Visibility != domain.Public,
 	}
+	if w.config.Progress != nil {
+		download.Progress = entry.ID
+	}
 	if entry.Visibility != domain.Public {
 		download.Tokens = tokens
 	} else if err := w.lendLogin(ctx, &download); err != nil {

@@ -43,6 +43,8 @@ type Request struct {
 	Delegated bool
 	// Upload means that the directory holds [EntryDir] for the download, and [OriginalDir] for an archive's own bytes.
 	Upload bool
+	// Progress, unless zero, is the id under which the download's progress is written to the standard output.
+	Progress domain.ResourceID
 }
 
 // The directories of a download that is to be uploaded.
@@ -100,6 +102,9 @@ func (s *server) fetch(ctx context.Context, request Request, dir *os.File) (done
 	}
 	defer root.Close()
 	download := fetch.Request{Source: request.Source, Visibility: request.Visibility, User: request.User, Tokens: request.Tokens, Login: s.login.update(request)}
+	if request.Progress != 0 {
+		download.Progress = reportProgress(os.Stdout, request.Progress)
+	}
 	if request.Delegated {
 		download.Open = func(path string) (*os.File, error) {
 			_, file, err := s.opener.Call(ctx, path, nil)

@@ -1,12 +1,14 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
 	"bobbin/adapters/control"
 	"bobbin/domain"
+	"bobbin/domain/tags"
 )
 
 type explanation struct {
@@ -17,6 +19,10 @@ type explanation struct {
 	UID      domain.UID     `json:"uid,omitempty"`
 	Doing    domain.Task    `json:"doing,omitempty"`
 	Failures int            `json:"failures,omitempty"`
+	// Since is when a container entered its state.
+	Since time.Time `json:"state_since,omitzero"`
+	Use   *use      `json:"use,omitempty"`
+	Tag   tags.Tag  `json:"tag,omitempty"`
 	// Why says what it waits for, where its state does not.
 	Why         string             `json:"why,omitempty"`
 	ExitStatus  *domain.ExitStatus `json:"exit_status,omitempty"`
@@ -85,10 +91,9 @@ func (e *explanation) container(report control.Report, id domain.ContainerID) {
 	} else {
 		e.queue(report, id.App())
 	}
-	for _, r := range inventory.Resources {
-		if slices.Contains(info.Resources, r.Entry.ID) {
-			e.Resources = append(e.Resources, resource{Source: r.Source.Scheme + "://" + r.Source.Authority + r.Source.Path, State: r.State})
-		}
+	e.Why, e.Since, e.Tag, e.Use = report.Why(&info), report.Activity[id].Since, info.Tag, new(useOf(&report, &info))
+	for _, r := range report.ResourcesOf(&info) {
+		e.Resources = append(e.Resources, resource{Source: r.Source.Scheme + "://" + r.Source.Authority + r.Source.Path, State: r.State})
 	}
 }
 
@@ -115,10 +120,8 @@ func (e *explanation) uid(inventory domain.Inventory, uid domain.UID) {
 }
 
 func (e *explanation) queue(report control.Report, id domain.AppID) {
-	if at := slices.Index(report.Inventory.Queue, id); at >= 0 {
-		pool := poolOf(report)
-		e.Why = fmt.Sprintf("it waits for a uid from a pool of %d, and is number %d of %d in the queue", pool.Size, at+1, len(pool.Waiting))
-		e.Leases = pool.Leases
+	if e.Why = cmp.Or(report.WhyNoUID(id), e.Why); slices.Contains(report.Inventory.Queue, id) {
+		e.Leases = poolOf(report).Leases
 	}
 }
 
@@ -139,9 +142,16 @@ func (e *explanation) render(p *page) {
 	}
 	fact(true, "ID", e.ID)
 	fact(true, "State", e.State)
+	fact(!e.Since.IsZero(), "For", age(e.Since, e.Time))
 	fact(e.Why != "", "Why", e.Why)
 	fact(e.User != "", "User", e.User)
 	fact(e.UID != 0, "UID", e.UID)
+	fact(e.Tag != 0, "Tag", e.Tag)
+	if e.Use != nil {
+		fact(true, "Memory", e.Use.memory())
+		fact(e.Use.PeakBytes > 0, "At its peak", size(e.Use.PeakBytes))
+		fact(true, "Cores", e.Use.cores())
+	}
 	fact(e.Doing != "", "Doing", e.Doing)
 	fact(e.Failures > 0, "Failed attempts", e.Failures)
 	if e.ExitStatus != nil {

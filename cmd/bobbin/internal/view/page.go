@@ -9,9 +9,11 @@ import (
 	"strings"
 	"time"
 	"unicode"
-	"unicode/utf16"
 
+	"github.com/dustin/go-humanize"
 	"golang.org/x/text/width"
+
+	"bobbin/cmd/bobbin/internal/outlet"
 )
 
 // View is one command's answer.
@@ -27,23 +29,13 @@ func Text(w io.Writer, v View) error {
 
 // JSON writes a view, and escapes all that could act on a terminal.
 func JSON(w io.Writer, v View) error {
-	encoded, err := json.MarshalIndent(v, "", "  ")
-	if err != nil {
-		return err
-	}
-	var text strings.Builder
-	for _, r := range string(encoded) + "\n" {
-		if r == '\n' || unicode.IsPrint(r) {
-			text.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&text, `\u%04x`, unit)
-		}
-	}
-	_, err = io.WriteString(w, text.String())
-	return err
+	encoder := json.NewEncoder(outlet.JSON{To: w})
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(v)
 }
+
+// JSONLine is [JSON] on one line.
+func JSONLine(w io.Writer, v View) error { return json.NewEncoder(outlet.JSON{To: w}).Encode(v) }
 
 // page takes text only through methods that make it inert, so no view can forget to.
 type page struct{ text strings.Builder }
@@ -105,6 +97,8 @@ func stamp(t time.Time) string { return t.Local().Format("2006-01-02 15:04:05 MS
 func fineStamp(t time.Time) string { return t.Local().Format("2006-01-02 15:04:05.000 MST") }
 
 func age(since, now time.Time) string { return max(now.Sub(since), 0).Round(time.Second).String() }
+
+func size(bytes int64) string { return humanize.IBytes(uint64(max(bytes, 0))) }
 
 // each never returns nil, which JSON would show as null.
 func each[From, To any](items []From, convert func(From) To) []To {

@@ -47,7 +47,7 @@ func Pool(report control.Report) View { return poolOf(report) }
 func poolOf(report control.Report) pool {
 	inventory := report.Inventory
 	v := pool{Time: report.Time, Leases: each(inventory.Leases, leaseOf), Free: append([]domain.UID{}, inventory.Free...), Waiting: []waiter{}}
-	v.Size = len(v.Free) + len(slices.DeleteFunc(slices.Clone(v.Leases), func(l lease) bool { return l.Retired }))
+	v.Size = report.PoolSize()
 	users := map[domain.AppID]string{}
 	for _, app := range inventory.Apps {
 		users[app.ID] = app.Tenant.User

@@ -1,0 +1,144 @@
+package control
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"bobbin/domain"
+)
+
+// Concern is something that an operator should know of.
+type Concern struct {
+	// Grave means that the node takes no new work.
+	Grave bool
+	// Summary tells nothing of any tenant. Detail may.
+	Summary, Detail string
+}
+
+const (
+	// A heartbeat is late after so many intervals, but not before leastLateness.
+	lateIntervals = 10
+	leastLateness = 10 * time.Second
+	// storeMemory is some of the driver's retries, each of which would fail anew.
+	storeMemory = 3 * time.Second
+)
+
+// Concerns returns what is amiss, the gravest first.
+func (r *Report) Concerns() (all []Concern) {
+	add := func(grave bool, detail, format string, args ...any) {
+		all = append(all, Concern{Grave: grave, Summary: fmt.Sprintf(format, args...), Detail: detail})
+	}
+	inventory, vitals := &r.Inventory, &r.Vitals
+	switch state, silence := inventory.Node.State, r.Time.Sub(vitals.Contact); {
+	case state == "starting" || state == "registering":
+		add(true, vitals.ContactProblem, "The node is not registered with a ResourceManager")
+	case state != "joined":
+		add(true, "", "The node is stopping")
+	case silence > max(lateIntervals*vitals.Interval, leastLateness):
+		add(true, vitals.ContactProblem, "The ResourceManager has not answered a heartbeat for %s", silence.Round(time.Second))
+	}
+	if r.Time.Sub(vitals.StoreFailed) < storeMemory {
+		add(true, vitals.StoreProblem, "The node cannot write its state")
+	}
+	for _, disk := range inventory.Disks {
+		switch disk.State {
+		case "dead":
+			add(false, "", "The disk of %s has failed", disk.Dir)
+		case "tight":
+			add(false, "", "The disk of %s is short of room", disk.Dir)
+		}
+	}
+	for _, lease := range inventory.Leases {
+		if lease.State == "quarantined" {
+			add(false, lease.Problem, "The uid %d is quarantined", lease.Tenant.UID)
+		}
+	}
+	if len(inventory.Queue) > 0 && len(inventory.Free) == 0 {
+		add(false, "", "The pool of %d is exhausted, with %d waiting", r.PoolSize(), len(inventory.Queue))
+	}
+	if inventory.TagProblem != "" {
+		add(false, inventory.TagProblem, "The file of network tags was refused, so the last good one stays in force")
+	}
+	return all
+}
+
+// Why says what a container waits for, or nothing if it runs or has ended. It may name the container's sources.
+func (r *Report) Why(c *domain.ContainerInfo) string {
+	why := r.waitOf(c)
+	if why != "" && c.Failures > 0 {
+		why += fmt.Sprintf("; %d attempts have failed", c.Failures)
+	}
+	return why
+}
+
+func (r *Report) waitOf(c *domain.ContainerInfo) string {
+	switch c.State {
+	case "waiting":
+		return r.WhyNoUID(c.ID.App())
+	case "localizing":
+		return r.whyLocalizing(c)
+	case "queued":
+		return "it waits for room on the node"
+	case "launching":
+		return "its directories and process are being made"
+	case "resetting":
+		return "its processes are being ended, so that it can be launched again"
+	case "cancelling":
+		return "it was stopped in mid-launch, and waits for that to end"
+	case "stopping":
+		return "it has been sent SIGTERM, and is within its grace period"
+	case "killing":
+		return "it has been sent SIGKILL, and some of its processes have yet to end"
+	case "cleaning":
+		return "its files are being removed"
+	}
+	return ""
+}
+
+// WhyNoUID says what an application that is not active waits for.
+func (r *Report) WhyNoUID(app domain.AppID) string {
+	inventory := &r.Inventory
+	if at := slices.Index(inventory.Queue, app); at >= 0 {
+		return fmt.Sprintf("it waits for a uid from a pool of %d, and is number %d of %d in the queue", r.PoolSize(), at+1, len(inventory.Queue))
+	}
+	for _, lease := range inventory.Leases {
+		if slices.ContainsFunc(lease.Holders, func(h domain.Holder) bool { return h.App == app }) && lease.State == "claiming" {
+			return fmt.Sprintf("it waits for the uid %d to be claimed on this host", lease.Tenant.UID)
+		}
+	}
+	return ""
+}
+
+func (r *Report) whyLocalizing(c *domain.ContainerInfo) string {
+	if c.Doing == "look-up-groups" {
+		return "its submitter's groups are being looked up, for its network tag"
+	}
+	var missing []domain.Source
+	for _, resource := range r.ResourcesOf(c) {
+		if resource.State != "ready" && resource.State != "publishing" && resource.State != "trimming" {
+			missing = append(missing, resource.Source)
+		}
+	}
+	switch {
+	case len(c.Resources) == 0:
+		return "it waits for the file of network tags to be read"
+	case len(missing) == 1:
+		return fmt.Sprintf("it waits for the download of %s", missing[0])
+	case len(missing) > 1:
+		return fmt.Sprintf("it waits for %d downloads, such as %s", len(missing), missing[0])
+	}
+	return ""
+}
+
+// ResourcesOf returns the cache entries that a container holds.
+func (r *Report) ResourcesOf(c *domain.ContainerInfo) (held []domain.ResourceInfo) {
+	all := r.Inventory.Resources // in the order of their ids
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(c.Resources))) {
+		if at, found := slices.BinarySearchFunc(all, id, func(r domain.ResourceInfo, id domain.ResourceID) int { return cmp.Compare(r.Entry.ID, id) }); found {
+			held = append(held, all[at])
+		}
+	}
+	return held
+}

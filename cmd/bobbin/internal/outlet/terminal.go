@@ -1,0 +1,107 @@
+package outlet
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/sys/unix"
+)
+
+// Codes that every terminal has had since the VT100.
+const (
+	eraseLine = "\r\x1b[K"
+	wrapOff   = "\x1b[?7l"
+	wrapOn    = "\x1b[?7h"
+)
+
+// Size returns a terminal's, and reports whether the file is one.
+func Size(file *os.File) (columns, rows int, ok bool) {
+	size, err := unix.IoctlGetWinsize(int(file.Fd()), unix.TIOCGWINSZ)
+	if err != nil {
+		return 0, 0, false
+	}
+	if size.Col == 0 || size.Row == 0 { // as on a serial line
+		return 80, 24, true
+	}
+	return int(size.Col), int(size.Row), true
+}
+
+// Redraw returns what replaces a terminal's content with as much of a text as fits.
+func Redraw(text string, rows int) string {
+	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	if room := max(rows-1, 1); len(lines) > room {
+		lines = append(lines[:room-1], fmt.Sprintf("... and %d more lines", len(lines)-room+1))
+	}
+	return "\x1b[H" + wrapOff + eraseLine + strings.Join(lines, "\n"+eraseLine) + wrapOn + "\n\x1b[J"
+}
+
+// Terminal shows what is written to it as text, above a line of status. It is safe for concurrent use.
+type Terminal struct {
+	To io.Writer
+	// Returns lets a carriage return pass, which is safe where no line has a prefix to overwrite.
+	Returns bool
+
+	mutex   sync.Mutex
+	partial []byte // the start of a character
+	status  string
+	shown   bool
+	midLine bool
+}
+
+// Write spells out escape codes, the marks that reverse text, and bytes that are not UTF-8.
+func (t *Terminal) Write(data []byte) (int, error) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	var text []byte
+	rest := append(t.partial, data...) //nolint:gocritic // t.partial is set from it below
+	for utf8.FullRune(rest) {
+		r, size := utf8.DecodeRune(rest)
+		switch {
+		case r == utf8.RuneError && size == 1:
+			text = fmt.Appendf(text, `\x%02x`, rest[0])
+		case r == '\n' || r == '\t' || r == '\r' && (t.Returns || len(rest) > 1 && rest[1] == '\n') || !unicode.In(r, unicode.Cc, unicode.Bidi_Control):
+			text = append(text, rest[:size]...)
+		default:
+			text = append(text, strings.Trim(strconv.QuoteRune(r), "'")...)
+		}
+		rest = rest[size:]
+	}
+	t.partial = append(t.partial[:0], rest...)
+	if err := t.show(text); err != nil {
+		return 0, err
+	}
+	return len(data), nil
+}
+
+// Status replaces the last line, which must be inert already. An empty one takes it away.
+func (t *Terminal) Status(line string) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if line != t.status {
+		t.status = line
+		_ = t.show(nil) // the next write fails too
+	}
+}
+
+func (t *Terminal) show(text []byte) error {
+	if len(text) > 0 {
+		t.midLine = text[len(text)-1] != '\n'
+	}
+	if t.shown {
+		text = append([]byte(eraseLine), text...)
+	}
+	if t.shown = t.status != "" && !t.midLine; t.shown {
+		text = append(text, wrapOff+t.status+wrapOn...)
+	}
+	if len(text) == 0 {
+		return nil
+	}
+	_, err := t.To.Write(text)
+	return err
+}
