@@ -111,8 +111,8 @@ func (a *Aggregator) AggregateLogs(ctx context.Context, request domain.Aggregate
 	} else if err != nil {
 		u.missed = append(u.missed, err)
 	}
-	if u.chosen, err = choose(&request, found); err != nil {
-		return domain.SavedLogs{}, &ports.HopelessError{Err: err}
+	if u.chosen, err = choose(ctx, &request, found); err != nil {
+		return domain.SavedLogs{}, err
 	}
 	var saved domain.SavedLogs
 	if len(u.chosen) > 0 {

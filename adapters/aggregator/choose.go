@@ -1,6 +1,7 @@
 package aggregator
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -32,7 +33,7 @@ func (f nameFilter) takes(name string) bool {
 }
 
 // choose keeps the files that a request asks for, and the containers that have any.
-func choose(request *domain.AggregateLogs, found []ports.ContainerLogs) ([]ports.ContainerLogs, error) {
+func choose(ctx context.Context, request *domain.AggregateLogs, found []ports.ContainerLogs) ([]ports.ContainerLogs, error) {
 	finished, err := compile(request.Spec.Logs.Finished)
 	var rolled nameFilter
 	rolling := request.Stamp.IsZero()
@@ -40,7 +41,7 @@ func choose(request *domain.AggregateLogs, found []ports.ContainerLogs) ([]ports
 		rolled, err = compile(request.Spec.Logs.Rolled)
 	}
 	if err != nil {
-		return nil, err
+		return nil, &ports.HopelessError{Err: err}
 	}
 	ended, running := setOf(request.Ended), setOf(request.Running)
 	var chosen []ports.ContainerLogs
@@ -48,9 +49,12 @@ func choose(request *domain.AggregateLogs, found []ports.ContainerLogs) ([]ports
 		hasEnded := request.Everything || ended[container.Container]
 		rolls := rolling && (hasEnded || running[container.Container])
 		container.Files = slices.DeleteFunc(container.Files, func(file ports.LogFile) bool {
-			wanted := hasEnded && finished.takes(file.Name) || rolls && rolled.takes(file.Name)
+			wanted := ctx.Err() == nil && (hasEnded && finished.takes(file.Name) || rolls && rolled.takes(file.Name))
 			return !wanted
 		})
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
 		if len(container.Files) > 0 {
 			chosen = append(chosen, container)
 		}

@@ -33,7 +33,11 @@ func (u *upload) deposit(ctx context.Context, who dfs.Identity) (string, error) 
 		return "", err
 	}
 	defer files.Close()
-	dir := path.Join(root.Path, u.Tenant.User, "bucket-"+u.options.Suffix, fmt.Sprintf("%04d", u.App.Seq%buckets), u.App.String())
+	home := path.Join(root.Path, u.Tenant.User)
+	if err := u.ensureHome(ctx, files, root, home); err != nil {
+		return "", err
+	}
+	dir := path.Join(home, "bucket-"+u.options.Suffix, fmt.Sprintf("%04d", u.App.Seq%buckets), u.App.String())
 	if err := u.ensureDir(ctx, files, root, dir); err != nil {
 		return "", err
 	}
@@ -65,6 +69,25 @@ func at(name string, err error) error {
 	return fmt.Errorf("%s: %w", name, err)
 }
 
+// ensureHome checks the owner of the submitter's directory. Anyone could have made it first, to read what is put there.
+func (u *upload) ensureHome(ctx context.Context, files store, root fsconf.Place, home string) error {
+	status, err := files.Stat(home)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err := u.ensureDir(ctx, files, root, home); err != nil {
+			return err
+		}
+		status, err = files.Stat(home) // making one that another has just made succeeds too
+	}
+	if err != nil || status.Owner == u.Tenant.User {
+		return at(home, err)
+	}
+	above, err := files.Stat(root.Path)
+	if err == nil && status.Owner != above.Owner {
+		return fmt.Errorf("%w: %s belongs to %q, who is neither its user nor the owner of the root", fs.ErrPermission, home, status.Owner)
+	}
+	return at(root.Path, err)
+}
+
 // ensureDir makes what is missing one level at a time, since HDFS would give a parent the root's mode.
 func (u *upload) ensureDir(ctx context.Context, files store, root fsconf.Place, dir string) error {
 	switch status, err := files.Stat(dir); {
@@ -77,7 +100,7 @@ func (u *upload) ensureDir(ctx context.Context, files store, root fsconf.Place, 
 		return at(dir, files.MkdirAll(dir, dirMode))
 	case err != nil || dir == root.Path || status.Mode().Perm()&^dirMode == 0:
 		return at(dir, err)
-	default: // anyone can make it first, in the root; then this fails
+	default:
 		if err := files.Chmod(dir, dirMode); err != nil {
 			return fmt.Errorf("%s is open to all, and belongs to %q: %w", dir, status.Owner, err)
 		}

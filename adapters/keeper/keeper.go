@@ -3,6 +3,7 @@ package keeper
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"sync"
 	"time"
@@ -96,8 +97,8 @@ func (s *Service) tell(ctx context.Context, report registrar.PurgeReport, err er
 		s.log.Info("registry record purged", "path", string(path))
 	}
 	for _, finding := range report.Skipped {
-		if s.isNews(string(finding.Path)) {
-			s.log.Warn("registry node skipped", "path", string(finding.Path), "cause", finding.Problem)
+		if path := fmt.Sprintf("%.500s", finding.Path); s.isNews(path) {
+			s.log.Warn("registry node skipped", "path", path, "cause", finding.Problem)
 		}
 	}
 	if err != nil && ctx.Err() == nil && s.isNews(err.Error()) {

@@ -40,7 +40,8 @@ func (f *freshTokens) restart() {
 	f.heard, f.echo = 0, 0
 }
 
-func (f *freshTokens) take(response *pb.NodeHeartbeatResponse) {
+// take keeps the tokens of the applications that are still uploading logs, which a new set lacks once they have finished.
+func (f *freshTokens) take(response *pb.NodeHeartbeatResponse, uploading []domain.AppID) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if sequence := response.GetTokenSequenceNo(); sequence == f.heard {
@@ -49,7 +50,13 @@ func (f *freshTokens) take(response *pb.NodeHeartbeatResponse) {
 		f.heard = sequence
 	}
 	if all := response.GetSystemCredentialsForApps(); len(all) > 0 {
+		old := f.byApp
 		f.byApp = make(map[domain.AppID][]byte, len(all))
+		for _, app := range uploading {
+			if tokens, found := old[app]; found {
+				f.byApp[app] = tokens
+			}
+		}
 		for _, entry := range all {
 			f.byApp[decodeAppID(entry.GetAppId())] = entry.GetCredentialsForApp()
 		}

@@ -122,7 +122,7 @@ func (t *Tracker) Heartbeat(ctx context.Context, report domain.Report) (domain.O
 	t.options.Keys.install(response.GetContainerTokenMasterKey(), response.GetNmTokenMasterKey())
 	t.options.Keys.forget(orders.Finish)
 	t.options.Keys.trySave()
-	t.fresh.take(response)
+	t.fresh.take(response, report.KeepAlive)
 	return orders, nil
 }
 

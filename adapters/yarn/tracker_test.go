@@ -163,15 +163,21 @@ func TestFreshTokensAreReplacedOnlyByOthers(t *testing.T) {
 			return <-responses, nil
 		})}})
 	for _, step := range []struct {
-		sent *domain.AppID
-		want [2]string
-	}{{&first, [2]string{"file", ""}}, {nil, [2]string{"file", ""}}, {&second, [2]string{"", "file"}}} {
+		sent      *domain.AppID
+		uploading []domain.AppID
+		want      [2]string
+	}{
+		{&first, nil, [2]string{"file", ""}},
+		{nil, nil, [2]string{"file", ""}},
+		{&second, []domain.AppID{first}, [2]string{"file", "file"}},
+		{&second, nil, [2]string{"", "file"}},
+	} {
 		response := &pb.NodeHeartbeatResponse{}
 		if step.sent != nil {
 			response.SystemCredentialsForApps = []*pb.SystemCredentialsForApps{{AppId: encodeAppID(*step.sent), CredentialsForApp: []byte("file")}}
 		}
 		responses <- response
-		_, err := tracker.Heartbeat(t.Context(), domain.Report{})
+		_, err := tracker.Heartbeat(t.Context(), domain.Report{KeepAlive: step.uploading})
 		must(t, err)
 		if got := [2]string{string(tracker.FreshTokens(first)), string(tracker.FreshTokens(second))}; got != step.want {
 			t.Errorf("got the tokens %q, want %q", got, step.want)

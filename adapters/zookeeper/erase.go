@@ -13,6 +13,10 @@ import (
 func (t *Tree) Delete(ctx context.Context, nodes []ports.TreeNode) []error {
 	errs := make([]error, len(nodes))
 	sideBySide(len(nodes), func(i int) {
+		if len(nodes[i].Path) > maxPathBytes {
+			errs[i] = errLongPath
+			return
+		}
 		path, stamp := t.full(nodes[i].Path), nodes[i].Stamp
 		errs[i] = t.call(ctx, func(bool) error {
 			if stamp == 0 {
@@ -26,6 +30,9 @@ func (t *Tree) Delete(ctx context.Context, nodes []ports.TreeNode) []error {
 
 // Blank implements [ports.Tree].
 func (t *Tree) Blank(ctx context.Context, node ports.TreeNode) error {
+	if len(node.Path) > maxPathBytes {
+		return errLongPath
+	}
 	path := t.full(node.Path)
 	return t.call(ctx, func(bool) error {
 		return t.ifUnchanged(path, node.Stamp, func(version int32) any { return &zk.SetDataRequest{Path: path, Data: []byte{}, Version: version} })

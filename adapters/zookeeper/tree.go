@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 	"sync"
@@ -15,6 +16,11 @@ import (
 )
 
 const anyVersion = -1
+
+// maxPathBytes keeps requests within the library's buffer, past which it panics. Anyone can make a longer path by another client.
+const maxPathBytes = 4096
+
+var errLongPath = fmt.Errorf("its path is longer than %d bytes", maxPathBytes)
 
 // Account implements [ports.Tree].
 func (t *Tree) Account(ctx context.Context) (registry.Account, error) {
@@ -42,6 +48,10 @@ func sideBySide(count int, call func(i int)) {
 func (t *Tree) Read(ctx context.Context, paths []registry.Path, detail ports.Detail) ([]ports.TreeNode, error) {
 	nodes := make([]ports.TreeNode, len(paths))
 	sideBySide(len(paths), func(i int) {
+		if len(paths[i]) > maxPathBytes {
+			nodes[i] = ports.TreeNode{Path: paths[i], Err: errLongPath}
+			return
+		}
 		var read ports.TreeNode // which a call that is given up may still write
 		if err := t.call(ctx, func(bool) (err error) {
 			read, err = t.read(paths[i], detail)

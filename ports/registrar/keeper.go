@@ -44,6 +44,7 @@ type term struct {
 	housed     map[string]bool
 	lastPass   time.Time
 	pause      time.Duration
+	ration     ration
 }
 
 // NewKeeper returns one that is out of office.
@@ -65,14 +66,14 @@ func (k *Keeper) Tend(ctx context.Context) (PurgeReport, error) {
 		return PurgeReport{}, err
 	}
 	if k.term == nil {
-		k.term = &term{}
+		k.term = &term{ration: ration{misses: map[claim]miss{}}}
 	}
 	live, err := k.options.Roster.LiveApps(ctx)
 	if err != nil {
 		return PurgeReport{}, err
 	}
 	now, t := k.options.Now(), k.term
-	purge := PurgeOptions{Roster: k.options.Roster, Now: now, NodeExpiry: k.options.NodeExpiry, Homes: t.bereaved(live)}
+	purge := PurgeOptions{Roster: k.options.Roster, Now: now, NodeExpiry: k.options.NodeExpiry, Homes: t.bereaved(live), ration: &t.ration}
 	if since := now.Sub(t.lastPass); since >= t.pause || since < 0 {
 		purge.Homes = nil
 	}
@@ -101,6 +102,7 @@ func (t *term) bereaved(live []registry.AppState) []registry.Path {
 		t.submitters[app.ID] = app.User
 		delete(gone, app.ID)
 	}
+	t.ration.ended = gone
 	return homesOf(slices.Collect(maps.Values(gone)))
 }
 

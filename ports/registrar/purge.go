@@ -22,6 +22,8 @@ type PurgeOptions struct {
 	// Forgotten also purges the records of applications that the ResourceManager does not know.
 	// They may have ended long ago, but they may as well be another cluster's, or not yet submitted.
 	Forgotten bool
+
+	ration *ration
 }
 
 // PurgeReport is what a pass did, or with a dry run would do.

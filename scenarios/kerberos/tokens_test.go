@@ -1,6 +1,8 @@
 package kerberos
 
 import (
+	"errors"
+	"io/fs"
 	"net"
 	"slices"
 	"strings"
@@ -48,7 +50,10 @@ func (c *cluster) explainsBadTokens(t *testing.T) {
 
 		cancelled := c.tokens(t, "alice", root)
 		c.do(t, "alice", "cancel", cancelled.encoded)
-		wantError(t, c.refusal(t, asAlice(root+ownFile, cancelled)), "can't be found in cache")
+		err := c.refusal(t, asAlice(root+ownFile, cancelled))
+		if wantError(t, err, "can't be found in cache"); root == service && !errors.Is(err, fs.ErrPermission) {
+			t.Errorf("an upload of logs would be tried again after %v", err)
+		}
 
 		// Of a dead token and a live one, the live one is used. The files differ in the count, and each ends with no secrets.
 		const header = len("HDTS\x00\x01")

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"bobbin/domain/registry"
+	"bobbin/ports"
 	"bobbin/ports/registrar"
 	"bobbin/scenarios/internal/lab"
 	"bobbin/scenarios/internal/probe"
@@ -69,7 +70,10 @@ func (s *site) keeps(t *testing.T) {
 	}
 	app := java.ask("submit")
 	await("a home", "ls /users/alice", 0)
-	attempt, first, second := java.ask("register"), java.ask("start"), java.ask("start")
+	attempt, first := java.ask("register"), java.ask("start")
+	must(t, s.Stop(lab.ZooKeeper))
+	second := java.ask("start") // which waits for it to run
+	must(t, s.Start(lab.ZooKeeper))
 
 	const bind = "bind -rest http://h/ -api v1 /users/alice/"
 	never := second[:len(second)-3] + "999"
@@ -110,9 +114,6 @@ func (s *site) keeps(t *testing.T) {
 	must(t, s.Stop(lab.ZooKeeper))
 	must(t, s.StartBobbin(s.binary, firstArgs...))
 	probe.Await(t, "a node to start without ZooKeeper", func() bool { return strings.Count(s.Log(lab.Bobbin), `msg="node admit"`) > 1 })
-	java.ask("submit")
-	java.ask("register")
-	java.ask("start") // which waits for it to run
 	must(t, s.Start(lab.ZooKeeper))
 }
 
@@ -143,5 +144,30 @@ func (s *site) ridesOutOutages(t *testing.T) {
 	must(t, <-done)
 	if holds(campaign) {
 		t.Error("it holds the office that it has lost")
+	}
+}
+
+func (s *site) skipsLongPaths(t *testing.T) {
+	tree, ctx := s.open(t, s.options("long"), "yarn"), t.Context()
+	must(t, registrar.New(tree, siteRules(t)).Init(ctx))
+	named := func(bytes int) registry.Path {
+		return registry.System.Child(strings.Repeat("n", bytes-len("/system/")))
+	}
+	paths := []registry.Path{named(4096), named(4097), named(589_808)}
+	for _, path := range paths {
+		must(t, tree.Create(ctx, path, []byte("data"), siteRules(t).SystemACL()))
+	}
+	nodes, err := tree.Read(ctx, paths, ports.WithData)
+	must(t, err)
+	must(t, nodes[0].Err)
+	nodes[1].Stamp, nodes[2].Stamp = 1, 1
+	deletions := tree.Delete(ctx, nodes)
+	must(t, deletions[0])
+	for i := 1; i < len(nodes); i++ {
+		for _, err := range []error{nodes[i].Err, deletions[i], tree.Blank(ctx, nodes[i])} {
+			if err == nil || err.Error() != "its path is longer than 4096 bytes" {
+				t.Errorf("a path of %d bytes: got %v", len(paths[i]), err)
+			}
+		}
 	}
 }

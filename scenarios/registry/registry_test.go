@@ -49,7 +49,9 @@ func TestRegistry(t *testing.T) {
 	t.Run("an audit finds loose and closed nodes", s.audits)
 	t.Run("each way of logging in, and of failing to", s.logsIn)
 	t.Run("bad input writes nothing", s.refusesBadInput)
+	t.Run("a path that is too long spoils only its node", s.skipsLongPaths)
 	t.Run("the keeper", s.keeps)
+	t.Run("made-up ids cost few look-ups", s.rationsLookUps)
 	t.Run("a client rides out a restart and an expired session", s.ridesOutOutages)
 }
 

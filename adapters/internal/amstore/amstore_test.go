@@ -1,10 +1,13 @@
 package amstore_test
 
 import (
+	"bytes"
+	"errors"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/pavlo-v-chernykh/keystore-go/v4"
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"bobbin/adapters/internal/amstore"
@@ -54,5 +57,22 @@ func TestADamagedStoreIsDeliveredWithoutCopies(t *testing.T) {
 			t.Fatalf("with byte %d damaged, got %d files and %v", at, len(delivery.Files), err)
 		}
 		secrets[amstore.KeyStore][at] = sound
+	}
+}
+
+func TestALargeStoreOrPasswordIsDeliveredWithoutCopies(t *testing.T) {
+	for _, c := range []struct{ certificate, password, files int }{{60 << 10, 1024, 2}, {64 << 10, 8, 1}, {100, 1025, 1}} {
+		store, password := keystore.New(), bytes.Repeat([]byte("p"), c.password)
+		var encoded bytes.Buffer
+		entry := keystore.TrustedCertificateEntry{Certificate: keystore.Certificate{Type: "X509", Content: make([]byte, c.certificate)}}
+		if err := errors.Join(store.SetTrustedCertificateEntry("ca", entry), store.Store(&encoded, password)); err != nil {
+			t.Fatal(err)
+		}
+		delivery, err := amstore.Unpack(tokenfile.OfSecrets(map[string][]byte{
+			amstore.TrustStore: encoded.Bytes(), amstore.TrustStore + amstore.PasswordSuffix: password,
+		}))
+		if err != nil || len(delivery.Files) != c.files {
+			t.Errorf("%+v: got %d files and %v", c, len(delivery.Files), err)
+		}
 	}
 }

@@ -15,6 +15,12 @@ const (
 	authorityPEM = "yarn_provided.authority.pem"
 )
 
+// The library hashes the password again for each 20 bytes of each key, and it is the warden that would pay.
+const (
+	maxStoreBytes    = 64 << 10
+	maxPasswordBytes = 1 << 10
+)
+
 func keysAsPEM(encoded, password []byte) []File {
 	store := load(encoded, password)
 	for _, alias := range store.Aliases() {
@@ -52,10 +58,10 @@ func appendPEM(to []byte, kind string, der []byte) []byte {
 	return append(to, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der})...)
 }
 
-// load returns an empty store for one that it cannot read.
+// load returns an empty store for one that it cannot read, or that is too large.
 func load(encoded, password []byte) keystore.KeyStore {
 	store := keystore.New(keystore.WithOrderedAliases())
-	if !isWellFormed(encoded) || store.Load(bytes.NewReader(encoded), password) != nil {
+	if len(encoded) > maxStoreBytes || len(password) > maxPasswordBytes || !isWellFormed(encoded) || store.Load(bytes.NewReader(encoded), password) != nil {
 		return keystore.New()
 	}
 	return store

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 	"sync"
 	"time"
@@ -61,7 +62,7 @@ func (n *nameNode) call(ctx context.Context, request *ipc.Request) ([]byte, erro
 		}
 		switch {
 		case round.refused:
-			return nil, fmt.Errorf("cannot log in as %q to the NameNode %s", n.user, firstLine(last))
+			return nil, n.refusal(last)
 		case len(n.addresses) == 1 && !round.alive:
 			return nil, n.giveUp(ctx, last)
 		}
@@ -71,6 +72,21 @@ func (n *nameNode) call(ctx context.Context, request *ipc.Request) ([]byte, erro
 			return nil, n.giveUp(ctx, last)
 		}
 	}
+}
+
+// deadTokenError is the refusal of a token, which no wait will mend.
+type deadTokenError struct{ error }
+
+func (deadTokenError) Unwrap() error { return fs.ErrPermission }
+
+// refusal takes only a token's as final. The node's own login may be mended, by a new keytab for one.
+func (n *nameNode) refusal(cause error) error {
+	err := fmt.Errorf("cannot log in as %q to the NameNode %s", n.user, firstLine(cause))
+	remote, answered := errors.AsType[*ipc.RemoteError](cause)
+	if n.delegated && answered && (remote.Named("InvalidToken") || remote.Named("AccessControlException")) {
+		return deadTokenError{err}
+	}
+	return err
 }
 
 // giveUp does not wrap the last failure. It may be io.EOF, which would pass for the end of a file.

@@ -25,6 +25,8 @@ type route struct {
 	user      string
 	// proofs are the ways to shake hands. When a NameNode refuses one, the next is tried.
 	proofs []proof
+	// delegated means that the proofs are tokens.
+	delegated bool
 	// guarded means that no call may travel unprotected.
 	guarded bool
 	stall   time.Duration
@@ -58,6 +60,7 @@ func (c *Client) plan(ctx context.Context, authority string, who Identity, secur
 	if err != nil && security.AllowSimple {
 		way.proofs, err = []proof{claim}, nil
 	}
+	way.delegated = len(tokens) > 0
 	for _, token := range tokens {
 		way.proofs = append(way.proofs, func(context.Context, string) ipc.ClientOptions {
 			return security.Options(who.User, ipc.Token{Identifier: token.Identifier, Password: token.Password, Protection: security.Protection})

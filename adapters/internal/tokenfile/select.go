@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io/fs"
 	"net"
 	"slices"
 	"strings"
@@ -18,7 +19,14 @@ type Service struct {
 	Addresses []string
 }
 
-// Select returns the service's tokens in the order of the files, without repeats. It fails if there is none.
+// missingError is final, unlike a token for another name, which a failed look-up may explain.
+type missingError string
+
+func (e missingError) Error() string { return string(e) }
+func (missingError) Unwrap() error   { return fs.ErrPermission }
+
+// Select returns the service's tokens in the order of the files, without repeats. It fails if there is none,
+// and with [fs.ErrPermission] if none is even of its kind.
 //
 // A client writes a server's address or its name, by its own hadoop.security.token.service.use_ip. Both are taken.
 func (s Service) Select(ctx context.Context, files [][]byte) ([]Token, error) {
@@ -43,7 +51,7 @@ func (s Service) Select(ctx context.Context, files [][]byte) ([]Token, error) {
 	}
 	wanted := fmt.Sprintf("the application has no %s token for %s", strings.TrimSuffix(s.Kind, "_TOKEN"), strings.Join(s.Addresses, " or "))
 	if len(ofKind) == 0 {
-		return nil, fmt.Errorf("%s", wanted)
+		return nil, missingError(wanted)
 	}
 	return nil, fmt.Errorf("%s, only for %.100q", wanted, ofKind[0].Service)
 }

@@ -3,7 +3,9 @@ package tokenfile
 import (
 	"bytes"
 	"encoding/base64"
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 	"testing"
@@ -53,6 +55,15 @@ func TestSelectionKeepsTheOrderOfTheFiles(t *testing.T) {
 	}
 	if got := strings.Join(ids, " "); got != "fresh old name" || err != nil {
 		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestOnlyALackOfTheKindIsFinal(t *testing.T) {
+	for kind, final := range map[string]bool{"K": false, "L": true} {
+		_, err := Service{Kind: "K", Logical: "ha:ns"}.Select(t.Context(), [][]byte{fileOf(Token{Kind: kind, Service: "other"})})
+		if err == nil || errors.Is(err, fs.ErrPermission) != final {
+			t.Errorf("with a token of the kind %s, got %v", kind, err)
+		}
 	}
 }
 

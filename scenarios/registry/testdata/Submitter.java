@@ -58,7 +58,6 @@ public class Submitter {
     var token = yarn.getAMRMToken(app);
     token.setService(ClientRMProxy.getAMRMTokenService(conf));
     UserGroupInformation.getCurrentUser().addToken(token);
-    if (scheduler != null) scheduler.stop();
     scheduler = AMRMClient.createAMRMClient();
     nodes = NMClient.createNMClient();
     for (var service : List.of(scheduler, nodes)) {
