@@ -153,8 +153,8 @@ func (s *site) skipsLongPaths(t *testing.T) {
 	named := func(bytes int) registry.Path {
 		return registry.System.Child(strings.Repeat("n", bytes-len("/system/")))
 	}
-	paths := []registry.Path{named(4096), named(4097), named(589_808)}
-	for _, path := range paths {
+	paths := []registry.Path{named(4096), named(4097), named(589_808 - len("/long"))}
+	for _, path := range paths[:2] { // only a client with a larger buffer can make the last
 		must(t, tree.Create(ctx, path, []byte("data"), siteRules(t).SystemACL()))
 	}
 	nodes, err := tree.Read(ctx, paths, ports.WithData)
