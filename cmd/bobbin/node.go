@@ -57,6 +57,7 @@ func runNode() error {
 	if err := app.Start(context.Background()); err != nil {
 		return dig.RootCause(err)
 	}
+	sayReady(warden)
 	for {
 		select {
 		case <-stops:

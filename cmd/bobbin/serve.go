@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"syscall"
 
+	"github.com/coreos/go-systemd/v22/daemon"
 	"github.com/spf13/cobra"
 
 	"bobbin/adapters/linux"
@@ -71,25 +72,31 @@ func serve(s *site) error {
 		return err
 	}
 	node.Aggregator.Node = cluster.Identity.String()
+	ready, err := relayReadiness(log)
+	if err != nil {
+		return err
+	}
 	process, err := warden.StartNode(nodeSettings{
 		Core: node.Core, Workers: node.Workers, LogLevel: node.LogLevel, RecordingBytes: node.RecordingBytes,
 		Account: node.Host.Node, Cluster: cluster, Services: services{Uploads: node.Uploads, Logs: node.Aggregator, Groups: node.Groups},
-	}, sockets.files...)
+	}, append(sockets.files, ready)...)
+	ready.Close()
 	if err != nil {
 		return err
 	}
 	sockets.close() // the warden listens on no address
 	go reloadOn(reloads, warden, log)
-	return supervise(process, stops)
+	return supervise(process, stops, log)
 }
 
 // supervise passes a stop on to the node, and ends as the node does.
-func supervise(process *linux.NodeProcess, stops <-chan os.Signal) error {
+func supervise(process *linux.NodeProcess, stops <-chan os.Signal, log *slog.Logger) error {
 	ended := make(chan error, 1)
 	go func() { ended <- process.Wait() }()
 	for asked := false; ; asked = true {
 		select {
 		case <-stops:
+			notify(daemon.SdNotifyStopping, log)
 			process.Signal(syscall.SIGTERM)
 		case err := <-ended:
 			exit, failed := errors.AsType[*exec.ExitError](err)
