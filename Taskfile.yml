@@ -108,10 +108,11 @@ tasks:
         cmd: HADOOP_VERSION={{.ITEM}} BOBBIN_LONG=1 go test -count=1 -timeout 1h ./scenarios/jobs ./scenarios/kerberos
 
   traces:
-    desc: Write the scenarios' traces and the docs' diagrams again, for review
+    desc: Write the scenarios' traces, the docs' diagrams and the tables of keys again, for review
     cmds:
       - go run ./cmd/bobbin sim run --update scenarios/{basics,pool,cache,logs,keeper,tags,limits,field,found}/*.scenario
       - go test ./scenarios/architecture -run Diagrams -update
+      - go test ./cmd/bobbin/internal/keys -run Manual -update
 
   sweep:
     desc: Run 100,000 seeds in the simulator

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"bobbin/adapters/internal/ipc"
+	"bobbin/adapters/internal/javaregexp"
 	"bobbin/adapters/internal/pb"
 	"bobbin/adapters/internal/sasl"
 	"bobbin/adapters/kerberos/internal/gss"
@@ -32,7 +33,7 @@ func ServerIn(settings map[string]string, key string) Server {
 // Check fails if no server could match.
 func (s Server) Check() error {
 	if s.Pattern != "" {
-		_, err := compileGlob(s.Pattern)
+		_, err := javaregexp.Glob(s.Pattern)
 		return err
 	}
 	if name, _, _ := strings.Cut(s.Principal, "@"); strings.Count(name, "/") != 1 {
@@ -53,7 +54,7 @@ func (s Server) identify(ctx context.Context, profile Profile, host, service, ad
 		claimed.Realm = configured.Realm
 	}
 	if s.Pattern != "" {
-		if glob, _ := compileGlob(s.Pattern); !glob.MatchString(claimed.String()) {
+		if glob, _ := javaregexp.Glob(s.Pattern); !glob.MatchString(claimed.String()) {
 			return claimed, fmt.Errorf("the server claims to be %.200q, which does not match %s.pattern, %s", claimed, s.Key, s.Pattern)
 		}
 		return claimed, nil

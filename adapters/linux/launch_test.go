@@ -125,6 +125,14 @@ func TestAFailureShowsTheEndOfItsErrorOutput(t *testing.T) {
 	equal(t, "the exit", r.exit(launch), domain.Exit{Code: 3, Stderr: want})
 }
 
+func TestTheSettingsChooseTheErrorLogAndItsLength(t *testing.T) {
+	t.Parallel()
+	r := openRig(t, func(r *rig) { r.config.Environment.ErrorLog = ErrorLog{Pattern: "{syslog,*.err}", TailBytes: 3} })
+	launch := r.request(r.alice)
+	must(t, r.Launch(t.Context(), launch, &ports.LaunchContext{Commands: []string{"cd <LOG_DIR>; echo no >stderr; printf 12345 >syslog; exit 3"}}))
+	equal(t, "the exit", r.exit(launch), domain.Exit{Code: 3, Stderr: "Last 3 bytes of syslog:\n345"})
+}
+
 func TestALaunchThatFailedCanBeRepeated(t *testing.T) {
 	t.Parallel()
 	r := openRig(t)

@@ -26,6 +26,9 @@ type Account = warden.Account
 // Environment is the node's share of each container's environment.
 type Environment = warden.Environment
 
+// ErrorLog says what a failed container's diagnostic quotes.
+type ErrorLog = warden.ErrorLog
+
 // Limits says which limits containers have.
 type Limits = limit.Rules
 

@@ -19,9 +19,11 @@ type Config struct {
 	system   map[string]string
 	files    afero.Fs
 	dir      string
+	remarks  []Remark
 
 	mu         sync.Mutex
-	complaints []complaint
+	asked      map[string]bool
+	complaints []error
 }
 
 type setting struct {
@@ -35,9 +37,22 @@ const (
 	commandLine = "command line"
 )
 
-type complaint struct {
-	key string
-	err error
+// ValueError says that a setting is unusable.
+type ValueError struct {
+	Key string
+	// File is FILE:LINE, or empty if the value is not from one.
+	File string
+	text string
+}
+
+func (e *ValueError) Error() string { return e.text }
+
+// place is empty unless the setting is from a file.
+func (s setting) place() string {
+	if s.origin == builtIn || s.origin == commandLine {
+		return ""
+	}
+	return s.origin
 }
 
 // Dir returns the configuration directory, or "" if there is none.
@@ -50,6 +65,7 @@ func (c *Config) Given(key string) bool {
 
 // Lookup returns key's value, expanded but not trimmed, and whether it is set or has a default.
 func (c *Config) Lookup(key string) (string, bool) {
+	c.noteAsked(currentName(key))
 	s, found := c.settings[currentName(key)]
 	if !found {
 		return "", false
@@ -89,6 +105,12 @@ func (c *Config) Bool(key string) bool {
 // Int reads a decimal number, or a hexadecimal one after "0x". An unset key gives 0.
 func (c *Config) Int(key string) int64 { return parsed(c, key, parseInt) }
 
+// Float reads a decimal fraction, which may end in Java's f or d. An unset key gives 0.
+func (c *Config) Float(key string) float64 { return parsed(c, key, parseFloat) }
+
+// Bytes reads a whole number, which k, m, g, t, p or e multiplies by a power of 1024. An unset key gives 0.
+func (c *Config) Bytes(key string) int64 { return parsed(c, key, parseBytes) }
+
 // Duration reads a whole number of units, unless a suffix (ns, us, ms, s, m, h or d) names another
 // unit. An unset key gives 0.
 func (c *Config) Duration(key string, unit time.Duration) time.Duration {
@@ -126,15 +148,20 @@ func (c *Config) Reject(key, problem string) {
 	key = currentName(key)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !slices.ContainsFunc(c.complaints, func(earlier complaint) bool { return earlier.key == key }) {
-		c.complaints = append(c.complaints, complaint{key: key, err: fmt.Errorf("%s: %s", c.describe(key), problem)})
+	if !slices.ContainsFunc(c.complaints, func(earlier error) bool {
+		bad, is := errors.AsType[*ValueError](earlier)
+		return is && bad.Key == key
+	}) {
+		c.complaints = append(c.complaints, &ValueError{Key: key, File: c.settings[key].place(), text: c.Describe(key) + ": " + problem})
 	}
 }
 
 // secretKey matches the keys whose values no message may show.
-var secretKey = regexp.MustCompile(`(password|registry\.(user|system)\.accounts|\.(access|secret|encryption)\.key|-encryption\.key|\.session\.token)$`)
+var secretKey = regexp.MustCompile(`(?i)(password|secret|credential|\.(zk|zk-)\.?auth|registry\.(user|system)\.accounts|` +
+	`\.(access|secret|encryption|private)\.key|-encryption\.key|\.(session|refresh)\.token)$|\.account\.key\.|\.sas\.`)
 
-func (c *Config) describe(key string) string {
+// Describe returns key with its origin and, unless that is a secret, its value.
+func (c *Config) Describe(key string) string {
 	s, found := c.settings[key]
 	if !found {
 		return key + " is not set"
@@ -153,9 +180,5 @@ func (c *Config) describe(key string) string {
 func (c *Config) Err() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	errs := make([]error, len(c.complaints))
-	for i, complaint := range c.complaints {
-		errs[i] = complaint.err
-	}
-	return errors.Join(errs...)
+	return errors.Join(c.complaints...)
 }

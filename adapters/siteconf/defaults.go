@@ -92,6 +92,9 @@ var defaults = map[string]string{
 	"yarn.nodemanager.linux-container-executor.nonsecure-mode.limit-users": "true",
 	"yarn.nodemanager.linux-container-executor.nonsecure-mode.local-user":  "nobody",
 
+	"yarn.nodemanager.container.stderr.pattern":    "{*stderr*,*STDERR*}",
+	"yarn.nodemanager.container.stderr.tail.bytes": "4096",
+
 	"yarn.nodemanager.local-cache.max-files-per-directory": "8192",
 	"yarn.nodemanager.localizer.cache.cleanup.interval-ms": "600000",
 
@@ -170,16 +173,4 @@ var defaults = map[string]string{
 	"bobbin.sharedcache.upload-non-public": "true",
 	"bobbin.sharedcache.upload-stall-ms":   "120000",
 	"bobbin.sharedcache.upload-wait-ms":    "60000",
-}
-
-// renamed maps the old spellings that Hadoop still accepts for those settings.
-var renamed = map[string]string{
-	"fs.default.name": "fs.defaultFS",
-}
-
-func currentName(key string) string {
-	if current, found := renamed[key]; found {
-		return current
-	}
-	return key
 }

@@ -28,8 +28,6 @@ func (e *element) child(name string) *element {
 
 var (
 	declaration = regexp.MustCompile(`^<\?xml\s[^>]*\?>`)
-	// plainEntity matches only what needs no fetching and no further expansion.
-	plainEntity = regexp.MustCompile(`<!ENTITY\s+([^\s%]+)\s+(?:"([^"<&%]*)"|'([^'<&%]*)')\s*>`)
 	// attributeSpace is the normalization of attribute values, which encoding/xml leaves out.
 	attributeSpace = strings.NewReplacer("\n", " ", "\t", " ")
 )
@@ -39,7 +37,11 @@ type parser struct {
 	file    string
 	text    string
 	decoder *xml.Decoder
+	depth   int
 }
+
+// deepest bounds the copying of text, which each level does once.
+const deepest = 64
 
 // parseDocument returns the root element. Its errors start with the file and the line.
 func parseDocument(file string, content []byte) (*element, error) {
@@ -83,21 +85,19 @@ func (p *parser) document() (*element, error) {
 				return nil, token.position.errorf("the text %.40q lies outside <configuration>", stray)
 			}
 		case xml.Directive:
-			p.declareEntities(string(value))
-		}
-	}
-}
-
-func (p *parser) declareEntities(doctype string) {
-	for _, match := range plainEntity.FindAllStringSubmatch(doctype, -1) {
-		if _, declared := p.decoder.Entity[match[1]]; !declared { // in XML the first one binds
-			p.decoder.Entity[match[1]] = match[2] + match[3]
+			if err := p.declareEntities(string(value)); err != nil {
+				return nil, token.position.errorf("%w", err)
+			}
 		}
 	}
 }
 
 // element reads up to the end tag that matches start.
 func (p *parser) element(start token) (*element, error) {
+	if p.depth++; p.depth > deepest {
+		return nil, start.position.errorf("elements are nested more than %d deep", deepest)
+	}
+	defer func() { p.depth-- }()
 	e, err := p.startTag(start)
 	if err != nil {
 		return nil, err
@@ -172,7 +172,7 @@ func (p *parser) next() (token, error) {
 
 func explain(err *xml.SyntaxError) string {
 	if strings.Contains(err.Msg, "entity") {
-		return err.Msg + "; write a plain & as &amp;, and use XInclude in place of an external or nested entity"
+		return err.Msg + "; write a plain & as &amp;, and use XInclude in place of an entity that is external or holds markup"
 	}
 	return err.Msg
 }

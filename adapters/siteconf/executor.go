@@ -9,7 +9,6 @@ import (
 	"unicode"
 
 	"github.com/agnivade/levenshtein"
-	"github.com/spf13/afero"
 )
 
 const executorFile = "container-executor.cfg"
@@ -27,16 +26,17 @@ func (c *Config) Executor() (executor *Config, given bool) {
 	executor = &Config{settings: map[string]setting{}}
 	if c.dir != "" {
 		path := filepath.Join(c.dir, executorFile)
-		content, err := afero.ReadFile(c.files, path)
+		content, err := readFile(c.files, path)
 		given = !errors.Is(err, fs.ErrNotExist)
 		if err == nil {
 			err = executor.readEntries(path, content)
 		}
 		if given && err != nil {
-			executor.complaints = append(executor.complaints, complaint{err: err})
+			executor.complaints = append(executor.complaints, err)
 		}
 	}
 	for key, value := range executorDefaults {
+		executor.noteAsked(key)
 		if override := c.settings[key]; override.origin == commandLine {
 			executor.settings[key], given = override, true
 		} else if _, set := executor.settings[key]; !set {

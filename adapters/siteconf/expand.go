@@ -69,12 +69,20 @@ func systemProperties() map[string]string {
 	properties := map[string]string{
 		"file.separator": "/",
 		"path.separator": ":",
+		"line.separator": "\n",
+		"os.name":        "Linux",
 		"java.io.tmpdir": "/tmp",
 		"user.name":      strconv.Itoa(os.Getuid()),
 		"user.home":      cmp.Or(os.Getenv("HOME"), "/"),
 	}
 	if account, err := user.Current(); err == nil {
 		properties["user.name"], properties["user.home"] = account.Username, account.HomeDir
+	}
+	if dir, err := os.Getwd(); err == nil {
+		properties["user.dir"] = dir
+	}
+	if home := os.Getenv("JAVA_HOME"); home != "" {
+		properties["java.home"] = home
 	}
 	logDir := "/var/log/bobbin"
 	if home := os.Getenv("HADOOP_HOME"); home != "" {

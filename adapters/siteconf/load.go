@@ -25,11 +25,12 @@ func Load(files afero.Fs, dir string, overrides []string) (*Config, error) {
 		c.settings[key] = setting{value: value, origin: builtIn}
 	}
 	if dir != "" {
-		properties, err := readSiteFiles(files, dir)
-		if err != nil {
+		r := reader{files: files, dir: dir}
+		if err := r.readSiteFiles(); err != nil {
 			return nil, err
 		}
-		c.apply(properties)
+		c.remarks = r.remarks
+		c.apply(r.properties)
 	}
 	for _, override := range overrides {
 		if err := c.override(override); err != nil {
@@ -39,40 +40,51 @@ func Load(files afero.Fs, dir string, overrides []string) (*Config, error) {
 	return c, nil
 }
 
-func readSiteFiles(files afero.Fs, dir string) ([]property, error) {
-	info, err := files.Stat(dir)
+func (r *reader) readSiteFiles() error {
+	info, err := r.files.Stat(r.dir)
 	if err != nil {
-		return nil, fmt.Errorf("configuration directory: %w", err)
+		return fmt.Errorf("configuration directory: %w", err)
 	}
 	if !info.IsDir() {
-		return nil, fmt.Errorf("configuration directory: %s is a file; name the directory that holds the site files", dir)
+		return fmt.Errorf("configuration directory: %s is a file; name the directory that holds the site files", r.dir)
 	}
-	r := reader{files: files, dir: dir}
 	for _, name := range siteFiles {
-		path := filepath.Join(dir, name)
-		content, err := afero.ReadFile(files, path)
+		path := filepath.Join(r.dir, name)
+		content, err := readFile(r.files, path)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if err := r.readDocument(path, content); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return r.properties, nil
+	return nil
+}
+
+// largestText bounds a file, and what its entities expand to.
+const largestText = 16 << 20
+
+// readFile refuses a device or a pipe, which might never end.
+func readFile(files afero.Fs, path string) ([]byte, error) {
+	if info, err := files.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > largestText) {
+		return nil, fmt.Errorf("%s is not a regular file of at most %d MiB", path, largestText>>20)
+	}
+	return afero.ReadFile(files, path)
 }
 
 func (c *Config) apply(properties []property) {
-	final := map[string]bool{}
+	final := map[string]string{} // where each key became so
 	for _, p := range properties {
 		key := currentName(p.key)
-		if p.hasValue && !final[key] {
+		c.remarkOn(p, final[key])
+		if p.hasValue && final[key] == "" {
 			c.settings[key] = p.setting
 		}
-		if p.final {
-			final[key] = true
+		if p.final && final[key] == "" {
+			final[key] = p.origin
 		}
 	}
 }

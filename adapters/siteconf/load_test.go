@@ -1,6 +1,7 @@
 package siteconf_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -32,6 +33,15 @@ func load(t *testing.T, yarnSite string, overrides ...string) *siteconf.Config {
 	return config
 }
 
+// doublings declares entities up to eN, which stands for 2^N letters.
+func doublings(n int) string {
+	text := "<!ENTITY e0 'x'>"
+	for i := range n {
+		text += fmt.Sprintf("<!ENTITY e%d '&e%d;&e%[2]d;'>", i+1, i)
+	}
+	return text
+}
+
 func TestMalformedFilesAreNamedWithTheLine(t *testing.T) {
 	tests := map[string]struct{ content, line, cause string }{
 		"empty":            {"", "1", "no <configuration>"},
@@ -46,7 +56,12 @@ func TestMalformedFilesAreNamedWithTheLine(t *testing.T) {
 		"wrong encoding":   {"<configuration>\n<!-- caf\xe9 --></configuration>", "2", "encoding"},
 		"not ASCII":        {"<?xml version='1.0' encoding='US-ASCII'?>\n<configuration>é</configuration>", "2", "encoding"},
 		"external entity":  {"<!DOCTYPE c [<!ENTITY e SYSTEM 'part.xml'>]>\n<configuration>&e;</configuration>", "2", "external"},
-		"nested entity":    {"<!DOCTYPE c [<!ENTITY a 'x'><!ENTITY b '&a;&a;'>]>\n<configuration>&b;</configuration>", "2", "nested"},
+		"circular entity":  {"<!DOCTYPE c [<!ENTITY a '&b;'><!ENTITY b '&a;'>]>\n<configuration>&b;</configuration>", "2", "entity"},
+		"nested entities":  {"\n<!DOCTYPE c [" + doublings(40) + "]><configuration/>", "2", "16 MiB"},
+		"repeated entity":  {"<!DOCTYPE c [" + doublings(20) + "]><configuration>" + strings.Repeat("&e20;", 99) + "</configuration>", "1", "16 MiB"},
+		"deep elements":    {strings.Repeat("<a>", 1_000_000), "1", "nested more than"},
+		"many includes":    {"<configuration>" + strings.Repeat("<include href='part.xml'/>", 1001) + "</configuration>", "1", "more than 1000"},
+		"included folder":  {"<configuration>\n<include href='.'><fallback/></include></configuration>", "2", "not a regular file"},
 		"missing include":  {"<configuration>\n<include href='gone.xml'/></configuration>", "2", "/conf/gone.xml"},
 		"remote include":   {"<configuration>\n<include href='http://localhost/a'><fallback/></include></configuration>", "2", "only local"},
 		"circular include": {"<configuration>\n<include href='yarn-site.xml'/></configuration>", "2", "includes itself"},

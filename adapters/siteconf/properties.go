@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/afero"
 )
@@ -17,7 +18,11 @@ type property struct {
 	key      string
 	hasValue bool
 	final    bool
+	siteFile string // the one that holds or includes it
 }
+
+// mostIncludes stops files that include each other many times over.
+const mostIncludes = 1000
 
 // reader collects the properties of documents, and of those that they include, in order.
 type reader struct {
@@ -27,6 +32,8 @@ type reader struct {
 	open       []string // the chain of includes that leads to the current document
 	current    property
 	properties []property
+	includes   int
+	remarks    []Remark
 }
 
 func (r *reader) readDocument(path string, content []byte) error {
@@ -47,17 +54,33 @@ func (r *reader) visit(e *element) error {
 	case "include":
 		return r.visitInclude(e)
 	case "name":
-		r.current.key = trim(e.text)
+		r.visitName(e)
 	case "value":
 		if e.text != "" { // an empty element leaves the earlier value in force
 			r.current.value, r.current.hasValue, r.current.origin = e.text, true, e.position.String()
 		}
 	case "final":
-		r.current.final = e.text == "true"
+		if r.current.final = e.text == "true"; !r.current.final && strings.EqualFold(trim(e.text), "true") {
+			r.remark(e, r.current.key, fmt.Sprintf("<final>%s</final> makes nothing final", e.text), "Write exactly <final>true</final>.")
+		}
 	default:
 		return r.visitChildren(e)
 	}
 	return nil
+}
+
+func (r *reader) visitName(e *element) {
+	if e.text == "" {
+		return
+	}
+	if lost := r.current.key; lost != "" && lost != trim(e.text) {
+		r.remark(e, lost, lost+" is lost, since another <name> follows it in the same <property>", "Give each key a <property> of its own.")
+	}
+	r.current.key = trim(e.text)
+}
+
+func (r *reader) remark(e *element, key, text, remedy string) {
+	r.remarks = append(r.remarks, Remark{Key: key, Text: e.position.String() + ": " + text, Remedy: remedy})
 }
 
 func (r *reader) visitChildren(parent *element) error {
@@ -72,12 +95,14 @@ func (r *reader) visitChildren(parent *element) error {
 func (r *reader) visitProperty(e *element) error {
 	r.current = property{key: e.attributes["name"], final: e.attributes["final"] == "true"}
 	r.current.value, r.current.hasValue = e.attributes["value"]
-	r.current.origin = e.position.String()
+	r.current.origin, r.current.siteFile = e.position.String(), filepath.Base(r.open[0])
 	if err := r.visitChildren(e); err != nil {
 		return err
 	}
 	if r.current.key != "" {
 		r.properties = append(r.properties, r.current)
+	} else if trim(e.text) != "" {
+		r.remark(e, "", "this <property> has no <name>, so it sets nothing", "Add one; the tags are in lower case.")
 	}
 	return nil
 }
@@ -94,7 +119,10 @@ func (r *reader) visitInclude(e *element) error {
 	if slices.Contains(r.open, path) {
 		return e.position.errorf("%s includes itself", path)
 	}
-	content, err := afero.ReadFile(r.files, path)
+	if r.includes++; r.includes > mostIncludes {
+		return e.position.errorf("there are more than %d includes", mostIncludes)
+	}
+	content, err := readFile(r.files, path)
 	if fallback := e.child("fallback"); fallback != nil && errors.Is(err, fs.ErrNotExist) {
 		return r.visitChildren(fallback)
 	}

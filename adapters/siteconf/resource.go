@@ -4,8 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
-
-	"github.com/spf13/afero"
 )
 
 // Resource reads a file that Hadoop keeps apart from the site files, such as ssl-server.xml. The result has
@@ -19,7 +17,7 @@ func (c *Config) Resource(name string) *Config {
 		}
 		path = filepath.Join(c.dir, name)
 	}
-	content, err := afero.ReadFile(c.files, path)
+	content, err := readFile(c.files, path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return resource
 	}
@@ -28,7 +26,7 @@ func (c *Config) Resource(name string) *Config {
 		err = r.readDocument(path, content)
 	}
 	if err != nil {
-		resource.complaints = append(resource.complaints, complaint{err: err})
+		resource.complaints = append(resource.complaints, err)
 	}
 	resource.settings = map[string]setting{}
 	resource.apply(r.properties)

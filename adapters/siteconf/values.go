@@ -42,6 +42,30 @@ func parseInt(text string) (int64, error) {
 	return number, nil
 }
 
+var decimal = regexp.MustCompile(`^([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)[fFdD]?$`)
+
+func parseFloat(text string) (float64, error) {
+	if parts := decimal.FindStringSubmatch(text); parts != nil {
+		if number, err := strconv.ParseFloat(parts[1], 64); err == nil {
+			return number, nil
+		}
+	}
+	return 0, errors.New("want a number such as 2.5, with a point and no unit")
+}
+
+func parseBytes(text string) (int64, error) {
+	const units = "kmgtpe"
+	text, shift := strings.ToLower(text), 0
+	if digits := strings.TrimRight(text, units); len(digits) == len(text)-1 {
+		text, shift = digits, 10*(1+strings.Index(units, text[len(digits):]))
+	}
+	count, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || count<<shift>>shift != count {
+		return 0, errors.New("want a whole number below 8e, which may end in k, m, g, t, p or e")
+	}
+	return count << shift, nil
+}
+
 var durationUnits = map[string]time.Duration{
 	"ns": time.Nanosecond,
 	"us": time.Microsecond,

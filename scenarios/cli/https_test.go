@@ -219,9 +219,9 @@ func TestMistakesAboutHTTPSAreNamed(t *testing.T) {
 	h.run("--proxy-address", ":1", "--", "true").want(2, "").saying("--https")
 }
 
-func TestDoctorWarnsOfSpellingsThatHadoopIgnores(t *testing.T) {
+func TestConfigCheckWarnsOfSpellingsThatHadoopIgnores(t *testing.T) {
 	h := anyHost(t)
-	doctor := func(value string) result { return h.bobbin("doctor", "-D", policy+value) }
+	doctor := func(value string) result { return h.bobbin("config", "check", "-D", policy+value) }
 	doctor("REQUIRED").matching(`warning: Hadoop's ResourceManager silently reads \S+=REQUIRED as NONE.*write exactly STRICT\n`)
 	doctor("lenient").matching(`write exactly LENIENT\n`)
 	for _, sound := range []string{"STRICT", "OFF"} {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -27,15 +28,17 @@ var ownKeys = []string{
 }
 
 // caseKeys are the prefixes of Hadoop's settings that Bobbin must have too.
-var caseKeys = []string{"text.", "trimmed.", "list.", "bool.", "int.", "seconds.", "yarn.nodemanager.bind-host"}
+var caseKeys = []string{"text.", "trimmed.", "list.", "bool.", "int.", "seconds.", "float.", "size.", "yarn.nodemanager.bind-host"}
 
 func TestBobbinReadsWhatHadoopReads(t *testing.T) {
 	for name, value := range environment {
 		t.Setenv(name, value)
 	}
 	sound, malformed := writeCases(t, soundCases), writeCases(t, malformedCases)
+	maps.Copy(sound, writeCases(t, generatedCases()))
 	hadoop := askHadoop(t, slices.AppendSeq(slices.Collect(maps.Values(sound)), maps.Values(malformed)))
 
+	t.Run("old names", func(t *testing.T) { compareOldNames(t, hadoop[oldNames]) })
 	for name, dir := range sound {
 		t.Run(name, func(t *testing.T) {
 			if hadoop[dir] == nil {
@@ -56,11 +59,32 @@ func TestBobbinReadsWhatHadoopReads(t *testing.T) {
 	}
 }
 
+// oldNames stands, in Hadoop's answer, for its map from each deprecated key to the current one.
+const oldNames = "(old names)"
+
+// compareOldNames leaves out MapReduce's, unless Bobbin reads the key.
+func compareOldNames(t *testing.T, hadoop map[string]string) {
+	t.Helper()
+	if len(hadoop) < 50 {
+		t.Fatalf("Hadoop has only these: %v", hadoop)
+	}
+	for old, current := range hadoop {
+		config, err := siteconf.Load(afero.NewMemMapFs(), "", []string{old + "=x"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if config.String(current) != "x" {
+			t.Errorf("%s does not stand for %s", old, current)
+		}
+	}
+}
+
 func compare(t *testing.T, dir string, hadoop map[string]string) {
 	t.Helper()
-	bobbin := load(t, dir).Prefixed("")
+	config := load(t, dir)
+	bobbin := config.Prefixed("")
 	for key := range bobbin {
-		if hasPrefix(key, ownKeys) {
+		if hasPrefix(key, ownKeys) || strings.Contains(dir, generatedPrefix) && config.Origin(key) == "built-in default" {
 			continue
 		}
 		// A fresh Config has no complaints about other keys.
@@ -88,6 +112,10 @@ func get(config *siteconf.Config, key string) string {
 		value = strconv.FormatBool(config.Bool(key))
 	case "int":
 		value = strconv.FormatInt(config.Int(key), 10)
+	case "size":
+		value = strconv.FormatInt(config.Bytes(key), 10)
+	case "float":
+		value = strconv.FormatInt(int64(math.Float64bits(config.Float(key))), 10)
 	case "seconds":
 		value = strconv.FormatInt(config.Duration(key, time.Second).Nanoseconds(), 10)
 	default:
@@ -129,9 +157,12 @@ func askHadoop(t *testing.T, dirs []string) map[string]map[string]string {
 // writeCases returns the path of each case's directory.
 func writeCases(t *testing.T, cases map[string]directory) map[string]string {
 	t.Helper()
-	dirs := map[string]string{}
+	dirs, top := map[string]string{}, t.TempDir()
 	for name, files := range cases {
-		dirs[name] = t.TempDir()
+		dirs[name] = filepath.Join(top, strings.ReplaceAll(name, " ", "-"))
+		if err := os.Mkdir(dirs[name], 0o755); err != nil {
+			t.Fatal(err)
+		}
 		for file, content := range files {
 			path := filepath.Join(dirs[name], file)
 			if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {

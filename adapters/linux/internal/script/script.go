@@ -29,6 +29,8 @@ type Settings struct {
 	Environment map[string]string
 	// AddOpens says whether containers run Java 17 or later.
 	AddOpens bool
+	// ForcePath goes in front of whatever PATH comes to.
+	ForcePath string
 }
 
 // Variable is a name and a literal value.
@@ -73,6 +75,9 @@ func (s *Settings) Write(launch *ports.LaunchContext, owned []Variable, logDir s
 			return nil, fmt.Errorf("%q cannot be the name of an environment variable", name)
 		}
 		fmt.Fprintf(&out, "export %s=\"%s\"\n", name, env[name])
+	}
+	if s.ForcePath != "" {
+		fmt.Fprintf(&out, "export PATH=\"%s${PATH:+:$PATH}\"\n", markers.Replace(s.ForcePath))
 	}
 	if len(launch.Argv) == 0 {
 		fmt.Fprintf(&out, "exec /bin/bash -c \"%s\"\n", markers.Replace(strings.Join(launch.Commands, " ")))

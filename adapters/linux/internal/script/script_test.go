@@ -52,6 +52,16 @@ func TestScript(t *testing.T) {
 			want:     "app:admin o n .",
 		},
 		{
+			name: "a forced path comes before the application's", settings: Settings{ForcePath: "/site/bin:{{TOOLS}}"},
+			launch: ports.LaunchContext{Commands: []string{"echo $PATH"}, Env: env{"PATH": "/app", "TOOLS": "/tools"}},
+			want:   "/site/bin:/tools:/app",
+		},
+		{
+			name: "and before the node's", settings: Settings{ForcePath: "/site/bin", Inherited: []Variable{{Name: "PATH", Value: "/node"}}},
+			launch: ports.LaunchContext{Commands: []string{"echo $PATH"}},
+			want:   "/site/bin:/node",
+		},
+		{
 			name:   "the command is evaluated twice",
 			launch: ports.LaunchContext{Commands: []string{"$FIRST;", `echo '$B' \$B`}, Env: env{"FIRST": "B=second; true", "B": "first"}},
 			want:   "first second",

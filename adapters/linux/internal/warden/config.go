@@ -96,4 +96,7 @@ type Environment struct {
 	Admin map[string]string
 	// AddOpens says whether <ADD_OPENS> expands, as Java 17 and later need.
 	AddOpens bool
+	// ForcePath goes in front of each container's PATH.
+	ForcePath string
+	ErrorLog  ErrorLog
 }

@@ -181,7 +181,7 @@ func (c container) awaitShell(ctx context.Context, r *running) error {
 
 // errorOutput returns the ends of prelaunch.err and of the log that the application calls stderr.
 func (c container) errorOutput() string {
-	const limit = 4096
+	rules := c.warden.config.Environment.ErrorLog
 	var tails []string
 	_ = c.inLogDirs(func(app safefs.Dir, owner uint32) error {
 		logs, err := app.Sub(c.Container.String())
@@ -192,11 +192,11 @@ func (c container) errorOutput() string {
 		names := []string{prelaunchErr}
 		all, _ := logs.Names()
 		slices.Sort(all)
-		if at := slices.IndexFunc(all, func(name string) bool { return strings.Contains(strings.ToLower(name), "stderr") }); at >= 0 {
+		if at := slices.IndexFunc(all, rules.matcher()); at >= 0 {
 			names = append(names, all[at])
 		}
 		for _, name := range names {
-			if tail, _ := logs.Tail(name, owner, limit); len(tail) > 0 {
+			if tail, _ := logs.Tail(name, owner, rules.limit()); len(tail) > 0 {
 				tails = append(tails, fmt.Sprintf("Last %d bytes of %s:\n%s", len(tail), name, tail))
 			}
 		}

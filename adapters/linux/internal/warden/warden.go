@@ -84,7 +84,7 @@ func Open(config Config) (_ *Warden, err error) {
 	}
 	w.pruneAllStaging()
 	env := &config.Environment
-	w.script = script.Settings{Admin: env.Admin, Environment: env.Variables, AddOpens: env.AddOpens}
+	w.script = script.Settings{Admin: env.Admin, Environment: env.Variables, AddOpens: env.AddOpens, ForcePath: env.ForcePath}
 	for _, name := range env.Whitelist {
 		if value, set := env.Variables[name]; set {
 			w.script.Inherited = append(w.script.Inherited, script.Variable{Name: name, Value: value})

@@ -56,12 +56,13 @@ func (r *reader) clustered() (Node, Cluster, error) {
 	host.LocalDirs, host.LogDirs = r.dirs(nm+"local-dirs"), r.dirs(nm+"log-dirs")
 	r.chooseAccounts()
 	r.readLogin()
-	r.checkFeatures()
+	r.checkUnsupported()
 	r.readSharedCache()
 	r.readAggregation()
 	r.checkManagersPolicy()
 	cluster := r.cluster()
 	node, err := r.result()
+	node.Notices = append(node.Notices, r.misspellings()...)
 	return node, cluster, err
 }
 
@@ -88,15 +89,6 @@ func (r *reader) capacity() domain.Capacity {
 		return otherwise
 	}
 	return domain.Capacity{MemoryMB: read(nm+"resource.memory-mb", defaultMemoryMB), VCores: int32(read(nm+"resource.cpu-vcores", defaultCores))}
-}
-
-// checkFeatures refuses what security or every job depends on, and warns of the rest.
-func (r *reader) checkFeatures() {
-	for _, key := range []string{nm + "amrmproxy.enabled", nm + "distributed-scheduling.enabled"} {
-		if r.Bool(key) {
-			r.Reject(key, "is not supported: ApplicationMasters would look for a proxy on this node, and Bobbin has none")
-		}
-	}
 }
 
 func (r *reader) cluster() Cluster {

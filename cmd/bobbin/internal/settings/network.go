@@ -18,7 +18,6 @@ const (
 	handlerPackage = "org.apache.hadoop.yarn.server.nodemanager.containermanager.linux.resources."
 	taggingHandler = "NetworkPacketTaggingHandlerImpl"
 	shapingHandler = "TrafficControlBandwidthHandlerImpl"
-	jsonMapping    = "NetworkTagMappingJsonManager"
 )
 
 // Tagging returns as much of a host's configuration as finding its tags needs, whether or not tagging is on.
@@ -63,12 +62,6 @@ func (r *reader) wantsHandler(handler, enabled string) bool {
 }
 
 func (r *reader) tagging() linux.Tagging {
-	// The first is how Hadoop spells it.
-	for _, key := range []string{nm + "network-tagging.mapping-mamager.class", nm + "network-tagging.mapping-manager.class"} {
-		if class := r.String(key); class != "" && strings.TrimPrefix(class, handlerPackage) != jsonMapping {
-			r.Reject(key, "is not supported: Bobbin runs no Java, and reads only the file of Hadoop's "+jsonMapping)
-		}
-	}
 	by := linux.TagMechanism(strings.ToLower(r.String(tagsBy)))
 	if !slices.Contains([]linux.TagMechanism{"", linux.TagByAny, linux.TagByClassID, linux.TagByPath}, by) {
 		r.Reject(tagsBy, "must be auto, classid or path")

@@ -21,7 +21,7 @@ func TestEitherSpellingTurnsTaggingOn(t *testing.T) {
 		{networkHandler + "=" + taggingHandler, designTagFile + "=/etc/tags.json"},
 		{networkHandler + "=" + handlerPackage + taggingHandler, capitalTagFile + "=file:///etc/tags.json"},
 		{tagsOn, networkHandler + "=" + taggingHandler, tagsFile, designTagFile + "=/etc/./tags.json"},
-		{tagsOn, tagsFile, nm + "network-tagging.mapping-mamager.class=" + handlerPackage + jsonMapping},
+		{tagsOn, tagsFile, nm + "network-tagging.mapping-mamager.class=" + handlerPackage + "NetworkTagMappingJsonManager"},
 	} {
 		node, _ := served(t, settings...)
 		same(t, "the warden's tagging", node.Host.Tagging, linux.Tagging{File: "/etc/tags.json", By: linux.TagByAny})

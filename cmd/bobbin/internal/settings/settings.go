@@ -167,6 +167,11 @@ func (r *reader) environment() linux.Environment {
 	env := linux.Environment{
 		Home: r.String(nm + "user-home-dir"), Variables: variables, Whitelist: r.List(nm + "env-whitelist"),
 		Admin: assignments(r.String(nm + "admin-env")), AddOpens: isModular(variables["JAVA_HOME"]),
+		ForcePath: r.String(nm + "force.path"),
+		ErrorLog:  linux.ErrorLog{Pattern: r.String(nm + "container.stderr.pattern"), TailBytes: r.between(nm+"container.stderr.tail.bytes", 1, 1<<20)},
+	}
+	if err := env.ErrorLog.Check(); err != nil {
+		r.Reject(nm+"container.stderr.pattern", err.Error())
 	}
 	for key, value := range r.Prefixed(nm + "admin-env.") {
 		env.Admin[strings.TrimPrefix(key, nm+"admin-env.")] = value

@@ -23,7 +23,17 @@ const asRoot, asUser = true, false
 // read names the host, so that nothing is asked of the resolver.
 func read(t *testing.T, root bool, overrides ...string) *reader {
 	t.Helper()
-	config, err := siteconf.Load(afero.NewMemMapFs(), "", append([]string{nm + "hostname=worker1"}, overrides...))
+	return readIn(t, "", root, overrides...)
+}
+
+// readIn has an empty configuration directory.
+func readIn(t *testing.T, dir string, root bool, overrides ...string) *reader {
+	t.Helper()
+	files := afero.NewMemMapFs()
+	if err := files.MkdirAll(dir, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	config, err := siteconf.Load(files, dir, append([]string{nm + "hostname=worker1"}, overrides...))
 	if err != nil {
 		t.Fatal(err)
 	}

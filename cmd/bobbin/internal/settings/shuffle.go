@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"cmp"
 	"net"
 	"strconv"
 	"strings"
@@ -11,10 +10,7 @@ import (
 	"bobbin/adapters/shuffle"
 )
 
-const (
-	auxServices  = nm + "aux-services"
-	shuffleClass = "org.apache.hadoop.mapred.ShuffleHandler"
-)
+const auxServices = nm + "aux-services"
 
 // Shuffle is the settings of mapreduce_shuffle.
 type Shuffle struct {
@@ -61,9 +57,6 @@ func (r *reader) shuffle(bindHost, algorithm string) *Shuffle {
 
 // wantsShuffle refuses all other auxiliary services, since their jobs would fail on this node.
 func (r *reader) wantsShuffle() (wanted bool) {
-	if key := auxServices + ".manifest.enabled"; r.Bool(key) {
-		r.Reject(key, "Bobbin loads no Java services, so it reads no manifest; turn this off, and set "+auxServices+" to "+shuffle.Service)
-	}
 	var refusals []string
 	for _, name := range r.List(auxServices) {
 		if name == shuffle.Service {
@@ -74,9 +67,6 @@ func (r *reader) wantsShuffle() (wanted bool) {
 	}
 	if len(refusals) > 0 {
 		r.Reject(auxServices, "Bobbin has only "+shuffle.Service+". "+strings.Join(refusals, ". "))
-	}
-	if key := auxServices + "." + shuffle.Service + ".class"; wanted && cmp.Or(r.String(key), shuffleClass) != shuffleClass {
-		r.Reject(key, "Bobbin loads no Java class, and its built-in shuffle stands only for "+shuffleClass+"; remove this setting")
 	}
 	return wanted
 }

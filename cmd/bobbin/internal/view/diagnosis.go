@@ -1,19 +1,66 @@
 package view
 
+import (
+	"fmt"
+	"strings"
+
+	"bobbin/cmd/bobbin/internal/doctor"
+)
+
 // Diagnosis is what "bobbin doctor" has found.
 type Diagnosis struct {
-	Faults   []string `json:"faults"`
-	Warnings []string `json:"warnings"`
+	Findings []doctor.Finding `json:"findings"`
+}
+
+// NewDiagnosis puts the faults last, where a terminal keeps them in sight.
+func NewDiagnosis(findings []doctor.Finding) Diagnosis {
+	d := Diagnosis{Findings: []doctor.Finding{}}
+	for _, level := range []doctor.Level{doctor.Sound, doctor.Warning, doctor.Fault} {
+		for _, finding := range findings {
+			if finding.Level == level {
+				d.Findings = append(d.Findings, finding)
+			}
+		}
+	}
+	return d
 }
 
 func (d Diagnosis) render(p *page) {
-	for _, fault := range d.Faults {
-		p.line("fault: %s", fault)
+	var sound [][]string
+	count := map[doctor.Level]int{}
+	for _, f := range d.Findings {
+		if count[f.Level]++; f.Level == doctor.Sound {
+			sound = append(sound, []string{"ok", f.Topic, f.Text})
+		}
 	}
-	for _, warning := range d.Warnings {
-		p.line("warning: %s", warning)
+	p.table(sound)
+	for _, f := range d.Findings[len(sound):] {
+		p.gap()
+		// Only a fault's list of causes has an indented line, so a user's line end stays visible.
+		for i, line := range strings.Split(string(f.Level)+": "+f.Text, "\n  ") {
+			p.line("%s%s", strings.Repeat("  ", min(i, 1)), line)
+		}
+		if f.Remedy != "" {
+			p.line("  remedy: %s", f.Remedy)
+		}
+		if f.Run != "" {
+			p.line("  run: %s", f.Run)
+		}
 	}
-	if len(d.Faults) == 0 {
-		p.line("No setting would stop the node.")
+	p.gap()
+	p.line("%s, %s.", counted(count[doctor.Fault], "fault"), counted(count[doctor.Warning], "warning"))
+}
+
+// gap is a blank line, unless it would be the first.
+func (p *page) gap() {
+	if p.text.Len() > 0 {
+		p.line("")
 	}
+}
+
+func counted(n int, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", n, thing)
 }

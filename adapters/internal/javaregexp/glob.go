@@ -1,4 +1,4 @@
-package kerberos
+package javaregexp
 
 import (
 	"fmt"
@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// compileGlob reads Hadoop's patterns, in which * also takes slashes.
-func compileGlob(glob string) (*regexp.Regexp, error) {
+// Glob reads Hadoop's patterns, in which * also takes slashes.
+func Glob(glob string) (*regexp.Regexp, error) {
 	var expression strings.Builder
 	braces, inSet := 0, false
 	for i := 0; i < len(glob); i++ {

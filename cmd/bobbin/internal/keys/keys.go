@@ -1,0 +1,116 @@
+// Package keys says what Bobbin makes of each of the NodeManager's settings.
+package keys
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Prefix begins every key of the table.
+const Prefix = "yarn.nodemanager."
+
+// Class is what a key is to Bobbin.
+type Class string
+
+// The classes.
+const (
+	Honoured    Class = "honoured"
+	Needless    Class = "needless"
+	Unsupported Class = "unsupported"
+)
+
+// Reaction is what start-up does about an unsupported key that is switched on.
+type Reaction string
+
+// The reactions. A key with none only tunes a feature whose own switch has one.
+const (
+	Stops Reaction = "stops"
+	Warns Reaction = "warns"
+)
+
+// Key is one entry of the table. A * in its name stands for any text.
+type Key struct {
+	Name     string   `json:"name"`
+	Class    Class    `json:"class"`
+	Reaction Reaction `json:"reaction,omitempty"`
+	// Off has the values that ask for nothing which Bobbin lacks.
+	Off []string `json:"off,omitempty"`
+	// Note is an honoured key's topic. For any other it is the reason.
+	Note string `json:"note"`
+}
+
+var all = slices.Concat(table...)
+
+// All returns the table, in the manual's order.
+func All() []Key { return slices.Clone(all) }
+
+// Find prefers a key's own entry to a pattern.
+func Find(name string) (Key, bool) {
+	at := slices.IndexFunc(all, func(k Key) bool { return k.Name == name })
+	if at < 0 {
+		at = slices.IndexFunc(all, func(k Key) bool { return k.covers(name) })
+	}
+	if at < 0 {
+		return Key{}, false
+	}
+	return all[at], true
+}
+
+func (k Key) covers(name string) bool {
+	if !strings.Contains(k.Name, "*") {
+		return false
+	}
+	// Match keeps a * from crossing a slash, which a resource type's name may have.
+	matched, _ := path.Match(k.Name, strings.ReplaceAll(name, "/", "."))
+	return matched
+}
+
+// SwitchedOn reports whether a value, or an item of it, asks for what Bobbin lacks.
+func (k Key) SwitchedOn(value string) bool {
+	isOn := func(item string) bool {
+		item = strings.TrimSpace(item)
+		return item != "" && !slices.ContainsFunc(k.Off, func(off string) bool { return sameValue(item, off) })
+	}
+	return k.Reaction != "" && isOn(value) && slices.ContainsFunc(strings.Split(value, ","), isOn)
+}
+
+func sameValue(a, b string) bool {
+	x, errX := strconv.ParseFloat(a, 64)
+	y, errY := strconv.ParseFloat(b, 64)
+	return strings.EqualFold(a, b) || errX == nil && errY == nil && x == y
+}
+
+// row gives a pattern's class to entries, which are written NAME or NAME=OFF|OFF.
+func row(pattern Key, entries []string) (row []Key) {
+	for _, entry := range entries {
+		name, off, hasOff := strings.Cut(entry, "=")
+		key := pattern
+		if key.Name = Prefix + name; hasOff {
+			key.Off = strings.Split(off, "|")
+		}
+		row = append(row, key)
+	}
+	return row
+}
+
+func honoured(topic string, entries ...string) []Key {
+	return row(Key{Class: Honoured, Note: topic}, entries)
+}
+
+func needless(reason string, entries ...string) []Key {
+	return row(Key{Class: Needless, Note: reason}, entries)
+}
+
+func stops(reason string, entries ...string) []Key {
+	return row(Key{Class: Unsupported, Reaction: Stops, Note: reason}, entries)
+}
+
+func warns(reason string, entries ...string) []Key {
+	return row(Key{Class: Unsupported, Reaction: Warns, Note: reason}, entries)
+}
+
+func dormant(entries ...string) []Key {
+	return row(Key{Class: Unsupported, Note: "it only tunes a feature that Bobbin lacks"}, entries)
+}

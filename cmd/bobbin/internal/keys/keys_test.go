@@ -1,0 +1,101 @@
+package keys
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+var update = flag.Bool("update", false, "write the tables of docs/settings.md again")
+
+func TestNoKeyIsListedTwiceOrUnderTwoPatterns(t *testing.T) {
+	for i, a := range all {
+		for j, b := range all {
+			patterns := strings.Contains(a.Name, "*") && strings.Contains(b.Name, "*")
+			if i != j && (a.Name == b.Name || patterns && a.covers(b.Name)) {
+				t.Errorf("%s covers %s", a.Name, b.Name)
+			}
+		}
+	}
+}
+
+func TestAMisspeltKeyIsTracedToTheOneMeant(t *testing.T) {
+	speller := NewSpeller([]string{"yarn.resourcemanager.hostname", "hadoop.security.authentication"})
+	for name, want := range map[string]string{
+		Prefix + "local-dir":              Prefix + "local-dirs",
+		Prefix + "resource.memory_MB":     Prefix + "resource.memory-mb",
+		Prefix + "use-pool-user":          Prefix + "linux-container-executor.secure-mode.use-pool-user",
+		Prefix + "teleport":               "",
+		"yarn.nodemanger.log-dirs":        Prefix + "log-dirs",
+		"bobbin.uid-range":                "bobbin.pool.uid-range",
+		"yarn.resourcemanager.host-name":  "yarn.resourcemanager.hostname",
+		"yarn.resourcemanager.hostname.1": "",
+		"hadoop.security.authorization":   "",
+	} {
+		if got := speller.Meant(name); got != want || speller.Knows(name) {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+}
+
+// Under each of these headings the page has one table, which this test writes.
+func TestTheManualHasTheTable(t *testing.T) {
+	const file = "../../../../docs/settings.md"
+	content, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	page := string(content)
+	for _, section := range []struct {
+		heading, column string
+		class           Class
+		reaction        Reaction
+	}{
+		{"Honoured", "Topic", Honoured, ""},
+		{"Needless", "Because", Needless, ""},
+		{"Unsupported: start-up stops", "Because", Unsupported, Stops},
+		{"Unsupported: start-up warns", "Because", Unsupported, Warns},
+		{"Unsupported: nothing to do", "Because", Unsupported, ""},
+	} {
+		heading := "\n### " + section.heading + "\n"
+		before, rest, found := strings.Cut(page, heading)
+		text, rest, opened := strings.Cut(rest, "\n|")
+		_, after, closed := strings.Cut(rest, "|\n\n")
+		if !found || !opened || !closed {
+			t.Fatalf("%s has no table under %q", file, heading)
+		}
+		page = before + heading + text + "\n| " + section.column + " | Keys |\n|---|---|\n" + rows(section.class, section.reaction) + "\n" + after
+	}
+	if *update {
+		if err := os.WriteFile(file, []byte(page), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	} else if diff := cmp.Diff(string(content), page); diff != "" {
+		t.Errorf("run \".ci/task traces\" to write them again (-docs +code):\n%s", diff)
+	}
+}
+
+func rows(class Class, reaction Reaction) (text string) {
+	for _, row := range table {
+		if row[0].Class != class || row[0].Reaction != reaction {
+			continue
+		}
+		var cells []string
+		for _, key := range row {
+			cell := "`" + strings.TrimPrefix(key.Name, Prefix) + "`"
+			if len(key.Off) > 0 && len(key.Off[0]) > 20 {
+				cell += " (Hadoop's default)"
+			} else if len(key.Off) > 0 {
+				cell += " (`" + strings.Join(key.Off, "`, `") + "`)"
+			}
+			cells = append(cells, cell)
+		}
+		note := strings.Replace(row[0].Note, "bobbin explain", "`bobbin explain`", 1)
+		text += fmt.Sprintf("| %s | %s |\n", strings.ToUpper(note[:1])+note[1:], strings.Join(cells, ", "))
+	}
+	return text
+}

@@ -1,0 +1,82 @@
+package keys
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// own has those of Bobbin's own keys that have no default. The rest are known by their defaults.
+var own = []string{
+	"bobbin.cgroup.root", "bobbin.https.certificate-lifetime", "bobbin.java.add-opens", "bobbin.kerberos.krb5-conf",
+	"bobbin.localizer.trusted-certificates", "bobbin.localizer.trusted-filesystems", "bobbin.node.user",
+	"bobbin.pool.uid-range", "bobbin.pool.writable-paths",
+	"bobbin.registry.keytab", "bobbin.registry.principal", "bobbin.registry.server-principal",
+}
+
+// lookalike is a key of Hadoop's that is one letter from a key which Bobbin reads.
+const lookalike = "yarn.am.liveness-monitor.expiry-interval-ms"
+
+// Speller tells a misspelt key from one that is merely not Bobbin's business.
+type Speller struct{ known []string }
+
+// NewSpeller knows the table, and these keys besides.
+func NewSpeller(more []string) Speller {
+	known := slices.Concat(own, more)
+	for _, key := range all {
+		if !strings.Contains(key.Name, "*") {
+			known = append(known, key.Name)
+		}
+	}
+	slices.Sort(known)
+	return Speller{known: known}
+}
+
+// Knows reports whether name is a real key.
+func (s Speller) Knows(name string) bool {
+	_, classed := Find(name)
+	_, listed := slices.BinarySearch(s.known, name)
+	return classed || listed
+}
+
+// InScope reports whether Bobbin knows all the keys that begin as name does.
+func InScope(name string) bool {
+	return strings.HasPrefix(name, Prefix) || strings.HasPrefix(name, "bobbin.")
+}
+
+var separators = strings.NewReplacer("-", ".", "_", ".")
+
+func plain(name string) string { return separators.Replace(strings.ToLower(name)) }
+
+// Meant returns the key that an unknown one probably stands for, or "".
+func (s Speller) Meant(name string) (meant string) {
+	// Hadoop has many keys that Bobbin has never heard of, so beyond its scope only a slip counts.
+	reach := 2
+	if InScope(name) {
+		reach = 5
+	}
+	for _, known := range s.known {
+		forOneID := strings.HasPrefix(name, known+".") && !InScope(name)
+		if forOneID || name == lookalike || max(len(name)-len(known), len(known)-len(name)) > reach {
+			continue
+		}
+		if distance := levenshtein.ComputeDistance(plain(name), plain(known)); distance <= reach {
+			meant, reach = known, distance-1
+		}
+	}
+	if meant == "" && InScope(name) {
+		return s.withSameEnd(name)
+	}
+	return meant
+}
+
+// withSameEnd finds the one key of which name leaves out the middle.
+func (s Speller) withSameEnd(name string) string {
+	end := "." + strings.TrimPrefix(strings.TrimPrefix(name, Prefix), "bobbin.")
+	found := slices.Compact(slices.DeleteFunc(slices.Clone(s.known), func(known string) bool { return !strings.HasSuffix(known, end) }))
+	if len(found) != 1 {
+		return ""
+	}
+	return found[0]
+}

@@ -1,0 +1,117 @@
+package settings
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"bobbin/cmd/bobbin/internal/keys"
+)
+
+// commonValues suit most keys. A key that none suits has its own, in samples.
+var commonValues = []string{"true", "false", "77", "/other", "other"}
+
+var samples = map[string]string{
+	nm + "admin-env":                        "A=1",
+	nm + "aux-services":                     "mapreduce_shuffle",
+	nm + "container-executor.class":         "x.LinuxContainerExecutor",
+	nm + "log-aggregation.compression-type": "gz",
+	nm + "log-aggregation.policy.class":     "org.apache.hadoop.yarn.server.nodemanager.containermanager.logaggregation.NoneContainerLogAggregationPolicy",
+	nm + "principal":                        "nm/worker2@A.TEST",
+	networkHandler:                          shapingHandler,
+	userCount:                               "1",
+}
+
+// contexts turn on the features within which keys count.
+func contexts(t *testing.T) [][]string {
+	t.Helper()
+	const aggregating = "yarn.log-aggregation-enable=true"
+	return [][]string{
+		{nm + "address=worker1:8041"},
+		{switching},
+		{usePool + "=true", userCount + "=2"},
+		{aggregating},
+		{aggregating, nodeAggregation + "roll-monitoring-interval-seconds=5"},
+		{virtualCheck + "=true", nm + "pmem-check-enabled=false", diskChecker + "min-free-space-per-disk-mb=5"},
+		{nm + "pmem-check-enabled=false", nm + "resource.memory.enabled=true"},
+		{shapingEnabled + "=true", shippedTagFile + "=/tags.json"},
+		{taggingEnabled + "=true"},
+		{"yarn.http.policy=HTTPS_ONLY", keyStore + "location=/keys", keyStore + "password=secret"},
+		inRealm(t),
+	}
+}
+
+// outcome is all that the node is told, or nil if the settings are refused.
+func outcome(t *testing.T, overrides []string) []any {
+	t.Helper()
+	r := readIn(t, "/conf", asRoot, overrides...)
+	r.hostFiles = fstest.MapFS{"etc/group": {}, "etc/passwd": {Data: []byte(
+		"nobody:x:65534:65534::/:/bin/false\nother:x:2000:2000::/:/bin/false\nuser0:x:3000:3000::/no:/bin/false\nuser1:x:3001:3001::/no:/bin/false\n" +
+			"other0:x:4000:4000::/no:/bin/false\nother1:x:4001:4001::/no:/bin/false\n")}}
+	node, cluster, err := r.clustered()
+	if err != nil {
+		return nil
+	}
+	node.Notices = nil
+	return []any{node, cluster}
+}
+
+// changesTheNode reports whether some value of a key is accepted, and makes a difference.
+func changesTheNode(t *testing.T, key string, contexts [][]string, before [][]any, values []string) bool {
+	t.Helper()
+	for i, context := range contexts {
+		for _, value := range values {
+			if after := outcome(t, append(slices.Clone(context), key+"="+value)); after != nil && !reflect.DeepEqual(before[i], after) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func TestAKeyChangesTheNodeIfAndOnlyIfItIsHonoured(t *testing.T) {
+	samples[nm+"keytab"] = strings.TrimPrefix(inRealm(t)[2], nm+"keytab=")
+	all := contexts(t)
+	before := make([][]any, len(all))
+	for i, context := range all {
+		if before[i] = outcome(t, context); before[i] == nil || !reflect.DeepEqual(before[i], outcome(t, context)) {
+			t.Fatalf("the settings %q are refused, or have no one outcome", context)
+		}
+	}
+	for _, key := range keys.All() {
+		values := commonValues
+		if sample, found := samples[key.Name]; found {
+			values = []string{sample}
+		} else if key.Class != keys.Honoured {
+			values = []string{"true", "77"}
+		}
+		if changes := changesTheNode(t, strings.ReplaceAll(key.Name, "*", "script"), all, before, values); changes != (key.Class == keys.Honoured) {
+			t.Errorf("%s is %s, but whether it changes the node is %t; if it needs a context or a sample, add one", key.Name, key.Class, changes)
+		}
+	}
+}
+
+func TestAnUnsupportedFeatureStopsTheStartOrIsWarnedOf(t *testing.T) {
+	for _, key := range keys.All() {
+		if key.Reaction == "" {
+			continue
+		}
+		name := strings.ReplaceAll(key.Name, "*", "script")
+		node, _, err := read(t, asRoot, name+"=docker").clustered()
+		if key.Reaction == keys.Stops && (err == nil || !strings.Contains(err.Error(), name+` = "docker": is not supported`)) {
+			t.Errorf("%s: got %v", name, err)
+		} else if key.Reaction == keys.Warns {
+			wantNotice(t, node, name+` = "docker" has no effect`)
+		}
+		for _, off := range append([]string{" "}, key.Off...) {
+			if node, _ := served(t, name+"= "+strings.ToUpper(off)); strings.Contains(strings.Join(node.Notices, ""), name) {
+				t.Errorf("%s=%s gets %q", name, off, node.Notices)
+			}
+		}
+	}
+	if _, _, err := read(t, asRoot, nm+"runtime.linux.allowed-runtimes=default, runc").clustered(); err == nil {
+		t.Error("runC is allowed beside the default runtime")
+	}
+}
