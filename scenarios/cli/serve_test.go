@@ -85,7 +85,7 @@ func TestEachBadSettingIsNamedWithItsLine(t *testing.T) {
 	settings := []string{
 		"yarn.nodemanager.resource.memory-mb=8g",
 		"yarn.nodemanager.recovery.enabled=yes",
-		"yarn.nodemanager.webapp.address=127.0.0.1:http",
+		"yarn.nodemanager.address=127.0.0.1:http",
 		"yarn.nodemanager.local-dirs=${unset}/local",
 		"hadoop.security.authentication=token",
 		"hadoop.rpc.protection=secrecy",
