@@ -27,7 +27,10 @@ func front(t *testing.T, master *httptest.Server) string {
 	return server.URL
 }
 
-func get(t *testing.T, url string, headers ...string) *http.Response {
+// answer is a response that is closed when the test ends.
+type answer struct{ *http.Response }
+
+func get(t *testing.T, url string, headers ...string) answer {
 	t.Helper()
 	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, url, http.NoBody)
 	for i := 0; i < len(headers); i += 2 {
@@ -39,7 +42,7 @@ func get(t *testing.T, url string, headers ...string) *http.Response {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { response.Body.Close() })
-	return response
+	return answer{response}
 }
 
 func TestNoCredentialPassesInEitherDirection(t *testing.T) {

@@ -10,7 +10,7 @@ func TestBothSpellingsAreReadAndHadoopKnowsOne(t *testing.T) {
 	for text, want := range map[string][2]https.Policy{
 		"off": {https.Off, https.Off}, "None": {https.Off, https.Off}, "LENIENT": {https.Optional, https.Optional}, "STRICT": {https.Required, https.Required},
 		"OPTIONAL": {https.Optional, https.Off}, "required": {https.Required, https.Off}, "strict": {https.Required, https.Off},
-		" STRICT\n": {https.Required, https.Off}, "": {"", https.Off}, "true": {"", https.Off},
+		"\tSTRICT\n": {https.Required, https.Off}, "": {"", https.Off}, "true": {"", https.Off},
 	} {
 		policy, err := https.ParsePolicy(text)
 		if got := [2]https.Policy{policy, https.AsHadoopReads(text)}; got != want || (err != nil) != (policy == "") {

@@ -68,7 +68,8 @@ func (l *Lab) SparkSubmit(ctx context.Context, user string, args ...string) (*ex
 		flags = append(flags, "--conf", setting)
 	}
 	cmd := exec.CommandContext(ctx, filepath.Join(homes[0], "bin", "spark-submit"), append(flags, args...)...)
-	cmd.Env = append(env, "SPARK_HOME="+homes[0], "SPARK_LOCAL_IP=127.0.0.1", "SPARK_SUBMIT_OPTS="+strings.Join(l.JVMFlags(), " "))
+	cmd.Env = env
+	cmd.Env = append(cmd.Env, "SPARK_HOME="+homes[0], "SPARK_LOCAL_IP=127.0.0.1", "SPARK_SUBMIT_OPTS="+strings.Join(l.JVMFlags(), " "))
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	return cmd, err
 }

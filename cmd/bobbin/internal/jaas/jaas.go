@@ -39,7 +39,7 @@ func (p *parser) take(mark string) (string, error) {
 	switch line := strings.Count(p.text[:at], "\n") + 1; {
 	case mark != "" && next != mark:
 		return "", fmt.Errorf("line %d: a %s is missing", line, mark)
-	case mark == "" && (next == "" || len(next) == 1 && strings.Contains(`{};="`, next)):
+	case mark == "" && (next == "" || len(next) == 1 && strings.ContainsAny(next, `{};="`)):
 		return "", fmt.Errorf("line %d: a name or a value is missing, or its closing quote", line)
 	case next[0] == '"':
 		return unescape.Replace(next[1 : len(next)-1]), nil

@@ -19,9 +19,10 @@ import (
 	"bobbin/domain/registry"
 )
 
+const reg = "hadoop.registry."
+
+// These keys say who a command is to the registry.
 const (
-	reg = "hadoop.registry."
-	// JAASKey, KeytabKey and PrincipalKey say who a command is to the registry.
 	JAASKey      = "java.security.auth.login.config"
 	KeytabKey    = "bobbin.registry.keytab"
 	PrincipalKey = "bobbin.registry.principal"
