@@ -58,14 +58,35 @@ type EndCounts struct {
 	Unleased int64
 }
 
-// note draws Hadoop's line: a container is killed if somebody chose to end it, even for its use of memory.
-func (ec *EndCounts) note(status ExitStatus) {
+// Ending is how a container has ended, in a word.
+type Ending string
+
+// The endings.
+const (
+	Succeeded Ending = "succeeded"
+	Failed    Ending = "failed"
+	Killed    Ending = "killed"
+)
+
+// Ending draws Hadoop's line: a container is killed if somebody chose to end it, even for its use of memory.
+func (s ExitStatus) Ending() Ending {
 	switch {
-	case status == 0:
-		ec.Succeeded++
-	case status <= ExitAborted && status != ExitInvalid:
-		ec.Killed++
+	case s == 0:
+		return Succeeded
+	case s <= ExitAborted && s != ExitInvalid:
+		return Killed
 	default:
+		return Failed
+	}
+}
+
+func (ec *EndCounts) note(status ExitStatus) {
+	switch status.Ending() {
+	case Succeeded:
+		ec.Succeeded++
+	case Failed:
 		ec.Failed++
+	case Killed:
+		ec.Killed++
 	}
 }

@@ -20,6 +20,8 @@ type Access struct {
 	Anonymous string
 	// FilterLists leaves out of the lists of applications and containers what the caller may not read.
 	FilterLists bool
+	// GuardMetrics keeps /jmx and /metrics for the Admins.
+	GuardMetrics bool
 }
 
 // Open reports whether every caller is let in.
@@ -45,16 +47,28 @@ func parseACL(text string) acl {
 
 // mayView returns nil only if the caller may.
 func (s *Server) mayView(r request, app domain.AppView) error {
+	viewers := parseACL(app.Viewers)
+	viewers.users = append(viewers.users, app.Tenant.User)
+	return s.admit(r, viewers, "read the logs of "+app.ID.String()+": that takes its owner, its view ACL or yarn.admin.acl")
+}
+
+// mayAdminister returns nil only if the caller may read every log.
+func (s *Server) mayAdminister(r request) error {
+	return s.admit(r, acl{}, "see this: it takes yarn.admin.acl")
+}
+
+// admit lets in the admins and some others.
+func (s *Server) admit(r request, others acl, deed string) error {
 	if r.user == "" && s.options.Authentication.NeedProof {
-		return problem(http.StatusForbidden, "On a Kerberized cluster logs are only for callers who have proved their names, "+
+		return problem(http.StatusForbidden, "On a Kerberized cluster this is only for callers who have proved their names, "+
 			"which this node cannot ask for until hadoop.http.authentication.type is kerberos")
 	}
 	access := s.options.Access
-	user, admins, viewers := cmp.Or(r.user, access.Anonymous), parseACL(access.Admins), parseACL(app.Viewers)
-	if access.Open() || viewers.everyone || user == app.Tenant.User || slices.Contains(admins.users, user) || slices.Contains(viewers.users, user) {
+	user, admins := cmp.Or(r.user, access.Anonymous), parseACL(access.Admins)
+	if access.Open() || others.everyone || slices.Contains(admins.users, user) || slices.Contains(others.users, user) {
 		return nil
 	}
-	if allowed := slices.Concat(admins.groups, viewers.groups); len(allowed) > 0 {
+	if allowed := slices.Concat(admins.groups, others.groups); len(allowed) > 0 {
 		groups, err := s.sources.Groups.Groups(r.Context(), user)
 		if err != nil {
 			s.sources.Log.Warn("cannot look up a web caller's groups", "user", user, "cause", err)
@@ -64,7 +78,7 @@ func (s *Server) mayView(r request, app domain.AppView) error {
 			return nil
 		}
 	}
-	return problem(http.StatusForbidden, "%q may not read the logs of %s: that takes its owner, its view ACL or yarn.admin.acl", user, app.ID)
+	return problem(http.StatusForbidden, "%q may not %s", user, deed)
 }
 
 // viewable returns an application, if the node has it and the caller may see its logs.

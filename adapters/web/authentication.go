@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 )
@@ -17,6 +18,8 @@ type Authentication struct {
 	CookieValidity, CookieIdle time.Duration
 	CookieDomain               string
 	PersistentCookies          bool
+	// Exempt lists those of the [MonitoringRoutes] that a [Negotiator] does not guard.
+	Exempt []string
 }
 
 // Proof is the outcome of a negotiation.
@@ -38,10 +41,13 @@ const (
 
 // identify returns "" for an anonymous caller who may go on.
 func (s *Server) identify(w http.ResponseWriter, r *http.Request) (string, error) {
+	options := &s.options.Authentication
 	if s.sources.Negotiator != nil {
+		if slices.Contains(options.Exempt, r.URL.Path) && slices.Contains(MonitoringRoutes(), r.URL.Path) && r.Header.Get("Authorization") == "" {
+			return s.cookies.resume(w, r, byKerberos), nil
+		}
 		return s.negotiate(w, r)
 	}
-	options := &s.options.Authentication
 	user := r.URL.Query().Get("user.name")
 	if user != "" {
 		s.cookies.begin(w, r, login{user: user, principal: user, kind: bySimple})

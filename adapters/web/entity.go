@@ -9,7 +9,24 @@ import (
 )
 
 // writeEntity answers in JSON, unless the caller prefers XML. In both, as in Hadoop, the value lies under its name.
-func writeEntity(w http.ResponseWriter, r request, name string, value any) (err error) {
+func writeEntity(w http.ResponseWriter, r request, name string, value any) error {
+	return writeEntityAs(w, r, http.StatusOK, name, value)
+}
+
+// writeException tells of a problem in the form that Hadoop's REST clients read.
+func writeException(w http.ResponseWriter, r request, p *problemError) {
+	name, in := "WebApplicationException", "javax.ws.rs."
+	if known := map[int]string{http.StatusNotFound: "NotFoundException", http.StatusBadRequest: "BadRequestException"}[p.status]; known != "" {
+		name, in = known, "org.apache.hadoop.yarn.webapp."
+	}
+	_ = writeEntityAs(w, r, p.status, "RemoteException", struct { // strings can be encoded
+		Exception string `json:"exception" xml:"exception"`
+		Message   string `json:"message" xml:"message"`
+		Class     string `json:"javaClassName" xml:"javaClassName"`
+	}{name, p.cause, in + name})
+}
+
+func writeEntityAs(w http.ResponseWriter, r request, status int, name string, value any) (err error) {
 	var body bytes.Buffer
 	kind := "application/json"
 	if first, _, _ := strings.Cut(r.Header.Get("Accept"), ","); strings.HasPrefix(strings.TrimSpace(first), "application/xml") {
@@ -23,6 +40,7 @@ func writeEntity(w http.ResponseWriter, r request, name string, value any) (err 
 		return err
 	}
 	w.Header().Set("Content-Type", kind+"; charset=utf-8")
+	w.WriteHeader(status)
 	_, _ = body.WriteTo(w) // a caller who has gone cannot be told
 	return nil
 }

@@ -64,6 +64,8 @@ type openLog struct {
 	ports.LogFile
 	app     domain.AppView
 	content *os.File
+	// siblings has all of its container's files.
+	siblings []ports.LogFile
 }
 
 // openFor opens the file in a request's path.
@@ -76,7 +78,7 @@ func (s *Server) openFor(r request) (openLog, error) {
 	if at := slices.IndexFunc(logs.files, func(file ports.LogFile) bool { return file.Name == name }); at >= 0 {
 		content, err := s.sources.Logs.OpenLog(r.Context(), logs.scope, logs.files[at])
 		if !errors.Is(err, os.ErrNotExist) {
-			return openLog{LogFile: logs.files[at], app: logs.app, content: content}, err
+			return openLog{LogFile: logs.files[at], app: logs.app, content: content, siblings: logs.files}, err
 		}
 	}
 	return openLog{}, problem(http.StatusNotFound, "%s has no log %q on this node. Only its own regular files are logs", logs.scope.Container, name)

@@ -4,58 +4,94 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
-	"fmt"
-	"html"
 	"io"
 	"net/http"
+	"sync"
 )
 
-//go:embed page.css
-var style string
+var (
+	//go:embed assets/page.css
+	style string
+	//go:embed assets/page.js
+	pageScript string
+	//go:embed assets/log.js
+	logScript string
+)
 
-// contentPolicy lets a page have its own style, and load or run nothing.
-var contentPolicy = func() string {
-	sum := sha256.Sum256([]byte(style))
-	return "default-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
-}()
+// contentPolicy lets a page have its own style and scripts, and ask only its own server.
+var contentPolicy = sync.OnceValue(func() string {
+	hash := func(text string) string {
+		sum := sha256.Sum256([]byte(text))
+		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+	}
+	return "default-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'; connect-src 'self'; img-src data:; " +
+		"style-src " + hash(style) + "; script-src " + hash(pageScript) + " " + hash(logScript)
+})
 
-// markup is HTML. Only a constant becomes one without a conversion, so text cannot by mistake.
-type markup string
+// section is one of the tabs. The paths are Hadoop's, where it has such a page.
+type section struct{ name, path string }
 
-// page writes HTML. Go's templates would keep the linker from dropping unused methods, in the whole binary.
+var (
+	overviewSection   = section{"Overview", "/node"}
+	appsSection       = section{"Applications", "/node/allApplications"}
+	containersSection = section{"Containers", "/node/allContainers"}
+	poolSection       = section{"Pool", "/node/pool"}
+	cachesSection     = section{"Caches", "/node/caches"}
+	tagsSection       = section{"Tags", "/node/tags"}
+)
+
+const (
+	spool markup = `<path d="M5 2h14v3H5zM5 19h14v3H5zM7 6.5h10v1.2L7 9.7zM7 11l10-2v3L7 14zM7 15.3l10-2v4.2H7z"/>`
+	icon  markup = `data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 24 24' fill='%235b6ee1'%3E` +
+		`%3Cpath d='M4 2h16v4H4zM4 18h16v4H4zM7 7h10v10H7z'/%3E%3C/svg%3E`
+)
+
+// page writes HTML. It must be ended.
 type page struct{ out io.Writer }
 
-func beginPage(w http.ResponseWriter, status int, title string) page {
+// frame is what surrounds a page's content.
+type frame struct {
+	section section
+	title   string
+	// status is 200 if zero.
+	status int
+	// still pages are not asked for again by their script.
+	still bool
+}
+
+func (s *Server) beginPage(w http.ResponseWriter, r request, f frame) page {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.WriteHeader(status)
-	p := page{out: w}
+	if f.status != 0 {
+		w.WriteHeader(f.status)
+	}
+	p, node := page{out: w}, s.sources.Facts.ID
 	p.add(`<!DOCTYPE html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">`+
-		`<title>%s</title><style>%s</style><nav><a href="/node">Bobbin</a></nav><h1>%[1]s</h1>`, title, markup(style))
+		`<title>%s · %s · Bobbin</title><link rel="icon" href="%s"><style>%s</style><script>%s</script>`+
+		`<a class="skip" href="#main">Skip to the content</a><header><a class="brand" href="/node">`+
+		`<svg viewBox="0 0 24 24" aria-hidden="true">%s</svg><b>Bobbin</b> <span>%s</span></a><nav aria-label="Sections">`,
+		f.title, node, icon, markup(style), markup(pageScript), spool, node)
+	for _, tab := range []section{overviewSection, appsSection, containersSection, poolSection, cachesSection, tagsSection} {
+		p.add(`<a href="%s"%s>%s</a>`, tab.path, when(tab == f.section, ` aria-current="page"`), tab.name)
+	}
+	p.add(`</nav><div class="tools"><span id="notice" role="status"></span>%s%s<button id="theme" type="button" class="scripted">Theme</button></div></header>`+
+		`<main id="main" tabindex="-1">`,
+		when(r.user != "", fill(`<span class="faint" title="You">%s</span>`, r.user)),
+		when(!f.still, `<button id="live" type="button" class="scripted" aria-pressed="true">Live</button>`))
 	return p
 }
 
-// add escapes each argument that is not markup. All verbs must be %s.
 func (p page) add(format markup, args ...any) {
-	escaped := make([]any, len(args))
-	for i, arg := range args {
-		if escaped[i] = arg; !isMarkup(arg) {
-			escaped[i] = html.EscapeString(fmt.Sprint(arg))
-		}
-	}
-	fmt.Fprintf(p.out, string(format), escaped...)
+	_, _ = io.WriteString(p.out, string(fill(format, args...))) // a caller who has gone cannot be told
 }
 
-func isMarkup(value any) bool {
-	_, is := value.(markup)
-	return is
+func (p page) end() {
+	p.add(`</main><footer class="scripted"><span><kbd>1</kbd>–<kbd>6</kbd> sections</span><span><kbd>/</kbd> filter</span>` +
+		`<span><kbd>j</kbd> <kbd>k</kbd> rows</span><span><kbd>p</kbd> pause</span><span><kbd>t</kbd> theme</span></footer>`)
 }
 
-// Write adds text.
-func (p page) Write(text []byte) (int, error) {
-	_, err := io.WriteString(p.out, html.EscapeString(string(text)))
-	return len(text), err
-}
-
-func writeProblemPage(w http.ResponseWriter, problem *problemError) {
-	beginPage(w, problem.status, http.StatusText(problem.status)).add("<p>%s.</p>", problem.cause)
+func (s *Server) writeProblemPage(w http.ResponseWriter, r request, problem *problemError) {
+	title := http.StatusText(problem.status)
+	p := s.beginPage(w, r, frame{title: title, status: problem.status, still: true})
+	p.add(`<h1>%s</h1><p class="empty">%s.</p>`, title, problem.cause)
+	p.end()
 }

@@ -2,11 +2,10 @@ package web
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"net/http"
 	"slices"
-	"time"
+	"strings"
 
 	"bobbin/domain"
 )
@@ -15,22 +14,27 @@ import (
 type Facts struct {
 	// ID is the node's, as HOST:PORT.
 	ID, Host, Version string
-	Capacity          domain.Capacity
-	ChecksPhysical    bool
-	// VirtualRatio, unless zero, is how much virtual memory a container may have for each byte that it was granted.
-	VirtualRatio float64
+	// Build and BuiltOn describe the binary.
+	Build, BuiltOn                string
+	ChecksPhysical, ChecksVirtual bool
 }
 
 type nodeInfo struct {
 	ID             string `json:"id" xml:"id"`
 	Host           string `json:"nodeHostName" xml:"nodeHostName"`
 	Version        string `json:"nodeManagerVersion" xml:"nodeManagerVersion"`
+	Build          string `json:"nodeManagerBuildVersion" xml:"nodeManagerBuildVersion"`
+	BuiltOn        string `json:"nodeManagerVersionBuiltOn" xml:"nodeManagerVersionBuiltOn"`
+	Hadoop         string `json:"hadoopVersion" xml:"hadoopVersion"`
+	HadoopBuild    string `json:"hadoopBuildVersion" xml:"hadoopBuildVersion"`
+	HadoopBuiltOn  string `json:"hadoopVersionBuiltOn" xml:"hadoopVersionBuiltOn"`
+	ResourceTypes  string `json:"resourceTypes" xml:"resourceTypes"`
 	Started        int64  `json:"nmStartupTime" xml:"nmStartupTime"`
 	Healthy        bool   `json:"nodeHealthy" xml:"nodeHealthy"`
 	HealthReport   string `json:"healthReport" xml:"healthReport"`
 	Updated        int64  `json:"lastNodeUpdateTime" xml:"lastNodeUpdateTime"`
 	PhysicalMB     int64  `json:"totalPmemAllocatedContainersMB" xml:"totalPmemAllocatedContainersMB"`
-	VirtualMB      int64  `json:"totalVmemAllocatedContainersMB,omitempty" xml:"totalVmemAllocatedContainersMB,omitempty"`
+	VirtualMB      int64  `json:"totalVmemAllocatedContainersMB" xml:"totalVmemAllocatedContainersMB"`
 	VCores         int32  `json:"totalVCoresAllocatedContainers" xml:"totalVCoresAllocatedContainers"`
 	ChecksPhysical bool   `json:"pmemCheckEnabled" xml:"pmemCheckEnabled"`
 	ChecksVirtual  bool   `json:"vmemCheckEnabled" xml:"vmemCheckEnabled"`
@@ -69,64 +73,34 @@ var (
 	}
 )
 
-func (s *Server) inspect(r request) (domain.Inventory, error) {
-	s.inspecting.Lock()
-	defer s.inspecting.Unlock()
-	return s.sources.Node.Inspect(r.Context())
-}
+// resourceTypes is how Hadoop describes the two that the node has.
+const resourceTypes = "<name=memory-mb default-unit=Mi type=COUNTABLE>, <name=vcores default-unit= type=COUNTABLE>"
 
 func (s *Server) nodeInfo(w http.ResponseWriter, r request) error {
-	f := &s.sources.Facts
-	return writeEntity(w, r, "nodeInfo", nodeInfo{
-		ID: f.ID, Host: f.Host, Version: f.Version, Started: s.started.UnixMilli(),
-		Healthy: true, Updated: time.Now().UnixMilli(), // as in every heartbeat
-		PhysicalMB: f.Capacity.MemoryMB, VirtualMB: int64(float64(f.Capacity.MemoryMB) * f.VirtualRatio), VCores: f.Capacity.VCores,
-		ChecksPhysical: f.ChecksPhysical, ChecksVirtual: f.VirtualRatio > 0,
+	g, f := s.glance(r, domain.Subject{}), &s.sources.Facts
+	capacity := g.Inventory.Capacity
+	release, _, _ := strings.Cut(f.Version, "-")
+	return g.write(w, "nodeInfo", nodeInfo{
+		ID: f.ID, Host: f.Host, Started: g.Vitals.Started.UnixMilli(), ResourceTypes: resourceTypes,
+		Version: f.Version, Build: f.Build, BuiltOn: f.BuiltOn, Hadoop: release, HadoopBuild: f.Build, HadoopBuiltOn: f.BuiltOn,
+		Healthy: true, Updated: g.Time.UnixMilli(), // as in every heartbeat
+		PhysicalMB: capacity.MemoryMB, VirtualMB: int64(float64(capacity.MemoryMB) * s.options.VirtualRatio), VCores: capacity.VCores,
+		ChecksPhysical: f.ChecksPhysical, ChecksVirtual: f.ChecksVirtual,
 	})
 }
 
-// glance is one request's look at the node. It asks about each application once.
-type glance struct {
-	domain.Inventory
-	server  *Server
-	request request
-	// views has nil for an application whose logs the caller may not read.
-	views map[domain.AppID]*domain.AppView
-	err   error
+// resourcePlugin answers as Hadoop's node does for a device that it does not manage.
+func resourcePlugin(w http.ResponseWriter, r request) error {
+	return writeEntity(w, r, "nmResourceInfo", struct{}{})
 }
 
-func (s *Server) glance(r request) *glance {
-	inventory, err := s.inspect(r)
-	return &glance{Inventory: inventory, server: s, request: r, views: map[domain.AppID]*domain.AppView{}, err: err}
-}
-
-func (g *glance) view(id domain.AppID) *domain.AppView {
-	if _, asked := g.views[id]; !asked {
-		g.views[id] = nil
-		app, err := g.server.viewable(g.request, id)
-		if _, refused := errors.AsType[*problemError](err); err == nil {
-			g.views[id] = &app
-		} else if !refused {
-			g.err = cmp.Or(g.err, err)
-		}
-	}
-	return g.views[id]
-}
-
-func (g *glance) lists(id domain.AppID) bool {
-	return !g.server.options.Access.FilterLists || g.view(id) != nil
-}
-
-func (g *glance) write(w http.ResponseWriter, name string, value any) error {
-	if g.err != nil {
-		return g.err
-	}
-	return writeEntity(w, g.request, name, value)
+func auxiliaryServices(http.ResponseWriter, request) error {
+	return problem(http.StatusBadRequest, "This node has no manifest of auxiliary services; yarn.nodemanager.aux-services names them")
 }
 
 func (g *glance) describeApp(app domain.AppInfo) appInfo {
 	info := appInfo{ID: app.ID.String(), State: cmp.Or(appStates[app.State], "FINISHED"), User: app.Tenant.User}
-	for _, container := range g.Containers {
+	for _, container := range g.Inventory.Containers {
 		if container.ID.App() == app.ID {
 			info.Containers = append(info.Containers, container.ID.String())
 		}
@@ -142,11 +116,14 @@ func (g *glance) describeContainer(c domain.ContainerInfo) containerInfo {
 	}
 	info := containerInfo{
 		ID: c.ID.String(), State: cmp.Or(containerStates[c.State], "DONE"), ExitCode: int(domain.ExitInvalid), User: c.Tenant.User,
-		MemoryMB: c.Capacity.MemoryMB, VCores: c.Capacity.VCores, Execution: "GUARANTEED", // the node runs no other kind
+		MemoryMB: c.Capacity.MemoryMB, VCores: c.Capacity.VCores, Execution: "GUARANTEED",
 		LogsLink: scheme + g.request.Host + logsPath(c.ID, c.Tenant.User, ""), Node: g.server.sources.Facts.ID,
 	}
+	if c.Opportunistic {
+		info.Execution = "OPPORTUNISTIC"
+	}
 	app := g.view(c.ID.App())
-	if c.Outcome != nil && info.State == "DONE" {
+	if c.Complete {
 		info.ExitCode = int(c.Outcome.Status)
 	}
 	if app == nil {
@@ -174,8 +151,8 @@ func (s *Server) apps(w http.ResponseWriter, r request) error {
 	var list struct {
 		Apps []appInfo `json:"app,omitempty" xml:"app"`
 	}
-	g := s.glance(r)
-	for _, app := range g.Apps {
+	g := s.glance(r, domain.Subject{})
+	for _, app := range g.Inventory.Apps {
 		if info := g.describeApp(app); cmp.Or(state, info.State) == info.State && cmp.Or(user, info.User) == info.User && g.lists(app.ID) {
 			list.Apps = append(list.Apps, info)
 		}
@@ -184,24 +161,24 @@ func (s *Server) apps(w http.ResponseWriter, r request) error {
 }
 
 func (s *Server) app(w http.ResponseWriter, r request) error {
-	id, err := domain.ParseAppID(r.PathValue("app"))
+	id, err := appIn(r)
 	if err != nil {
-		return problem(http.StatusBadRequest, "%v", err)
+		return err
 	}
-	g := s.glance(r)
-	at := slices.IndexFunc(g.Apps, func(app domain.AppInfo) bool { return app.ID == id })
+	g := s.glance(r, domain.Subject{})
+	at := slices.IndexFunc(g.Inventory.Apps, func(app domain.AppInfo) bool { return app.ID == id })
 	if at < 0 {
 		return cmp.Or(g.err, problem(http.StatusNotFound, "This node does not have %s", id))
 	}
-	return g.write(w, "app", g.describeApp(g.Apps[at]))
+	return g.write(w, "app", g.describeApp(g.Inventory.Apps[at]))
 }
 
 func (s *Server) containers(w http.ResponseWriter, r request) error {
 	var list struct {
 		Containers []containerInfo `json:"container,omitempty" xml:"container"`
 	}
-	g := s.glance(r)
-	for _, container := range g.Containers {
+	g := s.glance(r, domain.Subject{})
+	for _, container := range g.Inventory.Containers {
 		if g.lists(container.ID.App()) {
 			list.Containers = append(list.Containers, g.describeContainer(container))
 		}
@@ -214,10 +191,10 @@ func (s *Server) container(w http.ResponseWriter, r request) error {
 	if err != nil {
 		return err
 	}
-	g := s.glance(r)
-	at := slices.IndexFunc(g.Containers, func(container domain.ContainerInfo) bool { return container.ID == id })
+	g := s.glance(r, domain.Subject{})
+	at := slices.IndexFunc(g.Inventory.Containers, func(container domain.ContainerInfo) bool { return container.ID == id })
 	if at < 0 {
 		return cmp.Or(g.err, problem(http.StatusNotFound, "This node does not have %s", id))
 	}
-	return g.write(w, "container", g.describeContainer(g.Containers[at]))
+	return g.write(w, "container", g.describeContainer(g.Inventory.Containers[at]))
 }

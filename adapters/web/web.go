@@ -1,4 +1,4 @@
-// Package web is the node's HTTP server: containers' logs and the node's status, on Hadoop's routes.
+// Package web is the node's HTTP server: its pages, containers' logs, and its status and metrics, on Hadoop's routes.
 package web
 
 import (
@@ -9,9 +9,10 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"sync"
+	"strings"
 	"time"
 
+	"bobbin/adapters/control"
 	"bobbin/adapters/internal/httpd"
 	"bobbin/domain"
 	"bobbin/ports"
@@ -25,21 +26,37 @@ type Options struct {
 	Access         Access
 	// LogServer and LogService, unless empty, are the roots of the pages and of the REST routes that have the logs which have left the node.
 	LogServer, LogService string
+	// VirtualRatio is how much virtual memory the node offers for each byte of its capacity.
+	VirtualRatio float64
 }
 
 // Node is what the server tells of.
 type Node interface {
 	ports.Applications
 	Status(ctx context.Context, caller domain.AppID, id domain.ContainerID) (domain.ContainerStatus, error)
-	Inspect(ctx context.Context) (domain.Inventory, error)
+}
+
+// Reports describes the whole node, with one subject's story.
+type Reports interface {
+	Report(ctx context.Context, subject domain.Subject) (control.Report, error)
+}
+
+// Host measures the whole machine.
+type Host interface {
+	// Memory returns the megabytes in use, without and with swap.
+	Memory() (physical, virtual int64)
+	// Cores returns how many processors have been busy since the last call.
+	Cores() float64
 }
 
 // Sources are where the server's answers come from.
 type Sources struct {
-	Facts  Facts
-	Node   Node
-	Logs   ports.Logs
-	Groups ports.Groups
+	Facts   Facts
+	Node    Node
+	Reports Reports
+	Host    Host
+	Logs    ports.Logs
+	Groups  ports.Groups
 	// Negotiator, unless nil, must vouch for every caller.
 	Negotiator Negotiator
 	// CookieSecret signs the cookies. Without one they last only as long as the server.
@@ -52,33 +69,46 @@ type Server struct {
 	options Options
 	sources Sources
 	cookies cookies
-	started time.Time
 	routes  *http.ServeMux
 	http    *httpd.Server
-	// inspecting keeps callers from filling the node's queue with its most costly question.
-	inspecting sync.Mutex
 }
 
 // New returns a server that does not listen yet.
 func New(options Options, sources Sources) *Server {
 	s := &Server{
 		options: options, sources: sources, cookies: newCookies(options.Authentication, sources.CookieSecret),
-		started: time.Now(), routes: http.NewServeMux(),
+		routes: http.NewServeMux(),
 	}
+	s.route(writeException, map[string]handler{
+		"/ws/v1/node":                        s.nodeInfo,
+		"/ws/v1/node/info":                   s.nodeInfo,
+		"/ws/v1/node/apps":                   s.apps,
+		"/ws/v1/node/apps/{app}":             s.app,
+		"/ws/v1/node/containers":             s.containers,
+		"/ws/v1/node/containers/{container}": s.container,
+		"/ws/v1/node/resources/{name}":       resourcePlugin,
+		"/ws/v1/node/auxiliaryservices":      auxiliaryServices,
+	})
 	s.route(writeProblem, map[string]handler{
-		"/ws/v1/node":                                    s.nodeInfo,
-		"/ws/v1/node/info":                               s.nodeInfo,
-		"/ws/v1/node/apps":                               s.apps,
-		"/ws/v1/node/apps/{app}":                         s.app,
-		"/ws/v1/node/containers":                         s.containers,
-		"/ws/v1/node/containers/{container}":             s.container,
+		healthRoute:  s.health,
+		jmxRoute:     s.jmx,
+		metricsRoute: s.metrics,
 		"/ws/v1/node/containers/{container}/logs":        s.logListing,
 		"/ws/v1/node/containers/{container}/logs/{file}": s.logContent,
 		"/ws/v1/node/containerlogs/{container}/{file}":   s.logContent,
 	})
-	s.route(writeProblemPage, map[string]handler{
-		"":                                       s.frontPage,
-		"/node":                                  s.frontPage,
+	s.route(s.writeProblemPage, map[string]handler{
+		"":                                       s.overviewPage,
+		overviewSection.path:                     s.overviewPage,
+		"/node/node":                             s.overviewPage,
+		appsSection.path:                         s.appsPage,
+		"/node/application/{app}":                s.appPage,
+		containersSection.path:                   s.containersPage,
+		"/node/container/{container}":            s.containerPage,
+		poolSection.path:                         s.poolPage,
+		"/node/pool/{uid}":                       s.leasePage,
+		cachesSection.path:                       s.cachesPage,
+		tagsSection.path:                         s.tagsPage,
 		"/node/containerlogs/{container}":        s.logsPage,
 		"/node/containerlogs/{container}/{user}": s.logsPage,
 		"/node/containerlogs/{container}/{user}/{file}": s.logPage,
@@ -107,11 +137,12 @@ type handler func(http.ResponseWriter, request) error
 
 type userKey struct{}
 
-func (s *Server) route(explain func(http.ResponseWriter, *problemError), handlers map[string]handler) {
+func (s *Server) route(explain func(http.ResponseWriter, request, *problemError), handlers map[string]handler) {
 	for path, handle := range handlers {
 		serve := func(w http.ResponseWriter, r *http.Request) {
-			if err := handle(w, request{Request: r, user: r.Context().Value(userKey{}).(string)}); err != nil {
-				explain(w, s.asProblem(r, err))
+			known := request{Request: r, user: r.Context().Value(userKey{}).(string)}
+			if err := handle(w, known); err != nil {
+				explain(w, known, s.asProblem(r, err))
 			}
 		}
 		s.routes.HandleFunc("GET "+path+"/{$}", serve)
@@ -123,18 +154,18 @@ func (s *Server) route(explain func(http.ResponseWriter, *problemError), handler
 
 func (s *Server) answer(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
-	header.Set("Content-Security-Policy", contentPolicy)
+	header.Set("Content-Security-Policy", contentPolicy())
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("X-Frame-Options", "SAMEORIGIN")
 	header.Set("Cache-Control", "no-store")
-	if r.Method == http.MethodHead {
+	if r.Method == http.MethodHead && strings.TrimSuffix(r.URL.Path, "/") != healthRoute {
 		// "yarn logs" sends one before each request, with no credentials, and gives up on any error. It learns only that the server is up.
 		return
 	}
 	user, err := s.identify(w, r)
 	switch {
 	case err != nil:
-		writeProblem(w, s.asProblem(r, err))
+		writeProblem(w, request{Request: r}, s.asProblem(r, err))
 	case r.Method == http.MethodOptions: // Hadoop's clients log in with it
 		header.Set("Allow", "GET, HEAD, OPTIONS")
 	default:
@@ -170,4 +201,6 @@ func (s *Server) asProblem(r *http.Request, err error) *problemError {
 	return &problemError{status: http.StatusInternalServerError, cause: err.Error()}
 }
 
-func writeProblem(w http.ResponseWriter, p *problemError) { http.Error(w, p.cause, p.status) }
+func writeProblem(w http.ResponseWriter, _ request, p *problemError) {
+	http.Error(w, p.cause, p.status)
+}

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 
+	"github.com/spf13/afero"
 	"go.uber.org/fx"
 
 	"bobbin/adapters/groups"
@@ -29,6 +30,7 @@ type httpWiring struct {
 	Log      *slog.Logger
 	Warden   *linux.Remote
 	Node     *loop.Loop
+	Files    *stateFiles
 }
 
 type httpServer interface {
@@ -78,8 +80,9 @@ func serveWeb(w httpWiring) error {
 	core, cluster := &w.Settings.Core, &w.Settings.Cluster
 	sources := web.Sources{Node: w.Node, Logs: w.Warden, Groups: groups.New(w.Settings.Services.Groups), Log: w.Log, Facts: web.Facts{
 		ID: cluster.Identity.String(), Host: cluster.Identity.Host, Version: yarn.Version,
-		Capacity: core.Capacity, ChecksPhysical: core.Monitor.Memory, VirtualRatio: core.Monitor.VirtualRatio,
+		ChecksPhysical: core.Monitor.Memory, ChecksVirtual: core.Monitor.VirtualRatio > 0,
 	}}
+	sources.Reports, sources.Host = w.Files.reporter, linux.NewMeter(afero.NewOsFs())
 	var err error
 	if file := cluster.Web.CookieSecret; file != "" {
 		if sources.CookieSecret, err = w.Warden.ReadSecret(context.Background(), file); len(sources.CookieSecret) == 0 {

@@ -1,0 +1,61 @@
+package web
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"bobbin/domain"
+)
+
+func cacheOf(entry *domain.CacheEntry) string {
+	if entry.Staged() {
+		return "staged"
+	}
+	return strings.ToLower(string(entry.Visibility))
+}
+
+func resourceTable(resources []domain.ResourceInfo) table {
+	t := table{headings: "Source,Cache,Submitter,State,Size#,Holders#"}
+	for i := range resources {
+		r := &resources[i]
+		t.add(code(r.Source.String()), word(cacheOf(&r.Entry)), word(r.Entry.Tenant.User), badge(r.State), bytesCell(r.Bytes), count(len(r.Holders)))
+	}
+	return t
+}
+
+// readsSource guards even a public one like a log, since its path tells what somebody runs.
+func (g *glance) readsSource(r domain.ResourceInfo) bool {
+	return g.isAdmin() || r.Entry.App != domain.AppID{} && g.reads(r.Entry.App) ||
+		slices.ContainsFunc(r.Holders, func(c domain.ContainerID) bool { return g.reads(c.App()) })
+}
+
+func (s *Server) cachesPage(w http.ResponseWriter, r request) error {
+	g := s.glance(r, domain.Subject{})
+	all, counts := g.Inventory.Resources, g.Inventory.Counts
+	entries := resourceTable(slices.DeleteFunc(slices.Clone(all), func(r domain.ResourceInfo) bool { return !g.readsSource(r) }))
+	if entries.empty = "Nothing is cached."; len(all) > 0 {
+		entries.empty = "No entry belongs to an application whose logs you may read."
+	}
+	var bytes int64
+	for i := range all {
+		bytes += all[i].Bytes
+	}
+	uploads := table{headings: "Result,Count#,Last"}
+	for _, upload := range counts.Uploads {
+		uploads.add(word(string(upload.Result)), count(upload.Count), prose(g.forAdmins(upload.Last)))
+	}
+	return g.show(w, cachesSection, "Caches", func(p page) {
+		asked := counts.Hits + counts.Downloads + counts.FailedDownloads
+		p.add(`<h1 class="unseen">Caches</h1><div class="cards">%s%s%s</div>`,
+			card("On disk", size(bytes), "", "", fmt.Sprintf("%s entries; %s evicted since the start", commas(len(all)), commas(counts.Evictions))),
+			card("Hits", commas(counts.Hits), "of "+commas(asked)+" requests", "", percent(float64(counts.Hits), float64(asked))+" needed no download of their own"),
+			card("Downloads", commas(counts.Downloads), "", "", commas(counts.FailedDownloads)+" more have failed"))
+		p.listing(r, "Entries", entries)
+		p.add(`<div class="pair">`)
+		p.panel("Disks", g.diskTable())
+		p.panel("Uploads to the shared cache", uploads)
+		p.add(`</div>`)
+	})
+}

@@ -1,0 +1,164 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"bobbin/adapters/control"
+	"bobbin/domain"
+)
+
+const (
+	noContainers = "No container is on this node."
+	withheld     = "The rest is for those who may read its logs: its owner, its view ACL and yarn.admin.acl."
+)
+
+// stateOf tells how a container has ended, in place of the states that follow.
+func stateOf(c *domain.ContainerInfo) string {
+	if c.Complete {
+		return string(c.Outcome.Status.Ending())
+	}
+	return c.State
+}
+
+// why may name a source, so it is guarded like a log.
+func (g *glance) why(c *domain.ContainerInfo) string {
+	if why := g.Why(c); why != "" && g.reads(c.ID.App()) {
+		return sentence(why)
+	}
+	return ""
+}
+
+func (g *glance) containerTable(containers []*domain.ContainerInfo) table {
+	t := table{headings: "Container,Submitter,State,For#,Cores#,Memory#,Note,Logs", empty: noContainers}
+	for _, c := range containers {
+		activity, cores, memory, note, logs := g.Activity[c.ID], blank, blank, g.why(c), blank
+		if use := activity.Use; !c.Complete && !use.Time.IsZero() {
+			granted := c.Capacity.MemoryMB << 20
+			memory = usage(float64(use.MemoryBytes), float64(granted), size(use.MemoryBytes), size(granted))
+			cores = cell{markup: fill(`%s <span class="faint">/ %s</span>`, fmt.Sprintf("%.2f", use.Cores), c.Capacity.VCores), number: use.Cores}
+		}
+		if c.Complete {
+			note = fmt.Sprint("Exit status ", int(c.Outcome.Status))
+		}
+		if g.reads(c.ID.App()) {
+			logs = logsLink(c.ID, c.Tenant.User)
+		}
+		t.add(containerLink(c.ID), word(c.Tenant.User), badge(stateOf(c)), ageCell(activity.Since, g.Time), cores, memory, prose(cmp.Or(note, roleOf(c))), logs)
+	}
+	return t
+}
+
+func roleOf(c *domain.ContainerInfo) string {
+	switch {
+	case c.Master:
+		return "ApplicationMaster"
+	case c.Opportunistic:
+		return "Opportunistic"
+	default:
+		return ""
+	}
+}
+
+func (s *Server) containersPage(w http.ResponseWriter, r request) error {
+	g := s.glance(r, domain.Subject{})
+	t := g.containerTable(g.listed())
+	return g.show(w, containersSection, "Containers", func(p page) {
+		p.add(`<h1 class="unseen">Containers</h1>`)
+		p.listing(r, "Containers", t)
+	})
+}
+
+func (s *Server) containerPage(w http.ResponseWriter, r request) error {
+	id, err := containerIn(r)
+	if err != nil {
+		return err
+	}
+	g := s.glance(r, id.Subject())
+	at := slices.IndexFunc(g.Inventory.Containers, func(c domain.ContainerInfo) bool { return c.ID == id })
+	reads := g.reads(id.App())
+	if !g.lists(id.App()) || at < 0 && (len(g.Story) == 0 || !reads) {
+		return cmp.Or(g.err, problem(http.StatusNotFound, "This node does not have %s", id))
+	}
+	logs := table{}
+	if app := g.view(id.App()); app != nil {
+		found, _ := s.logsOf(r, *app, id) // it may have none yet
+		logs = found.table()
+	}
+	return g.show(w, containersSection, id.String(), func(p page) {
+		if at < 0 {
+			p.title(id, g.lastState())
+			p.facts(fact{"Application", appLink(id.App())})
+		} else {
+			g.describe(p, &g.Inventory.Containers[at], reads)
+		}
+		if !reads {
+			p.add(`<p class="empty">%s</p>`, withheld)
+			return
+		}
+		p.panel("Logs", logs)
+		p.panel("Story", g.storyTable())
+		if at >= 0 {
+			p.panel("Resources", resourceTable(g.ResourcesOf(&g.Inventory.Containers[at])))
+		}
+	})
+}
+
+func (p page) title(id any, state string) {
+	p.add(`<div class="title"><h1><code>%s</code></h1>%s</div>`, id, badge(state).markup)
+}
+
+func (g *glance) describe(p page, c *domain.ContainerInfo, reads bool) {
+	activity, exit, tag := g.Activity[c.ID], blank, blank
+	p.title(c.ID, stateOf(c))
+	if why := g.why(c); why != "" {
+		p.callout("warn", why+".", "")
+	}
+	if c.Complete {
+		exit = word(fmt.Sprint(int(c.Outcome.Status)))
+	}
+	if reads {
+		tag = tagCell(c.Tag)
+	}
+	p.facts(
+		fact{"Application", appLink(c.ID.App())}, fact{"Submitter", word(c.Tenant.User)}, fact{"Uid", uidLink(c.Tenant.UID)},
+		fact{"Granted", word(size(c.Capacity.MemoryMB<<20) + ", " + english.Plural(int(c.Capacity.VCores), "core", ""))},
+		fact{"Role", word(roleOf(c))}, fact{"Tag", tag}, fact{"Allocated", timeCell(c.Created)},
+		fact{"In this state for", ageCell(activity.Since, g.Time)}, fact{"Exit status", exit},
+	)
+	if reads && c.Outcome != nil && c.Outcome.Diagnostics != "" {
+		p.add(`<section><h2>Diagnostics</h2><pre id="diagnostics">%s</pre></section>`, c.Outcome.Diagnostics)
+	}
+	if len(g.Samples) == 0 {
+		return
+	}
+	granted, window := c.Capacity.MemoryMB<<20, "the last "+span(activity.Use.Time.Sub(g.Samples[0].Time))
+	memory := chart(g.Samples, float64(granted), func(s control.Sample) float64 { return float64(s.MemoryBytes) })
+	cores := chart(g.Samples, float64(c.Capacity.VCores), func(s control.Sample) float64 { return s.Cores })
+	p.add(`<div class="cards">%s%s</div>`,
+		card("Memory", size(activity.Use.MemoryBytes), "of "+size(granted), memory, fmt.Sprintf("Over %s. At its peak, %s", window, size(activity.PeakBytes))),
+		card("Cores", fmt.Sprintf("%.2f", activity.Use.Cores), fmt.Sprint("of ", c.Capacity.VCores), cores, "Over "+window))
+}
+
+// chart draws samples from left to right, under a dashed line for what was granted.
+func chart(samples []control.Sample, granted float64, value func(control.Sample) float64) markup {
+	top := max(granted, 1e-9)
+	for _, sample := range samples {
+		top = max(top, value(sample))
+	}
+	height := func(v float64) string { return fmt.Sprintf("%.1f", 100-96*v/top) }
+	if len(samples) == 1 {
+		samples = []control.Sample{samples[0], samples[0]}
+	}
+	var points strings.Builder
+	for i, sample := range samples {
+		fmt.Fprintf(&points, "%.1f,%s ", 100*float64(i)/float64(len(samples)-1), height(value(sample)))
+	}
+	return fill(`<svg class="chart" viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">`+
+		`<polygon points="0,100 %[1]s100,100"/><polyline points="%[1]s"/><line x1="0" x2="100" y1="%[2]s" y2="%[2]s"/></svg>`, points.String(), height(granted))
+}

@@ -1,0 +1,165 @@
+package web
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"bobbin/domain"
+)
+
+// lastBytes is how much of a log its page shows unless it is asked for more.
+const lastBytes = 64 << 10
+
+func logsPath(id domain.ContainerID, user, file string) string {
+	return pathOf("node", "containerlogs", id.String(), user, file)
+}
+
+func logsLink(id domain.ContainerID, user string) cell {
+	return cell{markup: fill(`<a href="%s" aria-label="Logs of %s">Logs</a>`, logsPath(id, user, ""), id)}
+}
+
+func (l containerLogs) table() table {
+	t := table{headings: "File,Size#,Modified"}
+	for _, file := range l.files {
+		t.add(link(logsPath(l.scope.Container, l.app.Tenant.User, file.Name), file.Name), bytesCell(file.Size), timeCell(file.Modified))
+	}
+	return t
+}
+
+// wantsRemote is not nil if the caller asks for the aggregated logs.
+func wantsRemote(r request) error {
+	if !strings.EqualFold(r.URL.Query().Get("log.aggregation.type"), "remote") {
+		return nil
+	}
+	if _, err := containerIn(r); err != nil {
+		return err
+	}
+	return problem(http.StatusNotFound, "This node does not read aggregated logs; use 'yarn logs', or set yarn.log.server.url")
+}
+
+func (s *Server) logsPage(w http.ResponseWriter, r request) error {
+	if err := wantsRemote(r); err != nil {
+		return s.toLogServer(w, r, err)
+	}
+	logs, err := s.logsFor(r)
+	if err != nil {
+		return s.toLogServer(w, r, err)
+	}
+	id, user := logs.scope.Container, logs.app.Tenant.User
+	p := s.beginPage(w, r, frame{section: containersSection, title: "Logs of " + id.String()})
+	defer p.end()
+	p.add(`<div class="title"><h1>Logs of %s</h1></div>`, containerLink(id).markup)
+	p.facts(fact{"Application", appLink(id.App())}, fact{"Submitter", word(user)})
+	files := logs.table()
+	files.empty = "It has written no log yet."
+	p.listing(r, "Files", files)
+	if s.options.LogServer != "" {
+		p.add(`<p>Files that have been uploaded are on the <a href="%s?log.aggregation.type=remote">log server</a>.</p>`, logsPath(id, user, ""))
+	}
+	return nil
+}
+
+// logPage shows the bytes from start to end, and follows the file unless it is given an end.
+// With format=raw it gives those bytes alone, which is how the page's script follows.
+func (s *Server) logPage(w http.ResponseWriter, r request) error {
+	if err := wantsRemote(r); err != nil {
+		return s.toLogServer(w, r, err)
+	}
+	format := r.URL.Query().Get("format")
+	if format != "" && format != "raw" {
+		return problem(http.StatusBadRequest, "format must be raw, or be left out")
+	}
+	ended := s.hasEnded(r) // before the size is read, which is then the last
+	log, err := s.openFor(r)
+	if err != nil {
+		return s.toLogServer(w, r, err)
+	}
+	defer log.content.Close()
+	start, end, err := r.byteRange(log.Size)
+	if err != nil {
+		return err
+	}
+	if format == "" {
+		s.showLog(w, r, log, start, end, !ended && r.URL.Query().Get("end") == "")
+		return nil
+	}
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	w.Header().Set("X-Log-Size", strconv.FormatInt(log.Size, 10))
+	w.Header().Set("X-Log-Ended", strconv.FormatBool(ended))
+	log.send(w, w, start, end)
+	return nil
+}
+
+func (s *Server) hasEnded(r request) bool {
+	id, err := containerIn(r)
+	if err != nil {
+		return false
+	}
+	status, err := s.sources.Node.Status(r.Context(), id.App(), id)
+	refusal, refused := errors.AsType[*domain.RefusalError](err)
+	return status.Phase == domain.PhaseComplete || refused && refusal.Reason == domain.RefusedUnknown
+}
+
+// byteRange counts from the file's end where a number is negative.
+func (r request) byteRange(size int64) (start, end int64, err error) {
+	offset := func(name string, otherwise int64) (int64, error) {
+		n, err := r.number(name, otherwise)
+		if n < 0 {
+			n += size
+		}
+		return min(max(n, 0), size), err
+	}
+	start, startErr := offset("start", -lastBytes)
+	end, endErr := offset("end", size)
+	if err := errors.Join(startErr, endErr); err != nil || start <= end {
+		return start, end, err
+	}
+	return 0, 0, problem(http.StatusBadRequest, "start is byte %d, which lies after end, byte %d", start, end)
+}
+
+// wholeCharacters moves an end back to before a character that is still being written.
+func (l openLog) wholeCharacters(start, end int64) int64 {
+	tail := make([]byte, min(end-start, utf8.UTFMax-1))
+	n, _ := l.content.ReadAt(tail, end-int64(len(tail))) // a file that has shrunk is noticed by the script
+	for i := n - 1; i >= 0; i-- {
+		if utf8.RuneStart(tail[i]) && !utf8.FullRune(tail[i:n]) {
+			return end - int64(len(tail)-i)
+		}
+	}
+	return end
+}
+
+func (s *Server) showLog(w http.ResponseWriter, r request, log openLog, start, end int64, follow bool) {
+	const mostTabs = 12
+	user := log.app.Tenant.User
+	path := logsPath(log.Container, user, log.Name)
+	p := s.beginPage(w, r, frame{section: containersSection, title: log.Name, still: !follow})
+	defer p.end()
+	p.add(`<div class="title"><h1>Logs of %s</h1></div><div class="bar"><nav class="files" aria-label="Files">`, containerLink(log.Container).markup)
+	for i, file := range log.siblings {
+		if current := file.Name == log.Name; current || i < mostTabs {
+			p.add(`<a href="%s"%s><bdi>%s</bdi></a>`, logsPath(log.Container, user, file.Name), when(current, ` aria-current="page"`), file.Name)
+		}
+	}
+	if len(log.siblings) > mostTabs {
+		p.add(`<a href="%s">All %s files</a>`, logsPath(log.Container, user, ""), commas(len(log.siblings)))
+	}
+	extent := "All " + size(log.Size)
+	if end-start < log.Size {
+		extent = fmt.Sprintf("Bytes %s to %s of %s", commas(start), commas(end), commas(log.Size))
+	}
+	p.add(`</nav><div class="tools"><span id="extent" class="faint">%s</span>%s<a href="%s?format=raw&amp;start=0" download>Download</a>`+
+		`<button id="wrap" type="button" class="scripted" aria-pressed="true">Wrap</button></div></div>`,
+		extent, when(end-start < log.Size, fill(`<a href="%s?start=0">Show all</a>`, path)), path)
+	if follow {
+		end = log.wholeCharacters(start, end)
+	}
+	p.add(`<pre id="log" tabindex="0" role="region" aria-label="The log" data-start="%s" data-end="%s"%s>`+"\n", // a browser drops the first line end
+		start, end, when(follow, " data-follow"))
+	log.send(w, logText{out: w}, start, end)
+	p.add(`</pre><script>%s</script>`, markup(logScript))
+}
