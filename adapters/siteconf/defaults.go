@@ -130,6 +130,7 @@ var defaults = map[string]string{
 	"hadoop.ssl.server.conf":         "ssl-server.xml",
 
 	"hadoop.http.authentication.type":                     "simple",
+	"hadoop.security.instrumentation.requires.admin":      "false",
 	"hadoop.http.authentication.simple.anonymous.allowed": "true",
 	"hadoop.http.authentication.token.validity":           "36000",
 	"hadoop.http.authentication.kerberos.principal":       "HTTP/_HOST@LOCALHOST",
@@ -159,6 +160,7 @@ var defaults = map[string]string{
 	"yarn.nodemanager.linux-container-executor.secure-mode.pool-user-count":  "-1",
 
 	"bobbin.container.max-processes": "8192",
+	"bobbin.log.format":              "text",
 	"bobbin.log.level":               "info",
 	"bobbin.recording.max-mb":        "32",
 	"bobbin.pool.wait-ms":            "30000",

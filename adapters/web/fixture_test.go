@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -9,10 +10,13 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
+	"bobbin/adapters/control"
 	"bobbin/domain"
 	"bobbin/ports"
 )
@@ -29,14 +33,18 @@ type rig struct {
 	*Server
 	t        *testing.T
 	dir, url string
+
+	mutex  sync.Mutex
+	report control.Report
+	broken error
 }
 
 func start(t *testing.T, adjust ...func(*Options, *Sources)) *rig {
 	t.Helper()
-	r := &rig{t: t, dir: t.TempDir()}
+	r := &rig{t: t, dir: t.TempDir(), report: smallNode()}
 	r.write("stdout", "0123456789")
 	options := Options{Authentication: Authentication{CookieValidity: time.Hour}, Access: Access{Anonymous: "dr.who"}}
-	sources := Sources{Facts: Facts{ID: "worker:8041"}, Node: r, Logs: r, Groups: r, Log: slog.New(slog.DiscardHandler)}
+	sources := Sources{Facts: Facts{ID: "worker:8041"}, Node: r, Reports: r, Host: r, Logs: r, Groups: r, Log: slog.New(slog.DiscardHandler)}
 	for _, f := range adjust {
 		f(&options, &sources)
 	}
@@ -76,21 +84,48 @@ func (r *rig) Application(_ context.Context, id domain.AppID) (ports.Application
 }
 
 func (r *rig) Status(_ context.Context, _ domain.AppID, id domain.ContainerID) (domain.ContainerStatus, error) {
-	if id == idOf(running) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if slices.ContainsFunc(r.report.Inventory.Containers, func(c domain.ContainerInfo) bool { return c.ID == id && !c.Complete }) {
 		return domain.ContainerStatus{Phase: domain.PhaseRunning}, nil
 	}
 	return domain.ContainerStatus{Phase: domain.PhaseComplete}, nil
 }
 
-func (r *rig) Inspect(context.Context) (domain.Inventory, error) {
-	return domain.Inventory{
-		Apps: []domain.AppInfo{{Standing: domain.Standing{State: "active"}, ID: idOf(running).App(), Tenant: alice}},
-		Containers: []domain.ContainerInfo{
-			{Standing: domain.Standing{State: "running"}, ID: idOf(running), Tenant: alice},
-			{Standing: domain.Standing{State: "done"}, ID: idOf(finished), Tenant: alice, Outcome: &domain.Outcome{Status: 3, Diagnostics: "end of stderr"}},
-		},
-	}, nil
+// Report has the story of whichever subject is asked about.
+func (r *rig) Report(_ context.Context, subject domain.Subject) (control.Report, error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	report := r.report
+	report.Inventory.Containers = slices.Clone(report.Inventory.Containers)
+	report.Story = slices.DeleteFunc(slices.Clone(report.Story), func(c control.Change) bool { return c.Subject != subject })
+	return report, r.broken
 }
+
+// change is safe while the server answers.
+func (r *rig) change(edit func(*control.Report)) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	edit(&r.report)
+}
+
+var now = time.Date(2026, 3, 4, 5, 6, 7, 0, time.UTC)
+
+func in(state string) domain.Standing { return domain.Standing{State: state} }
+
+func smallNode() control.Report {
+	return control.Report{Time: now, Vitals: control.Vitals{Started: now.Add(-time.Hour), Contact: now}, Inventory: domain.Inventory{
+		Node: in("joined"), Capacity: domain.Capacity{MemoryMB: 8192, VCores: 8},
+		Apps: []domain.AppInfo{{Standing: in("active"), ID: idOf(running).App(), Tenant: alice}},
+		Containers: []domain.ContainerInfo{
+			{Standing: in("running"), ID: idOf(running), Tenant: alice, Capacity: domain.Capacity{MemoryMB: 1536, VCores: 2}},
+			{Standing: in("done"), ID: idOf(finished), Tenant: alice, Complete: true, Outcome: &domain.Outcome{Status: 3, Diagnostics: "end of stderr"}},
+		},
+	}}
+}
+
+func (*rig) Memory() (physical, virtual int64) { return 3000, 5000 }
+func (*rig) Cores() float64                    { return 1.5 }
 
 func (r *rig) Groups(_ context.Context, user string) ([]string, error) {
 	if user == "unlucky" {
@@ -101,14 +136,13 @@ func (r *rig) Groups(_ context.Context, user string) ([]string, error) {
 
 func (r *rig) ListLogs(_ context.Context, scope ports.LogScope) ([]ports.ContainerLogs, error) {
 	entries, err := os.ReadDir(r.dir)
-	logs := ports.ContainerLogs{Container: scope.Container}
+	logs := ports.ContainerLogs{Container: cmp.Or(scope.Container, idOf(running))}
 	for _, entry := range entries {
 		info, err := entry.Info()
 		if err != nil {
 			return nil, err
 		}
-		modified := time.Date(2026, 3, 4, 5, 6, 7, 0, time.UTC)
-		logs.Files = append(logs.Files, ports.LogFile{Container: scope.Container, Name: entry.Name(), Size: info.Size(), Modified: modified})
+		logs.Files = append(logs.Files, ports.LogFile{Container: scope.Container, Name: entry.Name(), Size: info.Size(), Modified: now})
 	}
 	return []ports.ContainerLogs{logs}, err
 }

@@ -59,10 +59,10 @@ func TestAPageShowsARangeAsText(t *testing.T) {
 	const name, page = `"><img src=x>`, "/node/containerlogs/" + running + "/alice/"
 	r.write(name, strings.Repeat("x", lastBytes)+"</pre><script>")
 	r.get(page).want(200, "&lt;img", url.PathEscape(name)).lacks("<img")
-	r.get(page+url.PathEscape(name)).want(200, "bytes 14 to 4110 of 4110", "x&lt;/pre&gt;&lt;script&gt;</pre>").
-		wantHeader("X-Content-Type-Options", "nosniff").wantHeader("Content-Security-Policy", contentPolicy).lacks("<img", "<script")
-	r.get(page + "%3Cscript%3E").want(404).lacks("<script")
-	r.get(page+"stdout?start=2&end=-3").want(200, "<pre>\n23456</pre>")
+	r.get(page+url.PathEscape(name)).want(200, "Bytes 14 to 65,550 of 65,550", "x&lt;/pre&gt;&lt;script&gt;</pre>").
+		wantHeader("X-Content-Type-Options", "nosniff").wantHeader("Content-Security-Policy", contentPolicy()).lacks("<img", "x</pre>")
+	r.get(page+"%3Cimg%3E").want(404, "&lt;img&gt;").lacks("<img")
+	r.get(page+"stdout?start=2&end=-3").want(200, ">\n23456</pre>")
 }
 
 func TestStatusIsFilteredAndComesInBothFormats(t *testing.T) {

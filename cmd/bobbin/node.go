@@ -26,7 +26,7 @@ type nodeSettings struct {
 	Core           domain.Config
 	Workers        map[ports.Lane]int
 	Services       services
-	LogLevel       slog.Level
+	Log            logbook.Options
 	RecordingBytes int64
 	Account        linux.Account
 	Cluster        settings.Cluster
@@ -36,7 +36,6 @@ type nodeSettings struct {
 var nodeWiring = fx.Options(
 	fx.NopLogger,
 	fx.Provide(
-		func(s nodeSettings) *slog.Logger { return newLog(s.LogLevel) },
 		openKeyring, logIn, keepRegistry,
 		openNodeFiles, newTracker, newLoop,
 	),
@@ -44,16 +43,18 @@ var nodeWiring = fx.Options(
 )
 
 // runNode is the node's side of "bobbin serve".
-func runNode() error {
+func runNode() (err error) {
 	stops, reloads := catchServiceSignals()
 	var s nodeSettings
 	warden, err := linux.JoinWarden(&s)
 	if err != nil {
 		return err
 	}
-	go reloadOn(reloads, warden, newLog(s.LogLevel))
+	log := startLog(s.Log)
+	defer lastWords(s.Log, &err)
+	go reloadOn(reloads, warden, log)
 	var node *loop.Loop
-	app := fx.New(nodeWiring, fx.Supply(s, warden), fx.Populate(&node))
+	app := fx.New(nodeWiring, fx.Supply(s, warden, log), fx.Populate(&node))
 	if err := app.Start(context.Background()); err != nil {
 		return dig.RootCause(err)
 	}

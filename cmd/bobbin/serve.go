@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"bobbin/adapters/linux"
+	"bobbin/cmd/bobbin/internal/logbook"
 	"bobbin/cmd/bobbin/internal/settings"
 )
 
@@ -30,12 +31,23 @@ network tags.`,
 	}
 }
 
-func newLog(level slog.Level) *slog.Logger {
-	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
+// startLog also takes over what libraries write through the standard logger.
+func startLog(options logbook.Options) *slog.Logger {
+	log := options.Logger(os.Stderr)
+	slog.SetDefault(log)
+	return log
+}
+
+// lastWords keeps a log that a machine reads all JSON, up to the failure that ends it.
+func lastWords(options logbook.Options, err *error) {
+	if _, reported := errors.AsType[exitStatusError](*err); options.JSON && *err != nil && !reported {
+		slog.Error("cannot go on", "cause", *err)
+		*err = exitStatusError(statusFailure)
+	}
 }
 
 // serve is the warden's side: all that needs root, or root's configuration.
-func serve(s *site) error {
+func serve(s *site) (err error) {
 	stops, reloads := catchServiceSignals()
 	config, err := s.load()
 	if err != nil {
@@ -45,7 +57,8 @@ func serve(s *site) error {
 	if err != nil {
 		return err
 	}
-	log := newLog(node.LogLevel)
+	log := startLog(node.Log)
+	defer lastWords(node.Log, &err)
 	for _, notice := range node.Notices {
 		log.Warn(notice)
 	}
@@ -77,7 +90,7 @@ func serve(s *site) error {
 		return err
 	}
 	process, err := warden.StartNode(nodeSettings{
-		Core: node.Core, Workers: node.Workers, LogLevel: node.LogLevel, RecordingBytes: node.RecordingBytes,
+		Core: node.Core, Workers: node.Workers, Log: node.Log, RecordingBytes: node.RecordingBytes,
 		Account: node.Host.Node, Cluster: cluster, Services: services{Uploads: node.Uploads, Logs: node.Aggregator, Groups: node.Groups},
 	}, append(sockets.files, ready)...)
 	ready.Close()

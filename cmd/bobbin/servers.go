@@ -82,6 +82,7 @@ func serveWeb(w httpWiring) error {
 		ID: cluster.Identity.String(), Host: cluster.Identity.Host, Version: yarn.Version,
 		ChecksPhysical: core.Monitor.Memory, ChecksVirtual: core.Monitor.VirtualRatio > 0,
 	}}
+	sources.Facts.Build, sources.Facts.BuiltOn = build()
 	sources.Reports, sources.Host = w.Files.reporter, linux.NewMeter(afero.NewOsFs())
 	var err error
 	if file := cluster.Web.CookieSecret; file != "" {

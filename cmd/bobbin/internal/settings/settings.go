@@ -4,7 +4,6 @@ package settings
 import (
 	"errors"
 	"io/fs"
-	"log/slog"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -18,6 +17,7 @@ import (
 	"bobbin/adapters/linux"
 	"bobbin/adapters/sharedcache"
 	"bobbin/adapters/siteconf"
+	"bobbin/cmd/bobbin/internal/logbook"
 	"bobbin/cmd/bobbin/internal/passwd"
 	"bobbin/domain"
 	"bobbin/ports"
@@ -34,9 +34,9 @@ type Node struct {
 	// Aggregator is zero unless logs are aggregated.
 	Aggregator aggregator.Options
 	// Groups is zero unless tagging or an ACL needs them.
-	Groups   groups.Options
-	Workers  map[ports.Lane]int
-	LogLevel slog.Level
+	Groups  groups.Options
+	Workers map[ports.Lane]int
+	Log     logbook.Options
 	// RecordingBytes bounds the recording of the node's events. With zero there is none.
 	RecordingBytes int64
 	// Notices say where Bobbin will do less than the settings ask.
@@ -83,9 +83,7 @@ func newReader(config *siteconf.Config, root bool) *reader {
 		ports.LaneFetch: int(r.between(nm+"localizer.fetch.thread-count", 1, 1024)) + 28,
 	}
 	r.node.RecordingBytes = r.between("bobbin.recording.max-mb", 0, 1<<20) << 20
-	if r.node.LogLevel.UnmarshalText([]byte(r.String("bobbin.log.level"))) != nil {
-		r.Reject("bobbin.log.level", "must be debug, info, warn or error")
-	}
+	r.node.Log = r.logging()
 	return r
 }
 

@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/url"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -48,10 +49,14 @@ func (r *reader) web() (w Web, port int) {
 	admins, _ := r.Lookup("yarn.admin.acl") // a space in front says that groups follow
 	w.Options.Access = web.Access{
 		Restricted: r.Bool("yarn.acl.enable"), Admins: admins, Anonymous: r.String("hadoop.http.staticuser.user"),
-		FilterLists: r.Bool("yarn.webapp.filter-entity-list-by-user"),
+		FilterLists:  r.Bool("yarn.webapp.filter-entity-list-by-user"),
+		GuardMetrics: r.Bool("hadoop.security.instrumentation.requires.admin"),
 	}
 	if !w.Options.Access.Open() {
 		r.node.Groups = r.groups()
+	}
+	if ratio, err := strconv.ParseFloat(r.String(virtualRatio), 64); err == nil && ratio > 0 && ratio <= 1e6 { // judged where it is enforced
+		w.Options.VirtualRatio = ratio
 	}
 	w.Options.LogService = r.webURL("yarn.log.server.web-service.url")
 	if r.Bool("yarn.log-aggregation-enable") {
@@ -101,6 +106,7 @@ func (r *reader) webAuthentication(w *Web) {
 		}
 	case "kerberos":
 		w.SPNEGO = r.kerberosIdentity(httpAuth+"kerberos.principal", httpAuth+"kerberos.keytab")
+		w.Options.Authentication.Exempt = r.exemptRoutes()
 		if _, err := os.Stat(w.CookieSecret); err == nil { // whoever reads it can be anyone
 			r.checkHidden(secretKey, w.CookieSecret)
 		}
@@ -110,4 +116,15 @@ func (r *reader) webAuthentication(w *Web) {
 	default:
 		r.Reject(key, "must be simple or kerberos; Bobbin loads no Java handler")
 	}
+}
+
+func (r *reader) exemptRoutes() []string {
+	const key = httpAuth + "kerberos.endpoint.whitelist"
+	routes := r.List(key)
+	for _, route := range routes {
+		if !slices.Contains(web.MonitoringRoutes(), route) {
+			r.notice(key + " does not open " + route + "; it can open only " + strings.Join(web.MonitoringRoutes(), ", "))
+		}
+	}
+	return routes
 }
