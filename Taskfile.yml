@@ -110,7 +110,7 @@ tasks:
   traces:
     desc: Write the scenarios' traces, the docs' diagrams and the tables of keys again, for review
     cmds:
-      - go run ./cmd/bobbin sim run --update scenarios/{basics,pool,cache,logs,keeper,tags,limits,field,found}/*.scenario
+      - go run ./cmd/bobbin sim run --update scenarios/{basics,revisions,queue,health,pool,cache,logs,keeper,tags,limits,field,found}/*.scenario
       - go test ./scenarios/architecture -run Diagrams -update
       - go test ./cmd/bobbin/internal/keys -run Manual -update
 

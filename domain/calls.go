@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"bobbin/domain/internal/app"
-	"bobbin/domain/internal/container"
 	"bobbin/domain/internal/membership"
 	"bobbin/domain/internal/name"
 )
@@ -28,6 +27,8 @@ func (e StartCalled) call() CallID  { return e.Call }
 func (e StopCalled) call() CallID   { return e.Call }
 func (e StatusCalled) call() CallID { return e.Call }
 func (e SignalCalled) call() CallID { return e.Call }
+func (e UpdateCalled) call() CallID { return e.Call }
+func (e ReviseCalled) call() CallID { return e.Call }
 
 func (c *Core) start(caller AppID, spec *ContainerSpec) *RefusalError {
 	if refusal := c.checkStart(caller, spec); refusal != nil {
@@ -53,14 +54,10 @@ func (c *Core) start(caller AppID, spec *ContainerSpec) *RefusalError {
 	}
 	t := &task{spec: spec, app: a}
 	c.containers[t.subject()] = t
-	switch {
-	case a.state.Ended():
+	if a.state.Ended() {
 		t.kill(c, ExitAborted, "The container arrived while this node was cleaning up its application.")
-	case spec.Opportunistic:
-		t.kill(c, ExitNotScheduled, "This node does not queue opportunistic containers.")
-	default:
+	} else if t.arrive(c); !t.state.Complete() {
 		t.launch = c.keepLaunch()
-		t.move(c, container.Accept, spec.User)
 	}
 	return nil
 }
@@ -122,7 +119,14 @@ func (s *ContainerSpec) Check() error {
 	if err := s.App.check(); err != nil {
 		return err
 	}
-	for _, request := range s.Resources {
+	return checkProgram(s.Resources, s.Runtime)
+}
+
+func checkProgram(resources []ResourceRequest, runtime string) error {
+	if runtime != "" {
+		return fmt.Errorf("it asks for the container runtime %.40q, and this node runs containers only on its own host", runtime)
+	}
+	for _, request := range resources {
 		if err := request.check(); err != nil {
 			return fmt.Errorf("resource %q: %w", request.Link, err)
 		}
@@ -190,12 +194,16 @@ func (c *Core) stop(caller AppID, id ContainerID) *RefusalError {
 	return refusal
 }
 
-func (c *Core) status(caller AppID, id ContainerID) (*ContainerStatus, *RefusalError) {
-	t, refusal := c.reach(caller, id)
+func (c *Core) status(call StatusCalled) Reply {
+	t, refusal := c.reach(call.Caller, call.Container)
 	if refusal != nil {
-		return nil, refusal
+		return Reply{Call: call.Call, Refusal: refusal}
 	}
-	return new(t.status()), nil
+	reply := Reply{Call: call.Call, Status: new(t.status())}
+	if call.Resources {
+		reply.Resources = t.resourceStatuses()
+	}
+	return reply
 }
 
 func (c *Core) signal(caller AppID, id ContainerID, signal Signal) *RefusalError {

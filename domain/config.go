@@ -9,6 +9,14 @@ type Config struct {
 	LocalDirs []string
 	LogDirs   []string
 
+	// Labels are those of the settings, which probes may replace. They are sent again every RepeatLabels, unless that is zero.
+	Labels       Labels        `json:",omitzero"`
+	RepeatLabels time.Duration `json:",omitempty"`
+	Probes       []Probe       `json:",omitempty"`
+	Queue        QueueRules    `json:",omitzero"`
+	// RetryPause is the least time between a container's failure and its retry.
+	RetryPause time.Duration `json:",omitempty"`
+
 	// Pool lists the uids to lease. If it is empty, the host picks the accounts.
 	Pool []UID
 	// Accounts names the way in which the host picks accounts when there is no pool. If
@@ -55,13 +63,26 @@ type Config struct {
 	StopTimeout time.Duration
 }
 
-// DiskRules says when a local disk is looked at, and when it is under pressure.
+// QueueRules says which opportunistic containers are taken. With the zero value none is.
+type QueueRules struct {
+	// Length is how many may wait for room.
+	Length int
+	// ByResources takes only those that fit at once.
+	ByResources bool
+}
+
+// DiskRules says when a disk is looked at, when it is under pressure, and how many must be good.
 type DiskRules struct {
-	// CheckEvery is the time between checks. With zero, a disk is checked only after a failure.
+	// CheckEvery is the time between checks. With zero, a disk is checked only after a failure, and never makes the node unhealthy.
 	CheckEvery time.Duration
 	// MaxPercent is the share of its bytes or inodes that may be used. Zero means all.
 	MaxPercent   float64
 	MinFreeBytes int64
+	// GoodPercent and GoodFreeBytes, where they are stricter, hold for a disk that is not sound, so that it does not flap.
+	GoodPercent   float64 `json:",omitempty"`
+	GoodFreeBytes int64   `json:",omitempty"`
+	// MinHealthy is the share of the local directories, and of the log directories, that must be good. One of each always must.
+	MinHealthy float64 `json:",omitempty"`
 }
 
 // SharedCache says what the node uploads.
@@ -81,4 +102,8 @@ type MonitorRules struct {
 	Memory bool
 	// VirtualRatio, unless zero, limits a container's address space to that many times its memory.
 	VirtualRatio float64
+	// LogsEvery, unless zero, is the time between those measurements that weigh logs too. A container
+	// is killed if it has more than LogDirBytes in one log directory, or LogBytes in all.
+	LogsEvery             time.Duration `json:",omitempty"`
+	LogDirBytes, LogBytes int64         `json:",omitempty"`
 }

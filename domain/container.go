@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"fmt"
 	"time"
 
 	"bobbin/domain/internal/app"
@@ -18,15 +19,23 @@ type task struct {
 	outcome *Outcome     // the first one stands
 	tag     tags.Tag
 	cpu     processorTime
+	since   time.Time // when it joined or left the queue, or was demoted
+	dirs    ContainerDirs
+	course  *Course // nil for most
 
 	resources    []*resource // in the order of spec.Resources
+	coming       []*resource // the first of those that it awaits while it runs
 	missing      int         // how many distinct ones are not ready
 	began        time.Time   // to localize
 	localization Localization
 	refetches    int      // how often it has begun again
-	touched      bool     // a launch was refused, and one before it may have left directories
+	touched      bool     // an earlier launch may have left directories
 	deferred     []Signal // asked for in mid-launch
 	awaiting     bool     // an Await is in flight
+	signals      int      // in flight. A late one would hit its next run
+	unsized      bool     // its limits may not be those of its spec
+	linking      int      // how many links are in flight
+	cleared      bool     // the host is ready for its next run
 
 	delivered    bool // the ResourceManager has its completion
 	acknowledged bool // and so has its application
@@ -55,6 +64,12 @@ func (t *task) enrol(c *Core) {
 	} else {
 		c.node.live.Add(t)
 	}
+	if contenders := &c.node.contenders; t.state == container.Queued || t.spec.Opportunistic && !t.state.Complete() {
+		contenders.Add(t)
+	} else {
+		contenders.Remove(t)
+	}
+	c.node.reshuffled = c.node.contenders.Len() > 0
 	switch {
 	case t.app == nil:
 	case t.state < container.Done:
@@ -82,18 +97,23 @@ func (t *task) act(c *Core) {
 		t.localize(c)
 	case container.Launching:
 		if t.idle() {
+			local, logs := t.chooseDirs(c)
 			c.begin(t, TaskLaunch, Launch{
-				Placement: t.placement(), Handle: t.launch, Links: t.links(),
-				LocalDirs: c.disksFor(t), LogDirs: c.logDirs.next(), Localization: t.localization,
-				Capacity: t.spec.Capacity, Tag: t.tag,
+				Placement: t.placement(), Handle: t.launch, Links: t.links(), LocalDirs: local, LogDirs: logs, Localization: t.localization,
+				Capacity: t.spec.Capacity, Opportunistic: t.spec.Opportunistic, Again: t.hasRunBefore(), Tag: t.tag,
 			})
 		}
 	case container.Cancelling:
 		if t.idle() {
 			t.move(c, container.Launched, "")
 		}
-	case container.Running, container.Stopping, container.Killing:
+	case container.Running:
+		t.gather(c)
 		t.watch(c)
+	case container.Stopping, container.Killing:
+		t.watch(c)
+	case container.Resetting:
+		t.reset(c)
 	case container.Cleaning:
 		if t.idle() {
 			c.begin(t, TaskRemoveContainer, RemoveContainer{Placement: t.placement(), KeepWorkDir: c.config.DeleteDelay > 0})
@@ -121,18 +141,21 @@ func (t *task) watch(c *Core) {
 		}
 		t.deferred = nil
 		c.startMonitor()
+		t.adjust(c)
 	case container.Stopping:
-		c.do(SendSignal{Placement: t.placement(), Signal: SignalTerminate})
+		t.send(c, SignalTerminate)
 		c.sleep(t, c.config.KillGrace)
 	case container.Killing:
-		c.do(SendSignal{Placement: t.placement(), Signal: SignalKill})
+		t.send(c, SignalKill)
 		c.retry(t, lastRetry)
 	}
 }
 
+// releaseUnneeded keeps the launch context for as long as the container could be told to run again.
 func (t *task) releaseUnneeded(c *Core) {
-	if t.state >= container.Running && t.launch != 0 {
+	if t.state >= container.Running && t.outcome != nil && t.launch != 0 {
 		c.dropLaunch(&t.launch)
+		t.endCourse(c)
 		if len(t.spec.Resources) > 0 { // a job may list hundreds, and each record would repeat them
 			t.spec = new(*t.spec)
 			t.spec.Resources = nil
@@ -157,14 +180,37 @@ func (t *task) finished(c *Core, err string) {
 	case t.state == container.Launching && err == "":
 		t.move(c, container.Launched, "")
 	case t.state == container.Launching: // it may have got as far as a process
-		t.move(c, container.Fail, t.conclude(c, ExitLaunchFailed, "The launch failed: "+err))
+		c.suspectHost()
+		c.suspectDisks()
+		if why := "The launch failed: " + err; t.fallBack(c) {
+			t.move(c, container.Fail, why)
+		} else {
+			t.move(c, container.Fail, t.conclude(c, ExitLaunchFailed, why))
+		}
 	case t.state == container.Cleaning && c.cleanedUp(t, err, t.app.tenant.UID):
 		t.move(c, container.Cleaned, err)
 	}
 }
 
+// adjusted takes the result of an operation that the container may have moved on from, and reports whether it was one.
+func (t *task) adjusted(c *Core, event Finished) bool {
+	switch event.Task {
+	case TaskResize:
+		t.resized(c, event.Err)
+	case TaskLinkResources:
+		t.linked(c, event.Err)
+	case TaskResetContainer:
+		t.wasReset(c, event.Err)
+	default:
+		return false
+	}
+	return true
+}
+
 func (t *task) timeUp(c *Core) {
 	switch t.state {
+	case container.Queued:
+		t.dequeue(c)
 	case container.Waiting:
 		c.ends.Unleased++
 		t.kill(c, ExitAborted, c.pool.exhaustion(c.config.PoolWait))
@@ -179,10 +225,13 @@ func (t *task) kill(c *Core, status ExitStatus, why string) {
 	case t.state == container.Localizing && t.touched:
 		t.move(c, container.Fail, t.conclude(c, status, why))
 		c.releaseResources(t)
-	case t.state <= container.Localizing:
+	case t.state <= container.Localizing || t.state == container.Resetting:
 		t.move(c, container.Abort, t.conclude(c, status, why))
 	case t.state == container.Launching || t.state == container.Running:
 		t.move(c, container.Stop, t.conclude(c, status, why))
+	case t.outcome == nil: // it was being stopped in order to run again
+		t.conclude(c, status, why)
+		c.touch(t)
 	}
 }
 
@@ -203,10 +252,15 @@ const maxDeferred = 4
 func (t *task) signal(c *Core, signal Signal) {
 	switch {
 	case t.state == container.Running:
-		c.do(SendSignal{Placement: t.placement(), Signal: signal})
+		t.send(c, signal)
 	case t.state == container.Launching && len(t.deferred) < maxDeferred: // its command may already be seen to run
 		t.deferred = append(t.deferred, signal)
 	}
+}
+
+func (t *task) send(c *Core, signal Signal) {
+	t.signals++
+	c.do(SendSignal{Placement: t.placement(), Signal: signal})
 }
 
 func (c *Core) exited(event Exited) {
@@ -222,7 +276,11 @@ func (c *Core) exited(event Exited) {
 		return
 	}
 	status, why := event.Exit.outcome()
-	t.move(c, container.Exit, t.conclude(c, status, why))
+	if t.runsAgain(c, status) {
+		t.move(c, container.Reset, fmt.Sprintf("after status %d", status))
+	} else {
+		t.move(c, container.Exit, t.conclude(c, status, why))
+	}
 }
 
 func (t *task) status() (status ContainerStatus) {
@@ -241,6 +299,8 @@ func (t *task) fill(status *ContainerStatus) {
 		status.Phase, status.Outcome = PhaseComplete, *t.outcome
 	case t.state >= container.Launching || t.touched:
 		status.Phase = PhaseRunning
+	case t.state == container.Queued:
+		status.Phase = PhaseQueued
 	}
 }
 
@@ -248,7 +308,10 @@ func (t *task) record() Record {
 	if t.state == container.Retired {
 		return nil // its tombstone has the record now
 	}
-	record := ContainerRecord{State: container.Lifecycle.States[t.state], Spec: t.spec, Launch: t.launch, Outcome: t.outcome, Touched: t.touched}
+	record := ContainerRecord{
+		State: container.Lifecycle.States[t.state], Spec: t.spec, Launch: t.launch, Outcome: t.outcome, Touched: t.touched,
+		Since: t.since, Dirs: t.dirs, Course: t.course,
+	}
 	if t.state >= container.Launching {
 		record.Resources, record.Tag = project(t.resources, (*resource).id), t.tag
 	}
@@ -256,5 +319,7 @@ func (t *task) record() Record {
 }
 
 func (r ContainerRecord) entity(state container.State) *task {
-	return &task{state: state, spec: r.Spec, launch: r.Launch, outcome: r.Outcome, touched: r.Touched, tag: r.Tag}
+	return &task{
+		state: state, spec: r.Spec, launch: r.Launch, outcome: r.Outcome, touched: r.Touched, tag: r.Tag, since: r.Since, dirs: r.Dirs, course: r.Course,
+	}
 }

@@ -17,7 +17,9 @@ type Core struct {
 	retired    map[Subject]*tombstone
 	pool       allocator
 	caches     caches
-	volumes    []*volume // in the order of config.LocalDirs
+	volumes    []*volume // by their numbers
+	probes     []*probe  // likewise
+	fitness    fitness
 	tagging    tagging
 	monitor    monitor
 	counts     CacheCounts
@@ -42,7 +44,8 @@ const usualStep = 8
 func New(config Config) *Core {
 	return &Core{
 		config:     config,
-		node:       node{capacity: config.Capacity},
+		node:       node{capacity: config.Capacity, labels: labelling{Labels: config.Labels}},
+		probes:     newProbes(&config),
 		apps:       map[AppID]*application{},
 		containers: map[Subject]*task{},
 		retired:    map[Subject]*tombstone{},
@@ -86,8 +89,13 @@ func (c *Core) apply(event Event) {
 	case SignalCalled:
 		c.do(Reply{Call: e.Call, Refusal: c.signal(e.Caller, e.Container, e.Signal)})
 	case StatusCalled:
-		status, refusal := c.status(e.Caller, e.Container)
-		c.do(Reply{Call: e.Call, Status: status, Refusal: refusal})
+		c.do(c.status(e))
+	case UpdateCalled:
+		c.do(Reply{Call: e.Call, Refusal: c.update(e.Caller, e.Update)})
+	case ReviseCalled:
+		c.do(Reply{Call: e.Call, Refusal: c.revise(e.Caller, &e.Revision)})
+	case Probed:
+		c.probed(e)
 	case TimerFired:
 		c.timerFired(e.Timer)
 	case Finished:

@@ -11,58 +11,53 @@ import (
 	"bobbin/domain/internal/disk"
 )
 
-// volume is the disk of one local directory.
+// volume is the disk of one local or log directory.
 type volume struct {
 	work
-	state    disk.State
-	number   DiskNumber
-	dir      string
-	due      bool        // a check is wanted now
-	headroom int64       // the bytes that it can take before it is tight, less what was fetched since the check
-	doubted  []*resource // whose fetch has failed, perhaps for this disk's fault
+	state       disk.State
+	number      DiskNumber
+	dir         string
+	local, logs bool
+	fault       string      // why it counts against the node's health, if it does
+	judged      time.Time   // when it last could have come to that for being full
+	due         bool        // a check is wanted now
+	headroom    int64       // the bytes that it can take before it is tight, less what was fetched since the check
+	doubted     []*resource // whose fetch has failed, perhaps for this disk's fault
 }
 
 // taskCheckDisk is answered by [DiskChecked], not [Finished].
 const taskCheckDisk Task = "check-disk"
 
-// diskPatience is how long a disk may take over a check before it counts as dead.
-const diskPatience = time.Minute
+// hostPatience is how long a disk or the warden may take over a check before it counts as dead.
+const hostPatience = time.Minute
 
-func newVolumes(config *Config) []*volume {
-	volumes := make([]*volume, len(config.LocalDirs))
-	for i, dir := range config.LocalDirs {
-		volumes[i] = &volume{number: DiskNumber(i + 1), dir: dir, headroom: math.MaxInt64, due: config.Disks.CheckEvery > 0}
+func newVolumes(config *Config) (volumes []*volume) {
+	for _, dir := range slices.Concat(config.LocalDirs, config.LogDirs) {
+		if !slices.ContainsFunc(volumes, func(v *volume) bool { return v.dir == dir }) {
+			volumes = append(volumes, &volume{
+				number: DiskNumber(len(volumes) + 1), dir: dir, headroom: math.MaxInt64, due: config.Disks.CheckEvery > 0,
+				local: slices.Contains(config.LocalDirs, dir), logs: slices.Contains(config.LogDirs, dir),
+			})
+		}
 	}
 	return volumes
 }
 
-// volumeOf returns nil for a directory that is no longer configured.
+// volumeOf returns nil for a directory that is no longer a local one.
 func (c *Core) volumeOf(dir string) *volume {
-	if at := slices.Index(c.config.LocalDirs, dir); at >= 0 {
-		return c.volumes[at]
+	if v := c.volumeAt(dir); v != nil && v.local {
+		return v
 	}
 	return nil
 }
 
-// nextDisks returns the local directories that are in the best state, starting with a different one each time.
-func (c *Core) nextDisks() []string {
-	dirs := c.localDirs.next()
-	if !slices.ContainsFunc(c.volumes, func(v *volume) bool { return v.state != disk.Sound }) {
-		return dirs
-	}
-	best := slices.MinFunc(c.volumes, func(a, b *volume) int { return cmp.Compare(a.state, b.state) }).state
-	return slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return c.volumeOf(dir).state != best })
-}
-
-// disksFor adds those that have a container's own resources, which it could not see otherwise.
-func (c *Core) disksFor(t *task) []string {
-	dirs := c.nextDisks()
-	for _, r := range t.resources {
-		if dir := r.entry.Disk; r.entry.Visibility != Public && !slices.Contains(dirs, dir) && c.volumeOf(dir) != nil {
-			dirs = append(dirs, dir)
+func (c *Core) volumeAt(dir string) *volume {
+	for _, v := range c.volumes {
+		if v.dir == dir {
+			return v
 		}
 	}
-	return dirs
+	return nil
 }
 
 func (v *volume) subject() Subject     { return v.number.Subject() }
@@ -89,7 +84,7 @@ func (v *volume) act(c *Core) {
 	case v.due:
 		v.due = false
 		c.begin(v, taskCheckDisk, CheckDisk{Number: v.number, Disk: v.dir})
-		c.sleep(v, diskPatience)
+		c.sleep(v, hostPatience)
 	case v.timer == 0 && c.config.Disks.CheckEvery > 0:
 		c.sleep(v, c.config.Disks.CheckEvery)
 	case v.timer == 0 && v.state != disk.Sound: // or it would be shunned for ever
@@ -101,7 +96,7 @@ func (v *volume) timeUp(c *Core) {
 	if v.running == "" {
 		v.due = true
 	} else {
-		v.die(c, fmt.Sprintf("it has not answered for %s", diskPatience))
+		v.die(c, fmt.Sprintf("it has not answered for %s", hostPatience))
 	}
 }
 
@@ -112,11 +107,13 @@ func (c *Core) diskChecked(event DiskChecked) {
 	}
 	v.running, v.timer = "", 0
 	c.wake(v)
+	c.wake(&c.fitness)
 	if event.Err != "" {
 		v.die(c, event.Err)
 		return
 	}
-	if v.headroom = c.config.Disks.headroom(event.Space); v.headroom >= 0 {
+	if v.headroom = c.config.Disks.forA(v.state).headroom(event.Space); v.headroom >= 0 {
+		v.fault, v.judged = "", v.judgedAt(c)
 		v.become(c, disk.Sound, disk.Recover, "")
 		v.settleDoubts(c, false)
 		return
@@ -124,7 +121,29 @@ func (c *Core) diskChecked(event DiskChecked) {
 	v.become(c, disk.Tight, disk.Fill, event.Space.String())
 	c.evictFrom(v.dir, -v.headroom)
 	relieved := c.caches.leaving[v.dir] > 0
-	v.settleDoubts(c, relieved || slices.ContainsFunc(c.volumes, func(other *volume) bool { return other.state == disk.Sound }))
+	// An unhealthy node loses all its containers. So a disk is judged only once in
+	// an interval, and not while removals or a failed download may yet make room.
+	if at := v.judgedAt(c); v.fault != "" || at != v.judged && !relieved && !slices.ContainsFunc(v.doubted, (*resource).isHeld) {
+		v.fault, v.judged = event.Space.String(), at
+	}
+	v.settleDoubts(c, relieved || slices.ContainsFunc(c.volumes, func(other *volume) bool { return other.local && other.state == disk.Sound }))
+}
+
+// judgedAt returns the present, if an interval has passed since the disk was last judged.
+func (v *volume) judgedAt(c *Core) time.Time {
+	if c.now.Sub(v.judged).Abs() >= c.config.Disks.CheckEvery {
+		return c.now
+	}
+	return v.judged
+}
+
+// forA returns the thresholds for a disk in some state.
+func (rules DiskRules) forA(state disk.State) DiskRules {
+	if state != disk.Sound {
+		rules.MaxPercent = min(cmp.Or(rules.MaxPercent, 100), cmp.Or(rules.GoodPercent, 100))
+		rules.MinFreeBytes = max(rules.MinFreeBytes, rules.GoodFreeBytes)
+	}
+	return rules
 }
 
 func (v *volume) become(c *Core, state disk.State, trigger disk.Trigger, detail string) {
@@ -140,6 +159,8 @@ func (v *volume) become(c *Core, state disk.State, trigger disk.Trigger, detail 
 // die gives up all that is cached on the disk. Containers that still wait for any of it fetch it again.
 func (v *volume) die(c *Core, cause string) {
 	v.become(c, disk.Dead, disk.Fail, cause)
+	v.fault = cause
+	c.wake(&c.fitness)
 	for _, r := range inOrder(c.caches.byID) {
 		if r.entry.Disk == v.dir && r.state < cache.Stale {
 			r.failure = fmt.Sprintf("Could not keep %s: the disk of %s has failed: %s", r.source, v.dir, cause)

@@ -38,10 +38,12 @@ type Erase struct {
 	Subject Subject
 }
 
-// KeepLaunch stores the launch context that came with this step's [StartCalled].
+// KeepLaunch stores the launch context that came with this step's [StartCalled] or [ReviseCalled].
 type KeepLaunch struct {
 	isEffect
 	Handle LaunchHandle
+	// Inherits, unless zero, is the launch whose credentials it gets if it brings none.
+	Inherits LaunchHandle
 }
 
 // DropLaunch deletes a launch context.
@@ -69,7 +71,8 @@ type Reply struct {
 	Call    CallID
 	Refusal *RefusalError
 	// Status is set for a [StatusCalled] that was not refused.
-	Status *ContainerStatus
+	Status    *ContainerStatus
+	Resources []ResourceStatus
 }
 
 // Claim reserves a uid on the host.
@@ -131,7 +134,20 @@ type DropOriginal struct {
 	Entry CacheEntry
 }
 
-// CheckDisk asks whether a local directory still works, and how full its disk is.
+// RunScript runs an operator's script.
+type RunScript struct {
+	isEffect
+	Number ProbeNumber
+	Script Script
+}
+
+// CheckHost asks whether a launch could succeed, as far as that is up to the host.
+type CheckHost struct {
+	isEffect
+	Number ProbeNumber
+}
+
+// CheckDisk asks whether a local or log directory still works, and how full its disk is.
 type CheckDisk struct {
 	isEffect
 	Number DiskNumber
@@ -154,8 +170,11 @@ type Launch struct {
 	// holds its working directory and its <LOG_DIR>.
 	LocalDirs, LogDirs []string
 	Localization       Localization
-	// Capacity is what its limits derive from.
-	Capacity Capacity
+	// Capacity is what its limits derive from. An opportunistic one gets only the processor time that others leave.
+	Capacity      Capacity
+	Opportunistic bool
+	// Again follows a [ResetContainer]: what earlier runs left in its working and log directories stays.
+	Again bool
 	// Tag is for all its traffic. A host that tags refuses zero, and one that does not ignores it.
 	Tag tags.Tag
 }
@@ -178,6 +197,29 @@ type SendSignal struct {
 	isEffect
 	Placement
 	Signal Signal
+}
+
+// Resize changes the limits of a container that runs.
+type Resize struct {
+	isEffect
+	Placement
+	Capacity      Capacity
+	Opportunistic bool
+}
+
+// LinkResources adds links to a container's working directory. A name that is taken stays as it is.
+type LinkResources struct {
+	isEffect
+	Placement
+	Links []Link
+}
+
+// ResetContainer durably undoes the launch of a container that has no process, and keeps its working directory and logs.
+type ResetContainer struct {
+	isEffect
+	Placement
+	// Links are the names of those to remove.
+	Links []string
 }
 
 // RemoveContainer deletes all that a container left, except its logs.
@@ -265,6 +307,8 @@ type Measure struct {
 	Containers []Placement
 	// Virtual asks for their address spaces too, which means reading each process.
 	Virtual bool
+	// LogBytes, unless zero, asks for the size of their logs. The count in one directory may stop once it has reached that many.
+	LogBytes int64
 }
 
 // Register introduces the node to its ResourceManager.

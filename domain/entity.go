@@ -86,6 +86,10 @@ func (c *Core) settle() {
 			c.woken[next], e.progress().woken = nil, false
 			e.act(c)
 		}
+		if c.node.reshuffled {
+			c.schedule()
+			continue
+		}
 		c.report() // last, so that it tells of this whole step
 		if next == len(c.woken) {
 			break
@@ -109,9 +113,18 @@ func (c *Core) begin(e entity, task Task, action Effect) {
 }
 
 func (c *Core) finished(event Finished) {
+	if event.Task == TaskSendSignal { // which goes beside a container's one operation
+		if t := c.containers[event.Subject]; t != nil && t.signals > 0 {
+			t.signals--
+			c.wake(t)
+		}
+		return
+	}
 	if e := c.find(event.Subject); e != nil && e.progress().running == event.Task {
 		e.progress().running = ""
-		e.finished(c, event.Err)
+		if t, ok := e.(*task); !ok || !t.adjusted(c, event) {
+			e.finished(c, event.Err)
+		}
 		c.wake(e)
 	}
 }
@@ -131,13 +144,21 @@ func (c *Core) find(s Subject) entity {
 	case resourceSubject:
 		return lookUp(c.caches.byID, ResourceID(s.number))
 	case diskSubject:
-		if s.number-1 < uint64(len(c.volumes)) {
-			return c.volumes[s.number-1]
-		}
-		return nil
+		return numbered(c.volumes, s.number)
+	case probeSubject:
+		return numbered(c.probes, s.number)
+	case healthSubject:
+		return &c.fitness
 	default:
 		return &c.node
 	}
+}
+
+func numbered[E entity](entities []E, number uint64) entity {
+	if number-1 < uint64(len(entities)) {
+		return entities[number-1]
+	}
+	return nil
 }
 
 func lookUp[K comparable, E entity](entities map[K]E, key K) entity {

@@ -69,6 +69,24 @@ type StatusCalled struct {
 	Call      CallID
 	Caller    AppID
 	Container ContainerID
+	// Resources asks how far each of its resources has got, too.
+	Resources bool `json:",omitempty"`
+}
+
+// UpdateCalled is an application's request to apply a container's newer token.
+type UpdateCalled struct {
+	isEvent
+	Call   CallID
+	Caller AppID
+	Update ContainerUpdate
+}
+
+// ReviseCalled is an application's request to change what a running container has or does.
+type ReviseCalled struct {
+	isEvent
+	Call     CallID
+	Caller   AppID
+	Revision Revision
 }
 
 // SignalCalled is an application's request to signal a container.
@@ -103,6 +121,9 @@ const (
 	TaskScrub           Task = "scrub"
 	TaskLaunch          Task = "launch"
 	TaskSendSignal      Task = "send-signal"
+	TaskResize          Task = "resize"
+	TaskLinkResources   Task = "link-resources"
+	TaskResetContainer  Task = "reset-container"
 	TaskRemoveContainer Task = "remove-container"
 	TaskRemoveResource  Task = "remove-resource"
 	TaskDropOriginal    Task = "drop-original"
@@ -153,6 +174,14 @@ type DiskChecked struct {
 	isEvent
 	Number DiskNumber
 	Space  Space
+	Err    string
+}
+
+// Probed answers [RunScript] and [CheckHost].
+type Probed struct {
+	isEvent
+	Number ProbeNumber
+	Result ScriptResult `json:",omitzero"`
 	Err    string
 }
 

@@ -19,6 +19,10 @@ type Inventory struct {
 	Node Standing
 	// Capacity is what the node offers, which the ResourceManager may have changed.
 	Capacity Capacity
+	Health   Health
+	Labels   Labels
+	// LabelProblem is why a script's last labels were refused, while those before them stay in force.
+	LabelProblem string
 	// Leases has the uids that are not free.
 	Leases []LeaseInfo
 	// Free is in the order in which its uids go out, and Queue in that in which its applications get one.
@@ -36,7 +40,7 @@ type Inventory struct {
 	TagProblem string
 }
 
-// DiskInfo describes a local directory's disk.
+// DiskInfo describes a local or log directory's disk.
 type DiskInfo struct {
 	Standing
 	Dir string
@@ -113,9 +117,10 @@ func (w *work) standing(state string) Standing {
 // Inspect describes the core. The result shares nothing with it that could change.
 func (c *Core) Inspect() Inventory {
 	inventory := Inventory{
-		Capacity:   c.node.capacity,
-		Ends:       c.ends,
-		Node:       c.node.standing(membership.Lifecycle.States[c.node.state]),
+		Capacity: c.node.capacity,
+		Ends:     c.ends,
+		Node:     c.node.standing(membership.Lifecycle.States[c.node.state]),
+		Health:   *cmp.Or(c.fitness.verdict, &Health{}), Labels: c.node.labels.Labels, LabelProblem: c.node.labels.Problem,
 		Leases:     project(inOrder(c.pool.byUID), (*tenancy).info),
 		Free:       slices.Clone(c.pool.free),
 		Queue:      project(c.pool.queue, (*application).key),

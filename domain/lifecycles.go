@@ -5,6 +5,7 @@ import (
 	"bobbin/domain/internal/cache"
 	"bobbin/domain/internal/container"
 	"bobbin/domain/internal/disk"
+	"bobbin/domain/internal/health"
 	"bobbin/domain/internal/lease"
 	"bobbin/domain/internal/lifecycle"
 	"bobbin/domain/internal/membership"
@@ -37,8 +38,13 @@ func Lifecycles() []Lifecycle {
 	return all
 }
 
-// Kind returns the name of the subject's [Lifecycle].
-func (s Subject) Kind() string { return declarations[s.kind].Name }
+// Kind returns the name of the subject's [Lifecycle]. A probe has none, and is a "probe".
+func (s Subject) Kind() string {
+	if s.kind == probeSubject {
+		return "probe"
+	}
+	return declarations[s.kind].Name
+}
 
 var declarations = [...]*lifecycle.Declaration{
 	nodeSubject:      &membership.Lifecycle.Declaration,
@@ -47,4 +53,5 @@ var declarations = [...]*lifecycle.Declaration{
 	leaseSubject:     &lease.Lifecycle.Declaration,
 	resourceSubject:  &cache.Lifecycle.Declaration,
 	diskSubject:      &disk.Lifecycle.Declaration,
+	healthSubject:    &health.Lifecycle.Declaration,
 }

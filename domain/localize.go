@@ -2,11 +2,13 @@ package domain
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"bobbin/domain/internal/cache"
 	"bobbin/domain/internal/container"
 	"bobbin/domain/internal/disk"
+	"bobbin/domain/internal/set"
 )
 
 // maxRefetches is how often a container starts its downloads over because of a disk.
@@ -38,7 +40,7 @@ func (c *Core) holdResources(t *task) {
 		request.Upload = uploads[shareable{request.Source, request.Visibility}]
 		r := c.findResource(&request, t)
 		if r == nil {
-			r = c.newResource(&request, t)
+			r = c.newResource(&request, t, t.launch)
 		} else if !r.holders.Has(t) {
 			c.counts.Hits++
 		}
@@ -63,15 +65,15 @@ func (c *Core) findResource(request *ResourceRequest, t *task) *resource {
 	return nil
 }
 
-func (c *Core) newResource(request *ResourceRequest, t *task) *resource {
+func (c *Core) newResource(request *ResourceRequest, t *task, credentials LaunchHandle) *resource {
 	c.node.stored.LastResource++
 	c.touch(&c.node)
 	entry := scope(request.Visibility, request.Upload, t.app)
-	entry.ID, entry.Disk, entry.Name = c.node.stored.LastResource, c.nextDisks()[0], request.Source.Name()
+	entry.ID, entry.Disk, entry.Name = c.node.stored.LastResource, t.diskForDownload(c), request.Source.Name()
 	entry.Shelf = c.caches.shelfFor(entry, c.config.FilesPerDirectory)
 	r := &resource{entry: entry, source: request.Source, tag: t.tag, marked: request.Upload}
 	if entry.Visibility != Public {
-		r.credentials, r.asker = t.launch, t.app.id
+		r.credentials, r.asker = credentials, t.app.id
 	}
 	r.move(c, cache.Fetch, request.Source.String())
 	if t.refetches > 0 && c.volumeOf(entry.Disk).state != disk.Sound {
@@ -104,35 +106,62 @@ func (c *Core) hold(t *task, r *resource) {
 		t.localization.CachedBytes += r.bytes
 	}
 	t.resources = append(t.resources, r)
+	r.addHolder(c, t)
+}
+
+func (r *resource) addHolder(c *Core, t *task) {
 	r.holders.Add(t)
 	r.wasHeld = true
 	c.caches.setUnused(r, false)
 }
 
 func (c *Core) releaseResources(t *task) {
-	for _, r := range t.resources {
-		r.holders.Remove(t)
-		c.wake(r)
-	}
+	held := t.resources
 	t.resources = nil
+	t.release(c, held)
+}
+
+// release lets go of those downloads that the container does not need for something else.
+func (t *task) release(c *Core, resources []*resource) {
+	var needed set.Set[*resource]
+	for _, r := range slices.Concat(t.resources, t.coming) {
+		needed.Add(r)
+	}
+	for _, r := range resources {
+		if !needed.Has(r) {
+			r.holders.Remove(t)
+			c.wake(r)
+		}
+	}
 }
 
 // loseDownload tells a container that one of its resources is no good. One that is past localizing keeps what it has.
 func (t *task) loseDownload(c *Core, why string, hope bool) {
 	switch {
 	case t.state != container.Localizing:
+		c.wake(t)
 	case hope && t.refetches < maxRefetches:
 		t.localizeAgain(c)
 	default:
+		for i, r := range t.resources {
+			if r.state >= cache.Stale {
+				t.noteFailure(c, t.spec.Resources[i].Link, r.whyLost())
+			}
+		}
 		t.kill(c, ExitInvalid, why)
 	}
 }
 
-// localizeAgain holds anew within the step, so that the downloads which are sound carry on.
 func (t *task) localizeAgain(c *Core) {
+	t.refetches++
+	t.holdAnew(c)
+}
+
+// holdAnew does so within the step, so that the downloads which are sound carry on.
+func (t *task) holdAnew(c *Core) {
 	c.releaseResources(t)
-	t.refetches, t.missing, t.localization = t.refetches+1, 0, Localization{}
-	if t.chooseTag(c) {
+	t.missing, t.localization = 0, Localization{}
+	if t.began = c.now; t.chooseTag(c) {
 		c.holdResources(t)
 	}
 	c.wake(t)

@@ -13,6 +13,7 @@ type monitor struct {
 	Measuring bool
 	Last      time.Time // when the last measurement came
 	Usage     Usage
+	Weighed   time.Time `json:",omitzero"` // when one last asked for logs
 }
 
 // processorTime is a container's at its last measurement.
@@ -37,6 +38,9 @@ func (c *Core) measure() {
 	if len(measure.Containers) == 0 {
 		c.monitor = monitor{}
 		return
+	}
+	if rules := &c.config.Monitor; rules.LogsEvery > 0 && c.now.Sub(c.monitor.Weighed).Abs() >= rules.LogsEvery {
+		c.monitor.Weighed, measure.LogBytes = c.now, rules.LogDirBytes+1
 	}
 	c.monitor.Timer, c.monitor.Measuring = 0, true
 	c.do(measure)
@@ -71,10 +75,15 @@ func (t *task) enforceLimits(c *Core, m *Measurement) {
 	switch virtual := int64(float64(limit) * rules.VirtualRatio); {
 	case m.Overrun != Overrun{}: // under cgroup v1 the kernel kills one process, and leaves the rest
 		t.kill(c, ExitOverMemory, m.Overrun.explain("physical"))
-	case rules.Memory && !m.Confined && m.Memory.exceeds(limit):
+	case rules.Memory && (!m.Confined || t.failures > 0) && m.Memory.exceeds(limit): // cgroup v1 refuses a limit below what is in use
 		t.kill(c, ExitOverMemory, Overrun{Limit: limit, Peak: m.Memory.Bytes}.explain("physical"))
 	case m.Virtual.exceeds(virtual):
 		t.kill(c, ExitOverVirtualMemory, Overrun{Limit: virtual, Peak: m.Virtual.Bytes}.explain("virtual"))
+	case rules.LogsEvery == 0:
+	case m.Logs.Largest > rules.LogDirBytes:
+		t.kill(c, ExitExcessLogs, fmt.Sprintf("Container killed for logging beyond the limit of %d bytes in one log directory.", rules.LogDirBytes))
+	case m.Logs.Total > rules.LogBytes:
+		t.kill(c, ExitExcessLogs, fmt.Sprintf("Container killed for logging beyond the limit of %d bytes in all.", rules.LogBytes))
 	}
 }
 

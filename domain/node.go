@@ -15,6 +15,7 @@ type node struct {
 	state    membership.State
 	stored   NodeRecord
 	capacity Capacity
+	labels   labelling
 
 	admitted   bool // some ResourceManager has accepted the node
 	managerID  int64
@@ -26,6 +27,14 @@ type node struct {
 	news bool           // a completion or a verdict on logs that no heartbeat has carried yet
 	// listed has the statuses of the live, unless one has moved since. Heartbeats share it, so it is never written to.
 	listed []ContainerStatus
+
+	contenders set.Set[*task] // queued, or opportunistic and alive
+	reshuffled bool           // within a step: the queue needs another look
+
+	grown     []ContainerUpdate // not known to have been heard
+	grownSent int               // how many of them the heartbeat in flight has
+	// heeded says whether the ResourceManager reads the statuses in flight. It reads none from a node that is unhealthy, or just was.
+	heeded, wasUnhealthy bool
 
 	untold    set.Set[*application] // have a status of their logs that is not known to have been heard
 	uploading set.Set[*application] // need their tokens kept alive
@@ -70,14 +79,17 @@ func (c *Core) report() {
 		return
 	}
 	switch {
-	case n.state == membership.Registering && n.idle():
+	case n.state == membership.Registering && n.idle() && !c.awaitsProbes():
 		c.begin(n, taskRegister, Register{Registration: c.registration()})
 	case n.state == membership.Joined && n.running == "" && (n.timer == 0 || n.news && n.failures == 0):
 		n.timer, n.news = 0, false
 		n.sent = append(reuse(n.sent), n.owed.Items()...)
 		logs, keepAlive := n.logNews()
+		n.heeded, n.grownSent = !n.wasUnhealthy && !c.isUnhealthy(), len(n.grown)
+		n.wasUnhealthy = c.isUnhealthy()
 		c.begin(n, taskHeartbeat, Heartbeat{Report: Report{
 			ResponseID: n.responseID, Containers: n.heartbeatStatuses(), Usage: c.monitor.Usage, Logs: logs, KeepAlive: keepAlive,
+			Health: c.fitness.verdict, Labels: n.labels.due(c), Grown: slices.Clip(n.grown),
 		}})
 	}
 }
@@ -111,7 +123,8 @@ func (c *Core) registration() Registration {
 			c.node.owe(t) // it ignores some of those in a registration, so a heartbeat repeats them
 		}
 	}
-	registration := Registration{Capacity: c.node.capacity, Containers: statuses(c.node.live.Items(), complete)}
+	registration := Registration{Capacity: c.node.capacity, Containers: statuses(c.node.live.Items(), complete), Health: c.fitness.verdict, Labels: c.node.labels.Labels}
+	c.node.wasUnhealthy, c.node.labels.Told = true, time.Time{} // for all that is known of what it last heard
 	for _, a := range inOrder(c.apps) {
 		if !a.state.Ended() {
 			registration.Apps = append(registration.Apps, a.id)
@@ -127,6 +140,7 @@ func (n *node) answered(c *Core, call Task, err string) bool {
 	}
 	n.running = ""
 	if err != "" {
+		n.wasUnhealthy = n.wasUnhealthy || call == taskHeartbeat && !n.heeded
 		c.retry(n, lastManagerRetry)
 	}
 	return err == ""
@@ -140,7 +154,7 @@ func (c *Core) registered(event Registered) {
 		c.dismiss("the ResourceManager rejected this node: " + admission.Message)
 	default:
 		n.admitted, n.managerID, n.responseID = true, admission.ManagerID, 0
-		n.capacity = *cmp.Or(admission.Capacity, &n.capacity)
+		n.offer(admission.Capacity)
 		n.move(c, membership.Admit, "")
 	}
 }
@@ -171,10 +185,18 @@ func (c *Core) heartbeatAnswered(event *HeartbeatAnswered) {
 func (c *Core) delivered() {
 	n := &c.node
 	if n.failures > 0 {
-		n.news = n.owed.Len()+n.untold.Len() > 0
+		n.news, n.wasUnhealthy = n.news || n.owed.Len()+n.untold.Len() > 0, n.wasUnhealthy || !n.heeded
 		return
 	}
 	c.logNewsDelivered()
+	n.labels.delivered(c.now)
+	if !n.heeded {
+		n.news = n.news || n.owed.Len() > 0 && !c.isUnhealthy()
+		return
+	}
+	if n.grownSent > 0 {
+		n.grown = slices.Clone(n.grown[n.grownSent:])
+	}
 	for _, t := range n.sent {
 		t.delivered = true
 		n.owed.Remove(t)
@@ -182,8 +204,23 @@ func (c *Core) delivered() {
 	}
 }
 
+// offer takes the ResourceManager's word for the node's size, if it has one.
+func (n *node) offer(capacity *Capacity) {
+	if capacity != nil {
+		n.capacity, n.reshuffled = *capacity, n.contenders.Len() > 0
+	}
+}
+
 func (c *Core) obey(orders *Orders) {
-	c.node.capacity = *cmp.Or(orders.Capacity, &c.node.capacity)
+	c.node.offer(orders.Capacity)
+	for _, update := range orders.Updates {
+		if t := c.containers[update.ID.Subject()]; t != nil {
+			t.update(c, update)
+		}
+	}
+	if orders.QueueLimit != nil && c.node.contenders.Len() > 0 {
+		c.shed(*orders.QueueLimit)
+	}
 	for _, id := range orders.Kill {
 		if t := c.containers[id.Subject()]; t != nil {
 			t.kill(c, ExitKilledByManager, "Container killed by the ResourceManager.")

@@ -65,6 +65,17 @@ type ContainerRecord struct {
 	Touched bool `json:",omitempty"`
 	// Tag is stored from its launch on.
 	Tag tags.Tag `json:",omitempty"`
+	// Since orders the containers that compete for room.
+	Since  time.Time     `json:",omitzero"`
+	Dirs   ContainerDirs `json:",omitzero"`
+	Course *Course       `json:",omitempty"`
+}
+
+// ContainerDirs says which disks a container was launched on.
+type ContainerDirs struct {
+	Work, Logs string
+	// Unseen are the local directories that it was not given.
+	Unseen []string `json:",omitempty"`
 }
 
 // HasJustEnded reports whether the container has been launched, and has no process left but still its files.

@@ -38,6 +38,7 @@ func (c *Core) recover(event Started) {
 	}
 	c.adopt(survey)
 	wakeAll(c, c.volumes)
+	wakeAll(c, c.probes)
 	c.watchTags()
 }
 
@@ -150,7 +151,7 @@ func (c *Core) restoreContainer(record ContainerRecord) error {
 		return errors.New("its application has no record")
 	case t.state.Complete() && t.outcome == nil:
 		return errors.New("it is complete without an outcome")
-	case t.state == container.Launching && len(record.Resources) != len(t.spec.Resources):
+	case (t.state == container.Launching || t.state == container.Running) && len(record.Resources) != len(t.spec.Resources):
 		return errors.New("it does not hold the resources that it asked for")
 	}
 	for _, id := range record.Resources {
@@ -161,7 +162,15 @@ func (c *Core) restoreContainer(record ContainerRecord) error {
 		c.hold(t, r)
 	}
 	c.containers[t.subject()] = t
-	c.lastHandle = max(c.lastHandle, t.launch)
+	for _, program := range []*Program{{Launch: t.launch}, t.next(), t.previous()} {
+		if program != nil {
+			c.lastHandle = max(c.lastHandle, program.Launch)
+		}
+	}
+	if t.spec.Version > 0 && !t.state.Complete() { // neither the host nor the ResourceManager may have heard of its last update
+		t.unsized = t.state >= container.Launching
+		t.confirmGrowth(c)
+	}
 	t.enrol(c)
 	c.wake(t)
 	return nil

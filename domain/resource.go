@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"bobbin/domain/internal/cache"
+	"bobbin/domain/internal/container"
 	"bobbin/domain/internal/disk"
 	"bobbin/domain/internal/set"
 	"bobbin/domain/tags"
@@ -36,6 +37,8 @@ type resource struct {
 const taskFetch Task = "fetch"
 
 func (r *resource) subject() Subject { return r.entry.ID.Subject() }
+
+func (r *resource) isHeld() bool { return r.holders.Len() > 0 }
 
 func (r *resource) move(c *Core, trigger cache.Trigger, detail string) {
 	was := r.filing()
@@ -150,10 +153,11 @@ func (c *Core) fetched(event Fetched) {
 		r.move(c, cache.Fetched, "")
 		v.took(c, r.bytes)
 		for _, t := range r.holders.Items() {
-			t.missing--
-			t.localization.FetchedFiles++
-			t.localization.FetchedBytes += r.bytes
-			c.wake(t)
+			if c.wake(t); t.state == container.Localizing {
+				t.missing--
+				t.localization.FetchedFiles++
+				t.localization.FetchedBytes += r.bytes
+			}
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"bobbin/domain/internal/cache"
 	"bobbin/domain/internal/container"
 	"bobbin/domain/internal/disk"
+	"bobbin/domain/internal/health"
 	"bobbin/domain/internal/lease"
 	"bobbin/domain/internal/lifecycle"
 	"bobbin/domain/internal/membership"
@@ -25,10 +26,20 @@ type resumption struct {
 // Resume returns a core that goes on from a snapshot.
 func Resume(snapshot *Snapshot) (*Core, error) {
 	im := &snapshot.image
-	if uint(im.NextLocal) >= uint(len(im.Config.LocalDirs)) || uint(im.NextLogs) >= uint(len(im.Config.LogDirs)) || len(im.Disks) != len(im.Config.LocalDirs) {
+	if uint(im.NextLocal) >= uint(len(im.Config.LocalDirs)) || uint(im.NextLogs) >= uint(len(im.Config.LogDirs)) {
 		return nil, errors.New("the snapshot lacks its directories")
 	}
 	r := &resumption{Core: New(im.Config)}
+	if len(im.Disks) != len(r.volumes) || len(im.Probes) != len(r.probes) {
+		return nil, errors.New("the snapshot lacks its disks or probes")
+	}
+	for i, each := range im.Probes {
+		p := r.probes[i]
+		p.work, p.due, p.answered, p.finding = each.work(), each.Due, each.Answered, each.Finding
+	}
+	if r.fitness.verdict = im.Health; im.Health != nil && im.Health.Unhealthy {
+		r.fitness.state = health.Unhealthy
+	}
 	r.pool.free, r.lastHandle, r.lastTimer = slices.Clone(im.Free), im.LastHandle, im.LastTimer
 	r.localDirs.first, r.logDirs.first, r.caches.timer = im.NextLocal, im.NextLogs, im.EvictionTimer
 	r.tagging, r.monitor = im.Tagging, im.Monitor
@@ -98,7 +109,8 @@ func (r *resumption) build(im *image) {
 		t.work, t.resources, t.missing = each.work(), named(r, r.caches.byID, each.Record.Resources), each.Missing
 		t.refetches, t.began, t.localization, t.deferred = each.Refetches, each.Began, each.Localization, slices.Clone(each.Deferred)
 		t.awaiting, t.delivered, t.acknowledged, t.cpu = each.Awaiting, each.Delivered, each.Acknowledged, each.CPU
-		r.containers[t.subject()] = t
+		t.coming, t.linking, t.unsized, t.cleared = named(r, r.caches.byID, each.Coming), each.Linking, each.Unsized, each.Cleared
+		t.signals, r.containers[t.subject()] = each.Signals, t
 	}
 }
 
@@ -124,7 +136,7 @@ func (r *resumption) link(im *image) {
 	for i, each := range im.Disks {
 		v := r.volumes[i]
 		v.work, v.state, v.due, v.headroom = each.work(), stateNamed(r, disk.Lifecycle, each.State), each.Due, each.Headroom
-		v.doubted = named(r, r.caches.byID, each.Doubted)
+		v.doubted, v.fault, v.judged = named(r, r.caches.byID, each.Doubted), each.Fault, each.Judged
 	}
 	r.pool.queue = named(r, r.apps, im.Queue)
 	n := &im.Node
@@ -134,5 +146,7 @@ func (r *resumption) link(im *image) {
 		live: setOf(tasks(n.Live)), owed: setOf(tasks(n.Owed)), sent: tasks(n.Sent), news: n.News,
 		stopping: n.Stopping, stopTimer: n.StopTimer, dismissal: n.Dismissal,
 		untold: setOf(named(r, r.apps, n.Untold)), uploading: setOf(named(r, r.apps, n.Uploading)),
+		contenders: setOf(tasks(n.Contenders)), labels: n.Labels, grown: slices.Clone(n.Grown), grownSent: min(n.GrownSent, len(n.Grown)),
+		heeded: n.Heeded, wasUnhealthy: n.WasUnhealthy,
 	}
 }

@@ -23,6 +23,8 @@ type image struct {
 	Leases     []leaseImage
 	Resources  []resourceImage
 	Disks      []diskImage
+	Probes     []probeImage `json:",omitempty"`
+	Health     *Health      `json:",omitempty"`
 
 	Free   []UID
 	Queue  []AppID
@@ -52,7 +54,12 @@ type nodeImage struct {
 	ResponseID               int32
 	StopTimer                uint64
 	Live, Owed, Sent         []ContainerID
-	Untold, Uploading        []AppID `json:",omitempty"`
+	Untold, Uploading        []AppID           `json:",omitempty"`
+	Contenders               []ContainerID     `json:",omitempty"`
+	Labels                   labelling         `json:",omitzero"`
+	Grown                    []ContainerUpdate `json:",omitempty"`
+	GrownSent                int               `json:",omitempty"`
+	Heeded, WasUnhealthy     bool              `json:",omitempty"`
 }
 
 type appImage struct {
@@ -72,6 +79,9 @@ type containerImage struct {
 	CPU                               processorTime `json:",omitzero"`
 	Deferred                          []Signal
 	Awaiting, Delivered, Acknowledged bool
+	Coming                            []ResourceID `json:",omitempty"`
+	Linking, Signals                  int          `json:",omitempty"`
+	Unsized, Cleared                  bool         `json:",omitempty"`
 }
 
 type retiredImage struct {
@@ -103,6 +113,14 @@ type diskImage struct {
 	Due      bool
 	Headroom int64
 	Doubted  []ResourceID
+	Fault    string    `json:",omitempty"`
+	Judged   time.Time `json:",omitzero"`
+}
+
+type probeImage struct {
+	workImage
+	Due, Answered bool
+	Finding       string `json:",omitempty"`
 }
 
 // MarshalJSON implements [json.Marshaler].
@@ -148,6 +166,7 @@ func (c *Core) Snapshot() *Snapshot {
 		Free:       slices.Clone(c.pool.free), Queue: project(c.pool.queue, (*application).key),
 		LastHandle: c.lastHandle, LastTimer: c.lastTimer, EvictionTimer: c.caches.timer, Disks: project(c.volumes, (*volume).image),
 		NextLocal: c.localDirs.first, NextLogs: c.logDirs.first, Tagging: c.tagging, Monitor: c.monitor,
+		Probes: project(c.probes, (*probe).image), Health: c.fitness.verdict,
 	}
 	for e := c.caches.unused.Front(); e != nil; e = e.Next() {
 		im.Unused = append(im.Unused, e.Value.(*resource).id())
@@ -162,6 +181,8 @@ func (n *node) image() nodeImage {
 		ResponseID: n.responseID, StopTimer: n.stopTimer,
 		Live: project(n.live.Items(), (*task).id), Owed: project(n.owed.Items(), (*task).id),
 		Untold: project(n.untold.Items(), (*application).key), Uploading: project(n.uploading.Items(), (*application).key),
+		Contenders: project(n.contenders.Items(), (*task).id), Labels: n.labels, Grown: slices.Clone(n.grown), GrownSent: n.grownSent,
+		Heeded: n.heeded, WasUnhealthy: n.wasUnhealthy,
 	}
 	if n.running == taskHeartbeat {
 		im.Sent = project(n.sent, (*task).id)
@@ -185,6 +206,7 @@ func (t *task) image() containerImage {
 	return containerImage{
 		workImage: t.work.image(), Record: record, Missing: t.missing, Refetches: t.refetches, Began: t.began, Localization: t.localization,
 		Deferred: slices.Clone(t.deferred), Awaiting: t.awaiting, Delivered: t.delivered, Acknowledged: t.acknowledged, CPU: t.cpu,
+		Coming: project(t.coming, (*resource).id), Linking: t.linking, Signals: t.signals, Unsized: t.unsized, Cleared: t.cleared,
 	}
 }
 
@@ -199,8 +221,12 @@ func (v *volume) image() diskImage {
 	doubted := slices.DeleteFunc(slices.Clone(v.doubted), func(r *resource) bool { return r.holders.Len() == 0 })
 	return diskImage{
 		workImage: v.work.image(), State: disk.Lifecycle.States[v.state], Due: v.due, Headroom: v.headroom,
-		Doubted: project(doubted, (*resource).id),
+		Doubted: project(doubted, (*resource).id), Fault: v.fault, Judged: v.judged,
 	}
+}
+
+func (p *probe) image() probeImage {
+	return probeImage{workImage: p.work.image(), Due: p.due, Answered: p.answered, Finding: p.finding}
 }
 
 func (s *tombstone) image() retiredImage {

@@ -7,14 +7,8 @@ import (
 	"time"
 )
 
-// Capacity is an amount of memory and processor.
-type Capacity struct {
-	MemoryMB int64
-	VCores   int32
-}
-
 // ContainerSpec is what a start asks for, apart from its secrets. All but
-// Resources, Services and the ACLs come from the container token.
+// Resources, Services, Retry, Runtime and the ACLs come from the container token.
 type ContainerSpec struct {
 	ID ContainerID
 	// User is the submitter, who need not have an account on the host.
@@ -33,12 +27,15 @@ type ContainerSpec struct {
 	ManagerID int64
 	Expires   time.Time
 
-	// Resources are ordered by Link.
+	// Resources are ordered by Link, but for those that were added while it ran.
 	Resources []ResourceRequest
 	// Services names the auxiliary services that the start brings data for.
 	Services []string
-	// App may be nil.
-	App *AppSpec `json:",omitempty"`
+	// Runtime is the one that its environment asks for, unless that is the plain host.
+	Runtime string `json:",omitempty"`
+	// Retry and App may be nil.
+	Retry *RetryPolicy `json:",omitempty"`
+	App   *AppSpec     `json:",omitempty"`
 }
 
 // ResourceRequest asks for a resource to appear in a container's working directory.

@@ -18,6 +18,7 @@ const (
 	ExitKilledByManager   ExitStatus = -106
 	ExitAppFinished       ExitStatus = -107
 	ExitNotScheduled      ExitStatus = -108
+	ExitExcessLogs        ExitStatus = -109
 	ExitForcedKill        ExitStatus = 137
 	// ExitLost means that the container ended and left no exit code that can be trusted.
 	ExitLost ExitStatus = 154
@@ -32,8 +33,9 @@ type Outcome struct {
 // Phase is as much of a container's state as YARN's protocols can carry.
 type Phase string
 
-// A ResourceManager must be told that both of the first two are RUNNING.
+// A ResourceManager must be told that all but the last are RUNNING.
 const (
+	PhaseQueued    Phase = "queued"
 	PhasePreparing Phase = "preparing"
 	PhaseRunning   Phase = "running"
 	PhaseComplete  Phase = "complete"
@@ -94,6 +96,9 @@ type Registration struct {
 	// Containers has every live container, and each complete one whose application has yet to hear of it.
 	Containers []ContainerStatus
 	Apps       []AppID
+	// Health is nil before the first check.
+	Health *Health
+	Labels Labels
 }
 
 // Admission is a ResourceManager's answer to a [Registration].
@@ -117,13 +122,19 @@ type Report struct {
 	Logs  []LogReport
 	// KeepAlive lists finished applications whose tokens are still needed, for their logs.
 	KeepAlive []AppID
+	// Health is nil before the first check, and shared like Containers. Labels is nil unless they are news.
+	Health *Health
+	Labels *Labels
+	// Grown confirms increases, oldest first.
+	Grown []ContainerUpdate
 }
 
 // Orders is a ResourceManager's answer to a [Report].
 type Orders struct {
 	ResponseID int32
 	Action     Action
-	Message    string
+	// Message says why or, with no action, what the ResourceManager has refused of the report.
+	Message string
 	// Interval is the time until the next heartbeat, if positive.
 	Interval time.Duration
 	// Kill lists containers to stop, and Finish applications that have ended.
@@ -133,6 +144,9 @@ type Orders struct {
 	Forget   []ContainerID
 	Signals  []SignalOrder
 	Capacity *Capacity
+	Updates  []ContainerUpdate `json:",omitempty"`
+	// QueueLimit, unless nil, is how many opportunistic containers should go on waiting.
+	QueueLimit *int `json:",omitempty"`
 }
 
 // SignalOrder is a signal that a user has sent through the ResourceManager.

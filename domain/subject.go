@@ -25,6 +25,8 @@ const (
 	leaseSubject
 	resourceSubject
 	diskSubject
+	healthSubject
+	probeSubject
 )
 
 // Subject returns the application as a subject.
@@ -42,11 +44,20 @@ func (uid UID) Subject() Subject { return Subject{kind: leaseSubject, number: ui
 // Subject returns the resource as a subject.
 func (id ResourceID) Subject() Subject { return Subject{kind: resourceSubject, number: uint64(id)} }
 
-// DiskNumber counts the local directories from 1, in the order of the configuration.
+// DiskNumber counts the local directories from 1, in the order of the configuration, and then the other log directories.
 type DiskNumber uint32
 
 // Subject returns the directory's disk as a subject.
 func (n DiskNumber) Subject() Subject { return Subject{kind: diskSubject, number: uint64(n)} }
+
+// HealthSubject returns the node's health as a subject.
+func HealthSubject() Subject { return Subject{kind: healthSubject} }
+
+// ProbeNumber counts the configuration's probes from 1.
+type ProbeNumber uint32
+
+// Subject returns the probe as a subject.
+func (n ProbeNumber) Subject() Subject { return Subject{kind: probeSubject, number: uint64(n)} }
 
 func (s Subject) appID() AppID { return AppID{Cluster: s.cluster, Seq: s.app} }
 
@@ -81,6 +92,10 @@ func (s Subject) String() string {
 		return "resource_" + strconv.FormatUint(s.number, 10)
 	case diskSubject:
 		return "disk_" + strconv.FormatUint(s.number, 10)
+	case healthSubject:
+		return "health"
+	case probeSubject:
+		return "probe_" + strconv.FormatUint(s.number, 10)
 	default:
 		return "node"
 	}
@@ -110,6 +125,11 @@ func (s *Subject) UnmarshalText(text []byte) (err error) {
 		s.number, err = strconv.ParseUint(number, 10, 64)
 	case "disk":
 		s.kind = diskSubject
+		s.number, err = strconv.ParseUint(number, 10, 31)
+	case "health":
+		s.kind = healthSubject
+	case "probe":
+		s.kind = probeSubject
 		s.number, err = strconv.ParseUint(number, 10, 31)
 	default:
 		err = fmt.Errorf("%q names no container, application, uid, resource or disk", text)

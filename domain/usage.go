@@ -9,6 +9,8 @@ type Measurement struct {
 	Memory Footprint
 	// Virtual is measured only if the request asks for it.
 	Virtual Footprint `json:",omitzero"`
+	// Logs are weighed only if the request asks for it.
+	Logs LogSize `json:",omitzero"`
 	// CPU is all the processor time that it has had.
 	CPU time.Duration
 	// Confined means that the kernel holds it to its memory limit.
@@ -16,6 +18,9 @@ type Measurement struct {
 	// Overrun, unless zero, says that the kernel has killed a process of it at that limit.
 	Overrun Overrun `json:",omitzero"`
 }
+
+// LogSize is the bytes of a container's logs: in the log directory that has most, and in all.
+type LogSize struct{ Largest, Total int64 }
 
 // Footprint is an amount of memory.
 type Footprint struct {

@@ -31,6 +31,17 @@ type LaunchContext struct {
 	Services map[string][]byte `json:",omitempty"`
 }
 
+// Runtime returns the container runtime that the environment asks for, unless that is the plain host.
+func (l *LaunchContext) Runtime() string {
+	if l == nil {
+		return ""
+	}
+	if runtime := l.Env["YARN_CONTAINER_RUNTIME_TYPE"]; runtime != "default" {
+		return runtime
+	}
+	return ""
+}
+
 // Applications is what a node tells its own servers, such as the shuffle.
 type Applications interface {
 	// Application fails with a [*domain.RefusalError] if the node is starting, or does not have it.

@@ -22,7 +22,7 @@ type Accounts interface {
 
 // Containers runs commands. They outlive the node, so any call may come from a later node than the launch did.
 type Containers interface {
-	// Launch starts the command at most once between a boot and the container's removal.
+	// Launch starts the command at most once between a boot and the container's removal or reset.
 	Launch(ctx context.Context, launch domain.Launch, secrets *LaunchContext) error
 	// Await returns once the container has no process. For one that was never launched, the exit is lost.
 	Await(ctx context.Context, await domain.Await) (domain.Exit, error)
@@ -46,9 +46,10 @@ type Publisher interface {
 	DropOriginal(ctx context.Context, drop domain.DropOriginal) error
 }
 
-// Disks looks at the local directories.
+// Disks looks at the local and log directories.
 type Disks interface {
-	// CheckDisk fails if nothing can be written there for any other reason than a lack of room.
+	// CheckDisk fails if nothing can be written there for any other reason than a lack of room. The disk is then
+	// withdrawn until a check succeeds: it takes no new work, and scrubs leave what it holds to that check.
 	CheckDisk(ctx context.Context, check domain.CheckDisk) (domain.Space, error)
 }
 

@@ -45,7 +45,7 @@ const (
 	LaneMonitor Lane = "monitor"
 	LaneUpload  Lane = "upload"
 	LaneLogs    Lane = "logs"
-	// LaneDisk has at most one job for each local directory. Any may hang, so it must not be bounded.
+	// LaneDisk has at most one job for each directory and each probe. Any may hang, so it must not be bounded.
 	LaneDisk Lane = "disk"
 )
 

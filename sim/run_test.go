@@ -47,7 +47,7 @@ func TestAMistakeGetsItsLineAndASuggestion(t *testing.T) {
 	const before = "file jar\napp a1 user=alice\nstart c1 app=a1\n"
 	for line, want := range map[string]string{
 		"satrt c2 app=a1":             `unknown step "satrt"; did you mean "start"?`,
-		"explode":                     `unknown step "explode"; choose from app, break-disk,`,
+		"explode":                     `unknown step "explode"; choose from app, bind,`,
 		"start c2 ap=a1":              `unknown option "ap"; did you mean "app"?`,
 		"start c2":                    `"start" needs app=...`,
 		"start c2 app=a2":             `unknown application "a2"; did you mean "a1"?`,

@@ -66,6 +66,14 @@ func dispatch(ctx context.Context, host Host, r request) (answer response, err e
 		err = host.SendSignal(ctx, e)
 	case domain.RemoveContainer:
 		err = host.RemoveContainer(ctx, e)
+	case domain.Resize:
+		err = host.Resize(ctx, e)
+	case domain.LinkResources:
+		err = host.LinkResources(ctx, e)
+	case domain.ResetContainer:
+		err = host.ResetContainer(ctx, e)
+	case domain.CheckHost:
+		err = host.CheckHost(ctx, e)
 	case domain.Fetch:
 		answer.Download, err = host.Fetch(ctx, e, r.Credentials)
 	case domain.RemoveResource:
@@ -162,3 +170,13 @@ func (c caller) HandOverLogs(ctx context.Context, e domain.HandOverLogs) error {
 func (c caller) HandOverApp(ctx context.Context, e domain.HandOverApp) error { return c.do(ctx, e) }
 
 func (c caller) RemoveKeptApp(ctx context.Context, e domain.RemoveKeptApp) error { return c.do(ctx, e) }
+
+func (c caller) Resize(ctx context.Context, e domain.Resize) error { return c.do(ctx, e) }
+
+func (c caller) LinkResources(ctx context.Context, e domain.LinkResources) error { return c.do(ctx, e) }
+
+func (c caller) ResetContainer(ctx context.Context, e domain.ResetContainer) error {
+	return c.do(ctx, e)
+}
+
+func (c caller) CheckHost(ctx context.Context, e domain.CheckHost) error { return c.do(ctx, e) }

@@ -62,6 +62,7 @@ func keepsTheContracts(t *testing.T, adjust func(*machine)) {
 	t.Run("Publisher", func(t *testing.T) { porttest.Publisher(t, newMachine) })
 	t.Run("LocalDisks", func(t *testing.T) { porttest.LocalDisks(t, newMachine) })
 	t.Run("Monitor", func(t *testing.T) { porttest.Monitor(t, newMachine) })
+	t.Run("Adjuster", func(t *testing.T) { porttest.Adjuster(t, newMachine) })
 	t.Run("Keeper", func(t *testing.T) { porttest.Keeper(t, newMachine) })
 	t.Run("Directories", func(t *testing.T) { porttest.Directories(t, newMachine) })
 }

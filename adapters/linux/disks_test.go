@@ -1,7 +1,9 @@
 package linux
 
 import (
+	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -80,15 +82,55 @@ func TestAReadOnlyDiskIsDeadAndHoldsUpNoRemovalElsewhere(t *testing.T) {
 	})
 }
 
-func TestADirectoryThatHasGoneOrBeenReplacedIsDead(t *testing.T) {
+func TestADirectoryThatHasGoneIsDeadUntilAnotherTakesItsPlace(t *testing.T) {
 	t.Parallel()
 	r := openRig(t)
 	must(t, os.Rename(r.path("local2"), r.path("moved")))
 	_, err := r.checkDisk("local2")
 	refused(t, err, "no such file")
+	equal(t, "the warden has made it again", exists(r.path("local2")), false)
+	refused(t, r.Launch(t.Context(), r.request(r.alice), bash("true")), "is out of service")
 	r.mkdir("local2", 0o755)
-	_, err = r.checkDisk("local2")
-	refused(t, err, "has been replaced")
-	_, err = r.checkDisk("logs1")
+	r.space("local2")
+	r.run(r.alice, `touch "${LOCAL_DIRS#*,}/made"`)
+	equal(t, "the container has used the new one", slices.ContainsFunc(tree(t, r.path("local2")), func(name string) bool { return strings.HasSuffix(name, "/made") }), true)
+	r.space("logs1")
+	_, err = r.checkDisk("moved")
 	refused(t, err, "not one of this node's")
+}
+
+func TestAWithdrawnDiskPinsNoUIDAndPassesNothingToItsNextTenant(t *testing.T) {
+	t.Parallel()
+	linuxtest.InOwnMounts(t, func() {
+		// The disk lies above the directory, and a mount of it reaches other namespaces, as under systemd.
+		r := pooledRig(t, func(r *rig) {
+			must(t, unix.Mount(r.dir, r.dir, "", unix.MS_BIND, ""))
+			t.Cleanup(func() { must(t, unix.Unmount(r.dir, unix.MNT_DETACH)) })
+			must(t, unix.Mount("", r.dir, "", unix.MS_SHARED, ""))
+			must(t, unix.Mount(r.mkdir("device", 0o755), r.mkdir("disk", 0o755), "", unix.MS_BIND, ""))
+			r.config.LocalDirs[1] = r.path("disk/local")
+		})
+		r.run(r.alice, `echo private > "${LOCAL_DIRS#*,}/secret"`)
+		secret := "local/usercache/alice/appcache/" + appOf(r.alice).String() + "/secret"
+		must(t, unix.Unmount(r.path("disk"), unix.MNT_DETACH))
+		_, err := r.checkDisk("disk/local")
+		refused(t, err, "no such file")
+
+		carol := domain.Tenant{User: "carol", UID: r.alice.UID}
+		must(t, r.scrub(r.alice))
+		must(t, r.claim(carol))
+		equal(t, "the scrub has reached the withdrawn disk", exists(r.path("device", secret)), true)
+		launch := r.request(carol)
+		launch.LocalDirs = launch.LocalDirs[:1]
+		wait := fmt.Sprintf(`until [ -e %s ]; do sleep 0.01; done; cat %s`, filepath.Join(r.shared, "back"), r.path("disk", secret))
+		must(t, r.Launch(t.Context(), launch, bash(wait)))
+		must(t, unix.Mount(r.path("device"), r.path("disk"), "", unix.MS_BIND, ""))
+		must(t, os.WriteFile(filepath.Join(r.shared, "back"), nil, 0o644))
+		equal(t, "the exit code of reading the last tenant's file", r.exit(launch).Code, 1)
+		refused(t, r.tryFetch(r.download(2, domain.Application, carol, r.path("disk", secret))), "")
+
+		r.open() // what must be swept outlives a restart
+		equal(t, "the last tenant's file is there after the disk's return", exists(r.path("device", secret)), false)
+		r.space("disk/local")
+	})
 }

@@ -58,7 +58,7 @@ func TestAUsersNameStaysText(t *testing.T) {
 func TestOwnersAndModesOnEachDisk(t *testing.T) {
 	t.Parallel()
 	r := pooledRig(t)
-	launch, credentials := r.request(r.alice), []byte("HDTS\x01\xff")
+	launch, credentials := r.request(r.alice), []byte("HDTS\x00\x00\x01\x01k\x01\xff")
 	secrets := bash(`IFS=,; for dir in $LOCAL_DIRS $LOG_DIRS; do touch "$dir/made"; done`)
 	secrets.Credentials = credentials
 	r.output(launch, secrets)

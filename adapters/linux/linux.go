@@ -41,6 +41,8 @@ type Host interface {
 	ports.Directories
 	ports.Keeper
 	ports.Disks
+	ports.Adjuster
+	ports.Examiner
 	ports.Monitor
 	ports.Tags
 	ports.Logs

@@ -15,7 +15,7 @@ func init() {
 		domain.Claim{}, domain.Scrub{}, domain.Launch{}, domain.Await{}, domain.SendSignal{}, domain.RemoveContainer{},
 		domain.Fetch{}, domain.RemoveResource{}, domain.RemoveApp{}, domain.HandOverLogs{}, domain.RemoveLogs{},
 		domain.HandOverApp{}, domain.RemoveKeptApp{}, domain.Publish{}, domain.DropOriginal{}, domain.CheckDisk{}, domain.Measure{},
-		domain.WatchTags{},
+		domain.WatchTags{}, domain.Resize{}, domain.LinkResources{}, domain.ResetContainer{}, domain.CheckHost{},
 	} {
 		gob.Register(effect)
 	}

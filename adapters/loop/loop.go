@@ -87,7 +87,7 @@ func (l *Loop) Wait() error {
 }
 
 // call makes a call on the loop's goroutine, and waits for its answer.
-func (l *Loop) call(ctx context.Context, ask func(reply func(domain.Reply))) (*domain.ContainerStatus, error) {
+func (l *Loop) call(ctx context.Context, ask func(reply func(domain.Reply))) (domain.Reply, error) {
 	answer := make(chan domain.Reply, 1)
 	select {
 	case l.inbox <- func() { ask(func(reply domain.Reply) { answer <- reply }) }:
@@ -101,17 +101,17 @@ func (l *Loop) call(ctx context.Context, ask func(reply func(domain.Reply))) (*d
 		if len(answer) > 0 { // one of the node's last acts
 			return unpack(<-answer)
 		}
-		return nil, &domain.RefusalError{Reason: domain.RefusedNotReady, Message: "The node has stopped"}
+		return domain.Reply{}, &domain.RefusalError{Reason: domain.RefusedNotReady, Message: "The node has stopped"}
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return domain.Reply{}, ctx.Err()
 	}
 }
 
-func unpack(reply domain.Reply) (*domain.ContainerStatus, error) {
+func unpack(reply domain.Reply) (domain.Reply, error) {
 	if reply.Refusal != nil {
-		return nil, reply.Refusal
+		return domain.Reply{}, reply.Refusal
 	}
-	return reply.Status, nil
+	return reply, nil
 }
 
 // Inspect describes what the node holds. Unlike the other calls it does not wait for the store, so it answers when that is stuck.
@@ -154,11 +154,11 @@ func (l *Loop) Stop(ctx context.Context, caller domain.AppID, id domain.Containe
 
 // Status implements [ports.Node].
 func (l *Loop) Status(ctx context.Context, caller domain.AppID, id domain.ContainerID) (domain.ContainerStatus, error) {
-	status, err := l.call(ctx, func(reply func(domain.Reply)) { l.driver.ContainerStatus(caller, id, reply) })
+	answer, err := l.call(ctx, func(reply func(domain.Reply)) { l.driver.ContainerStatus(caller, id, reply) })
 	if err != nil {
 		return domain.ContainerStatus{}, err
 	}
-	return *status, nil
+	return *answer.Status, nil
 }
 
 // Signal implements [ports.Node].

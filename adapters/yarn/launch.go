@@ -44,6 +44,7 @@ func decodeSpec(token *pb.ContainerTokenIdentifier, launch *pb.ContainerLaunchCo
 		Expires:       decodeTime(token.GetExpiryTimestamp()),
 		Resources:     decodeResources(launch.GetLocalResources()),
 		Services:      slices.Compact(services),
+		Retry:         decodeRetry(launch.GetContainerRetryContext()),
 		App:           decodeAppSpec(token.GetLogAggregationContext(), launch.GetApplicationAcls()),
 	}
 }

@@ -47,25 +47,39 @@ func decodeContainerID(id *pb.ContainerID) domain.ContainerID {
 }
 
 func encodeCapacity(capacity domain.Capacity) *pb.Resource {
-	return &pb.Resource{Memory: &capacity.MemoryMB, VirtualCores: &capacity.VCores}
+	return &pb.Resource{
+		Memory: &capacity.MemoryMB, VirtualCores: &capacity.VCores,
+		ResourceValueMap: convertAll(capacity.Others.List(), func(a domain.Amount) *pb.ResourceInformation {
+			return &pb.ResourceInformation{Key: &a.Name, Value: &a.Value, Units: &a.Unit}
+		}),
+	}
 }
 
 func decodeCapacity(resource *pb.Resource) domain.Capacity {
-	return domain.Capacity{MemoryMB: resource.GetMemory(), VCores: resource.GetVirtualCores()}
+	var others []domain.Amount
+	for _, each := range resource.GetResourceValueMap() {
+		if name := each.GetKey(); name != "memory-mb" && name != "vcores" {
+			others = append(others, domain.Amount{Name: name, Value: each.GetValue(), Unit: each.GetUnits()})
+		}
+	}
+	return domain.Capacity{MemoryMB: resource.GetMemory(), VCores: resource.GetVirtualCores(), Others: domain.NewAmounts(others)}
+}
+
+func encodeExecution(opportunistic bool) *pb.ExecutionType {
+	if opportunistic {
+		return new(pb.ExecutionType_OPPORTUNISTIC)
+	}
+	return new(pb.ExecutionType_GUARANTEED)
 }
 
 func encodeStatus(status domain.ContainerStatus) *pb.ContainerStatus {
 	state, detail, exit := pb.ContainerState_C_RUNNING, pb.ContainerSubState_CSS_SCHEDULED, domain.ExitInvalid
 	switch status.Phase {
-	case domain.PhasePreparing:
+	case domain.PhaseQueued, domain.PhasePreparing:
 	case domain.PhaseRunning:
 		detail = pb.ContainerSubState_CSS_RUNNING
 	case domain.PhaseComplete:
 		state, detail, exit = pb.ContainerState_C_COMPLETE, pb.ContainerSubState_CSS_DONE, status.Outcome.Status
-	}
-	execution := pb.ExecutionType_GUARANTEED
-	if status.Opportunistic {
-		execution = pb.ExecutionType_OPPORTUNISTIC
 	}
 	return &pb.ContainerStatus{
 		ContainerId:       encodeContainerID(status.ID),
@@ -74,7 +88,7 @@ func encodeStatus(status domain.ContainerStatus) *pb.ContainerStatus {
 		ExitStatus:        new(int32(exit)),
 		Diagnostics:       encodeText(status.Outcome.Diagnostics),
 		Capability:        encodeCapacity(status.Capacity),
-		ExecutionType:     &execution,
+		ExecutionType:     encodeExecution(status.Opportunistic),
 	}
 }
 

@@ -27,6 +27,8 @@ type ServerOptions struct {
 	Protection []string
 	// Services has what each auxiliary service tells ApplicationMasters, such as the shuffle's port.
 	Services map[string][]byte
+	// Reviser, unless nil, takes the calls that change containers.
+	Reviser ports.Reviser
 	// Log hears of connections that are refused or dropped. Nil means [slog.Default].
 	Log *slog.Logger
 }
@@ -50,14 +52,18 @@ func NewServer(node ports.Node, options ServerOptions) (*Server, error) {
 	for _, name := range slices.Sorted(maps.Keys(options.Services)) {
 		m.services = append(m.services, &pb.StringBytesMap{Key: &name, Value: options.Services[name]})
 	}
+	methods := map[string]ipc.Method{
+		"startContainers":      ipc.Handle(m.start),
+		"stopContainers":       ipc.Handle(m.stop),
+		"getContainerStatuses": ipc.Handle(m.statuses),
+		"signalToContainer":    ipc.Handle(m.signal),
+	}
+	if options.Reviser != nil {
+		maps.Copy(methods, reviser{node: options.Reviser, verifier: m.verifier}.methods())
+	}
 	return &Server{rpc: ipc.NewServer(ipc.ServerOptions{
-		Protocol: containerManagement,
-		Methods: map[string]ipc.Method{
-			"startContainers":      ipc.Handle(m.start),
-			"stopContainers":       ipc.Handle(m.stop),
-			"getContainerStatuses": ipc.Handle(m.statuses),
-			"signalToContainer":    ipc.Handle(m.signal),
-		},
+		Protocol:   containerManagement,
+		Methods:    methods,
 		Mechanisms: []ipc.ServerMechanism{ipc.TokenVerifier{Protection: protection, Lookup: m.verifier.lookUp}},
 		Log:        cmp.Or(options.Log, slog.Default()),
 	})}, nil

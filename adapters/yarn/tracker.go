@@ -34,6 +34,8 @@ type TrackerOptions struct {
 	// Physical is what the whole host has, which the ResourceManager compares Usage with.
 	// Zero means the capacity that the node offers.
 	Physical domain.Capacity
+	// QueueLength is how many opportunistic containers may wait on the node.
+	QueueLength int
 	// User is the name that the node gives the ResourceManager. Empty means "yarn".
 	User string
 	// Security has Hadoop's settings for a client's connections and the ResourceManager's principal.
@@ -85,8 +87,9 @@ func (t *Tracker) Register(ctx context.Context, registration domain.Registration
 		PhysicalResource:    encodeCapacity(cmp.Or(t.options.Physical, registration.Capacity)),
 		ContainerStatuses:   convertAll(registration.Containers, encodeRecoverableStatus),
 		RunningApplications: convertAll(registration.Apps, encodeAppID),
-		NodeStatus:          t.nodeStatus(domain.Report{Containers: registration.Containers}),
+		NodeStatus:          t.nodeStatus(domain.Report{Containers: registration.Containers, Health: registration.Health}),
 	}
+	request.NodeLabels, request.NodeAttributes = encodeLabels(&registration.Labels)
 	response := &pb.RegisterNodeManagerResponse{}
 	if err := t.line.call(ctx, "registerNodeManager", request, response); err != nil {
 		return domain.Admission{}, err
@@ -112,6 +115,7 @@ func (t *Tracker) Register(ctx context.Context, registration domain.Registration
 // Heartbeat reports the node's state. The keyring has any rolled key when it returns.
 func (t *Tracker) Heartbeat(ctx context.Context, report domain.Report) (domain.Orders, error) {
 	request := &pb.NodeHeartbeatRequest{NodeStatus: t.nodeStatus(report), TokenSequenceNo: new(t.fresh.sequence())}
+	request.NodeLabels, request.NodeAttributes = encodeLabels(report.Labels)
 	request.LogAggregationReportsForApps = convertAll(report.Logs, encodeLogReport)
 	request.LastKnownContainerTokenMasterKey, request.LastKnownNmTokenMasterKey = t.options.Keys.lastKnown()
 	response := &pb.NodeHeartbeatResponse{}
@@ -140,17 +144,15 @@ func (t *Tracker) Close() error {
 
 func (t *Tracker) nodeStatus(report domain.Report) *pb.NodeStatus {
 	return &pb.NodeStatus{
-		NodeId:                t.options.Node.encode(),
-		ResponseId:            &report.ResponseID,
-		ContainersStatuses:    convertAll(report.Containers, encodeStatus),
-		KeepAliveApplications: convertAll(report.KeepAlive, encodeAppID),
-		NodeHealthStatus: &pb.NodeHealthStatus{
-			IsNodeHealthy:        new(true),
-			HealthReport:         new(""),
-			LastHealthReportTime: encodeTime(t.options.Clock.Now()),
-		},
-		ContainersUtilization: Usage(report.Usage).encode(),
-		NodeUtilization:       t.options.Usage().encode(),
+		NodeId:                        t.options.Node.encode(),
+		ResponseId:                    &report.ResponseID,
+		ContainersStatuses:            convertAll(report.Containers, encodeStatus),
+		KeepAliveApplications:         convertAll(report.KeepAlive, encodeAppID),
+		NodeHealthStatus:              t.encodeHealth(report.Health),
+		IncreasedContainers:           convertAll(report.Grown, encodeGrowth),
+		OpportunisticContainersStatus: t.encodeQueue(report.Containers),
+		ContainersUtilization:         Usage(report.Usage).encode(),
+		NodeUtilization:               t.options.Usage().encode(),
 	}
 }
 
@@ -175,6 +177,10 @@ func decodeOrders(response *pb.NodeHeartbeatResponse) domain.Orders {
 		Finish:     convertAll(response.GetApplicationsToCleanup(), decodeAppID),
 		Forget:     convertAll(response.GetContainersToBeRemovedFromNm(), decodeContainerID),
 		Capacity:   decodeOverride(response.GetResource()),
+		Updates:    decodeUpdates(response.GetContainersToUpdate()),
+	}
+	if limit := response.GetContainerQueuingLimit(); limit != nil && limit.GetMaxQueueLength() >= 0 {
+		orders.QueueLimit = new(int(limit.GetMaxQueueLength()))
 	}
 	for _, request := range response.GetContainersToSignal() {
 		orders.Signals = append(orders.Signals, domain.SignalOrder{

@@ -88,7 +88,7 @@ func newTracker(life fx.Lifecycle, s nodeSettings, keys *yarn.Keyring, login *ke
 	meter := linux.NewMeter(afero.NewOsFs())
 	tracker := yarn.NewTracker(yarn.TrackerOptions{
 		Addresses: s.Cluster.Managers, Node: s.Cluster.Identity, Keys: keys, User: s.Account.Name, Physical: meter.Size(),
-		Security: s.Cluster.Security, Login: login,
+		Security: s.Cluster.Security, Login: login, QueueLength: s.Core.Queue.Length,
 		Usage: func() yarn.Usage {
 			physical, virtual := meter.Memory()
 			return yarn.Usage{MemoryMB: physical, VirtualMemoryMB: virtual, Cores: meter.Cores()}
@@ -116,7 +116,7 @@ func newLoop(
 func listen(life fx.Lifecycle, s nodeSettings, log *slog.Logger, warden *linux.Remote, node *loop.Loop, keys *yarn.Keyring) error {
 	server, err := yarn.NewServer(node, yarn.ServerOptions{
 		Node: s.Cluster.Identity, Keys: keys, Protection: s.Cluster.Protection, Log: log,
-		Services: s.Cluster.ServiceMetadata(),
+		Services: s.Cluster.ServiceMetadata(), Reviser: node,
 	})
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"bobbin/adapters/groups"
 	"bobbin/adapters/linux"
 	"bobbin/adapters/recorder"
+	"bobbin/adapters/scripts"
 	"bobbin/adapters/sharedcache"
 	"bobbin/adapters/store"
 	"bobbin/domain"
@@ -52,7 +53,7 @@ func (f *stateFiles) plugIn(host linux.Host, beyond services, manager ports.Reso
 		Store: f.store, Manager: manager, Observers: append(observers, &f.journal),
 		Surveyor: host, Accounts: host, Containers: host, Resources: host, Directories: host, Keeper: host, Tags: host,
 		Disks: host, Monitor: host, Publisher: linux.NewPublisher(host, sharedcache.New(beyond.Uploads)), Groups: groups.New(beyond.Groups),
-		Aggregator: aggregator.New(host, beyond.Logs),
+		Adjuster: host, Examiner: host, Scripts: scripts.Runner{}, Aggregator: aggregator.New(host, beyond.Logs),
 		StoreFailed: func(err error) {
 			f.journal.StoreFailed(time.Now(), err)
 			f.complain("cannot write the node's state, so nothing new can happen; retrying", err)

@@ -71,6 +71,15 @@ func (g *Grant) Launch(launch domain.Launch) error {
 	return errors.Join(errs...)
 }
 
+// Reset allows removing links from a container's working directory.
+func (g *Grant) Reset(reset domain.ResetContainer) error {
+	errs := []error{g.Cleanup(reset.Tenant)}
+	for _, link := range reset.Links {
+		errs = append(errs, name.CheckLink(link))
+	}
+	return errors.Join(errs...)
+}
+
 // Fetch allows filling a cache entry.
 func (g *Grant) Fetch(entry domain.CacheEntry) error {
 	err := errors.Join(among([]string{entry.Disk}, g.LocalDirs), name.CheckFile(entry.Name))
@@ -92,8 +101,10 @@ func (g *Grant) Publish(entry domain.CacheEntry) error {
 	return g.Fetch(entry)
 }
 
-// CheckDisk allows looking at a local directory.
-func (g *Grant) CheckDisk(disk string) error { return among([]string{disk}, g.LocalDirs) }
+// CheckDisk allows looking at a local or log directory.
+func (g *Grant) CheckDisk(disk string) error {
+	return among([]string{disk}, slices.Concat(g.LocalDirs, g.LogDirs))
+}
 
 // work keeps tenants off the node's own account whenever there is a pool. Bans are enforced here and not
 // at the claim, whose failure would be held against the uid and not the submitter.

@@ -121,7 +121,16 @@ func TestEachKindOfUploadNeedsItsOwnGrant(t *testing.T) {
 	check(t, "above an entry", g.Publish(tenants), "not a file name")
 }
 
-func TestOnlyLocalDirectoriesAreChecked(t *testing.T) {
+func TestOnlyTheNodesDirectoriesAreChecked(t *testing.T) {
 	check(t, "a local one", pooled.CheckDisk("/a"), "")
-	check(t, "another", pooled.CheckDisk("/logs"), "not one of")
+	check(t, "one for logs", pooled.CheckDisk("/logs"), "")
+	check(t, "another", pooled.CheckDisk("/etc"), "not one of")
+}
+
+func TestAResetRemovesNoLinkOutsideItsDirectory(t *testing.T) {
+	reset := domain.ResetContainer{Placement: domain.Placement{Tenant: domain.Tenant{User: "alice"}}, Links: []string{"lib/a.jar"}}
+	check(t, "within", pooled.Reset(reset), "")
+	if reset.Links = []string{"../a.jar"}; pooled.Reset(reset) == nil {
+		t.Error("a link above the working directory may be removed")
+	}
 }

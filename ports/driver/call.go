@@ -44,6 +44,11 @@ func (p *Ports) call(ctx context.Context, effect domain.Effect, secrets *ports.L
 	case domain.CheckDisk:
 		space, err := p.Disks.CheckDisk(ctx, e)
 		return domain.DiskChecked{Number: e.Number, Space: space, Err: text(err)}
+	case domain.CheckHost:
+		return domain.Probed{Number: e.Number, Err: text(p.Examiner.CheckHost(ctx, e))}
+	case domain.RunScript:
+		result, err := p.Scripts.RunScript(ctx, e)
+		return domain.Probed{Number: e.Number, Result: result, Err: text(err)}
 
 	case domain.WatchTags:
 		file, err := p.Tags.WatchTags(ctx, e)
@@ -62,6 +67,12 @@ func (p *Ports) call(ctx context.Context, effect domain.Effect, secrets *ports.L
 		return domain.Exited{Container: e.Container, Exit: exit, Err: text(err)}
 	case domain.SendSignal:
 		return finished(domain.TaskSendSignal, e.Container.Subject(), p.Containers.SendSignal(ctx, e))
+	case domain.Resize:
+		return finished(domain.TaskResize, e.Container.Subject(), p.Adjuster.Resize(ctx, e))
+	case domain.LinkResources:
+		return finished(domain.TaskLinkResources, e.Container.Subject(), p.Adjuster.LinkResources(ctx, e))
+	case domain.ResetContainer:
+		return finished(domain.TaskResetContainer, e.Container.Subject(), p.Adjuster.ResetContainer(ctx, e))
 	case domain.RemoveContainer:
 		return finished(domain.TaskRemoveContainer, e.Container.Subject(), p.Containers.RemoveContainer(ctx, e))
 

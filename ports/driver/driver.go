@@ -24,6 +24,10 @@ type Ports struct {
 	Keeper      ports.Keeper
 	Publisher   ports.Publisher
 	Disks       ports.Disks
+	Adjuster    ports.Adjuster
+	// Scripts and Examiner are needed only with [domain.Config.Probes].
+	Scripts  ports.Scripts
+	Examiner ports.Examiner
 	// Tags and Groups are needed only with [domain.Config.Tagging].
 	Tags    ports.Tags
 	Groups  ports.Groups
@@ -106,6 +110,7 @@ func (d *Driver) RequestStop() { d.step(domain.StopRequested{}, nil) }
 
 // StartContainer is [ports.Node.Start], answered through reply.
 func (d *Driver) StartContainer(caller domain.AppID, spec domain.ContainerSpec, launch *ports.LaunchContext, reply func(domain.Reply)) {
+	spec.Runtime = launch.Runtime()
 	d.step(domain.StartCalled{Call: d.expect(reply), Caller: caller, Spec: spec}, launch)
 }
 
@@ -122,6 +127,22 @@ func (d *Driver) ContainerStatus(caller domain.AppID, id domain.ContainerID, rep
 // SignalContainer is [ports.Node.Signal], answered through reply.
 func (d *Driver) SignalContainer(caller domain.AppID, id domain.ContainerID, signal domain.Signal, reply func(domain.Reply)) {
 	d.step(domain.SignalCalled{Call: d.expect(reply), Caller: caller, Container: id, Signal: signal}, nil)
+}
+
+// UpdateContainer is [ports.Reviser.Update], answered through reply.
+func (d *Driver) UpdateContainer(caller domain.AppID, update domain.ContainerUpdate, reply func(domain.Reply)) {
+	d.step(domain.UpdateCalled{Call: d.expect(reply), Caller: caller, Update: update}, nil)
+}
+
+// ReviseContainer is [ports.Reviser.Revise], answered through reply.
+func (d *Driver) ReviseContainer(caller domain.AppID, revision domain.Revision, launch *ports.LaunchContext, reply func(domain.Reply)) {
+	revision.Runtime = launch.Runtime()
+	d.step(domain.ReviseCalled{Call: d.expect(reply), Caller: caller, Revision: revision}, launch)
+}
+
+// ResourceStatuses is [ports.Reviser.ResourceStatuses], answered through reply.
+func (d *Driver) ResourceStatuses(caller domain.AppID, id domain.ContainerID, reply func(domain.Reply)) {
+	d.step(domain.StatusCalled{Call: d.expect(reply), Caller: caller, Container: id, Resources: true}, nil)
 }
 
 func (d *Driver) expect(reply func(domain.Reply)) domain.CallID {
@@ -148,8 +169,7 @@ func (d *Driver) step(event domain.Event, offered *ports.LaunchContext) {
 		case domain.Save, domain.Erase:
 			d.journal.write(ports.Write{Effect: effect})
 		case domain.KeepLaunch:
-			d.launches[e.Handle] = offered
-			d.journal.write(ports.Write{Effect: effect, Launch: offered})
+			d.keep(e, offered)
 		case domain.DropLaunch:
 			d.journal.write(ports.Write{Effect: effect})
 			d.journal.hold(effect) // an earlier action that still waits may need it
@@ -158,4 +178,13 @@ func (d *Driver) step(event domain.Event, offered *ports.LaunchContext) {
 		}
 	}
 	d.advance()
+}
+
+func (d *Driver) keep(effect domain.KeepLaunch, launch *ports.LaunchContext) {
+	if earlier := d.launches[effect.Inherits]; earlier != nil && launch != nil && len(launch.Credentials) == 0 {
+		launch = new(*launch)
+		launch.Credentials = earlier.Credentials
+	}
+	d.launches[effect.Handle] = launch
+	d.journal.write(ports.Write{Effect: effect, Launch: launch})
 }

@@ -67,9 +67,11 @@ func laneOf(action domain.Effect) ports.Lane {
 		return ports.LaneMonitor
 	case domain.Await, domain.WatchTags:
 		return ports.LaneAwait
-	case domain.CheckDisk:
+	case domain.CheckDisk, domain.CheckHost, domain.RunScript:
 		return ports.LaneDisk
-	case domain.SendSignal:
+	case domain.LinkResources, domain.ResetContainer:
+		return ports.LaneLaunch
+	case domain.SendSignal, domain.Resize:
 		return ports.LaneSignal
 	default:
 		return ports.LaneDelete

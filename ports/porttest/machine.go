@@ -21,6 +21,8 @@ type Host interface {
 	ports.Publisher
 	ports.Disks
 	ports.Monitor
+	ports.Adjuster
+	ports.Examiner
 }
 
 // Machine is the harness for a host's ports. It starts with nothing on it.

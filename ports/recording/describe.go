@@ -40,7 +40,7 @@ func details(effect domain.Effect) string {
 	case domain.Register:
 		return fmt.Sprint(e.Registration.Apps, " ", containers(e.Registration.Containers))
 	case domain.Heartbeat:
-		return fmt.Sprint("#", e.Report.ResponseID, " ", containers(e.Report.Containers))
+		return fmt.Sprint("#", e.Report.ResponseID, " ", containers(e.Report.Containers), health(e.Report.Health))
 	case domain.AggregateLogs:
 		return fmt.Sprint(e.App, " ", tenant(e.Tenant), " with ", e.Credentials, " rolling ", e.Stamp.IsZero(), " ", len(e.Ended), "+", len(e.Running))
 	case domain.CancelAggregation:
@@ -51,6 +51,8 @@ func details(effect domain.Effect) string {
 		return fmt.Sprint(e.Container, " ", e.User)
 	case domain.Measure:
 		return fmt.Sprint(len(e.Containers))
+	case domain.RunScript:
+		return e.Script.Path
 	case domain.Halt:
 		return e.Err
 	default:
@@ -88,6 +90,12 @@ func hostDetails(effect domain.Effect) string {
 		return placement(e.Placement)
 	case domain.SendSignal:
 		return fmt.Sprint(placement(e.Placement), " ", e.Signal)
+	case domain.Resize:
+		return fmt.Sprint(placement(e.Placement), " to ", e.Capacity.MemoryMB, " MB and ", e.Capacity.VCores, " opportunistic ", e.Opportunistic)
+	case domain.LinkResources:
+		return fmt.Sprint(placement(e.Placement), " ", len(e.Links))
+	case domain.ResetContainer:
+		return placement(e.Placement)
 	case domain.RemoveContainer:
 		return placement(e.Placement)
 	case domain.RemoveApp:
@@ -139,4 +147,11 @@ func containers(statuses []domain.ContainerStatus) string {
 		_, _ = sum.Write(id)
 	}
 	return fmt.Sprintf("%d live (%08x)%s", live, sum.Sum32(), &complete)
+}
+
+func health(verdict *domain.Health) string {
+	if verdict != nil && verdict.Unhealthy {
+		return " unhealthy"
+	}
+	return ""
 }

@@ -253,6 +253,65 @@ func (ApplicationACLMap_ApplicationAccessType) EnumDescriptor() ([]byte, []int) 
 	return file_internal_pb_containers_proto_rawDescGZIP(), []int{9, 0}
 }
 
+type ContainerRetryContext_ContainerRetryPolicy int32
+
+const (
+	ContainerRetryContext_NEVER_RETRY                   ContainerRetryContext_ContainerRetryPolicy = 0
+	ContainerRetryContext_RETRY_ON_ALL_ERRORS           ContainerRetryContext_ContainerRetryPolicy = 1
+	ContainerRetryContext_RETRY_ON_SPECIFIC_ERROR_CODES ContainerRetryContext_ContainerRetryPolicy = 2
+)
+
+// Enum value maps for ContainerRetryContext_ContainerRetryPolicy.
+var (
+	ContainerRetryContext_ContainerRetryPolicy_name = map[int32]string{
+		0: "NEVER_RETRY",
+		1: "RETRY_ON_ALL_ERRORS",
+		2: "RETRY_ON_SPECIFIC_ERROR_CODES",
+	}
+	ContainerRetryContext_ContainerRetryPolicy_value = map[string]int32{
+		"NEVER_RETRY":                   0,
+		"RETRY_ON_ALL_ERRORS":           1,
+		"RETRY_ON_SPECIFIC_ERROR_CODES": 2,
+	}
+)
+
+func (x ContainerRetryContext_ContainerRetryPolicy) Enum() *ContainerRetryContext_ContainerRetryPolicy {
+	p := new(ContainerRetryContext_ContainerRetryPolicy)
+	*p = x
+	return p
+}
+
+func (x ContainerRetryContext_ContainerRetryPolicy) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ContainerRetryContext_ContainerRetryPolicy) Descriptor() protoreflect.EnumDescriptor {
+	return file_internal_pb_containers_proto_enumTypes[4].Descriptor()
+}
+
+func (ContainerRetryContext_ContainerRetryPolicy) Type() protoreflect.EnumType {
+	return &file_internal_pb_containers_proto_enumTypes[4]
+}
+
+func (x ContainerRetryContext_ContainerRetryPolicy) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *ContainerRetryContext_ContainerRetryPolicy) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = ContainerRetryContext_ContainerRetryPolicy(num)
+	return nil
+}
+
+// Deprecated: Use ContainerRetryContext_ContainerRetryPolicy.Descriptor instead.
+func (ContainerRetryContext_ContainerRetryPolicy) EnumDescriptor() ([]byte, []int) {
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{11, 0}
+}
+
 type SignalContainerRequest_SignalContainerCommand int32
 
 const (
@@ -286,11 +345,11 @@ func (x SignalContainerRequest_SignalContainerCommand) String() string {
 }
 
 func (SignalContainerRequest_SignalContainerCommand) Descriptor() protoreflect.EnumDescriptor {
-	return file_internal_pb_containers_proto_enumTypes[4].Descriptor()
+	return file_internal_pb_containers_proto_enumTypes[5].Descriptor()
 }
 
 func (SignalContainerRequest_SignalContainerCommand) Type() protoreflect.EnumType {
-	return &file_internal_pb_containers_proto_enumTypes[4]
+	return &file_internal_pb_containers_proto_enumTypes[5]
 }
 
 func (x SignalContainerRequest_SignalContainerCommand) Number() protoreflect.EnumNumber {
@@ -309,7 +368,7 @@ func (x *SignalContainerRequest_SignalContainerCommand) UnmarshalJSON(b []byte) 
 
 // Deprecated: Use SignalContainerRequest_SignalContainerCommand.Descriptor instead.
 func (SignalContainerRequest_SignalContainerCommand) EnumDescriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{20, 0}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{21, 0}
 }
 
 // The password is the HMAC of the identifier under a master key.
@@ -1048,15 +1107,16 @@ func (x *ApplicationACLMap) GetAcl() string {
 }
 
 type ContainerLaunchContext struct {
-	state           protoimpl.MessageState    `protogen:"open.v1"`
-	LocalResources  []*StringLocalResourceMap `protobuf:"bytes,1,rep,name=local_resources,json=localResources" json:"local_resources,omitempty"`
-	Tokens          []byte                    `protobuf:"bytes,2,opt,name=tokens" json:"tokens,omitempty"`
-	ServiceData     []*StringBytesMap         `protobuf:"bytes,3,rep,name=service_data,json=serviceData" json:"service_data,omitempty"`
-	Environment     []*StringStringMap        `protobuf:"bytes,4,rep,name=environment" json:"environment,omitempty"`
-	Command         []string                  `protobuf:"bytes,5,rep,name=command" json:"command,omitempty"`
-	ApplicationAcls []*ApplicationACLMap      `protobuf:"bytes,6,rep,name=application_acls,json=applicationAcls" json:"application_acls,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	state                 protoimpl.MessageState    `protogen:"open.v1"`
+	LocalResources        []*StringLocalResourceMap `protobuf:"bytes,1,rep,name=local_resources,json=localResources" json:"local_resources,omitempty"`
+	Tokens                []byte                    `protobuf:"bytes,2,opt,name=tokens" json:"tokens,omitempty"`
+	ServiceData           []*StringBytesMap         `protobuf:"bytes,3,rep,name=service_data,json=serviceData" json:"service_data,omitempty"`
+	Environment           []*StringStringMap        `protobuf:"bytes,4,rep,name=environment" json:"environment,omitempty"`
+	Command               []string                  `protobuf:"bytes,5,rep,name=command" json:"command,omitempty"`
+	ApplicationAcls       []*ApplicationACLMap      `protobuf:"bytes,6,rep,name=application_acls,json=applicationAcls" json:"application_acls,omitempty"`
+	ContainerRetryContext *ContainerRetryContext    `protobuf:"bytes,7,opt,name=container_retry_context,json=containerRetryContext" json:"container_retry_context,omitempty"`
+	unknownFields         protoimpl.UnknownFields
+	sizeCache             protoimpl.SizeCache
 }
 
 func (x *ContainerLaunchContext) Reset() {
@@ -1131,6 +1191,94 @@ func (x *ContainerLaunchContext) GetApplicationAcls() []*ApplicationACLMap {
 	return nil
 }
 
+func (x *ContainerLaunchContext) GetContainerRetryContext() *ContainerRetryContext {
+	if x != nil {
+		return x.ContainerRetryContext
+	}
+	return nil
+}
+
+type ContainerRetryContext struct {
+	state                    protoimpl.MessageState                      `protogen:"open.v1"`
+	RetryPolicy              *ContainerRetryContext_ContainerRetryPolicy `protobuf:"varint,1,opt,name=retry_policy,json=retryPolicy,enum=bobbin.hadoop.ContainerRetryContext_ContainerRetryPolicy" json:"retry_policy,omitempty"`
+	ErrorCodes               []int32                                     `protobuf:"varint,2,rep,name=error_codes,json=errorCodes" json:"error_codes,omitempty"`
+	MaxRetries               *int32                                      `protobuf:"varint,3,opt,name=max_retries,json=maxRetries" json:"max_retries,omitempty"`
+	RetryInterval            *int32                                      `protobuf:"varint,4,opt,name=retry_interval,json=retryInterval" json:"retry_interval,omitempty"` // milliseconds, like the next
+	FailuresValidityInterval *int64                                      `protobuf:"varint,5,opt,name=failures_validity_interval,json=failuresValidityInterval,def=-1" json:"failures_validity_interval,omitempty"`
+	unknownFields            protoimpl.UnknownFields
+	sizeCache                protoimpl.SizeCache
+}
+
+// Default values for ContainerRetryContext fields.
+const (
+	Default_ContainerRetryContext_FailuresValidityInterval = int64(-1)
+)
+
+func (x *ContainerRetryContext) Reset() {
+	*x = ContainerRetryContext{}
+	mi := &file_internal_pb_containers_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ContainerRetryContext) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ContainerRetryContext) ProtoMessage() {}
+
+func (x *ContainerRetryContext) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_pb_containers_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ContainerRetryContext.ProtoReflect.Descriptor instead.
+func (*ContainerRetryContext) Descriptor() ([]byte, []int) {
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *ContainerRetryContext) GetRetryPolicy() ContainerRetryContext_ContainerRetryPolicy {
+	if x != nil && x.RetryPolicy != nil {
+		return *x.RetryPolicy
+	}
+	return ContainerRetryContext_NEVER_RETRY
+}
+
+func (x *ContainerRetryContext) GetErrorCodes() []int32 {
+	if x != nil {
+		return x.ErrorCodes
+	}
+	return nil
+}
+
+func (x *ContainerRetryContext) GetMaxRetries() int32 {
+	if x != nil && x.MaxRetries != nil {
+		return *x.MaxRetries
+	}
+	return 0
+}
+
+func (x *ContainerRetryContext) GetRetryInterval() int32 {
+	if x != nil && x.RetryInterval != nil {
+		return *x.RetryInterval
+	}
+	return 0
+}
+
+func (x *ContainerRetryContext) GetFailuresValidityInterval() int64 {
+	if x != nil && x.FailuresValidityInterval != nil {
+		return *x.FailuresValidityInterval
+	}
+	return Default_ContainerRetryContext_FailuresValidityInterval
+}
+
 // Clients instantiate the class, so it must be one that they have.
 type SerializedException struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1143,7 +1291,7 @@ type SerializedException struct {
 
 func (x *SerializedException) Reset() {
 	*x = SerializedException{}
-	mi := &file_internal_pb_containers_proto_msgTypes[11]
+	mi := &file_internal_pb_containers_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1155,7 +1303,7 @@ func (x *SerializedException) String() string {
 func (*SerializedException) ProtoMessage() {}
 
 func (x *SerializedException) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[11]
+	mi := &file_internal_pb_containers_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1168,7 +1316,7 @@ func (x *SerializedException) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SerializedException.ProtoReflect.Descriptor instead.
 func (*SerializedException) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{11}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *SerializedException) GetMessage() string {
@@ -1202,7 +1350,7 @@ type ContainerExceptionMap struct {
 
 func (x *ContainerExceptionMap) Reset() {
 	*x = ContainerExceptionMap{}
-	mi := &file_internal_pb_containers_proto_msgTypes[12]
+	mi := &file_internal_pb_containers_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1214,7 +1362,7 @@ func (x *ContainerExceptionMap) String() string {
 func (*ContainerExceptionMap) ProtoMessage() {}
 
 func (x *ContainerExceptionMap) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[12]
+	mi := &file_internal_pb_containers_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1227,7 +1375,7 @@ func (x *ContainerExceptionMap) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ContainerExceptionMap.ProtoReflect.Descriptor instead.
 func (*ContainerExceptionMap) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{12}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ContainerExceptionMap) GetContainerId() *ContainerID {
@@ -1254,7 +1402,7 @@ type StartContainerRequest struct {
 
 func (x *StartContainerRequest) Reset() {
 	*x = StartContainerRequest{}
-	mi := &file_internal_pb_containers_proto_msgTypes[13]
+	mi := &file_internal_pb_containers_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1266,7 +1414,7 @@ func (x *StartContainerRequest) String() string {
 func (*StartContainerRequest) ProtoMessage() {}
 
 func (x *StartContainerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[13]
+	mi := &file_internal_pb_containers_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1279,7 +1427,7 @@ func (x *StartContainerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartContainerRequest.ProtoReflect.Descriptor instead.
 func (*StartContainerRequest) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{13}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *StartContainerRequest) GetContainerLaunchContext() *ContainerLaunchContext {
@@ -1305,7 +1453,7 @@ type StartContainersRequest struct {
 
 func (x *StartContainersRequest) Reset() {
 	*x = StartContainersRequest{}
-	mi := &file_internal_pb_containers_proto_msgTypes[14]
+	mi := &file_internal_pb_containers_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1317,7 +1465,7 @@ func (x *StartContainersRequest) String() string {
 func (*StartContainersRequest) ProtoMessage() {}
 
 func (x *StartContainersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[14]
+	mi := &file_internal_pb_containers_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1330,7 +1478,7 @@ func (x *StartContainersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartContainersRequest.ProtoReflect.Descriptor instead.
 func (*StartContainersRequest) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{14}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *StartContainersRequest) GetStartContainerRequest() []*StartContainerRequest {
@@ -1351,7 +1499,7 @@ type StartContainersResponse struct {
 
 func (x *StartContainersResponse) Reset() {
 	*x = StartContainersResponse{}
-	mi := &file_internal_pb_containers_proto_msgTypes[15]
+	mi := &file_internal_pb_containers_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1363,7 +1511,7 @@ func (x *StartContainersResponse) String() string {
 func (*StartContainersResponse) ProtoMessage() {}
 
 func (x *StartContainersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[15]
+	mi := &file_internal_pb_containers_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1376,7 +1524,7 @@ func (x *StartContainersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartContainersResponse.ProtoReflect.Descriptor instead.
 func (*StartContainersResponse) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{15}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *StartContainersResponse) GetServicesMetaData() []*StringBytesMap {
@@ -1409,7 +1557,7 @@ type StopContainersRequest struct {
 
 func (x *StopContainersRequest) Reset() {
 	*x = StopContainersRequest{}
-	mi := &file_internal_pb_containers_proto_msgTypes[16]
+	mi := &file_internal_pb_containers_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1421,7 +1569,7 @@ func (x *StopContainersRequest) String() string {
 func (*StopContainersRequest) ProtoMessage() {}
 
 func (x *StopContainersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[16]
+	mi := &file_internal_pb_containers_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1434,7 +1582,7 @@ func (x *StopContainersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopContainersRequest.ProtoReflect.Descriptor instead.
 func (*StopContainersRequest) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{16}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *StopContainersRequest) GetContainerId() []*ContainerID {
@@ -1454,7 +1602,7 @@ type StopContainersResponse struct {
 
 func (x *StopContainersResponse) Reset() {
 	*x = StopContainersResponse{}
-	mi := &file_internal_pb_containers_proto_msgTypes[17]
+	mi := &file_internal_pb_containers_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1466,7 +1614,7 @@ func (x *StopContainersResponse) String() string {
 func (*StopContainersResponse) ProtoMessage() {}
 
 func (x *StopContainersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[17]
+	mi := &file_internal_pb_containers_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1479,7 +1627,7 @@ func (x *StopContainersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopContainersResponse.ProtoReflect.Descriptor instead.
 func (*StopContainersResponse) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{17}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *StopContainersResponse) GetSucceededRequests() []*ContainerID {
@@ -1505,7 +1653,7 @@ type GetContainerStatusesRequest struct {
 
 func (x *GetContainerStatusesRequest) Reset() {
 	*x = GetContainerStatusesRequest{}
-	mi := &file_internal_pb_containers_proto_msgTypes[18]
+	mi := &file_internal_pb_containers_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1517,7 +1665,7 @@ func (x *GetContainerStatusesRequest) String() string {
 func (*GetContainerStatusesRequest) ProtoMessage() {}
 
 func (x *GetContainerStatusesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[18]
+	mi := &file_internal_pb_containers_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1530,7 +1678,7 @@ func (x *GetContainerStatusesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetContainerStatusesRequest.ProtoReflect.Descriptor instead.
 func (*GetContainerStatusesRequest) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{18}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *GetContainerStatusesRequest) GetContainerId() []*ContainerID {
@@ -1550,7 +1698,7 @@ type GetContainerStatusesResponse struct {
 
 func (x *GetContainerStatusesResponse) Reset() {
 	*x = GetContainerStatusesResponse{}
-	mi := &file_internal_pb_containers_proto_msgTypes[19]
+	mi := &file_internal_pb_containers_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1562,7 +1710,7 @@ func (x *GetContainerStatusesResponse) String() string {
 func (*GetContainerStatusesResponse) ProtoMessage() {}
 
 func (x *GetContainerStatusesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[19]
+	mi := &file_internal_pb_containers_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1575,7 +1723,7 @@ func (x *GetContainerStatusesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetContainerStatusesResponse.ProtoReflect.Descriptor instead.
 func (*GetContainerStatusesResponse) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{19}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *GetContainerStatusesResponse) GetStatus() []*ContainerStatus {
@@ -1602,7 +1750,7 @@ type SignalContainerRequest struct {
 
 func (x *SignalContainerRequest) Reset() {
 	*x = SignalContainerRequest{}
-	mi := &file_internal_pb_containers_proto_msgTypes[20]
+	mi := &file_internal_pb_containers_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1614,7 +1762,7 @@ func (x *SignalContainerRequest) String() string {
 func (*SignalContainerRequest) ProtoMessage() {}
 
 func (x *SignalContainerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[20]
+	mi := &file_internal_pb_containers_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1627,7 +1775,7 @@ func (x *SignalContainerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SignalContainerRequest.ProtoReflect.Descriptor instead.
 func (*SignalContainerRequest) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{20}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *SignalContainerRequest) GetContainerId() *ContainerID {
@@ -1652,7 +1800,7 @@ type SignalContainerResponse struct {
 
 func (x *SignalContainerResponse) Reset() {
 	*x = SignalContainerResponse{}
-	mi := &file_internal_pb_containers_proto_msgTypes[21]
+	mi := &file_internal_pb_containers_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1664,7 +1812,7 @@ func (x *SignalContainerResponse) String() string {
 func (*SignalContainerResponse) ProtoMessage() {}
 
 func (x *SignalContainerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[21]
+	mi := &file_internal_pb_containers_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1677,7 +1825,7 @@ func (x *SignalContainerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SignalContainerResponse.ProtoReflect.Descriptor instead.
 func (*SignalContainerResponse) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{21}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{22}
 }
 
 var File_internal_pb_containers_proto protoreflect.FileDescriptor
@@ -1761,14 +1909,27 @@ const file_internal_pb_containers_proto_rawDesc = "" +
 	"\x03acl\x18\x02 \x01(\tR\x03acl\"I\n" +
 	"\x15ApplicationAccessType\x12\x16\n" +
 	"\x12APPACCESS_VIEW_APP\x10\x01\x12\x18\n" +
-	"\x14APPACCESS_MODIFY_APP\x10\x02\"\xeb\x02\n" +
+	"\x14APPACCESS_MODIFY_APP\x10\x02\"\xc9\x03\n" +
 	"\x16ContainerLaunchContext\x12N\n" +
 	"\x0flocal_resources\x18\x01 \x03(\v2%.bobbin.hadoop.StringLocalResourceMapR\x0elocalResources\x12\x16\n" +
 	"\x06tokens\x18\x02 \x01(\fR\x06tokens\x12@\n" +
 	"\fservice_data\x18\x03 \x03(\v2\x1d.bobbin.hadoop.StringBytesMapR\vserviceData\x12@\n" +
 	"\venvironment\x18\x04 \x03(\v2\x1e.bobbin.hadoop.StringStringMapR\venvironment\x12\x18\n" +
 	"\acommand\x18\x05 \x03(\tR\acommand\x12K\n" +
-	"\x10application_acls\x18\x06 \x03(\v2 .bobbin.hadoop.ApplicationACLMapR\x0fapplicationAcls\"d\n" +
+	"\x10application_acls\x18\x06 \x03(\v2 .bobbin.hadoop.ApplicationACLMapR\x0fapplicationAcls\x12\\\n" +
+	"\x17container_retry_context\x18\a \x01(\v2$.bobbin.hadoop.ContainerRetryContextR\x15containerRetryContext\"\x85\x03\n" +
+	"\x15ContainerRetryContext\x12\\\n" +
+	"\fretry_policy\x18\x01 \x01(\x0e29.bobbin.hadoop.ContainerRetryContext.ContainerRetryPolicyR\vretryPolicy\x12\x1f\n" +
+	"\verror_codes\x18\x02 \x03(\x05R\n" +
+	"errorCodes\x12\x1f\n" +
+	"\vmax_retries\x18\x03 \x01(\x05R\n" +
+	"maxRetries\x12%\n" +
+	"\x0eretry_interval\x18\x04 \x01(\x05R\rretryInterval\x12@\n" +
+	"\x1afailures_validity_interval\x18\x05 \x01(\x03:\x02-1R\x18failuresValidityInterval\"c\n" +
+	"\x14ContainerRetryPolicy\x12\x0f\n" +
+	"\vNEVER_RETRY\x10\x00\x12\x17\n" +
+	"\x13RETRY_ON_ALL_ERRORS\x10\x01\x12!\n" +
+	"\x1dRETRY_ON_SPECIFIC_ERROR_CODES\x10\x02\"d\n" +
 	"\x13SerializedException\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x12\x14\n" +
 	"\x05trace\x18\x02 \x01(\tR\x05trace\x12\x1d\n" +
@@ -1817,83 +1978,87 @@ func file_internal_pb_containers_proto_rawDescGZIP() []byte {
 	return file_internal_pb_containers_proto_rawDescData
 }
 
-var file_internal_pb_containers_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
-var file_internal_pb_containers_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_internal_pb_containers_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
+var file_internal_pb_containers_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_internal_pb_containers_proto_goTypes = []any{
 	(ContainerTokenIdentifier_ContainerType)(0),        // 0: bobbin.hadoop.ContainerTokenIdentifier.ContainerType
 	(LocalResource_LocalResourceType)(0),               // 1: bobbin.hadoop.LocalResource.LocalResourceType
 	(LocalResource_LocalResourceVisibility)(0),         // 2: bobbin.hadoop.LocalResource.LocalResourceVisibility
 	(ApplicationACLMap_ApplicationAccessType)(0),       // 3: bobbin.hadoop.ApplicationACLMap.ApplicationAccessType
-	(SignalContainerRequest_SignalContainerCommand)(0), // 4: bobbin.hadoop.SignalContainerRequest.SignalContainerCommand
-	(*Token)(nil),                        // 5: bobbin.hadoop.Token
-	(*NMTokenIdentifier)(nil),            // 6: bobbin.hadoop.NMTokenIdentifier
-	(*ContainerTokenIdentifier)(nil),     // 7: bobbin.hadoop.ContainerTokenIdentifier
-	(*LogAggregationContext)(nil),        // 8: bobbin.hadoop.LogAggregationContext
-	(*URL)(nil),                          // 9: bobbin.hadoop.URL
-	(*LocalResource)(nil),                // 10: bobbin.hadoop.LocalResource
-	(*StringLocalResourceMap)(nil),       // 11: bobbin.hadoop.StringLocalResourceMap
-	(*StringStringMap)(nil),              // 12: bobbin.hadoop.StringStringMap
-	(*StringBytesMap)(nil),               // 13: bobbin.hadoop.StringBytesMap
-	(*ApplicationACLMap)(nil),            // 14: bobbin.hadoop.ApplicationACLMap
-	(*ContainerLaunchContext)(nil),       // 15: bobbin.hadoop.ContainerLaunchContext
-	(*SerializedException)(nil),          // 16: bobbin.hadoop.SerializedException
-	(*ContainerExceptionMap)(nil),        // 17: bobbin.hadoop.ContainerExceptionMap
-	(*StartContainerRequest)(nil),        // 18: bobbin.hadoop.StartContainerRequest
-	(*StartContainersRequest)(nil),       // 19: bobbin.hadoop.StartContainersRequest
-	(*StartContainersResponse)(nil),      // 20: bobbin.hadoop.StartContainersResponse
-	(*StopContainersRequest)(nil),        // 21: bobbin.hadoop.StopContainersRequest
-	(*StopContainersResponse)(nil),       // 22: bobbin.hadoop.StopContainersResponse
-	(*GetContainerStatusesRequest)(nil),  // 23: bobbin.hadoop.GetContainerStatusesRequest
-	(*GetContainerStatusesResponse)(nil), // 24: bobbin.hadoop.GetContainerStatusesResponse
-	(*SignalContainerRequest)(nil),       // 25: bobbin.hadoop.SignalContainerRequest
-	(*SignalContainerResponse)(nil),      // 26: bobbin.hadoop.SignalContainerResponse
-	(*ApplicationAttemptID)(nil),         // 27: bobbin.hadoop.ApplicationAttemptID
-	(*NodeID)(nil),                       // 28: bobbin.hadoop.NodeID
-	(*ContainerID)(nil),                  // 29: bobbin.hadoop.ContainerID
-	(*Resource)(nil),                     // 30: bobbin.hadoop.Resource
-	(*Priority)(nil),                     // 31: bobbin.hadoop.Priority
-	(ExecutionType)(0),                   // 32: bobbin.hadoop.ExecutionType
-	(*ContainerStatus)(nil),              // 33: bobbin.hadoop.ContainerStatus
+	(ContainerRetryContext_ContainerRetryPolicy)(0),    // 4: bobbin.hadoop.ContainerRetryContext.ContainerRetryPolicy
+	(SignalContainerRequest_SignalContainerCommand)(0), // 5: bobbin.hadoop.SignalContainerRequest.SignalContainerCommand
+	(*Token)(nil),                        // 6: bobbin.hadoop.Token
+	(*NMTokenIdentifier)(nil),            // 7: bobbin.hadoop.NMTokenIdentifier
+	(*ContainerTokenIdentifier)(nil),     // 8: bobbin.hadoop.ContainerTokenIdentifier
+	(*LogAggregationContext)(nil),        // 9: bobbin.hadoop.LogAggregationContext
+	(*URL)(nil),                          // 10: bobbin.hadoop.URL
+	(*LocalResource)(nil),                // 11: bobbin.hadoop.LocalResource
+	(*StringLocalResourceMap)(nil),       // 12: bobbin.hadoop.StringLocalResourceMap
+	(*StringStringMap)(nil),              // 13: bobbin.hadoop.StringStringMap
+	(*StringBytesMap)(nil),               // 14: bobbin.hadoop.StringBytesMap
+	(*ApplicationACLMap)(nil),            // 15: bobbin.hadoop.ApplicationACLMap
+	(*ContainerLaunchContext)(nil),       // 16: bobbin.hadoop.ContainerLaunchContext
+	(*ContainerRetryContext)(nil),        // 17: bobbin.hadoop.ContainerRetryContext
+	(*SerializedException)(nil),          // 18: bobbin.hadoop.SerializedException
+	(*ContainerExceptionMap)(nil),        // 19: bobbin.hadoop.ContainerExceptionMap
+	(*StartContainerRequest)(nil),        // 20: bobbin.hadoop.StartContainerRequest
+	(*StartContainersRequest)(nil),       // 21: bobbin.hadoop.StartContainersRequest
+	(*StartContainersResponse)(nil),      // 22: bobbin.hadoop.StartContainersResponse
+	(*StopContainersRequest)(nil),        // 23: bobbin.hadoop.StopContainersRequest
+	(*StopContainersResponse)(nil),       // 24: bobbin.hadoop.StopContainersResponse
+	(*GetContainerStatusesRequest)(nil),  // 25: bobbin.hadoop.GetContainerStatusesRequest
+	(*GetContainerStatusesResponse)(nil), // 26: bobbin.hadoop.GetContainerStatusesResponse
+	(*SignalContainerRequest)(nil),       // 27: bobbin.hadoop.SignalContainerRequest
+	(*SignalContainerResponse)(nil),      // 28: bobbin.hadoop.SignalContainerResponse
+	(*ApplicationAttemptID)(nil),         // 29: bobbin.hadoop.ApplicationAttemptID
+	(*NodeID)(nil),                       // 30: bobbin.hadoop.NodeID
+	(*ContainerID)(nil),                  // 31: bobbin.hadoop.ContainerID
+	(*Resource)(nil),                     // 32: bobbin.hadoop.Resource
+	(*Priority)(nil),                     // 33: bobbin.hadoop.Priority
+	(ExecutionType)(0),                   // 34: bobbin.hadoop.ExecutionType
+	(*ContainerStatus)(nil),              // 35: bobbin.hadoop.ContainerStatus
 }
 var file_internal_pb_containers_proto_depIdxs = []int32{
-	27, // 0: bobbin.hadoop.NMTokenIdentifier.app_attempt_id:type_name -> bobbin.hadoop.ApplicationAttemptID
-	28, // 1: bobbin.hadoop.NMTokenIdentifier.node_id:type_name -> bobbin.hadoop.NodeID
-	29, // 2: bobbin.hadoop.ContainerTokenIdentifier.container_id:type_name -> bobbin.hadoop.ContainerID
-	30, // 3: bobbin.hadoop.ContainerTokenIdentifier.resource:type_name -> bobbin.hadoop.Resource
-	31, // 4: bobbin.hadoop.ContainerTokenIdentifier.priority:type_name -> bobbin.hadoop.Priority
-	8,  // 5: bobbin.hadoop.ContainerTokenIdentifier.log_aggregation_context:type_name -> bobbin.hadoop.LogAggregationContext
+	29, // 0: bobbin.hadoop.NMTokenIdentifier.app_attempt_id:type_name -> bobbin.hadoop.ApplicationAttemptID
+	30, // 1: bobbin.hadoop.NMTokenIdentifier.node_id:type_name -> bobbin.hadoop.NodeID
+	31, // 2: bobbin.hadoop.ContainerTokenIdentifier.container_id:type_name -> bobbin.hadoop.ContainerID
+	32, // 3: bobbin.hadoop.ContainerTokenIdentifier.resource:type_name -> bobbin.hadoop.Resource
+	33, // 4: bobbin.hadoop.ContainerTokenIdentifier.priority:type_name -> bobbin.hadoop.Priority
+	9,  // 5: bobbin.hadoop.ContainerTokenIdentifier.log_aggregation_context:type_name -> bobbin.hadoop.LogAggregationContext
 	0,  // 6: bobbin.hadoop.ContainerTokenIdentifier.container_type:type_name -> bobbin.hadoop.ContainerTokenIdentifier.ContainerType
-	32, // 7: bobbin.hadoop.ContainerTokenIdentifier.execution_type:type_name -> bobbin.hadoop.ExecutionType
-	9,  // 8: bobbin.hadoop.LocalResource.resource:type_name -> bobbin.hadoop.URL
+	34, // 7: bobbin.hadoop.ContainerTokenIdentifier.execution_type:type_name -> bobbin.hadoop.ExecutionType
+	10, // 8: bobbin.hadoop.LocalResource.resource:type_name -> bobbin.hadoop.URL
 	1,  // 9: bobbin.hadoop.LocalResource.type:type_name -> bobbin.hadoop.LocalResource.LocalResourceType
 	2,  // 10: bobbin.hadoop.LocalResource.visibility:type_name -> bobbin.hadoop.LocalResource.LocalResourceVisibility
-	10, // 11: bobbin.hadoop.StringLocalResourceMap.value:type_name -> bobbin.hadoop.LocalResource
+	11, // 11: bobbin.hadoop.StringLocalResourceMap.value:type_name -> bobbin.hadoop.LocalResource
 	3,  // 12: bobbin.hadoop.ApplicationACLMap.access_type:type_name -> bobbin.hadoop.ApplicationACLMap.ApplicationAccessType
-	11, // 13: bobbin.hadoop.ContainerLaunchContext.local_resources:type_name -> bobbin.hadoop.StringLocalResourceMap
-	13, // 14: bobbin.hadoop.ContainerLaunchContext.service_data:type_name -> bobbin.hadoop.StringBytesMap
-	12, // 15: bobbin.hadoop.ContainerLaunchContext.environment:type_name -> bobbin.hadoop.StringStringMap
-	14, // 16: bobbin.hadoop.ContainerLaunchContext.application_acls:type_name -> bobbin.hadoop.ApplicationACLMap
-	29, // 17: bobbin.hadoop.ContainerExceptionMap.container_id:type_name -> bobbin.hadoop.ContainerID
-	16, // 18: bobbin.hadoop.ContainerExceptionMap.exception:type_name -> bobbin.hadoop.SerializedException
-	15, // 19: bobbin.hadoop.StartContainerRequest.container_launch_context:type_name -> bobbin.hadoop.ContainerLaunchContext
-	5,  // 20: bobbin.hadoop.StartContainerRequest.container_token:type_name -> bobbin.hadoop.Token
-	18, // 21: bobbin.hadoop.StartContainersRequest.start_container_request:type_name -> bobbin.hadoop.StartContainerRequest
-	13, // 22: bobbin.hadoop.StartContainersResponse.services_meta_data:type_name -> bobbin.hadoop.StringBytesMap
-	29, // 23: bobbin.hadoop.StartContainersResponse.succeeded_requests:type_name -> bobbin.hadoop.ContainerID
-	17, // 24: bobbin.hadoop.StartContainersResponse.failed_requests:type_name -> bobbin.hadoop.ContainerExceptionMap
-	29, // 25: bobbin.hadoop.StopContainersRequest.container_id:type_name -> bobbin.hadoop.ContainerID
-	29, // 26: bobbin.hadoop.StopContainersResponse.succeeded_requests:type_name -> bobbin.hadoop.ContainerID
-	17, // 27: bobbin.hadoop.StopContainersResponse.failed_requests:type_name -> bobbin.hadoop.ContainerExceptionMap
-	29, // 28: bobbin.hadoop.GetContainerStatusesRequest.container_id:type_name -> bobbin.hadoop.ContainerID
-	33, // 29: bobbin.hadoop.GetContainerStatusesResponse.status:type_name -> bobbin.hadoop.ContainerStatus
-	17, // 30: bobbin.hadoop.GetContainerStatusesResponse.failed_requests:type_name -> bobbin.hadoop.ContainerExceptionMap
-	29, // 31: bobbin.hadoop.SignalContainerRequest.container_id:type_name -> bobbin.hadoop.ContainerID
-	4,  // 32: bobbin.hadoop.SignalContainerRequest.command:type_name -> bobbin.hadoop.SignalContainerRequest.SignalContainerCommand
-	33, // [33:33] is the sub-list for method output_type
-	33, // [33:33] is the sub-list for method input_type
-	33, // [33:33] is the sub-list for extension type_name
-	33, // [33:33] is the sub-list for extension extendee
-	0,  // [0:33] is the sub-list for field type_name
+	12, // 13: bobbin.hadoop.ContainerLaunchContext.local_resources:type_name -> bobbin.hadoop.StringLocalResourceMap
+	14, // 14: bobbin.hadoop.ContainerLaunchContext.service_data:type_name -> bobbin.hadoop.StringBytesMap
+	13, // 15: bobbin.hadoop.ContainerLaunchContext.environment:type_name -> bobbin.hadoop.StringStringMap
+	15, // 16: bobbin.hadoop.ContainerLaunchContext.application_acls:type_name -> bobbin.hadoop.ApplicationACLMap
+	17, // 17: bobbin.hadoop.ContainerLaunchContext.container_retry_context:type_name -> bobbin.hadoop.ContainerRetryContext
+	4,  // 18: bobbin.hadoop.ContainerRetryContext.retry_policy:type_name -> bobbin.hadoop.ContainerRetryContext.ContainerRetryPolicy
+	31, // 19: bobbin.hadoop.ContainerExceptionMap.container_id:type_name -> bobbin.hadoop.ContainerID
+	18, // 20: bobbin.hadoop.ContainerExceptionMap.exception:type_name -> bobbin.hadoop.SerializedException
+	16, // 21: bobbin.hadoop.StartContainerRequest.container_launch_context:type_name -> bobbin.hadoop.ContainerLaunchContext
+	6,  // 22: bobbin.hadoop.StartContainerRequest.container_token:type_name -> bobbin.hadoop.Token
+	20, // 23: bobbin.hadoop.StartContainersRequest.start_container_request:type_name -> bobbin.hadoop.StartContainerRequest
+	14, // 24: bobbin.hadoop.StartContainersResponse.services_meta_data:type_name -> bobbin.hadoop.StringBytesMap
+	31, // 25: bobbin.hadoop.StartContainersResponse.succeeded_requests:type_name -> bobbin.hadoop.ContainerID
+	19, // 26: bobbin.hadoop.StartContainersResponse.failed_requests:type_name -> bobbin.hadoop.ContainerExceptionMap
+	31, // 27: bobbin.hadoop.StopContainersRequest.container_id:type_name -> bobbin.hadoop.ContainerID
+	31, // 28: bobbin.hadoop.StopContainersResponse.succeeded_requests:type_name -> bobbin.hadoop.ContainerID
+	19, // 29: bobbin.hadoop.StopContainersResponse.failed_requests:type_name -> bobbin.hadoop.ContainerExceptionMap
+	31, // 30: bobbin.hadoop.GetContainerStatusesRequest.container_id:type_name -> bobbin.hadoop.ContainerID
+	35, // 31: bobbin.hadoop.GetContainerStatusesResponse.status:type_name -> bobbin.hadoop.ContainerStatus
+	19, // 32: bobbin.hadoop.GetContainerStatusesResponse.failed_requests:type_name -> bobbin.hadoop.ContainerExceptionMap
+	31, // 33: bobbin.hadoop.SignalContainerRequest.container_id:type_name -> bobbin.hadoop.ContainerID
+	5,  // 34: bobbin.hadoop.SignalContainerRequest.command:type_name -> bobbin.hadoop.SignalContainerRequest.SignalContainerCommand
+	35, // [35:35] is the sub-list for method output_type
+	35, // [35:35] is the sub-list for method input_type
+	35, // [35:35] is the sub-list for extension type_name
+	35, // [35:35] is the sub-list for extension extendee
+	0,  // [0:35] is the sub-list for field type_name
 }
 
 func init() { file_internal_pb_containers_proto_init() }
@@ -1907,8 +2072,8 @@ func file_internal_pb_containers_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_pb_containers_proto_rawDesc), len(file_internal_pb_containers_proto_rawDesc)),
-			NumEnums:      5,
-			NumMessages:   22,
+			NumEnums:      6,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

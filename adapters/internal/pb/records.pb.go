@@ -404,11 +404,12 @@ func (x *NodeID) GetPort() int32 {
 }
 
 type Resource struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Memory        *int64                 `protobuf:"varint,1,opt,name=memory" json:"memory,omitempty"` // MiB
-	VirtualCores  *int32                 `protobuf:"varint,2,opt,name=virtual_cores,json=virtualCores" json:"virtual_cores,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state            protoimpl.MessageState `protogen:"open.v1"`
+	Memory           *int64                 `protobuf:"varint,1,opt,name=memory" json:"memory,omitempty"` // MiB
+	VirtualCores     *int32                 `protobuf:"varint,2,opt,name=virtual_cores,json=virtualCores" json:"virtual_cores,omitempty"`
+	ResourceValueMap []*ResourceInformation `protobuf:"bytes,3,rep,name=resource_value_map,json=resourceValueMap" json:"resource_value_map,omitempty"` // a ResourceManager lists the first two here again
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *Resource) Reset() {
@@ -455,6 +456,73 @@ func (x *Resource) GetVirtualCores() int32 {
 	return 0
 }
 
+func (x *Resource) GetResourceValueMap() []*ResourceInformation {
+	if x != nil {
+		return x.ResourceValueMap
+	}
+	return nil
+}
+
+type ResourceInformation struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Key           *string                `protobuf:"bytes,1,req,name=key" json:"key,omitempty"`
+	Value         *int64                 `protobuf:"varint,2,opt,name=value" json:"value,omitempty"`
+	Units         *string                `protobuf:"bytes,3,opt,name=units" json:"units,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResourceInformation) Reset() {
+	*x = ResourceInformation{}
+	mi := &file_internal_pb_records_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResourceInformation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResourceInformation) ProtoMessage() {}
+
+func (x *ResourceInformation) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_pb_records_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResourceInformation.ProtoReflect.Descriptor instead.
+func (*ResourceInformation) Descriptor() ([]byte, []int) {
+	return file_internal_pb_records_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *ResourceInformation) GetKey() string {
+	if x != nil && x.Key != nil {
+		return *x.Key
+	}
+	return ""
+}
+
+func (x *ResourceInformation) GetValue() int64 {
+	if x != nil && x.Value != nil {
+		return *x.Value
+	}
+	return 0
+}
+
+func (x *ResourceInformation) GetUnits() string {
+	if x != nil && x.Units != nil {
+		return *x.Units
+	}
+	return ""
+}
+
 type Priority struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Priority      *int32                 `protobuf:"varint,1,opt,name=priority" json:"priority,omitempty"`
@@ -464,7 +532,7 @@ type Priority struct {
 
 func (x *Priority) Reset() {
 	*x = Priority{}
-	mi := &file_internal_pb_records_proto_msgTypes[5]
+	mi := &file_internal_pb_records_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -476,7 +544,7 @@ func (x *Priority) String() string {
 func (*Priority) ProtoMessage() {}
 
 func (x *Priority) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_records_proto_msgTypes[5]
+	mi := &file_internal_pb_records_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -489,7 +557,7 @@ func (x *Priority) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Priority.ProtoReflect.Descriptor instead.
 func (*Priority) Descriptor() ([]byte, []int) {
-	return file_internal_pb_records_proto_rawDescGZIP(), []int{5}
+	return file_internal_pb_records_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Priority) GetPriority() int32 {
@@ -514,7 +582,7 @@ type ContainerStatus struct {
 
 func (x *ContainerStatus) Reset() {
 	*x = ContainerStatus{}
-	mi := &file_internal_pb_records_proto_msgTypes[6]
+	mi := &file_internal_pb_records_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -526,7 +594,7 @@ func (x *ContainerStatus) String() string {
 func (*ContainerStatus) ProtoMessage() {}
 
 func (x *ContainerStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_records_proto_msgTypes[6]
+	mi := &file_internal_pb_records_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -539,7 +607,7 @@ func (x *ContainerStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ContainerStatus.ProtoReflect.Descriptor instead.
 func (*ContainerStatus) Descriptor() ([]byte, []int) {
-	return file_internal_pb_records_proto_rawDescGZIP(), []int{6}
+	return file_internal_pb_records_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ContainerStatus) GetContainerId() *ContainerID {
@@ -608,10 +676,15 @@ const file_internal_pb_records_proto_rawDesc = "" +
 	"\x02id\x18\x03 \x01(\x03R\x02id\"0\n" +
 	"\x06NodeID\x12\x12\n" +
 	"\x04host\x18\x01 \x01(\tR\x04host\x12\x12\n" +
-	"\x04port\x18\x02 \x01(\x05R\x04port\"G\n" +
+	"\x04port\x18\x02 \x01(\x05R\x04port\"\x99\x01\n" +
 	"\bResource\x12\x16\n" +
 	"\x06memory\x18\x01 \x01(\x03R\x06memory\x12#\n" +
-	"\rvirtual_cores\x18\x02 \x01(\x05R\fvirtualCores\"&\n" +
+	"\rvirtual_cores\x18\x02 \x01(\x05R\fvirtualCores\x12P\n" +
+	"\x12resource_value_map\x18\x03 \x03(\v2\".bobbin.hadoop.ResourceInformationR\x10resourceValueMap\"S\n" +
+	"\x13ResourceInformation\x12\x10\n" +
+	"\x03key\x18\x01 \x02(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x03R\x05value\x12\x14\n" +
+	"\x05units\x18\x03 \x01(\tR\x05units\"&\n" +
 	"\bPriority\x12\x1a\n" +
 	"\bpriority\x18\x01 \x01(\x05R\bpriority\"\x98\x03\n" +
 	"\x0fContainerStatus\x12=\n" +
@@ -651,7 +724,7 @@ func file_internal_pb_records_proto_rawDescGZIP() []byte {
 }
 
 var file_internal_pb_records_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_internal_pb_records_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_internal_pb_records_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_internal_pb_records_proto_goTypes = []any{
 	(ContainerState)(0),          // 0: bobbin.hadoop.ContainerState
 	(ContainerSubState)(0),       // 1: bobbin.hadoop.ContainerSubState
@@ -661,22 +734,24 @@ var file_internal_pb_records_proto_goTypes = []any{
 	(*ContainerID)(nil),          // 5: bobbin.hadoop.ContainerID
 	(*NodeID)(nil),               // 6: bobbin.hadoop.NodeID
 	(*Resource)(nil),             // 7: bobbin.hadoop.Resource
-	(*Priority)(nil),             // 8: bobbin.hadoop.Priority
-	(*ContainerStatus)(nil),      // 9: bobbin.hadoop.ContainerStatus
+	(*ResourceInformation)(nil),  // 8: bobbin.hadoop.ResourceInformation
+	(*Priority)(nil),             // 9: bobbin.hadoop.Priority
+	(*ContainerStatus)(nil),      // 10: bobbin.hadoop.ContainerStatus
 }
 var file_internal_pb_records_proto_depIdxs = []int32{
 	3, // 0: bobbin.hadoop.ApplicationAttemptID.application_id:type_name -> bobbin.hadoop.ApplicationID
 	4, // 1: bobbin.hadoop.ContainerID.app_attempt_id:type_name -> bobbin.hadoop.ApplicationAttemptID
-	5, // 2: bobbin.hadoop.ContainerStatus.container_id:type_name -> bobbin.hadoop.ContainerID
-	0, // 3: bobbin.hadoop.ContainerStatus.state:type_name -> bobbin.hadoop.ContainerState
-	7, // 4: bobbin.hadoop.ContainerStatus.capability:type_name -> bobbin.hadoop.Resource
-	2, // 5: bobbin.hadoop.ContainerStatus.execution_type:type_name -> bobbin.hadoop.ExecutionType
-	1, // 6: bobbin.hadoop.ContainerStatus.container_sub_state:type_name -> bobbin.hadoop.ContainerSubState
-	7, // [7:7] is the sub-list for method output_type
-	7, // [7:7] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	8, // 2: bobbin.hadoop.Resource.resource_value_map:type_name -> bobbin.hadoop.ResourceInformation
+	5, // 3: bobbin.hadoop.ContainerStatus.container_id:type_name -> bobbin.hadoop.ContainerID
+	0, // 4: bobbin.hadoop.ContainerStatus.state:type_name -> bobbin.hadoop.ContainerState
+	7, // 5: bobbin.hadoop.ContainerStatus.capability:type_name -> bobbin.hadoop.Resource
+	2, // 6: bobbin.hadoop.ContainerStatus.execution_type:type_name -> bobbin.hadoop.ExecutionType
+	1, // 7: bobbin.hadoop.ContainerStatus.container_sub_state:type_name -> bobbin.hadoop.ContainerSubState
+	8, // [8:8] is the sub-list for method output_type
+	8, // [8:8] is the sub-list for method input_type
+	8, // [8:8] is the sub-list for extension type_name
+	8, // [8:8] is the sub-list for extension extendee
+	0, // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_internal_pb_records_proto_init() }
@@ -690,7 +765,7 @@ func file_internal_pb_records_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_pb_records_proto_rawDesc), len(file_internal_pb_records_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   7,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -141,7 +141,7 @@ func (x *LogAggregationReport_LogAggregationStatus) UnmarshalJSON(b []byte) erro
 
 // Deprecated: Use LogAggregationReport_LogAggregationStatus.Descriptor instead.
 func (LogAggregationReport_LogAggregationStatus) EnumDescriptor() ([]byte, []int) {
-	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{7, 0}
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{15, 0}
 }
 
 type MasterKey struct {
@@ -317,16 +317,18 @@ func (x *ResourceUtilization) GetCpu() float32 {
 }
 
 type NodeStatus struct {
-	state                 protoimpl.MessageState `protogen:"open.v1"`
-	NodeId                *NodeID                `protobuf:"bytes,1,opt,name=node_id,json=nodeId" json:"node_id,omitempty"`
-	ResponseId            *int32                 `protobuf:"varint,2,opt,name=response_id,json=responseId" json:"response_id,omitempty"`
-	ContainersStatuses    []*ContainerStatus     `protobuf:"bytes,3,rep,name=containers_statuses,json=containersStatuses" json:"containers_statuses,omitempty"`
-	NodeHealthStatus      *NodeHealthStatus      `protobuf:"bytes,4,opt,name=node_health_status,json=nodeHealthStatus" json:"node_health_status,omitempty"`
-	KeepAliveApplications []*ApplicationID       `protobuf:"bytes,5,rep,name=keep_alive_applications,json=keepAliveApplications" json:"keep_alive_applications,omitempty"`
-	ContainersUtilization *ResourceUtilization   `protobuf:"bytes,6,opt,name=containers_utilization,json=containersUtilization" json:"containers_utilization,omitempty"`
-	NodeUtilization       *ResourceUtilization   `protobuf:"bytes,7,opt,name=node_utilization,json=nodeUtilization" json:"node_utilization,omitempty"`
-	unknownFields         protoimpl.UnknownFields
-	sizeCache             protoimpl.SizeCache
+	state                         protoimpl.MessageState         `protogen:"open.v1"`
+	NodeId                        *NodeID                        `protobuf:"bytes,1,opt,name=node_id,json=nodeId" json:"node_id,omitempty"`
+	ResponseId                    *int32                         `protobuf:"varint,2,opt,name=response_id,json=responseId" json:"response_id,omitempty"`
+	ContainersStatuses            []*ContainerStatus             `protobuf:"bytes,3,rep,name=containers_statuses,json=containersStatuses" json:"containers_statuses,omitempty"`
+	NodeHealthStatus              *NodeHealthStatus              `protobuf:"bytes,4,opt,name=node_health_status,json=nodeHealthStatus" json:"node_health_status,omitempty"`
+	KeepAliveApplications         []*ApplicationID               `protobuf:"bytes,5,rep,name=keep_alive_applications,json=keepAliveApplications" json:"keep_alive_applications,omitempty"`
+	ContainersUtilization         *ResourceUtilization           `protobuf:"bytes,6,opt,name=containers_utilization,json=containersUtilization" json:"containers_utilization,omitempty"`
+	NodeUtilization               *ResourceUtilization           `protobuf:"bytes,7,opt,name=node_utilization,json=nodeUtilization" json:"node_utilization,omitempty"`
+	IncreasedContainers           []*Container                   `protobuf:"bytes,8,rep,name=increased_containers,json=increasedContainers" json:"increased_containers,omitempty"`
+	OpportunisticContainersStatus *OpportunisticContainersStatus `protobuf:"bytes,9,opt,name=opportunistic_containers_status,json=opportunisticContainersStatus" json:"opportunistic_containers_status,omitempty"`
+	unknownFields                 protoimpl.UnknownFields
+	sizeCache                     protoimpl.SizeCache
 }
 
 func (x *NodeStatus) Reset() {
@@ -408,6 +410,460 @@ func (x *NodeStatus) GetNodeUtilization() *ResourceUtilization {
 	return nil
 }
 
+func (x *NodeStatus) GetIncreasedContainers() []*Container {
+	if x != nil {
+		return x.IncreasedContainers
+	}
+	return nil
+}
+
+func (x *NodeStatus) GetOpportunisticContainersStatus() *OpportunisticContainersStatus {
+	if x != nil {
+		return x.OpportunisticContainersStatus
+	}
+	return nil
+}
+
+type Container struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	Id             *ContainerID           `protobuf:"bytes,1,opt,name=id" json:"id,omitempty"`
+	Resource       *Resource              `protobuf:"bytes,4,opt,name=resource" json:"resource,omitempty"`
+	ContainerToken *Token                 `protobuf:"bytes,6,opt,name=container_token,json=containerToken" json:"container_token,omitempty"`
+	ExecutionType  *ExecutionType         `protobuf:"varint,7,opt,name=execution_type,json=executionType,enum=bobbin.hadoop.ExecutionType" json:"execution_type,omitempty"`
+	Version        *int32                 `protobuf:"varint,9,opt,name=version" json:"version,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *Container) Reset() {
+	*x = Container{}
+	mi := &file_internal_pb_tracker_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Container) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Container) ProtoMessage() {}
+
+func (x *Container) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_pb_tracker_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Container.ProtoReflect.Descriptor instead.
+func (*Container) Descriptor() ([]byte, []int) {
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Container) GetId() *ContainerID {
+	if x != nil {
+		return x.Id
+	}
+	return nil
+}
+
+func (x *Container) GetResource() *Resource {
+	if x != nil {
+		return x.Resource
+	}
+	return nil
+}
+
+func (x *Container) GetContainerToken() *Token {
+	if x != nil {
+		return x.ContainerToken
+	}
+	return nil
+}
+
+func (x *Container) GetExecutionType() ExecutionType {
+	if x != nil && x.ExecutionType != nil {
+		return *x.ExecutionType
+	}
+	return ExecutionType_GUARANTEED
+}
+
+func (x *Container) GetVersion() int32 {
+	if x != nil && x.Version != nil {
+		return *x.Version
+	}
+	return 0
+}
+
+type OpportunisticContainersStatus struct {
+	state                   protoimpl.MessageState `protogen:"open.v1"`
+	RunningOpportContainers *int32                 `protobuf:"varint,1,opt,name=running_opport_containers,json=runningOpportContainers" json:"running_opport_containers,omitempty"`
+	OpportMemoryUsed        *int64                 `protobuf:"varint,2,opt,name=opport_memory_used,json=opportMemoryUsed" json:"opport_memory_used,omitempty"`
+	OpportCoresUsed         *int32                 `protobuf:"varint,3,opt,name=opport_cores_used,json=opportCoresUsed" json:"opport_cores_used,omitempty"`
+	QueuedOpportContainers  *int32                 `protobuf:"varint,4,opt,name=queued_opport_containers,json=queuedOpportContainers" json:"queued_opport_containers,omitempty"`
+	WaitQueueLength         *int32                 `protobuf:"varint,5,opt,name=wait_queue_length,json=waitQueueLength" json:"wait_queue_length,omitempty"` // with the guaranteed ones
+	OpportQueueCapacity     *int32                 `protobuf:"varint,7,opt,name=opport_queue_capacity,json=opportQueueCapacity" json:"opport_queue_capacity,omitempty"`
+	unknownFields           protoimpl.UnknownFields
+	sizeCache               protoimpl.SizeCache
+}
+
+func (x *OpportunisticContainersStatus) Reset() {
+	*x = OpportunisticContainersStatus{}
+	mi := &file_internal_pb_tracker_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OpportunisticContainersStatus) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OpportunisticContainersStatus) ProtoMessage() {}
+
+func (x *OpportunisticContainersStatus) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_pb_tracker_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OpportunisticContainersStatus.ProtoReflect.Descriptor instead.
+func (*OpportunisticContainersStatus) Descriptor() ([]byte, []int) {
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *OpportunisticContainersStatus) GetRunningOpportContainers() int32 {
+	if x != nil && x.RunningOpportContainers != nil {
+		return *x.RunningOpportContainers
+	}
+	return 0
+}
+
+func (x *OpportunisticContainersStatus) GetOpportMemoryUsed() int64 {
+	if x != nil && x.OpportMemoryUsed != nil {
+		return *x.OpportMemoryUsed
+	}
+	return 0
+}
+
+func (x *OpportunisticContainersStatus) GetOpportCoresUsed() int32 {
+	if x != nil && x.OpportCoresUsed != nil {
+		return *x.OpportCoresUsed
+	}
+	return 0
+}
+
+func (x *OpportunisticContainersStatus) GetQueuedOpportContainers() int32 {
+	if x != nil && x.QueuedOpportContainers != nil {
+		return *x.QueuedOpportContainers
+	}
+	return 0
+}
+
+func (x *OpportunisticContainersStatus) GetWaitQueueLength() int32 {
+	if x != nil && x.WaitQueueLength != nil {
+		return *x.WaitQueueLength
+	}
+	return 0
+}
+
+func (x *OpportunisticContainersStatus) GetOpportQueueCapacity() int32 {
+	if x != nil && x.OpportQueueCapacity != nil {
+		return *x.OpportQueueCapacity
+	}
+	return 0
+}
+
+type ContainerQueuingLimit struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	MaxQueueLength *int32                 `protobuf:"varint,1,opt,name=max_queue_length,json=maxQueueLength" json:"max_queue_length,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *ContainerQueuingLimit) Reset() {
+	*x = ContainerQueuingLimit{}
+	mi := &file_internal_pb_tracker_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ContainerQueuingLimit) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ContainerQueuingLimit) ProtoMessage() {}
+
+func (x *ContainerQueuingLimit) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_pb_tracker_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ContainerQueuingLimit.ProtoReflect.Descriptor instead.
+func (*ContainerQueuingLimit) Descriptor() ([]byte, []int) {
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *ContainerQueuingLimit) GetMaxQueueLength() int32 {
+	if x != nil && x.MaxQueueLength != nil {
+		return *x.MaxQueueLength
+	}
+	return 0
+}
+
+type NodeLabel struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          *string                `protobuf:"bytes,1,opt,name=name" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *NodeLabel) Reset() {
+	*x = NodeLabel{}
+	mi := &file_internal_pb_tracker_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NodeLabel) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NodeLabel) ProtoMessage() {}
+
+func (x *NodeLabel) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_pb_tracker_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NodeLabel.ProtoReflect.Descriptor instead.
+func (*NodeLabel) Descriptor() ([]byte, []int) {
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *NodeLabel) GetName() string {
+	if x != nil && x.Name != nil {
+		return *x.Name
+	}
+	return ""
+}
+
+type NodeLabels struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	NodeLabels    []*NodeLabel           `protobuf:"bytes,1,rep,name=node_labels,json=nodeLabels" json:"node_labels,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *NodeLabels) Reset() {
+	*x = NodeLabels{}
+	mi := &file_internal_pb_tracker_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NodeLabels) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NodeLabels) ProtoMessage() {}
+
+func (x *NodeLabels) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_pb_tracker_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NodeLabels.ProtoReflect.Descriptor instead.
+func (*NodeLabels) Descriptor() ([]byte, []int) {
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *NodeLabels) GetNodeLabels() []*NodeLabel {
+	if x != nil {
+		return x.NodeLabels
+	}
+	return nil
+}
+
+type NodeAttributeKey struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	AttributePrefix *string                `protobuf:"bytes,1,opt,name=attribute_prefix,json=attributePrefix" json:"attribute_prefix,omitempty"`
+	AttributeName   *string                `protobuf:"bytes,2,req,name=attribute_name,json=attributeName" json:"attribute_name,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *NodeAttributeKey) Reset() {
+	*x = NodeAttributeKey{}
+	mi := &file_internal_pb_tracker_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NodeAttributeKey) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NodeAttributeKey) ProtoMessage() {}
+
+func (x *NodeAttributeKey) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_pb_tracker_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NodeAttributeKey.ProtoReflect.Descriptor instead.
+func (*NodeAttributeKey) Descriptor() ([]byte, []int) {
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *NodeAttributeKey) GetAttributePrefix() string {
+	if x != nil && x.AttributePrefix != nil {
+		return *x.AttributePrefix
+	}
+	return ""
+}
+
+func (x *NodeAttributeKey) GetAttributeName() string {
+	if x != nil && x.AttributeName != nil {
+		return *x.AttributeName
+	}
+	return ""
+}
+
+type NodeAttribute struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	AttributeKey   *NodeAttributeKey      `protobuf:"bytes,1,req,name=attribute_key,json=attributeKey" json:"attribute_key,omitempty"`
+	AttributeValue *string                `protobuf:"bytes,3,opt,name=attribute_value,json=attributeValue" json:"attribute_value,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *NodeAttribute) Reset() {
+	*x = NodeAttribute{}
+	mi := &file_internal_pb_tracker_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NodeAttribute) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NodeAttribute) ProtoMessage() {}
+
+func (x *NodeAttribute) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_pb_tracker_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NodeAttribute.ProtoReflect.Descriptor instead.
+func (*NodeAttribute) Descriptor() ([]byte, []int) {
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *NodeAttribute) GetAttributeKey() *NodeAttributeKey {
+	if x != nil {
+		return x.AttributeKey
+	}
+	return nil
+}
+
+func (x *NodeAttribute) GetAttributeValue() string {
+	if x != nil && x.AttributeValue != nil {
+		return *x.AttributeValue
+	}
+	return ""
+}
+
+type NodeAttributes struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	NodeAttributes []*NodeAttribute       `protobuf:"bytes,1,rep,name=node_attributes,json=nodeAttributes" json:"node_attributes,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *NodeAttributes) Reset() {
+	*x = NodeAttributes{}
+	mi := &file_internal_pb_tracker_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NodeAttributes) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NodeAttributes) ProtoMessage() {}
+
+func (x *NodeAttributes) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_pb_tracker_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NodeAttributes.ProtoReflect.Descriptor instead.
+func (*NodeAttributes) Descriptor() ([]byte, []int) {
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *NodeAttributes) GetNodeAttributes() []*NodeAttribute {
+	if x != nil {
+		return x.NodeAttributes
+	}
+	return nil
+}
+
 // Enough for a restarted ResourceManager to rebuild its record of a container.
 type NMContainerStatus struct {
 	state               protoimpl.MessageState `protogen:"open.v1"`
@@ -429,7 +885,7 @@ type NMContainerStatus struct {
 
 func (x *NMContainerStatus) Reset() {
 	*x = NMContainerStatus{}
-	mi := &file_internal_pb_tracker_proto_msgTypes[4]
+	mi := &file_internal_pb_tracker_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -441,7 +897,7 @@ func (x *NMContainerStatus) String() string {
 func (*NMContainerStatus) ProtoMessage() {}
 
 func (x *NMContainerStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_tracker_proto_msgTypes[4]
+	mi := &file_internal_pb_tracker_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -454,7 +910,7 @@ func (x *NMContainerStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NMContainerStatus.ProtoReflect.Descriptor instead.
 func (*NMContainerStatus) Descriptor() ([]byte, []int) {
-	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{4}
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *NMContainerStatus) GetContainerId() *ContainerID {
@@ -549,7 +1005,9 @@ type RegisterNodeManagerRequest struct {
 	NmVersion           *string                `protobuf:"bytes,5,opt,name=nm_version,json=nmVersion" json:"nm_version,omitempty"`
 	ContainerStatuses   []*NMContainerStatus   `protobuf:"bytes,6,rep,name=container_statuses,json=containerStatuses" json:"container_statuses,omitempty"`
 	RunningApplications []*ApplicationID       `protobuf:"bytes,7,rep,name=running_applications,json=runningApplications" json:"running_applications,omitempty"`
+	NodeLabels          *NodeLabels            `protobuf:"bytes,8,opt,name=node_labels,json=nodeLabels" json:"node_labels,omitempty"`
 	PhysicalResource    *Resource              `protobuf:"bytes,9,opt,name=physical_resource,json=physicalResource" json:"physical_resource,omitempty"`
+	NodeAttributes      *NodeAttributes        `protobuf:"bytes,11,opt,name=node_attributes,json=nodeAttributes" json:"node_attributes,omitempty"`
 	NodeStatus          *NodeStatus            `protobuf:"bytes,12,opt,name=node_status,json=nodeStatus" json:"node_status,omitempty"`
 	unknownFields       protoimpl.UnknownFields
 	sizeCache           protoimpl.SizeCache
@@ -557,7 +1015,7 @@ type RegisterNodeManagerRequest struct {
 
 func (x *RegisterNodeManagerRequest) Reset() {
 	*x = RegisterNodeManagerRequest{}
-	mi := &file_internal_pb_tracker_proto_msgTypes[5]
+	mi := &file_internal_pb_tracker_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -569,7 +1027,7 @@ func (x *RegisterNodeManagerRequest) String() string {
 func (*RegisterNodeManagerRequest) ProtoMessage() {}
 
 func (x *RegisterNodeManagerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_tracker_proto_msgTypes[5]
+	mi := &file_internal_pb_tracker_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -582,7 +1040,7 @@ func (x *RegisterNodeManagerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegisterNodeManagerRequest.ProtoReflect.Descriptor instead.
 func (*RegisterNodeManagerRequest) Descriptor() ([]byte, []int) {
-	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{5}
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *RegisterNodeManagerRequest) GetNodeId() *NodeID {
@@ -627,9 +1085,23 @@ func (x *RegisterNodeManagerRequest) GetRunningApplications() []*ApplicationID {
 	return nil
 }
 
+func (x *RegisterNodeManagerRequest) GetNodeLabels() *NodeLabels {
+	if x != nil {
+		return x.NodeLabels
+	}
+	return nil
+}
+
 func (x *RegisterNodeManagerRequest) GetPhysicalResource() *Resource {
 	if x != nil {
 		return x.PhysicalResource
+	}
+	return nil
+}
+
+func (x *RegisterNodeManagerRequest) GetNodeAttributes() *NodeAttributes {
+	if x != nil {
+		return x.NodeAttributes
 	}
 	return nil
 }
@@ -655,7 +1127,7 @@ type RegisterNodeManagerResponse struct {
 
 func (x *RegisterNodeManagerResponse) Reset() {
 	*x = RegisterNodeManagerResponse{}
-	mi := &file_internal_pb_tracker_proto_msgTypes[6]
+	mi := &file_internal_pb_tracker_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -667,7 +1139,7 @@ func (x *RegisterNodeManagerResponse) String() string {
 func (*RegisterNodeManagerResponse) ProtoMessage() {}
 
 func (x *RegisterNodeManagerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_tracker_proto_msgTypes[6]
+	mi := &file_internal_pb_tracker_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -680,7 +1152,7 @@ func (x *RegisterNodeManagerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegisterNodeManagerResponse.ProtoReflect.Descriptor instead.
 func (*RegisterNodeManagerResponse) Descriptor() ([]byte, []int) {
-	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{6}
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *RegisterNodeManagerResponse) GetContainerTokenMasterKey() *MasterKey {
@@ -736,7 +1208,7 @@ type LogAggregationReport struct {
 
 func (x *LogAggregationReport) Reset() {
 	*x = LogAggregationReport{}
-	mi := &file_internal_pb_tracker_proto_msgTypes[7]
+	mi := &file_internal_pb_tracker_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -748,7 +1220,7 @@ func (x *LogAggregationReport) String() string {
 func (*LogAggregationReport) ProtoMessage() {}
 
 func (x *LogAggregationReport) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_tracker_proto_msgTypes[7]
+	mi := &file_internal_pb_tracker_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -761,7 +1233,7 @@ func (x *LogAggregationReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LogAggregationReport.ProtoReflect.Descriptor instead.
 func (*LogAggregationReport) Descriptor() ([]byte, []int) {
-	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{7}
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *LogAggregationReport) GetApplicationId() *ApplicationID {
@@ -790,7 +1262,9 @@ type NodeHeartbeatRequest struct {
 	NodeStatus                       *NodeStatus             `protobuf:"bytes,1,opt,name=node_status,json=nodeStatus" json:"node_status,omitempty"`
 	LastKnownContainerTokenMasterKey *MasterKey              `protobuf:"bytes,2,opt,name=last_known_container_token_master_key,json=lastKnownContainerTokenMasterKey" json:"last_known_container_token_master_key,omitempty"`
 	LastKnownNmTokenMasterKey        *MasterKey              `protobuf:"bytes,3,opt,name=last_known_nm_token_master_key,json=lastKnownNmTokenMasterKey" json:"last_known_nm_token_master_key,omitempty"`
+	NodeLabels                       *NodeLabels             `protobuf:"bytes,4,opt,name=node_labels,json=nodeLabels" json:"node_labels,omitempty"`
 	LogAggregationReportsForApps     []*LogAggregationReport `protobuf:"bytes,5,rep,name=log_aggregation_reports_for_apps,json=logAggregationReportsForApps" json:"log_aggregation_reports_for_apps,omitempty"`
+	NodeAttributes                   *NodeAttributes         `protobuf:"bytes,7,opt,name=node_attributes,json=nodeAttributes" json:"node_attributes,omitempty"`
 	TokenSequenceNo                  *int64                  `protobuf:"varint,8,opt,name=token_sequence_no,json=tokenSequenceNo" json:"token_sequence_no,omitempty"`
 	unknownFields                    protoimpl.UnknownFields
 	sizeCache                        protoimpl.SizeCache
@@ -798,7 +1272,7 @@ type NodeHeartbeatRequest struct {
 
 func (x *NodeHeartbeatRequest) Reset() {
 	*x = NodeHeartbeatRequest{}
-	mi := &file_internal_pb_tracker_proto_msgTypes[8]
+	mi := &file_internal_pb_tracker_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -810,7 +1284,7 @@ func (x *NodeHeartbeatRequest) String() string {
 func (*NodeHeartbeatRequest) ProtoMessage() {}
 
 func (x *NodeHeartbeatRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_tracker_proto_msgTypes[8]
+	mi := &file_internal_pb_tracker_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -823,7 +1297,7 @@ func (x *NodeHeartbeatRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NodeHeartbeatRequest.ProtoReflect.Descriptor instead.
 func (*NodeHeartbeatRequest) Descriptor() ([]byte, []int) {
-	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{8}
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *NodeHeartbeatRequest) GetNodeStatus() *NodeStatus {
@@ -847,9 +1321,23 @@ func (x *NodeHeartbeatRequest) GetLastKnownNmTokenMasterKey() *MasterKey {
 	return nil
 }
 
+func (x *NodeHeartbeatRequest) GetNodeLabels() *NodeLabels {
+	if x != nil {
+		return x.NodeLabels
+	}
+	return nil
+}
+
 func (x *NodeHeartbeatRequest) GetLogAggregationReportsForApps() []*LogAggregationReport {
 	if x != nil {
 		return x.LogAggregationReportsForApps
+	}
+	return nil
+}
+
+func (x *NodeHeartbeatRequest) GetNodeAttributes() *NodeAttributes {
+	if x != nil {
+		return x.NodeAttributes
 	}
 	return nil
 }
@@ -875,6 +1363,8 @@ type NodeHeartbeatResponse struct {
 	SystemCredentialsForApps    []*SystemCredentialsForApps `protobuf:"bytes,10,rep,name=system_credentials_for_apps,json=systemCredentialsForApps" json:"system_credentials_for_apps,omitempty"`
 	ContainersToSignal          []*SignalContainerRequest   `protobuf:"bytes,13,rep,name=containers_to_signal,json=containersToSignal" json:"containers_to_signal,omitempty"`
 	Resource                    *Resource                   `protobuf:"bytes,14,opt,name=resource" json:"resource,omitempty"`
+	ContainerQueuingLimit       *ContainerQueuingLimit      `protobuf:"bytes,15,opt,name=container_queuing_limit,json=containerQueuingLimit" json:"container_queuing_limit,omitempty"`
+	ContainersToUpdate          []*Container                `protobuf:"bytes,17,rep,name=containers_to_update,json=containersToUpdate" json:"containers_to_update,omitempty"`
 	TokenSequenceNo             *int64                      `protobuf:"varint,19,opt,name=token_sequence_no,json=tokenSequenceNo" json:"token_sequence_no,omitempty"`
 	unknownFields               protoimpl.UnknownFields
 	sizeCache                   protoimpl.SizeCache
@@ -882,7 +1372,7 @@ type NodeHeartbeatResponse struct {
 
 func (x *NodeHeartbeatResponse) Reset() {
 	*x = NodeHeartbeatResponse{}
-	mi := &file_internal_pb_tracker_proto_msgTypes[9]
+	mi := &file_internal_pb_tracker_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -894,7 +1384,7 @@ func (x *NodeHeartbeatResponse) String() string {
 func (*NodeHeartbeatResponse) ProtoMessage() {}
 
 func (x *NodeHeartbeatResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_tracker_proto_msgTypes[9]
+	mi := &file_internal_pb_tracker_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -907,7 +1397,7 @@ func (x *NodeHeartbeatResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NodeHeartbeatResponse.ProtoReflect.Descriptor instead.
 func (*NodeHeartbeatResponse) Descriptor() ([]byte, []int) {
-	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{9}
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *NodeHeartbeatResponse) GetResponseId() int32 {
@@ -994,6 +1484,20 @@ func (x *NodeHeartbeatResponse) GetResource() *Resource {
 	return nil
 }
 
+func (x *NodeHeartbeatResponse) GetContainerQueuingLimit() *ContainerQueuingLimit {
+	if x != nil {
+		return x.ContainerQueuingLimit
+	}
+	return nil
+}
+
+func (x *NodeHeartbeatResponse) GetContainersToUpdate() []*Container {
+	if x != nil {
+		return x.ContainersToUpdate
+	}
+	return nil
+}
+
 func (x *NodeHeartbeatResponse) GetTokenSequenceNo() int64 {
 	if x != nil && x.TokenSequenceNo != nil {
 		return *x.TokenSequenceNo
@@ -1011,7 +1515,7 @@ type SystemCredentialsForApps struct {
 
 func (x *SystemCredentialsForApps) Reset() {
 	*x = SystemCredentialsForApps{}
-	mi := &file_internal_pb_tracker_proto_msgTypes[10]
+	mi := &file_internal_pb_tracker_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1023,7 +1527,7 @@ func (x *SystemCredentialsForApps) String() string {
 func (*SystemCredentialsForApps) ProtoMessage() {}
 
 func (x *SystemCredentialsForApps) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_tracker_proto_msgTypes[10]
+	mi := &file_internal_pb_tracker_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1036,7 +1540,7 @@ func (x *SystemCredentialsForApps) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SystemCredentialsForApps.ProtoReflect.Descriptor instead.
 func (*SystemCredentialsForApps) Descriptor() ([]byte, []int) {
-	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{10}
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *SystemCredentialsForApps) GetAppId() *ApplicationID {
@@ -1062,7 +1566,7 @@ type UnregisterNodeManagerRequest struct {
 
 func (x *UnregisterNodeManagerRequest) Reset() {
 	*x = UnregisterNodeManagerRequest{}
-	mi := &file_internal_pb_tracker_proto_msgTypes[11]
+	mi := &file_internal_pb_tracker_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1074,7 +1578,7 @@ func (x *UnregisterNodeManagerRequest) String() string {
 func (*UnregisterNodeManagerRequest) ProtoMessage() {}
 
 func (x *UnregisterNodeManagerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_tracker_proto_msgTypes[11]
+	mi := &file_internal_pb_tracker_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1087,7 +1591,7 @@ func (x *UnregisterNodeManagerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UnregisterNodeManagerRequest.ProtoReflect.Descriptor instead.
 func (*UnregisterNodeManagerRequest) Descriptor() ([]byte, []int) {
-	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{11}
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *UnregisterNodeManagerRequest) GetNodeId() *NodeID {
@@ -1105,7 +1609,7 @@ type UnregisterNodeManagerResponse struct {
 
 func (x *UnregisterNodeManagerResponse) Reset() {
 	*x = UnregisterNodeManagerResponse{}
-	mi := &file_internal_pb_tracker_proto_msgTypes[12]
+	mi := &file_internal_pb_tracker_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1117,7 +1621,7 @@ func (x *UnregisterNodeManagerResponse) String() string {
 func (*UnregisterNodeManagerResponse) ProtoMessage() {}
 
 func (x *UnregisterNodeManagerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_tracker_proto_msgTypes[12]
+	mi := &file_internal_pb_tracker_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1130,7 +1634,7 @@ func (x *UnregisterNodeManagerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UnregisterNodeManagerResponse.ProtoReflect.Descriptor instead.
 func (*UnregisterNodeManagerResponse) Descriptor() ([]byte, []int) {
-	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{12}
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{20}
 }
 
 var File_internal_pb_tracker_proto protoreflect.FileDescriptor
@@ -1148,7 +1652,7 @@ const file_internal_pb_tracker_proto_rawDesc = "" +
 	"\x13ResourceUtilization\x12\x12\n" +
 	"\x04pmem\x18\x01 \x01(\x05R\x04pmem\x12\x12\n" +
 	"\x04vmem\x18\x02 \x01(\x05R\x04vmem\x12\x10\n" +
-	"\x03cpu\x18\x03 \x01(\x02R\x03cpu\"\xfd\x03\n" +
+	"\x03cpu\x18\x03 \x01(\x02R\x03cpu\"\xc0\x05\n" +
 	"\n" +
 	"NodeStatus\x12.\n" +
 	"\anode_id\x18\x01 \x01(\v2\x15.bobbin.hadoop.NodeIDR\x06nodeId\x12\x1f\n" +
@@ -1158,7 +1662,38 @@ const file_internal_pb_tracker_proto_rawDesc = "" +
 	"\x12node_health_status\x18\x04 \x01(\v2\x1f.bobbin.hadoop.NodeHealthStatusR\x10nodeHealthStatus\x12T\n" +
 	"\x17keep_alive_applications\x18\x05 \x03(\v2\x1c.bobbin.hadoop.ApplicationIDR\x15keepAliveApplications\x12Y\n" +
 	"\x16containers_utilization\x18\x06 \x01(\v2\".bobbin.hadoop.ResourceUtilizationR\x15containersUtilization\x12M\n" +
-	"\x10node_utilization\x18\a \x01(\v2\".bobbin.hadoop.ResourceUtilizationR\x0fnodeUtilization\"\xef\x04\n" +
+	"\x10node_utilization\x18\a \x01(\v2\".bobbin.hadoop.ResourceUtilizationR\x0fnodeUtilization\x12K\n" +
+	"\x14increased_containers\x18\b \x03(\v2\x18.bobbin.hadoop.ContainerR\x13increasedContainers\x12t\n" +
+	"\x1fopportunistic_containers_status\x18\t \x01(\v2,.bobbin.hadoop.OpportunisticContainersStatusR\x1dopportunisticContainersStatus\"\x8a\x02\n" +
+	"\tContainer\x12*\n" +
+	"\x02id\x18\x01 \x01(\v2\x1a.bobbin.hadoop.ContainerIDR\x02id\x123\n" +
+	"\bresource\x18\x04 \x01(\v2\x17.bobbin.hadoop.ResourceR\bresource\x12=\n" +
+	"\x0fcontainer_token\x18\x06 \x01(\v2\x14.bobbin.hadoop.TokenR\x0econtainerToken\x12C\n" +
+	"\x0eexecution_type\x18\a \x01(\x0e2\x1c.bobbin.hadoop.ExecutionTypeR\rexecutionType\x12\x18\n" +
+	"\aversion\x18\t \x01(\x05R\aversion\"\xcf\x02\n" +
+	"\x1dOpportunisticContainersStatus\x12:\n" +
+	"\x19running_opport_containers\x18\x01 \x01(\x05R\x17runningOpportContainers\x12,\n" +
+	"\x12opport_memory_used\x18\x02 \x01(\x03R\x10opportMemoryUsed\x12*\n" +
+	"\x11opport_cores_used\x18\x03 \x01(\x05R\x0fopportCoresUsed\x128\n" +
+	"\x18queued_opport_containers\x18\x04 \x01(\x05R\x16queuedOpportContainers\x12*\n" +
+	"\x11wait_queue_length\x18\x05 \x01(\x05R\x0fwaitQueueLength\x122\n" +
+	"\x15opport_queue_capacity\x18\a \x01(\x05R\x13opportQueueCapacity\"A\n" +
+	"\x15ContainerQueuingLimit\x12(\n" +
+	"\x10max_queue_length\x18\x01 \x01(\x05R\x0emaxQueueLength\"\x1f\n" +
+	"\tNodeLabel\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\"G\n" +
+	"\n" +
+	"NodeLabels\x129\n" +
+	"\vnode_labels\x18\x01 \x03(\v2\x18.bobbin.hadoop.NodeLabelR\n" +
+	"nodeLabels\"d\n" +
+	"\x10NodeAttributeKey\x12)\n" +
+	"\x10attribute_prefix\x18\x01 \x01(\tR\x0fattributePrefix\x12%\n" +
+	"\x0eattribute_name\x18\x02 \x02(\tR\rattributeName\"~\n" +
+	"\rNodeAttribute\x12D\n" +
+	"\rattribute_key\x18\x01 \x02(\v2\x1f.bobbin.hadoop.NodeAttributeKeyR\fattributeKey\x12'\n" +
+	"\x0fattribute_value\x18\x03 \x01(\tR\x0eattributeValue\"W\n" +
+	"\x0eNodeAttributes\x12E\n" +
+	"\x0fnode_attributes\x18\x01 \x03(\v2\x1c.bobbin.hadoop.NodeAttributeR\x0enodeAttributes\"\xef\x04\n" +
 	"\x11NMContainerStatus\x12=\n" +
 	"\fcontainer_id\x18\x01 \x01(\v2\x1a.bobbin.hadoop.ContainerIDR\vcontainerId\x12F\n" +
 	"\x0fcontainer_state\x18\x02 \x01(\x0e2\x1d.bobbin.hadoop.ContainerStateR\x0econtainerState\x123\n" +
@@ -1172,7 +1707,7 @@ const file_internal_pb_tracker_proto_rawDesc = "" +
 	"\x0eexecution_type\x18\n" +
 	" \x01(\x0e2\x1c.bobbin.hadoop.ExecutionTypeR\rexecutionType\x122\n" +
 	"\x15allocation_request_id\x18\v \x01(\x03R\x13allocationRequestId\x12'\n" +
-	"\x0fallocation_tags\x18\f \x03(\tR\x0eallocationTags\"\xe1\x03\n" +
+	"\x0fallocation_tags\x18\f \x03(\tR\x0eallocationTags\"\xe5\x04\n" +
 	"\x1aRegisterNodeManagerRequest\x12.\n" +
 	"\anode_id\x18\x01 \x01(\v2\x15.bobbin.hadoop.NodeIDR\x06nodeId\x12\x1b\n" +
 	"\thttp_port\x18\x03 \x01(\x05R\bhttpPort\x123\n" +
@@ -1180,8 +1715,11 @@ const file_internal_pb_tracker_proto_rawDesc = "" +
 	"\n" +
 	"nm_version\x18\x05 \x01(\tR\tnmVersion\x12O\n" +
 	"\x12container_statuses\x18\x06 \x03(\v2 .bobbin.hadoop.NMContainerStatusR\x11containerStatuses\x12O\n" +
-	"\x14running_applications\x18\a \x03(\v2\x1c.bobbin.hadoop.ApplicationIDR\x13runningApplications\x12D\n" +
-	"\x11physical_resource\x18\t \x01(\v2\x17.bobbin.hadoop.ResourceR\x10physicalResource\x12:\n" +
+	"\x14running_applications\x18\a \x03(\v2\x1c.bobbin.hadoop.ApplicationIDR\x13runningApplications\x12:\n" +
+	"\vnode_labels\x18\b \x01(\v2\x19.bobbin.hadoop.NodeLabelsR\n" +
+	"nodeLabels\x12D\n" +
+	"\x11physical_resource\x18\t \x01(\v2\x17.bobbin.hadoop.ResourceR\x10physicalResource\x12F\n" +
+	"\x0fnode_attributes\x18\v \x01(\v2\x1d.bobbin.hadoop.NodeAttributesR\x0enodeAttributes\x12:\n" +
 	"\vnode_status\x18\f \x01(\v2\x19.bobbin.hadoop.NodeStatusR\n" +
 	"nodeStatus\"\x84\x03\n" +
 	"\x1bRegisterNodeManagerResponse\x12U\n" +
@@ -1201,14 +1739,17 @@ const file_internal_pb_tracker_proto_rawDesc = "" +
 	"\rLOG_SUCCEEDED\x10\x04\x12\x0e\n" +
 	"\n" +
 	"LOG_FAILED\x10\x05\x12\x1c\n" +
-	"\x18LOG_RUNNING_WITH_FAILURE\x10\a\"\xb3\x03\n" +
+	"\x18LOG_RUNNING_WITH_FAILURE\x10\a\"\xb7\x04\n" +
 	"\x14NodeHeartbeatRequest\x12:\n" +
 	"\vnode_status\x18\x01 \x01(\v2\x19.bobbin.hadoop.NodeStatusR\n" +
 	"nodeStatus\x12i\n" +
 	"%last_known_container_token_master_key\x18\x02 \x01(\v2\x18.bobbin.hadoop.MasterKeyR lastKnownContainerTokenMasterKey\x12[\n" +
-	"\x1elast_known_nm_token_master_key\x18\x03 \x01(\v2\x18.bobbin.hadoop.MasterKeyR\x19lastKnownNmTokenMasterKey\x12k\n" +
-	" log_aggregation_reports_for_apps\x18\x05 \x03(\v2#.bobbin.hadoop.LogAggregationReportR\x1clogAggregationReportsForApps\x12*\n" +
-	"\x11token_sequence_no\x18\b \x01(\x03R\x0ftokenSequenceNo\"\xa8\a\n" +
+	"\x1elast_known_nm_token_master_key\x18\x03 \x01(\v2\x18.bobbin.hadoop.MasterKeyR\x19lastKnownNmTokenMasterKey\x12:\n" +
+	"\vnode_labels\x18\x04 \x01(\v2\x19.bobbin.hadoop.NodeLabelsR\n" +
+	"nodeLabels\x12k\n" +
+	" log_aggregation_reports_for_apps\x18\x05 \x03(\v2#.bobbin.hadoop.LogAggregationReportR\x1clogAggregationReportsForApps\x12F\n" +
+	"\x0fnode_attributes\x18\a \x01(\v2\x1d.bobbin.hadoop.NodeAttributesR\x0enodeAttributes\x12*\n" +
+	"\x11token_sequence_no\x18\b \x01(\x03R\x0ftokenSequenceNo\"\xd2\b\n" +
 	"\x15NodeHeartbeatResponse\x12\x1f\n" +
 	"\vresponse_id\x18\x01 \x01(\x05R\n" +
 	"responseId\x12U\n" +
@@ -1224,7 +1765,9 @@ const file_internal_pb_tracker_proto_rawDesc = "" +
 	"\x1bsystem_credentials_for_apps\x18\n" +
 	" \x03(\v2'.bobbin.hadoop.SystemCredentialsForAppsR\x18systemCredentialsForApps\x12W\n" +
 	"\x14containers_to_signal\x18\r \x03(\v2%.bobbin.hadoop.SignalContainerRequestR\x12containersToSignal\x123\n" +
-	"\bresource\x18\x0e \x01(\v2\x17.bobbin.hadoop.ResourceR\bresource\x12*\n" +
+	"\bresource\x18\x0e \x01(\v2\x17.bobbin.hadoop.ResourceR\bresource\x12\\\n" +
+	"\x17container_queuing_limit\x18\x0f \x01(\v2$.bobbin.hadoop.ContainerQueuingLimitR\x15containerQueuingLimit\x12J\n" +
+	"\x14containers_to_update\x18\x11 \x03(\v2\x18.bobbin.hadoop.ContainerR\x12containersToUpdate\x12*\n" +
 	"\x11token_sequence_no\x18\x13 \x01(\x03R\x0ftokenSequenceNo\"\x7f\n" +
 	"\x18SystemCredentialsForApps\x123\n" +
 	"\x06app_id\x18\x01 \x01(\v2\x1c.bobbin.hadoop.ApplicationIDR\x05appId\x12.\n" +
@@ -1253,7 +1796,7 @@ func file_internal_pb_tracker_proto_rawDescGZIP() []byte {
 }
 
 var file_internal_pb_tracker_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_internal_pb_tracker_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_internal_pb_tracker_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_internal_pb_tracker_proto_goTypes = []any{
 	(NodeAction)(0), // 0: bobbin.hadoop.NodeAction
 	(LogAggregationReport_LogAggregationStatus)(0), // 1: bobbin.hadoop.LogAggregationReport.LogAggregationStatus
@@ -1261,69 +1804,93 @@ var file_internal_pb_tracker_proto_goTypes = []any{
 	(*NodeHealthStatus)(nil),              // 3: bobbin.hadoop.NodeHealthStatus
 	(*ResourceUtilization)(nil),           // 4: bobbin.hadoop.ResourceUtilization
 	(*NodeStatus)(nil),                    // 5: bobbin.hadoop.NodeStatus
-	(*NMContainerStatus)(nil),             // 6: bobbin.hadoop.NMContainerStatus
-	(*RegisterNodeManagerRequest)(nil),    // 7: bobbin.hadoop.RegisterNodeManagerRequest
-	(*RegisterNodeManagerResponse)(nil),   // 8: bobbin.hadoop.RegisterNodeManagerResponse
-	(*LogAggregationReport)(nil),          // 9: bobbin.hadoop.LogAggregationReport
-	(*NodeHeartbeatRequest)(nil),          // 10: bobbin.hadoop.NodeHeartbeatRequest
-	(*NodeHeartbeatResponse)(nil),         // 11: bobbin.hadoop.NodeHeartbeatResponse
-	(*SystemCredentialsForApps)(nil),      // 12: bobbin.hadoop.SystemCredentialsForApps
-	(*UnregisterNodeManagerRequest)(nil),  // 13: bobbin.hadoop.UnregisterNodeManagerRequest
-	(*UnregisterNodeManagerResponse)(nil), // 14: bobbin.hadoop.UnregisterNodeManagerResponse
-	(*NodeID)(nil),                        // 15: bobbin.hadoop.NodeID
-	(*ContainerStatus)(nil),               // 16: bobbin.hadoop.ContainerStatus
-	(*ApplicationID)(nil),                 // 17: bobbin.hadoop.ApplicationID
-	(*ContainerID)(nil),                   // 18: bobbin.hadoop.ContainerID
-	(ContainerState)(0),                   // 19: bobbin.hadoop.ContainerState
-	(*Resource)(nil),                      // 20: bobbin.hadoop.Resource
-	(*Priority)(nil),                      // 21: bobbin.hadoop.Priority
-	(ExecutionType)(0),                    // 22: bobbin.hadoop.ExecutionType
-	(*SignalContainerRequest)(nil),        // 23: bobbin.hadoop.SignalContainerRequest
+	(*Container)(nil),                     // 6: bobbin.hadoop.Container
+	(*OpportunisticContainersStatus)(nil), // 7: bobbin.hadoop.OpportunisticContainersStatus
+	(*ContainerQueuingLimit)(nil),         // 8: bobbin.hadoop.ContainerQueuingLimit
+	(*NodeLabel)(nil),                     // 9: bobbin.hadoop.NodeLabel
+	(*NodeLabels)(nil),                    // 10: bobbin.hadoop.NodeLabels
+	(*NodeAttributeKey)(nil),              // 11: bobbin.hadoop.NodeAttributeKey
+	(*NodeAttribute)(nil),                 // 12: bobbin.hadoop.NodeAttribute
+	(*NodeAttributes)(nil),                // 13: bobbin.hadoop.NodeAttributes
+	(*NMContainerStatus)(nil),             // 14: bobbin.hadoop.NMContainerStatus
+	(*RegisterNodeManagerRequest)(nil),    // 15: bobbin.hadoop.RegisterNodeManagerRequest
+	(*RegisterNodeManagerResponse)(nil),   // 16: bobbin.hadoop.RegisterNodeManagerResponse
+	(*LogAggregationReport)(nil),          // 17: bobbin.hadoop.LogAggregationReport
+	(*NodeHeartbeatRequest)(nil),          // 18: bobbin.hadoop.NodeHeartbeatRequest
+	(*NodeHeartbeatResponse)(nil),         // 19: bobbin.hadoop.NodeHeartbeatResponse
+	(*SystemCredentialsForApps)(nil),      // 20: bobbin.hadoop.SystemCredentialsForApps
+	(*UnregisterNodeManagerRequest)(nil),  // 21: bobbin.hadoop.UnregisterNodeManagerRequest
+	(*UnregisterNodeManagerResponse)(nil), // 22: bobbin.hadoop.UnregisterNodeManagerResponse
+	(*NodeID)(nil),                        // 23: bobbin.hadoop.NodeID
+	(*ContainerStatus)(nil),               // 24: bobbin.hadoop.ContainerStatus
+	(*ApplicationID)(nil),                 // 25: bobbin.hadoop.ApplicationID
+	(*ContainerID)(nil),                   // 26: bobbin.hadoop.ContainerID
+	(*Resource)(nil),                      // 27: bobbin.hadoop.Resource
+	(*Token)(nil),                         // 28: bobbin.hadoop.Token
+	(ExecutionType)(0),                    // 29: bobbin.hadoop.ExecutionType
+	(ContainerState)(0),                   // 30: bobbin.hadoop.ContainerState
+	(*Priority)(nil),                      // 31: bobbin.hadoop.Priority
+	(*SignalContainerRequest)(nil),        // 32: bobbin.hadoop.SignalContainerRequest
 }
 var file_internal_pb_tracker_proto_depIdxs = []int32{
-	15, // 0: bobbin.hadoop.NodeStatus.node_id:type_name -> bobbin.hadoop.NodeID
-	16, // 1: bobbin.hadoop.NodeStatus.containers_statuses:type_name -> bobbin.hadoop.ContainerStatus
+	23, // 0: bobbin.hadoop.NodeStatus.node_id:type_name -> bobbin.hadoop.NodeID
+	24, // 1: bobbin.hadoop.NodeStatus.containers_statuses:type_name -> bobbin.hadoop.ContainerStatus
 	3,  // 2: bobbin.hadoop.NodeStatus.node_health_status:type_name -> bobbin.hadoop.NodeHealthStatus
-	17, // 3: bobbin.hadoop.NodeStatus.keep_alive_applications:type_name -> bobbin.hadoop.ApplicationID
+	25, // 3: bobbin.hadoop.NodeStatus.keep_alive_applications:type_name -> bobbin.hadoop.ApplicationID
 	4,  // 4: bobbin.hadoop.NodeStatus.containers_utilization:type_name -> bobbin.hadoop.ResourceUtilization
 	4,  // 5: bobbin.hadoop.NodeStatus.node_utilization:type_name -> bobbin.hadoop.ResourceUtilization
-	18, // 6: bobbin.hadoop.NMContainerStatus.container_id:type_name -> bobbin.hadoop.ContainerID
-	19, // 7: bobbin.hadoop.NMContainerStatus.container_state:type_name -> bobbin.hadoop.ContainerState
-	20, // 8: bobbin.hadoop.NMContainerStatus.resource:type_name -> bobbin.hadoop.Resource
-	21, // 9: bobbin.hadoop.NMContainerStatus.priority:type_name -> bobbin.hadoop.Priority
-	22, // 10: bobbin.hadoop.NMContainerStatus.execution_type:type_name -> bobbin.hadoop.ExecutionType
-	15, // 11: bobbin.hadoop.RegisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
-	20, // 12: bobbin.hadoop.RegisterNodeManagerRequest.resource:type_name -> bobbin.hadoop.Resource
-	6,  // 13: bobbin.hadoop.RegisterNodeManagerRequest.container_statuses:type_name -> bobbin.hadoop.NMContainerStatus
-	17, // 14: bobbin.hadoop.RegisterNodeManagerRequest.running_applications:type_name -> bobbin.hadoop.ApplicationID
-	20, // 15: bobbin.hadoop.RegisterNodeManagerRequest.physical_resource:type_name -> bobbin.hadoop.Resource
-	5,  // 16: bobbin.hadoop.RegisterNodeManagerRequest.node_status:type_name -> bobbin.hadoop.NodeStatus
-	2,  // 17: bobbin.hadoop.RegisterNodeManagerResponse.container_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	2,  // 18: bobbin.hadoop.RegisterNodeManagerResponse.nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	0,  // 19: bobbin.hadoop.RegisterNodeManagerResponse.node_action:type_name -> bobbin.hadoop.NodeAction
-	20, // 20: bobbin.hadoop.RegisterNodeManagerResponse.resource:type_name -> bobbin.hadoop.Resource
-	17, // 21: bobbin.hadoop.LogAggregationReport.application_id:type_name -> bobbin.hadoop.ApplicationID
-	1,  // 22: bobbin.hadoop.LogAggregationReport.log_aggregation_status:type_name -> bobbin.hadoop.LogAggregationReport.LogAggregationStatus
-	5,  // 23: bobbin.hadoop.NodeHeartbeatRequest.node_status:type_name -> bobbin.hadoop.NodeStatus
-	2,  // 24: bobbin.hadoop.NodeHeartbeatRequest.last_known_container_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	2,  // 25: bobbin.hadoop.NodeHeartbeatRequest.last_known_nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	9,  // 26: bobbin.hadoop.NodeHeartbeatRequest.log_aggregation_reports_for_apps:type_name -> bobbin.hadoop.LogAggregationReport
-	2,  // 27: bobbin.hadoop.NodeHeartbeatResponse.container_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	2,  // 28: bobbin.hadoop.NodeHeartbeatResponse.nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	0,  // 29: bobbin.hadoop.NodeHeartbeatResponse.node_action:type_name -> bobbin.hadoop.NodeAction
-	18, // 30: bobbin.hadoop.NodeHeartbeatResponse.containers_to_cleanup:type_name -> bobbin.hadoop.ContainerID
-	17, // 31: bobbin.hadoop.NodeHeartbeatResponse.applications_to_cleanup:type_name -> bobbin.hadoop.ApplicationID
-	18, // 32: bobbin.hadoop.NodeHeartbeatResponse.containers_to_be_removed_from_nm:type_name -> bobbin.hadoop.ContainerID
-	12, // 33: bobbin.hadoop.NodeHeartbeatResponse.system_credentials_for_apps:type_name -> bobbin.hadoop.SystemCredentialsForApps
-	23, // 34: bobbin.hadoop.NodeHeartbeatResponse.containers_to_signal:type_name -> bobbin.hadoop.SignalContainerRequest
-	20, // 35: bobbin.hadoop.NodeHeartbeatResponse.resource:type_name -> bobbin.hadoop.Resource
-	17, // 36: bobbin.hadoop.SystemCredentialsForApps.app_id:type_name -> bobbin.hadoop.ApplicationID
-	15, // 37: bobbin.hadoop.UnregisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
-	38, // [38:38] is the sub-list for method output_type
-	38, // [38:38] is the sub-list for method input_type
-	38, // [38:38] is the sub-list for extension type_name
-	38, // [38:38] is the sub-list for extension extendee
-	0,  // [0:38] is the sub-list for field type_name
+	6,  // 6: bobbin.hadoop.NodeStatus.increased_containers:type_name -> bobbin.hadoop.Container
+	7,  // 7: bobbin.hadoop.NodeStatus.opportunistic_containers_status:type_name -> bobbin.hadoop.OpportunisticContainersStatus
+	26, // 8: bobbin.hadoop.Container.id:type_name -> bobbin.hadoop.ContainerID
+	27, // 9: bobbin.hadoop.Container.resource:type_name -> bobbin.hadoop.Resource
+	28, // 10: bobbin.hadoop.Container.container_token:type_name -> bobbin.hadoop.Token
+	29, // 11: bobbin.hadoop.Container.execution_type:type_name -> bobbin.hadoop.ExecutionType
+	9,  // 12: bobbin.hadoop.NodeLabels.node_labels:type_name -> bobbin.hadoop.NodeLabel
+	11, // 13: bobbin.hadoop.NodeAttribute.attribute_key:type_name -> bobbin.hadoop.NodeAttributeKey
+	12, // 14: bobbin.hadoop.NodeAttributes.node_attributes:type_name -> bobbin.hadoop.NodeAttribute
+	26, // 15: bobbin.hadoop.NMContainerStatus.container_id:type_name -> bobbin.hadoop.ContainerID
+	30, // 16: bobbin.hadoop.NMContainerStatus.container_state:type_name -> bobbin.hadoop.ContainerState
+	27, // 17: bobbin.hadoop.NMContainerStatus.resource:type_name -> bobbin.hadoop.Resource
+	31, // 18: bobbin.hadoop.NMContainerStatus.priority:type_name -> bobbin.hadoop.Priority
+	29, // 19: bobbin.hadoop.NMContainerStatus.execution_type:type_name -> bobbin.hadoop.ExecutionType
+	23, // 20: bobbin.hadoop.RegisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
+	27, // 21: bobbin.hadoop.RegisterNodeManagerRequest.resource:type_name -> bobbin.hadoop.Resource
+	14, // 22: bobbin.hadoop.RegisterNodeManagerRequest.container_statuses:type_name -> bobbin.hadoop.NMContainerStatus
+	25, // 23: bobbin.hadoop.RegisterNodeManagerRequest.running_applications:type_name -> bobbin.hadoop.ApplicationID
+	10, // 24: bobbin.hadoop.RegisterNodeManagerRequest.node_labels:type_name -> bobbin.hadoop.NodeLabels
+	27, // 25: bobbin.hadoop.RegisterNodeManagerRequest.physical_resource:type_name -> bobbin.hadoop.Resource
+	13, // 26: bobbin.hadoop.RegisterNodeManagerRequest.node_attributes:type_name -> bobbin.hadoop.NodeAttributes
+	5,  // 27: bobbin.hadoop.RegisterNodeManagerRequest.node_status:type_name -> bobbin.hadoop.NodeStatus
+	2,  // 28: bobbin.hadoop.RegisterNodeManagerResponse.container_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	2,  // 29: bobbin.hadoop.RegisterNodeManagerResponse.nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	0,  // 30: bobbin.hadoop.RegisterNodeManagerResponse.node_action:type_name -> bobbin.hadoop.NodeAction
+	27, // 31: bobbin.hadoop.RegisterNodeManagerResponse.resource:type_name -> bobbin.hadoop.Resource
+	25, // 32: bobbin.hadoop.LogAggregationReport.application_id:type_name -> bobbin.hadoop.ApplicationID
+	1,  // 33: bobbin.hadoop.LogAggregationReport.log_aggregation_status:type_name -> bobbin.hadoop.LogAggregationReport.LogAggregationStatus
+	5,  // 34: bobbin.hadoop.NodeHeartbeatRequest.node_status:type_name -> bobbin.hadoop.NodeStatus
+	2,  // 35: bobbin.hadoop.NodeHeartbeatRequest.last_known_container_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	2,  // 36: bobbin.hadoop.NodeHeartbeatRequest.last_known_nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	10, // 37: bobbin.hadoop.NodeHeartbeatRequest.node_labels:type_name -> bobbin.hadoop.NodeLabels
+	17, // 38: bobbin.hadoop.NodeHeartbeatRequest.log_aggregation_reports_for_apps:type_name -> bobbin.hadoop.LogAggregationReport
+	13, // 39: bobbin.hadoop.NodeHeartbeatRequest.node_attributes:type_name -> bobbin.hadoop.NodeAttributes
+	2,  // 40: bobbin.hadoop.NodeHeartbeatResponse.container_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	2,  // 41: bobbin.hadoop.NodeHeartbeatResponse.nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	0,  // 42: bobbin.hadoop.NodeHeartbeatResponse.node_action:type_name -> bobbin.hadoop.NodeAction
+	26, // 43: bobbin.hadoop.NodeHeartbeatResponse.containers_to_cleanup:type_name -> bobbin.hadoop.ContainerID
+	25, // 44: bobbin.hadoop.NodeHeartbeatResponse.applications_to_cleanup:type_name -> bobbin.hadoop.ApplicationID
+	26, // 45: bobbin.hadoop.NodeHeartbeatResponse.containers_to_be_removed_from_nm:type_name -> bobbin.hadoop.ContainerID
+	20, // 46: bobbin.hadoop.NodeHeartbeatResponse.system_credentials_for_apps:type_name -> bobbin.hadoop.SystemCredentialsForApps
+	32, // 47: bobbin.hadoop.NodeHeartbeatResponse.containers_to_signal:type_name -> bobbin.hadoop.SignalContainerRequest
+	27, // 48: bobbin.hadoop.NodeHeartbeatResponse.resource:type_name -> bobbin.hadoop.Resource
+	8,  // 49: bobbin.hadoop.NodeHeartbeatResponse.container_queuing_limit:type_name -> bobbin.hadoop.ContainerQueuingLimit
+	6,  // 50: bobbin.hadoop.NodeHeartbeatResponse.containers_to_update:type_name -> bobbin.hadoop.Container
+	25, // 51: bobbin.hadoop.SystemCredentialsForApps.app_id:type_name -> bobbin.hadoop.ApplicationID
+	23, // 52: bobbin.hadoop.UnregisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
+	53, // [53:53] is the sub-list for method output_type
+	53, // [53:53] is the sub-list for method input_type
+	53, // [53:53] is the sub-list for extension type_name
+	53, // [53:53] is the sub-list for extension extendee
+	0,  // [0:53] is the sub-list for field type_name
 }
 
 func init() { file_internal_pb_tracker_proto_init() }
@@ -1339,7 +1906,7 @@ func file_internal_pb_tracker_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_pb_tracker_proto_rawDesc), len(file_internal_pb_tracker_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   13,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

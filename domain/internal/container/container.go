@@ -13,16 +13,18 @@ type State uint8
 // The states.
 const (
 	New        State = iota
+	Queued           // for room on the node
 	Waiting          // for its application to get a uid
 	Localizing       // for its resources
 	Launching        // the host may already run it
 	Cancelling       // killed in mid-launch; a signal now could come too early
 	Running
-	Stopping // sent TERM, within its grace period
+	Stopping // sent TERM, within its grace period; with no outcome, in order to run again
 	Killing
-	Cleaning // complete; its files are being removed
-	Done     // kept until its application has heard how it ended
-	Retired  // only the id is kept, so that the token cannot be used again
+	Resetting // between two runs
+	Cleaning  // complete; its files are being removed
+	Done      // kept until its application has heard how it ended
+	Retired   // only the id is kept, so that the token cannot be used again
 	Gone
 )
 
@@ -44,6 +46,10 @@ const (
 	Retire
 	Expire
 	Refuse
+	Queue
+	Dequeue
+	Reset
+	Relaunch
 )
 
 // Lifecycle is the declaration, compiled.
@@ -52,16 +58,19 @@ var Lifecycle = lifecycle.Compile[State, Trigger](lifecycle.Declaration{
 	States: []string{
 		New: "new", Waiting: "waiting", Localizing: "localizing", Launching: "launching", Cancelling: "cancelling",
 		Running: "running", Stopping: "stopping", Killing: "killing", Cleaning: "cleaning", Done: "done",
-		Retired: "retired", Gone: "gone",
+		Queued: "queued", Resetting: "resetting", Retired: "retired", Gone: "gone",
 	},
 	Triggers: []string{
 		Accept: "accept", Admit: "admit", Abort: "abort", Launch: "launch", Launched: "launched", Fail: "fail",
 		Stop: "stop", Force: "force", Exit: "exit", Cleaned: "cleaned", Retire: "retire", Expire: "expire", Refuse: "refuse",
+		Queue: "queue", Dequeue: "dequeue", Reset: "reset", Relaunch: "relaunch",
 	},
 	Events: fsm.Events{
 		{Name: "accept", Src: []string{"new"}, Dst: "waiting"},
+		{Name: "queue", Src: []string{"new"}, Dst: "queued"},
+		{Name: "dequeue", Src: []string{"queued"}, Dst: "waiting"},
 		{Name: "admit", Src: []string{"waiting"}, Dst: "localizing"},
-		{Name: "abort", Src: []string{"new", "waiting", "localizing"}, Dst: "done"},
+		{Name: "abort", Src: []string{"new", "queued", "waiting", "localizing"}, Dst: "done"},
 		{Name: "launch", Src: []string{"localizing"}, Dst: "launching"},
 		{Name: "launched", Src: []string{"launching"}, Dst: "running"},
 		{Name: "launched", Src: []string{"cancelling"}, Dst: "stopping"},
@@ -71,6 +80,9 @@ var Lifecycle = lifecycle.Compile[State, Trigger](lifecycle.Declaration{
 		{Name: "stop", Src: []string{"running"}, Dst: "stopping"},
 		{Name: "force", Src: []string{"running", "stopping"}, Dst: "killing"},
 		{Name: "exit", Src: []string{"running", "stopping", "killing"}, Dst: "cleaning"},
+		{Name: "reset", Src: []string{"running", "stopping", "killing"}, Dst: "resetting"},
+		{Name: "relaunch", Src: []string{"resetting"}, Dst: "localizing"},
+		{Name: "abort", Src: []string{"resetting"}, Dst: "cleaning"},
 		{Name: "cleaned", Src: []string{"cleaning"}, Dst: "done"},
 		{Name: "retire", Src: []string{"done"}, Dst: "retired"},
 		{Name: "expire", Src: []string{"retired"}, Dst: "gone"},

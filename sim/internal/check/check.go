@@ -23,7 +23,7 @@ const (
 	Isolation Rule = "isolation"
 	// InUse: nothing in use is deleted, and nothing deleted is used.
 	InUse Rule = "in-use"
-	// Once: an acknowledged start is never forgotten or run twice, and an acknowledged stop is obeyed.
+	// Once: an acknowledged start is never forgotten, a container runs again only when asked to, and an acknowledged stop is obeyed.
 	Once Rule = "once"
 	// Status: a completion is true, and always the same.
 	Status Rule = "status"
@@ -35,6 +35,8 @@ const (
 	Logs Rule = "logs"
 	// Registry: a record goes only once what it is tied to has ended, and only from its submitter's home.
 	Registry Rule = "registry"
+	// Health: a node says that it is unhealthy only after a fault of its host.
+	Health Rule = "health"
 	// Drain: once faults stop, every container ends and is reported, and every lease, holder and file goes.
 	Drain Rule = "drain"
 )
@@ -68,6 +70,9 @@ type container struct {
 	unheardAt                          int               // its place in its node's list
 	firstMapping                       int               // the node's newest when the start was first called
 	excuses                            excuse
+	uses                               int64   // the most memory that a program of it has wanted
+	version                            int32   // the last that the node has stated
+	course                             *course // nil for most
 }
 
 // excuse is a set of reasons why a container may end without its own exit code.
@@ -84,6 +89,9 @@ const (
 	codeLost
 	launchFailed
 	overLimit
+	overLogs
+	opportunistic
+	revised
 )
 
 // New returns a checker that has seen nothing.
@@ -122,9 +130,10 @@ type Node struct {
 	// active holds the applications whose files must be kept, since they have run here and not finished.
 	active map[domain.AppID]bool
 	// everInPool holds the uids that any configuration has allowed.
-	everInPool     map[domain.UID]bool
-	everAggregated bool
-	logs           logbook
+	everInPool       map[domain.UID]bool
+	everAggregated   bool
+	logs             logbook
+	ailed, unhealthy bool // its host has had a fault; its last heartbeat says so
 	// shuffling lists those of the active applications that have sent a secret for the shuffle.
 	shuffling []domain.AppID
 	// These are the least that any configuration has promised.
@@ -162,6 +171,9 @@ func (n *Node) stopping() {
 	n.shuffling = nil
 	n.excuseAll(nodeAborted)
 }
+
+// Ailing tells of a fault of the host, which may make the node unhealthy.
+func (n *Node) Ailing() { n.ailed = true }
 
 // LostPower tells that exit codes may be gone.
 func (n *Node) LostPower() { n.excuseAll(codeLost) }

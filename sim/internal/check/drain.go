@@ -14,14 +14,14 @@ func complain[T any](format string, about T) Complaint {
 	return func() string { return fmt.Sprintf(format, about) }
 }
 
-// Disobeyed describes a container that still has a process although its stop was acknowledged.
+// Disobeyed describes a container that still has a process although its stop was acknowledged, or that ignores another change.
 func (n *Node) Disobeyed() Complaint {
 	for _, g := range n.host.Groups {
 		if g.Alive() && n.container(g.ID).excuses&stopAcknowledged != 0 {
 			return complain("%s still runs, though its stop was acknowledged", g.ID)
 		}
 	}
-	return nil
+	return n.unrevised()
 }
 
 // Leftover describes something that must not remain once all applications have finished.
@@ -42,6 +42,8 @@ func (n *Node) Leftover() Complaint {
 	switch {
 	case cached > n.config.CacheBytes:
 		return complain("the caches hold %d bytes more than their limit", cached-n.config.CacheBytes)
+	case n.unhealthy:
+		return complain("the node is still %s", "unhealthy")
 	case len(n.host.Tenants) > 0:
 		return complain("%d uids are still claimed", len(n.host.Tenants))
 	case len(n.store.Launches) > 0:

@@ -33,6 +33,18 @@ func (n *Node) Reaching(effect domain.Effect) {
 		if g := n.host.Group(e.Container); g != nil && g.Alive() {
 			n.fail(InUse, "%s is removed while it has a process", e.Container)
 		}
+	case domain.Resize:
+		n.acting(e.Tenant, "resizes a container")
+	case domain.LinkResources:
+		if n.acting(e.Tenant, "links resources"); n.host.Group(e.Container) != nil {
+			n.linking(n.host.Group(e.Container), e.Links)
+		}
+	case domain.ResetContainer:
+		n.acting(e.Tenant, "resets a container")
+		if g := n.host.Group(e.Container); g != nil && g.Alive() {
+			n.fail(InUse, "%s is reset while it has a process", e.Container)
+		}
+		n.container(e.Container).changes().between = true
 	case domain.RemoveApp:
 		n.acting(e.Tenant, "removes an application")
 		n.takingFrom(e.App, "its directory is removed")
@@ -114,18 +126,20 @@ func (n *Node) expiring(f *host.File, retention time.Duration) {
 	}
 }
 
-// Spawned judges a container's first moment.
-func (n *Node) Spawned(g *host.Group, spec *domain.ContainerSpec) {
+// Spawned judges a run's first moment. The spec, unless nil, has the resources of the program that runs.
+func (n *Node) Spawned(g *host.Group, spec *domain.ContainerSpec, wasRevised bool) {
 	c := n.container(g.ID)
 	switch {
-	case c.ran:
+	case c.ran && !c.reported && !c.mayRunAgain():
 		n.fail(Once, "%s runs a second time", g.ID)
 	case c.reported:
 		n.fail(Once, "%s starts after it was reported complete", g.ID)
-	case g.Secrets != c.secrets:
+	case !c.owns(g.Secrets):
 		n.fail(Isolation, "%s is launched with another container's command and credentials", g.ID)
 	case spec != nil && g.Tenant.User != spec.User:
 		n.fail(Isolation, "%s of %s runs as %s", g.ID, spec.User, g.Tenant.User)
+	case spec != nil && wasRevised:
+		n.linkedAfterRevisions(g, spec.Resources)
 	case spec != nil && len(g.Links) != len(spec.Resources):
 		n.fail(InUse, "%s starts with %d of its %d resources", g.ID, len(g.Links), len(spec.Resources))
 	case spec != nil:
@@ -135,8 +149,14 @@ func (n *Node) Spawned(g *host.Group, spec *domain.ContainerSpec) {
 	}
 	n.tagged(c, g)
 	n.logging(c)
-	if c.ran, c.group = true, g; g.IsOverLimit() {
+	if c.course != nil {
+		c.course.between = false
+	}
+	if c.ran, c.group, c.uses = true, g, max(c.uses, g.Program.Uses); g.IsOverLimit() || c.course != nil && c.course.least > 0 && c.uses > c.course.least {
 		c.excuses |= overLimit
+	}
+	if rules := &n.config.Monitor; rules.LogsEvery > 0 && g.Program.Logs > rules.LogDirBytes {
+		c.excuses |= overLogs
 	}
 	if c.excuses&(appFinished|nodeAborted) == 0 {
 		n.active[g.ID.App()] = true

@@ -53,6 +53,9 @@ func (n *Node) Issued(effect domain.Effect) {
 	case domain.Heartbeat:
 		n.reporting(e.Report.Containers)
 		n.claimingLogs(e.Report.Logs)
+		if n.unhealthy = e.Report.Health != nil && e.Report.Health.Unhealthy; n.unhealthy && !n.ailed {
+			n.fail(Health, "the node says that it is unhealthy, though its host has had no fault: %s", e.Report.Health.Report)
+		}
 	case domain.Register:
 		n.reporting(e.Registration.Containers)
 	case domain.Launch:
@@ -62,7 +65,7 @@ func (n *Node) Issued(effect domain.Effect) {
 	case domain.Publish:
 		n.uploads = append(n.uploads, e.Entry)
 	case domain.SendSignal:
-		if c := n.container(e.Container); e.Signal == domain.SignalKill && c.excuses&^(codeLost|termAsked) == 0 {
+		if c := n.container(e.Container); e.Signal == domain.SignalKill && c.excuses&^(codeLost|termAsked) == 0 && !c.isBetweenRuns() {
 			n.fail(Status, "%s is killed for no reason", e.Container)
 		}
 	}
@@ -88,6 +91,7 @@ func (n *Node) reporting(statuses []domain.ContainerStatus) {
 
 func (n *Node) stated(status *domain.ContainerStatus) *container {
 	c := n.container(status.ID)
+	c.version = status.Version
 	switch complete, code := status.Phase == domain.PhaseComplete, status.Outcome.Status; {
 	case c.reported && !complete:
 		n.fail(Status, "%s was reported complete, and now as %s", c.id, status.Phase)
@@ -111,6 +115,8 @@ var excusedStatuses = map[domain.ExitStatus]excuse{
 	domain.ExitAborted:         nodeAborted,
 	domain.ExitForcedKill:      forceAsked,
 	domain.ExitOverMemory:      overLimit,
+	domain.ExitExcessLogs:      overLogs,
+	domain.ExitNotScheduled:    opportunistic,
 	domain.ExitLost:            codeLost,
 	domain.ExitLaunchFailed:    launchFailed,
 }
@@ -122,7 +128,7 @@ func (c *container) explains(status domain.ExitStatus) bool {
 	case c.excuses&excusedStatuses[status] != 0:
 		return true
 	default:
-		return !c.ran && (status == domain.ExitAborted || status == domain.ExitInvalid || status == domain.ExitNotScheduled)
+		return !c.ran && status == domain.ExitAborted || (!c.ran || c.isBetweenRuns()) && status == domain.ExitInvalid
 	}
 }
 
@@ -172,7 +178,7 @@ func (n *Node) Told(event domain.Event) {
 			n.container(e.Container).excuses |= launchFailed
 		}
 	case domain.Finished:
-		if id, ok := e.Subject.Container(); ok && e.Task == domain.TaskLaunch && e.Err != "" {
+		if id, ok := e.Subject.Container(); ok && (e.Task == domain.TaskLaunch || e.Task == domain.TaskResetContainer) && e.Err != "" {
 			n.container(id).excuses |= launchFailed
 		}
 	}
@@ -181,6 +187,9 @@ func (n *Node) Told(event domain.Event) {
 func (n *Node) ordered(orders *domain.Orders) {
 	for _, id := range orders.Kill {
 		n.container(id).excuses |= killOrdered
+	}
+	for _, update := range orders.Updates {
+		n.Updating(update)
 	}
 	for _, order := range orders.Signals {
 		n.Called(fault.Signal, order.Container, nil, order.Signal)

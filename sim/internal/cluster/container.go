@@ -24,6 +24,8 @@ type Container struct {
 
 	app       *App
 	allocated time.Duration
+	version   int32
+	revisions []*Revision
 }
 
 // App returns its application.
@@ -32,7 +34,7 @@ func (c *Container) App() *App { return c.app }
 // Network carries an application's calls to the nodes.
 type Network interface {
 	// Call gives answer nil if the connection fails. It may not answer before it returns.
-	Call(op fault.Op, c *Container, signal domain.Signal, answer func(*domain.Reply))
+	Call(c *Container, errand Errand, answer func(*domain.Reply))
 	// Exit ends a container's command from within.
 	Exit(c *Container)
 }
@@ -43,12 +45,16 @@ func (m *Manager) Allocate(app *App, node int, program host.Program, resources [
 	c := &Container{Node: node, Program: program, app: app, allocated: m.agenda.Now(), Spec: domain.ContainerSpec{
 		ID:   domain.ContainerID{Attempt: domain.AttemptID{App: app.ID, Seq: 1}, Seq: int64(len(m.containers) + 1)},
 		User: app.User, Capacity: domain.Capacity{MemoryMB: 1024, VCores: 1}, Created: now,
-		ManagerID: m.id(), Expires: now.Add(m.settings.TokenLife), Resources: resources, App: app.Spec,
+		ManagerID: m.id(), Expires: m.tokenExpiry(), Resources: resources, App: app.Spec,
 	}}
 	c.Secrets.Credentials = app.token
 	m.containers = append(m.containers, c)
 	m.Nodes[node].allocated = append(m.Nodes[node].allocated, c)
 	return c
+}
+
+func (m *Manager) tokenExpiry() time.Time {
+	return agenda.WallClock(m.agenda.Now() + m.settings.TokenLife)
 }
 
 // Container returns nil for one that was never allocated, or was a job's and has ended.
@@ -66,19 +72,17 @@ const (
 )
 
 // Call is the application calling the container's node. A container whose start fails is given up.
-func (m *Manager) Call(op fault.Op, c *Container, signal domain.Signal) {
-	m.call(op, c, signal, callAttempts)
-}
+func (m *Manager) Call(c *Container, errand Errand) { m.call(c, errand, callAttempts) }
 
-func (m *Manager) call(op fault.Op, c *Container, signal domain.Signal, attempts int) {
-	m.network.Call(op, c, signal, func(reply *domain.Reply) {
+func (m *Manager) call(c *Container, errand Errand, attempts int) {
+	m.network.Call(c, errand, func(reply *domain.Reply) {
 		if reply != nil {
 			c.Refusal = reply.Refusal
 		}
 		switch unanswered := reply == nil || reply.Refusal != nil && reply.Refusal.Reason == domain.RefusedNotReady; {
 		case unanswered && attempts > 1:
-			m.agenda.After(callRetry, func() { m.call(op, c, signal, attempts-1) })
-		case op == fault.Start && c.app.Job != nil && (unanswered || reply.Refusal != nil):
+			m.agenda.After(callRetry, func() { m.call(c, errand, attempts-1) })
+		case errand.Op == fault.Start && c.app.Job != nil && (unanswered || reply.Refusal != nil):
 			m.Release(c, domain.Outcome{Status: domain.ExitLaunchFailed, Diagnostics: "The start failed"})
 		}
 	})

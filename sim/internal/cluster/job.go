@@ -99,7 +99,7 @@ func (m *Manager) schedule(n *Node) {
 	} else {
 		j.running = append(j.running, c)
 	}
-	m.Call(fault.Start, c, "")
+	m.Call(c, Errand{Op: fault.Start})
 	m.ask(j)
 }
 

@@ -18,6 +18,10 @@ type Node struct {
 	Excluded bool
 	// Logs has the last that it has heard of each application's.
 	Logs map[domain.AppID]domain.LogReport
+	// Health and Labels are as last heard. Confirmed counts the increases that it has been told of.
+	Health    domain.Health
+	Labels    domain.Labels
+	Confirmed int
 
 	manager    *Manager
 	index      int
@@ -55,6 +59,7 @@ func (n *Node) Register(_ context.Context, registration domain.Registration) (do
 		n.remove()
 	}
 	n.registered, n.lastHeard, n.last = true, m.agenda.Now(), domain.Orders{}
+	n.Labels = registration.Labels
 	for _, id := range registration.Apps {
 		n.hasApp(id)
 	}
@@ -87,11 +92,18 @@ func (n *Node) Heartbeat(_ context.Context, report domain.Report) (domain.Orders
 	n.lastHeard = m.agenda.Now()
 	n.last, n.pending = n.pending, domain.Orders{}
 	n.last.ResponseID, n.last.Interval = following(report.ResponseID), m.settings.Heartbeat
+	heeded := n.heedsReport(&report)
 	for i := range report.Containers {
-		n.read(&report.Containers[i])
+		if heeded {
+			n.read(&report.Containers[i])
+		} else {
+			n.hasApp(report.Containers[i].ID.App()) // Hadoop has known that since it handed the container out
+		}
 	}
-	n.readLogNews(&report)
-	m.schedule(n)
+	if n.readLogNews(&report); heeded {
+		n.Confirmed += len(report.Grown)
+		m.schedule(n)
+	}
 	return n.last, err
 }
 
@@ -142,7 +154,7 @@ func (n *Node) hasApp(id domain.AppID) {
 }
 
 func (n *Node) forget() {
-	n.registered, n.pending, n.apps, n.seen = false, domain.Orders{}, nil, nil
+	n.registered, n.pending, n.apps, n.seen, n.Health = false, domain.Orders{}, nil, nil, domain.Health{}
 }
 
 func (n *Node) remove() {

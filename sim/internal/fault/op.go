@@ -20,6 +20,7 @@ const (
 	AskRegistry
 	AskManager
 	LookUpGroups
+	RunScript
 	Claim
 	Scrub
 	Fetch
@@ -27,11 +28,15 @@ const (
 	Publish
 	DropOriginal
 	CheckDisk
+	CheckHost
 	WatchTags
 	Measure
 	Launch
 	Await
 	SendSignal
+	Resize
+	LinkResources
+	ResetContainer
 	RemoveContainer
 	RemoveApp
 	HandOverApp
@@ -43,6 +48,8 @@ const (
 	Stop
 	Status
 	Signal
+	Update
+	Revise
 	// Ops is how many there are.
 	Ops
 )
@@ -54,6 +61,8 @@ var OpNames = []string{
 	SendSignal: "send-signal", RemoveContainer: "remove-container", RemoveApp: "remove-app",
 	Publish: "publish", DropOriginal: "drop-original", CheckDisk: "check-disk",
 	LookUpGroups: "look-up-groups", WatchTags: "watch-tags", Measure: "measure",
+	RunScript: "run-script", CheckHost: "check-host", Resize: "resize", LinkResources: "link-resources", ResetContainer: "reset-container",
+	Update: "update", Revise: "revise",
 	AskRegistry: "ask-registry", AskManager: "ask-rm",
 	AggregateLogs: "aggregate-logs", HandOverApp: "hand-over-app", RemoveKeptApp: "remove-kept-app",
 	HandOverLogs: "hand-over-logs", RemoveLogs: "remove-logs", Start: "start", Stop: "stop", Status: "status", Signal: "signal",
@@ -116,6 +125,16 @@ func Classify(job *ports.Job) (Op, domain.Subject) {
 		return Await, e.Container.Subject()
 	case domain.SendSignal:
 		return SendSignal, e.Container.Subject()
+	case domain.RunScript:
+		return RunScript, domain.Subject{}
+	case domain.CheckHost:
+		return CheckHost, domain.Subject{}
+	case domain.Resize:
+		return Resize, e.Container.Subject()
+	case domain.LinkResources:
+		return LinkResources, e.Container.Subject()
+	case domain.ResetContainer:
+		return ResetContainer, e.Container.Subject()
 	case domain.RemoveContainer:
 		return RemoveContainer, e.Container.Subject()
 	case domain.RemoveApp:

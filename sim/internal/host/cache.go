@@ -65,7 +65,7 @@ func (h *Host) RemoveResource(_ context.Context, remove domain.RemoveResource) e
 
 func (h *Host) missing(links []domain.Link) (ids []domain.ResourceID) {
 	for _, link := range links {
-		if f := h.Entry(link.Target.ID); f == nil || f.Disk.Broken {
+		if f := h.Entry(link.Target.ID); f == nil || f.Disk.Broken || f.Disk.withdrawn {
 			ids = append(ids, link.Target.ID)
 		}
 	}
@@ -115,23 +115,6 @@ func (h *Host) DropOriginal(_ context.Context, drop domain.DropOriginal) error {
 		f.Original = false
 	}
 	return err
-}
-
-// CheckDisk implements [ports.Disks].
-func (h *Host) CheckDisk(_ context.Context, check domain.CheckDisk) (domain.Space, error) {
-	_, _, err := h.Outcome()
-	switch {
-	case !slices.Contains(h.Dirs(), check.Disk):
-		return domain.Space{}, fmt.Errorf("%s is not a local directory", check.Disk)
-	case h.disk(check.Disk).Broken:
-		return domain.Space{}, errBroken
-	}
-	d := h.disk(check.Disk)
-	space := domain.Space{Bytes: d.Capacity.Bytes, Inodes: d.Capacity.Inodes, FreeInodes: d.Capacity.Inodes - d.Used.Inodes}
-	if !d.Full {
-		space.FreeBytes = d.Capacity.Bytes - d.Used.Bytes
-	}
-	return space, err
 }
 
 // place returns what a survey tells of a cache entry.

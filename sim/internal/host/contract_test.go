@@ -24,6 +24,7 @@ func TestHostKeepsTheContracts(t *testing.T) {
 			t.Run("Publisher", func(t *testing.T) { porttest.Publisher(t, newMachine) })
 			t.Run("LocalDisks", func(t *testing.T) { porttest.LocalDisks(t, newMachine) })
 			t.Run("Monitor", func(t *testing.T) { porttest.Monitor(t, newMachine) })
+			t.Run("Adjuster", func(t *testing.T) { porttest.Adjuster(t, newMachine) })
 			t.Run("Keeper", func(t *testing.T) { porttest.Keeper(t, newMachine) })
 			t.Run("Directories", func(t *testing.T) { porttest.Directories(t, newMachine) })
 		})
@@ -123,7 +124,7 @@ func (m *machine) look() porttest.Disks {
 	return disks
 }
 
-func (m *machine) Program(id domain.ContainerID) host.Program {
+func (m *machine) Program(id domain.ContainerID, _ *ports.LaunchContext) host.Program {
 	described := m.programs[id]
 	program := host.Program{Runs: time.Second, Exit: described.Code, IgnoresTerm: described.IgnoresTerm, Lingers: described.LeavesChild}
 	if described.Waits {

@@ -23,8 +23,12 @@ func (s *Size) add(other Size, sign int64) {
 type Disk struct {
 	Name           string
 	Capacity, Used Size
-	Full           bool // something else has taken all the room
-	Broken         bool // every call fails
+	Full           bool  // something else has taken all the room
+	Broken         bool  // every call fails
+	Foreign        int64 // bytes that something else has taken
+
+	withdrawn bool // it has failed its last check
+	stranded  Size // what scrubs have left on it since
 }
 
 var (
@@ -34,9 +38,9 @@ var (
 
 func (d *Disk) room(size Size) error {
 	switch {
-	case d.Broken:
+	case d.Broken || d.withdrawn:
 		return errBroken
-	case d.Full || d.Used.Bytes+size.Bytes > d.Capacity.Bytes || d.Used.Inodes+size.Inodes > d.Capacity.Inodes:
+	case d.Full || d.Used.Bytes+d.Foreign+size.Bytes > d.Capacity.Bytes || d.Used.Inodes+size.Inodes > d.Capacity.Inodes:
 		return errFull
 	default:
 		return nil

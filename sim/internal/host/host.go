@@ -12,6 +12,7 @@ import (
 	"strconv"
 
 	"bobbin/domain"
+	"bobbin/ports"
 	"bobbin/sim/internal/agenda"
 	"bobbin/sim/internal/fault"
 )
@@ -35,6 +36,10 @@ type Host struct {
 	Tagging Tagging
 	// MemoryCgroup means that the kernel holds containers to their limits.
 	MemoryCgroup bool
+	// WardenBroken makes launches fail.
+	WardenBroken bool
+	// Scripts has what the operator's do, by their paths.
+	Scripts map[string]domain.ScriptResult
 
 	dirs      []string
 	agenda    *agenda.Agenda
@@ -47,7 +52,7 @@ type Host struct {
 // Outside is the rest of the world, as far as a host meets it.
 type Outside interface {
 	// Program says what a container's command does.
-	Program(id domain.ContainerID) Program
+	Program(id domain.ContainerID, secrets *ports.LaunchContext) Program
 	// Download returns a source's size and origin, or false if there is no such file.
 	Download(source domain.Source) (Size, domain.Origin, bool)
 	// Upload puts a file's source in the shared cache.
@@ -135,10 +140,11 @@ func (h *Host) Scrub(_ context.Context, scrub domain.Scrub) error {
 			return fmt.Errorf("uid %d has a process that does not die", uid)
 		}
 	}
+	h.strand(uid)
 	if failure := h.remove(true, whole, func(f *File) bool { return f.Owner.UID == uid }); failure != nil || !whole {
 		return errors.Join(failure, err)
 	}
-	if slices.ContainsFunc(h.Disks, func(d *Disk) bool { return d.Broken }) {
+	if slices.ContainsFunc(h.Disks, func(d *Disk) bool { return d.Broken && !d.withdrawn }) {
 		return errBroken // nothing can be verified there
 	}
 	h.Groups = slices.DeleteFunc(h.Groups, func(g *Group) bool { return g.Tenant.UID == uid })

@@ -19,10 +19,10 @@ func (h *Host) confine(g *Group) {
 		return
 	}
 	h.agenda.After(growth, func() {
-		if !g.command || g.doomed {
+		if !g.command || g.doomed || !g.IsOverLimit() {
 			return
 		}
-		if g.overrun = (domain.Overrun{Limit: g.limit, Peak: g.limit}); g.child {
+		if g.overrun = (domain.Overrun{Limit: g.Limit, Peak: g.Limit}); g.child {
 			g.child = false
 		} else {
 			h.Exit(g, codeAfterKill)
@@ -31,7 +31,7 @@ func (h *Host) confine(g *Group) {
 }
 
 // IsOverLimit reports whether the program wants more memory than its container has.
-func (g *Group) IsOverLimit() bool { return g.limit > 0 && g.program.Uses > g.limit }
+func (g *Group) IsOverLimit() bool { return g.Limit > 0 && g.Program.Uses > g.Limit }
 
 // Measure implements [ports.Monitor]. Each program keeps one processor busy.
 func (h *Host) Measure(_ context.Context, measure domain.Measure) ([]domain.Measurement, error) {
@@ -45,11 +45,14 @@ func (h *Host) Measure(_ context.Context, measure domain.Measure) ([]domain.Meas
 			continue
 		}
 		m := domain.Measurement{Container: g.ID, CPU: h.agenda.Now() - g.born, Confined: h.MemoryCgroup, Overrun: g.overrun}
-		if m.Memory.Bytes = max(g.program.Uses, 1); g.measured {
+		if m.Memory.Bytes = max(g.Program.Uses, 1); g.measured {
 			m.Memory.Settled = m.Memory.Bytes
 		}
 		if g.measured = true; measure.Virtual {
 			m.Virtual = m.Memory
+		}
+		if measure.LogBytes > 0 {
+			m.Logs = domain.LogSize{Largest: g.Program.Logs, Total: g.Program.Logs}
 		}
 		all = append(all, m)
 	}

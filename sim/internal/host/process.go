@@ -19,6 +19,7 @@ type Program struct {
 	Exit        uint8
 	Writes      Size
 	Uses        int64 // bytes of memory
+	Logs        int64 // bytes
 	IgnoresTerm bool
 	// Lingers makes it fork a child that leaves its session and outlives it.
 	Lingers bool
@@ -33,19 +34,22 @@ type Group struct {
 	Links   []domain.Link
 	Secrets *ports.LaunchContext
 	Tag     tags.Tag
+	// Disks are the local directories that it can see, and Limit its bytes of memory.
+	Disks         []string
+	Limit         int64
+	Opportunistic bool
+	Program       Program
 	// Code is what the parent shell wrote, if Wrote.
 	Code  uint8
 	Wrote bool
 	// Terminated means that the command died of TERM.
 	Terminated bool
 
-	program               Program
 	shell, command, child bool // which are alive
 	doomed                bool // KILL is pending
 	born, changed         time.Duration
 	deaths                Condition
 
-	limit    int64
 	overrun  domain.Overrun
 	measured bool
 }
@@ -92,11 +96,14 @@ func (h *Host) Launch(_ context.Context, launch domain.Launch, secrets *ports.La
 	if missing := h.missing(launch.Links); len(missing) > 0 {
 		return &ports.MissingError{Resources: missing}
 	}
+	if h.WardenBroken {
+		return errNoCgroups
+	}
 	tag, refusal := h.Tagging.carry(launch.Tag)
 	if refusal != nil {
 		return refusal
 	}
-	program := h.outside.Program(id)
+	program := h.outside.Program(id, secrets)
 	if failure := h.makeDirectories(&launch, program.Writes); failure != nil {
 		return failure
 	}
@@ -104,12 +111,15 @@ func (h *Host) Launch(_ context.Context, launch domain.Launch, secrets *ports.La
 		return err
 	}
 	g := &Group{
-		ID: id, Tenant: launch.Tenant, Links: launch.Links, Secrets: secrets, Tag: tag, limit: launch.Capacity.MemoryMB << 20,
-		program: program, shell: true, command: true, child: program.Lingers, born: h.agenda.Now(), changed: h.agenda.Now(),
+		ID: id, Tenant: launch.Tenant, Links: launch.Links, Secrets: secrets, Tag: tag, Disks: launch.LocalDirs,
+		Limit: launch.Capacity.MemoryMB << 20, Opportunistic: launch.Opportunistic,
+		Program: program, shell: true, command: true, child: program.Lingers, born: h.agenda.Now(), changed: h.agenda.Now(),
 	}
 	h.Groups = append(h.Groups, g)
 	logs := h.Logs(id.App())
-	logs.Written = append(logs.Written, id)
+	if !launch.Again || !slices.Contains(logs.Written, id) {
+		logs.Written = append(logs.Written, id)
+	}
 	if program.Runs < fault.Forever {
 		h.agenda.After(program.Runs, func() { h.Exit(g, program.Exit) })
 	}
@@ -166,11 +176,11 @@ func (h *Host) KillShell(g *Group) {
 func (h *Host) kill(g *Group) bool {
 	switch {
 	case !g.Alive() || g.doomed:
-	case g.program.Resists == 0:
+	case g.Program.Resists == 0:
 		h.die(g)
 	default:
 		g.shell, g.doomed = false, true
-		h.agenda.After(g.program.Resists, func() { h.die(g) })
+		h.agenda.After(g.Program.Resists, func() { h.die(g) })
 	}
 	return !g.Alive()
 }
@@ -217,7 +227,7 @@ func (h *Host) SendSignal(_ context.Context, send domain.SendSignal) error {
 	case g == nil || !whole:
 	case send.Signal == domain.SignalKill:
 		h.kill(g)
-	case send.Signal == domain.SignalTerminate && !g.program.IgnoresTerm && g.command:
+	case send.Signal == domain.SignalTerminate && !g.Program.IgnoresTerm && g.command:
 		g.Terminated = true
 		h.Exit(g, codeAfterTerm)
 	}

@@ -63,10 +63,15 @@ func asRefusal(l *line, key, text string) string {
 	return reasons[l.choose("value for "+key, text, reasons)]
 }
 
+func asHealth(l *line, key, text string) string {
+	states := []string{"healthy", "unhealthy"}
+	return states[l.choose("value for "+key, text, states)]
+}
+
 var properties = map[Kind][]property{
 	KindContainer: {
 		{"status", asNumber}, {"says", asText}, {"uid", asUID}, {"launches", asNumber}, {"processes", asNumber}, {"refused", asRefusal},
-		{"tag", asNumber},
+		{"tag", asNumber}, {"memory-mb", asNumber}, {"links", asText}, {"failed", asText},
 	},
 	KindApp: {
 		{"files", asNumber}, {"logs", asNumber}, {"kept", asNumber},
@@ -75,7 +80,10 @@ var properties = map[Kind][]property{
 	KindUID:  {{"user", asText}, {"says", asText}, {"files", asNumber}, {"processes", asNumber}},
 	KindFile: {{"fetches", asNumber}, {"copies", asNumber}, {"staged", asNumber}, {"originals", asNumber}, {"uploads", asNumber}, {"says", asText}},
 	KindDisk: {{"entries", asNumber}, {"shelves", asNumber}},
-	KindNode: {{"aborts", asNumber}, {"records", asNumber}, {"memory-mb", asNumber}, {"cores", asNumber}, {"keepers", asNumber}},
+	KindNode: {
+		{"aborts", asNumber}, {"records", asNumber}, {"memory-mb", asNumber}, {"cores", asNumber}, {"keepers", asNumber},
+		{"health", asHealth}, {"says", asText}, {"partition", asText}, {"confirmed", asNumber},
+	},
 }
 
 func readExpect(l *line, patient bool) Action {

@@ -57,6 +57,10 @@ type Node struct {
 	Tagging                bool
 	MonitorEvery           time.Duration
 	Recovery, Supervised   bool
+	Queue                  domain.QueueRules
+	Health                 Health
+	// LogLimit, unless zero, bounds the bytes of a container's logs.
+	LogLimit int64
 }
 
 // Step is one line.
@@ -110,6 +114,10 @@ type Start struct {
 	Program                host.Program
 	Needs                  []Need
 	Opportunistic, Expired bool
+	MemoryMB               int64
+	Retry                  *domain.RetryPolicy
+	// Docker asks for that runtime.
+	Docker bool
 	// Shuffles brings a secret for the shuffle.
 	Shuffles bool
 }

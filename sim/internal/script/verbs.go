@@ -35,6 +35,13 @@ var verbs = map[string]func(*line) Action{
 	"kill-shell":  func(l *line) Action { return KillShell{Container: l.container()} },
 	"finish":      func(l *line) Action { return Finish{App: l.refer(l.word("an application"), KindApp)} },
 
+	"update":       readUpdate,
+	"localize":     readRevise(domain.Localize),
+	"reinitialize": readRevise(domain.Reinitialize),
+	"restart":      readRevise(domain.Restart),
+	"roll-back":    readRevise(domain.RollBack),
+	"commit":       readRevise(domain.Commit),
+
 	"bind":       readBind(false),
 	"bind-again": readBind(true),
 	"depose":     func(*line) Action { return Depose{} },
@@ -55,6 +62,9 @@ var verbs = map[string]func(*line) Action{
 	"jump":         func(l *line) Action { return Jump{By: l.signedTime("jump", l.word("a time")), Node: l.on()} },
 	"fill-disk":    func(l *line) Action { return Disk{Disk: l.disk(), Node: l.on()} },
 	"break-disk":   func(l *line) Action { return Disk{Disk: l.disk(), Node: l.on(), Break: true} },
+	"use-disk":     readUseDisk,
+	"break-warden": func(l *line) Action { return BreakWarden{Node: l.on()} },
+	"script":       readScript,
 	"vanish":       func(l *line) Action { return Vanish{File: l.refer(l.word("a file"), KindFile), Node: l.on()} },
 	"squat":        func(l *line) Action { return Squat{UID: l.uidNamed(l.word("a uid")), Node: l.on()} },
 	"litter":       func(l *line) Action { return Litter{UID: l.uidNamed(l.word("a uid")), Node: l.on()} },
@@ -108,6 +118,9 @@ func (l *line) nodeSettings(n Node) Node {
 		MonitorEvery: read(l, "monitor", n.MonitorEvery, l.time),
 		Recovery:     l.flag("recovery", n.Recovery),
 		Supervised:   l.flag("supervised", n.Supervised),
+		Queue:        domain.QueueRules{Length: l.number("queue", n.Queue.Length, 0, maxCount), ByResources: l.flag("queue-by-resources", n.Queue.ByResources)},
+		Health:       l.health(n.Health),
+		LogLimit:     read(l, "log-limit", n.LogLimit, l.bytes),
 	}
 }
 
@@ -139,6 +152,7 @@ func (l *line) program(runs time.Duration) host.Program {
 		Exit:        uint8(l.number("exit", 0, 0, 255)),
 		Writes:      host.Size{Bytes: read(l, "writes", 0, l.bytes)},
 		Uses:        read(l, "uses", 0, l.bytes),
+		Logs:        read(l, "logs", 0, l.bytes),
 		IgnoresTerm: l.flag("ignores-term", false),
 		Lingers:     l.flag("lingers", false),
 		Resists:     read(l, "resists", 0, l.time),
@@ -150,6 +164,7 @@ func readStart(l *line) Action {
 		Name: l.declare(KindContainer), App: l.refer(l.required("app"), KindApp), Node: l.on(), Needs: l.needs(),
 		Program:       l.program(read(l, "runs", fault.Forever, l.timeOrForever)),
 		Opportunistic: l.flag("opportunistic", false), Expired: l.flag("expired", false), Shuffles: l.flag("shuffles", false),
+		MemoryMB: l.memoryMB(), Retry: l.retry(), Docker: l.flag("docker", false),
 	}
 }
 

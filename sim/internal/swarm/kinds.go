@@ -24,6 +24,8 @@ var Kinds = []Kind{
 	{Name: "status", Write: about("status %s"), weight: 3},
 	{Name: "start-again", Write: about("start-again %s"), weight: 3},
 	{Name: "signal", Write: about("signal %s KILL", "signal %s TERM", "signal %s QUIT", "signal %s KILL via-rm", "signal %s TERM via-rm"), weight: 3},
+	{Name: "update", Write: (*Writer).update, weight: 4},
+	{Name: "revise", Write: (*Writer).revise, weight: 10},
 	{Name: "kill-shell", Write: about("kill-shell %s"), weight: 1},
 
 	{Name: "fail", Write: errorRule("fail"), weight: 4},
@@ -43,6 +45,7 @@ var Kinds = []Kind{
 	{Name: "reconfigure", Write: (*Writer).reconfigure, weight: 1},
 	{Name: "jump", Write: onNode("jump 3s", "jump -3s", "jump 30s", "jump -30s"), weight: 1},
 	{Name: "disk", Write: (*Writer).disk, weight: 1},
+	{Name: "ail", Write: onNode("break-warden", `script health says="ERROR no network"`, "script health", "script partition says=NODE_PARTITION:gpu", "use-disk 1 95", "use-disk 1 85"), weight: 1},
 	{Name: "vanish", Write: func(w *Writer) string { return "vanish " + pick(w, w.files...) + w.on() }, weight: 1},
 	{Name: "tags", Write: onNode("tags groups=ingest:2,staff:3", "tags users=alice:4 groups=staff:2 default=5", "tags default=6", "tags broken"), weight: 2},
 	{Name: "squat", Write: onNode("squat uid1", "squat uid2", "squat uid3"), weight: 1},
@@ -107,7 +110,7 @@ func (w *Writer) start() string {
 	w.containers++
 	return "start c" + strconv.Itoa(w.containers) + " app=" + app + w.on() + w.needs() +
 		pick(w, "", " runs=1ms", " runs=20ms", " runs=300ms", " runs=1s", " runs=4s") + w.quirks() +
-		w.sometimes(40, " opportunistic", " expired") + w.sometimes(4, " shuffles")
+		w.terms() + w.sometimes(60, " expired", " docker") + w.sometimes(4, " shuffles")
 }
 
 func (w *Writer) job() string {

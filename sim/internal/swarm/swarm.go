@@ -26,6 +26,7 @@ type Writer struct {
 	pool               int
 	users              int
 	unhurried, uploads bool
+	queues             bool
 	files              []string
 	apps               []string // that have not finished
 	allApps            int
@@ -45,13 +46,15 @@ func NewWriter(random Chooser) (*Writer, []string) {
 	if w.unhurried = w.sometimes(4, "unhurried") != ""; w.unhurried {
 		tokenLife, poolWait, retention = "10m", "30s", "5m"
 	}
+	slots := w.sometimes(3, " slots=3", " slots=5")
+	w.queues = slots != ""
 	lines := []string{
 		fmt.Sprintf("cluster nodes=%d disks=%d token-life=%s jitter=%d%s%s%s", w.nodes, w.disks, tokenLife,
 			random.IntN(1<<30), w.sometimes(6, " preserve-work=off"), w.sometimes(8, " disk-size=12M", " disk-inodes=40"),
-			w.sometimes(2, " log-disks=1")+w.sometimes(2, " memory-cgroup")),
+			w.sometimes(2, " log-disks=1")+w.sometimes(2, " memory-cgroup")+slots),
 		fmt.Sprintf("node pool=%d pool-wait=%s retention=%s cache=%s%s%s%s", w.pool, poolWait, retention,
 			pick(w, "3M", "0", "1G"), w.sometimes(5, " recovery=off"), w.sometimes(3, " supervised"),
-			w.sometimes(4, " delete-delay=3s", " delete-delay=200ms")+w.cacheSettings()+w.logSettings()+w.registrySettings()+
+			w.sometimes(4, " delete-delay=3s", " delete-delay=200ms")+w.cacheSettings()+w.logSettings()+w.registrySettings()+w.dutySettings()+
 				w.sometimes(2, " tagging")+w.sometimes(2, " monitor=3s", " monitor=3s", " monitor=500ms")),
 		"member alice groups=staff,ingest", "member user1 groups=staff",
 	}

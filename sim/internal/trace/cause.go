@@ -31,6 +31,7 @@ const (
 	taskWatchTags    domain.Task = "watch-tags"
 	taskLookUpGroups domain.Task = "look-up-groups"
 	taskMeasure      domain.Task = "measure"
+	taskProbe        domain.Task = "probe"
 	taskAwait        domain.Task = "await"
 	taskRegister     domain.Task = "register"
 	taskHeartbeat    domain.Task = "heartbeat"
@@ -100,6 +101,16 @@ func questionOf(effect domain.Effect) (q question, ok bool) {
 		q = question{task: taskAwait, subject: e.Container.Subject()}
 	case domain.SendSignal:
 		q = question{task: domain.TaskSendSignal, subject: e.Container.Subject()}
+	case domain.CheckHost:
+		q = question{task: taskProbe, subject: e.Number.Subject()}
+	case domain.RunScript:
+		q = question{task: taskProbe, subject: e.Number.Subject()}
+	case domain.Resize:
+		q = question{task: domain.TaskResize, subject: e.Container.Subject()}
+	case domain.LinkResources:
+		q = question{task: domain.TaskLinkResources, subject: e.Container.Subject()}
+	case domain.ResetContainer:
+		q = question{task: domain.TaskResetContainer, subject: e.Container.Subject()}
 	case domain.RemoveContainer:
 		q = question{task: domain.TaskRemoveContainer, subject: e.Container.Subject()}
 	case domain.RemoveApp:
@@ -139,6 +150,8 @@ func answeredBy(event domain.Event) question {
 		return question{task: taskPublish, subject: e.Resource.Subject()}
 	case domain.DiskChecked:
 		return question{task: taskCheckDisk, subject: e.Number.Subject()}
+	case domain.Probed:
+		return question{task: taskProbe, subject: e.Number.Subject()}
 	case domain.LaunchRefused:
 		return question{task: domain.TaskLaunch, subject: e.Container.Subject()}
 	case domain.TagsRead:

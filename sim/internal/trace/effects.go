@@ -52,12 +52,18 @@ func (n *node) wordParticulars(effect domain.Effect) string {
 		return " (" + printable(strings.ToLower(string(e.Entry.Visibility))) + ")" + n.wordTenant(e.Entry.Tenant)
 	case domain.Launch:
 		return n.wordTenant(e.Tenant)
+	case domain.Resize:
+		return wordSize(e.Capacity, e.Opportunistic)
+	case domain.CheckHost:
+		return " (the warden)"
+	case domain.RunScript:
+		return " (" + printable(e.Script.Path) + ")"
 	case domain.SendSignal:
 		return " with " + printable(string(e.Signal))
 	case domain.Register:
 		return n.wordStatuses(e.Registration.Containers, func(domain.ContainerStatus) bool { return true })
 	case domain.Heartbeat:
-		return n.wordStatuses(e.Report.Containers, isComplete) + n.wordLogNews(e.Report.Logs)
+		return n.wordStatuses(e.Report.Containers, isComplete) + n.wordLogNews(e.Report.Logs) + wordHealth(e.Report.Health)
 	case domain.AggregateLogs:
 		if e.Stamp.IsZero() {
 			return " (rolling)"
@@ -66,6 +72,13 @@ func (n *node) wordParticulars(effect domain.Effect) string {
 	default:
 		return ""
 	}
+}
+
+func wordHealth(health *domain.Health) string {
+	if health != nil && health.Unhealthy {
+		return " (unhealthy)"
+	}
+	return ""
 }
 
 func (n *node) wordLogNews(reports []domain.LogReport) string {

@@ -24,6 +24,12 @@ func (n *node) wordEvent(event domain.Event) message {
 		return n.call(e.Caller, e.Container, "asks about", "")
 	case domain.SignalCalled:
 		return n.call(e.Caller, e.Container, "signals", " with "+printable(string(e.Signal)))
+	case domain.UpdateCalled:
+		return n.call(e.Caller, e.Update.ID, "updates", wordSize(e.Update.Capacity, e.Update.Opportunistic))
+	case domain.ReviseCalled:
+		return n.call(e.Caller, e.Revision.Container, "asks to "+printable(string(e.Revision.Kind)), "")
+	case domain.Probed:
+		return n.result(answeredBy(e), e.Err, n.because(e.Result.Output))
 	case domain.TimerFired:
 		return n.message(partyNone, e.Timer.Subject, n.nameOf(e.Timer.Subject)+" wakes")
 	case domain.Finished:
@@ -114,6 +120,10 @@ func wordExit(exit domain.Exit) string {
 	return fmt.Sprintf(" with %d", exit.Code)
 }
 
+func wordSize(capacity domain.Capacity, opportunistic bool) string {
+	return fmt.Sprintf(" to %d MB%s", capacity.MemoryMB, map[bool]string{true: ", opportunistic"}[opportunistic])
+}
+
 func wordBytes(bytes int64) string {
 	const units = "KMGTPE"
 	if bytes < 1024 {
@@ -136,6 +146,9 @@ func (n *node) wordOrders(o *domain.Orders) string {
 	orders = appendOrder(orders, n, "forget", o.Forget)
 	for _, order := range o.Signals {
 		orders = append(orders, "signal "+n.nameOf(order.Container.Subject())+" "+printable(string(order.Signal)))
+	}
+	for _, update := range o.Updates {
+		orders = append(orders, "update "+n.nameOf(update.ID.Subject())+wordSize(update.Capacity, update.Opportunistic))
 	}
 	if c := o.Capacity; c != nil {
 		orders = append(orders, fmt.Sprintf("offer %d MB and %d vcores", c.MemoryMB, c.VCores))

@@ -77,7 +77,7 @@ func (n *node) nameOf(id domain.Subject) string {
 	if uid, ok := id.UID(); ok {
 		return names.give(n.key, id, "uid"+strconv.FormatUint(uint64(uid), 10))
 	}
-	if id.Kind() == kindDisk {
+	if id.Kind() == kindDisk || id.Kind() == "probe" {
 		return names.give(n.key, id, strings.Replace(id.String(), "_", "", 1))
 	}
 	if id == (domain.Subject{}) {

@@ -14,6 +14,10 @@ func isRoutine(event domain.Event, effects []domain.Effect) bool {
 		if e.Err != "" {
 			return false
 		}
+	case domain.Probed:
+		if e.Err != "" {
+			return false
+		}
 	case domain.Measured:
 		if e.Err != "" {
 			return false
@@ -27,7 +31,7 @@ func isRoutine(event domain.Event, effects []domain.Effect) bool {
 	}
 	for _, effect := range effects {
 		switch effect.(type) {
-		case domain.SetTimer, domain.CheckDisk, domain.Measure:
+		case domain.SetTimer, domain.CheckDisk, domain.Measure, domain.CheckHost, domain.RunScript:
 		default:
 			if !isIdleHeartbeat(effect) {
 				return false
@@ -38,7 +42,7 @@ func isRoutine(event domain.Event, effects []domain.Effect) bool {
 }
 
 func hasOrders(o *domain.Orders) bool {
-	return o.Action != "" || o.Capacity != nil || len(o.Kill)+len(o.Finish)+len(o.Forget)+len(o.Signals) > 0
+	return o.Action != "" || o.Capacity != nil || len(o.Kill)+len(o.Finish)+len(o.Forget)+len(o.Signals)+len(o.Updates) > 0
 }
 
 func isIdleHeartbeat(effect domain.Effect) bool {

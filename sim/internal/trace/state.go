@@ -110,6 +110,9 @@ func stateWithoutRecord(id domain.Subject) (state, detail string) {
 	if _, ok := id.UID(); ok {
 		return stateFree, "not stored"
 	}
+	if id == domain.HealthSubject() {
+		return "healthy", "not stored"
+	}
 	if id.Kind() == kindDisk {
 		return stateSound, "not stored"
 	}

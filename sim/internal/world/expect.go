@@ -19,6 +19,7 @@ type memory struct {
 	newest           map[string]domain.Subject // the last download of each file
 	fetches, uploads map[string]int
 	said             map[domain.Subject]string // the last detail of each one's transitions
+	failed           map[domain.Subject]string // the link of each container's last resource that failed
 	launches         map[domain.ContainerID][]*host.Group
 	usage            domain.Usage // in the last heartbeat
 }
@@ -28,7 +29,7 @@ func newMemory() memory { return memory{fetches: map[string]int{}, uploads: map[
 // remember makes room for all that a sweep has no use for.
 func (m *memory) remember() {
 	m.changes, m.outcomes = map[domain.Subject]*domain.Changed{}, map[domain.Subject]domain.Outcome{}
-	m.said = map[domain.Subject]string{}
+	m.said, m.failed = map[domain.Subject]string{}, map[domain.Subject]string{}
 	m.newest, m.launches = map[string]domain.Subject{}, map[domain.ContainerID][]*host.Group{}
 }
 
@@ -46,6 +47,9 @@ func (m *memory) observe(w *World, effects []domain.Effect) {
 		case domain.Save:
 			if r, ok := e.Record.(domain.ContainerRecord); ok && r.Outcome != nil && w.names[r.Subject()] != "" {
 				m.outcomes[r.Subject()] = *r.Outcome
+			}
+			if r, ok := e.Record.(domain.ContainerRecord); ok && r.Course != nil && len(r.Course.Failed) > 0 {
+				m.failed[r.Subject()] = r.Course.Failed[len(r.Course.Failed)-1].Link
 			}
 		}
 	}
@@ -134,6 +138,16 @@ func (w *World) containerProperty(name, key string) string {
 		return strconv.Itoa(int(launches[0].Tenant.UID))
 	case key == "tag" && len(launches) > 0:
 		return strconv.Itoa(int(launches[0].Tag))
+	case key == "memory-mb" && len(launches) > 0:
+		return strconv.FormatInt(launches[len(launches)-1].Limit>>20, 10)
+	case key == "links" && len(launches) > 0:
+		var names []string
+		for _, link := range launches[len(launches)-1].Links {
+			names = append(names, link.Name)
+		}
+		return cmp.Or(strings.Join(names, ","), none)
+	case key == "failed":
+		return cmp.Or(n.memory.failed[id.Subject()], none)
 	case key == "launches":
 		return strconv.Itoa(len(launches))
 	case key == "processes":
@@ -230,6 +244,14 @@ func (n *node) property(key string) string {
 	switch {
 	case key == "aborts":
 		return strconv.FormatInt(n.gauge.aborts, 10)
+	case key == "health":
+		return map[bool]string{true: "unhealthy", false: "healthy"}[n.manager.Health.Unhealthy]
+	case key == "says":
+		return n.manager.Health.Report
+	case key == "partition":
+		return cmp.Or(*cmp.Or(n.manager.Labels.Partition, new("")), none)
+	case key == "confirmed":
+		return strconv.Itoa(n.manager.Confirmed)
 	case key == "keepers":
 		return map[bool]string{true: "1", false: "0"}[n.isKeeper()]
 	case key == "records":

@@ -14,10 +14,9 @@ type network struct{ *World }
 
 // request is an application's call on its way to a node.
 type request struct {
-	node      *node
-	op        fault.Op
+	node *node
+	cluster.Errand
 	container *cluster.Container
-	signal    domain.Signal
 	rule      *fault.Rule
 	answer    func(*domain.Reply)
 }
@@ -27,9 +26,9 @@ var noRule fault.Rule
 // callTimeout is how long Hadoop's clients wait for an answer, which bounds a hang.
 const callTimeout = time.Minute
 
-func (w network) Call(op fault.Op, c *cluster.Container, signal domain.Signal, answer func(*domain.Reply)) {
-	n := w.nodes[c.Node]
-	r := &request{node: n, op: op, container: c, signal: signal, rule: &noRule, answer: answer}
+func (w network) Call(c *cluster.Container, errand cluster.Errand, answer func(*domain.Reply)) {
+	n, op := w.nodes[c.Node], errand.Op
+	r := &request{node: n, Errand: errand, container: c, rule: &noRule, answer: answer}
 	if n.plan.Armed(op) {
 		if rule := n.plan.Take(op, w.names[c.Spec.ID.Subject()]); rule != nil {
 			r.rule = rule
@@ -39,7 +38,7 @@ func (w network) Call(op fault.Op, c *cluster.Container, signal domain.Signal, a
 		w.noteFault(n, c.Spec.ID.Subject(), "%s %s", fault.KindNames[r.rule.Kind], op)
 	}
 	if r.rule.Kind == fault.Double {
-		twin := &request{node: n, op: op, container: c, signal: signal, rule: &noRule, answer: func(*domain.Reply) {}}
+		twin := &request{node: n, Errand: errand, container: c, rule: &noRule, answer: func(*domain.Reply) {}}
 		w.agenda.Add(n.jitter.Half(op)*3, twin)
 	}
 	w.agenda.Add(n.jitter.Half(op)+r.heldUp(fault.Hang), r)
@@ -57,30 +56,37 @@ func (r *request) Fire() {
 	r.crashIf(fault.Fail)
 	n, p, c := r.node, r.node.process, r.container
 	// A node that has lost its store cannot tell a start that it has had before, so none is repeated to it.
-	repeated := r.op == fault.Start && n.checker.IsForgotten(c.Spec.ID)
+	repeated := r.Op == fault.Start && n.checker.IsForgotten(c.Spec.ID)
 	if p == nil || repeated || r.rule.Kind == fault.Fail || r.rule.Kind == fault.Interrupt {
 		r.answer(nil)
 		return
 	}
 	p.requests = append(p.requests, r)
 	id := c.Spec.ID
-	n.checker.Called(r.op, id, &c.Secrets, r.signal)
-	switch r.op {
+	n.checker.Called(r.Op, id, &c.Secrets, r.Signal)
+	switch r.Op {
+	case fault.Update:
+		n.checker.Updating(*r.Update)
+		p.driver.UpdateContainer(id.App(), *r.Update, r.replied)
+	case fault.Revise:
+		n.checker.Revising(&r.Revision.Revision, &r.Revision.Secrets)
+		p.driver.ReviseContainer(id.App(), r.Revision.Revision, &r.Revision.Secrets, r.replied)
 	case fault.Start:
+		n.checker.Allows(&c.Spec)
 		p.driver.StartContainer(id.App(), c.Spec, &c.Secrets, r.replied)
 	case fault.Stop:
 		p.driver.StopContainer(id.App(), id, r.replied)
 	case fault.Status:
 		p.driver.ContainerStatus(id.App(), id, r.replied)
 	default:
-		p.driver.SignalContainer(id.App(), id, r.signal, r.replied)
+		p.driver.SignalContainer(id.App(), id, r.Signal, r.replied)
 	}
 	r.crashIf(fault.Interrupt)
 }
 
 func (r *request) crashIf(progress fault.Kind) {
 	if n := r.node; r.rule.Kind == fault.Crash && r.rule.Progress == progress {
-		n.world.noteFault(n, r.container.Spec.ID.Subject(), "crash %s at %s", fault.VictimNames[r.rule.Victim], r.op)
+		n.world.noteFault(n, r.container.Spec.ID.Subject(), "crash %s at %s", fault.VictimNames[r.rule.Victim], r.Op)
 		n.crash(r.rule.Victim, r.rule.For)
 	}
 }
@@ -88,7 +94,14 @@ func (r *request) crashIf(progress fault.Kind) {
 func (r *request) replied(reply domain.Reply) {
 	n, p := r.node, r.node.process
 	p.requests = slices.DeleteFunc(p.requests, func(other *request) bool { return other == r })
-	n.checker.Replied(r.op, r.container.Spec.ID, &reply)
+	n.checker.Replied(r.Op, r.container.Spec.ID, &reply)
+	switch {
+	case reply.Refusal != nil:
+	case r.Op == fault.Update:
+		n.checker.Updated(*r.Update)
+	case r.Op == fault.Revise:
+		n.checker.Revised(&r.Revision.Revision)
+	}
 	heard := &reply
 	if r.rule.Kind == fault.Lose {
 		heard = nil
@@ -96,7 +109,7 @@ func (r *request) replied(reply domain.Reply) {
 	if r.rule.Kind == fault.Crash {
 		n.world.agenda.After(0, func() { r.crashIf(fault.Lose) })
 	}
-	n.world.agenda.After(n.jitter.Half(r.op)+r.heldUp(fault.Delay), func() { r.answer(heard) })
+	n.world.agenda.After(n.jitter.Half(r.Op)+r.heldUp(fault.Delay), func() { r.answer(heard) })
 }
 
 // hangUp resets the connections of a process that has gone.

@@ -65,6 +65,9 @@ func newNode(w *World, index int) *node {
 	n.host.MemoryCgroup, n.host.Tagging.Members = setup.MemoryCgroup, w.scenario.Members
 	n.host.WriteTags(&tags.Mapping{Default: tags.Rule{Tag: 1}})
 	n.checker = w.checker.Watch(n.host, n.store)
+	if setup.Disk.Bytes < 1<<30 || setup.Disk.Inodes < 1<<20 { // ordinary work may fill it
+		n.checker.Ailing()
+	}
 	n.startAfter(w.firstStart(index))
 	return n
 }
@@ -77,14 +80,30 @@ func (n *node) config() domain.Config {
 		PoolWait: s.PoolWait, KillGrace: killGrace, RememberStopped: setup.TokenLife, LogRetention: s.Retention, DeleteDelay: s.DeleteDelay,
 		CacheBytes: s.Cache, Recover: s.Recovery, Supervised: s.Supervised, KillOnResync: !setup.PreserveWork,
 		StopTimeout: stopTimeout, EvictEvery: s.EvictEvery, FilesPerDirectory: s.FilesPerDirectory, SharedCache: s.SharedCache,
-		Disks:       domain.DiskRules{CheckEvery: s.CheckDisks, MaxPercent: maxDiskUse},
+		Disks: domain.DiskRules{CheckEvery: s.CheckDisks, MaxPercent: maxDiskUse, GoodPercent: float64(s.Health.GoodPercent), MinHealthy: float64(s.Health.MinHealthy) / 100},
+		Queue: s.Queue, Probes: probes(s.Health),
 		Aggregation: s.Aggregation, Services: services,
 		Tagging: s.Tagging, Monitor: domain.MonitorRules{Every: s.MonitorEvery, Memory: true},
+	}
+	if s.LogLimit > 0 {
+		config.Monitor.LogsEvery, config.Monitor.LogDirBytes, config.Monitor.LogBytes = 2*s.MonitorEvery, s.LogLimit, s.LogLimit
 	}
 	for uid := range s.Pool {
 		config.Pool = append(config.Pool, domain.UID(uid+1))
 	}
 	return config
+}
+
+func probes(settings script.Health) (all []domain.Probe) {
+	if settings.ChecksWarden {
+		all = append(all, domain.Probe{Kind: domain.ProbeWarden})
+	}
+	for _, name := range script.Scripts {
+		if kind := domain.ProbeKind(name); settings.ScriptsEvery > 0 {
+			all = append(all, domain.Probe{Kind: kind, Script: domain.Script{Path: name}, Every: settings.ScriptsEvery, First: kind == domain.ProbePartition})
+		}
+	}
+	return all
 }
 
 // startAfter starts the node, unless something else has by then.
@@ -127,7 +146,7 @@ func (n *node) start() {
 		Store: n.store, Manager: n.manager,
 		Surveyor: n.host, Accounts: n.host, Containers: n.host, Resources: n.host, Directories: n.host, Keeper: n.host,
 		Publisher: n.host, Disks: n.host, Tags: n.host, Groups: host.Directory{Host: n.host}, Monitor: n.host,
-		Aggregator: n.host, Tokens: p, Observers: []ports.Observer{n},
+		Adjuster: n.host, Scripts: n.host, Examiner: n.host, Aggregator: n.host, Tokens: p, Observers: []ports.Observer{n},
 	}
 	if recorder, ok := n.world.tracer.(Recorder); ok {
 		recorder.Attach(n.name, &plugs)
@@ -197,17 +216,19 @@ func (n *node) heal() {
 	n.plan.Clear()
 	n.skew, n.downFor = 0, restartWait
 	clear(n.host.Squatted)
+	n.host.WardenBroken, n.host.Scripts = false, nil
 	for _, disk := range n.host.Disks {
-		disk.Full, disk.Broken = false, false
+		disk.Full, disk.Broken, disk.Foreign = false, false, 0
 	}
 	n.unstick(func(*call) bool { return true })
 	n.start()
 }
 
 // Program implements [host.Outside].
-func (n *node) Program(id domain.ContainerID) host.Program {
+func (n *node) Program(id domain.ContainerID, secrets *ports.LaunchContext) host.Program {
 	if c := n.world.manager.Container(id); c != nil {
-		return c.Program
+		program, _, _ := c.Runs(secrets)
+		return program
 	}
 	return host.Program{Runs: fault.Forever} // given up by its job, and left for the node to kill
 }
@@ -241,10 +262,16 @@ func (n *node) Authorize(app domain.AppID, credentials [][]byte) error {
 // Spawned implements [host.Outside].
 func (n *node) Spawned(g *host.Group) {
 	var spec *domain.ContainerSpec
+	revised := false
 	if c := n.world.manager.Container(g.ID); c != nil {
-		spec = &c.Spec
+		var resources []domain.ResourceRequest
+		if _, resources, revised = c.Runs(g.Secrets); revised {
+			spec = &domain.ContainerSpec{User: c.Spec.User, Resources: resources}
+		} else {
+			spec = &c.Spec
+		}
 	}
-	n.checker.Spawned(g, spec)
+	n.checker.Spawned(g, spec, revised)
 	n.memory.spawned(n.world, g)
 	n.world.manager.Spawned(g.ID)
 }

@@ -42,8 +42,15 @@ func (w *World) perform(action script.Action) {
 		if a.ViaManager {
 			w.manager.Signal(w.containers[a.Container], a.Signal)
 		} else {
-			w.manager.Call(a.Op, w.containers[a.Container], a.Signal)
+			w.manager.Call(w.containers[a.Container], cluster.Errand{Op: a.Op, Signal: a.Signal})
 		}
+	case script.Update:
+		w.manager.Update(w.containers[a.Container], a.MemoryMB, a.Opportunistic, a.ViaManager)
+	case script.Revise:
+		w.allowFor(a.Program)
+		w.manager.Revise(w.containers[a.Container], &cluster.Revision{
+			Revision: domain.Revision{Kind: a.Kind, Resources: w.requests(a.Needs), Retry: a.Retry, Tentative: a.Tentative}, Program: a.Program,
+		})
 	case script.Preempt:
 		w.manager.Release(w.containers[a.Container], domain.Outcome{Status: domain.ExitAborted})
 	case script.Finish:
@@ -65,6 +72,9 @@ func (w *World) disturb(action script.Action) {
 	switch a := action.(type) {
 	case script.Arm:
 		w.nodes[a.Node].plan.Add(a.Rule)
+		if op := a.Rule.Op; op == fault.CheckDisk || op == fault.CheckHost || op == fault.RunScript {
+			w.nodes[a.Node].checker.Ailing()
+		}
 	case script.Crash:
 		w.noteFault(w.nodes[a.Node], domain.Subject{}, "crash %s", fault.VictimNames[a.Victim])
 		w.nodes[a.Node].crash(a.Victim, a.Down)
@@ -78,7 +88,22 @@ func (w *World) disturb(action script.Action) {
 		n.skew += a.By
 		n.checker.ClockJumped()
 		w.jumped += a.By.Abs()
+	case script.Script:
+		n := w.nodes[a.Node]
+		if n.checker.Ailing(); n.host.Scripts == nil {
+			n.host.Scripts = map[string]domain.ScriptResult{}
+		}
+		n.host.Scripts[a.Name] = a.Result
+	case script.BreakWarden:
+		w.noteFault(w.nodes[a.Node], domain.Subject{}, "the warden breaks")
+		w.nodes[a.Node].checker.Ailing()
+		w.nodes[a.Node].host.WardenBroken = true
+	case script.UseDisk:
+		disk := w.nodes[a.Node].host.Disks[a.Disk]
+		w.nodes[a.Node].checker.Ailing()
+		disk.Foreign = disk.Capacity.Bytes / 100 * int64(a.Percent)
 	case script.Disk:
+		w.nodes[a.Node].checker.Ailing()
 		disk := w.nodes[a.Node].host.Disks[a.Disk]
 		disk.Broken, disk.Full = disk.Broken || a.Break, disk.Full || !a.Break
 		w.noteFault(w.nodes[a.Node], domain.Subject{}, "%s is %s", disk.Name, map[bool]string{true: "broken", false: "full"}[a.Break])
@@ -137,7 +162,10 @@ func (w *World) name(subject domain.Subject, name string) {
 func (w *World) start(start script.Start) {
 	w.allowFor(start.Program)
 	c := w.manager.Allocate(w.apps[start.App], start.Node, start.Program, w.requests(start.Needs))
-	c.Spec.Opportunistic = start.Opportunistic
+	c.Spec.Opportunistic, c.Spec.Capacity.MemoryMB, c.Spec.Retry = start.Opportunistic, start.MemoryMB, start.Retry
+	if start.Docker {
+		c.Secrets.Env = map[string]string{"YARN_CONTAINER_RUNTIME_TYPE": "docker"}
+	}
 	if start.Shuffles {
 		c.UseShuffle()
 	}
@@ -146,7 +174,7 @@ func (w *World) start(start script.Start) {
 	}
 	w.containers[start.Name] = c
 	w.name(c.Spec.ID.Subject(), start.Name)
-	w.manager.Call(fault.Start, c, "")
+	w.manager.Call(c, cluster.Errand{Op: fault.Start})
 }
 
 func (w *World) allowFor(program host.Program) {

@@ -14,7 +14,7 @@ const (
 	period     = 100_000
 	leastQuota = 1_000
 
-	sharesPerVCore, mostShares = 1024, 1 << 18
+	sharesPerVCore, leastShares, mostShares = 1024, 2, 1 << 18
 	// weightPerVCore leaves room for sums of a thousand vcores.
 	weightPerVCore, mostWeight = 10, 10_000
 
@@ -30,11 +30,15 @@ func capCPU(group cgroup.Group, legacy bool, cores float64) error {
 	return group.Set("cpu.max", fmt.Sprint(quota(cores), period))
 }
 
-func (l *Limiter) limitCPU(group cgroup.Group, legacy bool, vcores int64) (err error) {
+func (l *Limiter) limitCPU(group cgroup.Group, legacy bool, vcores int64, opportunistic bool) (err error) {
+	shares, weight := min(vcores*sharesPerVCore, mostShares), min(vcores*weightPerVCore, mostWeight)
+	if opportunistic {
+		shares, weight = leastShares, 1
+	}
 	if legacy {
-		err = setNumber(group, "cpu.shares", min(vcores*sharesPerVCore, mostShares))
+		err = setNumber(group, "cpu.shares", shares)
 	} else {
-		err = setNumber(group, "cpu.weight", min(vcores*weightPerVCore, mostWeight))
+		err = setNumber(group, "cpu.weight", weight)
 		l.weighAncestors(group)
 	}
 	if cores := l.rules.CoresPerVCore * float64(vcores); cores > 0 {

@@ -106,8 +106,15 @@ type Place struct {
 	Group cgroup.Group
 }
 
-// Confine sets a new container's limits. It returns the v1 cgroups that its first process must be born in too.
-func (l *Limiter) Confine(at Place, capacity domain.Capacity) (join []cgroup.Group, err error) {
+// Size is what a container's limits derive from.
+type Size struct {
+	domain.Capacity
+	// Opportunistic gives it the least share of a busy host's processors.
+	Opportunistic bool
+}
+
+// Confine sets a container's limits, or changes them. It returns the v1 cgroups that its first process must be born in too.
+func (l *Limiter) Confine(at Place, capacity Size) (join []cgroup.Group, err error) {
 	if err := l.handDown(at.Group.Parent()); err != nil {
 		return nil, err
 	}
@@ -131,12 +138,12 @@ func (l *Limiter) Confine(at Place, capacity domain.Capacity) (join []cgroup.Gro
 	return join, nil
 }
 
-func (l *Limiter) set(controller string, group cgroup.Group, legacy bool, capacity domain.Capacity) error {
+func (l *Limiter) set(controller string, group cgroup.Group, legacy bool, capacity Size) error {
 	switch controller {
 	case memory:
 		return limitMemory(group, legacy, capacity.MemoryMB<<20)
 	case cpu:
-		return l.limitCPU(group, legacy, int64(max(capacity.VCores, 1)))
+		return l.limitCPU(group, legacy, int64(max(capacity.VCores, 1)), capacity.Opportunistic)
 	default:
 		return setNumber(group, "pids.max", l.rules.Processes)
 	}

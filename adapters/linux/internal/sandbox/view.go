@@ -16,6 +16,8 @@ type View struct {
 	// Sealed makes the host read-only and its setuid programs powerless, hides other
 	// users' processes, and gives the process its own shared memory and IPC.
 	Sealed bool
+	// Frozen keeps out what the host mounts later.
+	Frozen bool
 	// Hidden directories look empty, but for the binds beneath them.
 	Hidden []string
 	Binds  []Bind
@@ -99,6 +101,9 @@ func (v *View) unshare() error {
 	flags := unix.CLONE_NEWNS
 	// On a systemd host the root is shared, and mounts would leak back through it.
 	attributes := unix.MountAttr{Propagation: unix.MS_SLAVE}
+	if v.Frozen {
+		attributes.Propagation = unix.MS_PRIVATE
+	}
 	if v.Sealed {
 		flags |= unix.CLONE_NEWIPC
 		attributes.Attr_set = unix.MOUNT_ATTR_RDONLY | unix.MOUNT_ATTR_NOSUID

@@ -241,13 +241,18 @@ func (w *Warden) RemoveContainer(ctx context.Context, request domain.RemoveConta
 	return w.container(request.Placement).remove(ctx, request.KeepWorkDir)
 }
 
-func (c container) remove(ctx context.Context, keepWorkDir bool) error {
-	w, name := c.warden, c.Container.String()
+// release gives back what the kernel holds for a container. It fails while that has a process.
+func (c container) release() error {
 	if err := c.removeCgroups(); err != nil {
 		return err
 	}
 	c.forget()
-	if err := w.unshape(c.Tenant.UID, name); err != nil {
+	return c.warden.unshape(c.Tenant.UID, c.Container.String())
+}
+
+func (c container) remove(ctx context.Context, keepWorkDir bool) error {
+	w, name := c.warden, c.Container.String()
+	if err := c.release(); err != nil {
 		return err
 	}
 	removeFrom := func(dir safefs.Dir) error { return dir.RemoveAll(ctx, name) }
@@ -257,7 +262,7 @@ func (c container) remove(ctx context.Context, keepWorkDir bool) error {
 	} else {
 		err = w.inUserDirs(c.Tenant, appPath(c.Container.App()), removeFrom)
 	}
-	return errors.Join(err, onEach(w.disks.local, path.Join(privateArea, uidName(c.Tenant.UID)), removeFrom), c.removeRecords())
+	return errors.Join(err, onEach(w.disksFor(c.Tenant).local, path.Join(privateArea, uidName(c.Tenant.UID)), removeFrom), c.removeRecords())
 }
 
 func (c container) removeRecords() error {

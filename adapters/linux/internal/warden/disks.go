@@ -64,6 +64,10 @@ func (w *Warden) establish(kind string, names []string, into map[string]safefs.D
 	}
 	for _, name := range names {
 		dir, err := safefs.Establish(name, w.config.Node.owner())
+		if isDiskFault(err) && len(names) > 1 { // one bad disk must not keep the node down
+			w.withdraw(name)
+			dir, err = safefs.Vacant(name, w.records)
+		}
 		if err != nil {
 			return fmt.Errorf("the %s directory %s: %w", kind, name, err)
 		}
@@ -242,7 +246,7 @@ func (w *Warden) eachUserDir(tenant domain.Tenant, visit func(disk, user safefs.
 	if err != nil {
 		return err
 	}
-	for _, disk := range w.disks.local {
+	for _, disk := range w.disksFor(tenant).local {
 		err = errors.Join(err, in(disk, path.Join(userCaches, tenant.User), func(user safefs.Dir) error {
 			if owner, theirs := w.ownerIfTenants(user, tenant); theirs {
 				return visit(disk, user, owner)
@@ -273,7 +277,7 @@ func (w *Warden) isLeasable(uid uint32) bool { return uid != 0 && w.answersFor(d
 
 // inLogDirs calls f with each of an application's log directories that is the tenant's.
 func (w *Warden) inLogDirs(tenant domain.Tenant, app domain.AppID, f func(logs safefs.Dir, owner uint32) error) error {
-	return onEach(w.disks.logs, app.String(), func(logs safefs.Dir) error {
+	return onEach(w.disksFor(tenant).logs, app.String(), func(logs safefs.Dir) error {
 		if owner, theirs := w.ownerIfTenants(logs, tenant); theirs {
 			return f(logs, owner)
 		}

@@ -7,24 +7,43 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"golang.org/x/sys/unix"
 
+	"bobbin/adapters/linux/internal/cgroup"
 	"bobbin/adapters/linux/internal/safefs"
 	"bobbin/domain"
 )
 
 const probePrefix = ".bobbin-probe-"
 
+// diskPatience is how long a check may hang before scrubs stop waiting on that disk too.
+const diskPatience = time.Minute
+
 // CheckDisk implements [ports.Disks].
-func (w *Warden) CheckDisk(ctx context.Context, request domain.CheckDisk) (domain.Space, error) {
-	if err := cmp.Or(ctx.Err(), w.grant.CheckDisk(request.Disk)); err != nil {
+func (w *Warden) CheckDisk(ctx context.Context, request domain.CheckDisk) (space domain.Space, err error) {
+	name := request.Disk
+	if err := cmp.Or(ctx.Err(), w.grant.CheckDisk(name)); err != nil {
 		return domain.Space{}, err
 	}
-	disk := w.disks.local[request.Disk]
-	if err := checkInPlace(disk); err != nil {
+	hung := time.AfterFunc(diskPatience, func() { w.withdraw(name) })
+	defer hung.Stop()
+	for _, group := range []map[string]safefs.Dir{w.disks.local, w.disks.logs} {
+		if disk, listed := group[name]; listed && err == nil {
+			if err = w.reopen(name, disk); err == nil {
+				space, err = examine(disk)
+			}
+		}
+	}
+	if err != nil {
+		w.withdraw(name)
 		return domain.Space{}, err
 	}
+	return space, w.readmit(ctx, name)
+}
+
+func examine(disk safefs.Dir) (domain.Space, error) {
 	if err := tryWriting(disk); err != nil && !errors.Is(err, unix.ENOSPC) && !errors.Is(err, unix.EDQUOT) {
 		return domain.Space{}, err
 	}
@@ -39,14 +58,23 @@ func (w *Warden) CheckDisk(ctx context.Context, request domain.CheckDisk) (domai
 	}, nil
 }
 
-// checkInPlace fails unless the disk's path, by which containers reach their files, still leads to the open directory.
-func checkInPlace(disk safefs.Dir) error {
-	named, namedErr := os.Stat(disk.Path())
-	opened, openedErr := disk.File().Stat()
-	if err := cmp.Or(namedErr, openedErr); err != nil || os.SameFile(named, opened) {
+// CheckHost implements [ports.Examiner]. It tries what each launch does before anything of the tenant's is involved.
+func (w *Warden) CheckHost(ctx context.Context, _ domain.CheckHost) error {
+	err := cmp.Or(ctx.Err(), tryWriting(w.records))
+	for _, shell := range []string{"/bin/sh", "/bin/bash"} {
+		if failure := unix.Access(shell, unix.X_OK); failure != nil {
+			err = errors.Join(err, &os.PathError{Op: "execute", Path: shell, Err: failure})
+		}
+	}
+	if !w.privileged || err != nil {
 		return err
 	}
-	return fmt.Errorf("%s has been replaced or unmounted since the node started", disk.Path())
+	parent := cgroupIn(w.cgroups, 0)
+	trial := parent.Child(cgroup.WorkerPrefix + "trial-" + rand.Text())
+	if err := cmp.Or(w.cgroups.Make(), parent.Make(), trial.Make(), trial.Remove()); err != nil {
+		return fmt.Errorf("make a cgroup: %w", err)
+	}
+	return nil
 }
 
 func tryWriting(disk safefs.Dir) error {

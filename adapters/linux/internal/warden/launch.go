@@ -92,6 +92,9 @@ func (w *Warden) Launch(ctx context.Context, request domain.Launch, secrets *por
 	if err := w.checkTargets(l.Links); err != nil { // only now, so that a repeat of a launch that was made succeeds
 		return errors.Join(err, w.container(l.Placement).removeRecords())
 	}
+	if err := w.checkInService(slices.Concat(l.LocalDirs, l.LogDirs)...); err != nil {
+		return err
+	}
 	if err := l.openTrees(ctx); err != nil {
 		return err
 	}
@@ -115,7 +118,12 @@ func (l *launch) begin(ctx context.Context) (*os.File, error) {
 	if alive, err := c.processes().alive(); alive || err != nil || c.status().started {
 		return nil, err
 	}
-	if err := errors.Join(c.remove(ctx, false), c.removeLogs(ctx)); err != nil {
+	if l.Again {
+		err = c.reset(ctx, nil)
+	} else {
+		err = errors.Join(c.remove(ctx, false), c.removeLogs(ctx))
+	}
+	if err != nil {
 		return nil, err
 	}
 	return c.createRecords(l.actor.records)
@@ -206,6 +214,9 @@ func (l *launch) makeDirs() error {
 func (l *launch) furnish() error {
 	for i, app := range l.logDirs {
 		logs, err := l.keep(app.Ensure(l.Container.String(), workDirMode))
+		if err == nil && i == 0 && l.Again {
+			err = errors.Join(logs.Remove(prelaunchOut), logs.Remove(prelaunchErr))
+		}
 		if err == nil && i == 0 {
 			l.stdout, err = l.keepFile(logs.Create(prelaunchOut, 0o640))
 		}
@@ -224,9 +235,9 @@ func (l *launch) furnish() error {
 	if err != nil {
 		return err
 	}
-	err = errors.Join(l.work.Mkdir("tmp", workDirMode), l.work.Write(script.Name, text, 0o700), l.work.Write(script.TokenFile, tokens, 0o600), l.writeStores())
+	err = errors.Join(unlessExists(l.work.Mkdir("tmp", workDirMode)), l.work.Write(script.Name, text, 0o700), l.work.Write(script.TokenFile, tokens, 0o600), l.writeStores())
 	for i := 0; err == nil && i < len(l.symlinks); i++ {
-		err = l.symlinks[i].makeIn(l.work)
+		err = l.symlinks[i].makeIn(l.work, l.Again)
 	}
 	return err
 }

@@ -9,6 +9,7 @@ import (
 
 	"bobbin/adapters/linux/internal/limit"
 	"bobbin/adapters/linux/internal/proc"
+	"bobbin/adapters/linux/internal/safefs"
 	"bobbin/adapters/linux/internal/sandbox"
 	"bobbin/domain"
 )
@@ -50,7 +51,7 @@ func (l *launch) confine(command *sandbox.Command) error {
 	if w.limiter == nil {
 		return nil
 	}
-	join, err := w.limiter.Confine(w.container(l.Placement).place(), l.Capacity)
+	join, err := w.limiter.Confine(w.container(l.Placement).place(), limit.Size{Capacity: l.Capacity, Opportunistic: l.Opportunistic})
 	command.Join = append(command.Join, join...)
 	return err
 }
@@ -94,7 +95,11 @@ func (w *Warden) Measure(ctx context.Context, request domain.Measure) (all []dom
 			return nil, err
 		}
 		if len(pids) > 0 {
-			all = append(all, c.measure(pids, request.Virtual, before, now))
+			m := c.measure(pids, request.Virtual, before, now)
+			if request.LogBytes > 0 {
+				m.Logs = c.weighLogs(ctx, request.LogBytes)
+			}
+			all = append(all, m)
 		}
 	}
 	w.mutex.Lock()
@@ -130,6 +135,17 @@ func (c container) measure(pids []int, virtual bool, before, now map[sighting]bo
 		}
 	}
 	return m
+}
+
+func (c container) weighLogs(ctx context.Context, enough int64) (size domain.LogSize) {
+	_ = c.inLogDirs(func(app safefs.Dir, _ uint32) error { // a disk that fails has no say
+		return in(app, c.Container.String(), func(logs safefs.Dir) error {
+			bytes := logs.Weigh(ctx, enough)
+			size = domain.LogSize{Largest: max(size.Largest, bytes), Total: size.Total + bytes}
+			return nil
+		})
+	})
+	return size
 }
 
 func addTo(footprint *domain.Footprint, bytes int64, settled bool) {

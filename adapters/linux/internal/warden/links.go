@@ -37,11 +37,12 @@ func (w *Warden) expand(links []domain.Link) ([]symlink, error) {
 	return append(named, wild...), nil
 }
 
-func (s symlink) makeIn(work safefs.Dir) error {
-	if err := work.Symlink(s.target, s.name, workDirMode); !s.wild || !errors.Is(err, fs.ErrExist) {
-		return err
+func (s symlink) makeIn(work safefs.Dir, yields bool) error {
+	err := work.Symlink(s.target, s.name, workDirMode)
+	if s.wild || yields {
+		return unlessExists(err)
 	}
-	return nil
+	return err
 }
 
 // checkTargets returns a [*ports.MissingError] for the links that would lead to nothing that its owner can read.
@@ -50,7 +51,7 @@ func (w *Warden) checkTargets(links []domain.Link) error {
 	for _, link := range links {
 		info, err := w.disks.local[link.Target.Disk].Stat(entryPath(link.Target))
 		switch {
-		case safefs.Missing(err), isDiskFault(err), errors.Is(err, fs.ErrPermission), err == nil && info.Mode()&0o400 == 0:
+		case w.checkInService(link.Target.Disk) != nil, safefs.Missing(err), isDiskFault(err), errors.Is(err, fs.ErrPermission), err == nil && info.Mode()&0o400 == 0:
 			missing = append(missing, link.Target.ID)
 		case err != nil:
 			return err

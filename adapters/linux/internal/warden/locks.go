@@ -38,17 +38,26 @@ func patiently(lock func() (*os.File, error)) (*os.File, error) {
 
 func (w *Warden) lockDisks() error {
 	for _, dir := range slices.AppendSeq(slices.Collect(maps.Values(w.disks.local)), maps.Values(w.disks.logs)) {
-		if slices.ContainsFunc(w.diskLocks, func(l diskLock) bool { return dir.Holds(diskLockName, l.file) }) {
-			continue // it is configured twice
-		}
-		file, err := patiently(func() (*os.File, error) { return w.lockDisk(dir) })
-		if err == nil {
-			w.diskLocks = append(w.diskLocks, diskLock{dir: dir, file: file})
-		} else if !isDiskFault(err) { // one bad disk must not keep the node down
+		if err := w.lockOnce(dir, dir); err != nil && !errors.Is(err, os.ErrNotExist) { // which a vacant one is
 			return err
 		}
 	}
 	return nil
+}
+
+// lockOnce locks a directory, which the warden goes on to know as kept.
+func (w *Warden) lockOnce(dir, kept safefs.Dir) error {
+	w.locking.Lock()
+	defer w.locking.Unlock()
+	if slices.ContainsFunc(w.diskLocks, func(l diskLock) bool { return dir.Holds(diskLockName, l.file) }) {
+		return nil // it is configured twice, or has come back
+	}
+	file, err := patiently(func() (*os.File, error) { return w.lockDisk(dir) })
+	if err == nil {
+		w.diskLocks = slices.DeleteFunc(w.diskLocks, func(l diskLock) bool { return l.dir == kept && l.file.Close() == nil })
+		w.diskLocks = append(w.diskLocks, diskLock{dir: kept, file: file})
+	}
+	return unlessDiskFault(err) // one bad disk must not keep the node down
 }
 
 func isDiskFault(err error) bool {

@@ -62,7 +62,7 @@ func (w *Warden) clean(ctx context.Context, t *tenancy) error {
 	if err != nil {
 		return err
 	}
-	err = errors.Join(w.disks.sweep(ctx, t.uid), w.ownBranches().remove(t.uid), w.limiter.Scrub(w.cgroups, t.uid), w.unshape(t.uid, ""))
+	err = errors.Join(w.sweep(ctx, t.uid), w.ownBranches().remove(t.uid), w.limiter.Scrub(w.cgroups, t.uid), w.unshape(t.uid, ""))
 	for _, node := range earlier {
 		if !w.claims.IsSelf(node) {
 			err = errors.Join(err, w.sweepAfter(ctx, node, t.uid))

@@ -23,7 +23,9 @@ func (w *Warden) Survey(context.Context) (domain.Survey, error) {
 	s := domain.Survey{Boot: strings.TrimSpace(string(boot))}
 	err = errors.Join(w.surveyOccupied(&s), w.surveyContainers(&s), w.surveyLogs(&s))
 	for _, disk := range w.config.LocalDirs {
-		err = errors.Join(err, w.surveyLocal(&s, disk))
+		if w.checkInService(disk) == nil {
+			err = errors.Join(err, w.surveyLocal(&s, disk))
+		}
 	}
 	if err != nil {
 		return domain.Survey{}, err
@@ -49,7 +51,7 @@ func (w *Warden) surveyOccupied(s *domain.Survey) error {
 		}
 	}
 	w.mutex.Unlock()
-	return w.disks.eachTree(func(parent safefs.Dir, name string) error {
+	return w.disksInService().eachTree(func(parent safefs.Dir, name string) error {
 		if owner, err := parent.OwnerOf(name); err == nil && w.grant.InPool(domain.UID(owner)) {
 			s.Occupied = append(s.Occupied, domain.UID(owner))
 		}
@@ -71,7 +73,7 @@ func (w *Warden) surveyContainers(s *domain.Survey) error {
 }
 
 func (w *Warden) surveyLogs(s *domain.Survey) error {
-	return onEach(w.disks.logs, ".", func(disk safefs.Dir) error {
+	return onEach(w.disksInService().logs, ".", func(disk safefs.Dir) error {
 		names, err := disk.Names()
 		for _, app := range appsAmong(names) {
 			if owner, gone := disk.OwnerOf(app.String()); gone == nil && !w.isLeasable(owner) {

@@ -120,6 +120,9 @@ func (l *launch) view() (*sandbox.View, error) {
 	}
 	view := &sandbox.View{Sealed: l.actor.uid != 0}
 	view.Hidden = l.hidden()
+	if view.Frozen = view.Sealed && len(w.withdrawnDisks()) > 0; view.Frozen { // or a disk that is mounted again would show
+		view.Hidden = coverableAll(view.Hidden)
+	}
 	if len(view.Hidden) > 0 {
 		for _, dir := range slices.Concat(l.userDirs, l.logDirs) {
 			view.Binds = append(view.Binds, sandbox.Bind{Source: dir.File(), Target: dir.Path(), Writable: true})

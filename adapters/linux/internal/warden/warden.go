@@ -33,19 +33,21 @@ type Warden struct {
 
 	lock      *os.File
 	diskLocks []diskLock
+	locking   sync.Mutex
 	audit     *audit.Log
 	// records has a directory for each uid in use, and "0" for all work without one. It is
 	// never used by its path, which may lead through a directory that the node can write.
-	records safefs.Dir
-	store   safefs.Dir
-	disks   disks
-	cgroups cgroup.Group   // if privileged
-	limiter *limit.Limiter // likewise
-	claims  claim.Registry
-	layout  hostLayout
-	logins  *nss.Cache
-	tagger  tagger
-	shaper  *shape.Shaper // nil unless traffic is shaped
+	records   safefs.Dir
+	store     safefs.Dir
+	disks     disks
+	withdrawn withdrawals
+	cgroups   cgroup.Group   // if privileged
+	limiter   *limit.Limiter // likewise
+	claims    claim.Registry
+	layout    hostLayout
+	logins    *nss.Cache
+	tagger    tagger
+	shaper    *shape.Shaper // nil unless traffic is shaped
 
 	mutex      sync.Mutex
 	tenancies  map[domain.UID]*tenancy
@@ -66,7 +68,7 @@ func Open(config Config) (_ *Warden, err error) {
 			BannedUsers: config.BannedUsers, SystemUsers: config.SystemUsers, MinUID: config.MinUID,
 			PublicUploads: config.PublicUploads, TenantUploads: config.TenantUploads,
 		},
-		logins: nss.NewCache(),
+		logins: nss.NewCache(), withdrawn: withdrawals{out: map[string]bool{}},
 	}
 	w.workers.init(w)
 	defer func() {
@@ -76,7 +78,7 @@ func Open(config Config) (_ *Warden, err error) {
 	}()
 	for _, step := range []func() error{
 		w.checkAccounts, w.checkNetwork, sandbox.WithholdDescriptors, w.openState, w.openDisks, w.lockDisks, w.openCgroups, w.openLimits,
-		w.studyHost, w.loadTenancies, w.openShaping, w.openTags,
+		w.studyHost, w.loadTenancies, w.resumeWithdrawals, w.openShaping, w.openTags,
 	} {
 		if err := step(); err != nil {
 			return nil, err

@@ -216,7 +216,7 @@ func (ws *workers) start(a actor, tag tags.Tag) (_ *workerProcess, err error) {
 	go func() { _, _ = wire.Serve(opens, w.openForWorker) }()
 
 	command := sandbox.Command{
-		Path: "/proc/self/exe", Dir: "/", Files: []*os.File{null, cmp.Or(w.config.Progress, null), null, farRequests, farOpens}, View: &sandbox.View{Sealed: true},
+		Path: "/proc/self/exe", Dir: "/", Files: []*os.File{null, cmp.Or(w.config.Progress, null), null, farRequests, farOpens}, View: w.workerView(),
 		Args: p.args,
 	}
 	// A new cgroup each time: some kernels kill what is born into one that has been killed before.

@@ -30,7 +30,13 @@ func (l *Logbook) Observe(now time.Time, event domain.Event, effects []domain.Ef
 	case domain.Registered:
 		l.reached(now, e.Err)
 	case domain.HeartbeatAnswered:
-		l.reached(now, e.Err)
+		if l.reached(now, e.Err); e.Orders.Action == "" && e.Orders.Message != "" {
+			l.log.Error("the ResourceManager refused part of a heartbeat", "cause", e.Orders.Message)
+		}
+	case domain.Probed:
+		if e.Err != "" || e.Result.Code != 0 {
+			l.log.Warn("probe failed", "id", e.Number.Subject(), "cause", e.Err, "code", e.Result.Code)
+		}
 	case domain.Finished:
 		if e.Err != "" {
 			l.log.Warn(string(e.Task)+" failed", "id", e.Subject, "cause", e.Err)
@@ -81,7 +87,8 @@ func (l *Logbook) reached(now time.Time, err string) {
 var milestones = map[string][]string{
 	"node":        {"admit", "resync", "dismiss", "leave", "halt"},
 	"application": {"activate", "finish", "uploaded"},
-	"container":   {"accept", "abort", "refuse", "stop", "exit"},
+	"container":   {"accept", "abort", "queue", "refuse", "stop", "reset", "exit"},
+	"health":      {"sicken", "recover"},
 	"lease":       {"claimed", "scrubbed"},
 	"resource":    {"fail", "published", "skip"},
 	"disk":        {"fill", "fail", "recover"},

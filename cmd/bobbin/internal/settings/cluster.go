@@ -15,7 +15,6 @@ import (
 	"bobbin/adapters/kerberos"
 	"bobbin/adapters/siteconf"
 	"bobbin/adapters/yarn"
-	"bobbin/domain"
 )
 
 const rm = "yarn.resourcemanager."
@@ -57,6 +56,9 @@ func (r *reader) clustered() (Node, Cluster, error) {
 	r.chooseAccounts()
 	r.readLogin()
 	r.checkUnsupported()
+	r.readQueue()
+	r.readHealth()
+	r.readLabels()
 	r.readSharedCache()
 	r.readAggregation()
 	r.checkManagersPolicy()
@@ -74,22 +76,6 @@ func StateDir(config *siteconf.Config) (string, error) {
 
 // stateDir lies beside Hadoop's own state, which a node that goes back to Hadoop still needs.
 func (r *reader) stateDir() string { return filepath.Join(r.dirs(nm + "recovery.dir")[0], "bobbin") }
-
-// What Hadoop offers when it is told nothing.
-const (
-	defaultMemoryMB = 8192
-	defaultCores    = 8
-)
-
-func (r *reader) capacity() domain.Capacity {
-	read := func(key string, otherwise int64) int64 {
-		if n := r.between(key, -1, 1<<31-1); n >= 0 {
-			return n
-		}
-		return otherwise
-	}
-	return domain.Capacity{MemoryMB: read(nm+"resource.memory-mb", defaultMemoryMB), VCores: int32(read(nm+"resource.cpu-vcores", defaultCores))}
-}
 
 func (r *reader) cluster() Cluster {
 	host, port := r.address(nm+"address", 0)

@@ -52,6 +52,8 @@ type reader struct {
 	faults []error
 
 	limits    limits
+	detected  linux.Hardware
+	offered   *domain.Capacity
 	hostFiles fs.FS
 	table     *passwd.Table
 }
@@ -63,6 +65,7 @@ func newReader(config *siteconf.Config, root bool) *reader {
 		KillGrace:       r.duration(nm+"sleep-delay-before-sigkill.ms", time.Millisecond),
 		RememberStopped: r.duration(nm+"duration-to-track-stopped-containers", time.Millisecond),
 		LogRetention:    r.duration(nm+"log.retain-seconds", time.Second),
+		RetryPause:      r.duration(nm+"container-retry-minimum-interval-ms", time.Millisecond),
 		DeleteDelay:     r.deleteDelay(),
 		MaxDiagnostics:  int(r.between(nm+"container-diagnostics-maximum-size", 0, 1<<30)),
 		CacheBytes:      r.between(nm+"localizer.cache.target-size-mb", 0, 1<<40) << 20,
@@ -89,6 +92,7 @@ func newReader(config *siteconf.Config, root bool) *reader {
 
 func (r *reader) result() (Node, error) {
 	r.resourceLimits()
+	r.readLogLimits()
 	r.readNetwork()
 	if r.node.Core.Tagging {
 		r.node.Groups = r.groups()

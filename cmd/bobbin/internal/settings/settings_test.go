@@ -66,11 +66,12 @@ func wantNotice(t *testing.T, node Node, phrase string) {
 func TestDefaultsAreHadoops(t *testing.T) {
 	node, _ := served(t, "hadoop.tmp.dir=/data", "yarn.log.dir=/logs")
 	same(t, "the core's settings", node.Core, domain.Config{
+		Probes: []domain.Probe{{Kind: domain.ProbeWarden, Every: time.Minute}}, RetryPause: time.Second,
 		Capacity:  domain.Capacity{MemoryMB: 8192, VCores: 8},
 		LocalDirs: []string{"/data/nm-local-dir"}, LogDirs: []string{"/logs/userlogs"},
 		PoolWait: 30 * time.Second, KillGrace: 250 * time.Millisecond, RememberStopped: 10 * time.Minute, LogRetention: 3 * time.Hour,
 		MaxDiagnostics: 10000, CacheBytes: 10 << 30, StopTimeout: clusterStop, Accounts: fmt.Sprint("node:", node.Host.Node.UID),
-		EvictEvery: 10 * time.Minute, FilesPerDirectory: 8192, Disks: domain.DiskRules{CheckEvery: 2 * time.Minute, MaxPercent: 90},
+		EvictEvery: 10 * time.Minute, FilesPerDirectory: 8192, Disks: domain.DiskRules{MinHealthy: 0.25, CheckEvery: 2 * time.Minute, MaxPercent: 90},
 		Monitor: domain.MonitorRules{Every: 3 * time.Second, Memory: true},
 	})
 	same(t, "the state directory", node.Host.StateDir, "/data/yarn-nm-recovery/bobbin")

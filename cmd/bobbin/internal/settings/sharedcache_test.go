@@ -47,10 +47,12 @@ func TestACacheThatCannotBeWrittenIsNamedAndLeftAlone(t *testing.T) {
 func TestDiskRules(t *testing.T) {
 	const percent = diskChecker + "max-disk-utilization-per-disk-percentage"
 	for setting, want := range map[string]domain.DiskRules{
-		percent + "=98.5": {CheckEvery: 2 * time.Minute, MaxPercent: 98.5, MinFreeBytes: 1 << 20},
-		diskChecker + "disk-utilization-threshold.enabled=false": {CheckEvery: 2 * time.Minute, MinFreeBytes: 1 << 20},
-		diskChecker + "disk-free-space-threshold.enabled=false":  {CheckEvery: 2 * time.Minute, MaxPercent: 90},
-		diskChecker + "enable=false":                             {},
+		percent + "=98.5": {CheckEvery: 2 * time.Minute, MinHealthy: 0.25, MaxPercent: 98.5, MinFreeBytes: 1 << 20},
+		diskChecker + "disk-utilization-threshold.enabled=false":               {CheckEvery: 2 * time.Minute, MinHealthy: 0.25, MinFreeBytes: 1 << 20},
+		diskChecker + "disk-free-space-threshold.enabled=false":                {CheckEvery: 2 * time.Minute, MinHealthy: 0.25, MaxPercent: 90},
+		diskChecker + "disk-utilization-watermark-low-per-disk-percentage=80f": {CheckEvery: 2 * time.Minute, MinHealthy: 0.25, MaxPercent: 90, GoodPercent: 80, MinFreeBytes: 1 << 20},
+		diskChecker + "min-free-space-per-disk-watermark-high-mb=2":            {CheckEvery: 2 * time.Minute, MinHealthy: 0.25, MaxPercent: 90, MinFreeBytes: 1 << 20, GoodFreeBytes: 2 << 20},
+		diskChecker + "enable=false":                                           {},
 	} {
 		node, _ := served(t, diskChecker+"min-free-space-per-disk-mb=1", setting)
 		same(t, setting, node.Core.Disks, want)

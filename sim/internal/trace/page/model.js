@@ -16,7 +16,7 @@
  * @typedef {{state: string, detail: string, from: number, to: number}} Span
  */
 
-const KINDS = ["node", "application", "container", "lease", "resource", "disk"];
+const KINDS = ["node", "application", "container", "lease", "resource", "disk", "health", "probe"];
 const GONE = "gone";
 const FREE = "free";
 const RETIRED = "retired";

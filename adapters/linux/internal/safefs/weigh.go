@@ -1,0 +1,39 @@
+package safefs
+
+import "context"
+
+const (
+	// leastWeight is what an entry counts for, so that a bound on bytes bounds the walk too.
+	leastWeight = 1024
+	// deepest bounds the descriptors that a walk holds.
+	deepest = 64
+)
+
+// Weigh sums the lengths of the files in a tree, and may stop once it has enough. What it cannot read counts for little.
+func (d Dir) Weigh(ctx context.Context, enough int64) int64 {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var total int64
+	var walk func(dir Dir, depth int)
+	walk = func(dir Dir, depth int) {
+		_ = dir.each(ctx, func(name string) error {
+			info, err := dir.Stat(name)
+			if err != nil {
+				return err
+			}
+			if total += max(min(info.Size(), enough), leastWeight); total >= enough {
+				stop()
+			} else if info.IsDir() && depth < deepest {
+				sub, err := dir.enter(name)
+				if err != nil {
+					return err
+				}
+				defer sub.Close()
+				walk(sub, depth+1)
+			}
+			return nil
+		})
+	}
+	walk(d, 0)
+	return total
+}

@@ -1,0 +1,80 @@
+package domain
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"bobbin/domain/internal/disk"
+	"bobbin/domain/internal/health"
+)
+
+// Health is the node's verdict on itself. A ResourceManager takes all containers from an unhealthy node.
+type Health struct {
+	Unhealthy bool `json:",omitempty"`
+	// Report names what is amiss. A healthy node may have a disk to complain of.
+	Report string `json:",omitempty"`
+	// Checked is when a check last ended. It is zero before the first.
+	Checked time.Time `json:",omitzero"`
+}
+
+// maxReport bounds what every heartbeat repeats.
+const maxReport = 4096
+
+// fitness sums up the disks and the probes.
+type fitness struct {
+	work
+	state health.State
+	// verdict is shared with heartbeats, so it is replaced and never changed.
+	verdict *Health
+}
+
+func (*fitness) subject() Subject       { return HealthSubject() }
+func (*fitness) record() Record         { return nil }
+func (*fitness) finished(*Core, string) {}
+func (*fitness) timeUp(*Core)           {}
+
+// act runs after each check.
+func (f *fitness) act(c *Core) {
+	local, localFit := c.judgeDisks("local", func(v *volume) bool { return v.local })
+	logs, logsFit := c.judgeDisks("log", func(v *volume) bool { return v.logs })
+	findings, fit := append(local, logs...), localFit && logsFit
+	for _, p := range c.probes {
+		if p.finding != "" {
+			findings, fit = append(findings, p.finding), false
+		}
+	}
+	report := strings.Join(findings, "; ")
+	report = strings.ToValidUTF8(report[:min(len(report), maxReport)], "?")
+	f.verdict = &Health{Unhealthy: !fit, Report: report, Checked: c.now}
+	switch {
+	case !fit && f.state == health.Healthy:
+		transit(c, f, health.Lifecycle, &f.state, health.Sicken, report)
+		c.node.news = true
+	case fit && f.state == health.Unhealthy:
+		transit(c, f, health.Lifecycle, &f.state, health.Recover, "")
+		c.node.news = true
+	}
+}
+
+// judgeDisks complains of one kind of directory, and reports whether enough of them are good.
+func (c *Core) judgeDisks(kind string, ofKind func(*volume) bool) (findings []string, fit bool) {
+	var bad []string
+	all := 0
+	for _, v := range c.volumes {
+		if !ofKind(v) {
+			continue
+		}
+		if all++; v.fault != "" && c.config.Disks.CheckEvery > 0 {
+			bad = append(bad, fmt.Sprintf("%s is %s, as %s", v.dir, map[disk.State]string{disk.Tight: "full", disk.Dead: "dead"}[v.state], v.fault))
+		}
+	}
+	if len(bad) == 0 {
+		return nil, true
+	}
+	good := all - len(bad)
+	return []string{fmt.Sprintf("%d of %d %s directories are bad: %s", len(bad), all, kind, strings.Join(bad, ", "))},
+		good > 0 && float64(good) >= c.config.Disks.MinHealthy*float64(all)
+}
+
+func (c *Core) isUnhealthy() bool { return c.fitness.state == health.Unhealthy }
