@@ -22,9 +22,10 @@ var records = []domain.Record{
 
 var events = []domain.Event{
 	domain.Started{Records: records, Survey: filled[domain.Survey]()}, filled[domain.StopRequested](), filled[domain.StartCalled](),
-	filled[domain.StopCalled](), filled[domain.StatusCalled](), filled[domain.SignalCalled](), filled[domain.TimerFired](),
+	filled[domain.StopCalled](), filled[domain.StatusCalled](), filled[domain.UpdateCalled](), filled[domain.ReviseCalled](),
+	filled[domain.SignalCalled](), filled[domain.TimerFired](),
 	filled[domain.Finished](), filled[domain.Fetched](), filled[domain.Published](), filled[domain.LogsAggregated](),
-	filled[domain.DiskChecked](), filled[domain.LaunchRefused](),
+	filled[domain.DiskChecked](), filled[domain.Probed](), filled[domain.LaunchRefused](),
 	filled[domain.Exited](), filled[domain.TagsRead](), filled[domain.GroupsFound](), filled[domain.Measured](),
 	filled[domain.Registered](), filled[domain.HeartbeatAnswered](),
 }
