@@ -107,6 +107,11 @@ tasks:
       - for: ["3.5.0", "3.4.2"]
         cmd: HADOOP_VERSION={{.ITEM}} BOBBIN_LONG=1 go test -count=1 -timeout 1h ./scenarios/jobs ./scenarios/kerberos
 
+  duties:
+    desc: Check resizing, queueing, health, labels and leaving, on Bobbin and on Hadoop's NodeManager (as root)
+    deps: [setup]
+    cmd: BOBBIN_LONG=1 go test -count=1 -timeout 1h -v ./scenarios/duties
+
   traces:
     desc: Write the scenarios' traces, the docs' diagrams and the tables of keys again, for review
     cmds:

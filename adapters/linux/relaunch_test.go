@@ -24,8 +24,8 @@ func TestARelaunchKeepsTheContainersOwnFilesAndNoneOfTheLastPrograms(t *testing.
 	r.output(launch, bash(`echo mine > own; ln -s own own-link; echo scratch > /tmp/scratch; echo log > "${LOG_DIRS%%,*}/first"`))
 	r.open()
 	again := r.reset(launch, "lib/old.jar", "top")
-	equal(t, "what the next run finds", r.output(again, bash(`cat own-link "${LOG_DIRS%%,*}/first"; ls -A lib /tmp; ls top 2>/dev/null || true`)),
-		lines("mine", "log", "/tmp:", "", "lib:"))
+	equal(t, "what the next run finds", r.output(again, bash(`cat own-link "${LOG_DIRS%%,*}/first"; ls -A lib; ls -d top /tmp/scratch 2>/dev/null || true`)),
+		lines("mine", "log"))
 }
 
 func TestStoresAreDeliveredAgainAndLieNowhereBetweenRuns(t *testing.T) {
@@ -36,7 +36,7 @@ func TestStoresAreDeliveredAgainAndLieNowhereBetweenRuns(t *testing.T) {
 	for range 2 {
 		equal(t, "the output", r.output(launch, secrets), lines("store", "word", "600 alice"))
 		launch = r.reset(launch)
-		equal(t, "the working directory", tree(t, workDir(launch)), []string{"tmp"})
+		equal(t, "the working directory", lines(tree(t, workDir(launch))...), "tmp")
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"bobbin/adapters/linux"
 	"bobbin/cmd/bobbin/internal/keys"
 )
 
@@ -14,14 +15,22 @@ import (
 var commonValues = []string{"true", "false", "77", "/other", "other"}
 
 var samples = map[string]string{
-	nm + "admin-env":                        "A=1",
-	nm + "aux-services":                     "mapreduce_shuffle",
-	nm + "container-executor.class":         "x.LinuxContainerExecutor",
-	nm + "log-aggregation.compression-type": "gz",
-	nm + "log-aggregation.policy.class":     "org.apache.hadoop.yarn.server.nodemanager.containermanager.logaggregation.NoneContainerLogAggregationPolicy",
-	nm + "principal":                        "nm/worker2@A.TEST",
-	networkHandler:                          shapingHandler,
-	userCount:                               "1",
+	nm + "admin-env":                                           "A=1",
+	nm + "aux-services":                                        "mapreduce_shuffle",
+	nm + "container-executor.class":                            "x.LinuxContainerExecutor",
+	nm + "log-aggregation.compression-type":                    "gz",
+	nm + "log-aggregation.policy.class":                        "org.apache.hadoop.yarn.server.nodemanager.containermanager.logaggregation.NoneContainerLogAggregationPolicy",
+	nm + "principal":                                           "nm/worker2@A.TEST",
+	diskChecker + "min-healthy-disks":                          "0.5",
+	healthChecker + "*.path":                                   "/bin/true",
+	nm + "node-labels.provider":                                "config",
+	nm + "node-attributes.provider":                            "config",
+	nm + "node-labels.provider.script.path":                    "/bin/false",
+	nm + "node-attributes.provider.script.path":                "/bin/false",
+	nm + "node-attributes.provider.configured-node-attributes": "os,STRING,debian",
+	nm + "opportunistic-containers-queue-policy":               "BY_RESOURCES",
+	networkHandler:                                             shapingHandler,
+	userCount:                                                  "1",
 }
 
 // contexts turn on the features within which keys count.
@@ -40,6 +49,14 @@ func contexts(t *testing.T) [][]string {
 		{taggingEnabled + "=true"},
 		{"yarn.http.policy=HTTPS_ONLY", keyStore + "location=/keys", keyStore + "password=secret"},
 		inRealm(t),
+		{
+			healthChecker + "script.path=/bin/true", nm + "container-log-monitor.enable=true", nm + "resource.detect-hardware-capabilities=true",
+			"yarn.resource-types=script", nm + "node-labels.provider=config", nm + "node-attributes.provider=config",
+		},
+		{
+			nm + "node-labels.provider=script", nm + "node-labels.provider.script.path=/bin/true",
+			nm + "node-attributes.provider=script", nm + "node-attributes.provider.script.path=/bin/true",
+		},
 	}
 }
 
@@ -50,6 +67,7 @@ func outcome(t *testing.T, overrides []string) []any {
 	r.hostFiles = fstest.MapFS{"etc/group": {}, "etc/passwd": {Data: []byte(
 		"nobody:x:65534:65534::/:/bin/false\nother:x:2000:2000::/:/bin/false\nuser0:x:3000:3000::/no:/bin/false\nuser1:x:3001:3001::/no:/bin/false\n" +
 			"other0:x:4000:4000::/no:/bin/false\nother1:x:4001:4001::/no:/bin/false\n")}}
+	r.detected = linux.Hardware{MemoryMB: 10_000, Processors: 12, Cores: 6}
 	node, cluster, err := r.clustered()
 	if err != nil {
 		return nil
