@@ -55,6 +55,7 @@ func startOf(id domain.ContainerID) nodeCall {
 			Commands:    []string{"echo", "$GREETING"},
 			Env:         map[string]string{"GREETING": "grüß", "LONG": strings.Repeat("x", 70000)},
 			Credentials: []byte("HDTS"),
+			Services:    map[string][]byte{"shuffle": {0}},
 		},
 	}
 }
