@@ -16,6 +16,20 @@ tasks:
     desc: Build the static binary, bin/bobbin
     cmd: CGO_ENABLED=0 go build -o bin/bobbin ./cmd/bobbin
 
+  packages:
+    desc: Build a deb, an rpm and a tarball for amd64 and arm64, in bin/packages
+    cmd: cmd/bobbin/packaging/build bin/packages amd64 arm64
+
+  packages-test:
+    desc: Install from each package under systemd in qemu, and run MapReduce from the deb and from a clone (as root)
+    cmds:
+      - task: setup
+      - task: install
+        vars:
+          PACKAGES: qemu-system-x86 qemu-user busybox-static mmdebstrap e2fsprogs git
+          UNLESS: export PATH="$PATH:/usr/sbin:/sbin"; for tool in qemu-system-x86_64 qemu-aarch64 busybox mmdebstrap mke2fs git; do command -v $tool || exit 1; done
+      - go test -tags guest -count=1 -timeout 2h -v ./scenarios/install {{.CLI_ARGS}}
+
   test:
     desc: Install what is missing, then lint, build and run every test
     cmds:
