@@ -18,7 +18,9 @@ tasks:
 
   packages:
     desc: Build a deb, an rpm and a tarball for amd64 and arm64, in bin/packages
-    cmd: cmd/bobbin/packaging/build bin/packages amd64 arm64
+    cmds:
+      - rm -rf bin/packages
+      - cmd/bobbin/packaging/build bin/packages amd64 arm64
 
   packages-test:
     desc: Install from each package under systemd in qemu, and run MapReduce from the deb and from a clone (as root)

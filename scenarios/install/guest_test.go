@@ -48,7 +48,8 @@ func boot(t *testing.T, l *lab.Lab, packages, kernelFlags string) *guest {
 	node, manager := portOf(l.Setting("yarn.nodemanager.address")), portOf(l.Setting("yarn.resourcemanager.resource-tracker.address"))
 	qemu := exec.CommandContext(t.Context(), "qemu-system-x86_64", "-nodefaults", "-display", "none", "-accel", "kvm", "-accel", "tcg", "-cpu", "max", "-m", "2G",
 		"-kernel", root+"/kernel", "-initrd", root+"/initrd",
-		"-append", "root=/dev/vda rw console=ttyS0 loglevel=3 mitigations=off net.ifnames=0 systemd.default_timeout_start_sec=600 "+kernelFlags,
+		"-append", "root=/dev/vda rw console=ttyS0 loglevel=3 mitigations=off net.ifnames=0 "+
+			"systemd.default_timeout_start_sec=600 systemd.default_device_timeout_sec=600 "+kernelFlags,
 		"-drive", "file="+root+"/disk,format=raw,if=virtio,snapshot=on", "-drive", "file="+dir+"/packages,format=raw,if=virtio,readonly=on",
 		"-serial", "stdio", "-serial", "unix:"+dir+"/line",
 		"-nic", fmt.Sprintf("user,model=virtio-net-pci,restrict=on,ipv6=off,hostfwd=tcp:127.0.0.1:%s-:%[1]s,guestfwd=tcp:%s-cmd:busybox nc 127.0.0.1 %s", node, managerInGuest, manager))

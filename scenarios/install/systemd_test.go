@@ -151,11 +151,11 @@ func (w *worker) keepsContainers(f format) {
 }
 
 func (w *worker) comesBackAfterAReboot() {
-	const lost = 154
+	const terminated = 143 // by systemd, as it shuts down
 	id, _ := w.waiter(0)
 	w.reboot()
 	w.do("systemctl is-active bobbin")
-	w.alice.wantExit(id, lost)
+	w.alice.wantExit(id, terminated)
 }
 
 func (w *worker) remove(f format) {
