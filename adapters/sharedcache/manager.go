@@ -50,3 +50,8 @@ func (m manager) call(ctx context.Context, method string, request, response prot
 	}
 	return nil
 }
+
+// Probe succeeds if the manager would take this node's calls.
+func (u *Uploader) Probe(ctx context.Context) error {
+	return u.manager.dialer.Probe(ctx, u.manager.address)
+}

@@ -117,3 +117,9 @@ func TestDurations(t *testing.T) {
 		}
 	}
 }
+
+func TestACarriageReturnEndsALine(t *testing.T) {
+	if got, err := load(t, map[string]string{"krb5.conf": "# why\r[libdefaults]\rdefault_realm = A.TEST\r"}); got.DefaultRealm != "A.TEST" || err != nil {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}

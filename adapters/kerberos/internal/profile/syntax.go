@@ -56,7 +56,7 @@ func parseFile(name string, depth int) (relations, error) {
 		return nil, err
 	}
 	p := parser{depth: depth}
-	for i, line := range strings.Split(string(text), "\n") {
+	for i, line := range strings.Split(lineEnds.Replace(string(text)), "\n") {
 		where := fmt.Sprintf("%s:%d", name, i+1)
 		if err := p.line(strings.TrimSpace(line), where); err != nil {
 			return nil, fmt.Errorf("%s: %w", where, err)
@@ -140,3 +140,5 @@ func (p *parser) include(kind, name string) error {
 	}
 	return nil
 }
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")

@@ -52,8 +52,10 @@ func (r *Registry) Acquire(uid domain.UID, vacant func() error) (earlier []Claim
 		if r.IsSelf(other) {
 			continue
 		}
-		if i == 0 && other.StateDir != r.Self.StateDir && other.stands() {
-			return nil, fmt.Errorf("uid %d is claimed by the node whose state is in %s", uid, other.StateDir)
+		if i == 0 {
+			if err := r.yieldTo(other, uid); err != nil {
+				return nil, err
+			}
 		}
 		all = append(all, other)
 	}
@@ -66,6 +68,22 @@ func (r *Registry) Acquire(uid domain.UID, vacant func() error) (earlier []Claim
 		return nil, err
 	}
 	return earlier, os.Rename(temporary, r.path(uid))
+}
+
+// Peek reports whether any node has claimed a uid, and fails if [Registry.Acquire] would for that reason. It changes nothing.
+func (r *Registry) Peek(uid domain.UID) (claimed bool, err error) {
+	holders, err := r.read(uid)
+	if len(holders) > 0 {
+		err = r.yieldTo(holders[0], uid)
+	}
+	return len(holders) > 0, err
+}
+
+func (r *Registry) yieldTo(holder Claimant, uid domain.UID) error {
+	if holder.StateDir != r.Self.StateDir && holder.stands() {
+		return fmt.Errorf("uid %d is claimed by the node whose state is in %s", uid, holder.StateDir)
+	}
+	return nil
 }
 
 // IsSelf reports whether a claimant is this node, with the directories that it has now.
@@ -150,6 +168,17 @@ func (c *Claimant) stands() bool {
 	defer file.Close()
 	probe := unix.Flock_t{Type: unix.F_WRLCK}
 	return c.Recovers || unix.FcntlFlock(file.Fd(), unix.F_OFD_GETLK, &probe) != nil || probe.Type != unix.F_UNLCK
+}
+
+// Held reports whether a process has a lock on a file, as [Lock] takes.
+func Held(path string) bool {
+	file, err := os.OpenFile(path, os.O_RDONLY|unix.O_NONBLOCK|unix.O_NOFOLLOW, 0)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	probe := unix.Flock_t{Type: unix.F_WRLCK}
+	return unix.FcntlFlock(file.Fd(), unix.F_OFD_GETLK, &probe) == nil && probe.Type != unix.F_UNLCK
 }
 
 // Live marks a state directory's node as alive, until every copy of the returned file is closed.

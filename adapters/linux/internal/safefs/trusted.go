@@ -49,13 +49,41 @@ func establish(dir string, owner, self Owner, trusted []uint32) error {
 	} else if err != nil {
 		return err
 	}
+	return checkTrust(dir, entry, self, trusted)
+}
+
+// PlantedError means that a stranger could have put a directory or a link where it is.
+type PlantedError struct {
+	Path    string
+	problem string
+}
+
+func (e *PlantedError) Error() string { return e.Path + " " + e.problem }
+
+// Vet makes the checks of [Establish] on as much of a directory's path as exists.
+func Vet(dir string, owner Owner) error {
+	self := Owner{UID: uint32(os.Geteuid())}
+	resolved, _ := filepath.EvalSymlinks(dir)
+	for _, path := range []string{dir, resolved} {
+		for ; path != "" && filepath.Dir(path) != path; path = filepath.Dir(path) {
+			if entry, err := os.Lstat(path); err == nil {
+				if err := checkTrust(path, entry, self, []uint32{0, self.UID, owner.UID}); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func checkTrust(dir string, entry fs.FileInfo, self Owner, trusted []uint32) error {
 	uid := entry.Sys().(*syscall.Stat_t).Uid
 	if entry.Mode()&fs.ModeSymlink != 0 && uid != 0 && uid != self.UID {
-		return fmt.Errorf("%s is a link that uid %d could point anywhere; name its target, or give the link to root", dir, uid)
+		return &PlantedError{dir, fmt.Sprintf("is a link that uid %d could point anywhere; name its target, or give the link to root", uid)}
 	}
-	above, err := os.Stat(parent)
+	above, err := os.Stat(filepath.Dir(dir))
 	if err == nil && above.Mode()&0o002 != 0 && !slices.Contains(trusted, uid) {
-		return fmt.Errorf("%s belongs to uid %d and lies in a directory that anyone can write; remove it, or use another", dir, uid)
+		return &PlantedError{dir, fmt.Sprintf("belongs to uid %d and lies in a directory that anyone can write; remove it, or use another", uid)}
 	}
 	return err
 }

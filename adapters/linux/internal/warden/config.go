@@ -17,6 +17,8 @@ type Config struct {
 	// StateDir holds the node's store and the warden's own records. One node at a time can use it.
 	StateDir           string
 	LocalDirs, LogDirs []string
+	// HadoopState, unless empty, is the store of Hadoop's node, which is retired when its directories are taken over.
+	HadoopState string
 
 	// Node is the account of the node. It owns the public cache and retained logs, and runs containers unless one of the next three says who does.
 	Node Account

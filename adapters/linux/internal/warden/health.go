@@ -36,6 +36,9 @@ func (w *Warden) CheckDisk(ctx context.Context, request domain.CheckDisk) (space
 			}
 		}
 	}
+	if err == nil {
+		err = w.takeOverLate(name)
+	}
 	if err != nil {
 		w.withdraw(name)
 		return domain.Space{}, err

@@ -56,6 +56,8 @@ type Warden struct {
 	sighted    map[sighting]bool // by the last measurement
 	turns      turns
 	workers    workers
+
+	stopClearing func()
 }
 
 // Open takes over the state directory, and makes the directories and the cgroup that are missing.
@@ -63,11 +65,7 @@ func Open(config Config) (_ *Warden, err error) {
 	w := &Warden{
 		config: config, privileged: os.Geteuid() == 0,
 		tenancies: map[domain.UID]*tenancy{}, containers: map[containerKey]*running{},
-		grant: grant.Grant{
-			LocalDirs: config.LocalDirs, LogDirs: config.LogDirs,
-			BannedUsers: config.BannedUsers, SystemUsers: config.SystemUsers, MinUID: config.MinUID,
-			PublicUploads: config.PublicUploads, TenantUploads: config.TenantUploads,
-		},
+		grant: grantOf(config), stopClearing: func() {},
 		logins: nss.NewCache(), withdrawn: withdrawals{out: map[string]bool{}},
 	}
 	w.workers.init(w)
@@ -78,7 +76,7 @@ func Open(config Config) (_ *Warden, err error) {
 	}()
 	for _, step := range []func() error{
 		w.checkAccounts, w.checkNetwork, sandbox.WithholdDescriptors, w.openState, w.openDisks, w.lockDisks, w.openCgroups, w.openLimits,
-		w.studyHost, w.loadTenancies, w.resumeWithdrawals, w.openShaping, w.openTags,
+		w.studyHost, w.loadTenancies, w.takeOver, w.resumeWithdrawals, w.openShaping, w.openTags,
 	} {
 		if err := step(); err != nil {
 			return nil, err
@@ -93,6 +91,14 @@ func Open(config Config) (_ *Warden, err error) {
 		}
 	}
 	return w, nil
+}
+
+func grantOf(config Config) grant.Grant {
+	return grant.Grant{
+		LocalDirs: config.LocalDirs, LogDirs: config.LogDirs,
+		BannedUsers: config.BannedUsers, SystemUsers: config.SystemUsers, MinUID: config.MinUID,
+		PublicUploads: config.PublicUploads, TenantUploads: config.TenantUploads,
+	}
 }
 
 func (w *Warden) self() safefs.Owner {
@@ -140,6 +146,7 @@ func (w *Warden) Lock() *os.File { return w.lock }
 // Close ends the workers. Containers run on. No call may be in flight.
 func (w *Warden) Close() {
 	w.workers.stopAll()
+	w.stopClearing()
 	w.closeShaping()
 	w.tagger.close()
 	if w.limiter != nil {

@@ -63,7 +63,7 @@ func (p *parser) sequence(marks ...string) (words []string, _ error) {
 
 // Parse finds a context's Krb5LoginModule.
 func Parse(text, context string) (Login, error) {
-	text = strings.TrimPrefix(text, "\ufeff")
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))
 	p := &parser{text: text, tokens: token.FindAllStringIndex(text, -1)}
 	for p.peek() != "" {
 		name, err := p.sequence("", "{")

@@ -27,3 +27,9 @@ func TestMistakesAreNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestACarriageReturnEndsAComment(t *testing.T) {
+	if got, err := Parse("// why\rClient {"+module+"useTicketCache=true ticketCache=a; };\r", "Client"); got.Cache != "a" || err != nil {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}

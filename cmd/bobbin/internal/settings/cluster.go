@@ -52,6 +52,7 @@ func (r *reader) clustered() (Node, Cluster, error) {
 	core.Recover, core.Supervised = r.Bool(nm+"recovery.enabled"), r.Bool(nm+"recovery.supervised")
 	core.KillOnResync = !r.Bool(rm + "work-preserving-recovery.enabled")
 	host.StateDir, host.Recovers = r.stateDir(), core.Recover
+	host.HadoopState = filepath.Join(filepath.Dir(host.StateDir), "yarn-nm-state")
 	host.LocalDirs, host.LogDirs = r.dirs(nm+"local-dirs"), r.dirs(nm+"log-dirs")
 	r.chooseAccounts()
 	r.readLogin()
@@ -74,7 +75,7 @@ func StateDir(config *siteconf.Config) (string, error) {
 	return dir, config.Err()
 }
 
-// stateDir lies beside Hadoop's own state, which a node that goes back to Hadoop still needs.
+// stateDir lies beside Hadoop's own state.
 func (r *reader) stateDir() string { return filepath.Join(r.dirs(nm + "recovery.dir")[0], "bobbin") }
 
 func (r *reader) cluster() Cluster {

@@ -1,0 +1,235 @@
+package doctor
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"bobbin/scenarios/internal/lab"
+	"bobbin/scenarios/internal/probe"
+)
+
+// mistake is made on a sound worker. make returns what carries out doctor's remedy.
+type mistake struct {
+	name, finding string
+	make          func(w *worker) (mend func(finding))
+}
+
+// inShell makes a mistake that the remedy's own command must mend.
+func inShell(script string, settings ...string) func(*worker) func(finding) {
+	return func(w *worker) func(finding) {
+		for _, setting := range settings {
+			key, value, _ := strings.Cut(strings.NewReplacer("DIR", w.Dir, "CGROUP", w.Cgroup).Replace(setting), "=")
+			w.settings[key] = value
+		}
+		w.shell(strings.ReplaceAll(script, "UID", fmt.Sprint(w.LastUID)))
+		return w.runRemedy
+	}
+}
+
+func (w *worker) runRemedy(f finding) {
+	if f.Run == "" {
+		w.t.Fatalf("%+v has no command", f)
+	}
+	w.shell(f.Run)
+}
+
+// told returns the last submatch of a pattern, which the finding must have.
+func (w *worker) told(f finding, pattern string) string {
+	w.t.Helper()
+	match := regexp.MustCompile(pattern).FindStringSubmatch(f.Text + "\n" + f.Remedy)
+	if match == nil {
+		w.t.Fatalf("%+v does not say %q", f, pattern)
+	}
+	return match[len(match)-1]
+}
+
+// miss sets a key wrongly. The remedy must name the key or its line, and is to put back what it was.
+func (w *worker) miss(key, value string) func(finding) {
+	former, wasSet := w.settings[key]
+	w.settings[key] = value
+	return func(f finding) {
+		w.told(finding{Remedy: f.Remedy}, regexp.QuoteMeta(key)+`|yarn-site.xml:\d+`)
+		if delete(w.settings, key); wasSet {
+			w.settings[key] = former
+		}
+	}
+}
+
+func setting(key, value string) func(*worker) func(finding) {
+	return func(w *worker) func(finding) { return w.miss(key, value) }
+}
+
+var mistakes = []mistake{
+	{"a size with a unit", `fault: .*yarn-site.xml:\d+: \S+memory-mb = "8g"`, setting(nm+"resource.memory-mb", "8g")},
+	{"Docker is on", `fault: .*allowed-runtimes.*not supported`, setting(nm+"runtime.linux.allowed-runtimes", "default,docker")},
+	{"Spark's shuffle service is on", `fault: .*Remove spark_shuffle`, setting(nm+"aux-services", "mapreduce_shuffle,spark_shuffle")},
+	{"recovery without a fixed port", `fault: .*\.address = .*needs a fixed port`, func(w *worker) func(finding) {
+		w.settings[nm+"recovery.enabled"], w.settings["mapreduce.shuffle.port"] = "true", w.lab.SecondNodeSetting("mapreduce.shuffle.port")
+		return func(finding) { w.settings[nm+"address"] = w.lab.SecondNodeSetting(nm + "address") }
+	}},
+	{"a misspelt key", `warning: .*there is no key`, func(w *worker) func(finding) {
+		w.settings[nm+"log.retain-second"] = "60"
+		return func(f finding) {
+			delete(w.settings, w.told(f, `no key (\S+);`))
+			w.settings[w.told(f, `did you mean (\S+)\?`)] = "60"
+		}
+	}},
+	{"a broken site file", `fault: .*core-site.xml:2: malformed`, func(w *worker) func(finding) {
+		w.shell(`printf '<configuration>\n<!-- R&D -- old -->\n</configuration>' > conf/core-site.xml`)
+		return func(f finding) { w.shell("sed -i " + w.told(f, `:(\d+):`) + "d " + w.told(f, `^(\S+):\d`)) }
+	}},
+	{"too little memory for one container", `fault: the ResourceManager refuses`, func(w *worker) func(finding) {
+		w.settings[nm+"resource.memory-mb"] = "8"
+		return func(f finding) { w.settings[w.told(f, `Set (\S+)`)] = w.told(f, `at least (\d+)`) }
+	}},
+	{"no shuffle", `warning: .*no shuffle`, setting(nm+"aux-services", "")},
+	{"no JAVA_HOME", `warning: .*no JAVA_HOME`, setting(nm+"env-whitelist", "PATH")},
+
+	{"a file in a directory's place", `fault: the log directory .* is a file`, inShell("touch logs")},
+	{"a read-only disk", `fault: the local directory .* read-only`, inShell("mount -t tmpfs -o ro,mode=755 none disk")},
+	{"a noexec disk", `warning: the local directory .* noexec`, inShell("mount -t tmpfs -o noexec,mode=755 none disk")},
+	{"a full disk", `fault: the local directory .* 100.0% of its space`, func(w *worker) func(finding) {
+		w.shell("mount -t tmpfs -o size=1m,mode=755 none disk; head -c 1M /dev/zero > disk/big")
+		return func(f finding) {
+			w.told(f, "Make room")
+			w.shell("rm disk/big")
+		}
+	}},
+	{"a state directory of another account", `fault: the state directory .* must belong to uid 0`, inShell("mkdir -p state/bobbin; chown UID state/bobbin")},
+	{"a state directory that all can write", `fault: the state directory .* writable by others`, inShell("mkdir -p -m 777 state/bobbin")},
+	{"a stranger's link", `fault: the local directory .* is a link`, inShell(`mkdir real; ln -s real "it's"; chown -h UID "it's"`, nm+"local-dirs=DIR/it's/local")},
+	{"a missing writable path", `fault: a writable path`, inShell("true", "bobbin.pool.writable-paths=DIR/scratch")},
+	{"a missing cgroup", `fault: the cgroup .* does not exist`, inShell("true", "bobbin.cgroup.root=CGROUP/containers")},
+
+	{"a pool with a real account", `fault: (?s).*ids of real accounts`, setting("bobbin.pool.uid-range", "65534-65534")},
+	{"a pool whose uid is at work", `fault: the processes .* have uids of the pool`, func(w *worker) func(finding) {
+		w.linger(fmt.Sprintf("exec setpriv --reuid %d sh -c 'echo; exec sleep infinity'", w.LastUID))
+		return func(f finding) {
+			w.settings[w.told(f, `Set (\S+)`)] = fmt.Sprint(w.FirstUID, "-", w.LastUID-1)
+		}
+	}},
+	{"a pool within /etc/subuid", `warning: /etc/subuid lets carol`, func(w *worker) func(finding) {
+		w.shell(fmt.Sprintf("echo carol:%d:2 > /etc/subuid", w.FirstUID-1))
+		return func(f finding) {
+			w.settings[w.told(f, `Set (\S+)`)] = fmt.Sprint(w.FirstUID+1, "-", w.LastUID)
+		}
+	}},
+	{"a small pool", `warning: the scheduler may place 16 containers`, func(w *worker) func(finding) {
+		w.settings["bobbin.pool.uid-range"] = fmt.Sprint(w.FirstUID, "-", w.FirstUID+3)
+		return func(f finding) {
+			w.shell(fmt.Sprintf(`echo '<configuration><property name="%s" value="%s"/></configuration>' > conf/capacity-scheduler.xml`,
+				w.told(f, `set (\S+)`), w.told(f, `\S+DominantResourceCalculator`)))
+		}
+	}},
+	{"tags without their file", `fault: read the network tags`, func(w *worker) func(finding) {
+		w.settings[nm+"network-tagging-handler.enabled"], w.settings["bobbin.tags.by"] = "true", "path"
+		return func(f finding) {
+			must(w.t, os.WriteFile(w.told(f, `Write (\S+)\. `), []byte(w.told(f, `\{.*\}`)), 0o644))
+		}
+	}},
+	{"a port in use", `fault: \S+webapp.address: .*in use`, func(w *worker) func(finding) {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		must(w.t, err)
+		w.t.Cleanup(func() { listener.Close() })
+		return w.miss(nm+"webapp.address", listener.Addr().String())
+	}},
+	{"containers of Hadoop's node run on", `fault: containers of Hadoop's NodeManager still run`, func(w *worker) func(finding) {
+		const work = "disk/local/usercache/alice/appcache/application_1_0001/container_1_0001_01_000001"
+		container := w.linger("mkdir -p disk/local/nmPrivate " + work + "; cd " + work + "; echo; exec sleep infinity")
+		return func(f finding) {
+			w.runRemedy(f)
+			_ = container.Wait()
+		}
+	}},
+
+	{"another service's keytab", `fault: no Kerberos ticket`, func(w *worker) func(finding) { return w.miss(nm+"keytab", w.lab.Keytab("hdfs")) }},
+	{"a keytab that containers can read", `fault: .*containers could read it`, func(w *worker) func(finding) {
+		w.shell("install -m 644 " + w.settings[nm+"keytab"] + " keytab")
+		w.settings[nm+"keytab"] = w.path("keytab")
+		return func(f finding) { w.shell("chmod " + w.told(f, `mode (\d+)`) + " keytab") }
+	}},
+	{"a KDC that has moved", `fault: no Kerberos ticket`, func(w *worker) func(finding) {
+		w.shell("sed 's/kdc = 127.*/kdc = " + closedPort(w.t) + "/' " + w.lab.Krb5Conf() + " > krb5.conf")
+		w.settings["bobbin.kerberos.krb5-conf"] = w.path("krb5.conf")
+		return func(f finding) {
+			w.told(f, "kdc lines in krb5.conf")
+			w.shell("cp " + w.lab.Krb5Conf() + " krb5.conf")
+		}
+	}},
+	{"no ResourceManager at the address", `fault: no ResourceManager .*refused`, func(w *worker) func(finding) {
+		return w.miss("yarn.resourcemanager.resource-tracker.address", closedPort(w.t))
+	}},
+	{"the ResourceManager's port for clients", `fault: no ResourceManager admits`, func(w *worker) func(finding) {
+		return w.miss("yarn.resourcemanager.resource-tracker.address", w.lab.Setting("yarn.resourcemanager.address"))
+	}},
+	{"the wrong principal for the ResourceManager", `fault: no ResourceManager admits`, setting("yarn.resourcemanager.principal", "hdfs/_HOST@"+lab.Realm)},
+	{"no NameNode at the address", `fault: hdfs://.* does not answer`, func(w *worker) func(finding) {
+		return w.miss("fs.defaultFS", "hdfs://"+closedPort(w.t))
+	}},
+	{"no ZooKeeper at the address", `fault: .*ZooKeeper at`, func(w *worker) func(finding) {
+		return w.miss("hadoop.registry.zk.quorum", closedPort(w.t))
+	}},
+}
+
+func TestDoctor(t *testing.T) {
+	probe.NeedRoot(t)
+	l := lab.ForTest(t, lab.Options{LogLevel: "WARN", Kerberos: true, Registry: true}, lab.NameNode, lab.ResourceManager, lab.ZooKeeper)
+	binary, err := lab.BuildBobbin(l.Dir())
+	must(t, err)
+
+	t.Run("a sound worker passes, stopped or running", func(t *testing.T) {
+		w := newWorker(t, l, binary)
+		w.settings[nm+"webapp.address"] = l.Setting(nm + "webapp.address")
+		stopped := w.doctor()
+		defer w.serve()()
+		running := w.doctor()
+		for _, want := range []string{"Linux", "go beneath", "20 uids", "can be bound", "logged in as", "hdfs://.* answers",
+			l.Setting("yarn.resourcemanager.resource-tracker.address") + " admits", l.Setting("hadoop.registry.zk.quorum") + " admits"} {
+			if _, found := find(stopped, "^ok: .*"+want); !found {
+				t.Errorf("nothing says %q in %+v", want, stopped)
+			}
+		}
+		if _, found := find(running, "ok: a Bobbin is running"); !found || len(faults(stopped))+len(faults(running)) > 0 {
+			t.Errorf("stopped: %+v\nrunning: %+v", stopped, running)
+		}
+	})
+	t.Run("all faults come at once", func(t *testing.T) {
+		w := newWorker(t, l, binary)
+		silent, err := net.Listen("tcp", "127.0.0.1:0")
+		must(t, err)
+		defer silent.Close()
+		w.miss(nm+"delete.thread-count", "many")
+		w.miss(nm+"webapp.address", silent.Addr().String())
+		w.miss("yarn.resourcemanager.resource-tracker.address", silent.Addr().String())
+		w.shell("touch logs")
+		findings := w.doctor("--timeout", "3s")
+		for _, want := range []string{"thread-count", "in use", "is a file", "no ResourceManager .*no answer within 3s"} {
+			if _, found := find(findings, "^fault: .*"+want); !found {
+				t.Errorf("nothing says %q in %+v", want, findings)
+			}
+		}
+	})
+	for _, m := range mistakes {
+		t.Run(m.name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorker(t, l, binary)
+			mend := m.make(w)
+			findings := w.doctor()
+			f, found := find(findings, "^"+m.finding)
+			if !found || len(faults(findings)) != strings.Count(f.Level, "fault") {
+				t.Fatalf("want %q and no other fault, got %+v", m.finding, findings)
+			}
+			t.Logf("%s\n%s %s", f.Text, f.Remedy, f.Run)
+			mend(f)
+			findings = w.doctor()
+			if _, found := find(findings, "^"+m.finding); found || len(faults(findings)) > 0 {
+				t.Fatalf("after the remedy: %+v", findings)
+			}
+			w.serve()()
+		})
+	}
+}
