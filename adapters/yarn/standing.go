@@ -17,12 +17,15 @@ func encodeLabels(labels *domain.Labels) (partition *pb.NodeLabels, attributes *
 	}
 	if labels.Partition != nil {
 		if partition = (&pb.NodeLabels{}); *labels.Partition != "" {
-			partition.NodeLabels = []*pb.NodeLabel{{Name: labels.Partition}}
+			partition.NodeLabels = []*pb.NodeLabel{{Name: labels.Partition, IsExclusive: new(true)}}
 		}
 	}
 	if labels.Attributes != nil {
 		attributes = &pb.NodeAttributes{NodeAttributes: convertAll(*labels.Attributes, func(a domain.Attribute) *pb.NodeAttribute {
-			return &pb.NodeAttribute{AttributeKey: &pb.NodeAttributeKey{AttributePrefix: new(attributePrefix), AttributeName: &a.Name}, AttributeValue: &a.Value}
+			return &pb.NodeAttribute{
+				AttributeKey: &pb.NodeAttributeKey{AttributePrefix: new(attributePrefix), AttributeName: &a.Name}, AttributeValue: &a.Value,
+				AttributeType: new(pb.NodeAttribute_STRING), // or the ResourceManager's list of nodes fails
+			}
 		})}
 	}
 	return partition, attributes

@@ -41,7 +41,7 @@ var checks = []struct {
 	{name: "localize", want: sights{"output": "ready / late", "statuses": "{first=COMPLETED, late=COMPLETED, missing=FAILED}", "afterwards": "RUNNING"}},
 	{name: "upgrade", want: sights{
 		"a commit of nothing": "YarnException", "a roll-back after the commit": "YarnException", "exit": "-105",
-		"runs": "old first / new first late x / old first xx / broken first xxx / old first xxxx / new first late xxxxx / new first late xxxxxx",
+		"runs": "old first / new late first x / old first xx / broken first xxx / old first xxxx / new late first xxxxx / new late first xxxxxx",
 	}},
 	{name: "retry", want: sights{"exit 3": "3 after xfirst / xxfirst / xxxfirst", "exit 4": "4 after xfirst", "exit 143": "143 after xfirst"}},
 	{name: "opportunistic", want: sights{
@@ -77,14 +77,22 @@ func TestDuties(t *testing.T) {
 	}
 }
 
+// leaves drains first: after a restart the ResourceManager counts the node's applications twice, and would wait for ever.
 func (c *cluster) leaves(t *testing.T) {
-	c.check(t, "beforeStop", sights{})
+	c.check(t, "decommission", sights{"before its end": "RUNNING", "exit": "7", "while its application runs": "DECOMMISSIONING"})
+	probe.Await(t, "the node to obey SHUTDOWN", func() bool { return c.Check() != nil })
+	_ = c.Reap(c.node) // each says that it was shut down by an exit status of its own
+	c.check(t, "recommission", sights{})
+
+	c.startNode(t)
+	c.check(t, "startSurvivor", sights{})
 	must(t, c.Stop(c.node))
 	c.check(t, "whileStopped", sights{"state": "RUNNING"})
 	c.startNode(t)
-	c.check(t, "decommission", sights{"after the restart": "RUNNING", "while draining": "RUNNING", "exit": "7"})
-	probe.Await(t, "the node to obey SHUTDOWN", func() bool { return c.Check() != nil })
-	_ = c.Reap(c.node) // each says that it was shut down by an exit status of its own
+	c.check(t, "endSurvivor", sights{"before its end": "RUNNING", "exit": "7"})
+	if c.node == lab.Bobbin {
+		probe.Await(t, "the lease to return", func() bool { return len(c.plot.Leases()) == 0 })
+	}
 }
 
 type cluster struct {
@@ -125,6 +133,7 @@ func startCluster(t *testing.T, node lab.Daemon) *cluster {
 		"resource.memory-mb": "-1", "resource.cpu-vcores": "-1", "resource.detect-hardware-capabilities": "true",
 		"resource.system-reserved-memory-mb":         strconv.FormatInt(memory-1024, 10),
 		"resource.count-logical-processors-as-cores": "true", "resource.pcores-vcores-multiplier": "4",
+		"resource.memory.enforced":                  "false", // or Hadoop's node leaves the limit to cgroups that it does not use
 		"opportunistic-containers-max-queue-length": "2", "container-retry-minimum-interval-ms": "10", "container-monitor.interval-ms": "200",
 		"container-log-monitor.enable": "true", "container-log-monitor.interval-ms": "200", "container-log-monitor.dir-size-limit-bytes": "1000000",
 		"disk-health-checker.interval-ms": "200", "health-checker.interval-ms": "200",

@@ -82,6 +82,59 @@ func (NodeAction) EnumDescriptor() ([]byte, []int) {
 	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{0}
 }
 
+type NodeAttribute_NodeAttributeType int32
+
+const (
+	NodeAttribute_STRING NodeAttribute_NodeAttributeType = 1
+)
+
+// Enum value maps for NodeAttribute_NodeAttributeType.
+var (
+	NodeAttribute_NodeAttributeType_name = map[int32]string{
+		1: "STRING",
+	}
+	NodeAttribute_NodeAttributeType_value = map[string]int32{
+		"STRING": 1,
+	}
+)
+
+func (x NodeAttribute_NodeAttributeType) Enum() *NodeAttribute_NodeAttributeType {
+	p := new(NodeAttribute_NodeAttributeType)
+	*p = x
+	return p
+}
+
+func (x NodeAttribute_NodeAttributeType) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (NodeAttribute_NodeAttributeType) Descriptor() protoreflect.EnumDescriptor {
+	return file_internal_pb_tracker_proto_enumTypes[1].Descriptor()
+}
+
+func (NodeAttribute_NodeAttributeType) Type() protoreflect.EnumType {
+	return &file_internal_pb_tracker_proto_enumTypes[1]
+}
+
+func (x NodeAttribute_NodeAttributeType) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *NodeAttribute_NodeAttributeType) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = NodeAttribute_NodeAttributeType(num)
+	return nil
+}
+
+// Deprecated: Use NodeAttribute_NodeAttributeType.Descriptor instead.
+func (NodeAttribute_NodeAttributeType) EnumDescriptor() ([]byte, []int) {
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{10, 0}
+}
+
 type LogAggregationReport_LogAggregationStatus int32
 
 const (
@@ -118,11 +171,11 @@ func (x LogAggregationReport_LogAggregationStatus) String() string {
 }
 
 func (LogAggregationReport_LogAggregationStatus) Descriptor() protoreflect.EnumDescriptor {
-	return file_internal_pb_tracker_proto_enumTypes[1].Descriptor()
+	return file_internal_pb_tracker_proto_enumTypes[2].Descriptor()
 }
 
 func (LogAggregationReport_LogAggregationStatus) Type() protoreflect.EnumType {
-	return &file_internal_pb_tracker_proto_enumTypes[1]
+	return &file_internal_pb_tracker_proto_enumTypes[2]
 }
 
 func (x LogAggregationReport_LogAggregationStatus) Number() protoreflect.EnumNumber {
@@ -631,9 +684,15 @@ func (x *ContainerQueuingLimit) GetMaxQueueLength() int32 {
 type NodeLabel struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          *string                `protobuf:"bytes,1,opt,name=name" json:"name,omitempty"`
+	IsExclusive   *bool                  `protobuf:"varint,2,opt,name=is_exclusive,json=isExclusive,def=1" json:"is_exclusive,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
+
+// Default values for NodeLabel fields.
+const (
+	Default_NodeLabel_IsExclusive = bool(true)
+)
 
 func (x *NodeLabel) Reset() {
 	*x = NodeLabel{}
@@ -670,6 +729,13 @@ func (x *NodeLabel) GetName() string {
 		return *x.Name
 	}
 	return ""
+}
+
+func (x *NodeLabel) GetIsExclusive() bool {
+	if x != nil && x.IsExclusive != nil {
+		return *x.IsExclusive
+	}
+	return Default_NodeLabel_IsExclusive
 }
 
 type NodeLabels struct {
@@ -769,9 +835,10 @@ func (x *NodeAttributeKey) GetAttributeName() string {
 }
 
 type NodeAttribute struct {
-	state          protoimpl.MessageState `protogen:"open.v1"`
-	AttributeKey   *NodeAttributeKey      `protobuf:"bytes,1,req,name=attribute_key,json=attributeKey" json:"attribute_key,omitempty"`
-	AttributeValue *string                `protobuf:"bytes,3,opt,name=attribute_value,json=attributeValue" json:"attribute_value,omitempty"`
+	state          protoimpl.MessageState           `protogen:"open.v1"`
+	AttributeKey   *NodeAttributeKey                `protobuf:"bytes,1,req,name=attribute_key,json=attributeKey" json:"attribute_key,omitempty"`
+	AttributeType  *NodeAttribute_NodeAttributeType `protobuf:"varint,2,opt,name=attribute_type,json=attributeType,enum=bobbin.hadoop.NodeAttribute_NodeAttributeType" json:"attribute_type,omitempty"`
+	AttributeValue *string                          `protobuf:"bytes,3,opt,name=attribute_value,json=attributeValue" json:"attribute_value,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
 }
@@ -811,6 +878,13 @@ func (x *NodeAttribute) GetAttributeKey() *NodeAttributeKey {
 		return x.AttributeKey
 	}
 	return nil
+}
+
+func (x *NodeAttribute) GetAttributeType() NodeAttribute_NodeAttributeType {
+	if x != nil && x.AttributeType != nil {
+		return *x.AttributeType
+	}
+	return NodeAttribute_STRING
 }
 
 func (x *NodeAttribute) GetAttributeValue() string {
@@ -1679,19 +1753,24 @@ const file_internal_pb_tracker_proto_rawDesc = "" +
 	"\x11wait_queue_length\x18\x05 \x01(\x05R\x0fwaitQueueLength\x122\n" +
 	"\x15opport_queue_capacity\x18\a \x01(\x05R\x13opportQueueCapacity\"A\n" +
 	"\x15ContainerQueuingLimit\x12(\n" +
-	"\x10max_queue_length\x18\x01 \x01(\x05R\x0emaxQueueLength\"\x1f\n" +
+	"\x10max_queue_length\x18\x01 \x01(\x05R\x0emaxQueueLength\"H\n" +
 	"\tNodeLabel\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\"G\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12'\n" +
+	"\fis_exclusive\x18\x02 \x01(\b:\x04trueR\visExclusive\"G\n" +
 	"\n" +
 	"NodeLabels\x129\n" +
 	"\vnode_labels\x18\x01 \x03(\v2\x18.bobbin.hadoop.NodeLabelR\n" +
 	"nodeLabels\"d\n" +
 	"\x10NodeAttributeKey\x12)\n" +
 	"\x10attribute_prefix\x18\x01 \x01(\tR\x0fattributePrefix\x12%\n" +
-	"\x0eattribute_name\x18\x02 \x02(\tR\rattributeName\"~\n" +
+	"\x0eattribute_name\x18\x02 \x02(\tR\rattributeName\"\xf6\x01\n" +
 	"\rNodeAttribute\x12D\n" +
-	"\rattribute_key\x18\x01 \x02(\v2\x1f.bobbin.hadoop.NodeAttributeKeyR\fattributeKey\x12'\n" +
-	"\x0fattribute_value\x18\x03 \x01(\tR\x0eattributeValue\"W\n" +
+	"\rattribute_key\x18\x01 \x02(\v2\x1f.bobbin.hadoop.NodeAttributeKeyR\fattributeKey\x12U\n" +
+	"\x0eattribute_type\x18\x02 \x01(\x0e2..bobbin.hadoop.NodeAttribute.NodeAttributeTypeR\rattributeType\x12'\n" +
+	"\x0fattribute_value\x18\x03 \x01(\tR\x0eattributeValue\"\x1f\n" +
+	"\x11NodeAttributeType\x12\n" +
+	"\n" +
+	"\x06STRING\x10\x01\"W\n" +
 	"\x0eNodeAttributes\x12E\n" +
 	"\x0fnode_attributes\x18\x01 \x03(\v2\x1c.bobbin.hadoop.NodeAttributeR\x0enodeAttributes\"\xef\x04\n" +
 	"\x11NMContainerStatus\x12=\n" +
@@ -1795,102 +1874,104 @@ func file_internal_pb_tracker_proto_rawDescGZIP() []byte {
 	return file_internal_pb_tracker_proto_rawDescData
 }
 
-var file_internal_pb_tracker_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_internal_pb_tracker_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
 var file_internal_pb_tracker_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_internal_pb_tracker_proto_goTypes = []any{
-	(NodeAction)(0), // 0: bobbin.hadoop.NodeAction
-	(LogAggregationReport_LogAggregationStatus)(0), // 1: bobbin.hadoop.LogAggregationReport.LogAggregationStatus
-	(*MasterKey)(nil),                     // 2: bobbin.hadoop.MasterKey
-	(*NodeHealthStatus)(nil),              // 3: bobbin.hadoop.NodeHealthStatus
-	(*ResourceUtilization)(nil),           // 4: bobbin.hadoop.ResourceUtilization
-	(*NodeStatus)(nil),                    // 5: bobbin.hadoop.NodeStatus
-	(*Container)(nil),                     // 6: bobbin.hadoop.Container
-	(*OpportunisticContainersStatus)(nil), // 7: bobbin.hadoop.OpportunisticContainersStatus
-	(*ContainerQueuingLimit)(nil),         // 8: bobbin.hadoop.ContainerQueuingLimit
-	(*NodeLabel)(nil),                     // 9: bobbin.hadoop.NodeLabel
-	(*NodeLabels)(nil),                    // 10: bobbin.hadoop.NodeLabels
-	(*NodeAttributeKey)(nil),              // 11: bobbin.hadoop.NodeAttributeKey
-	(*NodeAttribute)(nil),                 // 12: bobbin.hadoop.NodeAttribute
-	(*NodeAttributes)(nil),                // 13: bobbin.hadoop.NodeAttributes
-	(*NMContainerStatus)(nil),             // 14: bobbin.hadoop.NMContainerStatus
-	(*RegisterNodeManagerRequest)(nil),    // 15: bobbin.hadoop.RegisterNodeManagerRequest
-	(*RegisterNodeManagerResponse)(nil),   // 16: bobbin.hadoop.RegisterNodeManagerResponse
-	(*LogAggregationReport)(nil),          // 17: bobbin.hadoop.LogAggregationReport
-	(*NodeHeartbeatRequest)(nil),          // 18: bobbin.hadoop.NodeHeartbeatRequest
-	(*NodeHeartbeatResponse)(nil),         // 19: bobbin.hadoop.NodeHeartbeatResponse
-	(*SystemCredentialsForApps)(nil),      // 20: bobbin.hadoop.SystemCredentialsForApps
-	(*UnregisterNodeManagerRequest)(nil),  // 21: bobbin.hadoop.UnregisterNodeManagerRequest
-	(*UnregisterNodeManagerResponse)(nil), // 22: bobbin.hadoop.UnregisterNodeManagerResponse
-	(*NodeID)(nil),                        // 23: bobbin.hadoop.NodeID
-	(*ContainerStatus)(nil),               // 24: bobbin.hadoop.ContainerStatus
-	(*ApplicationID)(nil),                 // 25: bobbin.hadoop.ApplicationID
-	(*ContainerID)(nil),                   // 26: bobbin.hadoop.ContainerID
-	(*Resource)(nil),                      // 27: bobbin.hadoop.Resource
-	(*Token)(nil),                         // 28: bobbin.hadoop.Token
-	(ExecutionType)(0),                    // 29: bobbin.hadoop.ExecutionType
-	(ContainerState)(0),                   // 30: bobbin.hadoop.ContainerState
-	(*Priority)(nil),                      // 31: bobbin.hadoop.Priority
-	(*SignalContainerRequest)(nil),        // 32: bobbin.hadoop.SignalContainerRequest
+	(NodeAction)(0),                                // 0: bobbin.hadoop.NodeAction
+	(NodeAttribute_NodeAttributeType)(0),           // 1: bobbin.hadoop.NodeAttribute.NodeAttributeType
+	(LogAggregationReport_LogAggregationStatus)(0), // 2: bobbin.hadoop.LogAggregationReport.LogAggregationStatus
+	(*MasterKey)(nil),                              // 3: bobbin.hadoop.MasterKey
+	(*NodeHealthStatus)(nil),                       // 4: bobbin.hadoop.NodeHealthStatus
+	(*ResourceUtilization)(nil),                    // 5: bobbin.hadoop.ResourceUtilization
+	(*NodeStatus)(nil),                             // 6: bobbin.hadoop.NodeStatus
+	(*Container)(nil),                              // 7: bobbin.hadoop.Container
+	(*OpportunisticContainersStatus)(nil),          // 8: bobbin.hadoop.OpportunisticContainersStatus
+	(*ContainerQueuingLimit)(nil),                  // 9: bobbin.hadoop.ContainerQueuingLimit
+	(*NodeLabel)(nil),                              // 10: bobbin.hadoop.NodeLabel
+	(*NodeLabels)(nil),                             // 11: bobbin.hadoop.NodeLabels
+	(*NodeAttributeKey)(nil),                       // 12: bobbin.hadoop.NodeAttributeKey
+	(*NodeAttribute)(nil),                          // 13: bobbin.hadoop.NodeAttribute
+	(*NodeAttributes)(nil),                         // 14: bobbin.hadoop.NodeAttributes
+	(*NMContainerStatus)(nil),                      // 15: bobbin.hadoop.NMContainerStatus
+	(*RegisterNodeManagerRequest)(nil),             // 16: bobbin.hadoop.RegisterNodeManagerRequest
+	(*RegisterNodeManagerResponse)(nil),            // 17: bobbin.hadoop.RegisterNodeManagerResponse
+	(*LogAggregationReport)(nil),                   // 18: bobbin.hadoop.LogAggregationReport
+	(*NodeHeartbeatRequest)(nil),                   // 19: bobbin.hadoop.NodeHeartbeatRequest
+	(*NodeHeartbeatResponse)(nil),                  // 20: bobbin.hadoop.NodeHeartbeatResponse
+	(*SystemCredentialsForApps)(nil),               // 21: bobbin.hadoop.SystemCredentialsForApps
+	(*UnregisterNodeManagerRequest)(nil),           // 22: bobbin.hadoop.UnregisterNodeManagerRequest
+	(*UnregisterNodeManagerResponse)(nil),          // 23: bobbin.hadoop.UnregisterNodeManagerResponse
+	(*NodeID)(nil),                                 // 24: bobbin.hadoop.NodeID
+	(*ContainerStatus)(nil),                        // 25: bobbin.hadoop.ContainerStatus
+	(*ApplicationID)(nil),                          // 26: bobbin.hadoop.ApplicationID
+	(*ContainerID)(nil),                            // 27: bobbin.hadoop.ContainerID
+	(*Resource)(nil),                               // 28: bobbin.hadoop.Resource
+	(*Token)(nil),                                  // 29: bobbin.hadoop.Token
+	(ExecutionType)(0),                             // 30: bobbin.hadoop.ExecutionType
+	(ContainerState)(0),                            // 31: bobbin.hadoop.ContainerState
+	(*Priority)(nil),                               // 32: bobbin.hadoop.Priority
+	(*SignalContainerRequest)(nil),                 // 33: bobbin.hadoop.SignalContainerRequest
 }
 var file_internal_pb_tracker_proto_depIdxs = []int32{
-	23, // 0: bobbin.hadoop.NodeStatus.node_id:type_name -> bobbin.hadoop.NodeID
-	24, // 1: bobbin.hadoop.NodeStatus.containers_statuses:type_name -> bobbin.hadoop.ContainerStatus
-	3,  // 2: bobbin.hadoop.NodeStatus.node_health_status:type_name -> bobbin.hadoop.NodeHealthStatus
-	25, // 3: bobbin.hadoop.NodeStatus.keep_alive_applications:type_name -> bobbin.hadoop.ApplicationID
-	4,  // 4: bobbin.hadoop.NodeStatus.containers_utilization:type_name -> bobbin.hadoop.ResourceUtilization
-	4,  // 5: bobbin.hadoop.NodeStatus.node_utilization:type_name -> bobbin.hadoop.ResourceUtilization
-	6,  // 6: bobbin.hadoop.NodeStatus.increased_containers:type_name -> bobbin.hadoop.Container
-	7,  // 7: bobbin.hadoop.NodeStatus.opportunistic_containers_status:type_name -> bobbin.hadoop.OpportunisticContainersStatus
-	26, // 8: bobbin.hadoop.Container.id:type_name -> bobbin.hadoop.ContainerID
-	27, // 9: bobbin.hadoop.Container.resource:type_name -> bobbin.hadoop.Resource
-	28, // 10: bobbin.hadoop.Container.container_token:type_name -> bobbin.hadoop.Token
-	29, // 11: bobbin.hadoop.Container.execution_type:type_name -> bobbin.hadoop.ExecutionType
-	9,  // 12: bobbin.hadoop.NodeLabels.node_labels:type_name -> bobbin.hadoop.NodeLabel
-	11, // 13: bobbin.hadoop.NodeAttribute.attribute_key:type_name -> bobbin.hadoop.NodeAttributeKey
-	12, // 14: bobbin.hadoop.NodeAttributes.node_attributes:type_name -> bobbin.hadoop.NodeAttribute
-	26, // 15: bobbin.hadoop.NMContainerStatus.container_id:type_name -> bobbin.hadoop.ContainerID
-	30, // 16: bobbin.hadoop.NMContainerStatus.container_state:type_name -> bobbin.hadoop.ContainerState
-	27, // 17: bobbin.hadoop.NMContainerStatus.resource:type_name -> bobbin.hadoop.Resource
-	31, // 18: bobbin.hadoop.NMContainerStatus.priority:type_name -> bobbin.hadoop.Priority
-	29, // 19: bobbin.hadoop.NMContainerStatus.execution_type:type_name -> bobbin.hadoop.ExecutionType
-	23, // 20: bobbin.hadoop.RegisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
-	27, // 21: bobbin.hadoop.RegisterNodeManagerRequest.resource:type_name -> bobbin.hadoop.Resource
-	14, // 22: bobbin.hadoop.RegisterNodeManagerRequest.container_statuses:type_name -> bobbin.hadoop.NMContainerStatus
-	25, // 23: bobbin.hadoop.RegisterNodeManagerRequest.running_applications:type_name -> bobbin.hadoop.ApplicationID
-	10, // 24: bobbin.hadoop.RegisterNodeManagerRequest.node_labels:type_name -> bobbin.hadoop.NodeLabels
-	27, // 25: bobbin.hadoop.RegisterNodeManagerRequest.physical_resource:type_name -> bobbin.hadoop.Resource
-	13, // 26: bobbin.hadoop.RegisterNodeManagerRequest.node_attributes:type_name -> bobbin.hadoop.NodeAttributes
-	5,  // 27: bobbin.hadoop.RegisterNodeManagerRequest.node_status:type_name -> bobbin.hadoop.NodeStatus
-	2,  // 28: bobbin.hadoop.RegisterNodeManagerResponse.container_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	2,  // 29: bobbin.hadoop.RegisterNodeManagerResponse.nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	0,  // 30: bobbin.hadoop.RegisterNodeManagerResponse.node_action:type_name -> bobbin.hadoop.NodeAction
-	27, // 31: bobbin.hadoop.RegisterNodeManagerResponse.resource:type_name -> bobbin.hadoop.Resource
-	25, // 32: bobbin.hadoop.LogAggregationReport.application_id:type_name -> bobbin.hadoop.ApplicationID
-	1,  // 33: bobbin.hadoop.LogAggregationReport.log_aggregation_status:type_name -> bobbin.hadoop.LogAggregationReport.LogAggregationStatus
-	5,  // 34: bobbin.hadoop.NodeHeartbeatRequest.node_status:type_name -> bobbin.hadoop.NodeStatus
-	2,  // 35: bobbin.hadoop.NodeHeartbeatRequest.last_known_container_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	2,  // 36: bobbin.hadoop.NodeHeartbeatRequest.last_known_nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	10, // 37: bobbin.hadoop.NodeHeartbeatRequest.node_labels:type_name -> bobbin.hadoop.NodeLabels
-	17, // 38: bobbin.hadoop.NodeHeartbeatRequest.log_aggregation_reports_for_apps:type_name -> bobbin.hadoop.LogAggregationReport
-	13, // 39: bobbin.hadoop.NodeHeartbeatRequest.node_attributes:type_name -> bobbin.hadoop.NodeAttributes
-	2,  // 40: bobbin.hadoop.NodeHeartbeatResponse.container_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	2,  // 41: bobbin.hadoop.NodeHeartbeatResponse.nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	0,  // 42: bobbin.hadoop.NodeHeartbeatResponse.node_action:type_name -> bobbin.hadoop.NodeAction
-	26, // 43: bobbin.hadoop.NodeHeartbeatResponse.containers_to_cleanup:type_name -> bobbin.hadoop.ContainerID
-	25, // 44: bobbin.hadoop.NodeHeartbeatResponse.applications_to_cleanup:type_name -> bobbin.hadoop.ApplicationID
-	26, // 45: bobbin.hadoop.NodeHeartbeatResponse.containers_to_be_removed_from_nm:type_name -> bobbin.hadoop.ContainerID
-	20, // 46: bobbin.hadoop.NodeHeartbeatResponse.system_credentials_for_apps:type_name -> bobbin.hadoop.SystemCredentialsForApps
-	32, // 47: bobbin.hadoop.NodeHeartbeatResponse.containers_to_signal:type_name -> bobbin.hadoop.SignalContainerRequest
-	27, // 48: bobbin.hadoop.NodeHeartbeatResponse.resource:type_name -> bobbin.hadoop.Resource
-	8,  // 49: bobbin.hadoop.NodeHeartbeatResponse.container_queuing_limit:type_name -> bobbin.hadoop.ContainerQueuingLimit
-	6,  // 50: bobbin.hadoop.NodeHeartbeatResponse.containers_to_update:type_name -> bobbin.hadoop.Container
-	25, // 51: bobbin.hadoop.SystemCredentialsForApps.app_id:type_name -> bobbin.hadoop.ApplicationID
-	23, // 52: bobbin.hadoop.UnregisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
-	53, // [53:53] is the sub-list for method output_type
-	53, // [53:53] is the sub-list for method input_type
-	53, // [53:53] is the sub-list for extension type_name
-	53, // [53:53] is the sub-list for extension extendee
-	0,  // [0:53] is the sub-list for field type_name
+	24, // 0: bobbin.hadoop.NodeStatus.node_id:type_name -> bobbin.hadoop.NodeID
+	25, // 1: bobbin.hadoop.NodeStatus.containers_statuses:type_name -> bobbin.hadoop.ContainerStatus
+	4,  // 2: bobbin.hadoop.NodeStatus.node_health_status:type_name -> bobbin.hadoop.NodeHealthStatus
+	26, // 3: bobbin.hadoop.NodeStatus.keep_alive_applications:type_name -> bobbin.hadoop.ApplicationID
+	5,  // 4: bobbin.hadoop.NodeStatus.containers_utilization:type_name -> bobbin.hadoop.ResourceUtilization
+	5,  // 5: bobbin.hadoop.NodeStatus.node_utilization:type_name -> bobbin.hadoop.ResourceUtilization
+	7,  // 6: bobbin.hadoop.NodeStatus.increased_containers:type_name -> bobbin.hadoop.Container
+	8,  // 7: bobbin.hadoop.NodeStatus.opportunistic_containers_status:type_name -> bobbin.hadoop.OpportunisticContainersStatus
+	27, // 8: bobbin.hadoop.Container.id:type_name -> bobbin.hadoop.ContainerID
+	28, // 9: bobbin.hadoop.Container.resource:type_name -> bobbin.hadoop.Resource
+	29, // 10: bobbin.hadoop.Container.container_token:type_name -> bobbin.hadoop.Token
+	30, // 11: bobbin.hadoop.Container.execution_type:type_name -> bobbin.hadoop.ExecutionType
+	10, // 12: bobbin.hadoop.NodeLabels.node_labels:type_name -> bobbin.hadoop.NodeLabel
+	12, // 13: bobbin.hadoop.NodeAttribute.attribute_key:type_name -> bobbin.hadoop.NodeAttributeKey
+	1,  // 14: bobbin.hadoop.NodeAttribute.attribute_type:type_name -> bobbin.hadoop.NodeAttribute.NodeAttributeType
+	13, // 15: bobbin.hadoop.NodeAttributes.node_attributes:type_name -> bobbin.hadoop.NodeAttribute
+	27, // 16: bobbin.hadoop.NMContainerStatus.container_id:type_name -> bobbin.hadoop.ContainerID
+	31, // 17: bobbin.hadoop.NMContainerStatus.container_state:type_name -> bobbin.hadoop.ContainerState
+	28, // 18: bobbin.hadoop.NMContainerStatus.resource:type_name -> bobbin.hadoop.Resource
+	32, // 19: bobbin.hadoop.NMContainerStatus.priority:type_name -> bobbin.hadoop.Priority
+	30, // 20: bobbin.hadoop.NMContainerStatus.execution_type:type_name -> bobbin.hadoop.ExecutionType
+	24, // 21: bobbin.hadoop.RegisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
+	28, // 22: bobbin.hadoop.RegisterNodeManagerRequest.resource:type_name -> bobbin.hadoop.Resource
+	15, // 23: bobbin.hadoop.RegisterNodeManagerRequest.container_statuses:type_name -> bobbin.hadoop.NMContainerStatus
+	26, // 24: bobbin.hadoop.RegisterNodeManagerRequest.running_applications:type_name -> bobbin.hadoop.ApplicationID
+	11, // 25: bobbin.hadoop.RegisterNodeManagerRequest.node_labels:type_name -> bobbin.hadoop.NodeLabels
+	28, // 26: bobbin.hadoop.RegisterNodeManagerRequest.physical_resource:type_name -> bobbin.hadoop.Resource
+	14, // 27: bobbin.hadoop.RegisterNodeManagerRequest.node_attributes:type_name -> bobbin.hadoop.NodeAttributes
+	6,  // 28: bobbin.hadoop.RegisterNodeManagerRequest.node_status:type_name -> bobbin.hadoop.NodeStatus
+	3,  // 29: bobbin.hadoop.RegisterNodeManagerResponse.container_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	3,  // 30: bobbin.hadoop.RegisterNodeManagerResponse.nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	0,  // 31: bobbin.hadoop.RegisterNodeManagerResponse.node_action:type_name -> bobbin.hadoop.NodeAction
+	28, // 32: bobbin.hadoop.RegisterNodeManagerResponse.resource:type_name -> bobbin.hadoop.Resource
+	26, // 33: bobbin.hadoop.LogAggregationReport.application_id:type_name -> bobbin.hadoop.ApplicationID
+	2,  // 34: bobbin.hadoop.LogAggregationReport.log_aggregation_status:type_name -> bobbin.hadoop.LogAggregationReport.LogAggregationStatus
+	6,  // 35: bobbin.hadoop.NodeHeartbeatRequest.node_status:type_name -> bobbin.hadoop.NodeStatus
+	3,  // 36: bobbin.hadoop.NodeHeartbeatRequest.last_known_container_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	3,  // 37: bobbin.hadoop.NodeHeartbeatRequest.last_known_nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	11, // 38: bobbin.hadoop.NodeHeartbeatRequest.node_labels:type_name -> bobbin.hadoop.NodeLabels
+	18, // 39: bobbin.hadoop.NodeHeartbeatRequest.log_aggregation_reports_for_apps:type_name -> bobbin.hadoop.LogAggregationReport
+	14, // 40: bobbin.hadoop.NodeHeartbeatRequest.node_attributes:type_name -> bobbin.hadoop.NodeAttributes
+	3,  // 41: bobbin.hadoop.NodeHeartbeatResponse.container_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	3,  // 42: bobbin.hadoop.NodeHeartbeatResponse.nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	0,  // 43: bobbin.hadoop.NodeHeartbeatResponse.node_action:type_name -> bobbin.hadoop.NodeAction
+	27, // 44: bobbin.hadoop.NodeHeartbeatResponse.containers_to_cleanup:type_name -> bobbin.hadoop.ContainerID
+	26, // 45: bobbin.hadoop.NodeHeartbeatResponse.applications_to_cleanup:type_name -> bobbin.hadoop.ApplicationID
+	27, // 46: bobbin.hadoop.NodeHeartbeatResponse.containers_to_be_removed_from_nm:type_name -> bobbin.hadoop.ContainerID
+	21, // 47: bobbin.hadoop.NodeHeartbeatResponse.system_credentials_for_apps:type_name -> bobbin.hadoop.SystemCredentialsForApps
+	33, // 48: bobbin.hadoop.NodeHeartbeatResponse.containers_to_signal:type_name -> bobbin.hadoop.SignalContainerRequest
+	28, // 49: bobbin.hadoop.NodeHeartbeatResponse.resource:type_name -> bobbin.hadoop.Resource
+	9,  // 50: bobbin.hadoop.NodeHeartbeatResponse.container_queuing_limit:type_name -> bobbin.hadoop.ContainerQueuingLimit
+	7,  // 51: bobbin.hadoop.NodeHeartbeatResponse.containers_to_update:type_name -> bobbin.hadoop.Container
+	26, // 52: bobbin.hadoop.SystemCredentialsForApps.app_id:type_name -> bobbin.hadoop.ApplicationID
+	24, // 53: bobbin.hadoop.UnregisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
+	54, // [54:54] is the sub-list for method output_type
+	54, // [54:54] is the sub-list for method input_type
+	54, // [54:54] is the sub-list for extension type_name
+	54, // [54:54] is the sub-list for extension extendee
+	0,  // [0:54] is the sub-list for field type_name
 }
 
 func init() { file_internal_pb_tracker_proto_init() }
@@ -1905,7 +1986,7 @@ func file_internal_pb_tracker_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_pb_tracker_proto_rawDesc), len(file_internal_pb_tracker_proto_rawDesc)),
-			NumEnums:      2,
+			NumEnums:      3,
 			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   0,

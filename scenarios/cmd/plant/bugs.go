@@ -71,7 +71,7 @@ var bugs = []bug{
 	},
 	{
 		name: "launch-handles-reused-after-a-restart", file: "domain/recover.go",
-		right: "c.lastHandle = max(c.lastHandle, t.launch)", wrong: "",
+		right: "c.lastHandle = max(c.lastHandle, program.Launch)", wrong: "",
 	},
 
 	// Containers.
@@ -192,6 +192,28 @@ var bugs = []bug{
 	{
 		name: "old-success-covers-new-logs", file: "domain/review.go", kept: "scenarios/found/old-success-covers-new-logs.scenario",
 		right: `!c.config.Aggregation.Enabled && a.logs.Status != "":`, wrong: "!c.config.Aggregation.Enabled && a.logs.Status.pending():",
+	},
+
+	// Changes to containers, the queue and health.
+	{
+		name: "late-signal-hits-the-next-run", file: "domain/relaunch.go", kept: "scenarios/found/late-signal-hits-the-next-run.scenario",
+		right: "case !t.idle() || t.signals > 0:", wrong: "case !t.idle():",
+	},
+	{
+		name: "stop-lost-in-a-restart", file: "domain/container.go",
+		right: "case t.outcome == nil: //", wrong: "case false: //",
+	},
+	{
+		name: "resize-forgotten-in-a-crash", file: "domain/recover.go",
+		right: "t.unsized = t.state >= container.Launching", wrong: "",
+	},
+	{
+		name: "next-program-leaks-its-credentials", file: "domain/container.go",
+		right: "t.endCourse(c)", wrong: "",
+	},
+	{
+		name: "completion-lost-on-an-unhealthy-node", file: "domain/node.go",
+		right: "if !n.heeded {", wrong: "if false {",
 	},
 
 	// The registry.

@@ -4,8 +4,10 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.*;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.PrivilegedExceptionAction;
 import java.util.*;
 import java.util.concurrent.Callable;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.util.ToolRunner;
 import org.apache.hadoop.yarn.api.records.*;
 import org.apache.hadoop.yarn.client.ClientRMProxy;
@@ -23,6 +25,7 @@ public class Duties {
   static final Path files = Path.of(conf.get(YarnConfiguration.RM_NODES_EXCLUDE_FILE_PATH)).getParent();
   static final Map<String, String> seen = new TreeMap<>();
   static final String IDLE = "while true; do sleep 0.05; done";
+  static UserGroupInformation submitter;
   static Master master;
   static Container survivor;
 
@@ -34,15 +37,22 @@ public class Duties {
     var in = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     for (String check = in.readLine(); check != null; check = in.readLine()) {
       seen.clear();
-      try {
-        if (master == null) master = new Master();
-        Duties.class.getDeclaredMethod(check).invoke(null);
-        if (survivor == null && master != null) master.finish();
-      } catch (Exception e) {
-        e.printStackTrace();
-        seen.put("thrown", Objects.toString(e.getCause(), e.toString()));
-        master = null;
-      }
+      // Connections are kept for each user, so each application needs one of its own.
+      if (master == null) submitter = UserGroupInformation.createRemoteUser("alice");
+      var method = Duties.class.getDeclaredMethod(check);
+      submitter.doAs((PrivilegedExceptionAction<Void>) () -> {
+        try {
+          if (master == null) master = new Master();
+          method.invoke(null);
+          if (survivor == null && master != null) master.finish();
+        } catch (Exception e) {
+          e.printStackTrace();
+          see("thrown", Objects.toString(e.getCause(), e.toString()).lines().findFirst().orElse(""));
+          if (master != null) master.yarn.killApplication(master.id);
+          master = null;
+        }
+        return null;
+      });
       answers.println(new ObjectMapper().writeValueAsString(seen));
     }
     System.exit(0);
@@ -58,9 +68,11 @@ public class Duties {
     see("a container's fuel", master.status(container).getCapability().getResourceValue("example.com/fuel"));
     admin("-updateNodeResource", node, "2048", "3");
     await("the new size", () -> nodeStatus("Memory-Capacity").equals("2048MB"));
-    // The node lets an opportunistic container in only if it has heard of its new size.
-    var large = master.start(master.allocate(Resource.newInstance(1500, 1), ExecutionType.OPPORTUNISTIC), launch("true"));
-    see("one larger than the old size", master.exit(large));
+    // The node runs both of these at once only if it has heard of its new size.
+    for (int i = 0; i < 2; i++) {
+      var large = master.start(master.allocate(Resource.newInstance(800, 1), ExecutionType.OPPORTUNISTIC), launch("echo ready; " + IDLE));
+      see("beyond the old size", output(large, "ready"));
+    }
     admin("-updateNodeResource", node, "memory-mb=" + capability.getMemorySize() + "Mi,vcores=" + capability.getVirtualCores());
     await("the old size", () -> nodeStatus("Memory-Capacity").equals(capability.getMemorySize() + "MB"));
   }
@@ -106,19 +118,19 @@ public class Duties {
   }
 
   static void upgrade() throws Exception {
-    // Each run says which program it is, what it has links to, and what the runs before it left.
-    String run = " $(cat first late 2>/dev/null) $(cat kept 2>/dev/null); printf x >> kept; ";
+    // Each run says which program it is, that it has the first one's resource, and how many runs came before it.
+    String run = " $(cat first) $(cat <LOG_DIR>/runs 2>/dev/null); printf x >> <LOG_DIR>/runs; ";
     var container = master.start(launch("echo old" + run + IDLE, "first"));
     var id = container.getId();
     output(container, "old first\n");
     see("a commit of nothing", thrown(() -> master.nodes.commitLastReInitialization(id)));
-    master.whenRunning(() -> master.nodes.reInitializeContainer(id, launch("echo new" + run + IDLE, "late"), false));
+    master.whenRunning(() -> master.nodes.reInitializeContainer(id, launch("echo new $(cat late)" + run + IDLE, "late"), false));
     output(container, " x\n");
     master.whenRunning(() -> master.nodes.rollbackLastReInitialization(id));
     output(container, " xx\n");
     master.whenRunning(() -> master.nodes.reInitializeContainer(id, launch("echo broken" + run + "exit 1"), false));
     output(container, " xxxx\n");
-    master.whenRunning(() -> master.nodes.reInitializeContainer(id, launch("echo new" + run + IDLE, "late"), false));
+    master.whenRunning(() -> master.nodes.reInitializeContainer(id, launch("echo new $(cat late)" + run + IDLE, "late"), false));
     output(container, " xxxxx\n");
     master.whenRunning(() -> master.nodes.commitLastReInitialization(id));
     see("a roll-back after the commit", thrown(() -> master.nodes.rollbackLastReInitialization(id)));
@@ -215,7 +227,7 @@ public class Duties {
     });
   }
 
-  static void beforeStop() throws Exception {
+  static void startSurvivor() throws Exception {
     survivor = master.start(launch("echo ready; until [ -e <LOG_DIR>/end ]; do sleep 0.05; done; exit 7"));
     output(survivor, "ready");
   }
@@ -224,16 +236,27 @@ public class Duties {
     see("state", nodeStatus("Node-State"));
   }
 
+  static void endSurvivor() throws Exception {
+    master.whenRunning(() -> see("before its end", master.status(survivor).getState()));
+    Files.createFile(logs(survivor).resolve("end"));
+    see("exit", master.exit(survivor));
+    survivor = null;
+  }
+
   static void decommission() throws Exception {
-    master.whenRunning(() -> see("after the restart", master.status(survivor).getState()));
+    startSurvivor();
     Files.writeString(files.resolve("excluded"), "localhost\n");
     admin("-refreshNodes", "-g", "3600", "-server");
     awaitState("DECOMMISSIONING");
-    see("while draining", master.status(survivor).getState());
-    Files.createFile(logs(survivor).resolve("end"));
-    see("exit", master.exit(survivor));
+    endSurvivor();
+    see("while its application runs", nodeStatus("Node-State"));
     master.finish();
     awaitState("DECOMMISSIONED");
+  }
+
+  static void recommission() throws Exception {
+    Files.writeString(files.resolve("excluded"), "");
+    admin("-refreshNodes");
   }
 
   /** An unmanaged ApplicationMaster. */
@@ -243,6 +266,7 @@ public class Duties {
     final NMClient nodes = NMClient.createNMClient();
     final Deque<Container> granted = new ArrayDeque<>();
     final Map<ContainerId, Integer> exits = new HashMap<>();
+    final ApplicationId id;
     int requests;
 
     Master() throws Exception {
@@ -251,12 +275,12 @@ public class Duties {
       var context = yarn.createApplication().getApplicationSubmissionContext();
       context.setUnmanagedAM(true);
       context.setAMContainerSpec(Records.newRecord(ContainerLaunchContext.class));
-      var id = yarn.submitApplication(context);
+      id = yarn.submitApplication(context);
       await("the attempt", () -> yarn.getApplicationAttempts(id).stream()
           .anyMatch(attempt -> attempt.getYarnApplicationAttemptState() == YarnApplicationAttemptState.LAUNCHED));
       var token = yarn.getAMRMToken(id);
       token.setService(ClientRMProxy.getAMRMTokenService(conf));
-      org.apache.hadoop.security.UserGroupInformation.getCurrentUser().addToken(token);
+      submitter.addToken(token);
       var tokens = new NMTokenCache();
       scheduler.setNMTokenCache(tokens);
       nodes.setNMTokenCache(tokens);
@@ -299,6 +323,7 @@ public class Duties {
       scheduler.addContainerRequest(request);
       await("a container", this::heartbeat);
       scheduler.removeContainerRequest(request);
+      heartbeat();
       return granted.remove();
     }
 
@@ -359,7 +384,7 @@ public class Duties {
 
   /** The deadline only keeps a broken check from hanging. */
   static void await(String what, Callable<Boolean> condition) throws Exception {
-    for (long deadline = System.nanoTime() + 120_000_000_000L; !condition.call(); Thread.sleep(50)) {
+    for (long deadline = System.nanoTime() + 60_000_000_000L; !condition.call(); Thread.sleep(50)) {
       if (System.nanoTime() > deadline) throw new IllegalStateException("gave up waiting for " + what);
     }
   }

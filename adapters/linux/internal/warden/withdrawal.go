@@ -179,7 +179,7 @@ func coverableAll(dirs []string) (all []string) {
 
 // coverable returns what to hide in the place of a withdrawn disk's directory: the deepest part of its path that can still be reached.
 func coverable(dir string) []string {
-	point, err := safefs.PinReal(dir)
+	point, err := safefs.PinReal(dir + "/") // a file in its place counts as missing
 	switch {
 	case err == nil:
 		point.Close()
