@@ -223,3 +223,10 @@ func must(t *testing.T, err error) {
 		t.Fatal(err)
 	}
 }
+
+// fail makes each report fail so, until it is called with nil.
+func (r *rig) fail(err error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.broken = err
+}
