@@ -196,6 +196,12 @@ tasks:
         vars: { PACKAGES: openssl, UNLESS: command -v openssl }
       - task: seaweedfs
       - task: sssd
+      - task: install # for the manual page
+        vars: { PACKAGES: groff-base, UNLESS: command -v groff }
+      - task: unpack # for promtool; installing it would start a server
+        vars: { NAME: prometheus, PACKAGES: prometheus }
+      - task: unpack # for the completions
+        vars: { NAME: shells, PACKAGES: bash-completion zsh zsh-common fish fish-common }
       - "{{.LAB}} jars"
 
   seaweedfs: # the S3 server of the tests, which Debian lacks
@@ -215,6 +221,16 @@ tasks:
     cmds:
       - task: apt-update
       - .ci/deb-unpack "{{.PREFIX}}" sssd-common sssd-ldap libnss-sss
+
+  unpack:
+    internal: true
+    vars:
+      PREFIX: ${XDG_CACHE_HOME:-$HOME/.cache}/hadoop-lab/{{.NAME}}
+    status:
+      - test -d "{{.PREFIX}}/usr"
+    cmds:
+      - task: apt-update
+      - .ci/deb-unpack "{{.PREFIX}}" {{.PACKAGES}}
 
   spark: # where containers can read it
     internal: true

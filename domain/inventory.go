@@ -43,7 +43,10 @@ type Inventory struct {
 // DiskInfo describes a local or log directory's disk.
 type DiskInfo struct {
 	Standing
-	Dir string
+	Dir         string
+	Local, Logs bool
+	// Fault is why it counts against the node's health, if it does.
+	Fault string
 }
 
 // Standing is a state, and the work that it waits for.
@@ -174,5 +177,5 @@ func (r *resource) info() ResourceInfo {
 }
 
 func (v *volume) info() DiskInfo {
-	return DiskInfo{Standing: v.standing(disk.Lifecycle.States[v.state]), Dir: v.dir}
+	return DiskInfo{Standing: v.standing(disk.Lifecycle.States[v.state]), Dir: v.dir, Local: v.local, Logs: v.logs, Fault: v.fault}
 }

@@ -60,6 +60,7 @@ func (t *task) runsAgain(c *Core, status ExitStatus) bool {
 func (t *task) fallBack(c *Core) bool {
 	previous := t.previous()
 	if previous != nil {
+		c.ends.RolledBack++
 		t.plan(c, previous, false)
 	}
 	return previous != nil

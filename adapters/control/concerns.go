@@ -42,12 +42,15 @@ func (r *Report) Concerns() (all []Concern) {
 	if r.Time.Sub(vitals.StoreFailed) < storeMemory {
 		add(true, vitals.StoreProblem, "The node cannot write its state")
 	}
+	if inventory.Health.Unhealthy { // the ResourceManager shows the report to all
+		add(true, "", "The node is unhealthy: %s", inventory.Health.Report)
+	}
 	for _, disk := range inventory.Disks {
 		switch disk.State {
 		case "dead":
-			add(false, "", "The disk of %s has failed", disk.Dir)
+			add(false, disk.Fault, "The disk of %s has failed", disk.Dir)
 		case "tight":
-			add(false, "", "The disk of %s is short of room", disk.Dir)
+			add(false, disk.Fault, "The disk of %s is short of room", disk.Dir)
 		}
 	}
 	for _, lease := range inventory.Leases {
@@ -60,6 +63,9 @@ func (r *Report) Concerns() (all []Concern) {
 	}
 	if inventory.TagProblem != "" {
 		add(false, inventory.TagProblem, "The file of network tags was refused, so the last good one stays in force")
+	}
+	if inventory.LabelProblem != "" {
+		add(false, inventory.LabelProblem, "The node's labels were refused, so the last good ones stay in force")
 	}
 	return all
 }
@@ -84,7 +90,7 @@ func (r *Report) waitOf(c *domain.ContainerInfo) string {
 	case "launching":
 		return "its directories and process are being made"
 	case "resetting":
-		return "its processes are being ended, so that it can be launched again"
+		return "it is between two runs"
 	case "cancelling":
 		return "it was stopped in mid-launch, and waits for that to end"
 	case "stopping":
@@ -122,7 +128,7 @@ func (r *Report) whyLocalizing(c *domain.ContainerInfo) string {
 		}
 	}
 	switch {
-	case len(c.Resources) == 0:
+	case len(c.Resources) == 0 && r.Inventory.Tags == nil:
 		return "it waits for the file of network tags to be read"
 	case len(missing) == 1:
 		return fmt.Sprintf("it waits for the download of %s", missing[0])

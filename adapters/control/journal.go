@@ -21,7 +21,7 @@ type Vitals struct {
 	// StoreFailed is when a commit last failed, and StoreProblem why.
 	StoreFailed  time.Time
 	StoreProblem string
-	// Space has the last check of each local directory that answered it.
+	// Space has the last check of each directory that answered it.
 	Space map[domain.DiskNumber]domain.Space
 
 	Accepted int64

@@ -58,7 +58,7 @@ func (s *Server) appPage(w http.ResponseWriter, r request) error {
 	containers.empty = "It has no container on this node."
 	g.addRetired(&containers, id, own)
 	return g.show(w, appsSection, id.String(), func(p page) {
-		p.title(id, app.State)
+		p.title(id, app.State, blank)
 		if why := g.WhyNoUID(id); why != "" {
 			p.callout("warn", sentence(why)+".", "")
 		}

@@ -73,7 +73,7 @@ func addTroubles(report *control.Report, odd string) {
 	inventory.Leases = append(inventory.Leases, domain.LeaseInfo{
 		Standing: in("quarantined"), Tenant: domain.Tenant{UID: quarantinedUID}, Since: now.Add(-time.Minute), Problem: "cannot remove " + odd,
 	})
-	inventory.Disks = []domain.DiskInfo{{Standing: in("sound"), Dir: "/data/1"}, {Standing: in("tight"), Dir: "/data/2"}}
+	inventory.Disks = []domain.DiskInfo{{Standing: in("sound"), Dir: "/data/1", Local: true}, {Standing: in("tight"), Dir: "/data/2", Local: true, Logs: true, Fault: "3% is free"}}
 	report.Vitals.Space = map[domain.DiskNumber]domain.Space{1: {Bytes: 4 << 40, FreeBytes: 3 << 40}, 2: {Bytes: 4 << 40, FreeBytes: 1 << 37}}
 	inventory.Ends = domain.EndCounts{Succeeded: 5210, Failed: 31, Killed: 140, Unleased: 2}
 	inventory.Counts = domain.CacheCounts{Hits: 900, Downloads: 99, FailedDownloads: 1, Uploads: []domain.UploadCount{{Result: domain.UploadFailed, Count: 1, Last: "refused " + odd}}}

@@ -92,7 +92,7 @@ func (s *Server) containerPage(w http.ResponseWriter, r request) error {
 	}
 	return g.show(w, containersSection, id.String(), func(p page) {
 		if at < 0 {
-			p.title(id, g.lastState())
+			p.title(id, g.lastState(), blank)
 			p.facts(fact{"Application", appLink(id.App())})
 		} else {
 			g.describe(p, &g.Inventory.Containers[at], reads)
@@ -109,13 +109,14 @@ func (s *Server) containerPage(w http.ResponseWriter, r request) error {
 	})
 }
 
-func (p page) title(id any, state string) {
-	p.add(`<div class="title"><h1><code>%s</code></h1>%s</div>`, id, badge(state).markup)
+// title says for how long the subject has been in its state, unless that is blank.
+func (p page) title(id any, state string, age cell) {
+	p.add(`<div class="title"><h1><code>%s</code></h1>%s%s</div>`, id, badge(state).markup, when(age != blank, fill(`<span class="faint age">for %s</span>`, age.markup)))
 }
 
 func (g *glance) describe(p page, c *domain.ContainerInfo, reads bool) {
 	activity, exit, tag := g.Activity[c.ID], blank, blank
-	p.title(c.ID, stateOf(c))
+	p.title(c.ID, stateOf(c), ageCell(activity.Since, g.Time))
 	if why := g.why(c); why != "" {
 		p.callout("warn", why+".", "")
 	}
@@ -129,7 +130,7 @@ func (g *glance) describe(p page, c *domain.ContainerInfo, reads bool) {
 		fact{"Application", appLink(c.ID.App())}, fact{"Submitter", word(c.Tenant.User)}, fact{"Uid", uidLink(c.Tenant.UID)},
 		fact{"Granted", word(size(c.Capacity.MemoryMB<<20) + ", " + english.Plural(int(c.Capacity.VCores), "core", ""))},
 		fact{"Role", word(roleOf(c))}, fact{"Tag", tag}, fact{"Allocated", timeCell(c.Created)},
-		fact{"In this state for", ageCell(activity.Since, g.Time)}, fact{"Exit status", exit},
+		fact{"Exit status", exit},
 	)
 	if reads && c.Outcome != nil && c.Outcome.Diagnostics != "" {
 		p.add(`<section><h2>Diagnostics</h2><pre id="diagnostics">%s</pre></section>`, c.Outcome.Diagnostics)

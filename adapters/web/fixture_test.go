@@ -44,7 +44,7 @@ func start(t *testing.T, adjust ...func(*Options, *Sources)) *rig {
 	r := &rig{t: t, dir: t.TempDir(), report: smallNode()}
 	r.write("stdout", "0123456789")
 	options := Options{Authentication: Authentication{CookieValidity: time.Hour}, Access: Access{Anonymous: "dr.who"}}
-	sources := Sources{Facts: Facts{ID: "worker:8041"}, Node: r, Reports: r, Host: r, Logs: r, Groups: r, Log: slog.New(slog.DiscardHandler)}
+	sources := Sources{Facts: Facts{ID: "worker:8041", Build: "1.2.3"}, Node: r, Reports: r, Host: r, Logs: r, Groups: r, Log: slog.New(slog.DiscardHandler)}
 	for _, f := range adjust {
 		f(&options, &sources)
 	}

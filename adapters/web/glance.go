@@ -92,11 +92,11 @@ func (g *glance) show(w http.ResponseWriter, in section, title string, content f
 
 // storyTable is for a caller who may see it.
 func (g *glance) storyTable() table {
-	t := table{headings: "Time,Took#,Event,State,Detail", empty: "Nothing has happened to it since the node started, or lately."}
+	t := table{headings: "Time,After#,Event,State,Detail", empty: "Nothing has happened to it since the node started, or lately."}
 	for i, change := range g.Story {
 		took := blank
 		if i > 0 {
-			took = word("+" + fineSpan(change.Time.Sub(g.Story[i-1].Time)))
+			took = word(fineSpan(change.Time.Sub(g.Story[i-1].Time)))
 		}
 		t.add(word(change.Time.Format("2006-01-02 15:04:05.000 MST")), took, word(change.Trigger), badge(change.To), prose(change.Detail))
 	}

@@ -87,7 +87,8 @@ func (s *Server) attributes(report *control.Report) map[string]any {
 			apps++
 		}
 	}
-	bad, used := localDirs(report)
+	badLocal, usedLocal := directories(report, func(d domain.DiskInfo) bool { return d.Local })
+	badLogs, usedLogs := directories(report, func(d domain.DiskInfo) bool { return d.Logs })
 	up := func(megabytes int64) int64 { return (megabytes + 1023) >> 10 }
 	mean := func(t control.Timing) float64 { return t.Total.Seconds() * 1000 / float64(max(t.Count, 1)) }
 	ratio := func(hits, misses int64) int64 { return 100 * hits / max(hits+misses, 1) }
@@ -99,7 +100,7 @@ func (s *Server) attributes(report *control.Report) map[string]any {
 		"ApplicationsRunning": apps, "ContainersLaunched": vitals.Accepted,
 		"ContainersCompleted": inventory.Ends.Succeeded, "ContainersFailed": inventory.Ends.Failed, "ContainersKilled": inventory.Ends.Killed,
 		"ContainersIniting": states["waiting"] + states["localizing"], "ContainersRunning": states["running"] + states["stopping"],
-		"ContainersReIniting": states["resetting"], "ContainersRolledBackOnFailure": 0, "ContainersPaused": 0,
+		"ContainersReIniting": states["resetting"], "ContainersRolledBackOnFailure": inventory.Ends.RolledBack, "ContainersPaused": 0,
 		"ContainersGuaranteedQueued": queued[false], "ContainersOpportunisticQueued": queued[true],
 		"ContainerLaunchDurationNumOps": vitals.Launches.Count, "ContainerLaunchDurationAvgTime": mean(vitals.Launches),
 
@@ -112,7 +113,7 @@ func (s *Server) attributes(report *control.Report) map[string]any {
 		"NodeUsedMemGB": physical >> 10, "NodeUsedVMemGB": virtual >> 10, "NodeCpuUtilization": s.sources.Host.Cores(), "NodeGpuUtilization": 0,
 		"ContainersMonitorCostTime": vitals.Measuring.Milliseconds(),
 
-		"BadLocalDirs": bad, "GoodLocalDirsDiskUtilizationPerc": used, "BadLogDirs": 0, "GoodLogDirsDiskUtilizationPerc": 0,
+		"BadLocalDirs": badLocal, "GoodLocalDirsDiskUtilizationPerc": usedLocal, "BadLogDirs": badLogs, "GoodLogDirsDiskUtilizationPerc": usedLogs,
 
 		"CacheSizeBeforeClean": counts.BeforeEviction, "TotalBytesDeleted": counts.EvictedPublic + counts.EvictedPrivate,
 		"PublicBytesDeleted": counts.EvictedPublic, "PrivateBytesDeleted": counts.EvictedPrivate,
@@ -124,14 +125,16 @@ func (s *Server) attributes(report *control.Report) map[string]any {
 	}
 }
 
-// localDirs counts those that are not sound, and says how full the others are together, in percent.
-func localDirs(report *control.Report) (bad int, used int64) {
+// directories counts the bad ones of a kind, and says how full the others are together, in percent.
+func directories(report *control.Report, ofKind func(domain.DiskInfo) bool) (bad int, used int64) {
 	var all domain.Space
 	for i, disk := range report.Inventory.Disks {
-		if space := report.Vitals.Space[domain.DiskNumber(i+1)]; disk.State == "sound" {
-			all.Bytes, all.FreeBytes = all.Bytes+space.Bytes, all.FreeBytes+space.FreeBytes
-		} else {
+		switch space := report.Vitals.Space[domain.DiskNumber(i+1)]; {
+		case !ofKind(disk):
+		case disk.Fault != "":
 			bad++
+		default:
+			all.Bytes, all.FreeBytes = all.Bytes+space.Bytes, all.FreeBytes+space.FreeBytes
 		}
 	}
 	return bad, 100 * (all.Bytes - all.FreeBytes) / max(all.Bytes, 1)

@@ -131,7 +131,7 @@ func (e *exposition) caches(inventory *domain.Inventory) {
 
 func (e *exposition) disks(report *control.Report) {
 	disks := report.Inventory.Disks
-	e.family("bobbin_disk_state", "1 for the state that each local directory is in.")
+	e.family("bobbin_disk_state", "1 for the state that each local or log directory is in.")
 	for _, disk := range disks {
 		for _, state := range statesOf()["disk"] {
 			e.sample(disk.State == state, "dir", disk.Dir, "state", state)
@@ -145,7 +145,7 @@ func (e *exposition) disks(report *control.Report) {
 			}
 		}
 	}
-	room("bobbin_disk_size_bytes", "The size of each local directory's disk, at its last check.", func(s domain.Space) int64 { return s.Bytes })
+	room("bobbin_disk_size_bytes", "The size of each directory's disk, at its last check.", func(s domain.Space) int64 { return s.Bytes })
 	room("bobbin_disk_free_bytes", "The room on it.", func(s domain.Space) int64 { return s.FreeBytes })
 }
 

@@ -31,8 +31,8 @@ func (s *Server) overviewPage(w http.ResponseWriter, r request) error {
 		if !g.Vitals.Contact.IsZero() {
 			contact = "heartbeat " + span(g.Time.Sub(g.Vitals.Contact)) + " ago"
 		}
-		p.add(`<div class="title"><h1>%s</h1><span id="health" class="badge %s">%s</span><span class="faint">%s · %s · up %s · %s</span></div>`,
-			s.sources.Facts.ID, tone, health, g.Inventory.Node.State, contact, span(g.Time.Sub(g.Vitals.Started)), s.sources.Facts.Version)
+		p.add(`<div class="title"><h1>%s</h1><span id="health" class="badge %s">%s</span><span class="faint">%s · %s · up %s · Bobbin %s</span></div>`,
+			s.sources.Facts.ID, tone, health, g.Inventory.Node.State, contact, span(g.Time.Sub(g.Vitals.Started)), s.sources.Facts.Build)
 		for _, concern := range concerns[:min(len(concerns), overviewRows)] {
 			p.callout(map[bool]string{true: "bad", false: "warn"}[concern.Grave], concern.Summary+".", g.forAdmins(concern.Detail))
 		}
@@ -46,6 +46,7 @@ func (s *Server) overviewPage(w http.ResponseWriter, r request) error {
 		p.panel("Busiest submitters", submitters)
 		p.panel("Disks", g.diskTable())
 		p.add(`</div>`)
+		p.facts(labelFacts(g.Inventory.Labels)...)
 	})
 }
 
@@ -54,8 +55,8 @@ func (g *glance) cards() markup {
 	capacity, ends, pool := inventory.Capacity, inventory.Ends, g.PoolSize()
 	cards := card("Memory", size(load.MemoryBytes), "used of "+size(capacity.MemoryMB<<20),
 		meter(float64(load.MemoryBytes), float64(load.Allocated.MemoryMB<<20), float64(capacity.MemoryMB<<20)), size(load.Allocated.MemoryMB<<20)+" allocated") +
-		card("Cores", fmt.Sprintf("%.1f", load.Cores), fmt.Sprint("used of ", capacity.VCores),
-			meter(load.Cores, float64(load.Allocated.VCores), float64(capacity.VCores)), fmt.Sprint(load.Allocated.VCores, " allocated"))
+		card("Cores", fmt.Sprintf("%.1f", load.Cores), "used of "+commas(int(capacity.VCores)),
+			meter(load.Cores, float64(load.Allocated.VCores), float64(capacity.VCores)), commas(int(load.Allocated.VCores))+" allocated")
 	if taken := pool - len(inventory.Free); pool > 0 {
 		cards += card("Pool", commas(taken), "of "+commas(pool)+" uids taken", meter(float64(taken), 0, float64(pool)),
 			fmt.Sprintf("%s free, %s waiting", commas(len(inventory.Free)), commas(len(inventory.Queue))))
@@ -153,7 +154,23 @@ func (g *glance) diskTable() table {
 		if space := g.Vitals.Space[domain.DiskNumber(i+1)]; space.Bytes > 0 {
 			used = usage(float64(space.Bytes-space.FreeBytes), float64(space.Bytes), size(space.Bytes-space.FreeBytes), size(space.Bytes))
 		}
-		t.add(code(disk.Dir), badge(disk.State), bytesCell(cached[disk.Dir]), used)
+		held := blank
+		if disk.Local {
+			held = bytesCell(cached[disk.Dir])
+		}
+		t.add(code(disk.Dir), badge(disk.State), held, used)
 	}
 	return t
+}
+
+func labelFacts(labels domain.Labels) (facts []fact) {
+	if labels.Partition != nil {
+		facts = append(facts, fact{"Partition", word(cmp.Or(*labels.Partition, "The default"))})
+	}
+	if labels.Attributes != nil {
+		for _, attribute := range *labels.Attributes {
+			facts = append(facts, fact{attribute.Name, word(cmp.Or(attribute.Value, `""`))})
+		}
+	}
+	return facts
 }

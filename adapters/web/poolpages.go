@@ -35,7 +35,7 @@ func (g *glance) heldBy(lease *domain.LeaseInfo) cell {
 	apps, purposes := g.holders(lease)
 	for _, app := range apps {
 		purpose := strings.Join(purposes[app], ", ")
-		all.markup += fill(`<div>%s <span class="faint">%s</span></div>`, appLink(app).markup, purpose)
+		all.markup += fill(`<div>%s <span class="faint">(%s)</span></div>`, appLink(app).markup, purpose)
 		all.text += app.String() + " " + purpose + " "
 	}
 	if problem := g.forAdmins(lease.Problem); problem != "" {
@@ -104,11 +104,11 @@ func (s *Server) leasePage(w http.ResponseWriter, r request) error {
 		holders.add(appLink(app), word(strings.Join(purposes[app], ", ")))
 	}
 	return g.show(w, poolSection, fmt.Sprint("Uid ", uid), func(p page) {
-		p.title(fmt.Sprint("uid ", uid), lease.State)
+		p.title(fmt.Sprint("uid ", uid), lease.State, ageCell(lease.Since, g.Time))
 		if problem := g.forAdmins(lease.Problem); problem != "" {
 			p.callout("bad", "Its last failure:", problem)
 		}
-		p.facts(fact{"Submitter", g.submitterOf(&lease)}, fact{"Leased", timeCell(lease.Leased)}, fact{"In this state for", ageCell(lease.Since, g.Time)})
+		p.facts(fact{"Submitter", g.submitterOf(&lease)}, fact{"Leased", timeCell(lease.Leased)})
 		p.panel("Holders", holders)
 		if g.isAdmin() { // it names all who have had the uid
 			p.panel("Story", g.storyTable())

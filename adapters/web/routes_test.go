@@ -67,7 +67,7 @@ func TestAPageShowsARangeAsText(t *testing.T) {
 
 func TestStatusIsFilteredAndComesInBothFormats(t *testing.T) {
 	r := start(t)
-	r.get("/ws/v1/node/apps?state=RUNNING&user=alice").want(200, `"containerids":["`+running+`","`+finished+`"]`)
+	r.get("/ws/v1/node/apps?state=RUNNING&user=alice").want(200, `"containerids":["`+running+`"]`)
 	r.get("/ws/v1/node/apps?user=bob").want(200, `{"apps":{}}`)
 	r.get("/ws/v1/node/apps?state=FINISHED").want(200, `{"apps":{}}`)
 	r.get("/ws/v1/node/containers/"+finished).want(200, `"state":"DONE","exitCode":3`)

@@ -69,21 +69,29 @@ var (
 	}
 	containerStates = map[string]string{
 		"new": "NEW", "waiting": "NEW", "localizing": "LOCALIZING", "launching": "SCHEDULED", "running": "RUNNING",
-		"cancelling": "KILLING", "stopping": "KILLING", "killing": "KILLING",
+		"queued": "SCHEDULED", "resetting": "RELAUNCHING", "cancelling": "KILLING", "stopping": "KILLING", "killing": "KILLING",
 	}
 )
 
-// resourceTypes is how Hadoop describes the two that the node has.
-const resourceTypes = "<name=memory-mb default-unit=Mi type=COUNTABLE>, <name=vcores default-unit= type=COUNTABLE>"
+// resourceTypes lists those that the node has some of.
+func resourceTypes(capacity domain.Capacity) string {
+	list := "memory-mb (unit=Mi), vcores"
+	for _, other := range capacity.Others.List() {
+		if list += ", " + other.Name; other.Unit != "" {
+			list += " (unit=" + other.Unit + ")"
+		}
+	}
+	return list
+}
 
 func (s *Server) nodeInfo(w http.ResponseWriter, r request) error {
 	g, f := s.glance(r, domain.Subject{}), &s.sources.Facts
-	capacity := g.Inventory.Capacity
+	capacity, health := g.Inventory.Capacity, g.Inventory.Health
 	release, _, _ := strings.Cut(f.Version, "-")
 	return g.write(w, "nodeInfo", nodeInfo{
-		ID: f.ID, Host: f.Host, Started: g.Vitals.Started.UnixMilli(), ResourceTypes: resourceTypes,
+		ID: f.ID, Host: f.Host, Started: g.Vitals.Started.UnixMilli(), ResourceTypes: resourceTypes(capacity),
 		Version: f.Version, Build: f.Build, BuiltOn: f.BuiltOn, Hadoop: release, HadoopBuild: f.Build, HadoopBuiltOn: f.BuiltOn,
-		Healthy: true, Updated: g.Time.UnixMilli(), // as in every heartbeat
+		Healthy: !health.Unhealthy, HealthReport: health.Report, Updated: cmp.Or(health.Checked, g.Vitals.Started).UnixMilli(),
 		PhysicalMB: capacity.MemoryMB, VirtualMB: int64(float64(capacity.MemoryMB) * s.options.VirtualRatio), VCores: capacity.VCores,
 		ChecksPhysical: f.ChecksPhysical, ChecksVirtual: f.ChecksVirtual,
 	})
@@ -91,7 +99,9 @@ func (s *Server) nodeInfo(w http.ResponseWriter, r request) error {
 
 // resourcePlugin answers as Hadoop's node does for a device that it does not manage.
 func resourcePlugin(w http.ResponseWriter, r request) error {
-	return writeEntity(w, r, "nmResourceInfo", struct{}{})
+	return writeEntity(w, r, "nmResourceInfo", struct {
+		Value int64 `json:"resourceValue" xml:"resourceValue"`
+	}{})
 }
 
 func auxiliaryServices(http.ResponseWriter, request) error {
@@ -101,7 +111,7 @@ func auxiliaryServices(http.ResponseWriter, request) error {
 func (g *glance) describeApp(app domain.AppInfo) appInfo {
 	info := appInfo{ID: app.ID.String(), State: cmp.Or(appStates[app.State], "FINISHED"), User: app.Tenant.User}
 	for _, container := range g.Inventory.Containers {
-		if container.ID.App() == app.ID {
+		if container.ID.App() == app.ID && !container.Complete {
 			info.Containers = append(info.Containers, container.ID.String())
 		}
 	}

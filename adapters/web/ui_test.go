@@ -116,7 +116,7 @@ func (b *browser) worksByKeyboard(t *testing.T) {
 	p.press(kb.Enter)
 	p.awaitText(".pager", "101 to 200 of 1,000")
 
-	p.press("/running ALICE")
+	p.press("/" + kb.Backspace + "running ALICE") // chromedp types even a key that the page has taken
 	p.awaitText("#count", "97 of 1,000")
 	p.press(strings.Repeat(kb.Tab, 6))
 	if id := evaluate[string](p, `document.activeElement.id`); id != "sort-memory" {

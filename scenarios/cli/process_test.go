@@ -47,7 +47,10 @@ func (h *host) start(cmd *exec.Cmd) *process {
 	if cmd.Stdout == nil {
 		cmd.Stdout = &p.stdout
 	}
-	cmd.Stderr, cmd.WaitDelay = &p.stderr, time.Minute
+	if cmd.Stderr == nil {
+		cmd.Stderr = &p.stderr
+	}
+	cmd.WaitDelay = time.Minute
 	must(h.t, cmd.Start())
 	go func() {
 		defer close(p.ended)

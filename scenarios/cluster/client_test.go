@@ -25,6 +25,8 @@ type call struct {
 	From, To  string  `json:",omitempty"`
 	Signal    string  `json:",omitempty"`
 	Launch    *launch `json:",omitempty"`
+	// Count is how many containers to ask for, if more than one.
+	Count int `json:",omitempty"`
 	// WrongToken is "node" or "container", to spoil the password of that token.
 	WrongToken string `json:",omitempty"`
 }

@@ -33,11 +33,14 @@ func TestCluster(t *testing.T) {
 	t.Run("DistributedShell runs as a pool user", c.distributedShellAsPoolUser)
 	t.Run("DistributedShell runs without a pool", c.distributedShellWithoutPool)
 	t.Run("yarn logs reads a running container's logs", c.servesLogs)
+	t.Run("the ResourceManager's links land on the pages", c.linksToThePages)
+	t.Run("the status routes and /jmx answer as Hadoop's do", c.answersLikeHadoop)
 	t.Run("MapReduce shuffles over TLS with JKS", c.shufflesOverTLS("jks"))
 	if os.Getenv("BOBBIN_LONG") != "" {
 		t.Run("MapReduce shuffles over TLS with PKCS12", c.shufflesOverTLS("pkcs12"))
 		t.Run("MapReduce shuffles in the clear", c.shuffles)
 		t.Run("logs are guarded by SPNEGO over HTTPS", c.guardsLogsByKerberos)
+		t.Run("the pages show 1,000 containers", c.showsAThousand)
 	}
 	t.Run("resources are localized for pool users", c.localizesForPoolUsers)
 	t.Run("resources are localized without a pool", c.localizesWithoutPool)

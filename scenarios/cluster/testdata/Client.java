@@ -120,7 +120,7 @@ public class Client {
       var container = call.has("Container") ? ContainerId.fromString(call.get("Container").asText()) : null;
       switch (call.path("Method").asText()) {
         case "ask" -> heartbeat(List.of(
-            ResourceRequest.newInstance(Priority.newInstance(containers.size()), ResourceRequest.ANY, Resource.newInstance(64, 1), 1)));
+            ResourceRequest.newInstance(Priority.newInstance(containers.size()), ResourceRequest.ANY, Resource.newInstance(64, 1), call.path("Count").asInt(1))));
         case "allocated" -> {
           heartbeat(List.of());
           return containers.keySet().stream().sorted().map(ContainerId::toString).toList();

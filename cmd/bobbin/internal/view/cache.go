@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -53,10 +54,11 @@ func Cache(report control.Report) View {
 	for _, r := range inventory.Resources {
 		bytes[r.Entry.Disk] += r.Bytes
 	}
+	local := slices.DeleteFunc(slices.Clone(inventory.Disks), func(d domain.DiskInfo) bool { return !d.Local })
 	return cache{
 		Time: report.Time, Hits: counts.Hits, Downloads: counts.Downloads, FailedDownloads: counts.FailedDownloads, Evictions: counts.Evictions,
 		Uploads: each(counts.Uploads, func(u domain.UploadCount) uploadCount { return uploadCount(u) }),
-		Disks:   each(inventory.Disks, func(d domain.DiskInfo) cacheDisk { return cacheDisk{Dir: d.Dir, State: d.State, Bytes: bytes[d.Dir]} }),
+		Disks:   each(local, func(d domain.DiskInfo) cacheDisk { return cacheDisk{Dir: d.Dir, State: d.State, Bytes: bytes[d.Dir]} }),
 		Entries: each(inventory.Resources, cacheEntryOf),
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 func TestTheCacheShowsEntriesAndWhyUploadsFailed(t *testing.T) {
 	report := control.Report{Inventory: domain.Inventory{
-		Disks: []domain.DiskInfo{{Dir: "/d", Standing: domain.Standing{State: "tight"}}},
+		Disks: []domain.DiskInfo{{Dir: "/d", Local: true, Standing: domain.Standing{State: "tight"}}},
 		Counts: domain.CacheCounts{Hits: 3, Downloads: 2, FailedDownloads: 1, Uploads: []domain.UploadCount{
 			{Result: domain.UploadFailed, Count: 4, Last: "refused\n"},
 		}},
