@@ -128,6 +128,11 @@ tasks:
     deps: [setup]
     cmd: BOBBIN_LONG=1 go test -count=1 -timeout 1h -v ./scenarios/duties
 
+  monitoring:
+    desc: Compare the status routes with a live Hadoop NodeManager's, and open the pages with 1,000 containers (as root)
+    deps: [setup]
+    cmd: BOBBIN_LONG=1 go test -count=1 -timeout 1h -v ./scenarios/cluster -run 'TestCluster/(the_status_routes|the_pages_show)' {{.CLI_ARGS}}
+
   traces:
     desc: Write the scenarios' traces, the docs' diagrams and the tables of keys again, for review
     cmds:

@@ -1,10 +1,11 @@
 package web
 
 import (
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"bobbin/domain"
 )
@@ -49,9 +50,9 @@ func (s *Server) cachesPage(w http.ResponseWriter, r request) error {
 	return g.show(w, cachesSection, "Caches", func(p page) {
 		asked := counts.Hits + counts.Downloads + counts.FailedDownloads
 		p.add(`<h1 class="unseen">Caches</h1><div class="cards">%s%s%s</div>`,
-			card("On disk", size(bytes), "", "", fmt.Sprintf("%s entries; %s evicted since the start", commas(len(all)), commas(counts.Evictions))),
+			card("On disk", size(bytes), "in "+english.Plural(len(all), "entry", ""), "", commas(counts.Evictions)+" evicted since the start"),
 			card("Hits", commas(counts.Hits), "of "+commas(asked)+" requests", "", percent(float64(counts.Hits), float64(asked))+" needed no download of their own"),
-			card("Downloads", commas(counts.Downloads), "", "", commas(counts.FailedDownloads)+" more have failed"))
+			card("Downloads", commas(counts.Downloads), "succeeded", "", commas(counts.FailedDownloads)+" failed"))
 		p.listing(r, "Entries", entries)
 		p.add(`<div class="pair">`)
 		p.panel("Disks", g.diskTable())

@@ -138,12 +138,16 @@ func (g *glance) describe(p page, c *domain.ContainerInfo, reads bool) {
 	if len(g.Samples) == 0 {
 		return
 	}
-	granted, window := c.Capacity.MemoryMB<<20, "the last "+span(activity.Use.Time.Sub(g.Samples[0].Time))
+	last := g.Samples[len(g.Samples)-1]
+	granted, window := c.Capacity.MemoryMB<<20, "Over the last "+span(last.Time.Sub(g.Samples[0].Time))
+	if c.Complete {
+		window = "As measured until " + stamp(last.Time)
+	}
 	memory := chart(g.Samples, float64(granted), func(s control.Sample) float64 { return float64(s.MemoryBytes) })
 	cores := chart(g.Samples, float64(c.Capacity.VCores), func(s control.Sample) float64 { return s.Cores })
 	p.add(`<div class="cards">%s%s</div>`,
-		card("Memory", size(activity.Use.MemoryBytes), "of "+size(granted), memory, fmt.Sprintf("Over %s. At its peak, %s", window, size(activity.PeakBytes))),
-		card("Cores", fmt.Sprintf("%.2f", activity.Use.Cores), fmt.Sprint("of ", c.Capacity.VCores), cores, "Over "+window))
+		card("Memory", size(last.MemoryBytes), "of "+size(granted), memory, fmt.Sprintf("%s. At its peak, %s", window, size(activity.PeakBytes))),
+		card("Cores", fmt.Sprintf("%.2f", last.Cores), fmt.Sprint("of ", c.Capacity.VCores), cores, window))
 }
 
 // chart draws samples from left to right, under a dashed line for what was granted.

@@ -2,6 +2,7 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"encoding/xml"
 	"net/http"
@@ -15,15 +16,15 @@ func writeEntity(w http.ResponseWriter, r request, name string, value any) error
 
 // writeException tells of a problem in the form that Hadoop's REST clients read.
 func writeException(w http.ResponseWriter, r request, p *problemError) {
-	name, in := "WebApplicationException", "javax.ws.rs."
-	if known := map[int]string{http.StatusNotFound: "NotFoundException", http.StatusBadRequest: "BadRequestException"}[p.status]; known != "" {
-		name, in = known, "org.apache.hadoop.yarn.webapp."
-	}
+	class := cmp.Or(p.class, map[int]string{
+		http.StatusNotFound:   "org.apache.hadoop.yarn.webapp.NotFoundException",
+		http.StatusBadRequest: "org.apache.hadoop.yarn.webapp.BadRequestException",
+	}[p.status], "javax.ws.rs.WebApplicationException")
 	_ = writeEntityAs(w, r, p.status, "RemoteException", struct { // strings can be encoded
 		Exception string `json:"exception" xml:"exception"`
 		Message   string `json:"message" xml:"message"`
 		Class     string `json:"javaClassName" xml:"javaClassName"`
-	}{name, p.cause, in + name})
+	}{class[strings.LastIndex(class, ".")+1:], p.cause, class})
 }
 
 func writeEntityAs(w http.ResponseWriter, r request, status int, name string, value any) (err error) {

@@ -90,7 +90,7 @@ func (g *glance) show(w http.ResponseWriter, in section, title string, content f
 	return nil
 }
 
-// storyTable is for a caller who may see it.
+// storyTable has the latest changes, for a caller who may see them.
 func (g *glance) storyTable() table {
 	t := table{headings: "Time,After#,Event,State,Detail", empty: "Nothing has happened to it since the node started, or lately."}
 	for i, change := range g.Story {
@@ -100,6 +100,7 @@ func (g *glance) storyTable() table {
 		}
 		t.add(word(change.Time.Format("2006-01-02 15:04:05.000 MST")), took, word(change.Trigger), badge(change.To), prose(change.Detail))
 	}
+	t.rows = t.rows[max(len(t.rows)-rowsInAPanel, 0):]
 	return t
 }
 

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"bobbin/domain"
 )
 
@@ -78,7 +80,7 @@ func (s *Server) poolPage(w http.ResponseWriter, r request) error {
 		}
 		p.add(`<div class="cards">%s%s%s</div>`,
 			card("Taken", commas(taken), "of "+commas(pool)+" uids", meter(float64(taken), 0, float64(pool)), next),
-			card("Waiting", commas(len(inventory.Queue)), "for a uid", "", commas(inventory.Ends.Unleased)+" containers have waited in vain"),
+			card("Waiting", commas(len(inventory.Queue)), "for a uid", "", english.Plural(int(inventory.Ends.Unleased), "container", "")+" waited in vain since the start"),
 			card("Quarantined", commas(quarantined), "", "", "Those that could not be claimed or verified clean"))
 		p.panel("Queue", queue)
 		p.listing(r, "Leases", leases)

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
 	"bobbin/domain"
@@ -153,7 +154,7 @@ func (s *Server) apps(w http.ResponseWriter, r request) error {
 	query := r.URL.Query()
 	state, user := query.Get("state"), query.Get("user")
 	if !slices.Contains([]string{"", "NEW", "FINISHED"}, state) && !slices.Contains(slices.Collect(maps.Values(appStates)), state) {
-		return problem(http.StatusBadRequest, "%q is not a state of an application", state)
+		return &problemError{status: http.StatusBadRequest, cause: strconv.Quote(state) + " is not a state of an application", class: "java.lang.IllegalArgumentException"}
 	}
 	if query.Has("user") && user == "" {
 		return problem(http.StatusBadRequest, "user must be a name")

@@ -9,8 +9,11 @@ import (
 	"strings"
 )
 
-// rowsOnAPage keeps a page light enough to be asked for again every few seconds.
-const rowsOnAPage = 100
+// These keep a page light enough to be asked for again every few seconds.
+const (
+	rowsOnAPage  = 100
+	rowsInAPanel = 500
+)
 
 // cell is shown as its markup, found by its text, and sorted by its number and then its text.
 type cell struct {
@@ -35,10 +38,12 @@ func keyOf(heading string) string {
 	return strings.ToLower(strings.ReplaceAll(strings.TrimSuffix(heading, "#"), " ", "-"))
 }
 
-// panel adds a table under a title, with all its rows. Without rows or a word for that, it adds nothing.
+// panel adds a table under a title. Without rows or a word for that, it adds nothing.
 func (p page) panel(title string, t table) {
 	if len(t.rows) > 0 || t.empty != "" {
-		p.add(`<section><h2>%s</h2>`, title)
+		all := len(t.rows)
+		t.rows = t.rows[:min(all, rowsInAPanel)]
+		p.add(`<section><h2>%s%s</h2>`, title, when(all > rowsInAPanel, fill(` <span class="faint">the first %s of %s</span>`, rowsInAPanel, commas(all))))
 		p.table(t, func(heading string) (markup, markup) { return "", fill("%s", strings.TrimSuffix(heading, "#")) })
 		p.add(`</section>`)
 	}

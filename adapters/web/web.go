@@ -177,6 +177,8 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request) {
 type problemError struct {
 	status int
 	cause  string
+	// class is Hadoop's exception, where the status does not decide that.
+	class string
 }
 
 func (p *problemError) Error() string { return p.cause }

@@ -17,7 +17,7 @@ func (c *cluster) guardsLogsByKerberos(t *testing.T) {
 		Settings: map[string]string{"yarn.http.policy": "HTTPS_ONLY", "yarn.acl.enable": "true", "yarn.admin.acl": " supergroup"},
 	}, lab.NameNode, lab.DataNode, lab.ResourceManager)}
 	must(t, secure.MakeHome("alice"))
-	n := secure.startNode(t)
+	n := secure.startNode(t, "hadoop.http.authentication.kerberos.endpoint.whitelist=/metrics")
 
 	job := n.Command(t.Context(), "alice", "dshell", "-shell_command", "(echo private words; sleep 1000)", "-master_memory", "512", "-container_memory", "64")
 	must(t, job.Start())
@@ -45,6 +45,13 @@ func (c *cluster) guardsLogsByKerberos(t *testing.T) {
 	wantPhrases(t, n.asAlice("logs", "-containerId", container, "-client_max_retries", "0"), "private words")
 	if got := yarnLogs("bob", "-appOwner", "alice"); strings.Contains(got, "private words") || !strings.Contains(got, "bob") {
 		t.Errorf("bob is not refused:\n%s", got)
+	}
+	for route, want := range map[string]int{"/metrics": 200, "/jmx": 401, "/node": 401} {
+		response, err := n.Get(t.Context(), "", "https://"+address+route)
+		must(t, err)
+		if response.Body.Close(); response.StatusCode != want {
+			t.Errorf("without a ticket, %s gives %s, want %d", route, response.Status, want)
+		}
 	}
 	for _, route := range []string{"/ws/v1/node/containers/" + container + "/logs/stdout", "/node/containerlogs/" + container + "/alice/stdout"} {
 		for user, want := range map[string]int{"alice": 200, "hdfs": 200, "bob": 403, "": 401} {
