@@ -1,11 +1,15 @@
 package linux
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
 
 	"bobbin/adapters/linux/internal/cgroup"
+	"bobbin/adapters/linux/internal/linuxtest"
+	"bobbin/domain"
 )
 
 func TestHardwareIsBoundedByEachCgroupAbove(t *testing.T) {
@@ -32,5 +36,25 @@ func TestHardwareIsBoundedByEachCgroupAbove(t *testing.T) {
 		}
 		got.boundBy(cgroup.Group(dir + "/a/b"))
 		equal(t, name, got, c.want)
+	}
+}
+
+func TestTheKernelsOwnLimitOnMemoryIsDetected(t *testing.T) {
+	linuxtest.NeedRoot(t)
+	t.Parallel()
+	r := pooledRig(t, func(r *rig) { r.config.Limits.Memory = true })
+	launch, self := r.request(r.alice), filepath.Join(r.shared, "detect")
+	program, err := os.ReadFile("/proc/self/exe")
+	must(t, errors.Join(err, os.WriteFile(self, program, 0o755)))
+	launch.Capacity = domain.Capacity{MemoryMB: 300, VCores: 1}
+	equal(t, "the megabytes that a process in a container finds", r.output(launch, bash(detecting+"=1 "+self)), "300")
+}
+
+const detecting = "BOBBIN_TEST_DETECT"
+
+func init() {
+	if os.Getenv(detecting) != "" {
+		fmt.Println(DetectHardware("").MemoryMB)
+		os.Exit(0)
 	}
 }

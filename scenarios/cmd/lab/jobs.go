@@ -36,7 +36,7 @@ func benchJobsCommand() *cobra.Command {
 		Short: "Time MapReduce jobs on Hadoop's NodeManager and on Bobbin",
 		Long:  "Time MapReduce jobs on Hadoop's NodeManager and on Bobbin.\n\nIt fails if a job's median is slower on Bobbin.",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if os.Geteuid() != 0 || rounds < 1 {
 				return errors.New("pool users need root, and --rounds must be positive")
 			}
@@ -44,45 +44,53 @@ func benchJobsCommand() *cobra.Command {
 			options.Settings = lab.SmallJobs()
 			maps.Copy(options.Settings, hadoopAtItsBest.Settings)
 			options.Settings["yarn.log-aggregation-enable"] = "true"
-			l, err := lab.New(options)
-			if err != nil {
-				return err
+			labs := map[lab.Daemon]*lab.Lab{}
+			for _, node := range []lab.Daemon{lab.NodeManager, lab.Bobbin} {
+				if labs[node], err = lab.New(options); err != nil {
+					return err
+				}
+				defer func() { err = errors.Join(err, labs[node].Close()) }()
 			}
-			return errors.Join(benchJobs(cmd.Context(), l, rounds), l.Close())
+			return benchJobs(cmd.Context(), labs, rounds)
 		},
 	}
 	cmd.Flags().IntVar(&rounds, "rounds", 3, "runs of each job on each node")
 	return cmd
 }
 
-func benchJobs(ctx context.Context, l *lab.Lab, rounds int) error {
+// benchJobs gives each node a cluster of its own, so that their runs can take turns.
+// A job's time is mostly its JVMs', and a machine's speed drifts by more than the nodes differ.
+func benchJobs(ctx context.Context, labs map[lab.Daemon]*lab.Lab, rounds int) error {
 	seconds := map[lab.Daemon]map[string][]float64{lab.NodeManager: {}, lab.Bobbin: {}}
-	run := func(node lab.Daemon, j job, round int) error {
-		args := []string{j.name}
-		for _, arg := range j.args {
-			args = append(args, strings.Replace(arg, "@", fmt.Sprint(node, round), 1))
-		}
-		began := time.Now()
-		if output, err := l.Command(ctx, submitter, "examples", args...).CombinedOutput(); err != nil {
-			return fmt.Errorf("%s on %s: %w\n%s", j.name, node, err, output)
-		}
-		seconds[node][j.name] = append(seconds[node][j.name], time.Since(began).Seconds())
-		return nil
-	}
-	err := benchmark{hadoop: true, bobbin: true}.onEachNode(ctx, l, func() error { return writeWords(ctx, l) }, func(node lab.Daemon) error {
-		// Or else the first node would be timed with cold masters and a cold self.
-		if err := run(node, job{name: "wordcount", args: []string{"words", "@/warm"}}, 0); err != nil {
-			return err
-		}
-		clear(seconds[node])
-		for round := range rounds {
-			for _, j := range jobs {
-				if err := run(node, j, round); err != nil {
-					return err
-				}
+	inTurn := func(j job, round int) error {
+		nodes := []lab.Daemon{lab.NodeManager, lab.Bobbin}
+		for _, node := range []lab.Daemon{nodes[round%2], nodes[1-round%2]} {
+			args := []string{j.name}
+			for _, arg := range j.args {
+				args = append(args, strings.Replace(arg, "@", fmt.Sprint("round", round), 1))
+			}
+			began := time.Now()
+			if output, err := labs[node].Command(ctx, submitter, "examples", args...).CombinedOutput(); err != nil {
+				return fmt.Errorf("%s on %s: %w\n%s", j.name, node, err, output)
+			}
+			if round > 0 { // the round before the first warms the daemons up
+				seconds[node][j.name] = append(seconds[node][j.name], time.Since(began).Seconds())
 			}
 		}
 		return nil
+	}
+	within := func(node lab.Daemon, then func() error) error {
+		b := benchmark{hadoop: node == lab.NodeManager, bobbin: node == lab.Bobbin}
+		return b.onEachNode(ctx, labs[node], func() error { return writeWords(ctx, labs[node]) }, func(lab.Daemon) error { return then() })
+	}
+	err := within(lab.NodeManager, func() error {
+		return within(lab.Bobbin, func() error {
+			err := inTurn(jobs[len(jobs)-1], 0)
+			for i := 0; err == nil && i < rounds*len(jobs); i++ {
+				err = inTurn(jobs[i%len(jobs)], 1+i/len(jobs))
+			}
+			return err
+		})
 	})
 	if err != nil {
 		return err

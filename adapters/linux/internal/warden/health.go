@@ -47,7 +47,7 @@ func (w *Warden) CheckDisk(ctx context.Context, request domain.CheckDisk) (space
 }
 
 func examine(disk safefs.Dir) (domain.Space, error) {
-	if err := tryWriting(disk); err != nil && !errors.Is(err, unix.ENOSPC) && !errors.Is(err, unix.EDQUOT) {
+	if err := unlessFull(tryWriting(disk)); err != nil {
 		return domain.Space{}, err
 	}
 	var stat unix.Statfs_t
@@ -63,7 +63,7 @@ func examine(disk safefs.Dir) (domain.Space, error) {
 
 // CheckHost implements [ports.Examiner]. It tries what each launch does before anything of the tenant's is involved.
 func (w *Warden) CheckHost(ctx context.Context, _ domain.CheckHost) error {
-	err := cmp.Or(ctx.Err(), tryWriting(w.records))
+	err := cmp.Or(ctx.Err(), unlessFull(tryWriting(w.records))) // a tenant can fill a disk
 	for _, shell := range []string{"/bin/sh", "/bin/bash"} {
 		if failure := unix.Access(shell, unix.X_OK); failure != nil {
 			err = errors.Join(err, &os.PathError{Op: "execute", Path: shell, Err: failure})
@@ -78,6 +78,13 @@ func (w *Warden) CheckHost(ctx context.Context, _ domain.CheckHost) error {
 		return fmt.Errorf("make a cgroup: %w", err)
 	}
 	return nil
+}
+
+func unlessFull(err error) error {
+	if errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT) {
+		return nil
+	}
+	return err
 }
 
 func tryWriting(disk safefs.Dir) error {
