@@ -31,7 +31,7 @@ var checks = []struct {
 	onHadoop sights
 }{
 	{name: "offer", want: sights{
-		"memory, vcores": fmt.Sprint("1024, ", 4*runtime.NumCPU()), "fuel": "5", "a container's fuel": "2", "one larger than the old size": "0",
+		"memory, vcores": fmt.Sprint("1024, ", 4*runtime.NumCPU()), "fuel": "5", "a container's fuel": "2", "beyond the old size": "ready",
 	}},
 	{name: "labels", want: sights{"attributes": "nm.yarn.io/os(STRING)=debian", "partition": "fast"}},
 	{name: "resize", want: sights{

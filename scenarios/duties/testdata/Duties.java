@@ -208,7 +208,7 @@ public class Duties {
     awaitState("UNHEALTHY");
     for (String dir : dirs) {
       Files.delete(Path.of(dir));
-      Files.move(Path.of(dir + ".away"), Path.of(dir));
+      new File(dir + ".away").renameTo(new File(dir)); // unless Hadoop's node has made it again by now
     }
     await("no complaint", () -> nodeStatus("Health-Report").isEmpty());
     awaitState("RUNNING");
