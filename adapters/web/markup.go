@@ -17,9 +17,12 @@ type markup string
 func fill(format markup, args ...any) markup {
 	escaped := make([]any, len(args))
 	for i, arg := range args {
-		if _, is := arg.(markup); is {
-			escaped[i] = arg
-		} else {
+		switch text := arg.(type) {
+		case markup:
+			escaped[i] = string(text)
+		case string:
+			escaped[i] = html.EscapeString(inert(text))
+		default:
 			escaped[i] = html.EscapeString(inert(fmt.Sprint(arg)))
 		}
 	}
@@ -36,7 +39,9 @@ func when(condition bool, part markup) markup {
 
 // inert spells out escape codes and the marks that reverse text.
 func inert(text string) string {
-	active := func(r rune) bool { return r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) }
+	active := func(r rune) bool {
+		return unicode.IsControl(r) && r != '\n' && r != '\t' || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
+	}
 	if !strings.ContainsFunc(text, active) {
 		return text
 	}
