@@ -32,11 +32,13 @@ type node struct {
 func startCluster(t *testing.T) *cluster {
 	t.Helper()
 	daemons := []lab.Daemon{lab.NameNode, lab.DataNode, lab.ResourceManager}
+	settings := siteSettings()
 	if isLong() {
 		daemons = append(daemons, lab.SecondResourceManager)
+		settings["yarn.resourcemanager.ha.id"] = "${env.LAB_MEMBER:-rm1}" // the web proxy reads the site files anew, and sees no flag
 	}
 	c := &cluster{Lab: lab.ForTest(t, lab.Options{
-		Kerberos: true, Protection: "privacy", SPNEGO: true, TLS: true, TwoManagers: isLong(), Settings: siteSettings(),
+		Kerberos: true, Protection: "privacy", SPNEGO: true, TLS: true, TwoManagers: isLong(), Settings: settings,
 	}, daemons...)}
 	var err error
 	c.binary, err = lab.BuildBobbin(c.Dir())

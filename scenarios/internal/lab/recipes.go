@@ -57,6 +57,8 @@ func (l *Lab) commandOf(ctx context.Context, daemon Daemon) *exec.Cmd {
 	case ZooKeeper:
 		return l.zooKeeperCommand(ctx)
 	default:
-		return l.java(ctx, slices.Concat(recipes[daemon].command, l.memberFlags(daemon))...)
+		cmd := l.java(ctx, slices.Concat(recipes[daemon].command, l.memberFlags(daemon))...)
+		cmd.Env = append(cmd.Environ(), "LAB_MEMBER="+memberIDs[daemon])
+		return cmd
 	}
 }
