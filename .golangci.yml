@@ -66,5 +66,5 @@ issues:
   max-same-issues: 0
 
 run:
-  build-tags: [guest]
+  build-tags: [guest, migration]
   allow-parallel-runners: true

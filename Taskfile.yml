@@ -45,6 +45,11 @@ tasks:
     deps: [setup]
     cmd: BOBBIN_LONG=1 go test -count=1 -timeout 1h ./scenarios/cluster ./scenarios/kerberos ./adapters/linux/...
 
+  migration:
+    desc: Follow docs/migration.md from Hadoop's NodeManager to Bobbin and back, on the lab (as root)
+    deps: [setup]
+    cmd: go test -count=1 -timeout 30m -tags migration -run Migration ./scenarios/doctor
+
   guest:
     desc: Run the tests of tags, limits and a power cut on a pure cgroup v2 kernel, under qemu
     cmds:
