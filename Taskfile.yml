@@ -43,7 +43,7 @@ tasks:
   long:
     desc: Run the long forms of the tests on real Hadoop and the real kernel (as root)
     deps: [setup]
-    cmd: BOBBIN_LONG=1 go test -count=1 -timeout 1h ./scenarios/cluster ./scenarios/kerberos ./adapters/linux/...
+    cmd: BOBBIN_LONG=1 go test -count=1 -timeout 1h ./scenarios/cluster ./scenarios/kerberos ./scenarios/doctor ./scenarios/siteconf ./adapters/linux/...
 
   migration:
     desc: Follow docs/migration.md from Hadoop's NodeManager to Bobbin and back, on the lab (as root)

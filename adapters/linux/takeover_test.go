@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"bobbin/adapters/linux/internal/linuxtest"
@@ -30,7 +31,7 @@ func afterHadoop(t *testing.T) *rig {
 		touch local1/filecache/10/job.jar yarn-nm-state/CURRENT precious/file
 		ln -s "$PWD/precious" "$2/link"
 		ln -s "$PWD/precious" "${3%/*}/link"
-		chown -Rh "$1" local1/usercache/carol logs1/application_7_0001 precious`,
+		chown -Rh "$1" local1/usercache/carol logs1/application_7_0001 precious local1/nmPrivate`,
 		"sh", fmt.Sprint(r.config.Node.UID+4), hadoopsWork, hadoopsLog)
 	tree.Dir = r.dir
 	must(t, tree.Run())
@@ -91,12 +92,12 @@ func TestNothingIsTakenOverWhileHadoopIsAtWork(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := afterHadoop(t)
-			r.mkdir("other/nmPrivate", 0o700)
 			for _, dir := range []string{"local1", "other"} {
 				r.write(dir+"/yarn-site.xml", `<property name="yarn.nodemanager.local-dirs" value="`+r.path(dir)+`"/>`, 0o644)
 			}
 			process := exec.Command("sleep", "infinity")
 			process.Args[0], process.Dir, process.Env = c.name, r.path(c.dir), []string{strings.ReplaceAll(cmp.Or(c.variable, "A=1"), "DIR/", r.dir+"/")}
+			process.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: r.config.Node.UID + 4, Gid: r.config.Node.UID + 4}}
 			must(t, process.Start())
 			defer func() {
 				_ = process.Process.Kill()

@@ -134,10 +134,13 @@ func parsed[T any](c *Config, key string, parse func(string) (T, error)) T {
 // Prefixed returns what Lookup would for every key that starts with prefix. The keys are whole.
 func (c *Config) Prefixed(prefix string) map[string]string {
 	values := map[string]string{}
-	for _, key := range slices.Sorted(maps.Keys(c.settings)) { // complaints come in a stable order
+	for key := range c.settings {
 		if strings.HasPrefix(key, prefix) {
-			values[key], _ = c.Lookup(key)
+			values[key] = ""
 		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(values)) { // complaints come in a stable order
+		values[key], _ = c.Lookup(key)
 	}
 	return values
 }

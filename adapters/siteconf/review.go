@@ -18,8 +18,7 @@ type Entry struct {
 
 // Entries lists them by key. That does not count as asking for them.
 func (c *Config) Entries() (entries []Entry) {
-	for _, key := range slices.Sorted(maps.Keys(c.settings)) {
-		s := c.settings[key]
+	for key, s := range c.settings {
 		if s.origin == builtIn {
 			continue
 		}
@@ -29,6 +28,7 @@ func (c *Config) Entries() (entries []Entry) {
 		}
 		entries = append(entries, Entry{Key: key, Value: trim(value), Origin: s.origin})
 	}
+	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Key, b.Key) })
 	return entries
 }
 

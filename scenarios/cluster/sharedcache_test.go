@@ -25,6 +25,7 @@ const withSharedCache = "yarn.sharedcache.enabled=true"
 func (c *cluster) withSharedCacheManager(t *testing.T) {
 	must(t, c.Start(lab.SharedCacheManager))
 	t.Cleanup(func() { must(t, c.Stop(lab.SharedCacheManager)) })
+	t.Run("doctor finds the manager", c.doctorFindsTheManager)
 	t.Run("a marked resource serves a second submitter", c.sharesMarkedResources)
 	t.Run("what the submitter may not publish stays out", c.withholdsOthersFiles)
 	t.Run("the off switch keeps private resources out", c.honoursTheOffSwitch)

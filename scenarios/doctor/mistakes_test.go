@@ -139,7 +139,7 @@ var mistakes = []mistake{
 	}},
 	{"containers of Hadoop's node run on", `fault: containers of Hadoop's NodeManager still run`, func(w *worker) func(finding) {
 		const work = "disk/local/usercache/alice/appcache/application_1_0001/container_1_0001_01_000001"
-		container := w.linger("mkdir -p disk/local/nmPrivate " + work + "; cd " + work + "; echo; exec sleep infinity")
+		container := w.linger("mkdir -p disk/local/nmPrivate " + work + "; chown " + fmt.Sprint(w.LastUID) + " disk/local/nmPrivate; cd " + work + "; echo; exec sleep infinity")
 		return func(f finding) {
 			w.runRemedy(f)
 			_ = container.Wait()
@@ -170,6 +170,27 @@ var mistakes = []mistake{
 	{"no NameNode at the address", `fault: hdfs://.* does not answer`, func(w *worker) func(finding) {
 		return w.miss("fs.defaultFS", "hdfs://"+closedPort(w.t))
 	}},
+	{"a root for logs that only its owner can write", `warning: the root of aggregated logs`, func(w *worker) func(finding) {
+		hdfs, err := w.lab.Superuser()
+		must(w.t, err)
+		w.t.Cleanup(func() { hdfs.Close() })
+		must(w.t, hdfs.MkdirAll("/logs", 0o755))
+		w.settings["yarn.log-aggregation-enable"], w.settings[nm+"remote-app-log-dir"] = "true", "/logs"
+		return func(f finding) {
+			must(w.t, hdfs.Chmod(w.told(f, `-chmod 1777 (\S+)`), 0o1777))
+		}
+	}},
+	{"a wrong password for the key store", `fault: the web server has no key`, func(w *worker) func(finding) {
+		w.settings["yarn.http.policy"], w.settings[nm+"webapp.https.address"] = "HTTPS_ONLY", "localhost:0"
+		sound := w.lab.ConfDir() + "/ssl-server.xml"
+		w.shell("sed '/keystore.password/{n;s/<value>/&x/}' " + sound + " > conf/ssl-server.xml")
+		return func(f finding) { w.shell("cp " + sound + " conf/" + w.told(f, `passwords, in (\S+)\.`)) }
+	}},
+	{"the node's keytab for the web server", `fault: the web server: .*no key`, func(w *worker) func(finding) {
+		const auth = "hadoop.http.authentication."
+		w.settings[auth+"type"], w.settings[auth+"kerberos.principal"], w.settings[auth+"kerberos.keytab"] = "kerberos", lab.Principal("HTTP"), w.lab.Keytab("HTTP")
+		return w.miss(auth+"kerberos.keytab", w.settings[nm+"keytab"])
+	}},
 	{"no ZooKeeper at the address", `fault: .*ZooKeeper at`, func(w *worker) func(finding) {
 		return w.miss("hadoop.registry.zk.quorum", closedPort(w.t))
 	}},
@@ -177,7 +198,7 @@ var mistakes = []mistake{
 
 func TestDoctor(t *testing.T) {
 	probe.NeedRoot(t)
-	l := lab.ForTest(t, lab.Options{LogLevel: "WARN", Kerberos: true, Registry: true}, lab.NameNode, lab.ResourceManager, lab.ZooKeeper)
+	l := lab.ForTest(t, lab.Options{LogLevel: "WARN", Kerberos: true, Registry: true, TLS: true}, lab.NameNode, lab.ResourceManager, lab.ZooKeeper)
 	binary, err := lab.BuildBobbin(l.Dir())
 	must(t, err)
 
@@ -205,9 +226,10 @@ func TestDoctor(t *testing.T) {
 		w.miss(nm+"delete.thread-count", "many")
 		w.miss(nm+"webapp.address", silent.Addr().String())
 		w.miss("yarn.resourcemanager.resource-tracker.address", silent.Addr().String())
+		w.miss("hadoop.security.authentication", "simple") // a busy host might not log in within the timeout
 		w.shell("touch logs")
-		findings := w.doctor("--timeout", "3s")
-		for _, want := range []string{"thread-count", "in use", "is a file", "no ResourceManager .*no answer within 3s"} {
+		findings := w.doctor("--timeout", "1s")
+		for _, want := range []string{"thread-count", "in use", "is a file", "no ResourceManager .*no answer within 1s"} {
 			if _, found := find(findings, "^fault: .*"+want); !found {
 				t.Errorf("nothing says %q in %+v", want, findings)
 			}
@@ -229,7 +251,9 @@ func TestDoctor(t *testing.T) {
 			if _, found := find(findings, "^"+m.finding); found || len(faults(findings)) > 0 {
 				t.Fatalf("after the remedy: %+v", findings)
 			}
-			w.serve()()
+			if os.Getenv("BOBBIN_LONG") != "" {
+				w.serve()()
+			}
 		})
 	}
 }

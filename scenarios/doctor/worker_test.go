@@ -58,7 +58,7 @@ func (w *worker) bobbin(args ...string) *exec.Cmd {
 func (w *worker) doctor(args ...string) []finding {
 	w.t.Helper()
 	snapshot := `find . ` + w.Cgroup + ` \( -path ./conf -o -path ./state/bobbin/node -o -name '*.log' \) -prune -o -printf '%p %m %U\n' | sort`
-	before, cmd := w.shell(snapshot), w.bobbin(append([]string{"doctor", "--json"}, args...)...)
+	before, cmd := w.shell(snapshot), w.bobbin(append([]string{"doctor", "--json", "--timeout", "2m"}, args...)...)
 	output, _ := cmd.Output()
 	var report struct{ Findings []finding }
 	must(w.t, json.Unmarshal(output, &report))

@@ -55,10 +55,8 @@ func resolved(dir string) string {
 	return dir
 }
 
-func words(pid int, file string) []string { return strings.Split(string(proc.Read(pid, file)), "\x00") }
-
 func variable(pid int, name string) string {
-	for _, entry := range words(pid, "environ") {
+	for entry := range strings.SplitSeq(string(proc.Read(pid, "environ")), "\x00") {
 		if value, found := strings.CutPrefix(entry, name+"="); found {
 			return value
 		}
@@ -66,24 +64,37 @@ func variable(pid int, name string) string {
 	return ""
 }
 
+// isManager looks at the owner again, since a process that has just ended shows no site files either.
 func (t *Traces) isManager(pid int) bool {
-	return proc.OwnedBy(t.Owner)(pid) && slices.Contains(words(pid, "cmdline"), mainClass) && !t.worksElsewhere(pid)
+	_, arguments, found := strings.Cut(string(proc.Read(pid, "cmdline")), mainClass+"\x00")
+	return found && proc.OwnedBy(t.Owner)(pid) && !t.worksElsewhere(pid, strings.Split(arguments, "\x00")) && proc.OwnedBy(t.Owner)(pid)
 }
 
-// worksElsewhere reports whether a NodeManager's own site files show that it has other directories. In doubt it has these.
-func (t *Traces) worksElsewhere(pid int) bool {
-	confDir, name := variable(pid, "HADOOP_CONF_DIR"), "?"
+// worksElsewhere reports whether a NodeManager's own settings show that it has other directories. In doubt it has these.
+func (t *Traces) worksElsewhere(pid int, arguments []string) bool {
+	const key = "yarn.nodemanager.local-dirs"
+	confDir, overrides := variable(pid, "HADOOP_CONF_DIR"), []string{}
 	if account, err := user.LookupId(strconv.FormatUint(uint64(t.Owner), 10)); err == nil {
-		name = account.Username
+		overrides = append(overrides, "user.name="+account.Username)
 	}
-	config, err := siteconf.Load(afero.NewOsFs(), confDir, []string{"user.name=" + name})
-	if !filepath.IsAbs(confDir) || err != nil {
+	for _, argument := range arguments {
+		if strings.Contains(argument, "=") {
+			overrides = append(overrides, strings.TrimPrefix(argument, "-D"))
+		}
+	}
+	if !filepath.IsAbs(confDir) {
 		return false
 	}
-	return !slices.ContainsFunc(config.List("yarn.nodemanager.local-dirs"), func(dir string) bool {
+	config, err := siteconf.Load(afero.NewOsFs(), confDir, overrides)
+	if err != nil {
+		return false
+	}
+	// A value with a variable might come out otherwise in that process, unless the marker confirms it.
+	literal := config.Given(key) && !strings.Contains(config.Describe(key), "${")
+	return !slices.ContainsFunc(config.List(key), func(dir string) bool {
 		dir = resolved(strings.TrimPrefix(dir, "file:"))
 		_, err := os.Lstat(filepath.Join(dir, marker))
-		return err != nil || !filepath.IsAbs(dir) || slices.Contains(t.Dirs, dir)
+		return err != nil && !literal || !filepath.IsAbs(dir) || slices.Contains(t.Dirs, dir)
 	})
 }
 

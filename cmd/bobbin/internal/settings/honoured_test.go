@@ -98,15 +98,27 @@ func TestAKeyChangesTheNodeIfAndOnlyIfItIsHonoured(t *testing.T) {
 			t.Fatalf("the settings %q are refused, or have no one outcome", context)
 		}
 	}
+	var idle []string
 	for _, key := range keys.All() {
-		values := commonValues
+		name, values := strings.ReplaceAll(key.Name, "*", "script"), commonValues
 		if sample, found := samples[key.Name]; found {
 			values = []string{sample}
-		} else if key.Class != keys.Honoured {
-			values = []string{"true", "77"}
 		}
-		if changes := changesTheNode(t, strings.ReplaceAll(key.Name, "*", "script"), all, before, values); changes != (key.Class == keys.Honoured) {
-			t.Errorf("%s is %s, but whether it changes the node is %t; if it needs a context or a sample, add one", key.Name, key.Class, changes)
+		if key.Class == keys.Honoured && !changesTheNode(t, name, all, before, values) {
+			t.Errorf("%s changes nothing; if it needs a context or a sample, add one", key.Name)
+		} else if key.Class != keys.Honoured && key.Reaction != keys.Stops {
+			idle = append(idle, name)
+		}
+	}
+	for i, context := range all {
+		for _, value := range commonValues {
+			overrides := slices.Clone(context)
+			for _, name := range idle {
+				overrides = append(overrides, name+"="+value)
+			}
+			if after := outcome(t, overrides); !reflect.DeepEqual(before[i], after) {
+				t.Fatalf("a key that is not honoured counts when it is %q:\nwithout %+v\nwith %+v", value, before[i], after)
+			}
 		}
 	}
 }

@@ -2,7 +2,6 @@ package settings
 
 import (
 	"runtime"
-	"strconv"
 	"time"
 
 	"bobbin/adapters/linux"
@@ -50,8 +49,8 @@ func (r *reader) virtualRatio() float64 {
 	if !r.Bool(virtualCheck) {
 		return 0
 	}
-	ratio, err := strconv.ParseFloat(r.String(virtualRatio), 64)
-	if inRange := ratio >= 1 && ratio <= 1e6; err != nil || !inRange {
+	ratio := r.Float(virtualRatio)
+	if ratio < 1 || ratio > 1e6 {
 		r.Reject(virtualRatio, "must be a number from 1 to 1000000")
 	}
 	return ratio

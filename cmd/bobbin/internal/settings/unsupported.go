@@ -1,8 +1,10 @@
 package settings
 
 import (
+	"slices"
 	"strings"
 
+	"bobbin/adapters/siteconf"
 	"bobbin/cmd/bobbin/internal/keys"
 )
 
@@ -26,8 +28,15 @@ func (r *reader) checkUnsupported() {
 
 // misspellings comes last, since a key that has been asked for is a real one.
 func (r *reader) misspellings() (notices []string) {
+	unclassed := slices.DeleteFunc(r.Entries(), func(entry siteconf.Entry) bool {
+		_, classed := keys.Find(entry.Key)
+		return classed
+	})
+	if len(unclassed) == 0 {
+		return nil
+	}
 	speller := keys.NewSpeller(r.Known())
-	for _, entry := range r.Entries() {
+	for _, entry := range unclassed {
 		if speller.Knows(entry.Key) {
 			continue
 		}

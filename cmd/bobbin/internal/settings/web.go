@@ -55,7 +55,7 @@ func (r *reader) web() (w Web, port int) {
 	if !w.Options.Access.Open() {
 		r.node.Groups = r.groups()
 	}
-	if ratio, err := strconv.ParseFloat(r.String(virtualRatio), 64); err == nil && ratio > 0 && ratio <= 1e6 { // judged where it is enforced
+	if ratio, err := strconv.ParseFloat(strings.TrimRight(r.String(virtualRatio), "fFdD"), 64); err == nil && ratio > 0 && ratio <= 1e6 { // judged where it is enforced
 		w.Options.VirtualRatio = ratio
 	}
 	w.Options.LogService = r.webURL("yarn.log.server.web-service.url")
