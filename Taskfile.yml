@@ -153,6 +153,18 @@ tasks:
     desc: Run the simulator's property tests at length, with new seeds
     cmd: RAPID_SEED=0 go test ./sim/internal/world -run 'Lives|Exhaustion|Races|Counts|Localization' -count=1 -timeout 2h -rapid.checks=3000 -rapid.steps=80
 
+  fuzz:
+    desc: Fuzz each parser for five minutes, or for $FUZZTIME
+    cmd: |
+      failed=
+      for file in $(grep -rl --include='*_test.go' '^func Fuzz' .); do
+        for target in $(sed -n 's/^func \(Fuzz[A-Za-z]*\).*/\1/p' "$file"); do
+          echo "$file: $target"
+          go test "$(dirname "$file")" -run '^$' -fuzz "^$target\$" -fuzztime "${FUZZTIME:-5m}" -fuzzminimizetime 5s {{.CLI_ARGS}} || failed="$failed $file"
+        done
+      done
+      if [ -n "$failed" ]; then echo "FAIL:$failed" >&2; exit 1; fi
+
   bugs:
     desc: Plant bugs in the core, one at a time, and require a sweep to find each
     cmd: go run ./scenarios/cmd/plant {{.CLI_ARGS}}

@@ -10,13 +10,15 @@ import (
 	"bobbin/domain"
 )
 
+var servedEffects = []domain.Effect{
+	domain.Claim{}, domain.Scrub{}, domain.Launch{}, domain.Await{}, domain.SendSignal{}, domain.RemoveContainer{},
+	domain.Fetch{}, domain.RemoveResource{}, domain.RemoveApp{}, domain.HandOverLogs{}, domain.RemoveLogs{},
+	domain.HandOverApp{}, domain.RemoveKeptApp{}, domain.Publish{}, domain.DropOriginal{}, domain.CheckDisk{}, domain.Measure{},
+	domain.WatchTags{}, domain.Resize{}, domain.LinkResources{}, domain.ResetContainer{}, domain.CheckHost{},
+}
+
 func init() {
-	for _, effect := range []domain.Effect{
-		domain.Claim{}, domain.Scrub{}, domain.Launch{}, domain.Await{}, domain.SendSignal{}, domain.RemoveContainer{},
-		domain.Fetch{}, domain.RemoveResource{}, domain.RemoveApp{}, domain.HandOverLogs{}, domain.RemoveLogs{},
-		domain.HandOverApp{}, domain.RemoveKeptApp{}, domain.Publish{}, domain.DropOriginal{}, domain.CheckDisk{}, domain.Measure{},
-		domain.WatchTags{}, domain.Resize{}, domain.LinkResources{}, domain.ResetContainer{}, domain.CheckHost{},
-	} {
+	for _, effect := range servedEffects {
 		gob.Register(effect)
 	}
 }

@@ -48,7 +48,7 @@ func TestUnderSystemd(t *testing.T) {
 		format
 	}{
 		{"deb", "", "cgroup2fs", deb},
-		{"rpm, with cgroup v1 beside v2", "systemd.unified_cgroup_hierarchy=0", "tmpfs", rpm},
+		{"rpm-hybrid", "systemd.unified_cgroup_hierarchy=0", "tmpfs", rpm},
 		{"tarball", "", "cgroup2fs", tarball},
 	} {
 		t.Run(c.name, func(t *testing.T) {

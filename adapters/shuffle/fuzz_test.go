@@ -1,0 +1,32 @@
+package shuffle
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+	"net/http"
+	"net/url"
+	"testing"
+)
+
+func FuzzIndex(f *testing.F) {
+	f.Add([]byte{15: 4, 23: 8}, int64(8))
+	f.Fuzz(func(t *testing.T, records []byte, size int64) {
+		size &= 1<<63 - 1
+		x, _ := parseIndex(binary.BigEndian.AppendUint64(records[:len(records):len(records)], uint64(crc32.ChecksumIEEE(records))), size)
+		for reducer := range x.reducers() {
+			if p := x.partition(reducer); p.offset < 0 || p.stored < 0 || uint64(p.offset)+uint64(p.stored) > uint64(size) {
+				t.Errorf("%+v was taken to lie within %d bytes", p, size)
+			}
+		}
+	})
+}
+
+func FuzzQuery(f *testing.F) {
+	f.Add("job=job_1_0001&reduce=0&map=attempt_1_0001_m_000000_0,b&keepAlive=true")
+	f.Fuzz(func(t *testing.T, query string) {
+		got, err := parse(&http.Request{Method: http.MethodGet, URL: &url.URL{RawQuery: query}, Header: http.Header{"Name": {protocolName}, "Version": {protocolVersion}}})
+		if err == nil && (got.reducer < 0 || len(got.maps) == 0) {
+			t.Errorf("got %+v", got)
+		}
+	})
+}
