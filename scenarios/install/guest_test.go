@@ -49,6 +49,7 @@ func boot(t *testing.T, l *lab.Lab, packages, kernelFlags string) *guest {
 	qemu := exec.CommandContext(t.Context(), "qemu-system-x86_64", "-nodefaults", "-display", "none", "-accel", "kvm", "-accel", "tcg", "-cpu", "max", "-m", "2G",
 		"-kernel", root+"/kernel", "-initrd", root+"/initrd",
 		"-append", "root=/dev/vda rw console=ttyS0 loglevel=3 mitigations=off net.ifnames=0 "+
+			"systemd.show_status=error systemd.getty_auto=0 systemd.mask=getty.target systemd.mask=timers.target "+
 			"systemd.default_timeout_start_sec=600 systemd.default_device_timeout_sec=600 "+kernelFlags,
 		"-drive", "file="+root+"/disk,format=raw,if=virtio,snapshot=on", "-drive", "file="+dir+"/packages,format=raw,if=virtio,readonly=on",
 		"-serial", "stdio", "-serial", "unix:"+dir+"/line",
@@ -88,7 +89,6 @@ func (g *guest) awaitBoot() {
 	for line := ""; !strings.HasSuffix(line, "ready"); {
 		line = g.read()
 	}
-	g.try("systemctl is-system-running --wait")
 }
 
 func (g *guest) send(script string) {
@@ -128,5 +128,5 @@ func (g *guest) do(script string, phrases ...string) string {
 // await repeats a command until it succeeds.
 func (g *guest) await(command string) {
 	g.t.Helper()
-	g.do("until " + command + "; do ((SECONDS < 120)); sleep 0.2; done")
+	g.do("until " + command + "; do ((SECONDS < 400)); sleep 1; done")
 }

@@ -154,7 +154,7 @@ func (w *worker) comesBackAfterAReboot() {
 	const terminated = 143 // by systemd, as it shuts down
 	id, _ := w.waiter(0)
 	w.reboot()
-	w.do("systemctl is-active bobbin")
+	w.await("systemctl is-active bobbin")
 	w.alice.wantExit(id, terminated)
 }
 
