@@ -50,7 +50,7 @@ func boot(t *testing.T, l *lab.Lab, packages, kernelFlags string) *guest {
 		"-kernel", root+"/kernel", "-initrd", root+"/initrd",
 		"-append", "root=/dev/vda rw console=ttyS0 loglevel=3 mitigations=off net.ifnames=0 "+
 			"systemd.show_status=error systemd.getty_auto=0 systemd.mask=getty.target systemd.mask=timers.target "+
-			"systemd.default_timeout_start_sec=600 systemd.default_device_timeout_sec=600 "+kernelFlags,
+			"systemd.default_timeout_start_sec=600 "+kernelFlags,
 		"-drive", "file="+root+"/disk,format=raw,if=virtio,snapshot=on", "-drive", "file="+dir+"/packages,format=raw,if=virtio,readonly=on",
 		"-serial", "stdio", "-serial", "unix:"+dir+"/line",
 		"-nic", fmt.Sprintf("user,model=virtio-net-pci,restrict=on,ipv6=off,hostfwd=tcp:127.0.0.1:%s-:%[1]s,guestfwd=tcp:%s-cmd:busybox nc 127.0.0.1 %s", node, managerInGuest, manager))
