@@ -82,6 +82,8 @@ func changesTheNode(t *testing.T, key string, contexts [][]string, before [][]an
 	for i, context := range contexts {
 		for _, value := range values {
 			if after := outcome(t, append(slices.Clone(context), key+"="+value)); after != nil && !reflect.DeepEqual(before[i], after) {
+				// The next key probably needs the same one.
+				contexts[0], contexts[i], before[0], before[i] = contexts[i], contexts[0], before[i], before[0]
 				return true
 			}
 		}
