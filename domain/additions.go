@@ -16,8 +16,8 @@ type ResourceStatus struct {
 	Failure string `json:",omitempty"`
 }
 
-// maxFailures bounds the failed downloads that a container remembers.
-const maxFailures = 100
+// These bound what a container remembers of failed downloads.
+const maxFailures, maxFailureText = 100, 2000
 
 // add asks for resources to be linked into a running container. They become its application's
 // own, since it sees only those public caches that it had links into at its launch.
@@ -35,9 +35,18 @@ func (t *task) add(c *Core, requests []ResourceRequest) {
 			request.Visibility, request.Upload, taken[request.Link] = Application, false, request.Source
 			course.Adding = append(course.Adding, request)
 		case source != request.Source:
-			course.Failed = withFailure(course.Failed, request.Link, "The name is taken by "+source.String())
+			course.Failed = withFailure(course.Failed, request.Link, "Another resource has that name")
 		}
 	}
+}
+
+// without leaves out the requests whose links others have.
+func without(requests, others []ResourceRequest) []ResourceRequest {
+	taken := make(map[string]bool, len(others))
+	for _, other := range others {
+		taken[other.Link] = true
+	}
+	return slices.DeleteFunc(slices.Clone(requests), func(r ResourceRequest) bool { return taken[r.Link] })
 }
 
 func withoutLink(failed []ResourceStatus, link string) []ResourceStatus {
@@ -45,7 +54,7 @@ func withoutLink(failed []ResourceStatus, link string) []ResourceStatus {
 }
 
 func withFailure(failed []ResourceStatus, link, why string) []ResourceStatus {
-	failed = append(withoutLink(failed, link), ResourceStatus{Link: link, Failure: why})
+	failed = append(withoutLink(failed, link), ResourceStatus{Link: link, Failure: shorten(why, maxFailureText)})
 	return failed[max(len(failed)-maxFailures, 0):]
 }
 
@@ -96,7 +105,8 @@ func (t *task) gatherNext(c *Core) {
 }
 
 func (t *task) gatherAdditions(c *Core) {
-	if !slices.ContainsFunc(t.coming, func(r *resource) bool { return r.state != cache.Fetching }) {
+	// Those that come while links are being made share the next record.
+	if t.course.Unlinked > 0 || !slices.ContainsFunc(t.coming, func(r *resource) bool { return r.state != cache.Fetching }) {
 		return
 	}
 	course, spec, coming := t.revise(c), *t.spec, t.coming

@@ -128,7 +128,7 @@ func checkProgram(resources []ResourceRequest, runtime string) error {
 	}
 	for _, request := range resources {
 		if err := request.check(); err != nil {
-			return fmt.Errorf("resource %q: %w", request.Link, err)
+			return fmt.Errorf("resource %.300q: %w", request.Link, err)
 		}
 	}
 	return nil
@@ -154,6 +154,8 @@ func (s *AppSpec) check() error {
 
 func (r ResourceRequest) check() error {
 	switch kind := r.Source.Type; {
+	case textOf([]ResourceRequest{r}) > maxAppText:
+		return fmt.Errorf("its link, URL and pattern have more than %d bytes", maxAppText)
 	case r.Source.Path == "":
 		return errors.New("it has no URL")
 	case kind != File && kind != Archive && kind != Pattern:

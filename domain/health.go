@@ -2,6 +2,7 @@ package domain
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -38,7 +39,7 @@ func (*fitness) timeUp(*Core)           {}
 func (f *fitness) act(c *Core) {
 	local, localFit := c.judgeDisks("local", func(v *volume) bool { return v.local })
 	logs, logsFit := c.judgeDisks("log", func(v *volume) bool { return v.logs })
-	findings, fit := append(local, logs...), localFit && logsFit
+	findings, fit := slices.Concat(local, logs), localFit && logsFit
 	for _, p := range c.probes {
 		if p.finding != "" {
 			findings, fit = append(findings, p.finding), false

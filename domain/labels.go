@@ -2,7 +2,6 @@ package domain
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -67,16 +66,15 @@ func (l *labelling) learn(kind ProbeKind, output string) {
 	}
 }
 
-// These are the ResourceManager's rules.
-var (
-	partitionForm      = regexp.MustCompile(`^([0-9a-zA-Z][0-9a-zA-Z_-]{0,254})?$`)
-	attributeNameForm  = regexp.MustCompile(`^[0-9a-zA-Z][0-9a-zA-Z_-]{0,254}$`)
-	attributeValueForm = regexp.MustCompile(`^([0-9a-zA-Z][0-9a-zA-Z_.-]{0,254})?$`)
-)
+// isLabel is the ResourceManager's rule for a name or value that is not empty.
+func isLabel(text, punctuation string) bool {
+	const longest, alphanumeric = 255, "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	return text != "" && len(text) <= longest && strings.Contains(alphanumeric, text[:1]) && strings.Trim(text, alphanumeric+punctuation) == ""
+}
 
 // CheckPartition returns why a ResourceManager would refuse a partition's name.
 func CheckPartition(name string) error {
-	if !partitionForm.MatchString(name) {
+	if name != "" && !isLabel(name, "-_") {
 		return fmt.Errorf("the partition %.300q must be up to 255 letters, digits, - and _, with a letter or digit first", name)
 	}
 	return nil
@@ -90,7 +88,7 @@ func ParseAttributes(entries []string) ([]Attribute, error) {
 		switch {
 		case len(fields) != 3 || fields[1] != "STRING":
 			return nil, fmt.Errorf("the attribute %.300q is not written NAME,STRING,VALUE", entry)
-		case !attributeNameForm.MatchString(fields[0]) || !attributeValueForm.MatchString(fields[2]):
+		case !isLabel(fields[0], "-_") || fields[2] != "" && !isLabel(fields[2], "-_."):
 			return nil, fmt.Errorf("the name and value of the attribute %.300q must each be up to 255 letters, digits, - and _, or in the value ., with a letter or digit first", entry)
 		case slices.ContainsFunc(attributes, func(a Attribute) bool { return a.Name == fields[0] }):
 			return nil, fmt.Errorf("the attribute %q is given twice", fields[0])

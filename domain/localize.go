@@ -143,12 +143,18 @@ func (t *task) loseDownload(c *Core, why string, hope bool) {
 	case hope && t.refetches < maxRefetches:
 		t.localizeAgain(c)
 	default:
+		fallsBack := t.fallBack(c)
 		for i, r := range t.resources {
 			if r.state >= cache.Stale {
 				t.noteFailure(c, t.spec.Resources[i].Link, r.whyLost())
 			}
 		}
-		t.kill(c, ExitInvalid, why)
+		if fallsBack {
+			t.move(c, container.Fail, why)
+			c.releaseResources(t)
+		} else {
+			t.kill(c, ExitInvalid, why)
+		}
 	}
 }
 

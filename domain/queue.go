@@ -19,8 +19,6 @@ func (t *task) arrive(c *Core) {
 		t.move(c, container.Accept, t.spec.User)
 	case t.spec.Opportunistic && rules.Length <= 0 && !rules.ByResources:
 		t.kill(c, ExitNotScheduled, "This node does not queue opportunistic containers.")
-	case t.spec.Opportunistic && !c.node.capacity.room().holds(t.spec.Capacity.room()):
-		t.kill(c, ExitNotScheduled, "The opportunistic container is larger than this node.")
 	default:
 		t.since = c.now
 		t.move(c, container.Queue, t.spec.User)
@@ -101,6 +99,10 @@ func (c *Core) schedule() {
 	f.evictUntil(c, func(free room) bool { return free.memoryMB >= 0 })
 	for _, t := range c.contendersByTurn(func(t *task) bool { return t.state == container.Queued }) {
 		need := t.spec.Capacity.room()
+		if t.spec.Opportunistic && !c.node.capacity.room().holds(need) { // or it would hold up all behind it
+			t.kill(c, ExitNotScheduled, "The opportunistic container is larger than this node.")
+			continue
+		}
 		if !t.spec.Opportunistic {
 			f.evictUntil(c, func(free room) bool { return free.holds(need) })
 		} else if !f.free.holds(need) {

@@ -107,6 +107,7 @@ func (t *task) turn(c *Core) {
 			c.dropLaunch(&t.launch)
 		}
 		t.launch, spec.Resources, spec.Retry, course.Retries, course.Retried = next.Launch, next.Resources, next.Retry, 0, nil
+		course.Adding = without(course.Adding, next.Resources)
 	}
 	course.Next, course.Tentative, course.Unlinked, course.Pause = nil, false, 0, 0
 	course.Relaunches++

@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -57,8 +58,19 @@ type Course struct {
 	Pause time.Duration `json:",omitempty"`
 }
 
-// maxResources bounds what calls can add to one container.
-const maxResources = 10_000
+// These bound what calls can add to one container, since each of its records repeats it.
+const (
+	maxResources    = 10_000
+	maxResourceText = 4 << 20
+)
+
+func textOf(requests []ResourceRequest) (bytes int) {
+	for i := range requests {
+		r := &requests[i]
+		bytes += len(r.Link) + len(r.Source.Scheme) + len(r.Source.Authority) + len(r.Source.Path) + len(r.Source.Pattern)
+	}
+	return bytes
+}
 
 // revise returns a copy of the course to change, since records share the old one.
 func (t *task) revise(c *Core) *Course {
@@ -117,10 +129,7 @@ func (t *task) checkRevision(revision *Revision) *RefusalError {
 	refuseAs := func(why string, args ...any) *RefusalError {
 		return refuse(RefusedInvalid, "Cannot %s %s: "+why, append([]any{revision.Kind, t.id()}, args...)...)
 	}
-	count := len(t.spec.Resources) + len(revision.Resources)
-	if t.course != nil {
-		count += len(t.course.Adding)
-	}
+	all := slices.Concat(t.spec.Resources, revision.Resources, cmp.Or(t.course, &Course{}).Adding)
 	switch kind := revision.Kind; {
 	case !slices.Contains([]RevisionKind{Localize, Reinitialize, Restart, RollBack, Commit}, kind):
 		return refuseAs("there is no such change")
@@ -132,8 +141,8 @@ func (t *task) checkRevision(revision *Revision) *RefusalError {
 		return refuseAs("it is opportunistic")
 	case (kind == RollBack || kind == Commit) && t.previous() == nil:
 		return refuseAs("no re-initialization awaits a commit")
-	case len(revision.Resources) > 0 && count > maxResources:
-		return refuseAs("it would have more than %d resources", maxResources)
+	case len(revision.Resources) > 0 && (len(all) > maxResources || textOf(all) > maxResourceText):
+		return refuseAs("it would have more than %d resources, or %d bytes of their names and URLs", maxResources, maxResourceText)
 	}
 	if err := checkProgram(revision.Resources, revision.Runtime); err != nil {
 		return refuseAs("%v", err)
@@ -148,14 +157,11 @@ func merge(older, newer []ResourceRequest) []ResourceRequest {
 	return slices.CompactFunc(all, func(a, b ResourceRequest) bool { return a.Link == b.Link })
 }
 
-// plan sets the program to run next. Resources that were on their way go with it, unless it is a roll-back.
+// plan sets the program to run next. Resources that were on their way wait until that is settled.
 func (t *task) plan(c *Core, next *Program, tentative bool) {
 	t.abandonNext(c)
 	course := t.revise(c)
-	if previous := course.Previous; previous == nil || previous.Launch != next.Launch {
-		next.Resources = merge(course.Adding, next.Resources)
-	}
-	course.Next, course.Tentative, course.Adding, course.Failed = next, tentative, nil, nil
+	course.Next, course.Tentative, course.Failed = next, tentative, nil
 }
 
 // abandonNext also lets go of all downloads that are not the present program's.

@@ -120,6 +120,8 @@ func TestAWithdrawnDiskPinsNoUIDAndPassesNothingToItsNextTenant(t *testing.T) {
 		must(t, r.scrub(r.alice))
 		must(t, r.claim(carol))
 		equal(t, "the scrub has reached the withdrawn disk", exists(r.path("device", secret)), true)
+		r.open()
+		equal(t, "a restart has made the directory again", exists(r.path("disk/local")), false)
 		launch := r.request(carol)
 		launch.LocalDirs = launch.LocalDirs[:1]
 		wait := fmt.Sprintf(`until [ -e %s ]; do sleep 0.01; done; cat %s`, filepath.Join(r.shared, "back"), r.path("disk", secret))

@@ -70,6 +70,10 @@ func TestLogsAreWeighedWithoutFollowingLinks(t *testing.T) {
 	all, err := r.Measure(t.Context(), domain.Measure{Containers: []domain.Placement{launch.Placement}, LogBytes: 1 << 30})
 	must(t, err)
 	equal(t, "the megabytes in one directory and in all", [2]int64{all[0].Logs.Largest >> 20, all[0].Logs.Total >> 20}, [2]int64{3, 4})
+	links := r.start(r.bob, `cd ${LOG_DIRS%%,*}; for i in {1..200}; do ln -s x $i; done`)
+	all, err = r.Measure(t.Context(), domain.Measure{Containers: []domain.Placement{links.Placement}, LogBytes: 100 << 10})
+	must(t, err)
+	equal(t, "links alone reach the bound", all[0].Logs.Largest >= 100<<10, true)
 }
 
 func TestAWardenThatCannotKeepRecordsFailsItsCheck(t *testing.T) {

@@ -2,6 +2,7 @@ package yarn
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"bobbin/adapters/internal/ipc"
@@ -100,9 +101,10 @@ func decodeRetry(retry *pb.ContainerRetryContext) *domain.RetryPolicy {
 		return nil
 	}
 	const century = 100 * 365 * 24 * time.Hour
+	codes := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(retry.GetErrorCodes()))), func(code int32) bool { return code < 0 || code > 255 }) // no exit has those
 	return &domain.RetryPolicy{
 		All:   retry.GetRetryPolicy() == pb.ContainerRetryContext_RETRY_ON_ALL_ERRORS,
-		Codes: convertAll(retry.GetErrorCodes(), func(code int32) domain.ExitStatus { return domain.ExitStatus(code) }),
+		Codes: convertAll(codes, func(code int32) domain.ExitStatus { return domain.ExitStatus(code) }),
 		Most:  retry.GetMaxRetries(), Pause: time.Duration(retry.GetRetryInterval()) * time.Millisecond,
 		Window: time.Duration(min(max(retry.GetFailuresValidityInterval(), 0), century.Milliseconds())) * time.Millisecond,
 	}

@@ -14,6 +14,11 @@ func (c *cluster) runsSpark(t *testing.T) {
 		"--conf", "spark.scheduler.minRegisteredResourcesRatio=1", "testdata/residues.py")
 	must(t, err)
 	job := launch(t, submit)
+	defer func() {
+		if t.Failed() { // spark-submit says only that the driver failed
+			t.Log(c.launch(t, "alice", "logs", "-applicationId", job.app(), "-size", "-6000", "-log_files", "stdout", "stderr").wait())
+		}
+	}()
 	c.finish(t, job)
 	wantPhrases(t, c.launch(t, "alice", "logs", "-applicationId", job.app(), "-log_files", "stdout").wait(),
 		"sums [(0, 1666683333), (1, 1666616667), (2, 1666650000)]\n", "executors say [('alice', 'hello')]\n")

@@ -17,13 +17,13 @@ func (d Dir) Weigh(ctx context.Context, enough int64) int64 {
 	var walk func(dir Dir, depth int)
 	walk = func(dir Dir, depth int) {
 		_ = dir.each(ctx, func(name string) error {
-			info, err := dir.Stat(name)
-			if err != nil {
-				return err
+			weight, isDir := int64(leastWeight), false
+			if info, err := dir.Stat(name); err == nil { // which a link is not
+				weight, isDir = max(min(info.Size(), enough), weight), info.IsDir()
 			}
-			if total += max(min(info.Size(), enough), leastWeight); total >= enough {
+			if total += weight; total >= enough {
 				stop()
-			} else if info.IsDir() && depth < deepest {
+			} else if isDir && depth < deepest {
 				sub, err := dir.enter(name)
 				if err != nil {
 					return err

@@ -1,6 +1,7 @@
 package warden
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -59,7 +60,7 @@ func (w *Warden) LinkResources(ctx context.Context, request domain.LinkResources
 		found = true
 		return asMaker(a.as.owner(), func() (err error) {
 			for _, s := range symlinks {
-				err = errors.Join(err, s.makeIn(work, true))
+				err = cmp.Or(err, s.makeIn(work, true))
 			}
 			return err
 		})
@@ -90,9 +91,9 @@ func (c container) reset(ctx context.Context, links []string) error {
 		return err
 	}
 	err := w.inUserDirs(c.Tenant, workPath(c.Container), func(work safefs.Dir) error {
-		names, err := work.Names() // for the children of wildcards
-		for _, name := range append(names, links...) {
-			err = errors.Join(err, w.unlink(work, name))
+		err := work.Each(ctx, func(name string) error { return w.unlink(work, name) }) // for the children of wildcards
+		for _, name := range links {
+			err = cmp.Or(err, w.unlink(work, name))
 		}
 		for _, name := range append(amstore.FileNames(), script.TokenFile, script.Name) {
 			err = errors.Join(err, work.RemoveAll(ctx, name))

@@ -63,11 +63,7 @@ func (w *Warden) establish(kind string, names []string, into map[string]safefs.D
 		return fmt.Errorf("there is no %s directory", kind)
 	}
 	for _, name := range names {
-		dir, err := safefs.Establish(name, w.config.Node.owner())
-		if isDiskFault(err) && len(names) > 1 { // one bad disk must not keep the node down
-			w.withdraw(name)
-			dir, err = safefs.Vacant(name, w.records)
-		}
+		dir, err := w.openDisk(name, len(names) > 1)
 		if err != nil {
 			return fmt.Errorf("the %s directory %s: %w", kind, name, err)
 		}

@@ -47,7 +47,7 @@ func (w *Warden) CheckDisk(ctx context.Context, request domain.CheckDisk) (space
 }
 
 func examine(disk safefs.Dir) (domain.Space, error) {
-	if err := unlessFull(tryWriting(disk)); err != nil {
+	if err := unlessFull(tryWriting(disk, true)); err != nil {
 		return domain.Space{}, err
 	}
 	var stat unix.Statfs_t
@@ -63,7 +63,7 @@ func examine(disk safefs.Dir) (domain.Space, error) {
 
 // CheckHost implements [ports.Examiner]. It tries what each launch does before anything of the tenant's is involved.
 func (w *Warden) CheckHost(ctx context.Context, _ domain.CheckHost) error {
-	err := cmp.Or(ctx.Err(), unlessFull(tryWriting(w.records))) // a tenant can fill a disk
+	err := cmp.Or(ctx.Err(), unlessFull(tryWriting(w.records, false))) // a tenant can fill a disk, or keep a sync waiting
 	for _, shell := range []string{"/bin/sh", "/bin/bash"} {
 		if failure := unix.Access(shell, unix.X_OK); failure != nil {
 			err = errors.Join(err, &os.PathError{Op: "execute", Path: shell, Err: failure})
@@ -87,7 +87,7 @@ func unlessFull(err error) error {
 	return err
 }
 
-func tryWriting(disk safefs.Dir) error {
+func tryWriting(disk safefs.Dir, durably bool) error {
 	name := probePrefix + rand.Text()
 	file, err := disk.Create(name, 0o600)
 	if err != nil {
@@ -97,7 +97,7 @@ func tryWriting(disk safefs.Dir) error {
 	if err := disk.Remove(name); err != nil { // at once, so that a crash during the sync leaves nothing
 		return err
 	}
-	if _, err := file.WriteString(name); err != nil {
+	if _, err := file.WriteString(name); err != nil || !durably {
 		return err
 	}
 	return file.Sync()

@@ -118,6 +118,22 @@ func (w *Warden) readmit(ctx context.Context, disk string) error {
 	}
 }
 
+// openDisk stands a vacant directory in for a withdrawn one that has gone, or the sweep that it is owed would go to an empty new one.
+// It does the same for a disk with a fault, if there are others.
+func (w *Warden) openDisk(name string, hasOthers bool) (safefs.Dir, error) {
+	marked, err := listIn(w.records, marksPath(name))
+	if err != nil {
+		return safefs.Dir{}, err
+	}
+	if _, unreachable := os.Stat(name); len(marked) == 0 || unreachable == nil {
+		if dir, err := safefs.Establish(name, w.config.Node.owner()); !isDiskFault(err) || !hasOthers {
+			return dir, err
+		}
+	}
+	w.withdraw(name)
+	return safefs.Vacant(name, w.records)
+}
+
 // resumeWithdrawals checks the disks that an earlier run had to leave marks for.
 func (w *Warden) resumeWithdrawals() error {
 	for _, disk := range slices.Concat(w.config.LocalDirs, w.config.LogDirs) {
