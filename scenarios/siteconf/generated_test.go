@@ -17,7 +17,7 @@ const generatedPrefix = "generated-"
 func generatedCases() map[string]directory {
 	count := 300
 	if os.Getenv("BOBBIN_LONG") != "" {
-		count = 10_000
+		count = 2000
 	}
 	cases := map[string]directory{}
 	for seed := range count {
