@@ -136,3 +136,12 @@ func TestAWithdrawnDiskPinsNoUIDAndPassesNothingToItsNextTenant(t *testing.T) {
 		r.space("disk/local")
 	})
 }
+
+func TestAContainerReadsItsApplicationsFilesOnADiskThatItWasNotGiven(t *testing.T) {
+	t.Parallel()
+	r := pooledRig(t)
+	block := r.run(r.alice, `cd "${LOCAL_DIRS#*,}"; echo shuffled > block; echo "$PWD/block"`)
+	launch := r.request(r.alice)
+	launch.LocalDirs = launch.LocalDirs[:1]
+	equal(t, "the output", r.output(launch, bash(`cat `+block+`; [[ $LOCAL_DIRS != *,* ]]`)), "shuffled")
+}

@@ -63,6 +63,7 @@ func (l *Lab) SparkSubmit(ctx context.Context, user string, args ...string) (*ex
 	for _, setting := range []string{
 		"spark.yarn.jars=local:" + homes[0] + "/jars/*", "spark.ui.enabled=false", "spark.yarn.report.interval=200ms",
 		"spark.yarn.appMasterEnv.SPARK_LOCAL_IP=127.0.0.1", "spark.executorEnv.SPARK_LOCAL_IP=127.0.0.1", "spark.pyspark.python=" + venv + "/bin/python",
+		"spark.shuffle.readHostLocalDisk=false", // the lab's two nodes share a host name, and not their disks
 		"spark.driver.memory=480m", "spark.executor.memory=480m", "spark.driver.memoryOverhead=200m", "spark.executor.memoryOverhead=200m",
 	} {
 		flags = append(flags, "--conf", setting)

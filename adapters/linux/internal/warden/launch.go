@@ -42,6 +42,7 @@ type launch struct {
 	secrets *ports.LaunchContext
 
 	userDirs, logDirs []safefs.Dir // the tenant's and the application's, in the order of LocalDirs and LogDirs
+	otherDirs         []safefs.Dir // the tenant's on the other disks in service
 	work              safefs.Dir
 	symlinks          []symlink
 	stores            amstore.Delivery
@@ -137,6 +138,14 @@ func (l *launch) openTrees(ctx context.Context) error {
 			return err
 		}
 		l.userDirs = append(l.userDirs, dir)
+	}
+	// Spark's executors read each other's files, which may lie on a disk that has since filled up.
+	for disk := range w.disksInService().local {
+		if !slices.Contains(l.LocalDirs, disk) {
+			if dir, err := l.keep(w.userDir(ctx, disk, l.Tenant.User, l.actor)); err == nil {
+				l.otherDirs = append(l.otherDirs, dir)
+			}
+		}
 	}
 	for _, disk := range l.LogDirs {
 		// If the application has been here before, its logs are the node's by now, and stay.

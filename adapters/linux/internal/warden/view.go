@@ -124,7 +124,7 @@ func (l *launch) view() (*sandbox.View, error) {
 		view.Hidden = coverableAll(view.Hidden)
 	}
 	if len(view.Hidden) > 0 {
-		for _, dir := range slices.Concat(l.userDirs, l.logDirs) {
+		for _, dir := range slices.Concat(l.userDirs, l.otherDirs, l.logDirs) {
 			view.Binds = append(view.Binds, sandbox.Bind{Source: dir.File(), Target: dir.Path(), Writable: true})
 		}
 		if err := l.bindPublicCaches(view); err != nil {
