@@ -17,7 +17,7 @@ var (
 )
 
 func newCore() *domain.Core {
-	return domain.New(domain.Config{LocalDirs: []string{"/local"}, LogDirs: []string{"/logs"}, MaxDiagnostics: 60, Recover: true})
+	return domain.New(domain.Config{LocalDirs: []string{"/local"}, LogDirs: []string{"/logs"}, MaxDiagnostics: 60, Recover: true, BannedUsers: []string{"hdfs"}})
 }
 
 func joined() *domain.Core {
@@ -63,6 +63,7 @@ func TestABadStartIsRefusedWithItsCause(t *testing.T) {
 		invalid(`"x:0:0" cannot be a user`):                  func(s *domain.ContainerSpec) { s.User = "x:0:0" },
 		invalid(`"a\nb" cannot be a user`):                   func(s *domain.ContainerSpec) { s.User = "a\nb" },
 		invalid(`"a\xffb" cannot be a user`):                 func(s *domain.ContainerSpec) { s.User = "a\xffb" },
+		invalid("banned"):                                    func(s *domain.ContainerSpec) { s.User = "hdfs" },
 		invalid("in the year 12030"):                         func(s *domain.ContainerSpec) { s.Expires = now.AddDate(10000, 0, 0) },
 		invalid("no URL"):                                    func(s *domain.ContainerSpec) { s.Resources[0].Source.Path = "" },
 		invalid("no type"):                                   func(s *domain.ContainerSpec) { s.Resources[0].Source.Type = "" },

@@ -33,8 +33,11 @@ func TestStoresAreDeliveredAgainAndLieNowhereBetweenRuns(t *testing.T) {
 	r := pooledRig(t)
 	launch, secrets := r.request(r.alice), bash(`cat $KEYSTORE_FILE_LOCATION; echo "$KEYSTORE_PASSWORD"; stat -c '%a %U' $KEYSTORE_FILE_LOCATION; echo spoilt > $KEYSTORE_FILE_LOCATION`)
 	secrets.Credentials = tokenfile.OfSecrets(map[string][]byte{amstore.KeyStore: []byte("store\n"), amstore.KeyStore + amstore.PasswordSuffix: []byte("word")})
-	for range 2 {
+	for _, restart := range []bool{false, true, false} {
 		equal(t, "the output", r.output(launch, secrets), lines("store", "word", "600 alice"))
+		if restart {
+			r.open()
+		}
 		launch = r.reset(launch)
 		equal(t, "the working directory", lines(tree(t, workDir(launch))...), "tmp")
 	}

@@ -40,6 +40,7 @@ func TestPrometheusAcceptsTheMetricsAndTheAlerts(t *testing.T) {
 	})
 	got := r.get("/metrics").want(200,
 		"\nbobbin_healthy 0\n", "\nbobbin_heartbeat_age_seconds 90\n", "\nbobbin_pool_size 13\n", "\nbobbin_cores_allocated 980\n",
+		"\nbobbin_pool_timeouts_total 2\n", "\nbobbin_cache_hits_total 900\n",
 		`bobbin_pool_uids{state="free"} 2`+"\n", `bobbin_pool_uids{state="quarantined"} 1`+"\n", `bobbin_pool_uids{state="scrubbing"} 0`+"\n",
 		`bobbin_containers{state="running"} 970`+"\n", `bobbin_containers_ended_total{ending="killed"} 140`+"\n",
 		`bobbin_disk_state{dir="/data/2",state="tight"} 1`, `bobbin_disk_free_bytes{dir="/a \"b\"\\\n?"} 3298534883328`,

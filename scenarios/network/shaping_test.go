@@ -45,6 +45,7 @@ func (s *site) newMeter() meter {
 }
 
 // want starts the clock before the container may send, so load can only lower the rate.
+// For the same reason, only the best stretch must come near the limit.
 func (m meter) want(least, limit float64) {
 	m.t.Helper()
 	conn, err := m.listener.Accept()
@@ -54,8 +55,17 @@ func (m meter) want(least, limit float64) {
 	must(m.t, conn.SetDeadline(began.Add(2*time.Minute)))
 	_, err = io.WriteString(conn, "go\n")
 	must(m.t, err)
-	_, err = io.CopyN(io.Discard, conn, payload)
-	must(m.t, err)
+	const stretches = 4
+	var best float64
+	for range stretches {
+		from := time.Now()
+		_, err = io.CopyN(io.Discard, conn, payload/stretches)
+		must(m.t, err)
+		best = max(best, payload/stretches*8/1e6/time.Since(from).Seconds())
+	}
+	if best < limit*0.8 {
+		m.t.Errorf("at its best it sent %.2f Mbit/s, want nearly %v", best, limit)
+	}
 	rate := payload * 8 / 1e6 / time.Since(began).Seconds()
 	m.t.Logf("%.2f Mbit/s, with a limit of %v", rate, limit)
 	if rate < least || rate > limit*1.05 {

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"bobbin/domain"
 	"bobbin/domain/registry"
 	"bobbin/ports"
 	"bobbin/ports/registrar"
@@ -43,12 +44,16 @@ func (s *submitter) ask(words ...any) string {
 	return s.answers.Text()
 }
 
-func (s *site) startKeeper(t *testing.T, daemon lab.Daemon, start func(string, ...string) error) []string {
+func keeperArgs(t *testing.T) []string {
 	plot := probe.NewPlot(t)
-	args := []string{
+	return []string{
 		"-Dhadoop.registry.rm.enabled=true", "-Dhadoop.registry.zk.root=/kept", "-Dbobbin.pool.uid-range=" + plot.UIDRange(), "-Dbobbin.cgroup.root=" + plot.Cgroup,
 		"-Dyarn.nodemanager.recovery.dir=" + plot.Dir + "/state", "-Dyarn.nodemanager.local-dirs=" + plot.Dir + "/local", "-Dyarn.nodemanager.log-dirs=" + plot.Dir + "/logs",
 	}
+}
+
+func (s *site) startKeeper(t *testing.T, daemon lab.Daemon, start func(string, ...string) error) []string {
+	args := keeperArgs(t)
 	must(t, start(s.binary, args...))
 	t.Cleanup(func() { must(t, s.Stop(daemon)) })
 	return args
@@ -115,6 +120,34 @@ func (s *site) keeps(t *testing.T) {
 	must(t, s.StartBobbin(s.binary, firstArgs...))
 	probe.Await(t, "a node to start without ZooKeeper", func() bool { return strings.Count(s.Log(lab.Bobbin), `msg="node admit"`) > 1 })
 	must(t, s.Start(lab.ZooKeeper))
+}
+
+func (s *site) stopsANodeWithoutSASL(t *testing.T) {
+	probe.NeedRoot(t)
+	must(t, s.StartBobbin(s.binary, append(keeperArgs(t), "-Dbobbin.registry.server-principal=HTTP/localhost")...))
+	must(t, s.Reap(lab.Bobbin))
+	if log := s.Log(lab.Bobbin); !strings.Contains(log, "SASL with HTTP/localhost") {
+		t.Errorf("the node has not named the cause:\n%s", log)
+	}
+}
+
+func (s *site) skipsOversizedRecords(t *testing.T) {
+	tree, ctx := s.open(t, s.options("oversized"), "yarn"), t.Context()
+	client, ended := registrar.New(tree, siteRules(t)), registry.AppState{ID: domain.AppID{Cluster: 1, Seq: 1}, User: "alice", Ended: true}
+	must(t, client.Init(ctx))
+	_, err := client.MakeHome(ctx, ended.User)
+	must(t, err)
+	record, err := tied(registry.PerApp, ended.ID.String()).Encode()
+	must(t, err)
+	for name, size := range map[string]int{"fits": registry.MaxRecordBytes, "large": registry.MaxRecordBytes + 1} {
+		must(t, tree.Create(ctx, registry.Path("/users/alice/"+name), fmt.Appendf(record, "%*s", size-len(record), ""), siteRules(t).SystemACL()))
+	}
+	report, err := client.Purge(ctx, registrar.PurgeOptions{Roster: &listedRoster{apps: []registry.AppState{ended}}})
+	must(t, err)
+	if fmt.Sprint(report.Purged) != "[/users/alice/fits]" || len(report.Skipped) != 1 ||
+		report.Skipped[0].Path != "/users/alice/large" || !strings.Contains(report.Skipped[0].Problem, "bytes") {
+		t.Errorf("got %+v", report)
+	}
 }
 
 func (s *site) ridesOutOutages(t *testing.T) {

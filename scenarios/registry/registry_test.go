@@ -48,9 +48,12 @@ func TestRegistry(t *testing.T) {
 	t.Run("homes are not shared", s.keepsHomesApart)
 	t.Run("an audit finds loose and closed nodes", s.audits)
 	t.Run("each way of logging in, and of failing to", s.logsIn)
+	t.Run("user accounts may write what their host makes", s.admitsGuests)
 	t.Run("bad input writes nothing", s.refusesBadInput)
 	t.Run("a path that is too long spoils only its node", s.skipsLongPaths)
+	t.Run("an oversized record is skipped", s.skipsOversizedRecords)
 	t.Run("the keeper", s.keeps)
+	t.Run("a node whose SASL is refused does not start", s.stopsANodeWithoutSASL)
 	t.Run("made-up ids cost few look-ups", s.rationsLookUps)
 	t.Run("a client rides out a restart and an expired session", s.ridesOutOutages)
 }

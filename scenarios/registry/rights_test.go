@@ -148,6 +148,25 @@ func (s *site) logsIn(t *testing.T) {
 	secure.want(1, "ls /a", "no such node")
 }
 
+func (s *site) admitsGuests(t *testing.T) {
+	const root, login = "guests", "-Dhadoop.registry.client.auth"
+	digest, err := registry.Digest("app", "secret")
+	must(t, err)
+	accounts := "-Dhadoop.registry.user.accounts=sasl:bob@,digest:" + digest.ID
+	s.as(t, root, "yarn", accounts).do("init", "home alice", "mknode /system/hdfs")
+	s.as(t, root, "alice", accounts).do("mknode /users/alice/shared")
+	s.as(t, root, "alice").do("mknode /users/alice/own")
+
+	for name, guest := range map[string]actor{
+		"bob": s.as(t, root, "bob"), "app": s.as(t, root, "alice", login+"=digest", login+".id=app", login+".password=secret"),
+	} {
+		guest.do("mknode /users/alice/shared/" + name)
+		for _, closed := range []string{"/users/alice", "/users/alice/own", "/system/hdfs"} {
+			guest.want(1, "mknode "+closed+"/"+name, "permission denied")
+		}
+	}
+}
+
 func (s *site) refusesBadInput(t *testing.T) {
 	yarn := s.as(t, "bad", "yarn")
 	yarn.do("init")

@@ -83,6 +83,7 @@ var properties = map[Kind][]property{
 	KindNode: {
 		{"aborts", asNumber}, {"records", asNumber}, {"memory-mb", asNumber}, {"cores", asNumber}, {"keepers", asNumber},
 		{"health", asHealth}, {"says", asText}, {"partition", asText}, {"confirmed", asNumber},
+		{"counts", asText},
 	},
 }
 

@@ -262,9 +262,29 @@ func (n *node) property(key string) string {
 		return fmt.Sprintf("%.0f", n.memory.usage.Cores)
 	case n.process == nil:
 		return script.NodeDown
+	case key == "counts":
+		return counts(n.process.driver.Inspect())
 	default:
 		return n.memory.state(domain.Subject{}, "starting")
 	}
+}
+
+// counts lists those of a node's own counters that are not zero.
+func counts(inventory domain.Inventory) string {
+	var all []string
+	add := func(name string, count int64) {
+		if count > 0 {
+			all = append(all, fmt.Sprint(name, ":", count))
+		}
+	}
+	add("timeouts", inventory.Ends.Unleased)
+	add("hits", inventory.Counts.Hits)
+	add("downloads", inventory.Counts.Downloads)
+	add("failed-downloads", inventory.Counts.FailedDownloads)
+	for _, upload := range inventory.Counts.Uploads {
+		add(string(upload.Result), upload.Count)
+	}
+	return cmp.Or(strings.Join(all, ","), none)
 }
 
 func (n *node) files(match func(*host.File) bool) string {

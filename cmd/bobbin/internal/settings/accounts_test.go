@@ -75,6 +75,22 @@ func TestEveryFaultOfARangeIsNamedAtOnce(t *testing.T) {
 		"only uids from 3500", "ann has the gid 3000", "user4 has the gid 3000", "lax0 has the uid 4000", "staff has the gid 3001")
 }
 
+func TestThePoolHasAnAccountForEachCoreByDefault(t *testing.T) {
+	node, _, err := onUntidyHost(t, "", usePool+"=true", nm+"resource.cpu-vcores=1").clustered()
+	if err != nil {
+		t.Fatal(err)
+	}
+	same(t, "the pool", node.Host.Pool, []linux.Account{{UID: 2000, GID: 2000, Name: "user0"}})
+
+	// The setting's own default is -1, which stands for 8.
+	r := onUntidyHost(t, "", usePool+"=true", userPrefix+"=slot", nm+"resource.cpu-vcores=-1")
+	var names []string
+	for _, member := range r.members(r.capacity().VCores) {
+		names = append(names, member.Account.Name)
+	}
+	same(t, "the accounts", strings.Join(names, " "), "slot0 slot1 slot2 slot3 slot4 slot5 slot6 slot7")
+}
+
 func TestAPoolAccountWithAShellIsMentioned(t *testing.T) {
 	node, _, err := onUntidyHost(t, "", usePool+"=true", userPrefix+"=lax", userCount+"=1").clustered()
 	if err != nil {

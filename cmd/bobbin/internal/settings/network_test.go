@@ -3,6 +3,7 @@ package settings
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/spf13/afero"
 
@@ -46,6 +47,15 @@ func TestTheMappingFileIsFoundFromTheConfigurationDirectory(t *testing.T) {
 			t.Errorf("%q leads to %q, want %q: %v", value, got, want, err)
 		}
 	}
+}
+
+func TestGroupsAreKeptForHadoopsTimes(t *testing.T) {
+	kept := func(settings ...string) [2]time.Duration {
+		options := read(t, asRoot, settings...).groups()
+		return [2]time.Duration{options.Keep, options.KeepEmpty}
+	}
+	same(t, "by default", kept(), [2]time.Duration{5 * time.Minute, 30 * time.Second})
+	same(t, "as set", kept("hadoop.security.groups.cache.secs=7", "hadoop.security.groups.negative-cache.secs=0"), [2]time.Duration{7 * time.Second, 0})
 }
 
 func TestShapingHasHadoopsRates(t *testing.T) {
