@@ -31,6 +31,7 @@ func (c *cluster) withSharedCacheManager(t *testing.T) {
 	t.Run("the off switch keeps private resources out", c.honoursTheOffSwitch)
 	t.Run("an entry is made once and never replaced", c.makesEntriesOnce)
 	t.Run("the uploader finds the active NameNode", c.uploadsToNameService)
+	t.Run("under Kerberos an open manager needs a setting", c.distrustsAnOpenManager)
 	t.Run("a failed or cancelled upload leaves no file", c.leavesNoDraft)
 }
 

@@ -8,8 +8,10 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
+	"bobbin/adapters/kerberos"
 	"bobbin/adapters/sharedcache"
 	"bobbin/scenarios/internal/lab"
 	"bobbin/scenarios/internal/probe"
@@ -95,6 +97,22 @@ func (c *cluster) uploadsToNameService(t *testing.T) {
 		_, err = sharedcache.New(options).Upload(t.Context(), fileOf(t, content), "a name.jar", anySize)
 		must(t, err)
 		c.wantEntry(t, content, "a name.jar")
+	}
+}
+
+// The cache is a local directory, so the manager is the only server that a Kerberized node meets.
+func (c *cluster) distrustsAnOpenManager(t *testing.T) {
+	const fallback = "ipc.client.fallback-to-simple-auth-allowed"
+	options := c.uploadOptions().As(kerberos.NewLogin(kerberos.Options{}, nil)) // which is never asked for a ticket
+	options.Root, options.FileSystems = t.TempDir(), map[string]string{"hadoop.security.authentication": "kerberos"}
+	file := fileOf(t, []byte(rand.Text()))
+	if _, err := sharedcache.New(options).Upload(t.Context(), file, "a.jar", anySize); err == nil || !strings.Contains(err.Error(), fallback) {
+		t.Errorf("got %v, want a refusal that names %s", err, fallback)
+	}
+
+	options.FileSystems[fallback] = "true"
+	if publication, err := sharedcache.New(options).Upload(t.Context(), file, "a.jar", anySize); err != nil || publication.Present {
+		t.Errorf("with the setting, the upload ended as %+v, %v", publication, err)
 	}
 }
 

@@ -87,6 +87,11 @@ var mistakes = []mistake{
 		return func(f finding) { w.settings[w.told(f, `Set (\S+)`)] = w.told(f, `at least (\d+)`) }
 	}},
 	{"no shuffle", `warning: .*no shuffle`, setting(nm+"aux-services", "")},
+	{"a policy that Hadoop takes for NONE", `warning: .*silently reads \S+=REQUIRED as NONE`, func(w *worker) func(finding) {
+		const key = "yarn.resourcemanager.application-https.policy"
+		w.settings[key] = "REQUIRED"
+		return func(f finding) { w.settings[key] = w.told(f, `[Ww]rite exactly (\w+)`) }
+	}},
 	{"no JAVA_HOME", `warning: .*no JAVA_HOME`, setting(nm+"env-whitelist", "PATH")},
 
 	{"a file in a directory's place", `fault: the log directory .* is a file`, inShell("touch logs")},
