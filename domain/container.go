@@ -12,6 +12,7 @@ import (
 // task is a container, from its start until it is retired.
 type task struct {
 	work
+	listed  listing // as of its last move
 	state   container.State
 	spec    *ContainerSpec
 	app     *application // nil if the application was gone at a restart
@@ -58,7 +59,9 @@ func (t *task) move(c *Core, trigger container.Trigger, detail string) {
 
 // enrol keeps the sets that list containers by state in step with this one's.
 func (t *task) enrol(c *Core) {
-	c.node.listed = nil
+	if view := (listing{t.phase(), t.spec}); view != t.listed {
+		t.listed, c.node.listed = view, nil
+	}
 	if t.state.Complete() {
 		c.node.live.Remove(t)
 	} else {
@@ -291,16 +294,30 @@ func (t *task) status() (status ContainerStatus) {
 // fill writes a zero status in place, since a heartbeat has many and each is large.
 func (t *task) fill(status *ContainerStatus) {
 	s := t.spec
-	status.ID, status.Phase, status.Outcome.Status = s.ID, PhasePreparing, ExitInvalid
+	status.ID, status.Phase, status.Outcome.Status = s.ID, t.phase(), ExitInvalid
 	status.Capacity, status.Priority, status.Created, status.Version = s.Capacity, s.Priority, s.Created, s.Version
 	status.Opportunistic, status.NodeLabel, status.AllocationID, status.Tags = s.Opportunistic, s.NodeLabel, s.AllocationID, s.Tags
+	if t.state.Complete() {
+		status.Outcome = *t.outcome
+	}
+}
+
+// listing is all that a live container's status is made from.
+type listing struct {
+	phase Phase
+	spec  *ContainerSpec
+}
+
+func (t *task) phase() Phase {
 	switch {
 	case t.state.Complete():
-		status.Phase, status.Outcome = PhaseComplete, *t.outcome
+		return PhaseComplete
 	case t.state >= container.Launching || t.touched:
-		status.Phase = PhaseRunning
+		return PhaseRunning
 	case t.state == container.Queued:
-		status.Phase = PhaseQueued
+		return PhaseQueued
+	default:
+		return PhasePreparing
 	}
 }
 

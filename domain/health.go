@@ -67,7 +67,7 @@ func (c *Core) judgeDisks(kind string, ofKind func(*volume) bool) (findings []st
 			continue
 		}
 		if all++; v.fault != "" && c.config.Disks.CheckEvery > 0 {
-			bad = append(bad, fmt.Sprintf("%s is %s, as %s", v.dir, map[disk.State]string{disk.Tight: "full", disk.Dead: "dead"}[v.state], v.fault))
+			bad = append(bad, v.complaint())
 		}
 	}
 	if len(bad) == 0 {
@@ -76,6 +76,13 @@ func (c *Core) judgeDisks(kind string, ofKind func(*volume) bool) (findings []st
 	good := all - len(bad)
 	return []string{fmt.Sprintf("%d of %d %s directories are bad: %s", len(bad), all, kind, strings.Join(bad, ", "))},
 		good > 0 && float64(good) >= c.config.Disks.MinHealthy*float64(all)
+}
+
+func (v *volume) complaint() string {
+	if v.state == disk.Dead {
+		return v.dir + " is dead, as " + v.fault
+	}
+	return v.dir + " is full, as " + v.fault
 }
 
 func (c *Core) isUnhealthy() bool { return c.fitness.state == health.Unhealthy }

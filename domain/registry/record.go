@@ -59,9 +59,9 @@ func ParseRecord(data []byte) (Record, error) {
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		switch value := fields[name]; name {
 		case "type":
-			err = json.Unmarshal(value, &kind)
+			kind, err = unquote(value)
 		case "description":
-			err = json.Unmarshal(value, &r.Description)
+			r.Description, err = unquote(value)
 		case "external":
 			r.External, err = parseEndpoints(value)
 		case "internal":
@@ -82,14 +82,28 @@ func ParseRecord(data []byte) (Record, error) {
 }
 
 // scalar returns a string's value, and any other JSON as it stands.
-func scalar(value json.RawMessage) (text string) {
-	if value[0] != '"' || json.Unmarshal(value, &text) != nil {
+func scalar(value json.RawMessage) string {
+	if value[0] != '"' {
 		return string(value)
 	}
+	text, _ := unquote(value) // the whole record has been parsed once
 	return text
 }
 
+// unquote reads valid JSON that must be a string or null.
+func unquote(value json.RawMessage) (string, error) {
+	if value[0] == '"' && bytes.IndexByte(value, '\\') < 0 {
+		return string(value[1 : len(value)-1]), nil
+	}
+	var text string
+	err := json.Unmarshal(value, &text)
+	return text, err
+}
+
 func parseEndpoints(list json.RawMessage) (endpoints []Endpoint, _ error) {
+	if string(list) == "[]" {
+		return nil, nil
+	}
 	var forms []struct {
 		API, AddressType, ProtocolType *string
 		Addresses                      []map[string]json.RawMessage // Java takes a number for a port too

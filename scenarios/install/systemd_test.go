@@ -90,7 +90,11 @@ func (w *worker) install(f format) {
 	}
 	w.do("man bobbin", "bobbin serve")
 	w.do("source /usr/share/bash-completion/bash_completion; __load_completion bobbin; complete -p bobbin", "__start_bobbin")
-	w.do(`zsh -c 'autoload compinit; compinit -D; echo $_comps[bobbin]'`, "_bobbin")
+	search := ""
+	if f == rpm { // where the systems that use rpm look, and Debian does not
+		search = "fpath+=/usr/share/zsh/site-functions; "
+	}
+	w.do(`zsh -c '`+search+`autoload compinit; compinit -D; echo $_comps[bobbin]'`, "_bobbin")
 	w.do(`fish -c 'complete -C "bobbin ser"'`, "serve")
 
 	w.configure() // without the fixed port that recovery needs
