@@ -91,9 +91,14 @@ tasks:
       - bin/lab up {{.CLI_ARGS}}
 
   bench:
-    desc: Time container launches on Hadoop's NodeManager and on Bobbin (as root)
+    desc: Measure the start, launches and memory of Hadoop's NodeManager and of Bobbin (as root)
     deps: [setup]
     cmd: "{{.LAB}} bench {{.CLI_ARGS}}"
+
+  bench-scale:
+    desc: Run 1,000 containers at once and 100,000 in a row, and see what Bobbin holds afterwards (as root)
+    deps: [setup]
+    cmd: "{{.LAB}} bench-scale {{.CLI_ARGS}}"
 
   bench-fetch:
     desc: Time launches that fetch files and archives, on Hadoop's NodeManager and on Bobbin (as root)
@@ -127,6 +132,11 @@ tasks:
       - task: spark
       - for: ["3.5.0", "3.4.2"]
         cmd: HADOOP_VERSION={{.ITEM}} BOBBIN_LONG=1 go test -count=1 -timeout 1h ./scenarios/jobs ./scenarios/kerberos
+
+  stress:
+    desc: Run a job on 50 nodes, and then 30 minutes of jobs under faults (as root)
+    deps: [setup]
+    cmd: go test -tags stress -count=1 -timeout 2h -v -run 'Fifty|Soak' ./scenarios/jobs {{.CLI_ARGS}}
 
   duties:
     desc: Check resizing, queueing, health, labels and leaving, on Bobbin and on Hadoop's NodeManager (as root)

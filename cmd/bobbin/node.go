@@ -17,6 +17,7 @@ import (
 	"bobbin/adapters/yarn"
 	"bobbin/cmd/bobbin/internal/logbook"
 	"bobbin/cmd/bobbin/internal/settings"
+	"bobbin/cmd/bobbin/internal/slim"
 	"bobbin/domain"
 	"bobbin/ports"
 )
@@ -59,6 +60,7 @@ func runNode() (err error) {
 		return dig.RootCause(err)
 	}
 	sayReady(warden)
+	go slim.Keep()
 	for {
 		select {
 		case <-stops:

@@ -14,6 +14,7 @@ import (
 	"bobbin/adapters/linux"
 	"bobbin/cmd/bobbin/internal/logbook"
 	"bobbin/cmd/bobbin/internal/settings"
+	"bobbin/cmd/bobbin/internal/slim"
 )
 
 func newServe(s *site) *cobra.Command {
@@ -99,6 +100,7 @@ func serve(s *site) (err error) {
 	}
 	sockets.close() // the warden listens on no address
 	go reloadOn(reloads, warden, log)
+	go slim.Keep()
 	return supervise(process, stops, log)
 }
 

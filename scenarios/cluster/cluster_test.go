@@ -58,6 +58,7 @@ func TestCluster(t *testing.T) {
 	t.Run("containers end with their application", c.endsContainersWithTheirApplication)
 	t.Run("a bad resource fails only its container", c.isolatesBadResources)
 	t.Run("a bad call fails alone", c.isolatesBadCalls)
+	t.Run("a crowd of strangers keeps nobody out", c.worksInACrowd)
 	t.Run("SIGTERM unregisters the node", c.unregistersOnSIGTERM)
 	t.Run("with recovery a container outlives the node", c.recoversContainers)
 	t.Run("a restarted node answers before it has registered", c.answersWithoutManager)

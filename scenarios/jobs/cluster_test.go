@@ -29,7 +29,7 @@ type node struct {
 	args   []string
 }
 
-func startCluster(t *testing.T) *cluster {
+func startMasters(t *testing.T) *cluster {
 	t.Helper()
 	daemons := []lab.Daemon{lab.NameNode, lab.DataNode, lab.ResourceManager}
 	settings := siteSettings()
@@ -44,6 +44,12 @@ func startCluster(t *testing.T) *cluster {
 	c.binary, err = lab.BuildBobbin(c.Dir())
 	must(t, err)
 	must(t, c.MakeJobDirs(submitters...))
+	return c
+}
+
+func startCluster(t *testing.T) *cluster {
+	t.Helper()
+	c := startMasters(t)
 	c.addNode(t, lab.Bobbin, c.StartBobbin, "yarn.nodemanager.log-aggregation.roll-monitoring-interval-seconds=2")
 	c.addNode(t, lab.SecondBobbin, c.StartSecondBobbin, "yarn.nodemanager.log-aggregation.roll-monitoring-interval-seconds=2",
 		"yarn.nodemanager.log-aggregation.compression-type=gz")

@@ -47,6 +47,7 @@ type ServerOptions struct {
 // Server answers the calls of one protocol.
 type Server struct {
 	options ServerOptions
+	door    *door
 
 	open  context.Context
 	close context.CancelFunc
@@ -57,7 +58,7 @@ type Server struct {
 
 // NewServer returns a server that is not listening yet.
 func NewServer(options ServerOptions) *Server {
-	s := &Server{options: options}
+	s := &Server{options: options, door: newDoor()}
 	s.open, s.close = context.WithCancel(context.Background())
 	return s
 }
@@ -76,9 +77,7 @@ func (s *Server) Serve(listener net.Listener) error {
 		conn, err := listener.Accept()
 		switch {
 		case err == nil:
-			if !s.start(func() { s.serveConn(conn) }) {
-				_ = conn.Close()
-			}
+			s.welcome(conn)
 		case s.open.Err() != nil: // Close has closed the listener
 		case errors.Is(err, net.ErrClosed):
 			return fmt.Errorf("accept RPC connections: %w", err)
@@ -91,6 +90,13 @@ func (s *Server) Serve(listener net.Listener) error {
 		}
 	}
 	return nil
+}
+
+func (s *Server) welcome(conn net.Conn) {
+	place := s.door.enter(conn)
+	if !s.start(func() { s.serveConn(conn, place) }) {
+		_ = conn.Close()
+	}
 }
 
 // Close ends every listener, connection and call, and waits for them.

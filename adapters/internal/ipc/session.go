@@ -44,13 +44,14 @@ func newSession(server *Server, conn net.Conn) *session {
 	return &session{server: server, link: newLink(conn, serverSide{}), room: semaphore.NewWeighted(maxRequest)}
 }
 
-func (s *Server) serveConn(conn net.Conn) {
+func (s *Server) serveConn(conn net.Conn, place *visit) {
 	c := newSession(s, conn)
+	defer place.leave()
 	defer c.hangUp()
 	defer c.containPanic()
 	defer context.AfterFunc(s.open, c.hangUp)()
 
-	err := c.run(s.open)
+	err := c.run(s.open, place)
 	_, unreachable := errors.AsType[*net.OpError](err)
 	if unreachable || errors.Is(err, io.EOF) || errors.Is(err, os.ErrDeadlineExceeded) || s.open.Err() != nil {
 		s.options.Log.Debug("RPC connection ended", "client", conn.RemoteAddr(), "cause", err)
@@ -61,7 +62,7 @@ func (s *Server) serveConn(conn net.Conn) {
 }
 
 // run serves the connection until it fails, and returns when its calls have.
-func (c *session) run(ctx context.Context) error {
+func (c *session) run(ctx context.Context, place *visit) error {
 	defer c.calls.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -69,6 +70,9 @@ func (c *session) run(ctx context.Context) error {
 	err := c.link.conn.SetReadDeadline(time.Now().Add(handshakeTimeout))
 	if err == nil {
 		c.caller, err = admit(c.link, &c.server.options)
+	}
+	if err == nil {
+		err = place.stay()
 	}
 	for err == nil {
 		c.countCalls(0)

@@ -15,7 +15,7 @@ func inBubble(t *testing.T, test func(*testing.T, *fixture, *link)) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture()
 		near, far := net.Pipe()
-		f.start(func() { f.serveConn(far) })
+		f.welcome(far)
 		defer f.Close()
 		test(t, f, newLink(near, clientID{}))
 	})

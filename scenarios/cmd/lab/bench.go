@@ -3,55 +3,48 @@ package main
 import (
 	"bytes"
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
+	"slices"
 	"strconv"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"bobbin/scenarios/internal/lab"
+	"bobbin/scenarios/internal/probe"
 )
-
-//go:embed LaunchBench.java
-var launchBenchSource []byte
 
 const (
 	fewestContainers = 10   // LaunchBench fetches a file for one container in ten
 	mostContainers   = 1000 // it holds them all at once, and the node has room for 1024
+	// settling is how long a node has been registered when it counts as idle.
+	settling = 5 * time.Second
 )
 
-// hadoopAtItsBest is how a careful operator would run Hadoop's node.
-var hadoopAtItsBest = lab.Options{
-	Native:   true,
-	LogLevel: "WARN",
-	Settings: map[string]string{"yarn.nodemanager.log-container-debug-info.enabled": "false"},
-}
-
-// benchmark says what to measure.
-type benchmark struct {
-	containers     int
-	hadoop, bobbin bool
+// launches is the benchmark of a node's start, launches and memory.
+type launches struct {
+	contenders
+	containers, rounds int
 }
 
 func benchCommand() *cobra.Command {
 	var (
-		containers int
-		only       string
+		b    launches
+		only string
 	)
 	cmd := &cobra.Command{
 		Use:   "bench",
-		Short: "Time container launches on Hadoop's NodeManager and on Bobbin",
-		Long: "Time container launches on Hadoop's NodeManager and on Bobbin.\n\n" +
-			"When both run, it fails unless Bobbin's median launch is at least twice as fast.",
+		Short: "Measure the start, launches and memory of Hadoop's NodeManager and of Bobbin",
+		Long: "Measure the start, launches and memory of Hadoop's NodeManager and of Bobbin, which take turns.\n\n" +
+			"When both run, it fails if the median of a ratio is short of its target.",
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			b := benchmark{containers: containers, hadoop: only == "" || only == "hadoop", bobbin: only == "" || only == "bobbin"}
-			if err := b.validate(); err != nil {
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if b.contenders, err = chooseContenders(only); err != nil {
 				return err
+			}
+			if b.containers < fewestContainers || b.containers > mostContainers || b.rounds < 1 {
+				return fmt.Errorf("--containers must be from %d to %d, and --rounds positive", fewestContainers, mostContainers)
 			}
 			l, err := lab.New(hadoopAtItsBest)
 			if err != nil {
@@ -60,100 +53,82 @@ func benchCommand() *cobra.Command {
 			return errors.Join(b.run(cmd.Context(), l), l.Close())
 		},
 	}
-	cmd.Flags().IntVar(&containers, "containers", 200, "launches per measurement")
+	cmd.Flags().IntVar(&b.containers, "containers", 200, "launches per measurement")
+	cmd.Flags().IntVar(&b.rounds, "rounds", 3, "measurements of each node")
 	cmd.Flags().StringVar(&only, "only", "", "measure one `node`: hadoop or bobbin")
 	return cmd
 }
 
-func (b benchmark) validate() error {
-	switch {
-	case !b.hadoop && !b.bobbin:
-		return errors.New("--only must be hadoop or bobbin")
-	case b.containers < fewestContainers || b.containers > mostContainers:
-		return fmt.Errorf("--containers must be from %d to %d", fewestContainers, mostContainers)
-	case b.bobbin && os.Geteuid() != 0:
-		return errors.New("pool users need root; without it, only --only hadoop can run")
-	}
-	return nil
-}
-
-func (b benchmark) run(ctx context.Context, l *lab.Lab) error {
-	result := comparison{containers: b.containers, hardware: describeHardware()}
-	err := b.onEachNode(ctx, l, func() error { return nil }, func(node lab.Daemon) (err error) {
-		if node == lab.Bobbin {
-			result.bobbin, err = b.measure(ctx, l, node)
-		} else {
-			result.hadoop, err = b.measure(ctx, l, node)
-		}
-		return err
-	})
+func (b launches) run(ctx context.Context, l *lab.Lab) error {
+	binary, err := b.setUp(ctx, l)
 	if err != nil {
 		return err
 	}
-	fmt.Print(result.table())
+	rounds, nodes := map[lab.Daemon][]figures{}, b.daemons()
+	for range b.rounds {
+		for _, node := range nodes {
+			measured, err := b.measure(ctx, l, node, binary)
+			if err != nil {
+				return err
+			}
+			rounds[node] = append(rounds[node], measured)
+		}
+		slices.Reverse(nodes) // so that neither always meets the colder ResourceManager
+	}
+	result := comparison{hadoop: rounds[lab.NodeManager], bobbin: rounds[lab.Bobbin]}
+	fmt.Printf("\nLaunchBench %d, as the median (range) of %d rounds, on %s\n\n%s", b.containers, b.rounds, describeHardware(), result.table())
 	return result.verdict()
 }
 
-// onEachNode starts the masters and prepares. It then measures with each of the chosen nodes as the only one.
-func (b benchmark) onEachNode(ctx context.Context, l *lab.Lab, prepare func() error, measure func(lab.Daemon) error) (err error) {
-	var binary string
-	if b.bobbin { // first, so that a broken build does not cost a whole measurement
-		if binary, err = buildBobbin(l); err != nil {
+// measure is one life of a node.
+func (b launches) measure(ctx context.Context, l *lab.Lab, node lab.Daemon, binary string) (measured figures, _ error) {
+	took, err := timeStart(ctx, l, node, binary)
+	if err != nil {
+		return nil, err
+	}
+	err = onNode(ctx, l, node, func(lab.Daemon) error {
+		time.Sleep(settling)
+		idle, err := megabytes(l, node)
+		if err != nil {
 			return err
 		}
-	}
-	if err := startMasters(ctx, l); err != nil {
-		return err
-	}
-	if err := prepare(); err != nil {
-		return err
-	}
-	if b.hadoop {
-		if err := l.StartContext(ctx, lab.NodeManager); err != nil {
-			return err
+		if measured, err = b.launch(ctx, l); err != nil {
+			return errors.Join(fmt.Errorf("LaunchBench against %s: %w", node, err), l.Check())
 		}
-		if err := onNode(ctx, l, lab.NodeManager, measure); err != nil {
-			return err
+		measured[startTime], measured[idleMemory] = float64(took.Microseconds())/1000, idle
+		measured[usedMemory], err = megabytes(l, node)
+		return err
+	})
+	return measured, err
+}
+
+// timeStart asks ever less often, since each question takes some of the cores from the node. It errs by 5% at most.
+func timeStart(ctx context.Context, l *lab.Lab, node lab.Daemon, binary string) (time.Duration, error) {
+	began := time.Now()
+	err := startNode(l, node, binary)
+	for err == nil {
+		time.Sleep(max(time.Since(began)/20, 5*time.Millisecond))
+		var nodes []lab.Node
+		if nodes, err = l.RunningNodes(ctx); len(nodes) > 0 {
+			return time.Since(began), nil
 		}
+		err = errors.Join(err, l.Check())
 	}
-	if !b.bobbin {
-		return nil
-	}
-	if err := l.StartBobbin(binary, ownDirectories(l)...); err != nil {
-		return err
-	}
-	return onNode(ctx, l, lab.Bobbin, measure)
+	return 0, err
 }
 
-// onNode measures the node that has just been started, and leaves the cluster with no node.
-func onNode(ctx context.Context, l *lab.Lab, node lab.Daemon, measure func(lab.Daemon) error) error {
-	if err := l.AwaitNodes(ctx, 1); err != nil {
-		return err
+// megabytes is the proportional set size of all of a node's own processes.
+func megabytes(l *lab.Lab, node lab.Daemon) (float64, error) {
+	const mbPerKiB = 1024 / 1e6
+	if node == lab.NodeManager {
+		kib, err := probe.Process(l.PID(node)).ProportionalKiB()
+		return float64(kib) * mbPerKiB, err
 	}
-	progress("Timing " + string(node))
-	if err := measure(node); err != nil {
-		return err
-	}
-	if err := l.Stop(node); err != nil {
-		return err
-	}
-	if err := l.AwaitNodes(ctx, 0); err != nil {
-		return fmt.Errorf("%s did not unregister: %w", node, err)
-	}
-	return nil
+	f, err := weigh(l, 0)
+	return float64(f.total()) * mbPerKiB, err
 }
 
-// ownDirectories keeps Bobbin away from what Hadoop's node left behind.
-func ownDirectories(l *lab.Lab) []string {
-	root := filepath.Join(l.Dir(), "bobbin-node")
-	return []string{
-		"-D", "yarn.nodemanager.local-dirs=" + filepath.Join(root, "local"),
-		"-D", "yarn.nodemanager.log-dirs=" + filepath.Join(root, "logs"),
-		"-D", "yarn.nodemanager.recovery.dir=" + filepath.Join(root, "state"),
-	}
-}
-
-func (b benchmark) measure(ctx context.Context, l *lab.Lab, node lab.Daemon) (figures, error) {
+func (b launches) launch(ctx context.Context, l *lab.Lab) (figures, error) {
 	client, err := launchBench(ctx, l, strconv.Itoa(b.containers))
 	if err != nil {
 		return nil, err
@@ -162,12 +137,7 @@ func (b benchmark) measure(ctx context.Context, l *lab.Lab, node lab.Daemon) (fi
 	client.Stderr = &complaints
 	output, err := client.Output()
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("LaunchBench against %s: %w\n%s", node, err, &complaints), l.Check())
+		return nil, fmt.Errorf("%w\n%s", err, &complaints)
 	}
 	return parseFigures(string(output))
-}
-
-func launchBench(ctx context.Context, l *lab.Lab, args ...string) (*exec.Cmd, error) {
-	source := filepath.Join(l.Dir(), "LaunchBench.java")
-	return l.Command(ctx, submitter, source, args...), os.WriteFile(source, launchBenchSource, 0o644)
 }

@@ -1,12 +1,9 @@
 package main
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path"
 	"slices"
@@ -29,8 +26,8 @@ func benchFetchCommand() *cobra.Command {
 			"It fails if Bobbin's memory grows with a file's size or, when both nodes run, if a speed-up is short of its target.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			b := benchmark{containers: fewestContainers, hadoop: only == "" || only == "hadoop", bobbin: only == "" || only == "bobbin"}
-			if err := b.validate(); err != nil {
+			b, err := chooseContenders(only)
+			if err != nil {
 				return err
 			}
 			l, err := lab.New(hadoopAtItsBest)
@@ -53,20 +50,12 @@ func benchFetchCommand() *cobra.Command {
 }
 
 func (c *fetchComparison) measure(ctx context.Context, l *lab.Lab, node lab.Daemon) error {
-	client, err := launchBench(ctx, l, warmUpLaunches, "-")
-	if err != nil {
+	var results map[fetchCase]fetchResult
+	if err := withMaster(ctx, l, warmUpLaunches, func(m master) (err error) {
+		results, err = timer{master: m, lab: l, node: node}.timeAll()
 		return err
-	}
-	var complaints bytes.Buffer
-	client.Stderr = &complaints
-	requests, inErr := client.StdinPipe()
-	answers, outErr := client.StdoutPipe()
-	if err := errors.Join(inErr, outErr, client.Start()); err != nil {
-		return err
-	}
-	results, err := timer{lab: l, node: node, requests: requests, answers: json.NewDecoder(answers)}.timeAll()
-	if err = errors.Join(err, requests.Close(), client.Wait()); err != nil {
-		return errors.Join(fmt.Errorf("LaunchBench against %s: %w\n%s", node, err, &complaints), l.Check())
+	}); err != nil {
+		return fmt.Errorf("on %s: %w", node, err)
 	}
 	if node == lab.Bobbin {
 		c.bobbin = results
@@ -76,12 +65,11 @@ func (c *fetchComparison) measure(ctx context.Context, l *lab.Lab, node lab.Daem
 	return os.RemoveAll(path.Join(l.Setting("yarn.nodemanager.local-dirs"), "filecache"))
 }
 
-// timer is a LaunchBench that takes requests.
+// timer times one node's fetches.
 type timer struct {
-	lab      *lab.Lab
-	node     lab.Daemon
-	requests io.Writer
-	answers  *json.Decoder
+	master
+	lab  *lab.Lab
+	node lab.Daemon
 }
 
 func (t timer) timeAll() (map[fetchCase]fetchResult, error) {
@@ -130,11 +118,5 @@ func (t timer) launch(c fetchCase, count int) (millis []float64, err error) {
 	if err := errors.Join(unix.Syncfs(int(dir.Fd())), dir.Close()); err != nil {
 		return nil, err
 	}
-	if _, err := fmt.Fprintln(t.requests, count, c.kind, c.visibility, path.Join(sourceDir, c.source)); err != nil {
-		return nil, err
-	}
-	if err := t.answers.Decode(&millis); err != nil {
-		return nil, fmt.Errorf("read the times: %w", err)
-	}
-	return millis, nil
+	return t.ask("fetch", count, c.kind, c.visibility, path.Join(sourceDir, c.source))
 }

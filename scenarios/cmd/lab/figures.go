@@ -1,44 +1,47 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"bobbin/scenarios/internal/lab"
 )
 
-const (
-	medianLaunch    = "launch_p50_ms"
-	requiredSpeedup = 2.0
-)
+// The figures that are measured from outside LaunchBench.
+const startTime, idleMemory, usedMemory = "start_ms", "idle_mb", "afterwards_mb"
 
-// metric is one of the figures that LaunchBench prints.
+// metric is one row of the comparison.
 type metric struct {
 	name   string
-	isRate bool // more is better
+	target float64 // for the ratio
+	isRate bool    // more is better
 }
 
-var metrics = []metric{
-	{name: medianLaunch},
-	{name: "launch_p99_ms"},
-	{name: "burst_per_s", isRate: true},
-	{name: "launch_fetch_p50_ms"},
-	{name: "launch_fetch_p99_ms"},
-}
+var (
+	printed = []metric{
+		{name: "launch_p50_ms", target: 4},
+		{name: "launch_p99_ms", target: 3},
+		{name: "burst_per_s", target: 5, isRate: true},
+		{name: "launch_fetch_p50_ms", target: 4},
+	}
+	metrics = append(slices.Clone(printed), metric{name: startTime, target: 25}, metric{name: idleMemory, target: 8}, metric{name: usedMemory, target: 10})
+)
 
-// figures holds one node's value of every metric.
+// figures holds one round's value of every metric, for one node.
 type figures map[string]float64
 
 func parseFigures(output string) (figures, error) {
-	printed := map[string]string{}
+	values := map[string]string{}
 	for line := range strings.Lines(output) {
 		name, value, _ := strings.Cut(strings.TrimSpace(line), " ")
-		printed[name] = value
+		values[name] = value
 	}
 	parsed := figures{}
-	for _, m := range metrics {
-		value, err := strconv.ParseFloat(printed[m.name], 64)
+	for _, m := range printed {
+		value, err := strconv.ParseFloat(values[m.name], 64)
 		if err != nil || value <= 0 {
 			return nil, fmt.Errorf("LaunchBench gave no usable %s in:\n%s", m.name, output)
 		}
@@ -47,51 +50,58 @@ func parseFigures(output string) (figures, error) {
 	return parsed, nil
 }
 
-// comparison is a benchmark's outcome. A node that was not measured has nil figures.
-type comparison struct {
-	containers     int
-	hardware       string
-	hadoop, bobbin figures
+// samples are repeated measurements of one thing.
+type samples []float64
+
+func (s samples) median() float64 {
+	sorted := slices.Sorted(slices.Values(s))
+	return (sorted[len(s)/2] + sorted[(len(s)-1)/2]) / 2
 }
 
-func (c comparison) hasBoth() bool { return c.hadoop != nil && c.bobbin != nil }
-
-// speedup is above 1 where Bobbin does better.
-func (c comparison) speedup(m metric) float64 {
-	if m.isRate {
-		return c.bobbin[m.name] / c.hadoop[m.name]
+// String gives the median and the range.
+func (s samples) String() string {
+	if len(s) == 0 {
+		return "-"
 	}
-	return c.hadoop[m.name] / c.bobbin[m.name]
+	return fmt.Sprintf("%.1f (%.1f-%.1f)", s.median(), slices.Min(s), slices.Max(s))
+}
+
+// comparison has each node's rounds. A node that was not measured has none.
+type comparison struct{ hadoop, bobbin []figures }
+
+func (m metric) in(rounds []figures) (values samples) {
+	for _, round := range rounds {
+		values = append(values, round[m.name])
+	}
+	return values
+}
+
+// ratios compares round with round. They are above 1 where Bobbin does better.
+func (c comparison) ratios(m metric) (ratios samples) {
+	for i := range min(len(c.hadoop), len(c.bobbin)) {
+		ratio := c.hadoop[i][m.name] / c.bobbin[i][m.name]
+		if m.isRate {
+			ratio = 1 / ratio
+		}
+		ratios = append(ratios, ratio)
+	}
+	return ratios
 }
 
 func (c comparison) table() string {
-	const row = "%-20s %13s %9s %9s\n"
-	var text strings.Builder
-	fmt.Fprintf(&text, "\nLaunchBench %d on %s\n\n", c.containers, c.hardware)
-	fmt.Fprintf(&text, row, "", "Hadoop "+lab.Version, "Bobbin", "speed-up")
+	const row = "%-20s %24v %22v %20v %7v\n"
+	text := fmt.Sprintf(row, "", "Hadoop "+lab.Version, "Bobbin", "ratio", "target")
 	for _, m := range metrics {
-		speedup := "-"
-		if c.hasBoth() {
-			speedup = fmt.Sprintf("%.1fx", c.speedup(m))
+		text += fmt.Sprintf(row, m.name, m.in(c.hadoop), m.in(c.bobbin), c.ratios(m), m.target)
+	}
+	return text
+}
+
+func (c comparison) verdict() (err error) {
+	for _, m := range metrics {
+		if ratios := c.ratios(m); len(ratios) > 0 && ratios.median() < m.target {
+			err = errors.Join(err, fmt.Errorf("%s is %.2f times better on Bobbin, short of %g", m.name, ratios.median(), m.target))
 		}
-		fmt.Fprintf(&text, row, m.name, c.hadoop.cell(m), c.bobbin.cell(m), speedup)
 	}
-	return text.String()
-}
-
-func (f figures) cell(m metric) string {
-	if f == nil {
-		return "-"
-	}
-	return fmt.Sprintf("%.1f", f[m.name])
-}
-
-func (c comparison) verdict() error {
-	if !c.hasBoth() {
-		return nil
-	}
-	if speedup := c.speedup(metric{name: medianLaunch}); speedup < requiredSpeedup {
-		return fmt.Errorf("the median launch on Bobbin is %.2f times as fast as on Hadoop, short of %g", speedup, requiredSpeedup)
-	}
-	return nil
+	return err
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -61,7 +60,7 @@ func benchJobsCommand() *cobra.Command {
 // benchJobs gives each node a cluster of its own, so that their runs can take turns.
 // A job's time is mostly its JVMs', and a machine's speed drifts by more than the nodes differ.
 func benchJobs(ctx context.Context, labs map[lab.Daemon]*lab.Lab, rounds int) error {
-	seconds := map[lab.Daemon]map[string][]float64{lab.NodeManager: {}, lab.Bobbin: {}}
+	seconds := map[lab.Daemon]map[string]samples{lab.NodeManager: {}, lab.Bobbin: {}}
 	inTurn := func(j job, round int) error {
 		nodes := []lab.Daemon{lab.NodeManager, lab.Bobbin}
 		for _, node := range []lab.Daemon{nodes[round%2], nodes[1-round%2]} {
@@ -80,7 +79,7 @@ func benchJobs(ctx context.Context, labs map[lab.Daemon]*lab.Lab, rounds int) er
 		return nil
 	}
 	within := func(node lab.Daemon, then func() error) error {
-		b := benchmark{hadoop: node == lab.NodeManager, bobbin: node == lab.Bobbin}
+		b := contenders{hadoop: node == lab.NodeManager, bobbin: node == lab.Bobbin}
 		return b.onEachNode(ctx, labs[node], func() error { return writeWords(ctx, labs[node]) }, func(lab.Daemon) error { return then() })
 	}
 	err := within(lab.NodeManager, func() error {
@@ -108,19 +107,13 @@ func writeWords(ctx context.Context, l *lab.Lab) error {
 	return errors.Join(put.Run(), l.MakeJobDirs())
 }
 
-func compareJobs(hadoop, bobbin map[string][]float64) (err error) {
+func compareJobs(hadoop, bobbin map[string]samples) (err error) {
 	const row = "%-10s %20s %20s %9s\n"
-	summary := func(times []float64) (median float64, text string) {
-		slices.Sort(times)
-		median = (times[len(times)/2] + times[(len(times)-1)/2]) / 2
-		return median, fmt.Sprintf("%.1f (%.1f-%.1f)", median, times[0], times[len(times)-1])
-	}
 	fmt.Printf("\nSeconds, as median (range), on %s\n\n"+row, describeHardware(), "", "Hadoop "+lab.Version, "Bobbin", "speed-up")
 	for _, j := range jobs {
-		theirs, theirText := summary(hadoop[j.name])
-		ours, ourText := summary(bobbin[j.name])
-		fmt.Printf(row, j.name, theirText, ourText, fmt.Sprintf("%.2fx", theirs/ours))
-		if ours > theirs {
+		theirs, ours := hadoop[j.name], bobbin[j.name]
+		fmt.Printf(row, j.name, theirs, ours, fmt.Sprintf("%.2fx", theirs.median()/ours.median()))
+		if ours.median() > theirs.median() {
 			err = errors.Join(err, fmt.Errorf("%s is slower on Bobbin", j.name))
 		}
 	}

@@ -24,7 +24,8 @@ func main() {
 		SilenceErrors:     true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	root.AddCommand(upCommand(), runCommand(), benchCommand(), benchFetchCommand(), benchRecoveryCommand(), benchShuffleCommand(), benchJobsCommand(), jarsCommand())
+	root.AddCommand(upCommand(), runCommand(), benchCommand(), benchFetchCommand(), benchRecoveryCommand(), benchShuffleCommand(), benchJobsCommand(),
+		benchScaleCommand(), jarsCommand())
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	err := root.ExecuteContext(ctx)

@@ -33,8 +33,8 @@ func benchShuffleCommand() *cobra.Command {
 			"When both run, it fails unless Bobbin is at least as fast in every case.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			b := benchmark{containers: fewestContainers, hadoop: only == "" || only == "hadoop", bobbin: only == "" || only == "bobbin"}
-			if err := b.validate(); err != nil {
+			b, err := chooseContenders(only)
+			if err != nil {
 				return err
 			}
 			return b.compareShuffles(cmd.Context(), withTLS)
@@ -45,7 +45,7 @@ func benchShuffleCommand() *cobra.Command {
 	return cmd
 }
 
-func (b benchmark) compareShuffles(ctx context.Context, withTLS bool) error {
+func (b contenders) compareShuffles(ctx context.Context, withTLS bool) error {
 	options := hadoopAtItsBest
 	options.Settings = maps.Clone(options.Settings)
 	maps.Copy(options.Settings, map[string]string{

@@ -42,6 +42,16 @@ func (l *Lab) StartSecondBobbin(binary string, args ...string) error {
 	return l.startNode(SecondBobbin, binary, append(own, args...))
 }
 
+// NumberedBobbin is one of any number of nodes. Whoever starts it must stop it.
+func NumberedBobbin(number int) Daemon { return Daemon(fmt.Sprint(Bobbin, "-", number)) }
+
+// StartNumberedBobbin lets the kernel choose the node's ports. The args must give it directories and uids.
+func (l *Lab) StartNumberedBobbin(number int, binary string, args ...string) error {
+	return l.startNode(NumberedBobbin(number), binary, append([]string{
+		"-Dyarn.nodemanager.address=127.0.0.1:0", "-Dyarn.nodemanager.webapp.address=127.0.0.1:0", "-D" + shufflePortKey + "=0",
+	}, args...))
+}
+
 // SecondNodeSetting is Setting as SecondBobbin sees it.
 func (l *Lab) SecondNodeSetting(key string) string { return cmp.Or(l.secondNode[key], l.Setting(key)) }
 

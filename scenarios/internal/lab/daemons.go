@@ -85,13 +85,18 @@ func (l *Lab) follow(ctx context.Context, daemon Daemon, r recipe) error {
 			return err
 		}
 	}
-	if err := l.launch(daemon, l.commandOf(context.WithoutCancel(ctx), daemon), syscall.SIGKILL); err != nil {
+	if err := l.Spawn(daemon); err != nil {
 		return err
 	}
 	if err := l.await(ctx, func() error { return r.ready(l, ctx) }); err != nil || daemon != NameNode {
 		return err
 	}
 	return l.activateFirst(ctx)
+}
+
+// Spawn starts one of Hadoop's daemons, without preparing for it or waiting for it.
+func (l *Lab) Spawn(daemon Daemon) error {
+	return l.launch(daemon, l.commandOf(context.Background(), daemon), syscall.SIGKILL)
 }
 
 func (l *Lab) launch(daemon Daemon, cmd *exec.Cmd, orphanSignal syscall.Signal) error {
@@ -169,7 +174,7 @@ func (l *Lab) stop(daemon Daemon) error {
 	if err := p.stop(); err != nil {
 		return err
 	}
-	if daemon == Bobbin || daemon == SecondBobbin { // a JVM answers SIGTERM with status 143
+	if strings.HasPrefix(string(daemon), string(Bobbin)) { // a JVM answers SIGTERM with status 143
 		return p.err
 	}
 	return nil

@@ -24,7 +24,7 @@ func makeCgroup(t testing.TB) string {
 	t.Cleanup(func() {
 		must(t, os.WriteFile(filepath.Join(dir, "cgroup.kill"), []byte("1"), 0))
 		Await(t, "the test's cgroup to empty", func() bool { return !isPopulated(dir) })
-		for _, child := range slices.Backward(append(legacyTwins(dir), cgroupsBeneath(dir)...)) {
+		for _, child := range slices.Backward(append(legacyTwins(dir), CgroupsBeneath(dir)...)) {
 			must(t, os.Remove(child))
 		}
 		must(t, os.Remove(dir))
@@ -42,8 +42,8 @@ func isPopulated(cgroup string) bool {
 	return strings.Contains(string(events), "populated 1")
 }
 
-// cgroupsBeneath lists each cgroup before its children.
-func cgroupsBeneath(cgroup string) []string {
+// CgroupsBeneath lists each cgroup before its children.
+func CgroupsBeneath(cgroup string) []string {
 	var found []string
 	_ = filepath.WalkDir(cgroup, func(path string, entry fs.DirEntry, _ error) error {
 		if entry != nil && entry.IsDir() && path != cgroup {
@@ -63,7 +63,7 @@ func LegacyCgroups(tree string) []string {
 		for _, mount := range mounts {
 			twin := filepath.Join(mount.Mountpoint, strings.TrimPrefix(fields[2], mount.Root), tree)
 			if _, err := os.Stat(twin); err == nil && strings.Contains(mount.VFSOptions+",", ","+fields[1]+",") {
-				found = append(append(found, twin), cgroupsBeneath(twin)...)
+				found = append(append(found, twin), CgroupsBeneath(twin)...)
 			}
 		}
 	}

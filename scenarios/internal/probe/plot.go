@@ -100,7 +100,7 @@ func (p *Plot) Remains() []string {
 		found = append(found, process.String())
 	}
 	if p.Cgroup != "" {
-		found = append(found, cgroupsBeneath(p.Cgroup)...)
+		found = append(found, CgroupsBeneath(p.Cgroup)...)
 	}
 	for mount := range strings.Lines(Process(os.Getpid()).Read("mountinfo")) {
 		if strings.Contains(mount, p.Dir) {

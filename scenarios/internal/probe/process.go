@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Process is the id of a process, which may end at any moment.
@@ -81,6 +82,24 @@ func (p Process) ProportionalKiB() (size int, err error) {
 		return 0, fmt.Errorf("read the proportional set size of %s: %w", p, err)
 	}
 	return size, nil
+}
+
+// Descriptors counts its open files.
+func (p Process) Descriptors() int {
+	entries, _ := os.ReadDir(p.path("fd"))
+	return len(entries)
+}
+
+// ProcessorTime returns how long its threads have run, in the kernel's ticks of 10 ms.
+func (p Process) ProcessorTime() time.Duration {
+	const userField = 11 // counted from the one after the name
+	stat := p.Read("stat")
+	fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
+	var user, system time.Duration
+	if len(fields) > userField {
+		_, _ = fmt.Sscanf(strings.Join(fields[userField:], " "), "%d %d", &user, &system)
+	}
+	return (user + system) * 10 * time.Millisecond
 }
 
 // PeakKiB returns the most that it has had resident since its start, or since [Process.ResetPeak].

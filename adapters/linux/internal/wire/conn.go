@@ -19,6 +19,8 @@ import (
 const (
 	// maxMessage is above the largest start that the RPC server accepts.
 	maxMessage = 64 << 20
+	// usualMessage bounds the buffers that are kept for the next one.
+	usualMessage = 1 << 20
 	// newStream is a bit in a frame's length. It says that gob's definitions of types start afresh.
 	newStream = 1 << 31
 )
@@ -70,6 +72,11 @@ func newConn(file *os.File) (*conn, error) {
 func (c *conn) send(m any, file *os.File) error {
 	c.sending.Lock()
 	defer c.sending.Unlock()
+	defer func() {
+		if c.out.Cap() > usualMessage { // the encoder has a copy too
+			c.out, c.encoder = bytes.Buffer{}, nil
+		}
+	}()
 	frame, err := c.encode(m)
 	if err != nil {
 		c.encoder = nil // it takes the types that it has just defined for sent
@@ -134,7 +141,9 @@ func (c *conn) decode(header uint32, m any) error {
 	if header&newStream != 0 {
 		c.decoder = gob.NewDecoder(&c.in)
 	}
-	c.in.Reset()
+	if c.in.Reset(); c.in.Cap() > usualMessage {
+		c.in = bytes.Buffer{}
+	}
 	if _, err := io.CopyN(&c.in, c.socket, int64(size)); err != nil {
 		return err
 	}

@@ -1,0 +1,70 @@
+package ipc
+
+import (
+	"container/list"
+	"fmt"
+	"net"
+	"sync"
+	"syscall"
+)
+
+// mostStrangers, with [maxHandshake], bounds the memory that can be taken without credentials.
+const mostStrangers = 1024
+
+// door bounds a server's connections. A stranger is one whose handshake has not ended. That takes a real
+// client milliseconds, so when there are too many the oldest is dropped, and a crowd keeps nobody out.
+type door struct {
+	mostStrangers, mostClients int
+
+	mu        sync.Mutex
+	strangers list.List // of net.Conn, the oldest first
+	clients   int
+}
+
+// newDoor leaves over half of the process's descriptors to others.
+func newDoor() *door {
+	limit := syscall.Rlimit{Cur: 1024}
+	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit)
+	share := int(min(limit.Cur/8, 1<<15))
+	return &door{mostStrangers: min(share, mostStrangers), mostClients: share}
+}
+
+// visit is one connection's place.
+type visit struct {
+	door     *door
+	stranger *list.Element // nil once it is a client
+}
+
+func (d *door) enter(conn net.Conn) *visit {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.strangers.Len() >= d.mostStrangers {
+		_ = d.strangers.Remove(d.strangers.Front()).(net.Conn).Close()
+	}
+	return &visit{door: d, stranger: d.strangers.PushBack(conn)}
+}
+
+// stay makes a stranger a client, if there is room for one.
+func (v *visit) stay() error {
+	d := v.door
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.clients >= d.mostClients {
+		return fmt.Errorf("this server has %d clients already, which is an eighth of its limit of open files", d.clients)
+	}
+	d.strangers.Remove(v.stranger)
+	v.stranger = nil
+	d.clients++
+	return nil
+}
+
+func (v *visit) leave() {
+	d := v.door
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if v.stranger != nil {
+		d.strangers.Remove(v.stranger) // which does nothing if it was dropped
+	} else {
+		d.clients--
+	}
+}

@@ -1,0 +1,108 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.etcd.io/bbolt"
+
+	"bobbin/scenarios/internal/probe"
+)
+
+// holding is one kind of thing that a node could hoard.
+type holding struct {
+	name   string
+	amount float64
+	// slack is by what share it may differ between two moments of rest.
+	slack float64
+}
+
+// atRest waits until the node may forget all that it has run, and the lease is back.
+func (s *scale) atRest() ([]holding, error) {
+	state := filepath.Join(s.lab.Setting("hadoop.tmp.dir"), "yarn-nm-recovery", "bobbin")
+	for began := time.Now(); countEntries(s.lab.Setting("yarn.nodemanager.log-dirs")) > 1; time.Sleep(time.Second) {
+		if time.Since(began) > 10*time.Minute {
+			return nil, errors.New("the application's logs are still there")
+		}
+	}
+	time.Sleep(remembering + 2*settling)
+	var descriptors, threads, mounts, kib int
+	for _, p := range ownProcesses(s.lab) {
+		size, err := p.ProportionalKiB()
+		if err != nil {
+			return nil, err
+		}
+		own, _ := strconv.Atoi(p.Status("Threads"))
+		descriptors, threads, mounts, kib = descriptors+p.Descriptors(), threads+own, mounts+strings.Count(p.Read("mountinfo"), "\n"), kib+size
+	}
+	tree, err := os.ReadFile(filepath.Join(state, "warden", "cgroup"))
+	if err != nil {
+		return nil, err
+	}
+	records, err := countRecords(filepath.Join(state, "node", "state.db"))
+	return []holding{
+		{name: "memory in MiB", amount: float64(kib) / kibPerMiB, slack: 0.25},
+		{name: "threads", amount: float64(threads), slack: 0.25},
+		{name: "descriptors", amount: float64(descriptors)},
+		{name: "cgroups", amount: float64(len(probe.CgroupsBeneath(string(tree))) + len(probe.LegacyCgroups(filepath.Base(string(tree)))))},
+		{name: "mounts", amount: float64(mounts)},
+		{name: "local files", amount: float64(countEntries(s.lab.Setting("yarn.nodemanager.local-dirs")))},
+		{name: "stored records", amount: float64(records), slack: 1 / float64(records)}, // the next application gets another uid, whose record stays
+		{name: "bytes of a heartbeat", amount: float64(s.relay.lastCall.Load()), slack: 0.05},
+	}, err
+}
+
+func countEntries(root string) (count int) {
+	_ = filepath.WalkDir(root, func(string, fs.DirEntry, error) error {
+		count++
+		return nil
+	})
+	return count
+}
+
+// countRecords reads a copy, since the node has the store locked.
+func countRecords(store string) (count int, _ error) {
+	content, err := os.ReadFile(store)
+	if err != nil {
+		return 0, err
+	}
+	if err := os.WriteFile(store+".copy", content, 0o600); err != nil {
+		return 0, err
+	}
+	defer os.Remove(store + ".copy")
+	db, err := bbolt.Open(store+".copy", 0o600, nil)
+	if err != nil {
+		return 0, err
+	}
+	defer db.Close()
+	err = db.View(func(tx *bbolt.Tx) error {
+		return tx.ForEach(func(_ []byte, bucket *bbolt.Bucket) error {
+			count += bucket.Stats().KeyN
+			return nil
+		})
+	})
+	return count, err
+}
+
+func compareHoldings(before, after []holding) string {
+	text := fmt.Sprintf("\n%-22s %8s %8s\n", "At rest", "before", "after")
+	for i, h := range before {
+		text += fmt.Sprintf("%-22s %8.4g %8.4g\n", h.name, h.amount, after[i].amount)
+	}
+	return text
+}
+
+func grown(before, after []holding) (err error) {
+	for i, h := range before {
+		if after[i].amount > h.amount+h.amount*h.slack {
+			err = errors.Join(err, fmt.Errorf("%s: %.4g has grown to %.4g", h.name, h.amount, after[i].amount))
+		}
+	}
+	return err
+}

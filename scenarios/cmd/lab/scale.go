@@ -1,0 +1,177 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"bobbin/scenarios/internal/lab"
+	"bobbin/scenarios/internal/probe"
+)
+
+const (
+	// remembering is how long the node must know an ended container, which is as long as its token lasts.
+	remembering = time.Minute
+	// watching is how long processor time is counted for.
+	watching = 30 * time.Second
+	// rowPiece is how many containers of the long row are allocated at a time.
+	rowPiece = 500
+
+	mostIdlePercent = 1.0
+	mostSlowdown    = 2.0
+)
+
+// scale is one run of bench-scale.
+type scale struct {
+	lab           *lab.Lab
+	relay         *relay
+	atOnce, inRow int
+	misses        []error
+}
+
+func benchScaleCommand() *cobra.Command {
+	var s scale
+	cmd := &cobra.Command{
+		Use:   "bench-scale",
+		Short: "Run very many containers on Bobbin, and see what it holds afterwards",
+		Long: "Run very many containers on Bobbin, at once and in a row, and see what it holds afterwards.\n\n" +
+			"It fails if anything has grown, if a full node launches over twice as slowly, or if a quiet one takes 1% of a core.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if os.Geteuid() != 0 {
+				return errors.New("pool users need root")
+			}
+			millis := fmt.Sprint(remembering.Milliseconds())
+			s.lab, err = lab.New(lab.Options{Native: true, LogLevel: "WARN", Settings: map[string]string{
+				"yarn.nodemanager.recovery.enabled":                               "true",
+				"yarn.nodemanager.resource.memory-mb":                             "65536",
+				"yarn.nodemanager.log.retain-seconds":                             "1",
+				"yarn.nodemanager.duration-to-track-stopped-containers":           millis,
+				"yarn.resourcemanager.rm.container-allocation.expiry-interval-ms": millis,
+			}})
+			if err != nil {
+				return err
+			}
+			return errors.Join(s.run(cmd.Context()), s.lab.Close())
+		},
+	}
+	cmd.Flags().IntVar(&s.atOnce, "at-once", 1000, "how many containers run at once")
+	cmd.Flags().IntVar(&s.inRow, "in-a-row", 100_000, "how many one application runs")
+	return cmd
+}
+
+func (s *scale) run(ctx context.Context) error {
+	if err := s.start(ctx); err != nil {
+		return err
+	}
+	fmt.Printf("\nOn %s\n\n", describeHardware())
+	// The first application brings in all that is made on first use.
+	if err := withMaster(ctx, s.lab, "200", func(master) error { return nil }); err != nil {
+		return err
+	}
+	before, err := s.atRest()
+	if err != nil {
+		return err
+	}
+	s.watchProcessor("idle")
+	if err := withMaster(ctx, s.lab, "10", func(m master) error { return errors.Join(s.fill(m), s.stream(m)) }); err != nil {
+		return err
+	}
+	after, err := s.atRest()
+	if err != nil {
+		return err
+	}
+	fmt.Print(compareHoldings(before, after))
+	return errors.Join(append(s.misses, grown(before, after))...)
+}
+
+func (s *scale) start(ctx context.Context) error {
+	const tracker = "yarn.resourcemanager.resource-tracker.address"
+	binary, err := buildBobbin(s.lab)
+	if err != nil {
+		return err
+	}
+	if s.relay, err = newRelay(ctx, s.lab.Setting(tracker)); err != nil {
+		return err
+	}
+	if err := errors.Join(s.lab.StartContext(ctx, lab.ResourceManager), s.lab.StartBobbin(binary, "-D", tracker+"="+s.relay.address)); err != nil {
+		return err
+	}
+	return s.lab.AwaitNodes(ctx, 1)
+}
+
+// fill times launches beside few sleepers and beside many.
+func (s *scale) fill(m master) error {
+	const few, some, timed = 10, 200, 200
+	launchBeside := func(sleepers int) (float64, error) {
+		if _, err := m.ask("hold", sleepers); err != nil {
+			return 0, err
+		}
+		millis, err := m.ask("launch", timed)
+		if err != nil {
+			return 0, err
+		}
+		fmt.Printf("Median launch beside %d containers: %.1f ms\n", sleepers, samples(millis).median())
+		return samples(millis).median(), nil
+	}
+	if _, err := m.ask("hold", some); err != nil {
+		return err
+	}
+	s.watchProcessor(fmt.Sprintf("with %d sleeping containers", some))
+	full, err := launchBeside(s.atOnce)
+	if err != nil {
+		return err
+	}
+	empty, err := launchBeside(few)
+	if err == nil && full > mostSlowdown*empty {
+		s.misses = append(s.misses, fmt.Errorf("a full node launches %.1f times as slowly", full/empty))
+	}
+	if err == nil {
+		_, err = m.ask("hold", 0)
+	}
+	return err
+}
+
+func (s *scale) stream(m master) error {
+	var rates samples
+	for left := s.inRow; left > 0; left -= rowPiece {
+		rate, err := m.ask("burst", min(left, rowPiece))
+		if err != nil {
+			return err
+		}
+		if rates = append(rates, rate...); len(rates)%20 == 0 {
+			progress(fmt.Sprintf("%d to go, at %.0f a second", left-rowPiece, rate[0]))
+		}
+	}
+	if tenth := len(rates) / 10; tenth > 0 {
+		fmt.Printf("Containers a second, over %d: %s in the first tenth, %s in the last\n", s.inRow, rates[:tenth], rates[len(rates)-tenth:])
+	}
+	return nil
+}
+
+func (s *scale) watchProcessor(when string) {
+	used := func() (sum time.Duration) {
+		for _, p := range ownProcesses(s.lab) {
+			sum += p.ProcessorTime()
+		}
+		return sum
+	}
+	time.Sleep(settling)
+	before := used()
+	time.Sleep(watching)
+	percent := 100 * float64(used()-before) / float64(watching)
+	fmt.Printf("Share of a core %s: %.2f%%\n", when, percent)
+	if percent >= mostIdlePercent {
+		s.misses = append(s.misses, fmt.Errorf("the node takes %.2f%% of a core %s", percent, when))
+	}
+}
+
+// ownProcesses returns the warden and the node.
+func ownProcesses(l *lab.Lab) []probe.Process {
+	warden := probe.Process(l.PID(lab.Bobbin))
+	return append(warden.Children(nodeProcess), warden)
+}
