@@ -181,7 +181,15 @@ tasks:
 
   bench-sim:
     desc: Measure the simulator's events a second on one core
-    cmd: go test ./sim -run '^$' -bench . -benchtime 5s -count 5
+    cmd: go test ./sim -pgo cmd/bobbin/default.pgo -run '^$' -bench . -benchtime 5s -count 5
+
+  profile:
+    desc: Renew the profile by which the compiler optimizes the binary
+    dir: bin
+    cmds: # relative names keep this machine's paths out of it
+      - go test -trimpath -c -o sim.test ../sim
+      - ./sim.test -test.run '^$' -test.bench Sweep -test.benchtime 8000x -test.cpuprofile sim.prof
+      - go tool pprof -proto -symbolize none -output ../cmd/bobbin/default.pgo ./sim.test sim.prof
 
   sizing:
     desc: Simulate a day on 1,000 nodes, for several sizes of the pool

@@ -1,6 +1,7 @@
 package domain_test
 
 import (
+	"strings"
 	"testing"
 
 	"bobbin/domain"
@@ -26,4 +27,16 @@ func comesBack[ID interface {
 			t.Errorf("%q came back as %v, with %v", id.String(), again, err)
 		}
 	}
+}
+
+func FuzzAttributes(f *testing.F) {
+	f.Add("os,STRING,debian-12.1: rack , STRING ,")
+	f.Fuzz(func(t *testing.T, text string) {
+		attributes, _ := domain.ParseAttributes(strings.Split(text, ":"))
+		for _, a := range attributes {
+			if again, err := domain.ParseAttributes([]string{a.Name + ",STRING," + a.Value}); err != nil || again[0] != a {
+				t.Errorf("%+v came back as %+v, with %v", a, again, err)
+			}
+		}
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"os"
+	"time"
 
 	"github.com/spf13/afero"
 	"go.uber.org/dig"
@@ -91,13 +92,23 @@ func newTracker(life fx.Lifecycle, s nodeSettings, keys *yarn.Keyring, login *ke
 	tracker := yarn.NewTracker(yarn.TrackerOptions{
 		Addresses: s.Cluster.Managers, Node: s.Cluster.Identity, Keys: keys, User: s.Account.Name, Physical: meter.Size(),
 		Security: s.Cluster.Security, Login: login, QueueLength: s.Core.Queue.Length,
-		Usage: func() yarn.Usage {
-			physical, virtual := meter.Memory()
-			return yarn.Usage{MemoryMB: physical, VirtualMemoryMB: virtual, Cores: meter.Cores()}
-		},
+		Usage: sampled(meter),
 	})
 	life.Append(fx.StopHook(tracker.Close))
 	return tracker
+}
+
+// sampled reads the meter at most twice a second, since each completion has a heartbeat of its own. Those come one at a time.
+func sampled(meter *linux.Meter) func() yarn.Usage {
+	var usage yarn.Usage
+	var read time.Time
+	return func() yarn.Usage {
+		if time.Since(read) > time.Second/2 {
+			usage.MemoryMB, usage.VirtualMemoryMB = meter.Memory()
+			usage.Cores, read = meter.Cores(), time.Now()
+		}
+		return usage
+	}
 }
 
 func newLoop(

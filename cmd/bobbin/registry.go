@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"bobbin/adapters/kerberos"
+	"bobbin/adapters/siteconf"
 	"bobbin/adapters/zookeeper"
 	"bobbin/cmd/bobbin/internal/settings"
 	"bobbin/cmd/bobbin/internal/view"
@@ -89,7 +89,7 @@ func openTree(s *settings.Registry, login *kerberos.Login) (*zookeeper.Tree, err
 }
 
 func commandLogin(identity *kerberos.Options) *kerberos.Login {
-	read := func(_ context.Context, path string) ([]byte, error) { return os.ReadFile(path) }
+	read := func(_ context.Context, path string) ([]byte, error) { return siteconf.ReadText(path) }
 	switch {
 	case identity == nil:
 		return nil

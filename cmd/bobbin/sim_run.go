@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bobbin/adapters/siteconf"
 	"bobbin/sim"
 )
 
@@ -78,7 +79,7 @@ func (r *simRun) run(command *cobra.Command, files []string) error {
 
 func (r *simRun) play(command *cobra.Command, file string) (runReport, error) {
 	report := runReport{File: file}
-	scenario, err := os.ReadFile(file)
+	scenario, err := siteconf.ReadText(file)
 	if err != nil {
 		return report, err
 	}

@@ -19,6 +19,9 @@ import (
 
 const format = 1
 
+// longestLine is far above the snapshot of a full node.
+const longestLine = 256 << 20
+
 // Entry is one line. It has either a snapshot or an event.
 type Entry struct {
 	At       time.Time
@@ -78,19 +81,26 @@ type Reader struct {
 	// Line is the number of the line that was read last.
 	Line  int
 	input *bufio.Reader
+	rest  *io.LimitedReader // of this line
 	begun bool
 }
 
 // NewReader returns a reader at the first line.
-func NewReader(input io.Reader) *Reader { return &Reader{input: bufio.NewReader(input)} }
+func NewReader(input io.Reader) *Reader {
+	rest := &io.LimitedReader{R: input}
+	return &Reader{input: bufio.NewReader(rest), rest: rest}
+}
 
 // Next returns [io.EOF] after the last entry. The first is always a snapshot.
 func (r *Reader) Next() (Entry, error) {
 	var text []byte
 	var readErr error
 	for len(text) == 0 && readErr == nil {
+		r.rest.N = longestLine
 		text, readErr = r.input.ReadBytes('\n')
-		r.Line++
+		if r.Line++; r.rest.N == 0 {
+			return Entry{}, fmt.Errorf("the line has more than %d MiB", longestLine>>20)
+		}
 		// A power loss can leave zeros, and an editor a byte-order mark.
 		text = bytes.Trim(text, " \t\r\n\x00\ufeff")
 	}

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // crowd is strangers who connect, and then say nothing or next to nothing.
@@ -42,6 +44,7 @@ func (c *cluster) worksInACrowd(t *testing.T) {
 	const each = 2000
 	endless := strings.Repeat("a", 1000)
 	n := c.startNode(t, "yarn.nodemanager.aux-services=mapreduce_shuffle")
+	must(t, unix.Prlimit(int(n.process()), unix.RLIMIT_DATA, &unix.Rlimit{Cur: 512 << 20, Max: 512 << 20}, nil))
 	alone := n.process().Descriptors()
 	strangers := &crowd{}
 	for address, opening := range map[string]string{

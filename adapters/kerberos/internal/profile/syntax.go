@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"bobbin/adapters/siteconf"
 )
 
 // maxIncludes bounds files that include one another.
@@ -51,7 +53,7 @@ func parseFile(name string, depth int) (relations, error) {
 	if depth > maxIncludes {
 		return nil, fmt.Errorf("%s is included in a loop", name)
 	}
-	text, err := os.ReadFile(name)
+	text, err := siteconf.ReadText(name)
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -102,4 +101,4 @@ func sound(topic, format string, args ...any) Finding {
 	return Finding{Level: Sound, Topic: topic, Text: fmt.Sprintf(format, args...)}
 }
 
-func readFile(_ context.Context, path string) ([]byte, error) { return os.ReadFile(path) }
+func readFile(_ context.Context, path string) ([]byte, error) { return siteconf.ReadText(path) }

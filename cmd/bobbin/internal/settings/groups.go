@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"os"
 	"strings"
 	"time"
 
@@ -150,7 +149,7 @@ func (p provider) file(name string) []byte {
 	if p.text(name) == "" {
 		return nil
 	}
-	content, err := os.ReadFile(p.text(name))
+	content, err := siteconf.ReadText(p.text(name))
 	if err != nil {
 		p.Reject(p.key(name), err.Error())
 	}

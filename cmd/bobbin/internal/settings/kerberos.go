@@ -13,6 +13,7 @@ import (
 
 	"bobbin/adapters/kerberos"
 	"bobbin/adapters/linux"
+	"bobbin/adapters/siteconf"
 )
 
 const (
@@ -115,7 +116,7 @@ func readRegular(path string) ([]byte, error) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil, cmp.Or(err, fs.ErrInvalid)
 	}
-	return os.ReadFile(path)
+	return siteconf.ReadText(path)
 }
 
 // checkHidden refuses a keytab that a container could read, and with it act as the node.

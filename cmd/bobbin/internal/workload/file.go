@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -14,13 +13,15 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"bobbin/adapters/siteconf"
 )
 
 const maxContainers = 10_000
 
 // Load reads a workload file, which is YAML or JSON. Relative sources are beside it.
 func Load(name string) ([]Application, error) {
-	content, err := os.ReadFile(name)
+	content, err := siteconf.ReadText(name)
 	if err != nil {
 		return nil, err
 	}
