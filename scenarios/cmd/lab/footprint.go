@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"bobbin/scenarios/internal/lab"
 	"bobbin/scenarios/internal/probe"
@@ -38,6 +39,22 @@ func weigh(l *lab.Lab, containers int) (f footprint, err error) {
 		}
 	}
 	return f, nil
+}
+
+// ownProcesses returns Hadoop's node, or Bobbin's warden and node.
+func ownProcesses(l *lab.Lab, node lab.Daemon) []probe.Process {
+	first := probe.Process(l.PID(node))
+	if first == 0 {
+		return nil
+	}
+	return append(first.Children(nodeProcess), first)
+}
+
+func processorTime(l *lab.Lab, node lab.Daemon) (sum time.Duration) {
+	for _, p := range ownProcesses(l, node) {
+		sum += p.ProcessorTime()
+	}
+	return sum
 }
 
 // peaks is the most that each of Bobbin's processes has had resident, in KiB. Of the workers it has the largest.

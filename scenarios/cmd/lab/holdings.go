@@ -12,6 +12,7 @@ import (
 
 	"go.etcd.io/bbolt"
 
+	"bobbin/scenarios/internal/lab"
 	"bobbin/scenarios/internal/probe"
 )
 
@@ -26,14 +27,14 @@ type holding struct {
 // atRest waits until the node may forget all that it has run, and the lease is back.
 func (s *scale) atRest() ([]holding, error) {
 	state := filepath.Join(s.lab.Setting("hadoop.tmp.dir"), "yarn-nm-recovery", "bobbin")
-	for began := time.Now(); countEntries(s.lab.Setting("yarn.nodemanager.log-dirs")) > 1; time.Sleep(time.Second) {
+	for began := time.Now(); hasLogs(s.lab.Setting("yarn.nodemanager.log-dirs")); time.Sleep(time.Second) {
 		if time.Since(began) > 10*time.Minute {
 			return nil, errors.New("the application's logs are still there")
 		}
 	}
 	time.Sleep(remembering + 2*settling)
 	var descriptors, threads, mounts, kib int
-	for _, p := range ownProcesses(s.lab) {
+	for _, p := range ownProcesses(s.lab, lab.Bobbin) {
 		size, err := p.ProportionalKiB()
 		if err != nil {
 			return nil, err
@@ -56,6 +57,11 @@ func (s *scale) atRest() ([]holding, error) {
 		{name: "stored records", amount: float64(records), slack: 1 / float64(records)}, // the next application gets another uid, whose record stays
 		{name: "bytes of a heartbeat", amount: float64(s.relay.lastCall.Load()), slack: 0.05},
 	}, err
+}
+
+func hasLogs(dir string) bool {
+	applications, _ := filepath.Glob(filepath.Join(dir, "application_*"))
+	return len(applications) > 0
 }
 
 func countEntries(root string) (count int) {

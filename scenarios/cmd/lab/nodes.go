@@ -73,13 +73,14 @@ func startNode(l *lab.Lab, node lab.Daemon, binary string) error {
 	if node == lab.NodeManager {
 		return l.Spawn(node)
 	}
-	root := filepath.Join(l.Dir(), "bobbin-node")
 	return l.StartBobbin(binary,
-		"-D", "yarn.nodemanager.local-dirs="+filepath.Join(root, "local"),
-		"-D", "yarn.nodemanager.log-dirs="+filepath.Join(root, "logs"),
-		"-D", "yarn.nodemanager.recovery.dir="+filepath.Join(root, "state"),
+		"-D", "yarn.nodemanager.local-dirs="+bobbinDir(l, "local"),
+		"-D", "yarn.nodemanager.log-dirs="+bobbinDir(l, "logs"),
+		"-D", "yarn.nodemanager.recovery.dir="+bobbinDir(l, "state"),
 		"-D", "yarn.nodemanager.recovery.enabled=true")
 }
+
+func bobbinDir(l *lab.Lab, name string) string { return filepath.Join(l.Dir(), "bobbin-node", name) }
 
 // onNode measures the node that has just been started, and leaves the cluster with no node.
 func onNode(ctx context.Context, l *lab.Lab, node lab.Daemon, measure func(lab.Daemon) error) error {

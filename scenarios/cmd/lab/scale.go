@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"bobbin/scenarios/internal/lab"
-	"bobbin/scenarios/internal/probe"
 )
 
 const (
@@ -154,24 +153,12 @@ func (s *scale) stream(m master) error {
 }
 
 func (s *scale) watchProcessor(when string) {
-	used := func() (sum time.Duration) {
-		for _, p := range ownProcesses(s.lab) {
-			sum += p.ProcessorTime()
-		}
-		return sum
-	}
 	time.Sleep(settling)
-	before := used()
+	before := processorTime(s.lab, lab.Bobbin)
 	time.Sleep(watching)
-	percent := 100 * float64(used()-before) / float64(watching)
+	percent := 100 * float64(processorTime(s.lab, lab.Bobbin)-before) / float64(watching)
 	fmt.Printf("Share of a core %s: %.2f%%\n", when, percent)
 	if percent >= mostIdlePercent {
 		s.misses = append(s.misses, fmt.Errorf("the node takes %.2f%% of a core %s", percent, when))
 	}
-}
-
-// ownProcesses returns the warden and the node.
-func ownProcesses(l *lab.Lab) []probe.Process {
-	warden := probe.Process(l.PID(lab.Bobbin))
-	return append(warden.Children(nodeProcess), warden)
 }
