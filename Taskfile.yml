@@ -188,7 +188,7 @@ tasks:
     dir: bin
     cmds: # relative names keep this machine's paths out of it
       - go test -trimpath -c -o sim.test ../sim
-      - ./sim.test -test.run '^$' -test.bench Sweep -test.benchtime 8000x -test.cpuprofile sim.prof
+      - ./sim.test -test.run '^$' -test.bench Sweep -test.benchtime 4000x -test.cpuprofile sim.prof
       - go tool pprof -proto -symbolize none -output ../cmd/bobbin/default.pgo ./sim.test sim.prof
 
   sizing:
