@@ -59,6 +59,7 @@ tasks:
           PACKAGES: qemu-system-x86 busybox-static kmod netbase e2fsprogs
           UNLESS: dpkg-query -W -f '${Status}\n' qemu-system-x86 busybox-static kmod netbase e2fsprogs | grep -c ' installed$' | grep -qx 5
       - scenarios/guest/run ./scenarios/confinement ./scenarios/network
+      - GUEST_V1=memory scenarios/guest/run ./scenarios/confinement
       - scenarios/guest/run ./scenarios/reboot
 
   lint:

@@ -35,7 +35,7 @@ func (a *application) expectLogs(c *Core) {
 	if !c.config.Aggregation.Enabled || a.logs.Credentials != 0 {
 		return
 	}
-	a.logs.Credentials = c.keepLaunch()
+	a.logs.Credentials = c.keepLaunch(PartTokens)
 	if a.logs.Status == "" {
 		a.logs.Status = LogsRunning
 	} else if !a.logs.Status.pending() {

@@ -57,15 +57,15 @@ func (c *Core) start(caller AppID, spec *ContainerSpec) *RefusalError {
 	if a.state.Ended() {
 		t.kill(c, ExitAborted, "The container arrived while this node was cleaning up its application.")
 	} else if t.arrive(c); !t.state.Complete() {
-		t.launch = c.keepLaunch()
+		t.launch = c.keepLaunch("")
 	}
 	return nil
 }
 
 // keepLaunch stores the launch context of this step's start under a handle of its own.
-func (c *Core) keepLaunch() LaunchHandle {
+func (c *Core) keepLaunch(only LaunchPart) LaunchHandle {
 	c.lastHandle++
-	c.write(KeepLaunch{Handle: c.lastHandle})
+	c.write(KeepLaunch{Handle: c.lastHandle, Only: only})
 	return c.lastHandle
 }
 

@@ -44,7 +44,18 @@ type KeepLaunch struct {
 	Handle LaunchHandle
 	// Inherits, unless zero, is the launch whose credentials it gets if it brings none.
 	Inherits LaunchHandle
+	// Only, unless empty, is the one part to keep. An application's copies outlast its containers, and perhaps its lease.
+	Only LaunchPart
 }
+
+// LaunchPart is a share of a launch context.
+type LaunchPart string
+
+// The parts that an application needs.
+const (
+	PartTokens   LaunchPart = "tokens"
+	PartServices LaunchPart = "services"
+)
 
 // DropLaunch deletes a launch context.
 type DropLaunch struct {

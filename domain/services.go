@@ -61,6 +61,6 @@ func (a *application) keepServiceData(c *Core, spec *ContainerSpec) {
 		return
 	}
 	c.dropLaunch(&a.services.Launch)
-	a.services = ServiceData{Launch: c.keepLaunch(), Attempt: attempt}
+	a.services = ServiceData{Launch: c.keepLaunch(PartServices), Attempt: attempt}
 	c.touch(a)
 }

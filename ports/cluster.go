@@ -27,6 +27,8 @@ type LaunchContext struct {
 	Env map[string]string
 	// Credentials is a Hadoop token storage file, or empty.
 	Credentials []byte
+	// Tokens, unless nil, is that file without its secret keys, such as a master's key store. It is not stored beside it.
+	Tokens []byte `json:"-"`
 	// Services has the data for auxiliary services, by their names.
 	Services map[string][]byte `json:",omitempty"`
 }

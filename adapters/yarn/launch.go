@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"bobbin/adapters/internal/pb"
+	"bobbin/adapters/internal/tokenfile"
 	"bobbin/domain"
 	"bobbin/ports"
 )
@@ -55,6 +56,7 @@ func decodeLaunch(launch *pb.ContainerLaunchContext) *ports.LaunchContext {
 		env[variable.GetKey()] = variable.GetValue()
 	}
 	context := &ports.LaunchContext{Commands: launch.GetCommand(), Env: env, Credentials: launch.GetTokens()}
+	context.Tokens = tokenfile.WithoutSecrets(context.Credentials)
 	if services := launch.GetServiceData(); len(services) > 0 {
 		context.Services = make(map[string][]byte, len(services))
 		for _, service := range services {

@@ -181,7 +181,15 @@ func (d *Driver) step(event domain.Event, offered *ports.LaunchContext) {
 }
 
 func (d *Driver) keep(effect domain.KeepLaunch, launch *ports.LaunchContext) {
-	if earlier := d.launches[effect.Inherits]; earlier != nil && launch != nil && len(launch.Credentials) == 0 {
+	switch earlier := d.launches[effect.Inherits]; {
+	case launch == nil:
+	case effect.Only == domain.PartServices:
+		launch = &ports.LaunchContext{Services: launch.Services}
+	case effect.Only == domain.PartTokens && launch.Tokens != nil:
+		launch = &ports.LaunchContext{Credentials: launch.Tokens}
+	case effect.Only == domain.PartTokens:
+		launch = &ports.LaunchContext{Credentials: launch.Credentials}
+	case earlier != nil && len(launch.Credentials) == 0:
 		launch = new(*launch)
 		launch.Credentials = earlier.Credentials
 	}

@@ -2,12 +2,16 @@ package jobs
 
 import (
 	"crypto/tls"
+	"encoding/json"
+	"errors"
 	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+
+	"go.etcd.io/bbolt"
 
 	"bobbin/scenarios/internal/probe"
 )
@@ -81,4 +85,27 @@ func (c *cluster) wantNoStorePasswords(t *testing.T, h *heldCount, savedLogs str
 	for _, n := range c.nodes {
 		h.wantNoPasswords(t, "the node's log", c.Log(n.daemon))
 	}
+}
+
+// storedSecrets counts the credentials in the nodes' stores, and those of them with a master's key store. It reads copies, since the stores are locked.
+func (c *cluster) storedSecrets(t *testing.T) (all, withKeys int) {
+	t.Helper()
+	for _, n := range c.nodes {
+		content, err := os.ReadFile(n.plot.Dir + "/state/bobbin/node/state.db")
+		must(t, err)
+		copied := t.TempDir() + "/state.db"
+		must(t, os.WriteFile(copied, content, 0o600))
+		db, err := bbolt.Open(copied, 0o600, nil)
+		must(t, err)
+		must(t, errors.Join(db.View(func(tx *bbolt.Tx) error {
+			return tx.Bucket([]byte("launches")).ForEach(func(_, value []byte) error {
+				const checksumAndVersion = 5
+				var launch struct{ Credentials []byte }
+				err := json.Unmarshal(value[checksumAndVersion:], &launch)
+				all, withKeys = all+1, withKeys+min(strings.Count(string(launch.Credentials), "yarn.application.am.keystore"), 1)
+				return err
+			})
+		}), db.Close()))
+	}
+	return all, withKeys
 }

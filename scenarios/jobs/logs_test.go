@@ -93,10 +93,16 @@ func (c *cluster) outwaitsHDFS(t *testing.T) {
 	g := c.newGate(t)
 	job := c.shell(t, g.command())
 	c.awaitHeld(t, job)
+	if _, withKeys := c.storedSecrets(t); withKeys != 1 {
+		t.Errorf("the master runs, and its key store is stored %d times", withKeys)
+	}
 	must(t, c.Stop(lab.DataNode))
 	g.open(t)
 	c.await(t, "the failure to be reported", func() bool { return c.report(t, job.app()).LogAggregationStatus == "RUNNING_WITH_FAILURE" })
 	c.awaitFreePools(t)
+	if all, withKeys := c.storedSecrets(t); all == 0 || withKeys > 0 {
+		t.Errorf("the leases are back, and %d of the %d credentials that wait for HDFS have a key store", withKeys, all)
+	}
 	must(t, c.Start(lab.DataNode))
 	c.awaitLogs(t, job.app())
 	g.wantLog(t, c.launch(t, "alice", "logs", "-applicationId", job.app()).wait())

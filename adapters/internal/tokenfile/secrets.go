@@ -55,3 +55,18 @@ func OfSecrets(secrets map[string][]byte) []byte {
 	}
 	return file
 }
+
+// WithoutSecrets returns a file with only the tokens of one that has secret keys too. For any other it returns nil.
+func WithoutSecrets(file []byte) []byte {
+	if secrets, _ := Secrets(file); len(secrets) == 0 {
+		return nil
+	}
+	tokens, _ := Parse(file) // as Secrets has
+	bare := appendCount([]byte(writableHeader), len(tokens))
+	for _, t := range tokens {
+		for _, field := range [][]byte{[]byte(t.Service), t.Identifier, t.Password, []byte(t.Kind), []byte(t.Service)} {
+			bare = append(appendCount(bare, len(field)), field...)
+		}
+	}
+	return appendCount(bare, 0)
+}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -67,13 +68,30 @@ func TestOnlyALackOfTheKindIsFinal(t *testing.T) {
 	}
 }
 
+func TestSecretsAreLeftOutAndTokensKept(t *testing.T) {
+	want := Token{Identifier: []byte("who"), Password: []byte("word"), Kind: "K", Service: "s"}
+	plain := WithoutSecrets(append([]byte(writableHeader), "\x01\x01a\x03who\x04word\x01K\x01s"+"\x01\x05store\x06hidden"...))
+	if tokens, err := Parse(plain); err != nil || !reflect.DeepEqual(tokens, []Token{want}) || strings.Contains(string(plain), "hidden") {
+		t.Errorf("got %q, with %v", plain, err)
+	}
+	if again := WithoutSecrets(plain); again != nil {
+		t.Errorf("a file without secrets gave %q", again)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add(fileOf(Token{Kind: "K"}))
 	f.Add([]byte(writableHeader + "\x8c\xff\xff\xff\xff"))
 	f.Add([]byte(protobufHeader + "\x06\x0a\x04\x12\x02\x0a\x00"))
 	f.Fuzz(func(t *testing.T, file []byte) {
-		if tokens, err := Parse(file); len(tokens) > len(file) || err != nil && tokens != nil {
+		tokens, err := Parse(file)
+		if len(tokens) > len(file) || err != nil && tokens != nil {
 			t.Errorf("%d bytes gave %d tokens, and %v", len(file), len(tokens), err)
+		}
+		if plain := WithoutSecrets(file); plain != nil {
+			if again, err := Parse(plain); err != nil || len(again) != len(tokens) {
+				t.Errorf("%d of %d tokens were kept, with %v", len(again), len(tokens), err)
+			}
 		}
 	})
 }
