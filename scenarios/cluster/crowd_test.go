@@ -9,8 +9,6 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 // crowd is strangers who connect, and then say nothing or next to nothing.
@@ -43,8 +41,10 @@ func (c *crowd) join(t *testing.T, address, opening string) {
 func (c *cluster) worksInACrowd(t *testing.T) {
 	const each = 2000
 	endless := strings.Repeat("a", 1000)
-	n := c.startNode(t, "yarn.nodemanager.aux-services=mapreduce_shuffle")
-	must(t, unix.Prlimit(int(n.process()), unix.RLIMIT_DATA, &unix.Rlimit{Cur: 512 << 20, Max: 512 << 20}, nil))
+	n := c.newNode(t)
+	n.set("yarn.nodemanager.aux-services=mapreduce_shuffle")
+	must(t, os.WriteFile(n.path("capped"), []byte("#!/bin/sh\nulimit -d 524288 && exec "+c.binary+` "$@"`), 0o755))
+	n.startBy(n.path("capped"))
 	alone := n.process().Descriptors()
 	strangers := &crowd{}
 	for address, opening := range map[string]string{

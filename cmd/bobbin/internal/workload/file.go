@@ -17,7 +17,7 @@ import (
 	"bobbin/adapters/siteconf"
 )
 
-const maxContainers = 10_000
+const maxContainers, maxMistakes = 10_000, 20
 
 // Load reads a workload file, which is YAML or JSON. Relative sources are beside it.
 func Load(name string) ([]Application, error) {
@@ -49,11 +49,14 @@ func Load(name string) ([]Application, error) {
 type file struct {
 	name, dir    string
 	applications []Application
-	mistakes     []error
+	mistakes     []error // the first of the complaints
+	complaints   int
 }
 
 func (f *file) complain(at *yaml.Node, format string, args ...any) {
-	f.mistakes = append(f.mistakes, fmt.Errorf("%s:%d: %s", f.name, at.Line, fmt.Sprintf(format, args...)))
+	if f.complaints++; f.complaints <= maxMistakes {
+		f.mistakes = append(f.mistakes, fmt.Errorf("%s:%d: %s", f.name, at.Line, fmt.Sprintf(format, args...)))
+	}
 }
 
 func resolve(node *yaml.Node) *yaml.Node {
@@ -142,7 +145,7 @@ func (f *file) readDocument(root *yaml.Node) {
 var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
 func (f *file) readApplication(node *yaml.Node) {
-	before := len(f.mistakes)
+	before := f.complaints
 	keys := f.mapping(node, "an application", "user", "command", "name", "containers", "files", "archives", "env", "memory", "vcores")
 	command := Command{
 		User: f.text(keys["user"], "user"), Argv: f.texts(keys["command"], "command"),
@@ -160,7 +163,7 @@ func (f *file) readApplication(node *yaml.Node) {
 		command.Env[name] = f.text(variables[name], "the value of "+name)
 	}
 	switch {
-	case len(f.mistakes) > before:
+	case f.complaints > before:
 		return
 	case command.User == "" || len(command.Argv) == 0 || command.Argv[0] == "":
 		f.complain(node, `an application needs a "user" and a "command"`)
