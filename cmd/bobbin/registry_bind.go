@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -14,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"bobbin/domain/registry"
 )
@@ -122,11 +123,11 @@ func readRecord(name string, input io.Reader) (registry.Record, error) {
 		defer file.Close()
 		input = file
 	}
-	data, err := io.ReadAll(io.LimitReader(input, 2*registry.MaxRecordBytes))
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(input, unicode.BOMOverride(transform.Nop)), 2*registry.MaxRecordBytes))
 	if err != nil {
 		return registry.Record{}, err
 	}
-	record, err := registry.ParseRecord(bytes.TrimPrefix(data, []byte("\ufeff")))
+	record, err := registry.ParseRecord(data)
 	if errors.Is(err, registry.ErrNoRecord) {
 		err = errors.New(`it must be JSON in UTF-8, with "type": "JSONServiceRecord"`)
 	}
