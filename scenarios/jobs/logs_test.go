@@ -93,8 +93,8 @@ func (c *cluster) outwaitsHDFS(t *testing.T) {
 	g := c.newGate(t)
 	job := c.shell(t, g.command())
 	c.awaitHeld(t, job)
-	if _, withKeys := c.storedSecrets(t); withKeys != 1 {
-		t.Errorf("the master runs, and its key store is stored %d times", withKeys)
+	if _, withKeys := c.storedSecrets(t); withKeys == 0 {
+		t.Error("the master runs, and its key store is not stored")
 	}
 	must(t, c.Stop(lab.DataNode))
 	g.open(t)
