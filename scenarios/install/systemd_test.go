@@ -95,7 +95,10 @@ func (w *worker) install(f format) {
 		search = "fpath+=/usr/share/zsh/site-functions; "
 	}
 	w.do(`zsh -c '`+search+`autoload compinit; compinit -D; echo $_comps[bobbin]'`, "_bobbin")
-	w.do(`fish -c 'complete -C "bobbin ser"'`, "serve")
+	if search = ""; f == tarball {
+		search = "XDG_DATA_DIRS=/usr/local/share:/usr/share "
+	}
+	w.do(search+`fish -c 'complete -C "bobbin ser"'`, "serve")
 
 	w.configure() // without the fixed port that recovery needs
 	w.do("if systemctl start bobbin; then exit 1; fi; systemctl stop bobbin; journalctl --sync; journalctl -u bobbin", "yarn.nodemanager.address")
