@@ -77,7 +77,7 @@ func (c *Core) serveQueue() {
 			p.free = p.free[1:]
 			l.move(c, lease.Claim, a.tenant.User)
 		case l != nil && l.state != lease.Claiming:
-			a.tenant = l.tenant
+			a.tenant, a.turnedAway = l.tenant, 0
 			a.moveBecause(c, app.Activate, "uid "+strconv.FormatUint(uint64(l.tenant.UID), 10))
 		}
 	}
@@ -106,9 +106,19 @@ func (p *allocator) exhaustion(waited time.Duration) string {
 	return text
 }
 
-// staggered lengthens a wait by up to a sixteenth, differently for each container. With equal waits,
-// aborts and heartbeats can fall into step so that the scheduler offers the same full node for ever.
-func staggered(wait time.Duration, id ContainerID) time.Duration {
-	const goldenRatio = 0x9e3779b97f4a7c15 // spreads consecutive numbers evenly
-	return wait + wait/16/256*time.Duration(uint64(id.Seq)*goldenRatio>>56)
+// patience is how long one of an application's containers waits for a uid.
+//
+// A waiting container holds its slot, and the scheduler knows nothing of pools. So two nodes can each be full of containers
+// that only the other could run, and get out of that only if both abort one at about the same time. Equal waits keep
+// them out of step for ever. So waits differ by up to a sixteenth, and a long run of aborts brings a run of short ones.
+func (a *application) patience(wait time.Duration, id ContainerID) time.Duration {
+	const (
+		goldenRatio           = 0x9e3779b97f4a7c15 // spreads consecutive numbers evenly
+		fullWaits, shortWaits = 8, 56
+	)
+	share := time.Duration(uint64(id.Seq) * goldenRatio >> 56) // of 256
+	if a.turnedAway%(fullWaits+shortWaits) >= fullWaits {
+		return wait / 8 / 256 * share
+	}
+	return wait + wait/16/256*share
 }

@@ -20,6 +20,8 @@ type application struct {
 	kept   bool      // the node may hold its directories, for debugging
 	over   bool      // the ResourceManager has said that it has finished
 
+	turnedAway int // how many of its containers in a row got no uid
+
 	spec     *AppSpec // never nil, and never changed
 	services ServiceData
 	logs     Aggregation

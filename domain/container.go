@@ -94,7 +94,7 @@ func (t *task) act(c *Core) {
 		if t.app.state == app.Active {
 			t.move(c, container.Admit, "")
 		} else if t.idle() {
-			c.sleep(t, staggered(c.config.PoolWait, t.id()))
+			c.sleep(t, t.app.patience(c.config.PoolWait, t.id()))
 		}
 	case container.Localizing:
 		t.localize(c)
@@ -216,6 +216,7 @@ func (t *task) timeUp(c *Core) {
 		t.dequeue(c)
 	case container.Waiting:
 		c.ends.Unleased++
+		t.app.turnedAway++
 		t.kill(c, ExitAborted, c.pool.exhaustion(c.config.PoolWait))
 	case container.Stopping:
 		t.move(c, container.Force, "")

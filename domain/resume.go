@@ -91,7 +91,7 @@ func (r *resumption) build(im *image) {
 	}
 	for _, each := range im.Apps {
 		a := each.Record.entity(stateNamed(r, app.Lifecycle, each.Record.State))
-		a.work, a.shipment, r.apps[a.id] = each.work(), each.Shipment, a
+		a.work, a.shipment, a.turnedAway, r.apps[a.id] = each.work(), each.Shipment, each.TurnedAway, a
 		a.enrol(r.Core)
 	}
 	for _, each := range im.Resources {

@@ -34,6 +34,8 @@ func (c *Core) View(id AppID) (AppView, *RefusalError) {
 	switch a := c.apps[id]; {
 	case c.node.state == membership.Starting:
 		return AppView{}, refuse(RefusedNotReady, "The node is still starting")
+	case a == nil && c.node.state == membership.Halted: // perhaps before it had loaded anything
+		return AppView{}, refuse(RefusedNotReady, "The node has stopped")
 	case a == nil:
 		return AppView{}, refuse(RefusedUnknown, "Application %s is not on this node", id)
 	default:

@@ -65,6 +65,7 @@ type nodeImage struct {
 type appImage struct {
 	workImage
 	Record          AppRecord
+	TurnedAway      int `json:",omitempty"`
 	Occupants, Done []ContainerID
 	Resources       []ResourceID
 	Shipment        shipment `json:",omitzero"`
@@ -192,7 +193,7 @@ func (n *node) image() nodeImage {
 
 func (a *application) image() appImage {
 	return appImage{
-		workImage: a.work.image(), Record: a.record().(AppRecord), Resources: project(a.resources.Items(), (*resource).id),
+		workImage: a.work.image(), Record: a.record().(AppRecord), TurnedAway: a.turnedAway, Resources: project(a.resources.Items(), (*resource).id),
 		Occupants: project(a.occupants.Items(), (*task).id), Done: project(a.done.Items(), (*task).id), Shipment: a.shipment,
 	}
 }

@@ -36,8 +36,11 @@ func (n *node) serveIn(cgroup string) string {
 	return n.read(log.Name())
 }
 
-func (n *node) hasV2(cgroup, file string) bool {
-	return slices.Contains(strings.Fields(n.read(filepath.Join(cgroup, file))), "memory")
+// limiters returns those of the controllers that Bobbin uses which one of its cgroup's files lists.
+func (n *node) limiters(file string) []string {
+	return slices.DeleteFunc(strings.Fields(n.read(filepath.Join(n.Cgroup, file))), func(controller string) bool {
+		return controller != "memory" && controller != "cpu" && controller != "pids"
+	})
 }
 
 func TestANodeAloneInItsCgroupGetsEveryController(t *testing.T) {
@@ -48,8 +51,8 @@ func TestANodeAloneInItsCgroupGetsEveryController(t *testing.T) {
 	}
 	// It has reason to move only where the controllers are in v2.
 	moved := n.read(n.Cgroup+"/cgroup.procs") == ""
-	if v2 := n.hasV2(n.Cgroup, "cgroup.controllers"); moved != v2 || n.hasV2(n.Cgroup, "cgroup.subtree_control") != v2 {
-		t.Errorf("it moved: %t, with the controllers in v2: %t", moved, v2)
+	if v2 := n.limiters("cgroup.controllers"); moved != (len(v2) > 0) || !slices.Equal(n.limiters("cgroup.subtree_control"), v2) {
+		t.Errorf("it moved: %t, with these controllers in v2: %q", moved, v2)
 	}
 }
 
@@ -62,7 +65,7 @@ func TestACgroupWithOtherProcessesIsLeftAsItIs(t *testing.T) {
 	must(t, os.WriteFile(n.Cgroup+"/cgroup.procs", []byte(strconv.Itoa(neighbour.Process.Pid)), 0))
 	log := n.serveIn(n.Cgroup)
 	wantMatch(t, log, "listening")
-	if polls := strings.Contains(log, "only by polling"); polls != n.hasV2(n.Cgroup, "cgroup.controllers") {
+	if polls := strings.Contains(log, "only by polling"); polls != slices.Contains(n.limiters("cgroup.controllers"), "memory") {
 		t.Errorf("it polls: %t\n%s", polls, log)
 	}
 	if handed := strings.TrimSpace(n.read(n.Cgroup + "/cgroup.subtree_control")); handed != "" {

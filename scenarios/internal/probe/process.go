@@ -95,11 +95,11 @@ func (p Process) ProcessorTime() time.Duration {
 	const userField = 11 // counted from the one after the name
 	stat := p.Read("stat")
 	fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
-	var user, system time.Duration
+	var user, system int64
 	if len(fields) > userField {
 		_, _ = fmt.Sscanf(strings.Join(fields[userField:], " "), "%d %d", &user, &system)
 	}
-	return (user + system) * 10 * time.Millisecond
+	return time.Duration(user+system) * 10 * time.Millisecond
 }
 
 // PeakKiB returns the most that it has had resident since its start, or since [Process.ResetPeak].

@@ -77,7 +77,8 @@ func (m *Manager) schedule(n *Node) {
 	if len(m.asking) == 0 || n.slotsInUse() >= m.settings.Slots {
 		return
 	}
-	masterFits := m.masters < max(m.settings.Slots*len(m.Nodes)/2, 1) // or masters could take every slot
+	// Or masters could take every slot: of the cluster, or of the one node that has a uid for their submitter.
+	masterFits := m.masters < max(m.settings.Slots*len(m.Nodes)/2, 1) && n.masters() < max(m.settings.Slots-1, 1)
 	at := slices.IndexFunc(m.asking, func(j *Job) bool { return j.master != nil || masterFits || !j.wantsContainer() })
 	if at < 0 {
 		return
@@ -108,6 +109,16 @@ func (n *Node) slotsInUse() int {
 	count := 0
 	for _, c := range n.allocated {
 		if c.app.Job != nil {
+			count++
+		}
+	}
+	return count
+}
+
+func (n *Node) masters() int {
+	count := 0
+	for _, c := range n.allocated {
+		if c.app.Job != nil && c.Spec.Master {
 			count++
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"bobbin/sim/internal/check"
+	"bobbin/sim/internal/host"
 )
 
 // drainBound is how long a healed cluster may take over each stage of draining, beyond what its own
@@ -43,13 +44,35 @@ func (w *World) traceScript(text string) {
 func (w *World) awaitJobs(bound time.Duration) bool {
 	healed := w.agenda.Now()
 	for w.manager.Jobs > 0 && !w.failed() {
-		if w.agenda.Now()-max(w.manager.Tally.Progress, healed) > bound {
+		stalled := w.agenda.Now() - max(w.manager.Tally.Progress, healed)
+		if stalled > bound/2 {
+			w.enlargeOverfilledDisks()
+		}
+		if stalled > bound {
 			w.fail(string(check.Drain), fmt.Sprintf("%d jobs have made no progress for %s", w.manager.Jobs, bound))
 		}
 		w.pass(time.Second)
 	}
 	return !w.failed()
 }
+
+// enlargeOverfilledDisks is the operator's part when jobs by themselves make a node unhealthy. The
+// ResourceManager then kills them, which makes it healthy, and so on for ever, as with Hadoop's node.
+func (w *World) enlargeOverfilledDisks() {
+	for _, n := range w.nodes {
+		for _, disk := range n.host.Disks {
+			if n.manager.Health.Unhealthy && isSmall(disk.Capacity) {
+				w.traceScript("# The jobs overfill " + disk.Name + " of " + n.name + ", so it is enlarged.")
+				disk.Capacity = ample
+			}
+		}
+	}
+}
+
+// ample is a disk that ordinary work does not fill.
+var ample = host.Size{Bytes: 1 << 30, Inodes: 1 << 20}
+
+func isSmall(disk host.Size) bool { return disk.Bytes < ample.Bytes || disk.Inodes < ample.Inodes }
 
 // await lets time pass until there is no complaint, and reports whether that was within the bound.
 func (w *World) await(bound time.Duration, look func(*check.Node) check.Complaint) bool {

@@ -65,7 +65,7 @@ func newNode(w *World, index int) *node {
 	n.host.MemoryCgroup, n.host.Tagging.Members = setup.MemoryCgroup, w.scenario.Members
 	n.host.WriteTags(&tags.Mapping{Default: tags.Rule{Tag: 1}})
 	n.checker = w.checker.Watch(n.host, n.store)
-	if setup.Disk.Bytes < 1<<30 || setup.Disk.Inodes < 1<<20 { // ordinary work may fill it
+	if isSmall(setup.Disk) {
 		n.checker.Ailing()
 	}
 	n.startAfter(w.firstStart(index))
