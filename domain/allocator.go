@@ -116,9 +116,9 @@ func (a *application) patience(wait time.Duration, id ContainerID) time.Duration
 		goldenRatio           = 0x9e3779b97f4a7c15 // spreads consecutive numbers evenly
 		fullWaits, shortWaits = 8, 56
 	)
-	share := time.Duration(uint64(id.Seq) * goldenRatio >> 56) // of 256
+	share := uint64(id.Seq) * goldenRatio >> 56 // of 256
 	if a.turnedAway%(fullWaits+shortWaits) >= fullWaits {
-		return wait / 8 / 256 * share
+		return wait / 8 / 256 * time.Duration(share)
 	}
-	return wait + wait/16/256*share
+	return wait + wait/16/256*time.Duration(share)
 }
