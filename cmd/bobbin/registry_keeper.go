@@ -18,6 +18,9 @@ import (
 // keeperSession bounds how long a dead node stays the keeper. It is the least that ZooKeeper grants by its sample configuration.
 const keeperSession = 4 * time.Second
 
+// verdictPatience is how long a start waits to hear whether its login is taken. A busy ZooKeeper needs seconds to say no.
+const verdictPatience = 15 * time.Second
+
 // keepRegistry returns nil unless the node takes part. A refused login stops the start; a ZooKeeper that is down does not.
 func keepRegistry(life fx.Lifecycle, s nodeSettings, log *slog.Logger, login *kerberos.Login) (*keeper.Service, error) {
 	r := s.Cluster.Registry
@@ -38,7 +41,7 @@ func keepRegistry(life fx.Lifecycle, s nodeSettings, log *slog.Logger, login *ke
 		roster.Close()
 	}))
 	if r.SASL {
-		first, cancel := context.WithTimeout(ctx, firstLoginPatience)
+		first, cancel := context.WithTimeout(ctx, verdictPatience)
 		defer cancel()
 		if _, err := client.List(first, registry.Root); zookeeper.IsRefusal(err) {
 			return nil, err
