@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -59,6 +60,24 @@ func Open(options Options, login *kerberos.Login) (*Tree, error) {
 
 // largestRequest has room for a record, its path and its ACL.
 const largestRequest = registry.MaxRecordBytes + 64<<10
+
+// CheckLogin waits for ZooKeeper's word on the login, and returns an error only if that is no.
+// It does not wait for servers that cannot be dialled, but asks again one that hangs up, as a starting one does.
+func (t *Tree) CheckLogin(ctx context.Context) error {
+	for {
+		err := t.call(ctx, func(bool) error {
+			_, _, err := t.conn.Exists("/")
+			return err
+		})
+		if IsRefusal(err) {
+			return err
+		}
+		failure, failed := errors.AsType[*net.OpError](err)
+		if down := failed && failure.Op == "dial"; down || ctx.Err() != nil || !errors.As(err, new(unreachableError)) {
+			return nil
+		}
+	}
+}
 
 // Close ends the session, which gives up any office.
 func (t *Tree) Close() { t.conn.Close() }

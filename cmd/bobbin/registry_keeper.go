@@ -10,8 +10,6 @@ import (
 	"bobbin/adapters/keeper"
 	"bobbin/adapters/kerberos"
 	"bobbin/adapters/yarn"
-	"bobbin/adapters/zookeeper"
-	"bobbin/domain/registry"
 	"bobbin/ports/registrar"
 )
 
@@ -43,7 +41,7 @@ func keepRegistry(life fx.Lifecycle, s nodeSettings, log *slog.Logger, login *ke
 	if r.SASL {
 		first, cancel := context.WithTimeout(ctx, verdictPatience)
 		defer cancel()
-		if _, err := client.List(first, registry.Root); zookeeper.IsRefusal(err) {
+		if err := tree.CheckLogin(first); err != nil {
 			return nil, err
 		}
 	}

@@ -124,7 +124,9 @@ func (s *site) keeps(t *testing.T) {
 
 func (s *site) stopsANodeWithoutSASL(t *testing.T) {
 	probe.NeedRoot(t)
-	must(t, s.StartBobbin(s.binary, append(keeperArgs(t), "-Dbobbin.registry.server-principal=HTTP/localhost")...))
+	line := startLine(t, s.Setting("hadoop.registry.zk.quorum"))
+	line.hangUps.Store(2)
+	must(t, s.StartBobbin(s.binary, append(keeperArgs(t), "-Dbobbin.registry.server-principal=HTTP/localhost", "-Dhadoop.registry.zk.quorum="+line.address)...))
 	must(t, s.Reap(lab.Bobbin))
 	if log := s.Log(lab.Bobbin); !strings.Contains(log, "SASL with HTTP/localhost") {
 		t.Errorf("the node has not named the cause:\n%s", log)

@@ -6,12 +6,15 @@ import (
 	"net"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"testing"
 )
 
 // line passes connections on to a server, unless it is cut.
 type line struct {
 	address string
+	// hangUps is how many connections are still to be closed unanswered, as a starting ZooKeeper does.
+	hangUps atomic.Int32
 
 	mutex sync.Mutex
 	whole context.Context
@@ -34,6 +37,9 @@ func startLine(t *testing.T, server string) *line {
 
 func (l *line) carry(near net.Conn, server string) {
 	defer near.Close()
+	if l.hangUps.Add(-1) >= 0 {
+		return
+	}
 	l.mutex.Lock()
 	whole := l.whole
 	l.mutex.Unlock()
