@@ -47,8 +47,11 @@ tasks:
 
   migration:
     desc: Follow docs/migration.md from Hadoop's NodeManager to Bobbin and back, on the lab (as root)
-    deps: [setup]
-    cmd: go test -count=1 -timeout 30m -tags migration -run Migration ./scenarios/doctor
+    cmds:
+      - task: setup
+      - task: install
+        vars: { PACKAGES: systemd, UNLESS: test -x /lib/systemd/systemd }
+      - go test -count=1 -timeout 30m -tags migration -run Migration ./scenarios/doctor
 
   guest:
     desc: Run the tests of tags, limits and a power cut on a pure cgroup v2 kernel, under qemu

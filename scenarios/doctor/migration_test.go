@@ -48,24 +48,23 @@ func (o *operator) furnish() {
 	must(t, os.Mkdir(o.Dir+"/bin", 0o755))
 	_, err := lab.BuildBobbin(o.Dir + "/bin")
 	must(t, err)
-	o.write("bin/systemctl", read(t, "testdata/systemctl"))
 	o.write("bin/yarn", "#!/bin/sh\n[ \"$1\" = rmadmin ] && shift && exec "+o.java("rmadmin")+` "$@"`)
-
-	o.write("bin/"+hadoopsUnit+".start", fmt.Sprintf("export HADOOP_CONF_DIR=/etc/hadoop/conf; . $HADOOP_CONF_DIR/hadoop-env.sh; exec setpriv --reuid %d --regid %[1]d --clear-groups %s",
-		o.LastUID, o.java("org.apache.hadoop.yarn.server.nodemanager.NodeManager")))
-	o.write("bin/"+hadoopsUnit+".ready", "true")
-	flags := regexp.MustCompile(`BOBBIN_FLAGS=([^"]*)`).FindStringSubmatch(read(t, "../../cmd/bobbin/packaging/bobbin.service"))[1]
-	o.write("bin/bobbin.start", "set -a; . /etc/default/bobbin; exec bobbin serve -Dbobbin.cgroup.root="+o.Cgroup+"/containers "+flags)
-	o.write("bin/bobbin.ready", "grep -q msg=listening "+o.Dir+"/bin/bobbin.log")
-	o.write("bin/bobbin-containers.cgroup", o.Cgroup+"/containers")
+	o.write("bin/nodemanager", "#!/bin/sh\nexport HADOOP_CONF_DIR=/etc/hadoop/conf; . $HADOOP_CONF_DIR/hadoop-env.sh; exec "+
+		o.java("org.apache.hadoop.yarn.server.nodemanager.NodeManager"))
+	o.write(hadoopsUnit+".service", "[Service]\nUser=yarn\nExecStart=nodemanager\n[Install]\nWantedBy=multi-user.target\n")
+	for _, unit := range []string{"bobbin.service", "bobbin-containers.service"} {
+		o.write(unit, read(t, "../../cmd/bobbin/packaging/"+unit))
+	}
+	o.startSystemd()
+	o.shell("cp bin/* /usr/local/bin; install -m 644 *.service " + units + "; systemctl daemon-reload")
 
 	hadoops := slices.DeleteFunc(l.Env(), func(v string) bool { return !regexp.MustCompile(`^(JAVA|HADOOP\w*)_HOME=`).MatchString(v) })
 	o.write("hadoop-env.sh", "export "+strings.Join(hadoops, " "))
 	o.write("defaults", read(t, "../../cmd/bobbin/packaging/default"))
 	o.shell(fmt.Sprintf(`echo yarn:x:%d:%[1]d::/:/bin/false >> /etc/passwd; echo yarn:x:%[1]d: >> /etc/group
-		mkdir -p /etc/hadoop node %[2]s/containers; chown yarn: node
-		cp -rT %[3]s /etc/hadoop/conf; cp hadoop-env.sh /etc/hadoop/conf; cp defaults /etc/default/bobbin
-		sed -i 's#%[4]s/node/#%[5]s/node/#' /etc/hadoop/conf/yarn-site.xml`, o.LastUID, o.Cgroup, l.ConfDir(), l.Dir(), o.Dir))
+		mkdir -p /etc/hadoop node; chown yarn: node
+		cp -rT %[2]s /etc/hadoop/conf; cp hadoop-env.sh /etc/hadoop/conf; cp defaults /etc/default/bobbin
+		sed -i 's#%[3]s/node/#%[4]s/node/#' /etc/hadoop/conf/yarn-site.xml`, o.LastUID, l.ConfDir(), l.Dir(), o.Dir))
 	// The lab's own pool goes, so that the page's is the only one.
 	o.shell(`sed -i 's/use-pool-user/&-unused/; s/bobbin.pool.uid-range/&-unused/; s/<name>\(.*-unused\)/<name>lab.\1/' /etc/hadoop/conf/yarn-site.xml`)
 }
@@ -125,13 +124,13 @@ func TestTheMigrationPageLeadsToBobbinAndBack(t *testing.T) {
 	}}, lab.NameNode, lab.DataNode, lab.ResourceManager)
 	must(t, l.MakeHome("alice"))
 	o := &operator{namespace: newNamespace(t, nil), lab: l, page: read(t, "../../docs/migration.md")}
-	o.env = []string{"PATH=" + o.Dir + "/bin:/usr/sbin:/usr/bin:/sbin:/bin", "WORKER=localhost", "EXCLUDE=" + exclude}
-	o.furnish()
+	o.env = []string{"PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", "WORKER=localhost", "EXCLUDE=" + exclude}
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Log(o.shell("tail -n 40 bin/*.log"))
+			t.Log(o.shell("tail -n 40 *.log"))
 		}
 	})
+	o.furnish()
 	onHadoop := func() string {
 		log, uid := o.runJob()
 		if uid != o.LastUID {
