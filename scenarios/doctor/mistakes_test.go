@@ -94,6 +94,20 @@ var mistakes = []mistake{
 	}},
 	{"no JAVA_HOME", `warning: .*no JAVA_HOME`, setting(nm+"env-whitelist", "PATH")},
 
+	{"an old kernel", `fault: Linux 2.6\S+ is too old`, func(w *worker) func(finding) {
+		w.wrapper = []string{"setarch", "--uname-2.6"}
+		return func(f finding) {
+			w.told(f, "Boot Linux 5.14")
+			w.wrapper = nil
+		}
+	}},
+	{"a processor cap without its controller", `fault: .*has no cpu controller`, func(w *worker) func(finding) {
+		// The plot hands no controller down, and the hierarchies of v1 are taken away.
+		w.shell("mkdir " + w.Cgroup + "/bare; findmnt -nlo TARGET -t cgroup | xargs -r umount")
+		w.settings["bobbin.cgroup.root"] = w.Cgroup + "/bare"
+		w.settings[nm+"resource.percentage-physical-cpu-limit"] = "50"
+		return func(f finding) { w.settings[w.told(f, `Or set (\S+) to 100`)] = "100" }
+	}},
 	{"a file in a directory's place", `fault: the log directory .* is a file`, inShell("touch logs")},
 	{"a read-only disk", `fault: the local directory .* read-only`, inShell("mount -t tmpfs -o ro,mode=755 none disk")},
 	{"a noexec disk", `warning: the local directory .* noexec`, inShell("mount -t tmpfs -o noexec,mode=755 none disk")},
@@ -113,6 +127,12 @@ var mistakes = []mistake{
 	{"a pool with a real account", `fault: (?s).*ids of real accounts`, setting("bobbin.pool.uid-range", "65534-65534")},
 	{"a pool whose uid is at work", `fault: the processes .* have uids of the pool`, func(w *worker) func(finding) {
 		w.linger(fmt.Sprintf("exec setpriv --reuid %d sh -c 'echo; exec sleep infinity'", w.LastUID))
+		return func(f finding) {
+			w.settings[w.told(f, `Set (\S+)`)] = fmt.Sprint(w.FirstUID, "-", w.LastUID-1)
+		}
+	}},
+	{"a pool that another node has", `fault: uid \d+ is claimed by the node whose state is in`, func(w *worker) func(finding) {
+		w.linger(fmt.Sprintf("exec %s run --state other -Dbobbin.pool.uid-range=%d-%[2]d -- sh -c 'echo; exec sleep infinity'", w.binary, w.LastUID))
 		return func(f finding) {
 			w.settings[w.told(f, `Set (\S+)`)] = fmt.Sprint(w.FirstUID, "-", w.LastUID-1)
 		}
@@ -221,6 +241,17 @@ func TestDoctor(t *testing.T) {
 		}
 		if _, found := find(running, "ok: a Bobbin is running"); !found || len(faults(stopped))+len(faults(running)) > 0 {
 			t.Errorf("stopped: %+v\nrunning: %+v", stopped, running)
+		}
+	})
+	t.Run("a standby that does not listen is no fault", func(t *testing.T) {
+		const rm = "yarn.resourcemanager."
+		w, active := newWorker(t, l, binary), l.Setting(rm+"resource-tracker.address")
+		w.settings[rm+"ha.enabled"], w.settings[rm+"ha.rm-ids"] = "true", "standby,active"
+		w.settings[rm+"hostname.standby"], w.settings[rm+"hostname.active"] = "localhost", "localhost"
+		w.settings[rm+"resource-tracker.address.standby"], w.settings[rm+"resource-tracker.address.active"] = closedPort(t), active
+		findings := w.doctor()
+		if _, found := find(findings, "^ok: "+active+" admits"); !found || len(faults(findings)) > 0 {
+			t.Errorf("%+v", findings)
 		}
 	})
 	t.Run("all faults come at once", func(t *testing.T) {

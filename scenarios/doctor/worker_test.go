@@ -27,6 +27,8 @@ type worker struct {
 	lab      *lab.Lab
 	binary   string
 	settings map[string]string
+	// wrapper, unless empty, is the command that starts Bobbin.
+	wrapper []string
 }
 
 func newWorker(t *testing.T, l *lab.Lab, binary string) *worker {
@@ -51,7 +53,7 @@ func (w *worker) bobbin(args ...string) *exec.Cmd {
 		site += fmt.Sprintf("<property><name>%s</name><value>%s</value></property>\n", key, w.settings[key])
 	}
 	must(w.t, os.WriteFile(w.path("conf/yarn-site.xml"), []byte(site+"</configuration>"), 0o644))
-	return w.command(slices.Concat([]string{w.binary}, args, []string{"--conf", w.path("conf")})...)
+	return w.command(slices.Concat(w.wrapper, []string{w.binary}, args, []string{"--conf", w.path("conf")})...)
 }
 
 // doctor also checks the exit status, that each fault has a remedy, and that nothing has changed.

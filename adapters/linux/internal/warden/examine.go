@@ -113,11 +113,12 @@ func (e *examiner) controlGroups() {
 	default:
 		e.wellUnless(func() {
 			for _, lack := range limit.Lacks(e.config.Limits, root, e.config.CgroupRoot != "") {
-				report := e.flaw
+				const remedy = "Set " + key + " to a cgroup that has the controller and no process, as the packaged units do."
 				if lack.Fatal {
-					report = e.fault
+					e.fault(lack.Text, remedy+" Or set yarn.nodemanager.resource.percentage-physical-cpu-limit to 100, and leave strict-resource-usage off.")
+				} else {
+					e.flaw(lack.Text, remedy)
 				}
-				report(lack.Text, "Set "+key+" to a cgroup that has the controller and no process, as the packaged units do.")
 			}
 		}, "containers' go beneath %s", root)
 	}

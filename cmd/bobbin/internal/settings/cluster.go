@@ -131,6 +131,10 @@ func (r *reader) managersAt(service string, defaultPort int) []string {
 			if r.String(key) == "" {
 				key = rm + "hostname." + id
 			}
+			if r.String(key) == "" {
+				r.Reject(key, "must name that ResourceManager's host, unless "+service+"."+id+" is set")
+				continue
+			}
 			keys = append(keys, key)
 		}
 		if len(keys) == 0 {
