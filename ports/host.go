@@ -64,8 +64,8 @@ func (e *MissingError) Error() string {
 	return fmt.Sprint("the resources ", e.Resources, " have gone from their disks")
 }
 
-// Keeper keeps finished applications' directories, for debugging.
-type Keeper interface {
+// KeptApps keeps finished applications' directories, for debugging.
+type KeptApps interface {
 	HandOverApp(ctx context.Context, handOver domain.HandOverApp) error
 	RemoveKeptApp(ctx context.Context, remove domain.RemoveKeptApp) error
 }

@@ -36,7 +36,7 @@ type response struct {
 	file *os.File
 }
 
-func dispatch(ctx context.Context, host Host, r request) (answer response, err error) {
+func dispatch(ctx context.Context, host operations, r request) (answer response, err error) {
 	switch e := r.Effect.(type) {
 	case nil:
 		if r.Read != nil {
@@ -104,7 +104,7 @@ func dispatch(ctx context.Context, host Host, r request) (answer response, err e
 	return answer, err
 }
 
-// caller is a [Host] whose calls all pass through one function. It is the inverse of dispatch.
+// caller is a host whose calls all pass through one function. It is the inverse of dispatch.
 type caller func(context.Context, request) (response, error)
 
 func (c caller) do(ctx context.Context, effect domain.Effect) error {

@@ -68,7 +68,7 @@ func TestNothingLeaks(t *testing.T) {
 
 // awaiter is a host whose Await lasts until it is cancelled, and then until it is let go.
 type awaiter struct {
-	Host
+	operations
 	entered, cancelled, letGo chan struct{}
 }
 

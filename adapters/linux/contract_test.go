@@ -63,7 +63,7 @@ func keepsTheContracts(t *testing.T, adjust func(*machine)) {
 	t.Run("LocalDisks", func(t *testing.T) { porttest.LocalDisks(t, newMachine) })
 	t.Run("Monitor", func(t *testing.T) { porttest.Monitor(t, newMachine) })
 	t.Run("Adjuster", func(t *testing.T) { porttest.Adjuster(t, newMachine) })
-	t.Run("Keeper", func(t *testing.T) { porttest.Keeper(t, newMachine) })
+	t.Run("KeptApps", func(t *testing.T) { porttest.KeptApps(t, newMachine) })
 	t.Run("Directories", func(t *testing.T) { porttest.Directories(t, newMachine) })
 }
 
@@ -76,7 +76,7 @@ type machine struct {
 
 // publishingHost is a host as a node has it.
 type publishingHost struct {
-	Host
+	operations
 	publisher ports.Publisher
 }
 
@@ -105,10 +105,10 @@ func (m *machine) harness() porttest.Machine {
 
 func (m *machine) restart() porttest.Host {
 	host := m.reopen()
-	return publishingHost{Host: host, publisher: NewPublisher(host, m.uploader)}
+	return publishingHost{operations: host, publisher: NewPublisher(host, m.uploader)}
 }
 
-func (m *machine) reopen() Host {
+func (m *machine) reopen() operations {
 	m.hangUp()
 	m.open()
 	if !m.remote {

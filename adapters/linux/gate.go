@@ -22,7 +22,7 @@ func newGate() *gate {
 	return g
 }
 
-func (g *gate) guard(host Host) Host {
+func (g *gate) guard(host operations) operations {
 	return caller(func(ctx context.Context, r request) (response, error) {
 		if g.open.Err() != nil || !g.inside.TryRLock() {
 			return response{}, errClosed

@@ -14,7 +14,6 @@ import (
 	"bobbin/adapters/linux/internal/limit"
 	"bobbin/adapters/linux/internal/warden"
 	"bobbin/adapters/linux/internal/worker"
-	"bobbin/ports"
 )
 
 // Config says what a warden may touch, and what its containers are told.
@@ -31,26 +30,6 @@ type ErrorLog = warden.ErrorLog
 
 // Limits says which limits containers have.
 type Limits = limit.Rules
-
-// Host is all the ports of a machine.
-type Host interface {
-	ports.Surveyor
-	ports.Accounts
-	ports.Containers
-	ports.Resources
-	ports.Directories
-	ports.Keeper
-	ports.Disks
-	ports.Adjuster
-	ports.Examiner
-	ports.Monitor
-	ports.Tags
-	ports.Logs
-	ports.MapOutputs
-	Uploads
-	Reloader
-	Secrets
-}
 
 // Warden is this machine as a [Host].
 type Warden struct {
@@ -69,7 +48,7 @@ func Open(config Config) (*Warden, error) {
 		return nil, err
 	}
 	g := newGate()
-	return &Warden{Host: g.guard(w), warden: w, node: config.Node, gate: g}, nil
+	return &Warden{Host: Host{g.guard(w)}, warden: w, node: config.Node, gate: g}, nil
 }
 
 // StoreDir returns the directory for the node's store.

@@ -24,7 +24,7 @@ type readResponse struct {
 	Absent bool
 }
 
-func dispatchRead(ctx context.Context, host Host, r *readRequest) (answer readResponse, file *os.File) {
+func dispatchRead(ctx context.Context, host operations, r *readRequest) (answer readResponse, file *os.File) {
 	var err error
 	switch {
 	case r.Output != nil:

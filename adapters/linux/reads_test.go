@@ -16,7 +16,7 @@ import (
 )
 
 // overTheSocket returns the warden as a node's process sees it.
-func (r *rig) overTheSocket() Host {
+func (r *rig) overTheSocket() operations {
 	near, far, err := wire.Pair()
 	must(r.t, err)
 	served := make(chan error, 1)
@@ -47,7 +47,7 @@ func contentOf(file *os.File, err error) string {
 }
 
 // allLogs returns "container/name=content" for each file but the launch's own.
-func allLogs(t *testing.T, host Host, scope ports.LogScope) string {
+func allLogs(t *testing.T, host operations, scope ports.LogScope) string {
 	t.Helper()
 	listed, err := host.ListLogs(t.Context(), scope)
 	must(t, err)

@@ -24,7 +24,7 @@ func init() {
 }
 
 // serve answers a node until it goes. It then cancels the calls that are left, and waits for them.
-func serve(host Host, socket *os.File) error {
+func serve(host operations, socket *os.File) error {
 	wait, err := wire.Serve(socket, func(ctx context.Context, r request, _ *os.File) (response, *os.File, error) {
 		answer, err := dispatch(ctx, host, r)
 		return answer, answer.file, err
@@ -35,7 +35,7 @@ func serve(host Host, socket *os.File) error {
 
 // remote is a warden in another process. A call gets no answer once the warden is lost:
 // it may or may not have been made, and only the next start, which looks at the host, can tell.
-func remote(client *wire.Client[request, response]) Host {
+func remote(client *wire.Client[request, response]) operations {
 	return caller(func(ctx context.Context, r request) (response, error) {
 		answer, file, err := client.Call(ctx, r, nil)
 		answer.file = file

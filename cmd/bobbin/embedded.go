@@ -81,7 +81,7 @@ func runEmbedded(ctx context.Context, config *siteconf.Config, stateDir string, 
 		return err
 	}
 	defer files.close()
-	plugs := files.plugIn(warden, services{Uploads: node.Uploads, Groups: node.Groups}, cluster, downloads, shown, tagProblems{})
+	plugs := files.plugIn(warden.Host, services{Uploads: node.Uploads, Groups: node.Groups}, cluster, downloads, shown, tagProblems{})
 	running := loop.New(loop.Options{Config: node.Core, Ports: plugs, Workers: node.Workers})
 	files.answerFor("", running)
 	running.Run()

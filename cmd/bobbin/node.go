@@ -11,11 +11,11 @@ import (
 	"go.uber.org/dig"
 	"go.uber.org/fx"
 
-	"bobbin/adapters/keeper"
 	"bobbin/adapters/kerberos"
 	"bobbin/adapters/linux"
 	"bobbin/adapters/loop"
 	"bobbin/adapters/yarn"
+	"bobbin/cmd/bobbin/internal/keeper"
 	"bobbin/cmd/bobbin/internal/logbook"
 	"bobbin/cmd/bobbin/internal/settings"
 	"bobbin/cmd/bobbin/internal/slim"
@@ -116,7 +116,7 @@ func newLoop(
 	login *kerberos.Login, registry *keeper.Service,
 ) *loop.Loop {
 	s.Services.Uploads, s.Services.Logs = s.Services.Uploads.As(login), s.Services.Logs.As(login)
-	plugs := files.plugIn(warden, s.Services, manager, logbook.New(log))
+	plugs := files.plugIn(warden.Host, s.Services, manager, logbook.New(log))
 	if plugs.Tokens = manager; registry != nil {
 		plugs.Observers = append(plugs.Observers, registry)
 	}

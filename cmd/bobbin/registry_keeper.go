@@ -7,9 +7,9 @@ import (
 
 	"go.uber.org/fx"
 
-	"bobbin/adapters/keeper"
 	"bobbin/adapters/kerberos"
 	"bobbin/adapters/yarn"
+	"bobbin/cmd/bobbin/internal/keeper"
 	"bobbin/ports/registrar"
 )
 

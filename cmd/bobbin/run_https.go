@@ -16,8 +16,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"bobbin/adapters/pki"
-	"bobbin/adapters/proxy"
 	"bobbin/adapters/siteconf"
+	"bobbin/cmd/bobbin/internal/proxy"
 	"bobbin/cmd/bobbin/internal/settings"
 	"bobbin/cmd/bobbin/internal/solo"
 	"bobbin/domain"

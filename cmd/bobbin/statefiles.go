@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"slices"
 	"time"
 
 	"bobbin/adapters/aggregator"
@@ -49,15 +50,14 @@ type services struct {
 
 // plugIn returns all the ports of a node that keeps these files.
 func (f *stateFiles) plugIn(host linux.Host, beyond services, manager ports.ResourceManager, observers ...ports.Observer) driver.Ports {
-	plugs := driver.Ports{
-		Store: f.store, Manager: manager, Observers: append(observers, &f.journal),
-		Surveyor: host, Accounts: host, Containers: host, Resources: host, Directories: host, Keeper: host, Tags: host,
-		Disks: host, Monitor: host, Publisher: linux.NewPublisher(host, sharedcache.New(beyond.Uploads)), Groups: groups.New(beyond.Groups),
-		Adjuster: host, Examiner: host, Scripts: scripts.Runner{}, Aggregator: aggregator.New(host, beyond.Logs),
-		StoreFailed: func(err error) {
-			f.journal.StoreFailed(time.Now(), err)
-			f.complain("cannot write the node's state, so nothing new can happen; retrying", err)
-		},
+	plugs := host.Ports()
+	plugs.Store, plugs.Manager = f.store, manager
+	plugs.Observers = append(slices.Clone(observers), &f.journal)
+	plugs.Publisher, plugs.Aggregator = linux.NewPublisher(host, sharedcache.New(beyond.Uploads)), aggregator.New(host, beyond.Logs)
+	plugs.Groups, plugs.Scripts = groups.New(beyond.Groups), scripts.Runner{}
+	plugs.StoreFailed = func(err error) {
+		f.journal.StoreFailed(time.Now(), err)
+		f.complain("cannot write the node's state, so nothing new can happen; retrying", err)
 	}
 	if f.recorder != nil {
 		plugs.Checkpointer = f.recorder

@@ -79,9 +79,9 @@ func (p *Ports) call(ctx context.Context, effect domain.Effect, secrets *ports.L
 	case domain.RemoveApp:
 		return finished(domain.TaskRemoveApp, e.App.Subject(), p.Directories.RemoveApp(ctx, e))
 	case domain.HandOverApp:
-		return finished(domain.TaskHandOverApp, e.App.Subject(), p.Keeper.HandOverApp(ctx, e))
+		return finished(domain.TaskHandOverApp, e.App.Subject(), p.KeptApps.HandOverApp(ctx, e))
 	case domain.RemoveKeptApp:
-		return finished(domain.TaskRemoveKeptApp, e.App.Subject(), p.Keeper.RemoveKeptApp(ctx, e))
+		return finished(domain.TaskRemoveKeptApp, e.App.Subject(), p.KeptApps.RemoveKeptApp(ctx, e))
 	case domain.HandOverLogs:
 		return finished(domain.TaskHandOverLogs, e.App.Subject(), p.Directories.HandOverLogs(ctx, e))
 	case domain.AggregateLogs:

@@ -12,7 +12,7 @@ import (
 	"bobbin/ports"
 )
 
-// Ports is the world of one node.
+// Ports is the world of one node. A later release may add a port, but never one that a node of today needs.
 type Ports struct {
 	Store       ports.Store
 	Manager     ports.ResourceManager
@@ -21,10 +21,11 @@ type Ports struct {
 	Containers  ports.Containers
 	Resources   ports.Resources
 	Directories ports.Directories
-	Keeper      ports.Keeper
-	Publisher   ports.Publisher
+	KeptApps    ports.KeptApps
 	Disks       ports.Disks
 	Adjuster    ports.Adjuster
+	// Publisher is needed only with [domain.Config.SharedCache].
+	Publisher ports.Publisher
 	// Scripts and Examiner are needed only with [domain.Config.Probes].
 	Scripts  ports.Scripts
 	Examiner ports.Examiner

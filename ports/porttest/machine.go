@@ -10,14 +10,14 @@ import (
 	"bobbin/ports"
 )
 
-// Host is all the ports of one machine.
+// Host is the ports of one machine that the suites call.
 type Host interface {
 	ports.Surveyor
 	ports.Accounts
 	ports.Containers
 	ports.Resources
 	ports.Directories
-	ports.Keeper
+	ports.KeptApps
 	ports.Publisher
 	ports.Disks
 	ports.Monitor

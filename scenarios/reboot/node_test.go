@@ -14,7 +14,6 @@ import (
 	"bobbin/adapters/store"
 	"bobbin/domain"
 	"bobbin/ports"
-	"bobbin/ports/driver"
 	"bobbin/scenarios/internal/probe"
 )
 
@@ -64,15 +63,14 @@ func startNode(t *testing.T) *node {
 	must(t, err)
 	t.Cleanup(func() { must(t, records.Close()) })
 	n := &node{t: t, outcomes: map[domain.ContainerID]domain.Outcome{}}
+	plugs := host.Ports()
+	plugs.Store, plugs.Manager = records, n
 	n.Loop = loop.New(loop.Options{
 		Config: domain.Config{
 			LocalDirs: []string{localDir}, LogDirs: []string{logDir}, Pool: []domain.UID{poolUID}, PoolWait: time.Hour,
 			CacheBytes: 1 << 30, LogRetention: time.Hour, Recover: true, StopTimeout: time.Minute,
 		},
-		Ports: driver.Ports{
-			Store: records, Manager: n,
-			Surveyor: host, Accounts: host, Containers: host, Resources: host, Directories: host, Keeper: host, Disks: host,
-		},
+		Ports: plugs,
 	})
 	n.Run()
 	t.Cleanup(func() {

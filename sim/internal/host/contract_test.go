@@ -25,7 +25,7 @@ func TestHostKeepsTheContracts(t *testing.T) {
 			t.Run("LocalDisks", func(t *testing.T) { porttest.LocalDisks(t, newMachine) })
 			t.Run("Monitor", func(t *testing.T) { porttest.Monitor(t, newMachine) })
 			t.Run("Adjuster", func(t *testing.T) { porttest.Adjuster(t, newMachine) })
-			t.Run("Keeper", func(t *testing.T) { porttest.Keeper(t, newMachine) })
+			t.Run("KeptApps", func(t *testing.T) { porttest.KeptApps(t, newMachine) })
 			t.Run("Directories", func(t *testing.T) { porttest.Directories(t, newMachine) })
 		})
 	}

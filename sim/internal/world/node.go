@@ -144,7 +144,7 @@ func (n *node) start() {
 	}
 	plugs := driver.Ports{
 		Store: n.store, Manager: n.manager,
-		Surveyor: n.host, Accounts: n.host, Containers: n.host, Resources: n.host, Directories: n.host, Keeper: n.host,
+		Surveyor: n.host, Accounts: n.host, Containers: n.host, Resources: n.host, Directories: n.host, KeptApps: n.host,
 		Publisher: n.host, Disks: n.host, Tags: n.host, Groups: host.Directory{Host: n.host}, Monitor: n.host,
 		Adjuster: n.host, Scripts: n.host, Examiner: n.host, Aggregator: n.host, Tokens: p, Observers: []ports.Observer{n},
 	}

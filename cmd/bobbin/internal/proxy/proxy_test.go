@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"bobbin/adapters/proxy"
+	"bobbin/cmd/bobbin/internal/proxy"
 	"bobbin/domain"
 	"bobbin/domain/https"
 )

@@ -6,8 +6,8 @@ import (
 	"bobbin/domain"
 )
 
-// Keeper is the contract of [ports.Keeper].
-func Keeper(t *testing.T, newMachine func(*testing.T) Machine) {
+// KeptApps is the contract of [ports.KeptApps].
+func KeptApps(t *testing.T, newMachine func(*testing.T) Machine) {
 	runCases(t, newMachine, []hostCase{
 		{"what is not there is not kept", keepAbsent},
 		{"a working directory can outlast its container", keepWorkDir},
