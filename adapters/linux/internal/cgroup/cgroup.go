@@ -84,8 +84,35 @@ func unlessGone(err error) error {
 	return err
 }
 
-func (g Group) read(name string) ([]byte, error) {
-	content, err := os.ReadFile(path.Join(string(g), name))
+// use opens one of its files. An [os.File] would triple the system calls, to add it to the poller and take it out again.
+func (g Group) use(name string, flags int, use func(fd int) error) error {
+	file := string(g) + "/" + name
+	for {
+		fd, err := unix.Open(file, flags|unix.O_CLOEXEC, 0)
+		if err == nil {
+			err = use(fd)
+			unix.Close(fd)
+		}
+		switch {
+		case err == nil:
+			return nil
+		case !errors.Is(err, unix.EINTR): // which the setting of a memory limit gives for any signal
+			return fmt.Errorf("%s: %w", file, err)
+		}
+	}
+}
+
+func (g Group) read(name string) (content []byte, _ error) {
+	err := g.use(name, unix.O_RDONLY, func(fd int) error {
+		var chunk [2048]byte
+		for content = nil; ; {
+			count, err := unix.Read(fd, chunk[:])
+			if count <= 0 {
+				return err
+			}
+			content = append(content, chunk[:count]...)
+		}
+	})
 	return content, unlessGone(err)
 }
 
@@ -119,14 +146,10 @@ func (g Group) Holds(pid int) bool {
 
 // Kill sends KILL to every process in and beneath it. A fork cannot outrun that.
 func (g Group) Kill() error {
-	file, err := os.OpenFile(path.Join(string(g), "cgroup.kill"), os.O_WRONLY, 0)
+	err := g.Set("cgroup.kill", "1")
 	if errors.Is(err, fs.ErrNotExist) && g.Exists() {
 		return errors.New("this kernel has no cgroup.kill; Bobbin needs Linux 5.14 or later")
-	} else if err != nil {
-		return unlessGone(err)
 	}
-	defer file.Close()
-	_, err = file.WriteString("1")
 	return unlessGone(err)
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/moby/sys/mountinfo"
+	"golang.org/x/sys/unix"
 
 	"bobbin/adapters/linux/internal/proc"
 )
@@ -43,13 +44,10 @@ func cutDir(name, dir string) (string, bool) {
 
 // Set writes one of the cgroup's files.
 func (g Group) Set(name, value string) error {
-	file, err := os.OpenFile(path.Join(string(g), name), os.O_WRONLY, 0)
-	if err != nil {
+	return g.use(name, unix.O_WRONLY, func(fd int) error {
+		_, err := unix.Write(fd, []byte(value))
 		return err
-	}
-	defer file.Close()
-	_, err = file.WriteString(value)
-	return err
+	})
 }
 
 // Join moves the calling thread, and no other, into a v1 cgroup. While that thread

@@ -1,15 +1,11 @@
 package warden
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"maps"
-	"time"
 
 	"bobbin/adapters/linux/internal/limit"
-	"bobbin/adapters/linux/internal/proc"
-	"bobbin/adapters/linux/internal/safefs"
 	"bobbin/adapters/linux/internal/sandbox"
 	"bobbin/domain"
 )
@@ -75,81 +71,4 @@ func (c container) removeCgroups() error {
 		return err
 	}
 	return limiter.Release(at)
-}
-
-// sighting is a process that a measurement has met.
-type sighting struct {
-	pid  int
-	born int64
-}
-
-// Measure implements [ports.Monitor].
-func (w *Warden) Measure(ctx context.Context, request domain.Measure) (all []domain.Measurement, _ error) {
-	w.mutex.Lock()
-	before, now := w.sighted, map[sighting]bool{}
-	w.mutex.Unlock()
-	for _, at := range request.Containers {
-		c := w.container(at)
-		pids, err := c.processes().members()
-		if err = errors.Join(err, ctx.Err()); err != nil {
-			return nil, err
-		}
-		if len(pids) > 0 {
-			m := c.measure(pids, request.Virtual, before, now)
-			if request.LogBytes > 0 {
-				m.Logs = c.weighLogs(ctx, request.LogBytes)
-			}
-			all = append(all, m)
-		}
-	}
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	w.sighted = now
-	return all, nil
-}
-
-// measure reads each process only for what no cgroup tells.
-func (c container) measure(pids []int, virtual bool, before, now map[sighting]bool) domain.Measurement {
-	m, limiter := domain.Measurement{Container: c.Container}, c.warden.limiter
-	if limiter != nil {
-		at := c.place()
-		m.CPU, m.Overrun = time.Duration(at.Group.Count("cpu.stat", "usage_usec"))*time.Microsecond, limiter.Overrun(at)
-		if resident, confined := limiter.Resident(at); confined {
-			m.Memory, m.Confined = domain.Footprint{Bytes: resident, Settled: resident}, true
-		}
-	}
-	if m.Confined && !virtual {
-		return m
-	}
-	for _, pid := range pids {
-		stat := proc.ReadStat(pid)
-		process := sighting{pid: pid, born: stat.Born}
-		if now[process] = true; !m.Confined {
-			addTo(&m.Memory, stat.Resident, before[process])
-		}
-		if virtual {
-			addTo(&m.Virtual, stat.Virtual, before[process])
-		}
-		if limiter == nil {
-			m.CPU += stat.CPU
-		}
-	}
-	return m
-}
-
-func (c container) weighLogs(ctx context.Context, enough int64) (size domain.LogSize) {
-	_ = c.inLogDirs(func(app safefs.Dir, _ uint32) error { // a disk that fails has no say
-		return in(app, c.Container.String(), func(logs safefs.Dir) error {
-			bytes := logs.Weigh(ctx, enough)
-			size = domain.LogSize{Largest: max(size.Largest, bytes), Total: size.Total + bytes}
-			return nil
-		})
-	})
-	return size
-}
-
-func addTo(footprint *domain.Footprint, bytes int64, settled bool) {
-	if footprint.Bytes += bytes; settled {
-		footprint.Settled += bytes
-	}
 }

@@ -52,8 +52,8 @@ type Warden struct {
 	mutex      sync.Mutex
 	tenancies  map[domain.UID]*tenancy
 	containers map[containerKey]*running
-	branches   branches          // only ever appended to
-	sighted    map[sighting]bool // by the last measurement
+	branches   branches                        // only ever appended to
+	readings   map[domain.ContainerID]*reading // of the last measurement
 	turns      turns
 	workers    workers
 

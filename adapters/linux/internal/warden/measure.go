@@ -1,0 +1,117 @@
+package warden
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"bobbin/adapters/linux/internal/proc"
+	"bobbin/adapters/linux/internal/safefs"
+	"bobbin/domain"
+)
+
+// reading is what a measurement has found of one container.
+type reading struct {
+	domain.Measurement
+	virtual   bool       // was asked for
+	processes []sighting // unless its cgroup told all
+}
+
+type sighting struct {
+	pid  int
+	born int64
+}
+
+// Measure implements [ports.Monitor].
+func (w *Warden) Measure(ctx context.Context, request domain.Measure) ([]domain.Measurement, error) {
+	w.mutex.Lock()
+	before, now := w.readings, make(map[domain.ContainerID]*reading, len(request.Containers))
+	w.mutex.Unlock()
+	all := slices.Grow([]domain.Measurement(nil), len(request.Containers))
+	for _, at := range request.Containers {
+		c := w.container(at)
+		r, err := c.measure(request.Virtual, before[at.Container])
+		if err = errors.Join(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		if r == nil {
+			continue
+		}
+		now[at.Container], all = r, append(all, r.Measurement)
+		if request.LogBytes > 0 {
+			all[len(all)-1].Logs = c.weighLogs(ctx, request.LogBytes)
+		}
+	}
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.readings = now
+	return all, nil
+}
+
+// measure returns nil for a container that has no process. It reads each process only for what no cgroup tells.
+func (c container) measure(virtual bool, last *reading) (*reading, error) {
+	r, limiter := reading{Measurement: domain.Measurement{Container: c.Container}, virtual: virtual}, c.warden.limiter
+	if limiter != nil {
+		r.CPU = time.Duration(c.place().Group.Count("cpu.stat", "usage_usec")) * time.Microsecond
+	}
+	if last != nil && r.CPU > 0 && r.CPU == last.CPU && virtual == last.virtual { // what has not run has neither grown nor ended
+		r = *last
+		r.Memory.Settled, r.Virtual.Settled = r.Memory.Bytes, r.Virtual.Bytes
+		return &r, nil
+	}
+	pids, err := c.processes().members()
+	if len(pids) == 0 || err != nil {
+		return nil, err
+	}
+	if limiter != nil {
+		at := c.place()
+		r.Overrun = limiter.Overrun(at)
+		if resident, confined := limiter.Resident(at); confined {
+			r.Memory, r.Confined = domain.Footprint{Bytes: resident, Settled: resident}, true
+		}
+	}
+	if !r.Confined || virtual {
+		r.addProcesses(pids, last, limiter == nil)
+	}
+	return &r, nil
+}
+
+func (r *reading) addProcesses(pids []int, last *reading, withCPU bool) {
+	settled := map[sighting]bool{}
+	if last != nil {
+		for _, process := range last.processes {
+			settled[process] = true
+		}
+	}
+	for _, pid := range pids {
+		stat := proc.ReadStat(pid)
+		process := sighting{pid: pid, born: stat.Born}
+		if r.processes = append(r.processes, process); !r.Confined {
+			addTo(&r.Memory, stat.Resident, settled[process])
+		}
+		if r.virtual {
+			addTo(&r.Virtual, stat.Virtual, settled[process])
+		}
+		if withCPU {
+			r.CPU += stat.CPU
+		}
+	}
+}
+
+func (c container) weighLogs(ctx context.Context, enough int64) (size domain.LogSize) {
+	_ = c.inLogDirs(func(app safefs.Dir, _ uint32) error { // a disk that fails has no say
+		return in(app, c.Container.String(), func(logs safefs.Dir) error {
+			bytes := logs.Weigh(ctx, enough)
+			size = domain.LogSize{Largest: max(size.Largest, bytes), Total: size.Total + bytes}
+			return nil
+		})
+	})
+	return size
+}
+
+func addTo(footprint *domain.Footprint, bytes int64, settled bool) {
+	if footprint.Bytes += bytes; settled {
+		footprint.Settled += bytes
+	}
+}
