@@ -26,6 +26,7 @@ var Kinds = []Kind{
 	{Name: "signal", Write: about("signal %s KILL", "signal %s TERM", "signal %s QUIT", "signal %s KILL via-rm", "signal %s TERM via-rm"), weight: 3},
 	{Name: "update", Write: (*Writer).update, weight: 4},
 	{Name: "revise", Write: (*Writer).revise, weight: 10},
+	{Name: "crash-in-a-change", Write: (*Writer).crashInAChange, weight: 1},
 	{Name: "kill-shell", Write: about("kill-shell %s"), weight: 1},
 
 	{Name: "fail", Write: errorRule("fail"), weight: 4},
@@ -53,6 +54,9 @@ var Kinds = []Kind{
 	{Name: "lose-store", Write: func(w *Writer) string { return w.sometimes(3, "lose-store"+w.on()) }, weight: 1},
 	{Name: "failover", Write: func(w *Writer) string { return "failover" + w.down() }, weight: 1},
 	{Name: "decommission", Write: func(w *Writer) string { return w.sometimes(3, "decommission"+w.on()) }, weight: 1},
+	// These count only from the next start, so alone they seldom meet the work that they could harm.
+	{Name: "reconfigure-and-restart", Write: restartAfter((*Writer).reconfigure), weight: 1},
+	{Name: "lose-store-and-restart", Write: restartAfter(onNode("lose-store")), weight: 1},
 	{Name: "heal", Write: func(*Writer) string { return "heal" }, weight: 2, vital: true},
 }
 
@@ -176,6 +180,17 @@ func crash(victim string) func(*Writer) string {
 			step += moment + pick(w, w.op(), w.op(), "commit") + w.skip()
 		}
 		return step
+	}
+}
+
+// restartAfter gives the node's next life some work, which may be cut short too.
+func restartAfter(change func(*Writer) string) func(*Writer) string {
+	return func(w *Writer) string {
+		if w.sometimes(2, "restart") == "" {
+			return ""
+		}
+		return strings.Join([]string{change(w), pick(w, "shutdown", "crash node") + w.on(), "wait 2s", w.start(), w.wait()}, "\n") +
+			w.sometimes(2, "\ncrash power"+w.on())
 	}
 }
 

@@ -36,3 +36,11 @@ func (w *Writer) revise() string {
 		return about(kind + " %s")(w)
 	}
 }
+
+// crashInAChange arms a crash at the call that a change will make. One at any call seldom meets these.
+func (w *Writer) crashInAChange() string {
+	aim := pick(w,
+		[2]string{"resize", "update %s memory=2G"}, [2]string{"link-resources", "localize %s needs=" + pick(w, w.files...)},
+		[2]string{"reset-container", "restart %s"})
+	return "crash both" + w.on() + pick(w, " before=", " during=", " after=") + aim[0] + "\n" + about(aim[1])(w)
+}
