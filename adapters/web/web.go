@@ -2,6 +2,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -70,6 +71,7 @@ type Server struct {
 	sources Sources
 	cookies cookies
 	routes  *http.ServeMux
+	paths   []string // of the routes, which a mux does not tell
 	http    *httpd.Server
 }
 
@@ -145,6 +147,7 @@ func (s *Server) route(explain func(http.ResponseWriter, request, *problemError)
 				explain(w, known, s.asProblem(r, err))
 			}
 		}
+		s.paths = append(s.paths, cmp.Or(path, "/"))
 		s.routes.HandleFunc("GET "+path+"/{$}", serve)
 		if path != "" {
 			s.routes.HandleFunc("GET "+path, serve)

@@ -118,6 +118,16 @@ func TestCurrentPreviousAndLastStartKeysSurviveARestart(t *testing.T) {
 	}
 }
 
+func TestAKeyFileOfTheFirstFormatOpensWhole(t *testing.T) {
+	dir := newKeyDir(t)
+	stored, err := os.ReadFile("testdata/keys.format1")
+	must(t, errors.Join(err, dir.WriteFile(keyFileName, stored, 0o600)))
+	keys := dir.restart()
+	startUnder(t, keys, 1, 2) // the attempt's last start, and the previous key
+	startUnder(t, keys, 2, 3)
+	startUnder(t, keys, 3, 3)
+}
+
 func TestNothingIsWrittenUnlessAKeyChanges(t *testing.T) {
 	dir := newKeyDir(t)
 	first := dir.restart(1)

@@ -9,6 +9,7 @@ import (
 
 	"bobbin/adapters/linux"
 	"bobbin/cmd/bobbin/internal/keys"
+	"bobbin/cmd/bobbin/internal/promised"
 )
 
 // commonValues suit most keys. A key that none suits has its own, in samples.
@@ -146,4 +147,24 @@ func TestAnUnsupportedFeatureStopsTheStartOrIsWarnedOf(t *testing.T) {
 	if _, _, err := read(t, asRoot, nm+"runtime.linux.allowed-runtimes=default, runc").clustered(); err == nil {
 		t.Error("runC is allowed beside the default runtime")
 	}
+}
+
+func TestTheSettingsOnlyGrow(t *testing.T) {
+	var offered []string
+	for _, key := range keys.All() {
+		if key.Class == keys.Honoured {
+			offered = append(offered, key.Name)
+		}
+	}
+	registry := []string{"hadoop.registry.rm.enabled=true", nm + "aux-services=mapreduce_shuffle", "yarn.sharedcache.enabled=true"}
+	for _, context := range contexts(t) {
+		r := readIn(t, "/conf", asRoot, slices.Concat(context, registry)...)
+		_, _, _ = r.clustered() // a key is asked for whether or not this host suits its value
+		for _, name := range r.Known() {
+			if _, classed := keys.Find(name); !classed {
+				offered = append(offered, name)
+			}
+		}
+	}
+	promised.Check(t, "testdata/settings.txt", offered)
 }
