@@ -11,7 +11,7 @@ import (
 const (
 	interval = 2 * time.Second
 	// A process is quiet if it allocates less than quietBytes in an interval, and has worked if it has allocated workBytes.
-	quietBytes, workBytes = 256 << 10, 8 << 20
+	quietBytes, workBytes = 256 << 10, 2 << 20
 	// spareThreads are kept beside one for each processor: the runtime's own, and a few for system calls.
 	spareThreads = 6
 )
