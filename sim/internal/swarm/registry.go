@@ -32,5 +32,6 @@ func (w *Writer) troubleKeeper() string {
 	if !w.keeper {
 		return ""
 	}
-	return pick(w, "depose", "hang ask-registry for=5s"+w.skip()+w.on(), "delay ask-rm for=2s"+w.skip()+w.on(), "fail ask-rm times=4"+w.skip()+w.on())
+	unheard := "crash node down=5s" + w.on() + "\nfailover" // the new ResourceManager has not heard of that node's containers
+	return pick(w, "depose", unheard, "hang ask-registry for=5s"+w.skip()+w.on(), "delay ask-rm for=2s"+w.skip()+w.on(), "fail ask-rm times=4"+w.skip()+w.on())
 }
