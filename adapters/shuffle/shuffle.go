@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"time"
 
+	"bobbin/adapters/internal/descriptors"
 	"bobbin/adapters/internal/hmacs"
 	"bobbin/adapters/internal/httpd"
 	"bobbin/ports"
@@ -59,7 +60,7 @@ func New(options Options, apps ports.Applications, outputs ports.MapOutputs, log
 	}
 	options.IdleTimeout = max(options.IdleTimeout, time.Second)
 	s := &Server{options: options, apps: apps, log: log, hash: h, indexes: newIndexCache(options.IndexCacheBytes)}
-	s.files = &openFiles{outputs: outputs, most: httpd.DescriptorShare(), kept: map[ports.MapOutput]*sharedFile{}}
+	s.files = &openFiles{outputs: outputs, most: descriptors.Share(), kept: map[ports.MapOutput]*sharedFile{}}
 	if options.MaxConnections > 0 {
 		s.quota = make(httpd.Quota, options.MaxConnections)
 	}

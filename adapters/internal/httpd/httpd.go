@@ -8,8 +8,9 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"syscall"
 	"time"
+
+	"bobbin/adapters/internal/descriptors"
 )
 
 const (
@@ -32,7 +33,7 @@ type Server struct {
 func New(handler http.Handler, idle time.Duration, log *slog.Logger) *Server {
 	var onlyHTTP1 http.Protocols
 	onlyHTTP1.SetHTTP1(true)
-	return &Server{places: make(chan struct{}, DescriptorShare()), http: &http.Server{
+	return &Server{places: make(chan struct{}, descriptors.Share()), http: &http.Server{
 		Handler: handler, Protocols: &onlyHTTP1, MaxHeaderBytes: maxHeader,
 		ReadTimeout: requestPatience, WriteTimeout: writePatience, IdleTimeout: idle,
 		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
@@ -43,14 +44,6 @@ func New(handler http.Handler, idle time.Duration, log *slog.Logger) *Server {
 			return context.WithValue(ctx, connKey{}, c)
 		},
 	}}
-}
-
-// DescriptorShare is how many connections a server may have. It is an eighth of the process's descriptors:
-// each of two servers may also have a file for each connection, and the shuffle keeps as many open.
-func DescriptorShare() int {
-	limit := syscall.Rlimit{Cur: 1024}
-	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit)
-	return int(min(limit.Cur/8, 1<<15))
 }
 
 // Serve returns nil once the server is closed. Without a configuration there is no TLS.

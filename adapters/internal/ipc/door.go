@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"net"
 	"sync"
-	"syscall"
+
+	"bobbin/adapters/internal/descriptors"
 )
 
 // mostStrangers, with [maxHandshake], bounds the memory that can be taken without credentials.
@@ -21,11 +22,8 @@ type door struct {
 	clients   int
 }
 
-// newDoor leaves over half of the process's descriptors to others.
 func newDoor() *door {
-	limit := syscall.Rlimit{Cur: 1024}
-	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit)
-	share := int(min(limit.Cur/8, 1<<15))
+	share := descriptors.Share()
 	return &door{mostStrangers: min(share, mostStrangers), mostClients: share}
 }
 
