@@ -60,6 +60,9 @@ type schemes struct {
 	closers  []func()
 }
 
+// longestOutage is about what Hadoop's client rides out. A download that fails takes its containers with it.
+const longestOutage = 10 * time.Second
+
 func newSchemes(settings source.Settings, stall time.Duration, clk clock.Clock) *schemes {
 	// A silent server must leave time to try the next one.
 	options := webclient.Options{Patience: stall / 3, Certificates: settings.Get(CertificatesKey)}
@@ -68,7 +71,7 @@ func newSchemes(settings source.Settings, stall time.Duration, clk clock.Clock) 
 	forHDFS.Authorities = settings[AuthoritiesKey]
 	hdfsTransport := webclient.New(forHDFS)
 	plain, secure := webhdfs.New(false, settings, transport, clk), webhdfs.New(true, settings, hdfsTransport, clk)
-	files, store := dfs.New(dfs.Options{Settings: settings, Stall: stall}), s3.New(settings, options)
+	files, store := dfs.New(dfs.Options{Settings: settings, Stall: stall, Outage: min(stall/12, longestOutage)}), s3.New(settings, options)
 	return &schemes{
 		settings: settings,
 		byName: map[string]source.Scheme{

@@ -59,6 +59,7 @@ func startCluster(t *testing.T) *cluster {
 
 	c.lab = lab.ForTest(t, lab.Options{Settings: map[string]string{
 		"dfs.blocksize":         strconv.Itoa(blockSize),
+		"dfs.replication":       "2", // for the test that adds a DataNode
 		"dfs.datanode.hostname": dataNodeHost,
 	}})
 	mustRun(t, pack)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"net"
@@ -36,7 +37,42 @@ func (c *cluster) testNameService(t *testing.T) {
 
 	request := c.request("/data/small")
 	request.Source.Authority = dead
-	run(t.Context(), t, newFetcher(t, fetch.Options{}), request).wantError(t, "no NameNode answers", "refused")
+	run(t.Context(), t, newFetcher(t, fetch.Options{Stall: 12 * time.Second}), request).wantError(t, "no NameNode answers", "refused")
+}
+
+func (c *cluster) testShortOutages(t *testing.T) {
+	awayAtFirst := func(connections int) answerFunc {
+		return func(nth int, client io.Writer, server io.Reader) {
+			if nth > connections {
+				faithfully(nth, client, server)
+			}
+		}
+	}
+	request := c.request("/data/small")
+	request.Source.Authority = startRelay(t, anyPort, c.nameNode(), awayAtFirst(3)).address
+	run(t.Context(), t, newFetcher(t, fetch.Options{}), request).wantFile(t, ".", c.files["small"])
+
+	// The only replica goes away in the second block, for more connections than one turn makes.
+	c.throughDataNodeRelay(t.Context(), t, func(nth int, client io.Writer, server io.Reader) {
+		switch {
+		case nth == 2:
+			_, _ = io.CopyN(client, server, 300_000)
+		case nth == 1 || nth > 10:
+			faithfully(nth, client, server)
+		}
+	}).wantFile(t, ".", c.files["blocks"])
+}
+
+func (c *cluster) testOpenFiles(t *testing.T) {
+	for _, size := range []int{0, 10, blockSize + 10} {
+		name := fmt.Sprint("/data/open", size)
+		file, err := c.admin.CreateFile(name, 1, blockSize, 0o644)
+		check(t, err)
+		_, err = file.Write(noise(4, size))
+		check(t, errors.Join(err, file.Flush()))
+		run(t.Context(), t, newFetcher(t, fetch.Options{}), c.request(name)).wantError(t, "still being written")
+		_ = file.Close() // which need not wait for the NameNode to hear of the last block
+	}
 }
 
 func (c *cluster) testReuseAndRedial(t *testing.T) {

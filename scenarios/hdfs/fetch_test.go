@@ -24,9 +24,12 @@ func TestFetch(t *testing.T) {
 	t.Run("reuse and redial", c.testReuseAndRedial)
 	t.Run("replaced file", c.testReplacedFile)
 	t.Run("broken stream", c.testBrokenStream)
+	t.Run("short outages", c.testShortOutages)
+	t.Run("files that are open for writing", c.testOpenFiles)
 	t.Run("cancel", c.testCancel)
 	t.Run("local checksums", c.testLocalChecksums)
 	t.Run("rotten block", c.testRottenBlock)
+	t.Run("an upload beside a dead DataNode", c.testDeadDataNode)
 }
 
 func (c *cluster) testFiles(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"github.com/colinmarc/hdfs/v2"
 
 	"bobbin/adapters/internal/ipc"
+	"bobbin/adapters/internal/pb"
 )
 
 // leaseInterval is well within the minute after which another client may take a file over.
@@ -25,6 +26,9 @@ type client struct {
 	failure atomic.Pointer[error]
 	// leaseDue is when to renew the lease, and nil unless a file is being written.
 	leaseDue atomic.Pointer[time.Time]
+	// excluded are the DataNodes that the file being written must avoid, and pipeline has those of its last block.
+	excluded atomic.Pointer[[]*pb.DatanodeInfo]
+	pipeline atomic.Pointer[dataNodes]
 }
 
 func newClient(way route, rules transferRules) *client {
@@ -37,7 +41,7 @@ func (c *client) library() (_ *hdfs.Client, err error) {
 			Addresses: c.nameNode.addresses[:1], User: c.nameNode.user,
 			NamenodeDialFunc: func(context.Context, string, string) (net.Conn, error) { return ipc.NewBridge(c.carry), nil },
 
-			DatanodeDialFunc: c.dialDataNode, UseDatanodeHostname: c.rules.byName, DatanodeRecovery: true,
+			DatanodeDialFunc: c.dialDataNode, UseDatanodeHostname: c.rules.byName,
 		})
 	}
 	return c.hdfs, err
@@ -60,12 +64,25 @@ func (c *client) carry(request *ipc.Request) ([]byte, error) {
 		}
 		return c.nameNode.call(c.sockets.ctx, request)
 	}
-	result, err := c.nameNode.call(c.sockets.ctx, request)
-	if err == nil && request.Method == "getServerDefaults" {
-		result, err = c.noteDefaults(result)
-	}
+	result, err := c.relay(request)
 	c.failure.Store(&err)
 	return result, err
+}
+
+func (c *client) relay(request *ipc.Request) ([]byte, error) {
+	if request.Method == "addBlock" {
+		return c.addBlock(request)
+	}
+	switch result, err := c.nameNode.call(c.sockets.ctx, request); {
+	case err != nil:
+		return nil, err
+	case request.Method == "getServerDefaults":
+		return c.noteDefaults(result)
+	case request.Method == "getBlockLocations":
+		return result, checkClosed(result)
+	default:
+		return result, nil
+	}
 }
 
 // causeOf returns the failure behind an error of the library.

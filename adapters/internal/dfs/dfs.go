@@ -28,6 +28,8 @@ type Options struct {
 	Settings fsconf.Settings
 	// Stall is how long one call may go unanswered, fail-overs included. Zero means two minutes.
 	Stall time.Duration
+	// Outage is how long a NameNode without a standby, or all DataNodes of a block, may be away before a call fails.
+	Outage time.Duration
 }
 
 // Identity is who to be on HDFS.
@@ -42,8 +44,9 @@ type Identity struct {
 
 // Client reaches any HDFS, as anyone. It is safe for concurrent use, and keeps a connection for a few idle seconds.
 type Client struct {
-	options Options
-	pool    *pool
+	options  Options
+	pool     *pool
+	suspects suspects
 }
 
 // New returns a Client, which connects to nothing yet.
@@ -67,7 +70,7 @@ func (c *Client) Open(ctx context.Context, authority string, who Identity) (*Ses
 	if who.User == "" {
 		return nil, errors.New("the request names no user for HDFS")
 	}
-	s := &Session{ctx: ctx, pool: c.pool, key: poolKey{authority: authority, user: who.User, login: who.Login}}
+	s := &Session{ctx: ctx, pool: c.pool, suspects: &c.suspects, key: poolKey{authority: authority, user: who.User, login: who.Login}}
 	if len(who.Tokens) > 0 {
 		s.key.tokens = sha256.Sum256(slices.Concat(who.Tokens...))
 	}

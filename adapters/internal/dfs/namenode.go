@@ -43,7 +43,7 @@ func (n *nameNode) call(ctx context.Context, request *ipc.Request) ([]byte, erro
 	ctx, cancel := context.WithTimeoutCause(ctx, n.stall, fmt.Errorf("no progress for %v", n.stall))
 	defer cancel()
 	var last error
-	for {
+	for began := time.Now(); ; {
 		var round setback
 		for range n.addresses {
 			result, failed, err := n.attempt(ctx, request)
@@ -63,7 +63,7 @@ func (n *nameNode) call(ctx context.Context, request *ipc.Request) ([]byte, erro
 		switch {
 		case round.refused:
 			return nil, n.refusal(last)
-		case len(n.addresses) == 1 && !round.alive:
+		case len(n.addresses) == 1 && !round.alive && time.Since(began) >= n.outage:
 			return nil, n.giveUp(ctx, last)
 		}
 		select {

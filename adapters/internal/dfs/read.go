@@ -4,8 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/colinmarc/hdfs/v2"
+	"google.golang.org/protobuf/proto"
+
+	"bobbin/adapters/internal/pb"
 )
 
 // ErrChanged reports a file that is no longer the one that was described.
@@ -14,7 +18,10 @@ var ErrChanged = errors.New("the source changed while it was read")
 // Reader reads a file, and returns only bytes whose checksums were verified.
 type Reader struct {
 	session *Session
+	name    string
+	status  Status
 	file    *hdfs.FileReader
+	offset  int64
 }
 
 // Read opens the plain, replicated file that Stat has described. Blocks are asked
@@ -34,7 +41,7 @@ func (s *Session) Read(name string, described Status) (*Reader, error) {
 	if now.ID != described.ID || !now.ModTime().Equal(described.ModTime()) {
 		return nil, ErrChanged
 	}
-	return &Reader{session: s, file: file}, nil
+	return &Reader{session: s, name: name, status: described, file: file}, nil
 }
 
 func (s *Session) locateBlocks(name string) (*hdfs.FileReader, error) {
@@ -42,25 +49,60 @@ func (s *Session) locateBlocks(name string) (*hdfs.FileReader, error) {
 		return nil, err
 	}
 	file, err := s.client.hdfs.Open(name)
-	if err != nil || file.Stat().Size() == 0 {
-		return file, err
+	if err != nil {
+		return nil, err
 	}
-	if s.client.nameNode.guarded || len(s.client.rules.levels) > 0 {
-		// The library would ask a DataNode for its length, by a call with whatever protection is offered.
-		s.client.sockets.bar(errors.New("the file is still being written"))
-		defer s.client.sockets.bar(nil)
+	// This makes the library ask for the blocks now.
+	if _, err = file.Read(nil); err != nil && err != io.EOF { //nolint:errorlint // as in Read
+		return nil, err
 	}
-	_, err = file.Read(nil) // which makes the library ask for the blocks now
-	return file, err
+	return file, nil
 }
 
-// Read implements [io.Reader].
-func (r *Reader) Read(p []byte) (int, error) {
-	count, err := r.readVerified(p)
-	if err != nil && err != io.EOF { //nolint:errorlint // one that is wrapped is a broken stream
-		return 0, fmt.Errorf("no DataNode could supply the file's data: %w", hideEOF(r.session.explain(err)))
+// checkClosed refuses a file that is open for writing. The library would leave out its last
+// block, or ask a DataNode for the length by a call with whatever protection is offered.
+func checkClosed(locations []byte) error {
+	answer := &pb.GetBlockLocationsResponse{}
+	if err := proto.Unmarshal(locations, answer); err != nil || !answer.GetLocations().GetUnderConstruction() {
+		return err
 	}
-	return count, err
+	return errors.New("the file is still being written")
+}
+
+// Read implements [io.Reader]. The library tries each replica once, so it is given three more
+// turns, after pauses that add up to the outage, and each with the blocks' present places.
+func (r *Reader) Read(p []byte) (int, error) {
+	s := r.session
+	outage := s.client.nameNode.outage
+	for pause := outage / 7; ; pause *= 2 {
+		count, err := r.readVerified(p)
+		if err == nil || err == io.EOF { //nolint:errorlint // one that is wrapped is a broken stream
+			r.offset += int64(count)
+			return count, err
+		}
+		if pause > 0 && pause < outage {
+			select {
+			case <-time.After(pause):
+				if err := r.reopen(); err != nil {
+					return 0, hideEOF(err)
+				}
+				continue
+			case <-s.ctx.Done():
+			}
+		}
+		return 0, fmt.Errorf("no DataNode could supply the file's data: %w", hideEOF(s.explain(err)))
+	}
+}
+
+func (r *Reader) reopen() error {
+	again, err := r.session.Read(r.name, r.status)
+	if err != nil {
+		return err
+	}
+	r.Close()
+	r.file = again.file
+	_, err = r.file.Seek(r.offset, io.SeekStart)
+	return err
 }
 
 // hideEOF keeps a broken connection from passing for the end of a file.

@@ -28,8 +28,8 @@ type route struct {
 	// delegated means that the proofs are tokens.
 	delegated bool
 	// guarded means that no call may travel unprotected.
-	guarded bool
-	stall   time.Duration
+	guarded       bool
+	stall, outage time.Duration
 }
 
 type proof func(ctx context.Context, address string) ipc.ClientOptions
@@ -42,7 +42,7 @@ func (c *Client) plan(ctx context.Context, authority string, who Identity, secur
 	if err != nil {
 		return route{}, err
 	}
-	way := route{addresses: addresses, user: who.User, stall: c.options.Stall}
+	way := route{addresses: addresses, user: who.User, stall: c.options.Stall, outage: c.options.Outage}
 	claim := func(context.Context, string) ipc.ClientOptions { return ipc.ClientOptions{User: who.User} }
 	if !security.Kerberos {
 		way.proofs = []proof{claim}

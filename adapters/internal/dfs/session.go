@@ -18,9 +18,10 @@ import (
 //
 // Its errors wrap [fs.ErrNotExist], [fs.ErrExist], [fs.ErrPermission] or the context's cause, and do not repeat the path.
 type Session struct {
-	ctx  context.Context
-	pool *pool
-	key  poolKey
+	ctx      context.Context
+	pool     *pool
+	key      poolKey
+	suspects *suspects
 
 	client      *client
 	stopAborter func() bool

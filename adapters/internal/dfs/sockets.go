@@ -22,8 +22,6 @@ type sockets struct {
 	open      map[*socket]struct{}
 	breaks    int
 	lastBreak error
-	// barred, unless nil, is why no DataNode may be dialled now.
-	barred error
 }
 
 func newSockets(patience time.Duration) *sockets {
@@ -33,11 +31,8 @@ func newSockets(patience time.Duration) *sockets {
 
 func (s *sockets) dialDataNode(network, address string, guard func(net.Conn) net.Conn) (net.Conn, error) {
 	s.mu.Lock()
-	breaks, last, barred := s.breaks, s.lastBreak, s.barred
+	breaks, last := s.breaks, s.lastBreak
 	s.mu.Unlock()
-	if barred != nil {
-		return nil, barred
-	}
 	if breaks >= maxBreaks {
 		// Not wrapped: the cause may be io.EOF, which would pass for the end of the file.
 		return nil, fmt.Errorf("the connection broke %d times, last with: %s", breaks, last.Error())
@@ -67,12 +62,6 @@ func (s *sockets) breakCount() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.breaks
-}
-
-func (s *sockets) bar(reason error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.barred = reason
 }
 
 func (s *sockets) forgetBreaks() {

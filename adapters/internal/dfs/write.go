@@ -15,7 +15,8 @@ import (
 const completePause = 20 * time.Millisecond
 
 // Write makes a new file in a directory that exists, with the bytes that fill writes. It fails
-// with [fs.ErrExist] if the name is taken. After any other failure the caller removes the file.
+// with [fs.ErrExist] if the name is taken. After any other failure the caller removes the file,
+// and the next write avoids the DataNodes of this one that cannot be reached.
 func (s *Session) Write(name string, mode fs.FileMode, fill func(io.Writer) error) error {
 	if err := s.checkPlain(path.Dir(name)); err != nil {
 		return err
@@ -24,12 +25,15 @@ func (s *Session) Write(name string, mode fs.FileMode, fill func(io.Writer) erro
 	if err != nil {
 		return s.explain(err)
 	}
+	s.client.excluded.Store(new(s.suspects.dead(s.ctx)))
+	s.client.pipeline.Store(&dataNodes{})
 	s.client.leaseDue.Store(new(time.Now().Add(leaseInterval)))
 	defer s.client.leaseDue.Store(nil)
 	if err = fill(writer{s, file}); err == nil {
 		err = s.complete(file)
 	}
 	if err != nil {
+		s.suspects.add(*s.client.pipeline.Load())
 		s.client.sockets.hangUp()
 		_ = s.explain(file.Abandon()) // to end the library's goroutines
 	}

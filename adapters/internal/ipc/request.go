@@ -3,6 +3,7 @@ package ipc
 import (
 	"crypto/rand"
 	"math"
+	"slices"
 	"sync/atomic"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -31,6 +32,9 @@ func NewRequest(method string, argument []byte) *Request {
 	rand.Read(id[:])
 	return id.request(method, argument)
 }
+
+// AddFields appends encoded fields to the argument, before the call is first sent.
+func (r *Request) AddFields(encoded []byte) { r.argument = slices.Concat(r.argument, encoded) }
 
 func (id clientID) request(method string, argument []byte) *Request {
 	return &Request{Method: method, argument: argument, client: id, call: calls.Add(1) & math.MaxInt32}

@@ -143,6 +143,330 @@ func (x *SetTimesRequest) GetAtime() uint64 {
 	return 0
 }
 
+type GetBlockLocationsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Locations     *LocatedBlocks         `protobuf:"bytes,1,opt,name=locations" json:"locations,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetBlockLocationsResponse) Reset() {
+	*x = GetBlockLocationsResponse{}
+	mi := &file_internal_pb_namenode_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetBlockLocationsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetBlockLocationsResponse) ProtoMessage() {}
+
+func (x *GetBlockLocationsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_pb_namenode_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetBlockLocationsResponse.ProtoReflect.Descriptor instead.
+func (*GetBlockLocationsResponse) Descriptor() ([]byte, []int) {
+	return file_internal_pb_namenode_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *GetBlockLocationsResponse) GetLocations() *LocatedBlocks {
+	if x != nil {
+		return x.Locations
+	}
+	return nil
+}
+
+type LocatedBlocks struct {
+	state             protoimpl.MessageState `protogen:"open.v1"`
+	UnderConstruction *bool                  `protobuf:"varint,3,req,name=under_construction,json=underConstruction" json:"under_construction,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
+}
+
+func (x *LocatedBlocks) Reset() {
+	*x = LocatedBlocks{}
+	mi := &file_internal_pb_namenode_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LocatedBlocks) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LocatedBlocks) ProtoMessage() {}
+
+func (x *LocatedBlocks) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_pb_namenode_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LocatedBlocks.ProtoReflect.Descriptor instead.
+func (*LocatedBlocks) Descriptor() ([]byte, []int) {
+	return file_internal_pb_namenode_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *LocatedBlocks) GetUnderConstruction() bool {
+	if x != nil && x.UnderConstruction != nil {
+		return *x.UnderConstruction
+	}
+	return false
+}
+
+type AddBlockRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	ExcludeNodes  []*DatanodeInfo        `protobuf:"bytes,4,rep,name=exclude_nodes,json=excludeNodes" json:"exclude_nodes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AddBlockRequest) Reset() {
+	*x = AddBlockRequest{}
+	mi := &file_internal_pb_namenode_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AddBlockRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AddBlockRequest) ProtoMessage() {}
+
+func (x *AddBlockRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_pb_namenode_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AddBlockRequest.ProtoReflect.Descriptor instead.
+func (*AddBlockRequest) Descriptor() ([]byte, []int) {
+	return file_internal_pb_namenode_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *AddBlockRequest) GetExcludeNodes() []*DatanodeInfo {
+	if x != nil {
+		return x.ExcludeNodes
+	}
+	return nil
+}
+
+type AddBlockResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Block         *LocatedBlock          `protobuf:"bytes,1,req,name=block" json:"block,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AddBlockResponse) Reset() {
+	*x = AddBlockResponse{}
+	mi := &file_internal_pb_namenode_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AddBlockResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AddBlockResponse) ProtoMessage() {}
+
+func (x *AddBlockResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_pb_namenode_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AddBlockResponse.ProtoReflect.Descriptor instead.
+func (*AddBlockResponse) Descriptor() ([]byte, []int) {
+	return file_internal_pb_namenode_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *AddBlockResponse) GetBlock() *LocatedBlock {
+	if x != nil {
+		return x.Block
+	}
+	return nil
+}
+
+type LocatedBlock struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Locs          []*DatanodeInfo        `protobuf:"bytes,3,rep,name=locs" json:"locs,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LocatedBlock) Reset() {
+	*x = LocatedBlock{}
+	mi := &file_internal_pb_namenode_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LocatedBlock) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LocatedBlock) ProtoMessage() {}
+
+func (x *LocatedBlock) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_pb_namenode_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LocatedBlock.ProtoReflect.Descriptor instead.
+func (*LocatedBlock) Descriptor() ([]byte, []int) {
+	return file_internal_pb_namenode_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *LocatedBlock) GetLocs() []*DatanodeInfo {
+	if x != nil {
+		return x.Locs
+	}
+	return nil
+}
+
+type DatanodeInfo struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            *DatanodeID            `protobuf:"bytes,1,req,name=id" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DatanodeInfo) Reset() {
+	*x = DatanodeInfo{}
+	mi := &file_internal_pb_namenode_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DatanodeInfo) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DatanodeInfo) ProtoMessage() {}
+
+func (x *DatanodeInfo) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_pb_namenode_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DatanodeInfo.ProtoReflect.Descriptor instead.
+func (*DatanodeInfo) Descriptor() ([]byte, []int) {
+	return file_internal_pb_namenode_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *DatanodeInfo) GetId() *DatanodeID {
+	if x != nil {
+		return x.Id
+	}
+	return nil
+}
+
+type DatanodeID struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	IpAddr        *string                `protobuf:"bytes,1,req,name=ip_addr,json=ipAddr" json:"ip_addr,omitempty"`
+	HostName      *string                `protobuf:"bytes,2,req,name=host_name,json=hostName" json:"host_name,omitempty"`
+	XferPort      *uint32                `protobuf:"varint,4,req,name=xfer_port,json=xferPort" json:"xfer_port,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DatanodeID) Reset() {
+	*x = DatanodeID{}
+	mi := &file_internal_pb_namenode_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DatanodeID) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DatanodeID) ProtoMessage() {}
+
+func (x *DatanodeID) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_pb_namenode_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DatanodeID.ProtoReflect.Descriptor instead.
+func (*DatanodeID) Descriptor() ([]byte, []int) {
+	return file_internal_pb_namenode_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *DatanodeID) GetIpAddr() string {
+	if x != nil && x.IpAddr != nil {
+		return *x.IpAddr
+	}
+	return ""
+}
+
+func (x *DatanodeID) GetHostName() string {
+	if x != nil && x.HostName != nil {
+		return *x.HostName
+	}
+	return ""
+}
+
+func (x *DatanodeID) GetXferPort() uint32 {
+	if x != nil && x.XferPort != nil {
+		return *x.XferPort
+	}
+	return 0
+}
+
 var File_internal_pb_namenode_proto protoreflect.FileDescriptor
 
 const file_internal_pb_namenode_proto_rawDesc = "" +
@@ -155,7 +479,24 @@ const file_internal_pb_namenode_proto_rawDesc = "" +
 	"\x0fSetTimesRequest\x12\x10\n" +
 	"\x03src\x18\x01 \x02(\tR\x03src\x12\x14\n" +
 	"\x05mtime\x18\x02 \x02(\x04R\x05mtime\x12\x14\n" +
-	"\x05atime\x18\x03 \x02(\x04R\x05atimeB\x1dZ\x1bbobbin/adapters/internal/pb"
+	"\x05atime\x18\x03 \x02(\x04R\x05atime\"W\n" +
+	"\x19GetBlockLocationsResponse\x12:\n" +
+	"\tlocations\x18\x01 \x01(\v2\x1c.bobbin.hadoop.LocatedBlocksR\tlocations\">\n" +
+	"\rLocatedBlocks\x12-\n" +
+	"\x12under_construction\x18\x03 \x02(\bR\x11underConstruction\"S\n" +
+	"\x0fAddBlockRequest\x12@\n" +
+	"\rexclude_nodes\x18\x04 \x03(\v2\x1b.bobbin.hadoop.DatanodeInfoR\fexcludeNodes\"E\n" +
+	"\x10AddBlockResponse\x121\n" +
+	"\x05block\x18\x01 \x02(\v2\x1b.bobbin.hadoop.LocatedBlockR\x05block\"?\n" +
+	"\fLocatedBlock\x12/\n" +
+	"\x04locs\x18\x03 \x03(\v2\x1b.bobbin.hadoop.DatanodeInfoR\x04locs\"9\n" +
+	"\fDatanodeInfo\x12)\n" +
+	"\x02id\x18\x01 \x02(\v2\x19.bobbin.hadoop.DatanodeIDR\x02id\"_\n" +
+	"\n" +
+	"DatanodeID\x12\x17\n" +
+	"\aip_addr\x18\x01 \x02(\tR\x06ipAddr\x12\x1b\n" +
+	"\thost_name\x18\x02 \x02(\tR\bhostName\x12\x1b\n" +
+	"\txfer_port\x18\x04 \x02(\rR\bxferPortB\x1dZ\x1bbobbin/adapters/internal/pb"
 
 var (
 	file_internal_pb_namenode_proto_rawDescOnce sync.Once
@@ -169,17 +510,29 @@ func file_internal_pb_namenode_proto_rawDescGZIP() []byte {
 	return file_internal_pb_namenode_proto_rawDescData
 }
 
-var file_internal_pb_namenode_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_internal_pb_namenode_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_internal_pb_namenode_proto_goTypes = []any{
-	(*Rename2Request)(nil),  // 0: bobbin.hadoop.Rename2Request
-	(*SetTimesRequest)(nil), // 1: bobbin.hadoop.SetTimesRequest
+	(*Rename2Request)(nil),            // 0: bobbin.hadoop.Rename2Request
+	(*SetTimesRequest)(nil),           // 1: bobbin.hadoop.SetTimesRequest
+	(*GetBlockLocationsResponse)(nil), // 2: bobbin.hadoop.GetBlockLocationsResponse
+	(*LocatedBlocks)(nil),             // 3: bobbin.hadoop.LocatedBlocks
+	(*AddBlockRequest)(nil),           // 4: bobbin.hadoop.AddBlockRequest
+	(*AddBlockResponse)(nil),          // 5: bobbin.hadoop.AddBlockResponse
+	(*LocatedBlock)(nil),              // 6: bobbin.hadoop.LocatedBlock
+	(*DatanodeInfo)(nil),              // 7: bobbin.hadoop.DatanodeInfo
+	(*DatanodeID)(nil),                // 8: bobbin.hadoop.DatanodeID
 }
 var file_internal_pb_namenode_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	3, // 0: bobbin.hadoop.GetBlockLocationsResponse.locations:type_name -> bobbin.hadoop.LocatedBlocks
+	7, // 1: bobbin.hadoop.AddBlockRequest.exclude_nodes:type_name -> bobbin.hadoop.DatanodeInfo
+	6, // 2: bobbin.hadoop.AddBlockResponse.block:type_name -> bobbin.hadoop.LocatedBlock
+	7, // 3: bobbin.hadoop.LocatedBlock.locs:type_name -> bobbin.hadoop.DatanodeInfo
+	8, // 4: bobbin.hadoop.DatanodeInfo.id:type_name -> bobbin.hadoop.DatanodeID
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_internal_pb_namenode_proto_init() }
@@ -193,7 +546,7 @@ func file_internal_pb_namenode_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_pb_namenode_proto_rawDesc), len(file_internal_pb_namenode_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
