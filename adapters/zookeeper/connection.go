@@ -78,9 +78,12 @@ func (c *connection) greet() error {
 		return err
 	}
 	greeting, err := c.readFrame(sessionEnd)
-	if err != nil {
+	if errors.Is(err, io.EOF) && c.tree.isShunned() {
+		greeting = make([]byte, sessionEnd+4) // which says that the session has expired
+	} else if err != nil {
 		return fmt.Errorf("%s gave no session: %w", c.address, err)
 	}
+	c.tree.shunnedSince = time.Time{}
 	if expired := binary.BigEndian.Uint64(greeting[sessionAt:]) == 0; expired {
 		c.Close() // the library would not, and dials again
 	} else if c.tree.login != nil {
@@ -91,6 +94,15 @@ func (c *connection) greet() error {
 	c.held.Reset(appendSized(nil, greeting))
 	_ = c.SetDeadline(time.Time{})
 	return nil
+}
+
+// isShunned notes a server's hang-up, and reports whether those have outlasted a session. A ZooKeeper that was
+// restored or rebuilt hangs up on a client that has seen a later state, which the library forgets only with its session.
+func (t *Tree) isShunned() bool {
+	if t.shunnedSince.IsZero() {
+		t.shunnedSince = time.Now()
+	}
+	return time.Since(t.shunnedSince) > t.options.SessionTimeout
 }
 
 func appendSized(to, data []byte) []byte {

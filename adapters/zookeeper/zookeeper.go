@@ -44,6 +44,8 @@ type Tree struct {
 	conn    *zk.Conn
 	// trouble is why the last connection failed. The library would only say that there is none.
 	trouble atomic.Pointer[error]
+	// shunnedSince is when servers began to hang up. Only the library's one connecting goroutine uses it.
+	shunnedSince time.Time
 
 	digesting sync.Mutex
 	digested  bool
@@ -64,7 +66,7 @@ const largestRequest = registry.MaxRecordBytes + 64<<10
 // CheckLogin waits for ZooKeeper's word on the login, and returns an error only if that is no.
 // It does not wait for servers that cannot be dialled, but asks again one that hangs up, as a starting one does.
 func (t *Tree) CheckLogin(ctx context.Context) error {
-	for {
+	for again := true; again; {
 		err := t.call(ctx, func(bool) error {
 			_, _, err := t.conn.Exists("/")
 			return err
@@ -73,10 +75,10 @@ func (t *Tree) CheckLogin(ctx context.Context) error {
 			return err
 		}
 		failure, failed := errors.AsType[*net.OpError](err)
-		if down := failed && failure.Op == "dial"; down || ctx.Err() != nil || !errors.As(err, new(unreachableError)) {
-			return nil
-		}
+		down := failed && failure.Op == "dial"
+		again = !down && ctx.Err() == nil && errors.As(err, new(unreachableError))
 	}
+	return nil
 }
 
 // Close ends the session, which gives up any office.

@@ -182,6 +182,17 @@ func (s *site) ridesOutOutages(t *testing.T) {
 	}
 }
 
+func (s *site) outlivesARebuild(t *testing.T) {
+	options := s.options("rebuilt")
+	options.SessionTimeout = 4 * time.Second
+	client := registrar.New(s.open(t, options, "yarn"), siteRules(t))
+	must(t, client.Init(t.Context()))
+	must(t, s.Stop(lab.ZooKeeper))
+	must(t, os.RemoveAll(s.Dir()+"/data/zookeeper"))
+	must(t, s.Start(lab.ZooKeeper))
+	must(t, client.Init(t.Context()))
+}
+
 func (s *site) skipsLongPaths(t *testing.T) {
 	tree, ctx := s.open(t, s.options("long"), "yarn"), t.Context()
 	must(t, registrar.New(tree, siteRules(t)).Init(ctx))

@@ -56,6 +56,7 @@ func TestRegistry(t *testing.T) {
 	t.Run("a node whose SASL is refused does not start", s.stopsANodeWithoutSASL)
 	t.Run("made-up ids cost few look-ups", s.rationsLookUps)
 	t.Run("a client rides out a restart and an expired session", s.ridesOutOutages)
+	t.Run("and a ZooKeeper that has lost its data", s.outlivesARebuild)
 }
 
 func must(t testing.TB, err error) {
