@@ -66,6 +66,9 @@ func TestCommandsAndFlagsOnlyGrow(t *testing.T) {
 	eachCommand(root, func(command *cobra.Command) {
 		path := command.CommandPath()
 		offered = append(offered, path)
+		for _, alias := range command.Aliases {
+			offered = append(offered, command.Parent().CommandPath()+" "+alias)
+		}
 		command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
 			if offered = append(offered, path+" --"+flag.Name+" "+flag.Value.Type()); flag.Shorthand != "" {
 				offered = append(offered, path+" -"+flag.Shorthand+" "+flag.Value.Type())

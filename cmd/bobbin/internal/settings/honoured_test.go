@@ -156,10 +156,13 @@ func TestTheSettingsOnlyGrow(t *testing.T) {
 			offered = append(offered, key.Name)
 		}
 	}
-	registry := []string{"hadoop.registry.rm.enabled=true", nm + "aux-services=mapreduce_shuffle", "yarn.sharedcache.enabled=true"}
-	for _, context := range contexts(t) {
-		r := readIn(t, "/conf", asRoot, slices.Concat(context, registry)...)
+	services := []string{"hadoop.registry.rm.enabled=true", nm + "aux-services=mapreduce_shuffle", "yarn.sharedcache.enabled=true"}
+	secure := append(inRealm(t), "hadoop.registry.secure=true", "hadoop.http.authentication.type=kerberos", "yarn.resourcemanager.ha.enabled=true")
+	for _, context := range append(contexts(t), secure) {
+		r := readIn(t, "/conf", asRoot, slices.Concat(context, services)...)
 		_, _, _ = r.clustered() // a key is asked for whether or not this host suits its value
+		_, _ = ForProxy(r.Config)
+		_, _ = ForRegistry(r.Config, true)
 		for _, name := range r.Known() {
 			if _, classed := keys.Find(name); !classed {
 				offered = append(offered, name)

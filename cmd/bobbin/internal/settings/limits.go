@@ -1,42 +1,57 @@
 package settings
 
 import (
-	"fmt"
-	"slices"
+	"time"
+
+	"bobbin/adapters/linux"
+	"bobbin/domain"
 )
 
-// limits are container-executor.cfg's rules on who may run containers.
-type limits struct {
-	minUID         uint32
-	banned, system []string
-}
+const (
+	strictCPU     = nm + "linux-container-executor.cgroups.strict-resource-usage"
+	cpuPercentage = nm + "resource.percentage-physical-cpu-limit"
+	virtualCheck  = nm + "vmem-check-enabled"
+	virtualRatio  = nm + "vmem-pmem-ratio"
+)
 
-// readLimits also reports whether they are the operator's, and not just Hadoop's defaults.
-func (r *reader) readLimits() (given bool) {
-	file, given := r.Executor()
-	minUID := (&reader{Config: file}).between("min.user.id", 0, highestUID)
-	r.limits = limits{minUID: uint32(minUID), banned: file.List("banned.users"), system: file.List("allowed.system.users")}
-	r.faults = append(r.faults, file.Err())
-	return given
-}
-
-func (r *reader) enforceLimits() {
-	r.node.Core.BannedUsers = r.limits.banned
-	if host := &r.node.Host; r.root { // otherwise there is no account to choose
-		host.BannedUsers, host.SystemUsers, host.MinUID = r.limits.banned, r.limits.system, r.limits.minUID
+// resourceLimits uses cgroups whatever Hadoop's switches for them say, since Bobbin needs no set-up for that.
+func (r *reader) resourceLimits() {
+	memory := r.Bool(nm+"pmem-check-enabled") || r.Bool(nm+"resource.memory.enabled") && r.Bool(nm+"resource.memory.enforced")
+	limits := linux.Limits{Memory: memory, Shares: true, Processes: r.between("bobbin.container.max-processes", 0, 1<<22)}
+	percentage := r.between(cpuPercentage, 1, 100)
+	// Of what the node's own cgroup allows, since v1 refuses a cap above that.
+	cores := func() float64 { return r.hardware().Processors * float64(percentage) / 100 }
+	if percentage < 100 {
+		limits.Cores = cores()
+	}
+	if r.Bool(strictCPU) {
+		limits.CoresPerVCore = cores() / float64(r.capacity().VCores)
+	}
+	if !r.root && (limits.Cores > 0 || limits.CoresPerVCore > 0) {
+		r.notice("processor time is not capped, since that needs root")
+	}
+	r.node.Host.Limits = limits
+	if r.Bool(nm + "container-monitor.enabled") {
+		r.node.Core.Monitor = domain.MonitorRules{Every: r.monitorInterval(), Memory: memory, VirtualRatio: r.virtualRatio()}
 	}
 }
 
-// objections says why containers may not run as an account.
-func (l limits) objections(name string, uid uint32) []string {
-	var found []string
-	if uid == 0 {
-		found = append(found, "has root's uid")
-	} else if uid < l.minUID && !slices.Contains(l.system, name) {
-		found = append(found, fmt.Sprintf("has the uid %d, below min.user.id (%d), and is not in allowed.system.users", uid, l.minUID))
+func (r *reader) monitorInterval() time.Duration {
+	key := nm + "container-monitor.interval-ms"
+	if r.String(key) == "" {
+		key = nm + "resource-monitor.interval-ms"
 	}
-	if slices.Contains(l.banned, name) {
-		found = append(found, "is in banned.users")
+	return max(r.Duration(key, time.Millisecond), 0)
+}
+
+// virtualRatio is zero unless the check is asked for. Hadoop's default kills sound Java programs for what they only reserve.
+func (r *reader) virtualRatio() float64 {
+	if !r.Bool(virtualCheck) {
+		return 0
 	}
-	return found
+	ratio := r.Float(virtualRatio)
+	if ratio < 1 || ratio > 1e6 {
+		r.Reject(virtualRatio, "must be a number from 1 to 1000000")
+	}
+	return ratio
 }

@@ -81,7 +81,7 @@ func (r *reader) unusedRange(first, last uint32) []linux.Account {
 	if r.rejectAll(uidRange, "the range cannot be used", faults); len(faults) > 0 {
 		return nil
 	}
-	accounts, err := linux.Range(first, last)
+	accounts, err := linux.AccountRange(first, last)
 	if err != nil {
 		r.Reject(uidRange, err.Error())
 	}
