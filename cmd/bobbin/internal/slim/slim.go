@@ -27,6 +27,7 @@ func Keep() {
 		now := read("/gc/heap/allocs:bytes")
 		if now-last < quietBytes && now-slimmed > workBytes {
 			endSpareThreads()
+			runtime.GC() // a sync.Pool keeps its buffers through one collection
 			debug.FreeOSMemory()
 			slimmed = now
 		}
