@@ -48,8 +48,7 @@ func (p LogPolicy) or(node LogPolicy) LogPolicy {
 
 // wants takes the status 0 for a container that still runs.
 func (p LogPolicy) wants(spec *ContainerSpec, status ExitStatus) bool {
-	const terminated, excessLogs = 143, -109
-	failed := status != 0 && status != ExitForcedKill && status != terminated
+	failed := status != 0 && status != ExitForcedKill && status != exitTerminated
 	switch p.Class {
 	case noContainer:
 		return false
@@ -62,7 +61,7 @@ func (p LogPolicy) wants(spec *ContainerSpec, status ExitStatus) bool {
 	case failedOrKilled:
 		return status != 0
 	case withinLimit:
-		return status != excessLogs
+		return status != ExitExcessLogs
 	case sampled:
 		return spec.Master || status != 0 || p.samples(spec.ID)
 	default:

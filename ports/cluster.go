@@ -28,6 +28,7 @@ type LaunchContext struct {
 	// Credentials is a Hadoop token storage file, or empty.
 	Credentials []byte
 	// Tokens, unless nil, is that file without its secret keys, such as a master's key store. It is not stored beside it.
+	// With log aggregation a node keeps this until the logs are saved, and if it is nil, all of Credentials.
 	Tokens []byte `json:"-"`
 	// Services has the data for auxiliary services, by their names.
 	Services map[string][]byte `json:",omitempty"`

@@ -11,7 +11,7 @@ import (
 
 // likeTheCommand sets the runtime up as it is in "bobbin sim sweep" on one core.
 func likeTheCommand(b *testing.B) {
-	processors, percent, rate := runtime.GOMAXPROCS(1), debug.SetGCPercent(sim.SweepGCPercent), runtime.MemProfileRate
+	processors, percent, rate := runtime.GOMAXPROCS(1), debug.SetGCPercent(1600), runtime.MemProfileRate
 	runtime.MemProfileRate = 0
 	b.Cleanup(func() {
 		runtime.GOMAXPROCS(processors)

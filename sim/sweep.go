@@ -17,9 +17,6 @@ import (
 	"bobbin/sim/internal/world"
 )
 
-// SweepGCPercent is the setting of the garbage collector that suits a sweep, which makes much garbage and keeps little.
-const SweepGCPercent = 1600
-
 // SweepOptions choose the seeds of a [Sweep].
 type SweepOptions struct {
 	First, Seeds uint64
@@ -71,6 +68,7 @@ type sweep struct {
 }
 
 // Sweep runs random scenarios, with every checker on. If ctx ends, it returns the result so far.
+// It makes much garbage and keeps little, so it gains from a GOGC as high as 1600.
 func Sweep(ctx context.Context, options SweepOptions) *SweepResult {
 	s := &sweep{SweepOptions: options, early: map[uint64]world.Outcome{}, taken: world.NewCoverage()}
 	var workers sync.WaitGroup

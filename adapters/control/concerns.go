@@ -58,8 +58,12 @@ func (r *Report) Concerns() (all []Concern) {
 			add(false, lease.Problem, "The uid %d is quarantined", lease.Tenant.UID)
 		}
 	}
-	if len(inventory.Queue) > 0 && len(inventory.Free) == 0 {
-		add(false, "", "The pool of %d is exhausted, with %d waiting", r.PoolSize(), len(inventory.Queue))
+	unserved := slices.DeleteFunc(slices.Clone(inventory.Queue), func(app domain.AppID) bool {
+		_, claiming := r.claimFor(app)
+		return claiming
+	})
+	if len(unserved) > 0 && len(inventory.Free) == 0 {
+		add(false, "", "The pool of %d is exhausted, with %d waiting", r.PoolSize(), len(unserved))
 	}
 	if inventory.TagProblem != "" {
 		add(false, inventory.TagProblem, "The file of network tags was refused, so the last good one stays in force")
@@ -106,15 +110,23 @@ func (r *Report) waitOf(c *domain.ContainerInfo) string {
 // WhyNoUID says what an application that is not active waits for.
 func (r *Report) WhyNoUID(app domain.AppID) string {
 	inventory := &r.Inventory
+	if uid, claiming := r.claimFor(app); claiming {
+		return fmt.Sprintf("it waits for the uid %d to be claimed on this host", uid)
+	}
 	if at := slices.Index(inventory.Queue, app); at >= 0 {
 		return fmt.Sprintf("it waits for a uid from a pool of %d, and is number %d of %d in the queue", r.PoolSize(), at+1, len(inventory.Queue))
 	}
-	for _, lease := range inventory.Leases {
-		if slices.ContainsFunc(lease.Holders, func(h domain.Holder) bool { return h.App == app }) && lease.State == "claiming" {
-			return fmt.Sprintf("it waits for the uid %d to be claimed on this host", lease.Tenant.UID)
+	return ""
+}
+
+// claimFor finds a lease by its submitter, since an application stays in the queue until its uid has been claimed.
+func (r *Report) claimFor(app domain.AppID) (_ domain.UID, claiming bool) {
+	for _, lease := range r.Inventory.Leases {
+		if lease.State == "claiming" && slices.ContainsFunc(r.Inventory.Apps, func(a domain.AppInfo) bool { return a.ID == app && a.Tenant.User == lease.Tenant.User }) {
+			return lease.Tenant.UID, true
 		}
 	}
-	return ""
+	return 0, false
 }
 
 func (r *Report) whyLocalizing(c *domain.ContainerInfo) string {

@@ -11,8 +11,8 @@ import (
 	"bobbin/adapters/linux/internal/nss"
 )
 
-// LookUp returns an account of /etc/passwd or, failing that, of the host's directory service.
-func LookUp(name string) (Account, error) {
+// LookUpAccount returns an account of /etc/passwd or, failing that, of the host's directory service.
+func LookUpAccount(name string) (Account, error) {
 	found, err := nss.LookUp(name)
 	return Account(found), err
 }
@@ -26,9 +26,9 @@ func Self() Account {
 	return self
 }
 
-// Range returns the uids from first to last, each with the group of the same number.
+// AccountRange returns the uids from first to last, each with the group of the same number.
 // A lease's processes are killed by uid, so it fails if the host has a user or group among them.
-func Range(first, last uint32) ([]Account, error) {
+func AccountRange(first, last uint32) ([]Account, error) {
 	if first == 0 || first > last || last == math.MaxUint32 {
 		return nil, fmt.Errorf("%d-%d is not a range of uids between 1 and %d", first, last, uint32(math.MaxUint32-1))
 	}
@@ -39,8 +39,14 @@ func Range(first, last uint32) ([]Account, error) {
 		}
 		for line := range strings.Lines(string(content)) {
 			fields := append(strings.Split(line, ":"), "", "")
-			if id, err := strconv.ParseUint(fields[2], 10, 32); err == nil && uint32(id) >= first && uint32(id) <= last {
-				return nil, fmt.Errorf("%s gives the id %d to %q", file, id, fields[0])
+			ids := fields[2:3]
+			if file == "/etc/passwd" && len(fields) > 3 { // a primary group need not be in /etc/group
+				ids = fields[2:4]
+			}
+			for _, text := range ids {
+				if id, err := strconv.ParseUint(text, 10, 32); err == nil && uint32(id) >= first && uint32(id) <= last {
+					return nil, fmt.Errorf("%s gives the id %d to %q", file, id, fields[0])
+				}
 			}
 		}
 	}

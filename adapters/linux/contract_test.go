@@ -60,7 +60,7 @@ func keepsTheContracts(t *testing.T, adjust func(*machine)) {
 	t.Run("Containers", func(t *testing.T) { porttest.Containers(t, newMachine) })
 	t.Run("Resources", func(t *testing.T) { porttest.Resources(t, newMachine) })
 	t.Run("Publisher", func(t *testing.T) { porttest.Publisher(t, newMachine) })
-	t.Run("LocalDisks", func(t *testing.T) { porttest.LocalDisks(t, newMachine) })
+	t.Run("Disks", func(t *testing.T) { porttest.Disks(t, newMachine) })
 	t.Run("Monitor", func(t *testing.T) { porttest.Monitor(t, newMachine) })
 	t.Run("Adjuster", func(t *testing.T) { porttest.Adjuster(t, newMachine) })
 	t.Run("KeptApps", func(t *testing.T) { porttest.KeptApps(t, newMachine) })
@@ -180,8 +180,8 @@ func (m *machine) occupy(uid domain.UID) func() {
 	return func() { must(m.t, other.Scrub(context.Background(), domain.Scrub{UID: uid})) }
 }
 
-func (m *machine) look() porttest.Disks {
-	disks := porttest.NewDisks()
+func (m *machine) look() porttest.Contents {
+	disks := porttest.NewContents()
 	for _, disk := range slices.Concat(m.config.LocalDirs, m.config.LogDirs) {
 		must(m.t, filepath.WalkDir(disk, func(name string, _ fs.DirEntry, err error) error {
 			var stat syscall.Stat_t
@@ -201,7 +201,7 @@ func (m *machine) look() porttest.Disks {
 
 var cacheOrShelf = regexp.MustCompile(`/filecache(/[a-z])*$`)
 
-func (m *machine) classify(disks *porttest.Disks, name string, owner domain.UID) {
+func (m *machine) classify(disks *porttest.Contents, name string, owner domain.UID) {
 	parent, base := filepath.Dir(name), filepath.Base(name)
 	app, notApp := domain.ParseAppID(base)
 	container, notContainer := domain.ParseContainerID(base)

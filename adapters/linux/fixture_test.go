@@ -62,7 +62,7 @@ func newRig(t *testing.T) *rig {
 	r.placeDisks(r.dir)
 	if os.Geteuid() == 0 {
 		first := linuxtest.UIDs(t)
-		accounts, err := Range(first, first+3)
+		accounts, err := AccountRange(first, first+3)
 		must(t, err)
 		r.config.Node, r.config.Pool = accounts[0], accounts[1:]
 		r.alice.UID, r.bob.UID = domain.UID(first+1), domain.UID(first+2)

@@ -111,15 +111,15 @@ func TestOnlyRootCanHaveAPool(t *testing.T) {
 
 func TestAccounts(t *testing.T) {
 	t.Parallel()
-	root, err := LookUp("root")
+	root, err := LookUpAccount("root")
 	must(t, err)
 	equal(t, "root", root, Account{Name: "root"})
-	_, err = LookUp("no such user")
+	_, err = LookUpAccount("no such user")
 	refused(t, err, "has no account")
 	for _, bad := range [][2]uint32{{0, 1}, {1_900_300_001, 1_900_300_000}, {math.MaxUint32 - 1, math.MaxUint32}} {
-		_, err = Range(bad[0], bad[1])
+		_, err = AccountRange(bad[0], bad[1])
 		refused(t, err, "is not a range")
 	}
-	_, err = Range(1, 65534) // any host has system accounts or groups
+	_, err = AccountRange(1, 65534) // any host has system accounts or groups
 	refused(t, err, "gives the id")
 }

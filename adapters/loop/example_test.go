@@ -55,7 +55,7 @@ func Example() {
 
 	account := linux.Self()
 	if account.UID == 0 { // containers never run as root
-		spare, err := linux.Range(1_900_000_000, 1_900_000_000)
+		spare, err := linux.AccountRange(1_900_000_000, 1_900_000_000)
 		check(err)
 		account = spare[0]
 	}
@@ -73,7 +73,7 @@ func Example() {
 	plugs := warden.Ports()
 	plugs.Store, plugs.Manager = records, cluster
 	node := loop.New(loop.Options{Config: domain.Config{LocalDirs: local, LogDirs: logs, StopTimeout: time.Minute}, Ports: plugs})
-	node.Run()
+	node.Begin()
 	<-cluster.joined
 
 	app := domain.AppID{Cluster: 1, Seq: 1}

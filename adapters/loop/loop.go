@@ -36,15 +36,15 @@ type Loop struct {
 
 const inboxSize = 256
 
-// New returns a node that does nothing until it is run.
+// New returns a node that does nothing until [Loop.Begin].
 func New(options Options) *Loop {
 	l := &Loop{options: options, inbox: make(chan func(), inboxSize)}
 	l.alive, l.halt = context.WithCancel(context.Background())
 	return l
 }
 
-// Run starts the node, and returns at once.
-func (l *Loop) Run() { go l.run() }
+// Begin starts the node, and returns at once.
+func (l *Loop) Begin() { go l.run() }
 
 func (l *Loop) run() {
 	l.driver = driver.Start(l.options.Config, l.options.Ports, newScheduler(l, l.options), func(err error) {

@@ -55,7 +55,7 @@ func callAboutAContainer(ctx context.Context, l *Loop) []error {
 func TestCallsReachTheCoreUntilItHalts(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l := newLoop(quietWorld{})
-		l.Run()
+		l.Begin()
 		synctest.Wait()
 		refusedAs(t, domain.RefusedUnknown, callAboutAContainer(t.Context(), l)[0])
 		l.RequestStop()
@@ -73,7 +73,7 @@ func TestCallsReachTheCoreUntilItHalts(t *testing.T) {
 func TestWaitSaysWhyTheNodeHalted(t *testing.T) {
 	damaged := errors.New("damaged")
 	l := newLoop(quietWorld{loadErr: damaged})
-	l.Run()
+	l.Begin()
 	if err := l.Wait(); !errors.Is(err, damaged) {
 		t.Errorf("got %v", err)
 	}

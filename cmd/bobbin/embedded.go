@@ -84,7 +84,7 @@ func runEmbedded(ctx context.Context, config *siteconf.Config, stateDir string, 
 	plugs := files.plugIn(warden.Host, services{Uploads: node.Uploads, Groups: node.Groups}, cluster, downloads, shown, tagProblems{})
 	running := loop.New(loop.Options{Config: node.Core, Ports: plugs, Workers: node.Workers})
 	files.answerFor("", running)
-	running.Run()
+	running.Begin()
 	err = runUntilStopped(ctx, cluster, running)
 	running.RequestStop()
 	if unclean = running.Wait(); unclean != nil {

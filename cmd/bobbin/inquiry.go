@@ -86,7 +86,7 @@ func (q *inquiry) ofWhole(viewOf func(control.Report) view.View) look {
 // parseUID takes a uid as ps shows it, or as the node's log does.
 func parseUID(text string) (domain.UID, bool) {
 	text = strings.TrimSpace(text)
-	if account, err := linux.LookUp(text); err == nil {
+	if account, err := linux.LookUpAccount(text); err == nil {
 		return domain.UID(account.UID), true
 	}
 	uid, err := strconv.ParseUint(strings.TrimPrefix(text, "uid_"), 10, 32)

@@ -122,7 +122,7 @@ func newLoop(
 	}
 	node := loop.New(loop.Options{Config: s.Core, Ports: plugs, Workers: s.Workers})
 	files.answerFor(s.Cluster.Identity.String(), node)
-	life.Append(fx.StartHook(node.Run))
+	life.Append(fx.StartHook(node.Begin))
 	return node
 }
 

@@ -67,7 +67,7 @@ func (s *simSweep) run(command *cobra.Command, _ []string) error {
 	if s.Seeds == 0 {
 		return usageError{errors.New("--seeds must be at least 1")}
 	}
-	relaxCollector(sim.SweepGCPercent)
+	relaxCollector(1600)
 	ctx, stop := signal.NotifyContext(command.Context(), stopSignals...)
 	began := time.Now()
 	meter := newProgress(command.ErrOrStderr(), s.Seeds, began)

@@ -47,7 +47,7 @@ type Machine struct {
 	// Alive reports whether the program, or a child of it, is there.
 	Alive func(id domain.ContainerID) bool
 	// Look returns what is on the disks, without asking the adapter.
-	Look func() Disks
+	Look func() Contents
 	Wait Wait
 }
 
@@ -63,8 +63,8 @@ type Program struct {
 	KillsParent bool
 }
 
-// Disks has the owner of each directory on a machine, which is zero unless it is a pool uid.
-type Disks struct {
+// Contents has the owner of each directory on a machine, which is zero unless it is a pool uid.
+type Contents struct {
 	Apps, Logs map[domain.AppID]domain.UID
 	// Kept has the applications whose directories are kept for debugging. What is in those counts as Other.
 	Kept       map[domain.AppID]domain.UID
@@ -75,15 +75,15 @@ type Disks struct {
 	Other []domain.UID
 }
 
-// NewDisks returns disks with nothing on them.
-func NewDisks() Disks {
-	return Disks{
+// NewContents returns disks with nothing on them.
+func NewContents() Contents {
+	return Contents{
 		Apps: map[domain.AppID]domain.UID{}, Logs: map[domain.AppID]domain.UID{}, Containers: map[domain.ContainerID]domain.UID{},
 		Whole: map[domain.ResourceID]domain.UID{}, Partial: map[domain.ResourceID]domain.UID{}, Kept: map[domain.AppID]domain.UID{},
 	}
 }
 
-func (d Disks) hasAnyOf(uid domain.UID) bool {
+func (d Contents) hasAnyOf(uid domain.UID) bool {
 	return slices.Contains(d.Other, uid) || owns(uid, d.Kept) ||
 		owns(uid, d.Apps) || owns(uid, d.Logs) || owns(uid, d.Containers) || owns(uid, d.Whole) || owns(uid, d.Partial)
 }

@@ -21,8 +21,8 @@ func Publisher(t *testing.T, newMachine func(*testing.T) Machine) {
 	})
 }
 
-// LocalDisks is the contract of [ports.Disks], and of a launch whose resource has gone.
-func LocalDisks(t *testing.T, newMachine func(*testing.T) Machine) {
+// Disks is the contract of [ports.Disks], and of a launch whose resource has gone.
+func Disks(t *testing.T, newMachine func(*testing.T) Machine) {
 	runCases(t, newMachine, []hostCase{
 		{"a sound disk has room, and a check leaves nothing", checkSound},
 		{"only the local directories are checked", checkForeign},

@@ -48,7 +48,7 @@ type node struct {
 }
 
 func startNode(t *testing.T) *node {
-	accounts, err := linux.Range(nodeUID, poolUID)
+	accounts, err := linux.AccountRange(nodeUID, poolUID)
 	must(t, err)
 	host, err := linux.Open(linux.Config{
 		StateDir: disk + "/state", LocalDirs: []string{localDir}, LogDirs: []string{logDir}, WritablePaths: []string{meeting},
@@ -72,7 +72,7 @@ func startNode(t *testing.T) *node {
 		},
 		Ports: plugs,
 	})
-	n.Run()
+	n.Begin()
 	t.Cleanup(func() {
 		n.RequestStop()
 		must(t, n.Wait())

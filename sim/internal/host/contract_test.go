@@ -22,7 +22,7 @@ func TestHostKeepsTheContracts(t *testing.T) {
 			t.Run("Containers", func(t *testing.T) { porttest.Containers(t, newMachine) })
 			t.Run("Resources", func(t *testing.T) { porttest.Resources(t, newMachine) })
 			t.Run("Publisher", func(t *testing.T) { porttest.Publisher(t, newMachine) })
-			t.Run("LocalDisks", func(t *testing.T) { porttest.LocalDisks(t, newMachine) })
+			t.Run("Disks", func(t *testing.T) { porttest.Disks(t, newMachine) })
 			t.Run("Monitor", func(t *testing.T) { porttest.Monitor(t, newMachine) })
 			t.Run("Adjuster", func(t *testing.T) { porttest.Adjuster(t, newMachine) })
 			t.Run("KeptApps", func(t *testing.T) { porttest.KeptApps(t, newMachine) })
@@ -103,8 +103,8 @@ func (m *machine) Await(ctx context.Context, await domain.Await) (domain.Exit, e
 	}
 }
 
-func (m *machine) look() porttest.Disks {
-	disks := porttest.NewDisks()
+func (m *machine) look() porttest.Contents {
+	disks := porttest.NewContents()
 	for _, f := range m.AllFiles() {
 		switch uid := f.Owner.UID; {
 		case f.Kind == host.AppDir:

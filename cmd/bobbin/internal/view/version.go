@@ -4,7 +4,7 @@ package view
 type Version struct {
 	Version string `json:"version"`
 	// NodeManager is what it tells a ResourceManager.
-	NodeManager string `json:"nodeManagerVersion"`
+	NodeManager string `json:"node_manager_version"`
 	Go          string `json:"go"`
 	Platform    string `json:"platform"`
 }

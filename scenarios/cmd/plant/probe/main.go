@@ -38,7 +38,7 @@ func main() {
 }
 
 func sweep(patience time.Duration) map[string]any {
-	debug.SetGCPercent(sim.SweepGCPercent)
+	debug.SetGCPercent(1600)
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	began := time.Now()
