@@ -39,18 +39,6 @@ func (cc *CacheCounts) clone() CacheCounts {
 	return counts
 }
 
-// evictOne gives up a resource for want of room.
-func (c *Core) evictOne(r *resource, why string) {
-	cc := &c.counts
-	cc.Evictions, cc.BeforeEviction = cc.Evictions+1, c.caches.bytes
-	if r.entry.Visibility == Public {
-		cc.EvictedPublic += r.bytes
-	} else {
-		cc.EvictedPrivate += r.bytes
-	}
-	r.discard(c, why)
-}
-
 // EndCounts is how the containers have ended since the node started.
 type EndCounts struct {
 	Succeeded, Failed, Killed int64

@@ -42,3 +42,15 @@ func (c *Core) evictFrom(dir string, bytes int64) {
 		}
 	}
 }
+
+// evictOne gives up a resource for want of room.
+func (c *Core) evictOne(r *resource, why string) {
+	cc := &c.counts
+	cc.Evictions, cc.BeforeEviction = cc.Evictions+1, c.caches.bytes
+	if r.entry.Visibility == Public {
+		cc.EvictedPublic += r.bytes
+	} else {
+		cc.EvictedPrivate += r.bytes
+	}
+	r.discard(c, why)
+}

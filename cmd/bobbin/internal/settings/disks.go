@@ -1,8 +1,6 @@
 package settings
 
 import (
-	"strconv"
-	"strings"
 	"time"
 
 	"bobbin/domain"
@@ -31,7 +29,7 @@ func (r *reader) diskRules() (rules domain.DiskRules) {
 
 // percentage takes more than 100 for 100, as Hadoop does.
 func (r *reader) percentage(key string) float64 {
-	if percent, err := strconv.ParseFloat(strings.TrimRight(r.String(key), "fFdD"), 64); err == nil && percent > 0 {
+	if percent := r.Float(key); percent > 0 {
 		return min(percent, 100)
 	}
 	r.Reject(key, "must be a number above 0, such as 90.0")

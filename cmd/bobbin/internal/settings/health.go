@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"time"
 
 	"bobbin/domain"
@@ -18,10 +16,10 @@ const (
 	wardenCheck = time.Minute
 )
 
-// number reads one that may have a fraction. Java lets it end in f or d.
+// number reads one that may have a fraction.
 func (r *reader) number(key string, least, most float64) float64 {
-	n, err := strconv.ParseFloat(strings.TrimRight(r.String(key), "fFdD"), 64)
-	if inRange := n >= least && n <= most; err != nil || !inRange {
+	n := r.Float(key)
+	if n < least || n > most {
 		r.Reject(key, fmt.Sprintf("must be a number from %v to %v", least, most))
 		return least
 	}
