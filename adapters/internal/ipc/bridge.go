@@ -28,7 +28,7 @@ func (b *Bridge) Write(p []byte) (int, error) {
 		_, err := readPreamble(bytes.NewReader(p))
 		return len(p), err
 	}
-	f, err := readFrame(bytes.NewReader(p), maxRequest)
+	f, err := readFrame(bytes.NewReader(p), maxRequest, nil)
 	if err != nil {
 		return 0, err
 	}

@@ -37,3 +37,13 @@ func TestAClientPastTheLimitIsToldWhyUntilAnotherLeaves(t *testing.T) {
 		_, err = call(t.Context(), f.dial(t, ClientOptions{}), "echo", "")
 	}
 }
+
+func TestOneCallerCannotTakeEveryPlace(t *testing.T) {
+	f := newFixture()
+	f.door.mostPerCaller = 1
+	wantEcho(t, f.serve(t).dial(t, ClientOptions{User: "alice"}), "first")
+	l := f.connect(t)
+	must(t, greet(l, clientID{}, ClientOptions{User: "alice"}))
+	wantFatal(t, l, brokenStream.class, `"alice" has 1 connections`)
+	wantEcho(t, f.dial(t, ClientOptions{User: "bob"}), "another")
+}

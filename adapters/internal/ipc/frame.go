@@ -26,7 +26,8 @@ var errShortFrame = errors.New("the frame ends too early")
 type frame []byte
 
 // readFrame returns [io.EOF] only between frames.
-func readFrame(r io.Reader, limit int) (frame, error) {
+// Unless it is nil, beforeLong may delay or refuse one that is longer than a stranger's may be.
+func readFrame(r io.Reader, limit int, beforeLong func() error) (frame, error) {
 	var prefix [lengthSize]byte
 	if _, err := io.ReadFull(r, prefix[:]); err != nil {
 		return nil, err
@@ -34,6 +35,11 @@ func readFrame(r io.Reader, limit int) (frame, error) {
 	length := int64(binary.BigEndian.Uint32(prefix[:]))
 	if length > int64(limit) {
 		return nil, fmt.Errorf("a frame of %d bytes exceeds the limit of %d", length, limit)
+	}
+	if length > maxHandshake && beforeLong != nil {
+		if err := beforeLong(); err != nil {
+			return nil, err
+		}
 	}
 	// The buffer grows as bytes arrive, so a length alone reserves nothing.
 	body, err := io.ReadAll(io.LimitReader(r, length))

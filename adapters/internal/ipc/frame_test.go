@@ -16,7 +16,7 @@ import (
 func TestALengthAloneReservesNoMemory(t *testing.T) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	_, err := readFrame(bytes.NewReader([]byte{0x07, 0, 0, 0, 'x'}), maxResponse)
+	_, err := readFrame(bytes.NewReader([]byte{0x07, 0, 0, 0, 'x'}), maxResponse, nil)
 	runtime.ReadMemStats(&after)
 	if !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Errorf("got %v", err)

@@ -28,9 +28,10 @@ type link struct {
 	side side
 	raw  *bufio.Reader
 
-	// limit and layer change only during the handshake.
-	limit int
-	layer sasl.Layer
+	// These change only until the handshake has ended.
+	limit      int
+	layer      sasl.Layer
+	beforeLong func() error
 
 	unwrapped []byte
 	writing   sync.Mutex
@@ -48,13 +49,13 @@ func newLink(conn net.Conn, side side) *link {
 
 func (l *link) receive() (frame, error) {
 	if l.layer == nil {
-		return readFrame(l.raw, l.limit)
+		return readFrame(l.raw, l.limit, l.beforeLong)
 	}
-	return readFrame(unwrapper{l}, l.limit)
+	return readFrame(unwrapper{l}, l.limit, l.beforeLong)
 }
 
 func (l *link) receiveSASL() (*pb.RPCSasl, error) {
-	f, err := readFrame(l.raw, l.limit+wrapAllowance)
+	f, err := readFrame(l.raw, l.limit+wrapAllowance, l.beforeLong)
 	if err != nil {
 		return nil, err
 	}
@@ -124,6 +125,8 @@ func (u unwrapper) Read(buffer []byte) (int, error) {
 		}
 	}
 	n := copy(buffer, u.unwrapped)
-	u.unwrapped = u.unwrapped[n:]
+	if u.unwrapped = u.unwrapped[n:]; len(u.unwrapped) == 0 {
+		u.unwrapped = nil // or an idle connection would keep its last message
+	}
 	return n, nil
 }

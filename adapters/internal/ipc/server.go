@@ -26,6 +26,9 @@ func Handle[T any, Request interface {
 }, Response proto.Message](handler func(context.Context, Caller, Request) (Response, error)) Method {
 	return func(ctx context.Context, caller Caller, argument frame) (proto.Message, error) {
 		request := Request(new(T))
+		if err := argument.checkFields(request.ProtoReflect().Descriptor()); err != nil {
+			return nil, err
+		}
 		if err := argument.next(request); err != nil {
 			return nil, err
 		}

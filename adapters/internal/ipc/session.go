@@ -19,9 +19,6 @@ import (
 )
 
 const (
-	// maxCalls bounds the calls in flight on a connection. Together they may also hold no more than [maxRequest] bytes.
-	maxCalls = 64
-
 	handshakeTimeout = 30 * time.Second
 	idleTimeout      = 2 * time.Minute
 	// lingerTimeout is how long a client has to read why it is being dropped.
@@ -41,7 +38,7 @@ type session struct {
 }
 
 func newSession(server *Server, conn net.Conn) *session {
-	return &session{server: server, link: newLink(conn, serverSide{}), room: semaphore.NewWeighted(maxRequest)}
+	return &session{server: server, link: newLink(conn, serverSide{})}
 }
 
 func (s *Server) serveConn(conn net.Conn, place *visit) {
@@ -72,11 +69,19 @@ func (c *session) run(ctx context.Context, place *visit) error {
 		c.caller, err = admit(c.link, &c.server.options)
 	}
 	if err == nil {
-		err = place.stay()
+		err = place.stay(c.caller.User)
 	}
+	if err != nil {
+		return err
+	}
+	long := turnTaker{turn: place.allowance.turn}
+	defer long.pass()
+	c.room, c.link.beforeLong = place.allowance.room, func() error { return long.take(ctx) }
 	for err == nil {
 		c.countCalls(0)
-		err = c.dispatchNext(ctx)
+		if err = c.dispatchNext(ctx); len(c.link.unwrapped) == 0 {
+			long.pass()
+		}
 	}
 	return err
 }
