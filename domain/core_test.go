@@ -65,6 +65,8 @@ func TestABadStartIsRefusedWithItsCause(t *testing.T) {
 		invalid(`"a\xffb" cannot be a user`):                 func(s *domain.ContainerSpec) { s.User = "a\xffb" },
 		invalid("banned"):                                    func(s *domain.ContainerSpec) { s.User = "hdfs" },
 		invalid("in the year 12030"):                         func(s *domain.ContainerSpec) { s.Expires = now.AddDate(10000, 0, 0) },
+		invalid("more than 32000 bytes"):                     func(s *domain.ContainerSpec) { s.Resources[0].Source.Pattern = strings.Repeat("x", 32_000) },
+		invalid("the limit is 32000"):                        func(s *domain.ContainerSpec) { s.App = &domain.AppSpec{Viewers: strings.Repeat("x", 32_001)} },
 		invalid("no URL"):                                    func(s *domain.ContainerSpec) { s.Resources[0].Source.Path = "" },
 		invalid("no type"):                                   func(s *domain.ContainerSpec) { s.Resources[0].Source.Type = "" },
 		invalid("no visibility"):                             func(s *domain.ContainerSpec) { s.Resources[0].Visibility = "" },

@@ -77,6 +77,17 @@ func TestASilentClientHoldsUpNeitherOthersNorTheStop(t *testing.T) {
 	}
 }
 
+func TestAnEndlessQuestionIsCutOff(t *testing.T) {
+	conn, err := dial(t.Context(), serveDeep(t, fixedNode{}, &Journal{}).dir.Name())
+	must(t, err)
+	defer conn.Close()
+	_, err = io.WriteString(conn, `{"Subject":"`+strings.Repeat("x", 4096))
+	must(t, err)
+	if answer, _ := io.ReadAll(conn); !strings.Contains(string(answer), "longer than 4096 bytes") {
+		t.Errorf("got %q", answer)
+	}
+}
+
 func TestANodesErrorReachesTheClient(t *testing.T) {
 	server := serveDeep(t, fixedNode{errors.New("it has stopped")}, &Journal{})
 	if _, err := Ask(t.Context(), server.dir.Name(), domain.Subject{}); err == nil || !strings.Contains(err.Error(), "it has stopped") {

@@ -74,9 +74,12 @@ func (s *Server) converse(ctx context.Context, conn net.Conn) {
 	context.AfterFunc(ctx, func() { conn.Close() })
 	var q question
 	var a answer
-	err := json.NewDecoder(io.LimitReader(conn, longestQuestion)).Decode(&q)
+	limited := &io.LimitedReader{R: conn, N: longestQuestion}
+	err := json.NewDecoder(limited).Decode(&q)
 	if err == nil {
 		a.Report, err = s.reporter.Report(ctx, q.Subject)
+	} else if limited.N == 0 {
+		err = fmt.Errorf("the question is longer than %d bytes", longestQuestion)
 	}
 	if err != nil {
 		a = answer{Err: err.Error()}

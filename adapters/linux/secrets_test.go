@@ -31,6 +31,10 @@ func TestOnlyTheNamedSecretsAreRead(t *testing.T) {
 	_, err := read("other")
 	refused(t, err, "names no secret file")
 
+	must(t, os.Truncate(r.path("keytab"), 8<<20+1))
+	_, err = read("keytab")
+	refused(t, err, "at most 8 MiB")
+
 	must(t, syscall.Mkfifo(r.path("pipe"), 0o400))
 	_, err = read("pipe")
 	refused(t, err, "not a regular file")

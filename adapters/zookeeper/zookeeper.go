@@ -55,13 +55,18 @@ type Tree struct {
 func Open(options Options, login *kerberos.Login) (*Tree, error) {
 	t := &Tree{options: options, login: login}
 	conn, _, err := zk.Connect(options.Servers, options.SessionTimeout,
-		zk.WithDialer(t.dial), zk.WithHostProvider(&namedServers{}), zk.WithLogger(silence{}), zk.WithMaxConnBufferSize(largestRequest))
+		zk.WithDialer(t.dial), zk.WithHostProvider(&namedServers{}), zk.WithLogger(silence{}),
+		zk.WithMaxConnBufferSize(largestRequest), zk.WithMaxBufferSize(largestAnswer))
 	t.conn = conn
 	return t, err
 }
 
-// largestRequest has room for a record, its path and its ACL.
-const largestRequest = registry.MaxRecordBytes + 64<<10
+const (
+	// largestRequest has room for a record, its path and its ACL.
+	largestRequest = registry.MaxRecordBytes + 64<<10
+	// largestAnswer has room for the names of some 200,000 children.
+	largestAnswer = 16 << 20
+)
 
 // CheckLogin waits for ZooKeeper's word on the login, and returns an error only if that is no.
 // It does not wait for servers that cannot be dialled, but asks again one that hangs up, as a starting one does.

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/net/netutil"
 
 	"bobbin/adapters/pki"
 	"bobbin/adapters/siteconf"
@@ -92,12 +93,15 @@ func (p *webProxy) start(stateDir string, cluster *solo.Cluster) (stop func(), e
 	for _, route := range routes {
 		fmt.Fprintf(os.Stderr, "bobbin: the proxy is at http://%s%s/\n", listener.Addr(), proxy.Base(route.App))
 	}
-	server := &http.Server{ReadHeaderTimeout: time.Minute, Handler: proxy.New(p.Policy, routes, func(err error) {
+	server := &http.Server{ReadHeaderTimeout: time.Minute, IdleTimeout: time.Minute, MaxHeaderBytes: 64 << 10, Handler: proxy.New(p.Policy, routes, func(err error) {
 		fmt.Fprintln(os.Stderr, "bobbin:", printable(err.Error()))
 	})}
-	go func() { _ = server.Serve(listener) }() // which fails only once it is closed
+	go func() { _ = server.Serve(netutil.LimitListener(listener, proxyConnections)) }() // which fails only once it is closed
 	return func() { server.Close() }, nil
 }
+
+// proxyConnections bounds those that are served. More wait in the kernel's queue.
+const proxyConnections = 256
 
 // openAuthority returns nil if the policy needs none.
 func (p *webProxy) openAuthority(stateDir string) (*pki.Authority, error) {

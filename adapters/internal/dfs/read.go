@@ -115,7 +115,12 @@ func hideEOF(err error) error {
 
 // readVerified takes a read back and repeats it if a stream broke, since the
 // library then hands over the part of a packet that it has, unverified.
-func (r *Reader) readVerified(p []byte) (int, error) {
+func (r *Reader) readVerified(p []byte) (_ int, err error) {
+	defer func() {
+		if cause := recover(); cause != nil { // the library trusts the lengths in a packet
+			err = fmt.Errorf("a DataNode sent a malformed packet: %v", cause)
+		}
+	}()
 	sockets := r.session.client.sockets
 	sockets.forgetBreaks()
 	for {

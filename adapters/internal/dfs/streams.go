@@ -1,6 +1,7 @@
 package dfs
 
 import (
+	"bytes"
 	"crypto/aes"
 	"crypto/cipher"
 	"encoding/binary"
@@ -67,9 +68,10 @@ func (w wrapper) Write(p []byte) (int, error) {
 }
 
 type unwrapper struct {
-	from            io.Reader
-	layer           sasl.Layer
-	wrapped, unread []byte
+	from    io.Reader
+	layer   sasl.Layer
+	wrapped bytes.Buffer // which grows as bytes arrive
+	unread  []byte
 }
 
 func (u *unwrapper) Read(p []byte) (int, error) {
@@ -82,11 +84,13 @@ func (u *unwrapper) Read(p []byte) (int, error) {
 		if length > maxWrapped {
 			return 0, fmt.Errorf("a protected message of %d bytes is too long", length)
 		}
-		u.wrapped = slices.Grow(u.wrapped[:0], int(length))[:length]
-		if _, err = io.ReadFull(u.from, u.wrapped); err != nil {
+		u.wrapped.Reset()
+		if _, err = io.CopyN(&u.wrapped, u.from, int64(length)); errors.Is(err, io.EOF) {
+			return 0, io.ErrUnexpectedEOF
+		} else if err != nil {
 			return 0, err
 		}
-		if u.unread, err = u.layer.Unwrap(u.wrapped); err != nil {
+		if u.unread, err = u.layer.Unwrap(u.wrapped.Bytes()); err != nil {
 			return 0, err
 		}
 	}

@@ -20,6 +20,8 @@ const (
 	writePatience = 3 * time.Minute
 	// maxHeader has room for a Kerberos ticket with many groups in it.
 	maxHeader = 64 << 10
+	// mostConnections, with that, bounds the memory that can be taken without credentials.
+	mostConnections = 8192
 )
 
 // Server is one handler, on any number of listeners.
@@ -33,7 +35,7 @@ type Server struct {
 func New(handler http.Handler, idle time.Duration, log *slog.Logger) *Server {
 	var onlyHTTP1 http.Protocols
 	onlyHTTP1.SetHTTP1(true)
-	return &Server{places: make(chan struct{}, descriptors.Share()), http: &http.Server{
+	return &Server{places: make(chan struct{}, min(descriptors.Share(), mostConnections)), http: &http.Server{
 		Handler: handler, Protocols: &onlyHTTP1, MaxHeaderBytes: maxHeader,
 		ReadTimeout: requestPatience, WriteTimeout: writePatience, IdleTimeout: idle,
 		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),

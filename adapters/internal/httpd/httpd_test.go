@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -78,6 +79,16 @@ func TestASlowReaderIsServedAndAStalledOneIsNot(t *testing.T) {
 		}
 		if timeout, ok := errors.AsType[net.Error](<-failure); !ok || !timeout.Timeout() {
 			t.Errorf("the answer to a client that stopped reading ends with %v", timeout)
+		}
+	})
+}
+
+func TestEndlessHeadersAreRefused(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		client := serve(t, 1, func(http.ResponseWriter, *http.Request) { t.Error("it was served") }).dial("GET / HTTP/1.1\r\n")
+		go func() { _, _ = io.WriteString(client, "Long: "+strings.Repeat("x", 2*maxHeader)) }()
+		if answer, _ := io.ReadAll(client); !strings.HasPrefix(string(answer), "HTTP/1.1 431") {
+			t.Errorf("got %q", answer)
 		}
 	})
 }

@@ -18,10 +18,10 @@ func Secrets(file []byte) (map[string][]byte, error) {
 	}
 	const fieldsOfAToken = 5 // with its alias
 	r, secrets := writableReader{rest: file[len(writableHeader):]}, map[string][]byte{}
-	for range r.count() * fieldsOfAToken {
+	for range r.entries() * fieldsOfAToken {
 		r.field()
 	}
-	for left := r.count(); left > 0 && !r.broken; left-- {
+	for left := r.entries(); left > 0 && !r.broken; left-- {
 		alias := string(r.field())
 		secrets[alias] = r.field()
 	}

@@ -5,7 +5,7 @@ package tokenfile
 import (
 	"bytes"
 	"encoding/base64"
-	"errors"
+	"fmt"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -15,7 +15,10 @@ const (
 	protobufHeader = "HDTS\x01"
 )
 
-var errMalformed = errors.New("the credentials are not a Hadoop token storage file")
+// maxEntries bounds the tokens and the secret keys, of which two bytes can stand for a hundred.
+const maxEntries = 10_000
+
+var errMalformed = fmt.Errorf("the credentials are not a Hadoop token storage file with at most %d tokens and keys", maxEntries)
 
 // Token is one of Hadoop's tokens.
 type Token struct {
@@ -79,9 +82,9 @@ func (f fields) first(number protowire.Number) []byte {
 // bytesFields returns those of a message's fields that have a length.
 func bytesFields(message []byte) (found fields, ok bool) {
 	found = fields{}
-	for len(message) > 0 {
+	for count := 0; len(message) > 0; count++ {
 		number, kind, size := protowire.ConsumeField(message)
-		if size < 0 {
+		if size < 0 || count == maxEntries {
 			return nil, false
 		}
 		if kind == protowire.BytesType {
@@ -96,7 +99,7 @@ func bytesFields(message []byte) (found fields, ok bool) {
 
 func parseWritable(encoded []byte) (tokens []Token, _ error) {
 	r := writableReader{rest: encoded}
-	for left := r.count(); left > 0 && !r.broken; left-- {
+	for left := r.entries(); left > 0 && !r.broken; left-- {
 		r.field() // the alias
 		tokens = append(tokens, Token{Identifier: r.field(), Password: r.field(), Kind: string(r.field()), Service: string(r.field())})
 	}
@@ -109,6 +112,18 @@ func parseWritable(encoded []byte) (tokens []Token, _ error) {
 type writableReader struct {
 	rest   []byte
 	broken bool
+	// announced is how many tokens and keys it has been told of.
+	announced int
+}
+
+// entries reads the length of a list.
+func (r *writableReader) entries() int {
+	count := r.count()
+	if r.announced += count; r.announced > maxEntries {
+		r.broken = true
+		return 0
+	}
+	return count
 }
 
 func (r *writableReader) take(n int) (taken []byte) {

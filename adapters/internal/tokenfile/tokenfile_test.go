@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"google.golang.org/protobuf/encoding/protowire"
 )
 
 // Hadoop's own files, in both formats, are in scenarios/kerberos.
@@ -76,6 +78,21 @@ func TestSecretsAreLeftOutAndTokensKept(t *testing.T) {
 	}
 	if again := WithoutSecrets(plain); again != nil {
 		t.Errorf("a file without secrets gave %q", again)
+	}
+}
+
+func TestTokensAndKeysAreBoundedInBothFormats(t *testing.T) {
+	for count, fits := range map[int]bool{maxEntries: true, maxEntries + 1: false} {
+		for name, file := range map[string][]byte{
+			"tokens":          append(appendCount([]byte(writableHeader), count), make([]byte, 5*count+1)...),
+			"keys":            append(appendCount([]byte(writableHeader+"\x00"), count), make([]byte, 2*count)...),
+			"protobuf tokens": protowire.AppendString([]byte(protobufHeader), strings.Repeat("\x0a\x00", count)),
+			"protobuf keys":   protowire.AppendString([]byte(protobufHeader), strings.Repeat("\x12\x00", count)),
+		} {
+			if _, err := Secrets(file); fits != (err == nil) || !fits && !strings.Contains(err.Error(), "at most 10000") {
+				t.Errorf("%d %s: %v", count, name, err)
+			}
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package kdc
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -125,9 +126,11 @@ func (e endpoint) exchange(ctx context.Context, request []byte) ([]byte, error) 
 	if length > maxReply {
 		return nil, fmt.Errorf("%s does not speak Kerberos", e.address)
 	}
-	reply := make([]byte, length)
-	_, err = io.ReadFull(conn, reply)
-	return reply, err
+	var reply bytes.Buffer // which grows as bytes arrive
+	if _, err := io.CopyN(&reply, conn, int64(length)); err != nil {
+		return nil, fmt.Errorf("%s: %w", e.address, err)
+	}
+	return reply.Bytes(), nil
 }
 
 func exchangeDatagrams(conn net.Conn, request []byte) ([]byte, error) {

@@ -145,7 +145,7 @@ func (w *Warden) Await(ctx context.Context, request domain.Await) (domain.Exit, 
 	}
 	exit := c.status().exit
 	if c.noteLimits(&exit); exit.Code != 0 {
-		exit.Stderr = c.errorOutput()
+		exit.Stderr = c.errorOutput(ctx)
 	}
 	return exit, nil
 }
@@ -180,7 +180,7 @@ func (c container) awaitShell(ctx context.Context, r *running) error {
 }
 
 // errorOutput returns the ends of prelaunch.err and of the log that the application calls stderr.
-func (c container) errorOutput() string {
+func (c container) errorOutput(ctx context.Context) string {
 	rules := c.warden.config.Environment.ErrorLog
 	var tails []string
 	_ = c.inLogDirs(func(app safefs.Dir, owner uint32) error {
@@ -190,10 +190,8 @@ func (c container) errorOutput() string {
 		}
 		defer logs.Close()
 		names := []string{prelaunchErr}
-		all, _ := logs.Names()
-		slices.Sort(all)
-		if at := slices.IndexFunc(all, rules.matcher()); at >= 0 {
-			names = append(names, all[at])
+		if name := leastName(ctx, logs, rules.matcher()); name != "" {
+			names = append(names, name)
 		}
 		for _, name := range names {
 			if tail, _ := logs.Tail(name, owner, rules.limit()); len(tail) > 0 {

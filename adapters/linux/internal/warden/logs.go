@@ -80,6 +80,22 @@ func namesOf(ctx context.Context, dir safefs.Dir, file safefs.Inode) (count uint
 	return count
 }
 
+// leastName returns the first in order of the names that match, among as many as a listing may have.
+func leastName(ctx context.Context, dir safefs.Dir, matches func(string) bool) (least string) {
+	ctx, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	seen := 0
+	_ = dir.Each(ctx, func(name string) error { // a failure leaves fewer to choose from
+		if seen++; seen > maxLogEntries {
+			giveUp()
+		} else if matches(name) && (least == "" || name < least) {
+			least = name
+		}
+		return nil
+	})
+	return least
+}
+
 // ListLogs implements [ports.Logs].
 func (w *Warden) ListLogs(ctx context.Context, scope ports.LogScope) ([]ports.ContainerLogs, error) {
 	ctx, giveUp := context.WithCancelCause(ctx)
