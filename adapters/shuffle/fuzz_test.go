@@ -1,6 +1,7 @@
 package shuffle
 
 import (
+	"bytes"
 	"encoding/binary"
 	"hash/crc32"
 	"net/http"
@@ -17,6 +18,19 @@ func FuzzIndex(f *testing.F) {
 			if p := x.partition(reducer); p.offset < 0 || p.stored < 0 || uint64(p.offset)+uint64(p.stored) > uint64(size) {
 				t.Errorf("%+v was taken to lie within %d bytes", p, size)
 			}
+		}
+	})
+}
+
+func FuzzJobTokens(f *testing.F) {
+	f.Add([]byte("\x03job\x06secret"), make([]byte, 200))
+	f.Fuzz(func(t *testing.T, identifier, password []byte) {
+		if got := tokenPassword(identifier); !bytes.Contains(identifier, got) {
+			t.Errorf("%q is no part of the token", got)
+		}
+		token := append(appendVLong(nil, int64(len(identifier))), identifier...)
+		if got := tokenPassword(append(appendVLong(token, int64(len(password))), password...)); !bytes.Equal(got, password) {
+			t.Errorf("got %q", got)
 		}
 	})
 }

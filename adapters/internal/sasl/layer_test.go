@@ -81,3 +81,29 @@ func TestLayersNoticeReplayLossAndReflection(t *testing.T) {
 		}
 	})
 }
+
+// The signature guards all that lies behind it, so a wrapped message is also spoilt a little.
+func FuzzUnwrap(f *testing.F) {
+	f.Add([]byte("start a container"), []byte{0, 1}, true)
+	f.Add(make([]byte, 22), []byte{}, false)
+	f.Fuzz(func(t *testing.T, message, damage []byte, private bool) {
+		level := map[bool]Protection{false: Integrity, true: Privacy}[private]
+		if _, server := layers(t, level); !isRefused(server, message) {
+			t.Error("bytes that nobody signed were taken")
+		}
+		client, server := layers(t, level)
+		wrapped := wrap(t, client, message)
+		sound := bytes.Clone(wrapped)
+		for i, b := range damage {
+			wrapped[i%len(wrapped)] ^= b
+		}
+		if refused := isRefused(server, wrapped); refused == bytes.Equal(wrapped, sound) {
+			t.Errorf("refused = %v", refused)
+		}
+	})
+}
+
+func isRefused(layer Layer, wrapped []byte) bool {
+	_, err := layer.Unwrap(wrapped)
+	return errors.Is(err, errDamaged)
+}

@@ -20,7 +20,7 @@ const first = 7
 func newContext() *Context { return &Context{key: testKey, sent: first, received: first} }
 
 // fromAcceptor seals a message with some filler, and rotates it.
-func fromAcceptor(t *testing.T, message string, sequence uint64, filler, rotation int) []byte {
+func fromAcceptor(t testing.TB, message string, sequence uint64, filler, rotation int) []byte {
 	t.Helper()
 	header := binary.BigEndian.AppendUint64([]byte{5, 4, 3, 0xff, 0, byte(filler), 0, 0}, sequence)
 	sealed, err := crypto.GetEncryptedData(slices.Concat([]byte(message), make([]byte, filler), header), testKey, keyusage.GSSAPI_ACCEPTOR_SEAL, 0)
@@ -32,7 +32,7 @@ func fromAcceptor(t *testing.T, message string, sequence uint64, filler, rotatio
 	return slices.Concat(header, sealed.Cipher[cut:], sealed.Cipher[:cut])
 }
 
-func signedByAcceptor(t *testing.T, message string) []byte {
+func signedByAcceptor(t testing.TB, message string) []byte {
 	t.Helper()
 	header := binary.BigEndian.AppendUint64([]byte{5, 4, 1, 0xff, 0, 0, 0, 0}, first)
 	sum, err := crypto.Aes128CtsHmacSha96{}.GetChecksumHash(testKey.KeyValue, append([]byte(message), header...), keyusage.GSSAPI_ACCEPTOR_SEAL)

@@ -7,6 +7,7 @@ import (
 	"github.com/jcmturner/gokrb5/v8/messages"
 	"github.com/jcmturner/gokrb5/v8/types"
 
+	"bobbin/adapters/internal/sasl"
 	"bobbin/adapters/kerberos/internal/krb"
 )
 
@@ -31,6 +32,21 @@ func FuzzProposals(f *testing.F) {
 			if client, err := request.Verify(keys, time.Unix(0, 0), time.Minute); err == nil {
 				t.Errorf("bytes that no KDC made passed for %v", client)
 			}
+		}
+	})
+}
+
+func FuzzUnwrap(f *testing.F) {
+	const offer = "\x07\x01\x00\x00"
+	f.Add(fromAcceptor(f, offer, first, 16, 28))
+	f.Add(signedByAcceptor(f, offer))
+	f.Fuzz(func(t *testing.T, token []byte) {
+		if message, _, err := newContext().Unwrap(token); err == nil && string(message) != offer {
+			t.Errorf("%q, which nobody signed, was taken", message)
+		}
+		e := Exchange{context: newContext(), preferred: []sasl.Protection{sasl.Privacy}}
+		if _, err := e.agree(signedByAcceptor(t, string(token))); err == nil && e.layer.MaxMessage() <= 0 {
+			t.Errorf("the offer %q leaves no room for a message", token)
 		}
 	})
 }
