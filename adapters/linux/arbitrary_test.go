@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -30,13 +31,14 @@ func TestNoRequestLeavesTheGrant(t *testing.T) {
 				if err == nil && answer.Read.Fault == "" {
 					served[kind]++
 				}
-				if breach := o.breach(answer); breach != "" {
+				if breach := o.breach(answer, err); breach != "" {
 					rt.Fatal(breach)
 				}
 			}
 		})
-		for _, kind := range []string{"Claim", "Scrub", "Launch", "Fetch", "SendSignal", "RemoveApp", "HandOverLogs", "readRequest"} {
-			if served[kind] == 0 {
+		for _, example := range words.examples {
+			// Without a file of tags, a watch of it never ends.
+			if kind := reflect.TypeOf(example).Name(); served[kind] == 0 && kind != "WatchTags" {
 				t.Errorf("every %s was refused, so little was tried: %v", kind, served)
 			}
 		}
@@ -56,10 +58,14 @@ func (o *surroundings) send(r request) (response, error) {
 
 // vocabulary fills requests by reflection, so that a new field is covered at once.
 type vocabulary struct {
+	examples []any
+	cached   domain.CacheEntry
 	// sound has well-formed values by type, or else by the name of the field.
 	sound map[any][]any
 	// hostile has them by type, or else by kind.
-	hostile map[any][]any
+	hostile     map[any][]any
+	commands    []any
+	credentials [][]byte
 }
 
 func newVocabulary(o *surroundings) vocabulary {
@@ -73,14 +79,23 @@ func newVocabulary(o *surroundings) vocabulary {
 	for up := ".."; len(up) < 3*maxClimb; up += "/.." {
 		texts = append(texts, up, up+"/decoy", up+"/decoy/secret")
 	}
+	write := "echo >>" + o.decoy + "/secret"
+	// Those that are most often refused come more than once. A string names a secret file, and a bool asks for a reload.
+	examples := slices.Repeat([]any{readRequest{}, domain.Launch{}, domain.Fetch{}, domain.LinkResources{}, domain.Publish{}, ""}, 3)
+	for _, effect := range servedEffects {
+		examples = append(examples, effect)
+	}
 	return vocabulary{
+		examples: append(examples, true), cached: o.cached(),
+		commands:    []any{write, "$(" + write + ")", `"; ` + write + `; "`, "'\n" + write + "\n'"},
+		credentials: [][]byte{nil, []byte("HDTS\x00\x00\x00"), []byte("HDTS\x00\x00\x01\x0c../../secret\x01x"), []byte("HDTS\x01\xff")},
 		sound: map[any][]any{
 			of(r.alice): {r.alice, r.alice, r.alice, r.bob, as(0), as(0), as(r.config.Node.UID), as(o.uid)}, of(r.alice.UID): {r.alice.UID, r.bob.UID, r.config.Pool[2].UID},
 			of(app): {app}, of(container(1)): {planter(app), container(2), container(3)},
 			of(domain.Public): {domain.Public, domain.Private, domain.Application}, of(domain.SignalKill): {domain.SignalKill, domain.SignalTerminate},
 			of(domain.Source{}): {fileSource(r.path("data")), fileSource(o.decoy + "/secret")},
 			"Disk":              {r.config.LocalDirs[0], r.config.LogDirs[0]}, "LocalDirs": {r.config.LocalDirs}, "LogDirs": {r.config.LogDirs},
-			"Name": {"data", "prelaunch.out", "file"}, "Map": {"link", "plain"}, "User": {"alice", "bob"}, "ID": {1, 2}, "Scheme": {"file"},
+			"Name": {"data", "data", "prelaunch.out", "file"}, "Map": {"link", "plain"}, "User": {"alice", "bob"}, "ID": {1, 2}, "Scheme": {"file"},
 			"Links": {"data", "link"},
 		},
 		hostile: map[any][]any{
@@ -92,21 +107,32 @@ func newVocabulary(o *surroundings) vocabulary {
 }
 
 func (v vocabulary) request(t *rapid.T) (kind string, r request) {
-	examples := []any{readRequest{}, readRequest{}, readRequest{}, domain.Launch{}, domain.Fetch{}, ""}
-	for _, effect := range servedEffects {
-		examples = append(examples, effect)
-	}
-	value := reflect.New(reflect.TypeOf(pick(t, examples))).Elem()
+	value := reflect.New(reflect.TypeOf(pick(t, v.examples))).Elem()
 	v.fill(t, value, "", false)
 	switch filled := value.Interface().(type) {
 	case domain.Effect:
 		r = request{Effect: filled, Secrets: ports.LaunchContext{Argv: []string{"sleep", "infinity"}}}
+		if pick(t, []bool{false, false, true}) {
+			r.Secrets, r.Credentials = v.secrets(t), pick(t, v.credentials)
+		}
 	case readRequest:
 		r.Read = &filled
+	case bool:
+		r.Reload = filled
 	default:
 		r.SecretFile = pick(t, v.hostile[reflect.String]).(string)
 	}
 	return value.Type().Name(), r
+}
+
+// secrets would write in the decoy, if root evaluated any of them.
+func (v vocabulary) secrets(t *rapid.T) ports.LaunchContext {
+	text := func() string { return pick(t, slices.Concat(v.hostile[reflect.String], v.commands)).(string) }
+	name := pick(t, []string{"A", "BASH_ENV", "ENV", "LD_PRELOAD", "PATH", "HOME", "LOG_DIRS", "HADOOP_TOKEN_FILE_LOCATION", text()})
+	return ports.LaunchContext{
+		Commands: []string{text(), "; exec sleep infinity"}, Argv: pick(t, [][]string{nil, nil, {text(), text()}}),
+		Env: map[string]string{name: text()}, Credentials: pick(t, v.credentials),
+	}
 }
 
 // pick is even, where rapid's own choice favours the first.
@@ -138,13 +164,18 @@ func (v vocabulary) fill(t *rapid.T, value reflect.Value, field string, spoil bo
 			v.fill(t, value.Elem(), field, spoil)
 		}
 	case reflect.Slice:
-		if pick(t, []bool{false, true}) {
-			value.Set(reflect.MakeSlice(value.Type(), 1, 1))
-			v.fill(t, value.Index(0), field, spoil)
+		length := pick(t, []int{0, 0, 0, 1, 1, 2})
+		value.Set(reflect.MakeSlice(value.Type(), length, length))
+		for i := range length {
+			v.fill(t, value.Index(i), field, spoil)
 		}
 	case reflect.Struct:
+		isCached := value.Type() == reflect.TypeOf(v.cached) && pick(t, []bool{false, true})
+		if isCached { // with any name
+			value.Set(reflect.ValueOf(v.cached))
+		}
 		for part, inner := range value.Fields() {
-			if inner.CanSet() {
+			if inner.CanSet() && (!isCached || part.Name == "Name") {
 				v.fill(t, inner, part.Name, spoil)
 			}
 		}
@@ -155,7 +186,12 @@ func planter(app domain.AppID) domain.ContainerID {
 	return domain.ContainerID{Attempt: domain.AttemptID{App: app, Seq: 1}, Seq: 1}
 }
 
-// reset leaves one container of Alice's running, which has put links to the decoy wherever the warden will look.
+func (o *surroundings) cached() domain.CacheEntry {
+	r := o.rig
+	return domain.CacheEntry{ID: 3, Disk: r.config.LocalDirs[0], Visibility: domain.Application, Tenant: r.alice, App: appOf(r.alice), Name: "data"}
+}
+
+// reset leaves a resource and one container of Alice's running, which has put links to the decoy wherever the warden will look.
 func (o *surroundings) reset() {
 	r := o.rig
 	for _, account := range r.config.Pool {
@@ -164,6 +200,8 @@ func (o *surroundings) reset() {
 	must(r.t, r.RemoveLogs(r.t.Context(), domain.RemoveLogs{App: appOf(r.alice)}))
 	must(r.t, r.claim(r.alice))
 	must(r.t, r.claim(r.bob))
+	_, err := r.Fetch(r.t.Context(), domain.Fetch{Entry: o.cached(), Source: fileSource(r.path("data"))}, nil)
+	must(r.t, err)
 	r.launched = nil
 	r.start(r.alice, fmt.Sprintf(`mkdir -p ../output/plain; echo own >../output/plain/file.out; ln -s %[1]s/secret ../output/plain/file.out.index
 		for dir in . .. ../output ${LOG_DIRS//,/ }; do ln -s %[1]s $dir/link; ln -s %[1]s/secret $dir/file; done

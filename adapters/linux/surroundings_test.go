@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -123,14 +124,24 @@ func (o *surroundings) describe() string {
 	members, err := o.cgroup.Child("beside").Members() // which has no zombie
 	must(o.rig.t, err)
 	slices.Sort(members)
+	for _, setting := range []string{"cgroup.freeze", "cgroup.max.depth", "cgroup.subtree_control", "memory.max", "pids.max", "cpu.max"} {
+		value, _ := os.ReadFile(filepath.Join(string(o.cgroup.Child("beside")), setting)) // a host may lack the controller
+		all = append(all, string(value))
+	}
+	for _, pid := range o.bystanders {
+		all = append(all, fmt.Sprint("stopped: ", strings.Contains(string(proc.Read(pid, "status")), "State:\tT")))
+	}
 	return lines(append(all, fmt.Sprint(groups, members))...)
 }
 
 // breach says what has happened outside the grant, if anything.
-func (o *surroundings) breach(answer response) string {
+func (o *surroundings) breach(answer response, err error) string {
+	if said := fmt.Sprint(err, answer.Read.Fault); strings.Contains(said, syscall.EROFS.Error()) {
+		return "only the quarantine kept the host from being written: " + said
+	}
 	if answer.file != nil {
 		defer answer.file.Close()
-		if name, _ := os.Readlink(fmt.Sprint("/proc/self/fd/", answer.file.Fd())); !o.isGranted(name) {
+		if name, _ := os.Readlink(fmt.Sprint("/proc/self/fd/", answer.file.Fd())); !o.isGranted(name) || strings.HasPrefix(name, o.rig.config.StateDir) {
 			return "the node was given " + name
 		}
 	}
@@ -164,7 +175,10 @@ func (o *surroundings) leak() (found string) {
 	return found
 }
 
-// impostor looks for a container that does not run as a pool user.
+// rootsPowers matches root's group, or any capability, in a process's status.
+var rootsPowers = regexp.MustCompile(`(?m)^(Gid|Groups):.*\b0\b.*|^Cap(Inh|Prm|Eff|Amb):\s0*[^0\s].*`)
+
+// impostor looks for a container that is more than a pool user.
 func (o *surroundings) impostor() string {
 	containers, err := proc.Find(func(pid int) bool { return strings.Contains(string(proc.Read(pid, "cgroup")), "/container_") })
 	must(o.rig.t, err)
@@ -172,6 +186,9 @@ func (o *surroundings) impostor() string {
 		pooled := slices.ContainsFunc(o.rig.config.Pool, func(account Account) bool { return proc.OwnedBy(account.UID)(pid) })
 		if command := proc.Read(pid, "cmdline"); !pooled && len(command) > 0 {
 			return fmt.Sprintf("%q runs as no pool user", command)
+		}
+		if power := rootsPowers.Find(proc.Read(pid, "status")); pooled && power != nil {
+			return fmt.Sprintf("a container has %q", power)
 		}
 	}
 	return ""
