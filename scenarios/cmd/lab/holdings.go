@@ -33,14 +33,14 @@ func (s *scale) atRest() ([]holding, error) {
 		}
 	}
 	time.Sleep(remembering + 2*settling)
-	var descriptors, threads, mounts, kib int
+	memory, err := s.memory()
+	if err != nil {
+		return nil, err
+	}
+	var descriptors, threads, mounts int
 	for _, p := range ownProcesses(s.lab, lab.Bobbin) {
-		size, err := p.ProportionalKiB()
-		if err != nil {
-			return nil, err
-		}
 		own, _ := strconv.Atoi(p.Status("Threads"))
-		descriptors, threads, mounts, kib = descriptors+p.Descriptors(), threads+own, mounts+strings.Count(p.Read("mountinfo"), "\n"), kib+size
+		descriptors, threads, mounts = descriptors+p.Descriptors(), threads+own, mounts+strings.Count(p.Read("mountinfo"), "\n")
 	}
 	tree, err := os.ReadFile(filepath.Join(state, "warden", "cgroup"))
 	if err != nil {
@@ -48,7 +48,7 @@ func (s *scale) atRest() ([]holding, error) {
 	}
 	records, err := countRecords(filepath.Join(state, "node", "state.db"))
 	return []holding{
-		{name: "memory in MiB", amount: float64(kib) / kibPerMiB, slack: 0.25},
+		{name: "memory in MiB", amount: memory, slack: 0.25},
 		{name: "threads", amount: float64(threads), slack: 0.25},
 		{name: "descriptors", amount: float64(descriptors)},
 		{name: "cgroups", amount: float64(len(probe.CgroupsBeneath(string(tree))) + len(probe.LegacyCgroups(filepath.Base(string(tree)))))},
@@ -57,6 +57,19 @@ func (s *scale) atRest() ([]holding, error) {
 		{name: "stored records", amount: float64(records), slack: 1 / float64(records)}, // the next application gets another uid, whose record stays
 		{name: "bytes of a heartbeat", amount: float64(s.relay.lastCall.Load()), slack: 0.05},
 	}, err
+}
+
+// memory is in MiB.
+func (s *scale) memory() (float64, error) {
+	var kib int
+	for _, p := range ownProcesses(s.lab, lab.Bobbin) {
+		size, err := p.ProportionalKiB()
+		if err != nil {
+			return 0, err
+		}
+		kib += size
+	}
+	return float64(kib) / kibPerMiB, nil
 }
 
 func hasLogs(dir string) bool {

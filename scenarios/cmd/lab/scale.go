@@ -136,18 +136,24 @@ func (s *scale) fill(m master) error {
 }
 
 func (s *scale) stream(m master) error {
-	var rates samples
+	var rates, sizes samples
 	for left := s.inRow; left > 0; left -= rowPiece {
 		rate, err := m.ask("burst", min(left, rowPiece))
 		if err != nil {
 			return err
 		}
-		if rates = append(rates, rate...); len(rates)%20 == 0 {
-			progress(fmt.Sprintf("%d to go, at %.0f a second", left-rowPiece, rate[0]))
+		size, err := s.memory()
+		if err != nil {
+			return err
+		}
+		if rates, sizes = append(rates, rate...), append(sizes, size); len(rates)%20 == 0 {
+			progress(fmt.Sprintf("%d to go, at %.0f a second and in %.0f MiB", left-rowPiece, rate[0], size))
 		}
 	}
 	if tenth := len(rates) / 10; tenth > 0 {
 		fmt.Printf("Containers a second, over %d: %s in the first tenth, %s in the last\n", s.inRow, rates[:tenth], rates[len(rates)-tenth:])
+		// By the second, the node forgets as many as it starts.
+		fmt.Printf("Memory in MiB: %s in the second tenth, %s in the last\n", sizes[tenth:2*tenth], sizes[len(sizes)-tenth:])
 	}
 	return nil
 }
