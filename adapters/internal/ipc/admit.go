@@ -11,21 +11,25 @@ import (
 	"bobbin/adapters/internal/pb"
 )
 
-// admit is the server's half of the handshake.
-func admit(l *link, options *ServerOptions) (Caller, error) {
+// admit is the server's half of the handshake. It calls seat as soon as it knows the caller,
+// which may then send more than a stranger.
+func admit(l *link, options *ServerOptions, seat func(user string) error) (Caller, error) {
 	auth, err := readPreamble(l.raw)
 	if err != nil {
 		return Caller{}, err
 	}
 	switch {
 	case auth == authSASL:
-		return admitAuthenticated(l, options.Mechanisms)
+		return admitAuthenticated(l, options.Mechanisms, seat)
 	case auth != authNone:
 		return Caller{}, accessDenied.errorf("unknown authentication protocol %d", auth)
 	case !options.AllowSimple:
 		return Caller{}, accessDenied.errorf("SIMPLE authentication is not enabled: the client has no credentials for this server")
 	}
 	claimed, err := readClaimedUser(l)
+	if err == nil {
+		err = seat(claimed)
+	}
 	return Caller{User: claimed}, err
 }
 
@@ -43,7 +47,7 @@ func readPreamble(r io.Reader) (auth byte, err error) {
 	return preamble[preambleSize-1], nil
 }
 
-func admitAuthenticated(l *link, mechanisms []ServerMechanism) (Caller, error) {
+func admitAuthenticated(l *link, mechanisms []ServerMechanism, seat func(user string) error) (Caller, error) {
 	exchange, token, err := negotiate(l, mechanisms)
 	if err != nil {
 		return Caller{}, err
@@ -52,6 +56,10 @@ func admitAuthenticated(l *link, mechanisms []ServerMechanism) (Caller, error) {
 		return Caller{}, err
 	}
 	caller := exchange.Caller()
+	// Java wraps its first call, however long, together with the context.
+	if err := seat(caller.User); err != nil {
+		return Caller{}, err
+	}
 	claimed, err := readClaimedUser(l)
 	if err == nil && claimed != "" && claimed != caller.User {
 		err = accessDenied.errorf("the client authenticated as %s but claims to be %.100q", caller.User, claimed)
@@ -119,8 +127,6 @@ func expectSASL(l *link, state pb.RPCSasl_SaslState) (*pb.RPCSasl, error) {
 
 // readClaimedUser reads the connection context.
 func readClaimedUser(l *link) (string, error) {
-	// Java wraps its first call together with the context.
-	l.limit = maxRequest
 	f, err := l.receive()
 	if err != nil {
 		return "", err

@@ -61,7 +61,7 @@ func FuzzFrames(f *testing.F) {
 	f.Fuzz(func(t *testing.T, stream []byte) {
 		from := func(side side) *link { return newLink(&playback{sends: bytes.NewReader(stream)}, side) }
 
-		if caller, err := admit(from(serverSide{}), &newFixture(sasl.Privacy).options); err == nil {
+		if caller, err := admit(from(serverSide{}), &newFixture(sasl.Privacy).options, func(string) error { return nil }); err == nil {
 			t.Fatalf("fixed bytes were admitted as %q", caller.User)
 		}
 		if _, err := logIn(from(clientID{}), ClientOptions{Mechanism: aliceToken(sasl.Privacy)}); err == nil {

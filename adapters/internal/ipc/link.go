@@ -63,6 +63,9 @@ func (l *link) receiveSASL() (*pb.RPCSasl, error) {
 		return nil, err
 	}
 	message := &pb.RPCSasl{}
+	if err := f.checkFields(message.ProtoReflect().Descriptor()); err != nil {
+		return nil, err
+	}
 	return message, f.next(message)
 }
 

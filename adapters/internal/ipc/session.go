@@ -64,24 +64,26 @@ func (c *session) run(ctx context.Context, place *visit) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
+	var long turnTaker
+	defer long.pass()
+	seat := func(user string) error {
+		if err := place.stay(user); err != nil {
+			return err
+		}
+		c.room, long.turn = place.allowance.room, place.allowance.turn
+		c.link.limit, c.link.beforeLong = maxRequest, func() error { return long.take(ctx) }
+		return nil
+	}
 	err := c.link.conn.SetReadDeadline(time.Now().Add(handshakeTimeout))
 	if err == nil {
-		c.caller, err = admit(c.link, &c.server.options)
+		c.caller, err = admit(c.link, &c.server.options, seat)
 	}
-	if err == nil {
-		err = place.stay(c.caller.User)
-	}
-	if err != nil {
-		return err
-	}
-	long := turnTaker{turn: place.allowance.turn}
-	defer long.pass()
-	c.room, c.link.beforeLong = place.allowance.room, func() error { return long.take(ctx) }
 	for err == nil {
-		c.countCalls(0)
-		if err = c.dispatchNext(ctx); len(c.link.unwrapped) == 0 {
+		if len(c.link.unwrapped) == 0 {
 			long.pass()
 		}
+		c.countCalls(0)
+		err = c.dispatchNext(ctx)
 	}
 	return err
 }
