@@ -18,16 +18,20 @@ const (
 	probePatience = 2 * time.Second
 	// maxSuspects bounds what each write has to look at first.
 	maxSuspects = 32
+	// suspicion outlasts the NameNode's offers of a dead DataNode.
+	suspicion = 15 * time.Minute
 )
 
 // dataNodes are named by their addresses.
 type dataNodes map[string]*pb.DatanodeInfo
 
 // suspects are the DataNodes of writes that have failed. A NameNode offers a dead one for ten
-// minutes, the worker's own first, and the library can neither leave one out nor mend a pipeline.
+// minutes, the worker's own first, and the library cannot leave one out. Its DatanodeRecovery stays
+// off: that only drops a DataNode, where a write that starts again has all its replicas.
 type suspects struct {
 	mutex sync.Mutex
 	nodes dataNodes
+	until time.Time
 }
 
 func (s *suspects) add(pipeline dataNodes) {
@@ -37,11 +41,15 @@ func (s *suspects) add(pipeline dataNodes) {
 		s.nodes = dataNodes{}
 	}
 	maps.Copy(s.nodes, pipeline)
+	s.until = time.Now().Add(suspicion)
 }
 
 // dead returns those that take no connection, and forgets the others.
 func (s *suspects) dead(ctx context.Context) (dead []*pb.DatanodeInfo) {
 	s.mutex.Lock()
+	if time.Now().After(s.until) {
+		clear(s.nodes)
+	}
 	all := maps.Clone(s.nodes)
 	s.mutex.Unlock()
 	var probes sync.WaitGroup
