@@ -26,7 +26,11 @@ func FuzzLaunches(f *testing.F) {
 		if proto.Unmarshal(claims, token) != nil || proto.Unmarshal(context, launch) != nil {
 			return
 		}
-		spec, secrets := decodeSpec(token, launch), decodeLaunch(launch)
+		spec := decodeSpec(token, launch)
+		secrets, err := decodeLaunch(launch)
+		if err != nil {
+			return
+		}
 		byLink := func(a, b domain.ResourceRequest) int { return strings.Compare(a.Link, b.Link) }
 		if !slices.IsSortedFunc(spec.Resources, byLink) || len(spec.Services) != len(secrets.Services) {
 			t.Errorf("got %+v, with data for %d services", spec, len(secrets.Services))

@@ -50,20 +50,23 @@ func decodeSpec(token *pb.ContainerTokenIdentifier, launch *pb.ContainerLaunchCo
 	}
 }
 
-func decodeLaunch(launch *pb.ContainerLaunchContext) *ports.LaunchContext {
+func decodeLaunch(launch *pb.ContainerLaunchContext) (*ports.LaunchContext, error) {
+	tokens, err := tokenfile.WithoutSecrets(launch.GetTokens())
+	if err != nil {
+		return nil, &domain.RefusalError{Reason: domain.RefusedInvalid, Message: err.Error()}
+	}
 	env := make(map[string]string, len(launch.GetEnvironment()))
 	for _, variable := range launch.GetEnvironment() {
 		env[variable.GetKey()] = variable.GetValue()
 	}
-	context := &ports.LaunchContext{Commands: launch.GetCommand(), Env: env, Credentials: launch.GetTokens()}
-	context.Tokens = tokenfile.WithoutSecrets(context.Credentials)
+	context := &ports.LaunchContext{Commands: launch.GetCommand(), Env: env, Credentials: launch.GetTokens(), Tokens: tokens}
 	if services := launch.GetServiceData(); len(services) > 0 {
 		context.Services = make(map[string][]byte, len(services))
 		for _, service := range services {
 			context.Services[service.GetKey()] = service.GetValue()
 		}
 	}
-	return context
+	return context, nil
 }
 
 // decodeResources orders the entries by link. As in Java's map, the last of equal links wins.

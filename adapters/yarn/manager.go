@@ -53,7 +53,11 @@ func (m manager) start(ctx context.Context, caller ipc.Caller, request *pb.Start
 	}
 
 	errs := inParallel(len(starts), func(i int) error {
-		return m.node.Start(ctx, token.attempt.App, specs[i], decodeLaunch(starts[i].GetContainerLaunchContext()))
+		launch, err := decodeLaunch(starts[i].GetContainerLaunchContext())
+		if err != nil {
+			return err
+		}
+		return m.node.Start(ctx, token.attempt.App, specs[i], launch)
 	})
 	// Once any container has started the call must succeed, or the client would never learn of it.
 	if slices.Contains(errs, nil) {

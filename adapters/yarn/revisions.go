@@ -90,10 +90,14 @@ func (r reviser) reinitialize(ctx context.Context, caller ipc.Caller, request *p
 	if launch == nil {
 		return r.revise(ctx, caller, domain.Revision{Container: id, Kind: domain.Restart}, nil)
 	}
+	secrets, err := decodeLaunch(launch)
+	if err != nil {
+		return nil, exceptionFor(err)
+	}
 	return r.revise(ctx, caller, domain.Revision{
 		Container: id, Kind: domain.Reinitialize, Resources: decodeResources(launch.GetLocalResources()),
 		Retry: decodeRetry(launch.GetContainerRetryContext()), Tentative: !request.GetAutoCommit(),
-	}, decodeLaunch(launch))
+	}, secrets)
 }
 
 func decodeRetry(retry *pb.ContainerRetryContext) *domain.RetryPolicy {

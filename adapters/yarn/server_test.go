@@ -190,6 +190,18 @@ func TestTokensAreVerifiedAsReceived(t *testing.T) {
 	}
 }
 
+func TestUnreadableCredentialsFailOnlyTheirStart(t *testing.T) {
+	request, response := &pb.StartContainersRequest{}, &pb.StartContainersResponse{}
+	request.StartContainerRequest = []*pb.StartContainerRequest{{
+		ContainerToken:         issueContainerToken(t, 1, testNode, 1),
+		ContainerLaunchContext: &pb.ContainerLaunchContext{Tokens: []byte("HDTS\x00\x00\x01\x01k\x09cut")},
+	}}
+	must(t, serve(t, unreachable(t), keyringAfter(t, 1, 2)).master(1).Call(t.Context(), "startContainers", request, response))
+	if failed := response.GetFailedRequests(); len(failed) != 1 || !strings.Contains(failed[0].String(), "not a Hadoop token storage file") {
+		t.Errorf("got %v", response)
+	}
+}
+
 func TestAnAttemptKeepsTheKeyOfItsLastStartUntilItsApplicationEnds(t *testing.T) {
 	keys := keyringAfter(t, 1, 2)
 	s := serve(t, answers(map[int64]error{9: &domain.RefusalError{Reason: domain.RefusedExpired}}), keys)

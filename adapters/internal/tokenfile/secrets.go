@@ -56,10 +56,10 @@ func OfSecrets(secrets map[string][]byte) []byte {
 	return file
 }
 
-// WithoutSecrets returns a file with only the tokens of one that has secret keys too. For any other it returns nil.
-func WithoutSecrets(file []byte) []byte {
-	if secrets, _ := Secrets(file); len(secrets) == 0 {
-		return nil
+// WithoutSecrets returns a file with only the tokens of one that has secret keys too. For one that has none it returns nil.
+func WithoutSecrets(file []byte) ([]byte, error) {
+	if secrets, err := Secrets(file); len(secrets) == 0 {
+		return nil, err
 	}
 	tokens, _ := Parse(file) // as Secrets has
 	bare := appendCount([]byte(writableHeader), len(tokens))
@@ -68,5 +68,5 @@ func WithoutSecrets(file []byte) []byte {
 			bare = append(appendCount(bare, len(field)), field...)
 		}
 	}
-	return appendCount(bare, 0)
+	return appendCount(bare, 0), nil
 }

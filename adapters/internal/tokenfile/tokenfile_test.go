@@ -72,12 +72,12 @@ func TestOnlyALackOfTheKindIsFinal(t *testing.T) {
 
 func TestSecretsAreLeftOutAndTokensKept(t *testing.T) {
 	want := Token{Identifier: []byte("who"), Password: []byte("word"), Kind: "K", Service: "s"}
-	plain := WithoutSecrets(append([]byte(writableHeader), "\x01\x01a\x03who\x04word\x01K\x01s"+"\x01\x05store\x06hidden"...))
+	plain, _ := WithoutSecrets(append([]byte(writableHeader), "\x01\x01a\x03who\x04word\x01K\x01s"+"\x01\x05store\x06hidden"...))
 	if tokens, err := Parse(plain); err != nil || !reflect.DeepEqual(tokens, []Token{want}) || strings.Contains(string(plain), "hidden") {
 		t.Errorf("got %q, with %v", plain, err)
 	}
-	if again := WithoutSecrets(plain); again != nil {
-		t.Errorf("a file without secrets gave %q", again)
+	if again, err := WithoutSecrets(plain); again != nil || err != nil {
+		t.Errorf("a file without secrets gave %q, with %v", again, err)
 	}
 }
 
@@ -89,7 +89,7 @@ func TestTokensAndKeysAreBoundedInBothFormats(t *testing.T) {
 			"protobuf tokens": protowire.AppendString([]byte(protobufHeader), strings.Repeat("\x0a\x00", count)),
 			"protobuf keys":   protowire.AppendString([]byte(protobufHeader), strings.Repeat("\x12\x00", count)),
 		} {
-			if _, err := Secrets(file); fits != (err == nil) || !fits && !strings.Contains(err.Error(), "at most 10000") {
+			if _, err := WithoutSecrets(file); fits != (err == nil) || !fits && !strings.Contains(err.Error(), "at most 10000") {
 				t.Errorf("%d %s: %v", count, name, err)
 			}
 		}
@@ -105,7 +105,7 @@ func FuzzParse(f *testing.F) {
 		if len(tokens) > len(file) || err != nil && tokens != nil {
 			t.Errorf("%d bytes gave %d tokens, and %v", len(file), len(tokens), err)
 		}
-		if plain := WithoutSecrets(file); plain != nil {
+		if plain, _ := WithoutSecrets(file); plain != nil {
 			if again, err := Parse(plain); err != nil || len(again) != len(tokens) {
 				t.Errorf("%d of %d tokens were kept, with %v", len(again), len(tokens), err)
 			}
