@@ -36,8 +36,8 @@ type Options struct {
 	MaxFiles int
 	// Stall is how long one call to HDFS may take. Zero means two minutes.
 	Stall time.Duration
-	// Clock dates rolling uploads. Nil means the system's.
-	Clock clock.Clock `json:"-"`
+	// clock dates rolling uploads. Nil means the system's.
+	clock clock.Clock
 
 	login *kerberos.Login
 }
@@ -78,8 +78,8 @@ type Aggregator struct {
 
 // New returns an Aggregator that reads through logs.
 func New(logs ports.Logs, options Options) *Aggregator {
-	if options.Clock == nil {
-		options.Clock = clock.New()
+	if options.clock == nil {
+		options.clock = clock.New()
 	}
 	hdfs := dfs.New(dfs.Options{Settings: options.FileSystems, Stall: options.Stall})
 	hdfs.Close() // the next upload is another user's, so no connection is worth keeping

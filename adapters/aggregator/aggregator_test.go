@@ -99,7 +99,8 @@ func TestAPatternThatOnlyJavaReadsIsNamed(t *testing.T) {
 
 func TestRollingTakesOnlyRolledFilesOfRunningContainersAndBoundsItsOwn(t *testing.T) {
 	f, now := newFixture(t), clock.NewMock()
-	f.options.Clock, f.options.MaxFiles = now, 2
+	f.options.SetClock(now)
+	f.options.MaxFiles = 2
 	roll := lastUpload(domain.LogRules{Finished: domain.NameFilter{Exclude: "gc"}, Rolled: domain.NameFilter{Include: `app\.log`, Exclude: `\.log$`}})
 	roll.Stamp, roll.Everything, roll.Ended, roll.Running = time.Time{}, false, []domain.ContainerID{one}, []domain.ContainerID{two}
 	f.write(one, "stdout", "gc")

@@ -150,7 +150,7 @@ func (u *upload) nameAmong(present []dfs.Status, node string, size int64) string
 	}
 	millis := u.Stamp.UnixMilli()
 	if u.isRolling() {
-		millis = u.options.Clock.Now().UnixMilli()
+		millis = u.options.clock.Now().UnixMilli()
 	} else if !u.options.Rolling && !isTaken(node) {
 		return node
 	}

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spf13/afero"
 	"golang.org/x/sys/unix"
 
 	"bobbin/adapters/linux/internal/cgroup"
@@ -22,7 +21,7 @@ type Hardware struct {
 
 // DetectHardware looks at the machine, at the processors that the caller may run on, and at a cgroup: by default the caller's.
 func DetectHardware(cgroupRoot string) Hardware {
-	h := Hardware{MemoryMB: NewMeter(afero.NewOsFs()).Size().MemoryMB, Processors: float64(runtime.NumCPU()), Cores: float64(countCores())}
+	h := Hardware{MemoryMB: NewMeter().Size().MemoryMB, Processors: float64(runtime.NumCPU()), Cores: float64(countCores())}
 	unified, _ := cgroup.Find(cgroupRoot) // the warden complains of one that is missing
 	memory, _ := cgroup.FindLegacy("memory")
 	cpu, _ := cgroup.FindLegacy("cpu")

@@ -20,8 +20,8 @@ type Meter struct {
 	cores       float64
 }
 
-// NewMeter returns a meter for the /proc of a file system.
-func NewMeter(files afero.Fs) *Meter { return &Meter{files: files} }
+// NewMeter returns a meter for this machine.
+func NewMeter() *Meter { return &Meter{files: afero.NewOsFs()} }
 
 // numbers returns those on the line of a file that starts with a label, padded with zeros.
 func (m *Meter) numbers(file, label string) (values [8]int64) {

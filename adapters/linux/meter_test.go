@@ -12,7 +12,7 @@ import (
 func TestMeter(t *testing.T) {
 	t.Parallel()
 	files := afero.NewMemMapFs()
-	meter, cores := NewMeter(files), float64(runtime.NumCPU())
+	meter, cores := &Meter{files: files}, float64(runtime.NumCPU())
 	equal(t, "busy cores without /proc", meter.Cores(), 0)
 
 	const memory = "MemTotal: 8388608 kB\nMemFree: 1 kB\nMemAvailable: 6291456 kB\nSwapCached: 1 kB\nSwapTotal: 1048576 kB\nSwapFree: 524288 kB\n"
@@ -36,7 +36,7 @@ func TestMeter(t *testing.T) {
 
 func TestMeterReadsThisMachine(t *testing.T) {
 	t.Parallel()
-	meter := NewMeter(afero.NewOsFs())
+	meter := NewMeter()
 	if used, _ := meter.Memory(); used <= 0 || used > meter.Size().MemoryMB || meter.Cores() <= 0 {
 		t.Errorf("%d of %d MB and %f cores are in use", used, meter.Size().MemoryMB, meter.Cores())
 	}

@@ -18,8 +18,8 @@ type Options struct {
 	Ports  driver.Ports
 	// Workers bounds the jobs that run at once in each lane. A lane that is not listed has no bound.
 	Workers map[ports.Lane]int
-	// Clock is the real one if nil.
-	Clock clock.Clock
+	// clock is the real one if nil.
+	clock clock.Clock
 }
 
 // Loop is a node, and its [ports.Node].

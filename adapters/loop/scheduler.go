@@ -18,7 +18,7 @@ type scheduler struct {
 }
 
 func newScheduler(l *Loop, options Options) *scheduler {
-	s := &scheduler{loop: l, clock: options.Clock, lanes: map[ports.Lane]*semaphore.Weighted{}}
+	s := &scheduler{loop: l, clock: options.clock, lanes: map[ports.Lane]*semaphore.Weighted{}}
 	if s.clock == nil {
 		s.clock = clock.New()
 	}

@@ -24,7 +24,7 @@ func serving(t *testing.T, options Options) *scheduler {
 func TestSchedulerKeepsTheContract(t *testing.T) {
 	porttest.Scheduler(t, func(t *testing.T) porttest.Clockwork {
 		mock := clock.NewMock()
-		s := serving(t, Options{Clock: mock, Workers: map[ports.Lane]int{ports.LaneStore: 1, ports.LaneFetch: 1}})
+		s := serving(t, Options{clock: mock, Workers: map[ports.Lane]int{ports.LaneStore: 1, ports.LaneFetch: 1}})
 		return porttest.Clockwork{
 			Scheduler: s, Advance: mock.Add,
 			Do: func(f func()) {

@@ -14,7 +14,7 @@ func readExecutor(t *testing.T, content string, overrides ...string) (string, er
 	if err := afero.WriteFile(files, "/conf/"+executorFile, []byte(content), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	config, err := Load(files, "/conf", overrides)
+	config, err := load(files, "/conf", overrides)
 	if err != nil {
 		t.Fatal(err)
 	}

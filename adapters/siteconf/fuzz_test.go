@@ -23,7 +23,7 @@ func FuzzSiteFiles(f *testing.F) {
 				t.Fatal(err)
 			}
 		}
-		config, err := siteconf.Load(files, "/conf", nil)
+		config, err := siteconf.LoadFrom(files, "/conf", nil)
 		if err == nil {
 			_, _, _, _ = config.Int("a"), config.Bool("a"), config.List("a"), config.Duration("a", time.Second)
 			executor, _ := config.Executor()

@@ -19,7 +19,11 @@ var siteFiles = []string{"core-site.xml", "hdfs-site.xml", "mapred-site.xml", "y
 
 // Load reads those site files that exist in dir, over the built-in defaults. If dir is "" it reads
 // none. Each override is "key=value" and, like Hadoop's -D, beats even a final property.
-func Load(files afero.Fs, dir string, overrides []string) (*Config, error) {
+func Load(dir string, overrides []string) (*Config, error) {
+	return load(afero.NewOsFs(), dir, overrides)
+}
+
+func load(files afero.Fs, dir string, overrides []string) (*Config, error) {
 	c := &Config{settings: map[string]setting{}, system: systemProperties(), files: files, dir: dir}
 	for key, value := range defaults {
 		c.settings[key] = setting{value: value, origin: builtIn}

@@ -26,7 +26,7 @@ func confDir(t rapid.TB, contents map[string]string) afero.Fs {
 
 func load(t *testing.T, yarnSite string, overrides ...string) *siteconf.Config {
 	t.Helper()
-	config, err := siteconf.Load(confDir(t, map[string]string{"yarn-site.xml": yarnSite}), "/conf", overrides)
+	config, err := siteconf.LoadFrom(confDir(t, map[string]string{"yarn-site.xml": yarnSite}), "/conf", overrides)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -68,7 +68,7 @@ func TestMalformedFilesAreNamedWithTheLine(t *testing.T) {
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
-			_, err := siteconf.Load(confDir(t, map[string]string{"yarn-site.xml": test.content, "part.xml": "<a/>"}), "/conf", nil)
+			_, err := siteconf.LoadFrom(confDir(t, map[string]string{"yarn-site.xml": test.content, "part.xml": "<a/>"}), "/conf", nil)
 			if err == nil || !strings.HasPrefix(err.Error(), "/conf/yarn-site.xml:"+test.line+": ") || !strings.Contains(err.Error(), test.cause) {
 				t.Errorf("got %v, want line %s and %q", err, test.line, test.cause)
 			}
@@ -77,7 +77,7 @@ func TestMalformedFilesAreNamedWithTheLine(t *testing.T) {
 }
 
 func TestAFaultInAnIncludedFileNamesBothFiles(t *testing.T) {
-	_, err := siteconf.Load(confDir(t, map[string]string{
+	_, err := siteconf.LoadFrom(confDir(t, map[string]string{
 		"core-site.xml": "<configuration>\n<include href='part.xml'><fallback/></include></configuration>",
 		"part.xml":      "<configuration>\n\n<",
 	}), "/conf", nil)
@@ -89,11 +89,11 @@ func TestAFaultInAnIncludedFileNamesBothFiles(t *testing.T) {
 func TestTheDirectoryMustExistIfNamed(t *testing.T) {
 	files := confDir(t, map[string]string{"yarn-site.xml": "<configuration/>"})
 	for _, dir := range []string{"/missing", "/conf/yarn-site.xml"} {
-		if _, err := siteconf.Load(files, dir, nil); err == nil || !strings.Contains(err.Error(), dir) {
+		if _, err := siteconf.LoadFrom(files, dir, nil); err == nil || !strings.Contains(err.Error(), dir) {
 			t.Errorf("Load(%q) returned %v", dir, err)
 		}
 	}
-	config, err := siteconf.Load(files, "", nil)
+	config, err := siteconf.LoadFrom(files, "", nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -113,7 +113,7 @@ func TestOverridesBeatFinalAndSystemProperties(t *testing.T) {
 
 func TestAnOverrideNeedsAKeyAndAnEqualsSign(t *testing.T) {
 	for _, override := range []string{"key", "=value"} {
-		if _, err := siteconf.Load(afero.NewMemMapFs(), "", []string{override}); err == nil || !strings.Contains(err.Error(), override) {
+		if _, err := siteconf.Load("", []string{override}); err == nil || !strings.Contains(err.Error(), override) {
 			t.Errorf("-D %s: got %v", override, err)
 		}
 	}
@@ -154,7 +154,7 @@ func TestDamageIsEitherHarmlessOrLocated(t *testing.T) {
 		from := rapid.IntRange(0, len(sound)).Draw(t, "from")
 		to := rapid.IntRange(from, len(sound)).Draw(t, "to")
 		damaged := sound[:from] + string(rapid.SliceOf(rapid.Byte()).Draw(t, "patch")) + sound[to:]
-		_, err := siteconf.Load(confDir(t, map[string]string{"yarn-site.xml": damaged}), "/conf", nil)
+		_, err := siteconf.LoadFrom(confDir(t, map[string]string{"yarn-site.xml": damaged}), "/conf", nil)
 		if err != nil && !strings.HasPrefix(err.Error(), "/conf/yarn-site.xml:") {
 			t.Fatalf("%q gave an error with no position: %v", damaged, err)
 		}

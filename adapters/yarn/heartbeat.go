@@ -33,7 +33,7 @@ func encodeLabels(labels *domain.Labels) (partition *pb.NodeLabels, attributes *
 
 func (t *Tracker) encodeHealth(health *domain.Health) *pb.NodeHealthStatus {
 	if health == nil {
-		health = &domain.Health{Checked: t.options.Clock.Now()}
+		health = &domain.Health{Checked: t.options.clock.Now()}
 	}
 	return &pb.NodeHealthStatus{IsNodeHealthy: new(!health.Unhealthy), HealthReport: encodeText(health.Report), LastHealthReportTime: encodeTime(health.Checked)}
 }

@@ -33,8 +33,8 @@ type KeyringOptions struct {
 	Recover bool
 	// Log hears of a damaged file and of failed writes. Nil means [slog.Default].
 	Log *slog.Logger
-	// Clock paces the retries of a failed write. Nil means the system's.
-	Clock clock.Clock
+	// clock paces the retries of a failed write. Nil means the system's.
+	clock clock.Clock
 }
 
 // keyFile keeps a keyring across restarts.
@@ -56,7 +56,7 @@ func OpenKeyring(options KeyringOptions) (*Keyring, error) {
 	if err != nil {
 		return nil, err
 	}
-	file := &keyFile{dir: options.Dir, log: cmp.Or(options.Log, slog.Default()), clock: cmp.Or(options.Clock, clock.New())}
+	file := &keyFile{dir: options.Dir, log: cmp.Or(options.Log, slog.Default()), clock: cmp.Or(options.clock, clock.New())}
 	stored, err := file.load()
 	switch newer := errors.Is(err, errNewerKeys); {
 	case newer && options.Recover:

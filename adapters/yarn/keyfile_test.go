@@ -37,7 +37,7 @@ func newKeyDir(t *testing.T) *keyDir {
 
 func (d *keyDir) open(recovery bool) (*Keyring, error) {
 	return OpenKeyring(KeyringOptions{
-		Algorithm: "HmacSHA1", Dir: d.Root, Recover: recovery, Clock: d.clock, Log: slog.New(slog.NewTextHandler(&d.log, nil)),
+		Algorithm: "HmacSHA1", Dir: d.Root, Recover: recovery, clock: d.clock, Log: slog.New(slog.NewTextHandler(&d.log, nil)),
 	})
 }
 

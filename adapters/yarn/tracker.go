@@ -42,8 +42,8 @@ type TrackerOptions struct {
 	// If they demand Kerberos, Login is the node's.
 	Security map[string]string
 	Login    *kerberos.Login
-	// Clock dates health reports and times calls out. Nil means the system's.
-	Clock clock.Clock
+	// clock dates health reports and times calls out. Nil means the system's.
+	clock clock.Clock
 }
 
 // Usage is what the whole host uses at the moment.
@@ -64,8 +64,8 @@ var _ ports.ResourceManager = (*Tracker)(nil)
 
 // NewTracker returns a tracker, which connects when it is first used.
 func NewTracker(options TrackerOptions) *Tracker {
-	if options.Clock == nil {
-		options.Clock = clock.New()
+	if options.clock == nil {
+		options.clock = clock.New()
 	}
 	if options.Usage == nil {
 		options.Usage = func() Usage { return Usage{} }
@@ -74,7 +74,7 @@ func NewTracker(options TrackerOptions) *Tracker {
 		Protocol: resourceTracker, Settings: options.Security, ServerKey: ManagerPrincipalKey,
 		User: cmp.Or(options.User, "yarn"), Login: options.Login,
 	}
-	return &Tracker{options: options, line: newLine(options.Addresses, dialer, options.Clock)}
+	return &Tracker{options: options, line: newLine(options.Addresses, dialer, options.clock)}
 }
 
 // Register joins the cluster. Unless the node is rejected, the keyring has the master keys when it returns.

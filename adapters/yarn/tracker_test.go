@@ -130,7 +130,7 @@ func TestTrackerMovesOnUnlessAnActiveManagerAnswered(t *testing.T) {
 	const down = "127.0.0.1:0" // no socket can listen on port zero
 	standby := serveManager(t, nil, always(nil, &ipc.RemoteError{Class: standbyException}))
 	active := serveManager(t, nil, always(nil, yarnException.errorf("not today")))
-	tracker := newTracker(t, TrackerOptions{Addresses: []string{down, standby, active}, Clock: clock.NewMock()})
+	tracker := newTracker(t, TrackerOptions{Addresses: []string{down, standby, active}, clock: clock.NewMock()})
 	for _, want := range [][2]string{
 		{down, "dial"}, {standby, "StandbyException"}, {active, "not today"}, {active, "not today"},
 	} {
@@ -147,7 +147,7 @@ func TestTrackerLeavesASilentManager(t *testing.T) {
 		if wait == lookoutInterval {
 			next = serveManager(t, nil, always(nil, yarnException.errorf("reached")))
 		}
-		tracker := newTracker(t, TrackerOptions{Addresses: []string{hung, down, next}, Clock: now})
+		tracker := newTracker(t, TrackerOptions{Addresses: []string{hung, down, next}, clock: now})
 		_, err := tracker.Heartbeat(t.Context(), domain.Report{})
 		wantFailure(t, err, hung, want)
 		_, err = tracker.Heartbeat(t.Context(), domain.Report{})

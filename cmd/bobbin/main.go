@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/spf13/afero"
 	"github.com/spf13/cobra"
 
 	"bobbin/adapters/linux"
@@ -72,7 +71,7 @@ func (s *site) load() (*siteconf.Config, error) {
 			return nil, usageError{fmt.Errorf("-D takes key=value, not %q", override)}
 		}
 	}
-	return siteconf.Load(afero.NewOsFs(), s.dir, s.overrides)
+	return siteconf.Load(s.dir, s.overrides)
 }
 
 func newRoot() *cobra.Command {

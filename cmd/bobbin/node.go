@@ -7,7 +7,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/spf13/afero"
 	"go.uber.org/dig"
 	"go.uber.org/fx"
 
@@ -88,7 +87,7 @@ func openKeyring(s nodeSettings, log *slog.Logger, warden *linux.Remote) (*yarn.
 }
 
 func newTracker(life fx.Lifecycle, s nodeSettings, keys *yarn.Keyring, login *kerberos.Login) *yarn.Tracker {
-	meter := linux.NewMeter(afero.NewOsFs())
+	meter := linux.NewMeter()
 	tracker := yarn.NewTracker(yarn.TrackerOptions{
 		Addresses: s.Cluster.Managers, Node: s.Cluster.Identity, Keys: keys, User: s.Account.Name, Physical: meter.Size(),
 		Security: s.Cluster.Security, Login: login, QueueLength: s.Core.Queue.Length,

@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"net"
 
-	"github.com/spf13/afero"
 	"go.uber.org/fx"
 
 	"bobbin/adapters/groups"
@@ -83,7 +82,7 @@ func serveWeb(w httpWiring) error {
 		ChecksPhysical: core.Monitor.Memory, ChecksVirtual: core.Monitor.VirtualRatio > 0,
 	}}
 	sources.Facts.Build, sources.Facts.BuiltOn = build()
-	sources.Reports, sources.Host = w.Files.reporter, linux.NewMeter(afero.NewOsFs())
+	sources.Reports, sources.Host = w.Files.reporter, linux.NewMeter()
 	var err error
 	if file := cluster.Web.CookieSecret; file != "" {
 		if sources.CookieSecret, err = w.Warden.ReadSecret(context.Background(), file); len(sources.CookieSecret) == 0 {

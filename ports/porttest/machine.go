@@ -10,7 +10,7 @@ import (
 	"bobbin/ports"
 )
 
-// Host is the ports of one machine that the suites call.
+// Host is the ports of one machine that the suites call. It never grows: a suite finds a later port by a type assertion.
 type Host interface {
 	ports.Surveyor
 	ports.Accounts

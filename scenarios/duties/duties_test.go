@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/spf13/afero"
 
 	"bobbin/adapters/linux"
 	"bobbin/scenarios/internal/lab"
@@ -113,7 +112,7 @@ func startCluster(t *testing.T, node lab.Daemon) *cluster {
 		return filepath.Join(dir, name)
 	}
 	cat := write(files, "cat", "#!/bin/sh\nexec cat \"$1\"\n")
-	memory := linux.NewMeter(afero.NewOsFs()).Size().MemoryMB
+	memory := linux.NewMeter().Size().MemoryMB
 	if node == lab.Bobbin {
 		memory = linux.DetectHardware(c.plot.Cgroup).MemoryMB
 	}

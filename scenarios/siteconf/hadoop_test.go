@@ -14,8 +14,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/spf13/afero"
-
 	"bobbin/adapters/siteconf"
 	"bobbin/scenarios/internal/lab"
 )
@@ -52,7 +50,7 @@ func TestBobbinReadsWhatHadoopReads(t *testing.T) {
 			if hadoop[dir] != nil {
 				t.Error("Hadoop accepts the files")
 			}
-			if _, err := siteconf.Load(afero.NewOsFs(), dir, nil); err == nil {
+			if _, err := siteconf.Load(dir, nil); err == nil {
 				t.Error("Bobbin accepts the files")
 			}
 		})
@@ -69,7 +67,7 @@ func compareOldNames(t *testing.T, hadoop map[string]string) {
 		t.Fatalf("Hadoop has only these: %v", hadoop)
 	}
 	for old, current := range hadoop {
-		config, err := siteconf.Load(afero.NewMemMapFs(), "", []string{old + "=x"})
+		config, err := siteconf.Load("", []string{old + "=x"})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -129,7 +127,7 @@ func get(config *siteconf.Config, key string) string {
 
 func load(t *testing.T, dir string) *siteconf.Config {
 	t.Helper()
-	config, err := siteconf.Load(afero.NewOsFs(), dir, nil)
+	config, err := siteconf.Load(dir, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

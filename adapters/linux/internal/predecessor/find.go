@@ -10,8 +10,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/spf13/afero"
-
 	"bobbin/adapters/linux/internal/proc"
 	"bobbin/adapters/siteconf"
 )
@@ -85,7 +83,7 @@ func (t *Traces) worksElsewhere(pid int, arguments []string) bool {
 	if !filepath.IsAbs(confDir) {
 		return false
 	}
-	config, err := siteconf.Load(afero.NewOsFs(), confDir, overrides)
+	config, err := siteconf.Load(confDir, overrides)
 	if err != nil {
 		return false
 	}

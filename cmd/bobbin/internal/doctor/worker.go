@@ -12,8 +12,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/spf13/afero"
-
 	"bobbin/adapters/kerberos"
 	"bobbin/adapters/linux"
 	"bobbin/adapters/pki"
@@ -90,7 +88,7 @@ func (p *patient) poolSize() []Finding {
 }
 
 func (p *patient) capacity() []Finding {
-	offer, has := p.node.Core.Capacity, linux.NewMeter(afero.NewOsFs()).Size()
+	offer, has := p.node.Core.Capacity, linux.NewMeter().Size()
 	f := sound("capacity", "%d MiB and %d vcores", offer.MemoryMB, offer.VCores)
 	switch {
 	case p.lacks("resource."):

@@ -7,10 +7,7 @@ import (
 	"testing/fstest"
 	"time"
 
-	"github.com/spf13/afero"
-
 	"bobbin/adapters/linux"
-	"bobbin/adapters/siteconf"
 )
 
 const switching = executorClass + "=org.apache.hadoop.yarn.server.nodemanager.LinuxContainerExecutor"
@@ -37,15 +34,7 @@ lax0:x:4000:4000::/nonexistent:
 // onUntidyHost has no container-executor.cfg if limits is empty.
 func onUntidyHost(t *testing.T, limits string, overrides ...string) *reader {
 	t.Helper()
-	files := fstest.MapFS{"conf": {Mode: fs.ModeDir}}
-	if limits != "" {
-		files["conf/container-executor.cfg"] = &fstest.MapFile{Data: []byte(limits)}
-	}
-	config, err := siteconf.Load(afero.FromIOFS{FS: files}, "conf", append(overrides, nm+"hostname=worker1"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	r := newReader(config, asRoot)
+	r := readIn(t, confWith(t, "container-executor.cfg", limits), asRoot, overrides...)
 	r.hostFiles = untidyHost
 	return r
 }

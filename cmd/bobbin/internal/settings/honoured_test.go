@@ -64,7 +64,7 @@ func contexts(t *testing.T) [][]string {
 // outcome is all that the node is told, or nil if the settings are refused.
 func outcome(t *testing.T, overrides []string) []any {
 	t.Helper()
-	r := readIn(t, "/conf", asRoot, overrides...)
+	r := readIn(t, "testdata", asRoot, overrides...)
 	r.hostFiles = fstest.MapFS{"etc/group": {}, "etc/passwd": {Data: []byte(
 		"nobody:x:65534:65534::/:/bin/false\nother:x:2000:2000::/:/bin/false\nuser0:x:3000:3000::/no:/bin/false\nuser1:x:3001:3001::/no:/bin/false\n" +
 			"other0:x:4000:4000::/no:/bin/false\nother1:x:4001:4001::/no:/bin/false\n")}}
@@ -159,7 +159,7 @@ func TestTheSettingsOnlyGrow(t *testing.T) {
 	services := []string{"hadoop.registry.rm.enabled=true", nm + "aux-services=mapreduce_shuffle", "yarn.sharedcache.enabled=true"}
 	secure := append(inRealm(t), "hadoop.registry.secure=true", "hadoop.http.authentication.type=kerberos", "yarn.resourcemanager.ha.enabled=true")
 	for _, context := range append(contexts(t), secure) {
-		r := readIn(t, "/conf", asRoot, slices.Concat(context, services)...)
+		r := readIn(t, "testdata", asRoot, slices.Concat(context, services)...)
 		_, _, _ = r.clustered() // a key is asked for whether or not this host suits its value
 		_, _ = ForProxy(r.Config)
 		_, _ = ForRegistry(r.Config, true)

@@ -5,8 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/spf13/afero"
-
 	"bobbin/adapters/linux"
 	"bobbin/adapters/siteconf"
 )
@@ -34,12 +32,9 @@ func TestEitherSpellingTurnsTaggingOn(t *testing.T) {
 }
 
 func TestTheMappingFileIsFoundFromTheConfigurationDirectory(t *testing.T) {
-	files := afero.NewMemMapFs()
-	if err := files.Mkdir("/conf", 0o755); err != nil {
-		t.Fatal(err)
-	}
-	for value, want := range map[string]string{"": "/conf/network-tags.json", "tags/all.json": "/conf/tags/all.json"} {
-		config, err := siteconf.Load(files, "/conf", []string{shippedTagFile + "=" + value})
+	dir := t.TempDir()
+	for value, want := range map[string]string{"": dir + "/network-tags.json", "tags/all.json": dir + "/tags/all.json"} {
+		config, err := siteconf.Load(dir, []string{shippedTagFile + "=" + value})
 		if err != nil {
 			t.Fatal(err)
 		}

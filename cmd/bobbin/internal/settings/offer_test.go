@@ -64,7 +64,7 @@ func TestMistakesInWhatTheNodeOffersAreNamed(t *testing.T) {
 }
 
 func TestProcessorCapsStayWithinTheNodesQuota(t *testing.T) {
-	r := readIn(t, "/conf", asRoot, cpuPercentage+"=80", strictCPU+"=true", nm+"resource.cpu-vcores=4")
+	r := readIn(t, t.TempDir(), asRoot, cpuPercentage+"=80", strictCPU+"=true", nm+"resource.cpu-vcores=4")
 	r.detected = linux.Hardware{MemoryMB: 10_000, Processors: 0.5, Cores: 0.5}
 	if r.resourceLimits(); r.node.Host.Limits.Cores != 0.4 || r.node.Host.Limits.CoresPerVCore != 0.1 {
 		t.Errorf("got %+v", r.node.Host.Limits)

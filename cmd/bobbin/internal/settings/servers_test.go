@@ -5,10 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/spf13/afero"
-
 	"bobbin/adapters/pki"
-	"bobbin/adapters/siteconf"
 )
 
 const (
@@ -56,23 +53,15 @@ func TestWhatTheServersCannotDoStopsTheStart(t *testing.T) {
 }
 
 func TestTheStoresComeFromTheirOwnFile(t *testing.T) {
-	files, content := afero.NewMemMapFs(), ""
+	content := ""
 	for name, value := range map[string]string{
 		"keystore.location": "/keys", "keystore.password": " one", "keystore.keypassword": "two",
 		"truststore.location": "/trust", "truststore.password": "three", "stores.reload.interval": "500",
 	} {
 		content += "<property><name>ssl.server." + name + "</name><value>" + value + "</value></property>"
 	}
-	if err := afero.WriteFile(files, "/conf/ssl-server.xml", []byte("<configuration>"+content+"</configuration>"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	config, err := siteconf.Load(files, "/conf", []string{
-		nm + "hostname=worker1", withShuffle, "mapreduce.shuffle.ssl.enabled=true", "hadoop.ssl.require.client.cert=true",
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	node, cluster, err := newReader(config, asRoot).clustered()
+	dir := confWith(t, "ssl-server.xml", "<configuration>"+content+"</configuration>")
+	node, cluster, err := readIn(t, dir, asRoot, withShuffle, "mapreduce.shuffle.ssl.enabled=true", "hadoop.ssl.require.client.cert=true").clustered()
 	if err != nil {
 		t.Fatal(err)
 	}

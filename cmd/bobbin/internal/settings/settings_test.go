@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/spf13/afero"
 
 	"bobbin/adapters/aggregator"
 	"bobbin/adapters/sharedcache"
@@ -26,14 +25,21 @@ func read(t *testing.T, root bool, overrides ...string) *reader {
 	return readIn(t, "", root, overrides...)
 }
 
-// readIn has an empty configuration directory.
+// confWith returns a configuration directory with one file, which is left out if it is empty.
+func confWith(t *testing.T, name, content string) string {
+	t.Helper()
+	dir := t.TempDir()
+	if content != "" {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}
+
 func readIn(t *testing.T, dir string, root bool, overrides ...string) *reader {
 	t.Helper()
-	files := afero.NewMemMapFs()
-	if err := files.MkdirAll(dir, 0o755); err != nil {
-		t.Fatal(err)
-	}
-	config, err := siteconf.Load(files, dir, append([]string{nm + "hostname=worker1"}, overrides...))
+	config, err := siteconf.Load(dir, append([]string{nm + "hostname=worker1"}, overrides...))
 	if err != nil {
 		t.Fatal(err)
 	}

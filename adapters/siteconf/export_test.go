@@ -1,0 +1,3 @@
+package siteconf
+
+var LoadFrom = load
