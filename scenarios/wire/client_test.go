@@ -54,7 +54,7 @@ func startOf(id domain.ContainerID) nodeCall {
 		Launch: &ports.LaunchContext{
 			Commands:    []string{"echo", "$GREETING"},
 			Env:         map[string]string{"GREETING": "grüß", "LONG": strings.Repeat("x", 70000)},
-			Credentials: []byte("HDTS"),
+			Credentials: []byte("HDTS\x00\x00\x00"),
 			Services:    map[string][]byte{"shuffle": {0}},
 		},
 	}

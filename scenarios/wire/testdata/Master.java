@@ -137,9 +137,10 @@ public class Master {
             LocalResourceType.ARCHIVE, LocalResourceVisibility.PUBLIC, 1, 12),
         "conf", LocalResource.newInstance(URL.newInstance("file", null, -1, "/srv/./conf"),
             LocalResourceType.FILE, LocalResourceVisibility.PRIVATE, 1, 13));
+    var noTokens = ByteBuffer.wrap("HDTS\0\0\0".getBytes(UTF_8));
     // LONG exceeds a SASL buffer, which Java then wraps whole.
     return ContainerLaunchContext.newInstance(resources, Map.of("GREETING", "gr\u00fc\u00df", "LONG", "x".repeat(70000)),
-        List.of("echo", "$GREETING"), Map.of("shuffle", ByteBuffer.allocate(1)), ByteBuffer.wrap("HDTS".getBytes(UTF_8)), null);
+        List.of("echo", "$GREETING"), Map.of("shuffle", ByteBuffer.allocate(1)), noTokens, null);
   }
 
   static String describe(ContainerStatus s) {
