@@ -41,6 +41,9 @@ func Serve[Request, Response any](socket *os.File, handle Handler[Request, Respo
 			continue
 		}
 		ctx, cancel := context.WithCancel(all)
+		if m.GivenUp {
+			cancel()
+		}
 		cancels.Store(m.ID, cancel)
 		running.Go(func() {
 			defer cancel()
@@ -113,7 +116,7 @@ func (c *Client[Request, Response]) Call(ctx context.Context, request Request, f
 	c.waiting[id] = answered
 	c.mutex.Unlock()
 	defer c.take(id)
-	if err := c.conn.send(message[Request]{ID: id, Body: request}, file); errors.Is(err, errUnsendable) {
+	if err := c.conn.send(message[Request]{ID: id, GivenUp: ctx.Err() != nil, Body: request}, file); errors.Is(err, errUnsendable) {
 		return response, nil, err
 	} else if err != nil {
 		c.Close()

@@ -41,8 +41,10 @@ func Pair() (near, far *os.File, err error) {
 type message[Body any] struct {
 	ID     uint64
 	Cancel bool
-	Err    string
-	Body   Body
+	// GivenUp marks a request whose context had already ended. A cancellation that followed it could lose the race with the work.
+	GivenUp bool
+	Err     string
+	Body    Body
 }
 
 // conn frames a gob stream, which unlike JSON leaves the bytes of a file name alone.

@@ -95,14 +95,26 @@ func TestFilesTravelBothWaysAndAreClosed(t *testing.T) {
 }
 
 func TestACancelledCallStillGetsItsAnswer(t *testing.T) {
+	callers, cancel := context.WithCancel(t.Context())
 	client := connect(t, func(ctx context.Context, _ string, _ *os.File) (string, *os.File, error) {
+		cancel()
 		<-ctx.Done()
 		return "gave up", nil, nil
 	})
+	if answer, _, err := client.Call(callers, "", nil); answer != "gave up" || err != nil {
+		t.Errorf("got %q, %v", answer, err)
+	}
+}
+
+func TestACallThatIsCancelledBeforeItLeavesArrivesCancelled(t *testing.T) {
+	client := connect(t, func(ctx context.Context, _ string, _ *os.File) (string, *os.File, error) {
+		return "", nil, ctx.Err()
+	})
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if answer, _, err := client.Call(ctx, "", nil); answer != "gave up" || err != nil {
-		t.Errorf("got %q, %v", answer, err)
+	for range 200 { // a cancellation that followed its request would sometimes be in time
+		_, _, err := client.Call(ctx, "", nil)
+		refused(t, err, context.Canceled.Error())
 	}
 }
 
