@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strconv"
+	"time"
 
 	"go.etcd.io/bbolt"
 
@@ -26,6 +27,7 @@ var (
 type Store struct {
 	db   *bbolt.DB
 	path string
+	rest *time.Timer // fires once commits have paused
 }
 
 // Open opens the store in dir, or makes an empty one. It holds credentials, so only its owner can read it.
@@ -37,6 +39,7 @@ func Open(dir *os.Root) (*Store, error) {
 	}); err != nil {
 		return nil, err
 	}
+	s.rest = time.AfterFunc(restAfter, s.unmapPages)
 	return s, nil
 }
 
@@ -55,7 +58,10 @@ func (s *Store) guard(use func() error) (err error) {
 }
 
 // Close waits for a commit in flight.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error {
+	s.rest.Stop()
+	return s.db.Close()
+}
 
 // Load implements [ports.Store].
 func (s *Store) Load(context.Context) (ports.Stored, error) {
@@ -89,6 +95,7 @@ func load(tx *bbolt.Tx, stored *ports.Stored) error {
 
 // Commit implements [ports.Store].
 func (s *Store) Commit(_ context.Context, writes []ports.Write) error {
+	defer s.rest.Reset(restAfter)
 	return s.guard(func() error { return s.db.Update(func(tx *bbolt.Tx) error { return commit(tx, writes) }) })
 }
 
