@@ -7,7 +7,6 @@ import (
 	"bobbin/domain"
 	"bobbin/ports"
 	"bobbin/sim/internal/agenda"
-	"bobbin/sim/internal/fault"
 	"bobbin/sim/internal/host"
 )
 
@@ -30,14 +29,6 @@ type Container struct {
 
 // App returns its application.
 func (c *Container) App() *App { return c.app }
-
-// Network carries an application's calls to the nodes.
-type Network interface {
-	// Call gives answer nil if the connection fails. It may not answer before it returns.
-	Call(c *Container, errand Errand, answer func(*domain.Reply))
-	// Exit ends a container's command from within.
-	Exit(c *Container)
-}
 
 // Allocate grants a container on a node, whether or not there is room.
 func (m *Manager) Allocate(app *App, node int, program host.Program, resources []domain.ResourceRequest) *Container {
@@ -63,29 +54,6 @@ func (m *Manager) Container(id domain.ContainerID) *Container {
 		return nil
 	}
 	return m.containers[id.Seq-1]
-}
-
-// Hadoop's clients retry a node for three minutes.
-const (
-	callRetry    = time.Second
-	callAttempts = 180
-)
-
-// Call is the application calling the container's node. A container whose start fails is given up.
-func (m *Manager) Call(c *Container, errand Errand) { m.call(c, errand, callAttempts) }
-
-func (m *Manager) call(c *Container, errand Errand, attempts int) {
-	m.network.Call(c, errand, func(reply *domain.Reply) {
-		if reply != nil {
-			c.Refusal = reply.Refusal
-		}
-		switch unanswered := reply == nil || reply.Refusal != nil && reply.Refusal.Reason == domain.RefusedNotReady; {
-		case unanswered && attempts > 1:
-			m.agenda.After(callRetry, func() { m.call(c, errand, attempts-1) })
-		case errand.Op == fault.Start && c.app.Job != nil && (unanswered || reply.Refusal != nil):
-			m.Release(c, domain.Outcome{Status: domain.ExitLaunchFailed, Diagnostics: "The start failed"})
-		}
-	})
 }
 
 // Signal passes a user's signal on to a container's node.

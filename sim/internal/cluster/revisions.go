@@ -7,14 +7,6 @@ import (
 	"bobbin/sim/internal/host"
 )
 
-// Errand is what one of an application's calls asks.
-type Errand struct {
-	Op       fault.Op
-	Signal   domain.Signal
-	Update   *domain.ContainerUpdate
-	Revision *Revision
-}
-
 // Revision is a change to a container, with the program that it may bring.
 type Revision struct {
 	domain.Revision

@@ -14,11 +14,11 @@ type network struct{ *World }
 
 // request is an application's call on its way to a node.
 type request struct {
-	node *node
-	cluster.Errand
-	container *cluster.Container
-	rule      *fault.Rule
-	answer    func(*domain.Reply)
+	*cluster.Call
+	node    *node
+	rule    *fault.Rule
+	isEcho  bool // of a doubled call, so nobody awaits its answer
+	refusal *domain.RefusalError
 }
 
 var noRule fault.Rule
@@ -26,9 +26,10 @@ var noRule fault.Rule
 // callTimeout is how long Hadoop's clients wait for an answer, which bounds a hang.
 const callTimeout = time.Minute
 
-func (w network) Call(c *cluster.Container, errand cluster.Errand, answer func(*domain.Reply)) {
-	n, op := w.nodes[c.Node], errand.Op
-	r := &request{node: n, Errand: errand, container: c, rule: &noRule, answer: answer}
+func (w network) Send(call *cluster.Call) {
+	c := call.Container
+	n, op := w.nodes[c.Node], call.Op
+	r := &request{Call: call, node: n, rule: &noRule}
 	if n.plan.Armed(op) {
 		if rule := n.plan.Take(op, w.names[c.Spec.ID.Subject()]); rule != nil {
 			r.rule = rule
@@ -38,8 +39,7 @@ func (w network) Call(c *cluster.Container, errand cluster.Errand, answer func(*
 		w.noteFault(n, c.Spec.ID.Subject(), "%s %s", fault.KindNames[r.rule.Kind], op)
 	}
 	if r.rule.Kind == fault.Double {
-		twin := &request{node: n, Errand: errand, container: c, rule: &noRule, answer: func(*domain.Reply) {}}
-		w.agenda.Add(n.jitter.Half(op)*3, twin)
+		w.agenda.Add(n.jitter.Half(op)*3, &request{Call: call, node: n, rule: &noRule, isEcho: true})
 	}
 	w.agenda.Add(n.jitter.Half(op)+r.heldUp(fault.Hang), r)
 }
@@ -54,11 +54,11 @@ func (r *request) heldUp(by fault.Kind) time.Duration {
 // Fire is the request's arrival.
 func (r *request) Fire() {
 	r.crashIf(fault.Fail)
-	n, p, c := r.node, r.node.process, r.container
+	n, p, c := r.node, r.node.process, r.Container
 	// A node that has lost its store cannot tell a start that it has had before, so none is repeated to it.
 	repeated := r.Op == fault.Start && n.checker.IsForgotten(c.Spec.ID)
 	if p == nil || repeated || r.rule.Kind == fault.Fail || r.rule.Kind == fault.Interrupt {
-		r.answer(nil)
+		r.drop()
 		return
 	}
 	p.requests = append(p.requests, r)
@@ -86,7 +86,7 @@ func (r *request) Fire() {
 
 func (r *request) crashIf(progress fault.Kind) {
 	if n := r.node; r.rule.Kind == fault.Crash && r.rule.Progress == progress {
-		n.world.noteFault(n, r.container.Spec.ID.Subject(), "crash %s at %s", fault.VictimNames[r.rule.Victim], r.Op)
+		n.world.noteFault(n, r.Container.Spec.ID.Subject(), "crash %s at %s", fault.VictimNames[r.rule.Victim], r.Op)
 		n.crash(r.rule.Victim, r.rule.For)
 	}
 }
@@ -94,7 +94,7 @@ func (r *request) crashIf(progress fault.Kind) {
 func (r *request) replied(reply domain.Reply) {
 	n, p := r.node, r.node.process
 	p.requests = slices.DeleteFunc(p.requests, func(other *request) bool { return other == r })
-	n.checker.Replied(r.Op, r.container.Spec.ID, &reply)
+	n.checker.Replied(r.Op, r.Container.Spec.ID, &reply)
 	switch {
 	case reply.Refusal != nil:
 	case r.Op == fault.Update:
@@ -102,20 +102,32 @@ func (r *request) replied(reply domain.Reply) {
 	case r.Op == fault.Revise:
 		n.checker.Revised(&r.Revision.Revision)
 	}
-	heard := &reply
-	if r.rule.Kind == fault.Lose {
-		heard = nil
-	}
+	r.refusal = reply.Refusal
 	if r.rule.Kind == fault.Crash {
 		n.world.agenda.After(0, func() { r.crashIf(fault.Lose) })
 	}
-	n.world.agenda.After(n.jitter.Half(r.Op)+r.heldUp(fault.Delay), func() { r.answer(heard) })
+	n.world.agenda.After(n.jitter.Half(r.Op)+r.heldUp(fault.Delay), r.answer)
+}
+
+// answer is the reply's arrival.
+func (r *request) answer() {
+	if r.isEcho || r.rule.Kind == fault.Lose {
+		r.drop()
+	} else {
+		r.Answered(r.refusal)
+	}
+}
+
+func (r *request) drop() {
+	if !r.isEcho {
+		r.Unanswered()
+	}
 }
 
 // hangUp resets the connections of a process that has gone.
 func (p *process) hangUp() {
 	for _, r := range p.requests {
-		p.node.world.agenda.After(0, func() { r.answer(nil) })
+		p.node.world.agenda.After(0, r.drop)
 	}
 }
 
