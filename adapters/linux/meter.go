@@ -23,10 +23,17 @@ type Meter struct {
 // NewMeter returns a meter for this machine.
 func NewMeter() *Meter { return &Meter{files: afero.NewOsFs()} }
 
-// numbers returns those on the line of a file that starts with a label, padded with zeros.
-func (m *Meter) numbers(file, label string) (values [8]int64) {
+// figures is a file of /proc with a label on each line.
+type figures string
+
+func (m *Meter) read(file string) figures {
 	content, _ := afero.ReadFile(m.files, file) // without it the figures are zero, which stops nothing
-	for line := range strings.Lines(string(content)) {
+	return figures(content)
+}
+
+// numbers returns those on the line that starts with a label, padded with zeros.
+func (f figures) numbers(label string) (values [8]int64) {
+	for line := range strings.Lines(string(f)) {
 		if rest, ok := strings.CutPrefix(line, label); ok {
 			for i, field := range strings.Fields(rest) {
 				if i < len(values) {
@@ -39,23 +46,24 @@ func (m *Meter) numbers(file, label string) (values [8]int64) {
 	return values
 }
 
-func (m *Meter) megabytes(label string) int64 { return m.numbers("/proc/meminfo", label+":")[0] >> 10 }
+func (f figures) megabytes(label string) int64 { return f.numbers(label + ":")[0] >> 10 }
 
 // Size returns the machine's memory and processors.
 func (m *Meter) Size() domain.Capacity {
-	return domain.Capacity{MemoryMB: m.megabytes("MemTotal"), VCores: int32(runtime.NumCPU())}
+	return domain.Capacity{MemoryMB: m.read("/proc/meminfo").megabytes("MemTotal"), VCores: int32(runtime.NumCPU())}
 }
 
 // Memory returns the megabytes in use, without and with swap.
 func (m *Meter) Memory() (physical, virtual int64) {
-	physical = m.megabytes("MemTotal") - m.megabytes("MemAvailable")
-	return physical, physical + m.megabytes("SwapTotal") - m.megabytes("SwapFree")
+	memory := m.read("/proc/meminfo")
+	physical = memory.megabytes("MemTotal") - memory.megabytes("MemAvailable")
+	return physical, physical + memory.megabytes("SwapTotal") - memory.megabytes("SwapFree")
 }
 
 // Cores returns how many processors have been busy, on average, since the last reading.
 func (m *Meter) Cores() float64 {
 	const idle, ioWait = 3, 4
-	ticks := m.numbers("/proc/stat", "cpu ")
+	ticks := m.read("/proc/stat").numbers("cpu ")
 	var total int64
 	for _, spent := range ticks {
 		total += spent

@@ -58,6 +58,22 @@ func (t *Tracker) encodeQueue(containers []domain.ContainerStatus) *pb.Opportuni
 	}
 }
 
+// listing is a report's containers, and their encoding.
+type listing struct {
+	statuses []domain.ContainerStatus
+	encoded  []*pb.ContainerStatus
+}
+
+// encodeStatuses uses the last encoding again for as long as reports share their containers, as a quiet node's do.
+func (t *Tracker) encodeStatuses(statuses []domain.ContainerStatus) []*pb.ContainerStatus {
+	last := t.listed.Load()
+	if last == nil || len(statuses) == 0 || len(statuses) != len(last.statuses) || &statuses[0] != &last.statuses[0] {
+		last = &listing{statuses: statuses, encoded: convertAll(statuses, encodeStatus)}
+		t.listed.Store(last)
+	}
+	return last.encoded
+}
+
 func encodeGrowth(update domain.ContainerUpdate) *pb.Container {
 	return &pb.Container{
 		Id: encodeContainerID(update.ID), Resource: encodeCapacity(update.Capacity), ExecutionType: encodeExecution(update.Opportunistic), Version: &update.Version,

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"sync/atomic"
 	"time"
 
 	"github.com/benbjohnson/clock"
@@ -58,6 +59,7 @@ type Tracker struct {
 	options TrackerOptions
 	line    *line
 	fresh   freshTokens
+	listed  atomic.Pointer[listing]
 }
 
 var _ ports.ResourceManager = (*Tracker)(nil)
@@ -146,7 +148,7 @@ func (t *Tracker) nodeStatus(report domain.Report) *pb.NodeStatus {
 	return &pb.NodeStatus{
 		NodeId:                        t.options.Node.encode(),
 		ResponseId:                    &report.ResponseID,
-		ContainersStatuses:            convertAll(report.Containers, encodeStatus),
+		ContainersStatuses:            t.encodeStatuses(report.Containers),
 		KeepAliveApplications:         convertAll(report.KeepAlive, encodeAppID),
 		NodeHealthStatus:              t.encodeHealth(report.Health),
 		IncreasedContainers:           convertAll(report.Grown, encodeGrowth),

@@ -120,6 +120,27 @@ func TestTrackerTranslatesAnswersAndKeepsTheKeyringCurrent(t *testing.T) {
 	}
 }
 
+func TestEachHeartbeatListsItsOwnContainers(t *testing.T) {
+	requests := make(chan *pb.NodeHeartbeatRequest, 1)
+	address := serveManager(t, nil, func(_ context.Context, _ ipc.Caller, request *pb.NodeHeartbeatRequest) (*pb.NodeHeartbeatResponse, error) {
+		requests <- request
+		return &pb.NodeHeartbeatResponse{}, nil
+	})
+	tracker := newTracker(t, TrackerOptions{Addresses: []string{address}})
+	both := []domain.ContainerStatus{{ID: testContainer(1)}, {ID: testContainer(2)}}
+	for _, listed := range [][]domain.ContainerStatus{both, both, both[:1], both[1:], nil, both, {{ID: testContainer(3)}, both[1]}} {
+		_, err := tracker.Heartbeat(t.Context(), domain.Report{Containers: listed})
+		must(t, err)
+		want := convertAll(listed, func(s domain.ContainerStatus) domain.ContainerID { return s.ID })
+		got := convertAll((<-requests).GetNodeStatus().GetContainersStatuses(), func(s *pb.ContainerStatus) domain.ContainerID {
+			return decodeContainerID(s.GetContainerId())
+		})
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Error(diff)
+		}
+	}
+}
+
 func TestAnAdmissionWithoutKeysIsAnError(t *testing.T) {
 	address := serveManager(t, &pb.RegisterNodeManagerResponse{NmTokenMasterKey: nodeKey(1)}, nil)
 	_, err := newTracker(t, TrackerOptions{Addresses: []string{address}}).Register(t.Context(), domain.Registration{})

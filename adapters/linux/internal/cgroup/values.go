@@ -27,12 +27,14 @@ func (g Group) Words(file string) []string {
 // Count sums the numbers that follow these keys in one of its files. The key "" stands for the file's start.
 // What is missing, or is "max", counts as zero.
 func (g Group) Count(file string, keys ...string) (sum int64) {
-	words := append([]string{""}, g.Words(file)...)
-	for i, word := range words[:len(words)-1] {
-		if slices.Contains(keys, word) {
-			number, _ := strconv.ParseInt(words[i+1], 10, 64)
+	content, _ := g.read(file)
+	previous := ""
+	for word := range strings.FieldsSeq(string(content)) {
+		if slices.Contains(keys, previous) {
+			number, _ := strconv.ParseInt(word, 10, 64)
 			sum += number
 		}
+		previous = word
 	}
 	return sum
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"bobbin/adapters/linux/internal/limit"
 	"bobbin/adapters/linux/internal/proc"
 	"bobbin/adapters/linux/internal/safefs"
 	"bobbin/domain"
@@ -14,6 +15,7 @@ import (
 // reading is what a measurement has found of one container.
 type reading struct {
 	domain.Measurement
+	place     limit.Place
 	virtual   bool       // was asked for
 	processes []sighting // unless its cgroup told all
 }
@@ -53,7 +55,7 @@ func (w *Warden) Measure(ctx context.Context, request domain.Measure) ([]domain.
 func (c container) measure(virtual bool, last *reading) (*reading, error) {
 	r, limiter := reading{Measurement: domain.Measurement{Container: c.Container}, virtual: virtual}, c.warden.limiter
 	if limiter != nil {
-		r.CPU = time.Duration(c.place().Group.Count("cpu.stat", "usage_usec")) * time.Microsecond
+		r.place, r.CPU = c.processorTime(last)
 	}
 	if last != nil && r.CPU > 0 && r.CPU == last.CPU && virtual == last.virtual { // what has not run has neither grown nor ended
 		r = *last
@@ -65,9 +67,8 @@ func (c container) measure(virtual bool, last *reading) (*reading, error) {
 		return nil, err
 	}
 	if limiter != nil {
-		at := c.place()
-		r.Overrun = limiter.Overrun(at)
-		if resident, confined := limiter.Resident(at); confined {
+		r.Overrun = limiter.Overrun(r.place)
+		if resident, confined := limiter.Resident(r.place); confined {
 			r.Memory, r.Confined = domain.Footprint{Bytes: resident, Settled: resident}, true
 		}
 	}
@@ -75,6 +76,20 @@ func (c container) measure(virtual bool, last *reading) (*reading, error) {
 		r.addProcesses(pids, last, limiter == nil)
 	}
 	return &r, nil
+}
+
+// processorTime looks first where the last reading found the container's cgroup, which spares the search for it.
+func (c container) processorTime(last *reading) (limit.Place, time.Duration) {
+	spentIn := func(at limit.Place) time.Duration {
+		return time.Duration(at.Group.Count("cpu.stat", "usage_usec")) * time.Microsecond
+	}
+	if last != nil && last.place.UID == c.Tenant.UID {
+		if spent := spentIn(last.place); spent > 0 {
+			return last.place, spent
+		}
+	}
+	at := c.place()
+	return at, spentIn(at)
 }
 
 func (r *reading) addProcesses(pids []int, last *reading, withCPU bool) {
