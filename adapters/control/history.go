@@ -3,11 +3,12 @@ package control
 import (
 	"strings"
 	"time"
+	"unique"
 
 	"bobbin/domain"
 )
 
-// These keep a history within a few megabytes, and at worst below twenty.
+// These keep a history at about a megabyte, and at worst below twenty.
 const (
 	historyLength = 16384
 	detailBytes   = 1024
@@ -23,8 +24,16 @@ type Change struct {
 
 // history remembers a node's latest changes.
 type history struct {
-	ring   []Change
-	oldest int
+	ring  []entry
+	added int
+}
+
+// entry is a [Change] in half the room.
+type entry struct {
+	unixNanos  int64
+	subject    domain.Subject
+	transition unique.Handle[domain.Transition]
+	detail     string
 }
 
 func clip(detail string) string {
@@ -36,19 +45,22 @@ func clip(detail string) string {
 
 func (h *history) add(change Change) {
 	if len(h.ring) < historyLength {
-		h.ring = append(h.ring, change)
-		return
+		h.ring = append(h.ring, entry{})
 	}
-	h.ring[h.oldest] = change
-	h.oldest = (h.oldest + 1) % historyLength
+	h.ring[h.added%historyLength] = entry{
+		unixNanos: change.Time.UnixNano(), subject: change.Subject, detail: change.Detail,
+		transition: unique.Make(domain.Transition{From: change.From, Trigger: change.Trigger, To: change.To}),
+	}
+	h.added++
 }
 
 // story returns a subject's changes, oldest first.
 func (h *history) story(subject domain.Subject) []Change {
 	var story []Change
-	for i := range h.ring {
-		if change := &h.ring[(h.oldest+i)%len(h.ring)]; change.Subject == subject {
-			story = append(story, *change)
+	for i := max(h.added-historyLength, 0); i < h.added; i++ {
+		if e := &h.ring[i%historyLength]; e.subject == subject {
+			t := e.transition.Value()
+			story = append(story, Change{Time: time.Unix(0, e.unixNanos), Subject: subject, From: t.From, Trigger: t.Trigger, To: t.To, Detail: e.detail})
 		}
 	}
 	return story
