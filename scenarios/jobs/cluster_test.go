@@ -73,6 +73,9 @@ func (c *cluster) addNode(t *testing.T, daemon lab.Daemon, start func(string, ..
 			t.Errorf("left behind: %s", thing)
 		}
 		recordings, _ := filepath.Glob(n.plot.Dir + "/state/bobbin/node/recording*.jsonl")
+		if len(recordings) == 0 {
+			t.Errorf("%s has left no recording", daemon)
+		}
 		for _, file := range recordings {
 			if output, err := exec.Command(c.binary, "sim", "replay", file).CombinedOutput(); err != nil {
 				t.Errorf("%v: %s", err, output)
