@@ -27,7 +27,7 @@ func TestAStoreAtRestHoldsNoneOfItsFile(t *testing.T) {
 		s := open(t, tempRoot(t))
 		var writes []ports.Write
 		for uid := range domain.UID(1000) {
-			writes = append(writes, saveLease(uid+1, "leased"))
+			writes = append(writes, saveLease(uid+1))
 		}
 		for range 2 {
 			must(t, s.Commit(t.Context(), writes))

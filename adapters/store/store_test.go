@@ -60,8 +60,8 @@ func TestStoreKeepsTheContract(t *testing.T) {
 	})
 }
 
-func saveLease(uid domain.UID, state string) ports.Write {
-	return ports.Write{Effect: domain.Save{Record: domain.LeaseRecord{Tenant: domain.Tenant{UID: uid}, State: state}}}
+func saveLease(uid domain.UID) ports.Write {
+	return ports.Write{Effect: domain.Save{Record: domain.LeaseRecord{Tenant: domain.Tenant{UID: uid}, State: "leased"}}}
 }
 
 func TestASpoiltValueIsAnError(t *testing.T) {
@@ -87,7 +87,7 @@ func TestASpoiltValueIsAnError(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := open(t, tempRoot(t))
-			must(t, s.Commit(t.Context(), []ports.Write{saveLease(1, "leased"), saveLease(2, "leased")}))
+			must(t, s.Commit(t.Context(), []ports.Write{saveLease(1), saveLease(2)}))
 			must(t, s.db.Update(func(tx *bbolt.Tx) error { return c.spoil(tx.Bucket(recordsBucket)) }))
 			_, err := s.Load(t.Context())
 			refused(t, err, c.want)
@@ -138,7 +138,7 @@ func fullFile(t *testing.T) ([]byte, ports.Stored) {
 	s := open(t, dir)
 	writes := []ports.Write{{Effect: domain.KeepLaunch{Handle: 1}, Launch: &ports.LaunchContext{Credentials: make([]byte, 10_000)}}}
 	for uid := range domain.UID(200) {
-		writes = append(writes, saveLease(uid, "leased"))
+		writes = append(writes, saveLease(uid))
 	}
 	must(t, errors.Join(s.Commit(t.Context(), writes), s.Commit(t.Context(), nil)))
 	stored, err := s.Load(t.Context())
