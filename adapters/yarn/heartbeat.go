@@ -2,6 +2,7 @@ package yarn
 
 import (
 	"google.golang.org/protobuf/proto"
+	"slices"
 
 	"bobbin/adapters/internal/pb"
 	"bobbin/domain"
@@ -60,15 +61,16 @@ func (t *Tracker) encodeQueue(containers []domain.ContainerStatus) *pb.Opportuni
 
 // listing is a report's containers, and their encoding.
 type listing struct {
-	statuses []domain.ContainerStatus
-	encoded  []*pb.ContainerStatus
+	briefs  []brief
+	encoded []*pb.ContainerStatus
 }
 
-// encodeStatuses uses the last encoding again for as long as reports share their containers, as a quiet node's do.
+// encodeStatuses uses the last encoding again for as long as reports say the same, as a quiet node's do.
 func (t *Tracker) encodeStatuses(statuses []domain.ContainerStatus) []*pb.ContainerStatus {
 	last := t.listed.Load()
-	if last == nil || len(statuses) == 0 || len(statuses) != len(last.statuses) || &statuses[0] != &last.statuses[0] {
-		last = &listing{statuses: statuses, encoded: convertAll(statuses, encodeStatus)}
+	if last == nil || !slices.EqualFunc(last.briefs, statuses, func(b brief, s domain.ContainerStatus) bool { return b == briefOf(s) }) {
+		briefs := convertAll(statuses, briefOf)
+		last = &listing{briefs: briefs, encoded: convertAll(briefs, brief.encode)}
 		t.listed.Store(last)
 	}
 	return last.encoded

@@ -72,35 +72,50 @@ func encodeExecution(opportunistic bool) *pb.ExecutionType {
 	return new(pb.ExecutionType_GUARANTEED)
 }
 
-func encodeStatus(status domain.ContainerStatus) *pb.ContainerStatus {
+// brief is as much of a status as a heartbeat or a caller gets.
+type brief struct {
+	id            domain.ContainerID
+	phase         domain.Phase
+	outcome       domain.Outcome
+	capacity      domain.Capacity
+	opportunistic bool
+}
+
+func briefOf(s domain.ContainerStatus) brief {
+	return brief{id: s.ID, phase: s.Phase, outcome: s.Outcome, capacity: s.Capacity, opportunistic: s.Opportunistic}
+}
+
+func encodeStatus(status domain.ContainerStatus) *pb.ContainerStatus { return briefOf(status).encode() }
+
+func (b brief) encode() *pb.ContainerStatus {
 	state, detail, exit := pb.ContainerState_C_RUNNING, pb.ContainerSubState_CSS_SCHEDULED, domain.ExitInvalid
-	switch status.Phase {
+	switch b.phase {
 	case domain.PhaseQueued, domain.PhasePreparing:
 	case domain.PhaseRunning:
 		detail = pb.ContainerSubState_CSS_RUNNING
 	case domain.PhaseComplete:
-		state, detail, exit = pb.ContainerState_C_COMPLETE, pb.ContainerSubState_CSS_DONE, status.Outcome.Status
+		state, detail, exit = pb.ContainerState_C_COMPLETE, pb.ContainerSubState_CSS_DONE, b.outcome.Status
 	}
 	return &pb.ContainerStatus{
-		ContainerId:       encodeContainerID(status.ID),
+		ContainerId:       encodeContainerID(b.id),
 		State:             &state,
 		ContainerSubState: &detail,
 		ExitStatus:        new(int32(exit)),
-		Diagnostics:       encodeText(status.Outcome.Diagnostics),
-		Capability:        encodeCapacity(status.Capacity),
-		ExecutionType:     encodeExecution(status.Opportunistic),
+		Diagnostics:       encodeText(b.outcome.Diagnostics),
+		Capability:        encodeCapacity(b.capacity),
+		ExecutionType:     encodeExecution(b.opportunistic),
 	}
 }
 
 func encodeRecoverableStatus(status domain.ContainerStatus) *pb.NMContainerStatus {
-	brief := encodeStatus(status)
+	short := encodeStatus(status)
 	return &pb.NMContainerStatus{
-		ContainerId:         brief.ContainerId,
-		ContainerState:      brief.State,
-		ContainerExitStatus: brief.ExitStatus,
-		Diagnostics:         brief.Diagnostics,
-		Resource:            brief.Capability,
-		ExecutionType:       brief.ExecutionType,
+		ContainerId:         short.ContainerId,
+		ContainerState:      short.State,
+		ContainerExitStatus: short.ExitStatus,
+		Diagnostics:         short.Diagnostics,
+		Resource:            short.Capability,
+		ExecutionType:       short.ExecutionType,
 		Priority:            &pb.Priority{Priority: &status.Priority},
 		CreationTime:        encodeTime(status.Created),
 		NodeLabelExpression: encodeText(status.NodeLabel),

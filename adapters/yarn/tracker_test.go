@@ -139,6 +139,15 @@ func TestEachHeartbeatListsItsOwnContainers(t *testing.T) {
 			t.Error(diff)
 		}
 	}
+	for _, phase := range []domain.Phase{domain.PhaseRunning, domain.PhaseComplete} {
+		both[1].Phase = phase // in place
+		_, err := tracker.Heartbeat(t.Context(), domain.Report{Containers: both})
+		must(t, err)
+		state := (<-requests).GetNodeStatus().GetContainersStatuses()[1].GetState()
+		if (state == pb.ContainerState_C_COMPLETE) != (phase == domain.PhaseComplete) {
+			t.Errorf("a container in the phase %s is listed as %s", phase, state)
+		}
+	}
 }
 
 func TestAnAdmissionWithoutKeysIsAnError(t *testing.T) {
