@@ -38,7 +38,8 @@ func TestEachShellCompletesACommandAndItsFlag(t *testing.T) {
 	h.write("zsh/_bobbin", h.bobbin("completion", "zsh").wantStatus(0).stdout, 0o644)
 	shell := func(program string, args ...string) *exec.Cmd {
 		cmd := h.command(program, args...)
-		cmd.Env = append(cmd.Env, "PATH="+filepath.Dir(binary)+":/usr/bin:/bin", "HOME="+h.Dir, "TERM=dumb", "LD_LIBRARY_PATH="+strings.Join(libraries, ":"))
+		cmd.Env = append(cmd.Env, "PATH="+filepath.Dir(binary)+":/usr/bin:/bin", "HOME="+h.Dir, "TERM=dumb", "LD_LIBRARY_PATH="+strings.Join(libraries, ":"),
+			"BASH_COMPLETION_COMPAT_DIR="+shells+"/etc/bash_completion.d")
 		return cmd
 	}
 	for _, program := range []string{"bash", zsh[0]} {

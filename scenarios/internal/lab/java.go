@@ -15,12 +15,15 @@ import (
 // Env returns this process's environment, with Java's and Hadoop's variables pointing at the lab.
 func (l *Lab) Env() []string {
 	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return strings.HasPrefix(variable, "HADOOP_") || strings.HasPrefix(variable, "JAVA_HOME=") || strings.HasPrefix(variable, "KRB5")
+		return slices.ContainsFunc([]string{"HADOOP_", "JAVA_HOME=", "KRB5", "LANG=", "LC_"}, func(prefix string) bool {
+			return strings.HasPrefix(variable, prefix)
+		})
 	})
 	if l.kerberized() {
 		inherited = append(inherited, "KRB5_CONFIG="+l.Krb5Conf(), "KRB5CCNAME=FILE:"+l.path("keys", "nobody.tickets"))
 	}
 	return append(inherited,
+		"LANG=C.UTF-8", // Java reads files' names by the locale, and a bare machine has none
 		"JAVA_HOME="+l.javaHome,
 		"HADOOP_CONF_DIR="+l.ConfDir(),
 		"HADOOP_HOME="+l.dir,
