@@ -1,8 +1,9 @@
 package yarn
 
 import (
-	"google.golang.org/protobuf/proto"
 	"slices"
+
+	"google.golang.org/protobuf/proto"
 
 	"bobbin/adapters/internal/pb"
 	"bobbin/domain"
