@@ -33,7 +33,7 @@ output is streamed, its exit code becomes Bobbin's, and nothing is left behind.
 Long downloads show their progress. On a terminal, escape codes in the output
 are spelt out; a pipe or a file gets every byte as it is.`,
 		Example: `  bobbin run --user alice -- sh -c 'whoami; id -u'
-  bobbin run --file words.txt --archive env.tgz#env -- env/bin/python count.py words.txt
+  bobbin run --file count.py --file words.txt --archive env.tgz#env -- env/bin/python count.py words.txt
   bobbin run --https --file Master.java -- java Master.java
   bobbin run -f scenarios/workloads/two-submitters.yaml`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
