@@ -230,6 +230,8 @@ public class Duties {
   static void startSurvivor() throws Exception {
     survivor = master.start(launch("echo ready; until [ -e <LOG_DIR>/end ]; do sleep 0.05; done; exit 7"));
     output(survivor, "ready");
+    // The ResourceManager knows what a node runs only from its heartbeats. The one that brings this exit lists the survivor too.
+    master.exit(master.start(launch("true")));
   }
 
   static void whileStopped() throws Exception {
