@@ -41,6 +41,9 @@ func (s *tombstone) timeUp(c *Core) {
 	}
 	if delete(c.retired, s.subject()); len(c.retired) == 0 {
 		c.retired = map[Subject]*tombstone{} // a map keeps the room of its fullest moment
+		if len(c.containers) == 0 {
+			c.containers = map[Subject]*task{}
+		}
 	}
 	c.node.stored.Forgotten = later(c.node.stored.Forgotten, s.stored.Expires)
 	c.touch(&c.node)

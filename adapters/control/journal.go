@@ -169,7 +169,9 @@ func (j *Journal) changed(now time.Time, c domain.Changed) {
 		return
 	}
 	if c.To == "retired" || c.To == "gone" { // the second drops a measurement that came late
-		delete(j.containers, id)
+		if delete(j.containers, id); len(j.containers) == 0 {
+			j.containers = map[domain.ContainerID]*watched{} // a map keeps the room of its fullest moment
+		}
 		return
 	}
 	w := j.container(id)

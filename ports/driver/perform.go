@@ -132,7 +132,7 @@ func (d *Driver) newAlarm(timer domain.Timer) *alarm {
 }
 
 // maxSpares keeps a burst's worth from being held for ever.
-const maxSpares = 256
+const maxSpares = 64
 
 func keep[T any](spares *[]*T, spare *T) {
 	if len(*spares) < maxSpares {

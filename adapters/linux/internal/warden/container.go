@@ -94,7 +94,9 @@ func (c container) running() *running {
 func (c container) forget() {
 	c.warden.mutex.Lock()
 	defer c.warden.mutex.Unlock()
-	delete(c.warden.containers, c.key())
+	if delete(c.warden.containers, c.key()); len(c.warden.containers) == 0 {
+		c.warden.containers = map[containerKey]*running{} // a map keeps the room of its fullest moment
+	}
 }
 
 // status is what the parent shell has written. The tenant can trace that shell, so none of it is taken on trust.

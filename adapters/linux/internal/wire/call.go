@@ -143,7 +143,9 @@ func (c *Client[Request, Response]) take(id uint64) chan<- answer[Response] {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	caller := c.waiting[id]
-	delete(c.waiting, id)
+	if delete(c.waiting, id); caller != nil && len(c.waiting) == 0 {
+		c.waiting = map[uint64]chan<- answer[Response]{} // a map keeps the room of its fullest moment
+	}
 	return caller
 }
 
