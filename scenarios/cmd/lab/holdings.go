@@ -22,6 +22,10 @@ type holding struct {
 	amount float64
 	// slack is by what share it may differ between two moments of rest.
 	slack float64
+	// perApplication is how much each application may add to it.
+	perApplication float64
+	// marksPeak is for what keeps a trace of the first peak, and must not grow after that.
+	marksPeak bool
 }
 
 // atRest waits until the node may forget all that it has run, and the lease is back.
@@ -33,7 +37,11 @@ func (s *scale) atRest() ([]holding, error) {
 		}
 	}
 	time.Sleep(remembering + 2*settling)
-	memory, err := s.memory()
+	memory, err := s.memory(probe.Process.ProportionalKiB)
+	if err != nil {
+		return nil, err
+	}
+	anonymous, err := s.memory(probe.Process.AnonymousKiB)
 	if err != nil {
 		return nil, err
 	}
@@ -49,21 +57,22 @@ func (s *scale) atRest() ([]holding, error) {
 	records, err := countRecords(filepath.Join(state, "node", "state.db"))
 	return []holding{
 		{name: "memory in MiB", amount: memory, slack: 0.25},
+		{name: "anonymous memory", amount: anonymous, slack: 0.1, marksPeak: true}, // Go never frees its records of goroutines and spans
 		{name: "threads", amount: float64(threads), slack: 0.25},
 		{name: "descriptors", amount: float64(descriptors)},
 		{name: "cgroups", amount: float64(len(probe.CgroupsBeneath(string(tree))) + len(probe.LegacyCgroups(filepath.Base(string(tree)))))},
 		{name: "mounts", amount: float64(mounts)},
 		{name: "local files", amount: float64(countEntries(s.lab.Setting("yarn.nodemanager.local-dirs")))},
-		{name: "stored records", amount: float64(records), slack: 1 / float64(records)}, // the next application gets another uid, whose record stays
+		{name: "stored records", amount: float64(records), perApplication: 1}, // the next application gets another uid, whose record stays
 		{name: "bytes of a heartbeat", amount: float64(s.relay.lastCall.Load()), slack: 0.05},
 	}, err
 }
 
 // memory is in MiB.
-func (s *scale) memory() (float64, error) {
+func (s *scale) memory(measure func(probe.Process) (int, error)) (float64, error) {
 	var kib int
 	for _, p := range ownProcesses(s.lab, lab.Bobbin) {
-		size, err := p.ProportionalKiB()
+		size, err := measure(p)
 		if err != nil {
 			return 0, err
 		}
@@ -109,19 +118,31 @@ func countRecords(store string) (count int, _ error) {
 	return count, err
 }
 
-func compareHoldings(before, after []holding) string {
-	text := fmt.Sprintf("\n%-22s %8s %8s\n", "At rest", "before", "after")
-	for i, h := range before {
-		text += fmt.Sprintf("%-22s %8.4g %8.4g\n", h.name, h.amount, after[i].amount)
+// rests are a node's holdings before a peak, after it, and after a second peak and a long row.
+type rests struct{ began, peaked, ended []holding }
+
+func (r rests) String() string {
+	text := fmt.Sprintf("\n%-22s %8s %8s %8s\n", "At rest", "began", "peaked", "ended")
+	for i, h := range r.began {
+		text += fmt.Sprintf("%-22s %8.4g %8.4g %8.4g\n", h.name, h.amount, r.peaked[i].amount, r.ended[i].amount)
 	}
 	return text
 }
 
-func grown(before, after []holding) (err error) {
-	for i, h := range before {
-		if after[i].amount > h.amount+h.amount*h.slack {
-			err = errors.Join(err, fmt.Errorf("%s: %.4g has grown to %.4g", h.name, h.amount, after[i].amount))
+func (r rests) grown() (err error) {
+	for i, began := range r.began {
+		if peaked, ended := r.peaked[i], r.ended[i]; began.marksPeak {
+			err = errors.Join(err, peaked.outgrown(ended, 1))
+		} else {
+			err = errors.Join(err, began.outgrown(peaked, 1), began.outgrown(ended, 2))
 		}
 	}
 	return err
+}
+
+func (h holding) outgrown(later holding, applications float64) error {
+	if later.amount > h.amount+h.amount*h.slack+h.perApplication*applications {
+		return fmt.Errorf("%s: %.4g has grown to %.4g", h.name, h.amount, later.amount)
+	}
+	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"bobbin/scenarios/internal/lab"
+	"bobbin/scenarios/internal/probe"
 )
 
 const (
@@ -68,24 +69,28 @@ func (s *scale) run(ctx context.Context) error {
 		return err
 	}
 	fmt.Printf("\nOn %s\n\n", describeHardware())
+	var r rests
+	var err error
 	// The first application brings in all that is made on first use.
-	if err := withMaster(ctx, s.lab, "200", func(master) error { return nil }); err != nil {
-		return err
-	}
-	before, err := s.atRest()
-	if err != nil {
+	if r.began, err = s.restAfter(ctx, "200", func(master) error { return nil }); err != nil {
 		return err
 	}
 	s.watchProcessor("idle")
-	if err := withMaster(ctx, s.lab, "10", func(m master) error { return errors.Join(s.fill(m), s.stream(m)) }); err != nil {
+	if r.peaked, err = s.restAfter(ctx, "10", s.fill); err != nil {
 		return err
 	}
-	after, err := s.atRest()
-	if err != nil {
+	if r.ended, err = s.restAfter(ctx, "10", s.refillAndStream); err != nil {
 		return err
 	}
-	fmt.Print(compareHoldings(before, after))
-	return errors.Join(append(s.misses, grown(before, after))...)
+	fmt.Print(r)
+	return errors.Join(append(s.misses, r.grown())...)
+}
+
+func (s *scale) restAfter(ctx context.Context, warmUps string, application func(master) error) ([]holding, error) {
+	if err := withMaster(ctx, s.lab, warmUps, application); err != nil {
+		return nil, err
+	}
+	return s.atRest()
 }
 
 func (s *scale) start(ctx context.Context) error {
@@ -135,14 +140,19 @@ func (s *scale) fill(m master) error {
 	return err
 }
 
-func (s *scale) stream(m master) error {
+func (s *scale) refillAndStream(m master) error {
+	for _, sleepers := range []int{s.atOnce, 0} {
+		if _, err := m.ask("hold", sleepers); err != nil {
+			return err
+		}
+	}
 	var rates, sizes samples
 	for left := s.inRow; left > 0; left -= rowPiece {
 		rate, err := m.ask("burst", min(left, rowPiece))
 		if err != nil {
 			return err
 		}
-		size, err := s.memory()
+		size, err := s.memory(probe.Process.ProportionalKiB)
 		if err != nil {
 			return err
 		}

@@ -76,10 +76,15 @@ func (p Process) SharesExecutable(other Process) bool {
 }
 
 // ProportionalKiB returns its resident memory, with each shared page divided among those who map it.
-func (p Process) ProportionalKiB() (size int, err error) {
-	_, rest, _ := strings.Cut(p.Read("smaps_rollup"), "\nPss:")
+func (p Process) ProportionalKiB() (int, error) { return p.rolledUp("Pss") }
+
+// AnonymousKiB returns the part of ProportionalKiB that no file backs, and so the kernel cannot drop.
+func (p Process) AnonymousKiB() (int, error) { return p.rolledUp("Pss_Anon") }
+
+func (p Process) rolledUp(field string) (size int, _ error) {
+	_, rest, _ := strings.Cut(p.Read("smaps_rollup"), "\n"+field+":")
 	if _, err := fmt.Sscan(rest, &size); err != nil {
-		return 0, fmt.Errorf("read the proportional set size of %s: %w", p, err)
+		return 0, fmt.Errorf("read the %s of %s: %w", field, p, err)
 	}
 	return size, nil
 }
