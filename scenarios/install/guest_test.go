@@ -4,6 +4,7 @@ package install
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"net"
@@ -46,7 +47,8 @@ func boot(t *testing.T, l *lab.Lab, packages, kernelFlags string) *guest {
 	must(t, err)
 	defer listener.Close()
 	node, manager := portOf(l.Setting("yarn.nodemanager.address")), portOf(l.Setting("yarn.resourcemanager.resource-tracker.address"))
-	qemu := exec.CommandContext(t.Context(), "qemu-system-x86_64", "-nodefaults", "-display", "none", "-accel", "kvm", "-accel", "tcg", "-cpu", "max", "-m", "2G",
+	qemu := exec.CommandContext(t.Context(), "qemu-system-x86_64", "-nodefaults", "-display", "none", "-cpu", "max", "-m", "2G",
+		"-accel", cmp.Or(os.Getenv("GUEST_ACCEL"), "tcg"),
 		"-kernel", root+"/kernel", "-initrd", root+"/initrd",
 		"-append", "root=/dev/vda rw console=ttyS0 loglevel=3 mitigations=off net.ifnames=0 "+
 			"systemd.show_status=error systemd.getty_auto=0 systemd.mask=getty.target systemd.mask=timers.target "+
