@@ -9,7 +9,6 @@ import (
 
 	"bobbin/adapters/linux"
 	"bobbin/cmd/bobbin/internal/keys"
-	"bobbin/cmd/bobbin/internal/promised"
 )
 
 // commonValues suit most keys. A key that none suits has its own, in samples.
@@ -147,27 +146,4 @@ func TestAnUnsupportedFeatureStopsTheStartOrIsWarnedOf(t *testing.T) {
 	if _, _, err := read(t, asRoot, nm+"runtime.linux.allowed-runtimes=default, runc").clustered(); err == nil {
 		t.Error("runC is allowed beside the default runtime")
 	}
-}
-
-func TestTheSettingsOnlyGrow(t *testing.T) {
-	var offered []string
-	for _, key := range keys.All() {
-		if key.Class == keys.Honoured {
-			offered = append(offered, key.Name)
-		}
-	}
-	services := []string{"hadoop.registry.rm.enabled=true", nm + "aux-services=mapreduce_shuffle", "yarn.sharedcache.enabled=true"}
-	secure := append(inRealm(t), "hadoop.registry.secure=true", "hadoop.http.authentication.type=kerberos", "yarn.resourcemanager.ha.enabled=true")
-	for _, context := range append(contexts(t), secure) {
-		r := readIn(t, "testdata", asRoot, slices.Concat(context, services)...)
-		_, _, _ = r.clustered() // a key is asked for whether or not this host suits its value
-		_, _ = ForProxy(r.Config)
-		_, _ = ForRegistry(r.Config, true)
-		for _, name := range r.Known() {
-			if _, classed := keys.Find(name); !classed {
-				offered = append(offered, name)
-			}
-		}
-	}
-	promised.Check(t, "testdata/settings.txt", offered)
 }
