@@ -18,6 +18,15 @@ func TestNoCredentialsIsAnErrorAndNotALookUp(t *testing.T) {
 	}
 }
 
+func TestAProxyGetsItsProtocolAndLogin(t *testing.T) {
+	proxy := proxyOf(source.Settings{
+		"proxy.host": "::1", "proxy.port": "3128", "proxy.ssl.enabled": "true", "proxy.username": "a@b", "proxy.password": "c:/d",
+	})
+	if got, want := proxy.String(), "https://a%40b:c%3A%2Fd@[::1]:3128"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestOnlyAChecksumOfTheWholeContentIsVerified(t *testing.T) {
 	const md5Tag = "d41d8cd98f00b204e9800998ecf8427e"
 	for _, c := range []struct{ tag, header, value, want string }{
