@@ -178,12 +178,10 @@ var mistakes = []mistake{
 		return func(f finding) { w.shell("chmod " + w.told(f, `mode (\d+)`) + " keytab") }
 	}},
 	{"a KDC that has moved", `fault: no Kerberos ticket`, func(w *worker) func(finding) {
-		w.shell("sed 's/kdc = 127.*/kdc = " + closedPort(w.t) + "/' " + w.lab.Krb5Conf() + " > krb5.conf")
-		w.settings["bobbin.kerberos.krb5-conf"] = w.path("krb5.conf")
-		return func(f finding) {
-			w.told(f, "kdc lines in krb5.conf")
-			w.shell("cp " + w.lab.Krb5Conf() + " krb5.conf")
-		}
+		return w.askKDC(closedPort(w.t), "kdc lines in krb5.conf")
+	}},
+	{"a clock that is wrong", `fault: .*this host's clock is \S+ ahead of the KDC`, func(w *worker) func(finding) {
+		return w.askKDC(kdcOfYesterday(w.t), "Set this host's clock")
 	}},
 	{"no ResourceManager at the address", `fault: no ResourceManager .*refused`, func(w *worker) func(finding) {
 		return w.miss("yarn.resourcemanager.resource-tracker.address", closedPort(w.t))
