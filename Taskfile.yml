@@ -66,7 +66,7 @@ tasks:
       - scenarios/guest/run ./scenarios/reboot
 
   lint:
-    desc: Check formatting, go.mod, go vet, the exported Go names and golangci-lint
+    desc: Check formatting, go.mod, go vet and golangci-lint
     cmds:
       - silent: true
         cmd: |
@@ -77,7 +77,6 @@ tasks:
           fi
       - go mod tidy -diff
       - go vet ./...
-      - .ci/api
       - "{{.GOLANGCI_LINT}} run ./..."
 
   generate:

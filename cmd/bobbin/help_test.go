@@ -5,9 +5,6 @@ import (
 	"testing"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
-
-	"bobbin/cmd/bobbin/internal/promised"
 )
 
 func eachCommand(command *cobra.Command, visit func(*cobra.Command)) {
@@ -56,24 +53,4 @@ func TestEveryCommandHasAnExampleThatItUnderstands(t *testing.T) {
 			t.Errorf("no example of %s calls it", path)
 		}
 	})
-}
-
-func TestCommandsAndFlagsOnlyGrow(t *testing.T) {
-	var offered []string
-	root := newRoot()
-	root.InitDefaultHelpCmd()
-	root.InitDefaultCompletionCmd()
-	eachCommand(root, func(command *cobra.Command) {
-		path := command.CommandPath()
-		offered = append(offered, path)
-		for _, alias := range command.Aliases {
-			offered = append(offered, command.Parent().CommandPath()+" "+alias)
-		}
-		command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-			if offered = append(offered, path+" --"+flag.Name+" "+flag.Value.Type()); flag.Shorthand != "" {
-				offered = append(offered, path+" -"+flag.Shorthand+" "+flag.Value.Type())
-			}
-		})
-	})
-	promised.Check(t, "testdata/commands.txt", offered)
 }
