@@ -28,7 +28,12 @@ func (s *schemes) trustedAuthority(ctx context.Context, scheme, authority string
 		return "", err
 	}
 	for _, known := range s.siteFileSystems() {
-		servers, _ := s.serversOf(scheme, known) // one that is set up wrongly has none
+		// One that is set up wrongly has no server.
+		known, err := known.Qualify(s.settings)
+		if err != nil {
+			continue
+		}
+		servers, _ := s.serversOf(scheme, known)
 		for _, server := range servers {
 			if tokenfile.SameServer(ctx, asked[0], server) {
 				return server, nil

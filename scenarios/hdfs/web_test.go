@@ -96,8 +96,9 @@ func (c *webCluster) testWebNameService(t *testing.T) {
 	}
 	for _, scheme := range hdfsSchemes {
 		request := c.by(scheme, "/striped/file")
-		request.Source.Authority = "ns"
-		run(t.Context(), t, c.fetcher(t, settings), request).wantFile(t, ".", c.striped)
+		for _, request.Source.Authority = range []string{"ns", "ns:8020"} {
+			run(t.Context(), t, c.fetcher(t, settings), request).wantFile(t, ".", c.striped)
+		}
 	}
 }
 

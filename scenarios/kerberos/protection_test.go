@@ -163,7 +163,7 @@ func (c *cluster) uploadsAtEveryLevel(t *testing.T) {
 	for _, level := range levels {
 		text := rand.Text()
 		content := append([]byte(text), c.large...)
-		mount := []string{"fs.viewfs.mounttable.view.link./cache", service + c.SharedCacheRoot()}
+		mount := []string{"fs.viewfs.mounttable.view.link./cache", service + ":8020" + c.SharedCacheRoot()}
 		_, err := c.uploader("viewfs://view/cache", atLevel(level, mount...)...).Upload(t.Context(), fileOf(t, content), "a.jar", 1<<30)
 		must(t, err)
 		wantHidden(t, c.dataNode, level, text)

@@ -24,6 +24,8 @@ func (c *cluster) selectsTokens(t *testing.T) {
 	}{
 		{service, "WRITABLE", "ha-hdfs:lab", true},
 		{service, "PROTOBUF", "ha-hdfs:lab", false},
+		{service + ":8020", "WRITABLE", "ha-hdfs:lab", true},
+		{"webhdfs://lab:9870", "WRITABLE", "ha-webhdfs:lab", true},
 		{"hdfs://" + rpc, "WRITABLE", "127.0.0.1:" + portOf(rpc), true},
 		{"hdfs://" + rpc, "PROTOBUF", rpc, false},
 		{"webhdfs://lab", "WRITABLE", "ha-webhdfs:lab", true},

@@ -40,6 +40,27 @@ func IsNameService(authority string, settings Settings) bool {
 	return len(settings.List("dfs.ha.namenodes."+authority)) > 0 || settings.Get("dfs.namenode.rpc-address."+authority) != ""
 }
 
+// withoutLogicalPort drops the port from a name service's authority. Hadoop's FileContext puts the
+// scheme's default port into every URL that it qualifies, such as those of MapReduce's job files.
+func withoutLogicalPort(scheme, authority string, settings Settings) (string, error) {
+	name, port, err := net.SplitHostPort(authority)
+	if err != nil || !IsNameService(name, settings) {
+		return authority, nil //nolint:nilerr // it has no port
+	}
+	// A name service of one NameNode may well be called after that NameNode's host.
+	logical := len(settings.List("dfs.ha.namenodes."+name)) > 0 || settings.Get("dfs.client.failover.proxy.provider."+name) != ""
+	switch {
+	case scheme == "hdfs" && (port == defaultPort || port == ""):
+		return name, nil
+	case scheme == "hdfs" && logical:
+		return authority, fmt.Errorf("%q is a name service, which has no port %s", name, port)
+	case (scheme == "webhdfs" || scheme == "swebhdfs") && logical: // Hadoop takes any port here
+		return name, nil
+	default:
+		return authority, nil
+	}
+}
+
 func withPort(address string) string {
 	address = strings.TrimPrefix(address, "hdfs://")
 	if _, _, err := net.SplitHostPort(address); err == nil {

@@ -17,15 +17,18 @@ func ParsePlace(text string) Place {
 	return Place{Path: text}
 }
 
-// Qualify takes what the place omits from the default file system.
-func (p Place) Qualify(settings map[string]string) (Place, error) {
+// Qualify takes what the place omits from the default file system, and calls a name service by its name alone.
+func (p Place) Qualify(settings Settings) (_ Place, err error) {
 	p.Scheme = strings.ToLower(p.Scheme)
-	if p.Scheme == "file" || p.Scheme != "" && p.Authority != "" {
-		return p, nil
+	if p.Scheme == "" || p.Scheme != "file" && p.Authority == "" {
+		fallback, err := Default(settings)
+		if err != nil {
+			return p, err
+		}
+		if p.Scheme == "" || p.Scheme == fallback.Scheme {
+			p.Scheme, p.Authority = fallback.Scheme, cmp.Or(p.Authority, fallback.Host)
+		}
 	}
-	fallback, err := Default(settings)
-	if err == nil && (p.Scheme == "" || p.Scheme == fallback.Scheme) {
-		p.Scheme, p.Authority = fallback.Scheme, cmp.Or(p.Authority, fallback.Host)
-	}
+	p.Authority, err = withoutLogicalPort(p.Scheme, p.Authority, settings)
 	return p, err
 }

@@ -1,6 +1,9 @@
 package fsconf
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestQualify(t *testing.T) {
 	for _, c := range []struct{ defaultFS, scheme, authority, want string }{
@@ -16,6 +19,31 @@ func TestQualify(t *testing.T) {
 		at, err := Place{Scheme: c.scheme, Authority: c.authority}.Qualify(map[string]string{"fs.defaultFS": c.defaultFS})
 		if got := at.Scheme + "://" + at.Authority; err != nil || got != c.want {
 			t.Errorf("%+v: got %q, %v", c, got, err)
+		}
+	}
+}
+
+func TestANameServiceIsCalledByItsNameAlone(t *testing.T) {
+	settings := Settings{
+		"fs.defaultFS":                               "hdfs://ha:8020",
+		"dfs.ha.namenodes.ha":                        "a,b",
+		"dfs.namenode.rpc-address.master":            "master.example.com:9000",
+		"dfs.namenode.rpc-address.proxied":           "one:9000",
+		"dfs.client.failover.proxy.provider.proxied": "ConfiguredFailoverProxyProvider",
+	}
+	for given, want := range map[string]string{
+		"/x": "ha", "hdfs:///x": "ha", "hdfs://ha/x": "ha", "hdfs://ha:8020/x": "ha", "HDFS://ha:8020/x": "ha", "hdfs://ha:/x": "ha",
+		"webhdfs://ha:9870/x": "ha", "swebhdfs://ha:50470/x": "ha", "http://ha:8020/x": "ha:8020",
+		"hdfs://master:8020/x": "master", "hdfs://master:9000/x": "master:9000", "webhdfs://master:81/x": "master:81",
+		"hdfs://other:8020/x": "other:8020", "hdfs://[::1]:8020/x": "[::1]:8020",
+	} {
+		if at, err := ParsePlace(given).Qualify(settings); err != nil || at.Authority != want {
+			t.Errorf("%s: got %q, %v; want %q", given, at.Authority, err, want)
+		}
+	}
+	for _, given := range []string{"hdfs://ha:9000/x", "hdfs://proxied:9000/x"} {
+		if _, err := ParsePlace(given).Qualify(settings); err == nil || !strings.Contains(err.Error(), "no port 9000") {
+			t.Errorf("%s: got %v, want a refusal of the port", given, err)
 		}
 	}
 }
