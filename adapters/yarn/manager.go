@@ -29,6 +29,7 @@ type manager struct {
 	node     ports.Node
 	verifier verifier
 	services []*pb.StringBytesMap
+	address  *address
 }
 
 func (m manager) start(ctx context.Context, caller ipc.Caller, request *pb.StartContainersRequest) (*pb.StartContainersResponse, error) {
@@ -94,7 +95,11 @@ func (m manager) statuses(ctx context.Context, caller ipc.Caller, request *pb.Ge
 	for i, id := range ids {
 		var status domain.ContainerStatus
 		if status, errs[i] = m.node.Status(ctx, app, id); errs[i] == nil {
-			response.Status = append(response.Status, encodeStatus(status))
+			encoded := encodeStatus(status)
+			if status.Phase == domain.PhaseRunning {
+				encoded.ContainerAttributes = m.address.attributes(ctx)
+			}
+			response.Status = append(response.Status, encoded)
 		}
 	}
 	if err := wholeCallFailure(errs); err != nil {

@@ -48,7 +48,7 @@ func NewServer(node ports.Node, options ServerOptions) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("hadoop.rpc.protection: %w", err)
 	}
-	m := manager{node: node, verifier: verifier{node: options.Node, keys: options.Keys}}
+	m := manager{node: node, verifier: verifier{node: options.Node, keys: options.Keys}, address: &address{host: options.Node.Host}}
 	for _, name := range slices.Sorted(maps.Keys(options.Services)) {
 		m.services = append(m.services, &pb.StringBytesMap{Key: &name, Value: options.Services[name]})
 	}

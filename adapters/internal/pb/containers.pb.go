@@ -250,7 +250,7 @@ func (x *ApplicationACLMap_ApplicationAccessType) UnmarshalJSON(b []byte) error 
 
 // Deprecated: Use ApplicationACLMap_ApplicationAccessType.Descriptor instead.
 func (ApplicationACLMap_ApplicationAccessType) EnumDescriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{9, 0}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{8, 0}
 }
 
 type ContainerRetryContext_ContainerRetryPolicy int32
@@ -309,7 +309,7 @@ func (x *ContainerRetryContext_ContainerRetryPolicy) UnmarshalJSON(b []byte) err
 
 // Deprecated: Use ContainerRetryContext_ContainerRetryPolicy.Descriptor instead.
 func (ContainerRetryContext_ContainerRetryPolicy) EnumDescriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{11, 0}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{10, 0}
 }
 
 type SignalContainerRequest_SignalContainerCommand int32
@@ -368,7 +368,7 @@ func (x *SignalContainerRequest_SignalContainerCommand) UnmarshalJSON(b []byte) 
 
 // Deprecated: Use SignalContainerRequest_SignalContainerCommand.Descriptor instead.
 func (SignalContainerRequest_SignalContainerCommand) EnumDescriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{21, 0}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{20, 0}
 }
 
 // The password is the HMAC of the identifier under a master key.
@@ -950,58 +950,6 @@ func (x *StringLocalResourceMap) GetValue() *LocalResource {
 	return nil
 }
 
-type StringStringMap struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Key           *string                `protobuf:"bytes,1,opt,name=key" json:"key,omitempty"`
-	Value         *string                `protobuf:"bytes,2,opt,name=value" json:"value,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *StringStringMap) Reset() {
-	*x = StringStringMap{}
-	mi := &file_internal_pb_containers_proto_msgTypes[7]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *StringStringMap) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*StringStringMap) ProtoMessage() {}
-
-func (x *StringStringMap) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[7]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use StringStringMap.ProtoReflect.Descriptor instead.
-func (*StringStringMap) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{7}
-}
-
-func (x *StringStringMap) GetKey() string {
-	if x != nil && x.Key != nil {
-		return *x.Key
-	}
-	return ""
-}
-
-func (x *StringStringMap) GetValue() string {
-	if x != nil && x.Value != nil {
-		return *x.Value
-	}
-	return ""
-}
-
 type StringBytesMap struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Key           *string                `protobuf:"bytes,1,opt,name=key" json:"key,omitempty"`
@@ -1012,7 +960,7 @@ type StringBytesMap struct {
 
 func (x *StringBytesMap) Reset() {
 	*x = StringBytesMap{}
-	mi := &file_internal_pb_containers_proto_msgTypes[8]
+	mi := &file_internal_pb_containers_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1024,7 +972,7 @@ func (x *StringBytesMap) String() string {
 func (*StringBytesMap) ProtoMessage() {}
 
 func (x *StringBytesMap) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[8]
+	mi := &file_internal_pb_containers_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1037,7 +985,7 @@ func (x *StringBytesMap) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StringBytesMap.ProtoReflect.Descriptor instead.
 func (*StringBytesMap) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{8}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *StringBytesMap) GetKey() string {
@@ -1064,7 +1012,7 @@ type ApplicationACLMap struct {
 
 func (x *ApplicationACLMap) Reset() {
 	*x = ApplicationACLMap{}
-	mi := &file_internal_pb_containers_proto_msgTypes[9]
+	mi := &file_internal_pb_containers_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1076,7 +1024,7 @@ func (x *ApplicationACLMap) String() string {
 func (*ApplicationACLMap) ProtoMessage() {}
 
 func (x *ApplicationACLMap) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[9]
+	mi := &file_internal_pb_containers_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1089,7 +1037,7 @@ func (x *ApplicationACLMap) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApplicationACLMap.ProtoReflect.Descriptor instead.
 func (*ApplicationACLMap) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{9}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ApplicationACLMap) GetAccessType() ApplicationACLMap_ApplicationAccessType {
@@ -1121,7 +1069,7 @@ type ContainerLaunchContext struct {
 
 func (x *ContainerLaunchContext) Reset() {
 	*x = ContainerLaunchContext{}
-	mi := &file_internal_pb_containers_proto_msgTypes[10]
+	mi := &file_internal_pb_containers_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1133,7 +1081,7 @@ func (x *ContainerLaunchContext) String() string {
 func (*ContainerLaunchContext) ProtoMessage() {}
 
 func (x *ContainerLaunchContext) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[10]
+	mi := &file_internal_pb_containers_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1146,7 +1094,7 @@ func (x *ContainerLaunchContext) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ContainerLaunchContext.ProtoReflect.Descriptor instead.
 func (*ContainerLaunchContext) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{10}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ContainerLaunchContext) GetLocalResources() []*StringLocalResourceMap {
@@ -1216,7 +1164,7 @@ const (
 
 func (x *ContainerRetryContext) Reset() {
 	*x = ContainerRetryContext{}
-	mi := &file_internal_pb_containers_proto_msgTypes[11]
+	mi := &file_internal_pb_containers_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1228,7 +1176,7 @@ func (x *ContainerRetryContext) String() string {
 func (*ContainerRetryContext) ProtoMessage() {}
 
 func (x *ContainerRetryContext) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[11]
+	mi := &file_internal_pb_containers_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1241,7 +1189,7 @@ func (x *ContainerRetryContext) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ContainerRetryContext.ProtoReflect.Descriptor instead.
 func (*ContainerRetryContext) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{11}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ContainerRetryContext) GetRetryPolicy() ContainerRetryContext_ContainerRetryPolicy {
@@ -1291,7 +1239,7 @@ type SerializedException struct {
 
 func (x *SerializedException) Reset() {
 	*x = SerializedException{}
-	mi := &file_internal_pb_containers_proto_msgTypes[12]
+	mi := &file_internal_pb_containers_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1303,7 +1251,7 @@ func (x *SerializedException) String() string {
 func (*SerializedException) ProtoMessage() {}
 
 func (x *SerializedException) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[12]
+	mi := &file_internal_pb_containers_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1316,7 +1264,7 @@ func (x *SerializedException) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SerializedException.ProtoReflect.Descriptor instead.
 func (*SerializedException) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{12}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *SerializedException) GetMessage() string {
@@ -1350,7 +1298,7 @@ type ContainerExceptionMap struct {
 
 func (x *ContainerExceptionMap) Reset() {
 	*x = ContainerExceptionMap{}
-	mi := &file_internal_pb_containers_proto_msgTypes[13]
+	mi := &file_internal_pb_containers_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1362,7 +1310,7 @@ func (x *ContainerExceptionMap) String() string {
 func (*ContainerExceptionMap) ProtoMessage() {}
 
 func (x *ContainerExceptionMap) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[13]
+	mi := &file_internal_pb_containers_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1375,7 +1323,7 @@ func (x *ContainerExceptionMap) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ContainerExceptionMap.ProtoReflect.Descriptor instead.
 func (*ContainerExceptionMap) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{13}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ContainerExceptionMap) GetContainerId() *ContainerID {
@@ -1402,7 +1350,7 @@ type StartContainerRequest struct {
 
 func (x *StartContainerRequest) Reset() {
 	*x = StartContainerRequest{}
-	mi := &file_internal_pb_containers_proto_msgTypes[14]
+	mi := &file_internal_pb_containers_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1414,7 +1362,7 @@ func (x *StartContainerRequest) String() string {
 func (*StartContainerRequest) ProtoMessage() {}
 
 func (x *StartContainerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[14]
+	mi := &file_internal_pb_containers_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1427,7 +1375,7 @@ func (x *StartContainerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartContainerRequest.ProtoReflect.Descriptor instead.
 func (*StartContainerRequest) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{14}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *StartContainerRequest) GetContainerLaunchContext() *ContainerLaunchContext {
@@ -1453,7 +1401,7 @@ type StartContainersRequest struct {
 
 func (x *StartContainersRequest) Reset() {
 	*x = StartContainersRequest{}
-	mi := &file_internal_pb_containers_proto_msgTypes[15]
+	mi := &file_internal_pb_containers_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1465,7 +1413,7 @@ func (x *StartContainersRequest) String() string {
 func (*StartContainersRequest) ProtoMessage() {}
 
 func (x *StartContainersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[15]
+	mi := &file_internal_pb_containers_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1478,7 +1426,7 @@ func (x *StartContainersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartContainersRequest.ProtoReflect.Descriptor instead.
 func (*StartContainersRequest) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{15}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *StartContainersRequest) GetStartContainerRequest() []*StartContainerRequest {
@@ -1499,7 +1447,7 @@ type StartContainersResponse struct {
 
 func (x *StartContainersResponse) Reset() {
 	*x = StartContainersResponse{}
-	mi := &file_internal_pb_containers_proto_msgTypes[16]
+	mi := &file_internal_pb_containers_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1511,7 +1459,7 @@ func (x *StartContainersResponse) String() string {
 func (*StartContainersResponse) ProtoMessage() {}
 
 func (x *StartContainersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[16]
+	mi := &file_internal_pb_containers_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1524,7 +1472,7 @@ func (x *StartContainersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartContainersResponse.ProtoReflect.Descriptor instead.
 func (*StartContainersResponse) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{16}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *StartContainersResponse) GetServicesMetaData() []*StringBytesMap {
@@ -1557,7 +1505,7 @@ type StopContainersRequest struct {
 
 func (x *StopContainersRequest) Reset() {
 	*x = StopContainersRequest{}
-	mi := &file_internal_pb_containers_proto_msgTypes[17]
+	mi := &file_internal_pb_containers_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1569,7 +1517,7 @@ func (x *StopContainersRequest) String() string {
 func (*StopContainersRequest) ProtoMessage() {}
 
 func (x *StopContainersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[17]
+	mi := &file_internal_pb_containers_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1582,7 +1530,7 @@ func (x *StopContainersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopContainersRequest.ProtoReflect.Descriptor instead.
 func (*StopContainersRequest) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{17}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *StopContainersRequest) GetContainerId() []*ContainerID {
@@ -1602,7 +1550,7 @@ type StopContainersResponse struct {
 
 func (x *StopContainersResponse) Reset() {
 	*x = StopContainersResponse{}
-	mi := &file_internal_pb_containers_proto_msgTypes[18]
+	mi := &file_internal_pb_containers_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1614,7 +1562,7 @@ func (x *StopContainersResponse) String() string {
 func (*StopContainersResponse) ProtoMessage() {}
 
 func (x *StopContainersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[18]
+	mi := &file_internal_pb_containers_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1627,7 +1575,7 @@ func (x *StopContainersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopContainersResponse.ProtoReflect.Descriptor instead.
 func (*StopContainersResponse) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{18}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *StopContainersResponse) GetSucceededRequests() []*ContainerID {
@@ -1653,7 +1601,7 @@ type GetContainerStatusesRequest struct {
 
 func (x *GetContainerStatusesRequest) Reset() {
 	*x = GetContainerStatusesRequest{}
-	mi := &file_internal_pb_containers_proto_msgTypes[19]
+	mi := &file_internal_pb_containers_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1665,7 +1613,7 @@ func (x *GetContainerStatusesRequest) String() string {
 func (*GetContainerStatusesRequest) ProtoMessage() {}
 
 func (x *GetContainerStatusesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[19]
+	mi := &file_internal_pb_containers_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1678,7 +1626,7 @@ func (x *GetContainerStatusesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetContainerStatusesRequest.ProtoReflect.Descriptor instead.
 func (*GetContainerStatusesRequest) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{19}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *GetContainerStatusesRequest) GetContainerId() []*ContainerID {
@@ -1698,7 +1646,7 @@ type GetContainerStatusesResponse struct {
 
 func (x *GetContainerStatusesResponse) Reset() {
 	*x = GetContainerStatusesResponse{}
-	mi := &file_internal_pb_containers_proto_msgTypes[20]
+	mi := &file_internal_pb_containers_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1710,7 +1658,7 @@ func (x *GetContainerStatusesResponse) String() string {
 func (*GetContainerStatusesResponse) ProtoMessage() {}
 
 func (x *GetContainerStatusesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[20]
+	mi := &file_internal_pb_containers_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1723,7 +1671,7 @@ func (x *GetContainerStatusesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetContainerStatusesResponse.ProtoReflect.Descriptor instead.
 func (*GetContainerStatusesResponse) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{20}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *GetContainerStatusesResponse) GetStatus() []*ContainerStatus {
@@ -1750,7 +1698,7 @@ type SignalContainerRequest struct {
 
 func (x *SignalContainerRequest) Reset() {
 	*x = SignalContainerRequest{}
-	mi := &file_internal_pb_containers_proto_msgTypes[21]
+	mi := &file_internal_pb_containers_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1762,7 +1710,7 @@ func (x *SignalContainerRequest) String() string {
 func (*SignalContainerRequest) ProtoMessage() {}
 
 func (x *SignalContainerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[21]
+	mi := &file_internal_pb_containers_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1775,7 +1723,7 @@ func (x *SignalContainerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SignalContainerRequest.ProtoReflect.Descriptor instead.
 func (*SignalContainerRequest) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{21}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *SignalContainerRequest) GetContainerId() *ContainerID {
@@ -1800,7 +1748,7 @@ type SignalContainerResponse struct {
 
 func (x *SignalContainerResponse) Reset() {
 	*x = SignalContainerResponse{}
-	mi := &file_internal_pb_containers_proto_msgTypes[22]
+	mi := &file_internal_pb_containers_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1812,7 +1760,7 @@ func (x *SignalContainerResponse) String() string {
 func (*SignalContainerResponse) ProtoMessage() {}
 
 func (x *SignalContainerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_containers_proto_msgTypes[22]
+	mi := &file_internal_pb_containers_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1825,7 +1773,7 @@ func (x *SignalContainerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SignalContainerResponse.ProtoReflect.Descriptor instead.
 func (*SignalContainerResponse) Descriptor() ([]byte, []int) {
-	return file_internal_pb_containers_proto_rawDescGZIP(), []int{22}
+	return file_internal_pb_containers_proto_rawDescGZIP(), []int{21}
 }
 
 var File_internal_pb_containers_proto protoreflect.FileDescriptor
@@ -1896,10 +1844,7 @@ const file_internal_pb_containers_proto_rawDesc = "" +
 	"\vAPPLICATION\x10\x03\"^\n" +
 	"\x16StringLocalResourceMap\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x122\n" +
-	"\x05value\x18\x02 \x01(\v2\x1c.bobbin.hadoop.LocalResourceR\x05value\"9\n" +
-	"\x0fStringStringMap\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value\"8\n" +
+	"\x05value\x18\x02 \x01(\v2\x1c.bobbin.hadoop.LocalResourceR\x05value\"8\n" +
 	"\x0eStringBytesMap\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\fR\x05value\"\xc9\x01\n" +
@@ -1979,7 +1924,7 @@ func file_internal_pb_containers_proto_rawDescGZIP() []byte {
 }
 
 var file_internal_pb_containers_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
-var file_internal_pb_containers_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_internal_pb_containers_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_internal_pb_containers_proto_goTypes = []any{
 	(ContainerTokenIdentifier_ContainerType)(0),        // 0: bobbin.hadoop.ContainerTokenIdentifier.ContainerType
 	(LocalResource_LocalResourceType)(0),               // 1: bobbin.hadoop.LocalResource.LocalResourceType
@@ -1994,65 +1939,65 @@ var file_internal_pb_containers_proto_goTypes = []any{
 	(*URL)(nil),                          // 10: bobbin.hadoop.URL
 	(*LocalResource)(nil),                // 11: bobbin.hadoop.LocalResource
 	(*StringLocalResourceMap)(nil),       // 12: bobbin.hadoop.StringLocalResourceMap
-	(*StringStringMap)(nil),              // 13: bobbin.hadoop.StringStringMap
-	(*StringBytesMap)(nil),               // 14: bobbin.hadoop.StringBytesMap
-	(*ApplicationACLMap)(nil),            // 15: bobbin.hadoop.ApplicationACLMap
-	(*ContainerLaunchContext)(nil),       // 16: bobbin.hadoop.ContainerLaunchContext
-	(*ContainerRetryContext)(nil),        // 17: bobbin.hadoop.ContainerRetryContext
-	(*SerializedException)(nil),          // 18: bobbin.hadoop.SerializedException
-	(*ContainerExceptionMap)(nil),        // 19: bobbin.hadoop.ContainerExceptionMap
-	(*StartContainerRequest)(nil),        // 20: bobbin.hadoop.StartContainerRequest
-	(*StartContainersRequest)(nil),       // 21: bobbin.hadoop.StartContainersRequest
-	(*StartContainersResponse)(nil),      // 22: bobbin.hadoop.StartContainersResponse
-	(*StopContainersRequest)(nil),        // 23: bobbin.hadoop.StopContainersRequest
-	(*StopContainersResponse)(nil),       // 24: bobbin.hadoop.StopContainersResponse
-	(*GetContainerStatusesRequest)(nil),  // 25: bobbin.hadoop.GetContainerStatusesRequest
-	(*GetContainerStatusesResponse)(nil), // 26: bobbin.hadoop.GetContainerStatusesResponse
-	(*SignalContainerRequest)(nil),       // 27: bobbin.hadoop.SignalContainerRequest
-	(*SignalContainerResponse)(nil),      // 28: bobbin.hadoop.SignalContainerResponse
-	(*ApplicationAttemptID)(nil),         // 29: bobbin.hadoop.ApplicationAttemptID
-	(*NodeID)(nil),                       // 30: bobbin.hadoop.NodeID
-	(*ContainerID)(nil),                  // 31: bobbin.hadoop.ContainerID
-	(*Resource)(nil),                     // 32: bobbin.hadoop.Resource
-	(*Priority)(nil),                     // 33: bobbin.hadoop.Priority
-	(ExecutionType)(0),                   // 34: bobbin.hadoop.ExecutionType
+	(*StringBytesMap)(nil),               // 13: bobbin.hadoop.StringBytesMap
+	(*ApplicationACLMap)(nil),            // 14: bobbin.hadoop.ApplicationACLMap
+	(*ContainerLaunchContext)(nil),       // 15: bobbin.hadoop.ContainerLaunchContext
+	(*ContainerRetryContext)(nil),        // 16: bobbin.hadoop.ContainerRetryContext
+	(*SerializedException)(nil),          // 17: bobbin.hadoop.SerializedException
+	(*ContainerExceptionMap)(nil),        // 18: bobbin.hadoop.ContainerExceptionMap
+	(*StartContainerRequest)(nil),        // 19: bobbin.hadoop.StartContainerRequest
+	(*StartContainersRequest)(nil),       // 20: bobbin.hadoop.StartContainersRequest
+	(*StartContainersResponse)(nil),      // 21: bobbin.hadoop.StartContainersResponse
+	(*StopContainersRequest)(nil),        // 22: bobbin.hadoop.StopContainersRequest
+	(*StopContainersResponse)(nil),       // 23: bobbin.hadoop.StopContainersResponse
+	(*GetContainerStatusesRequest)(nil),  // 24: bobbin.hadoop.GetContainerStatusesRequest
+	(*GetContainerStatusesResponse)(nil), // 25: bobbin.hadoop.GetContainerStatusesResponse
+	(*SignalContainerRequest)(nil),       // 26: bobbin.hadoop.SignalContainerRequest
+	(*SignalContainerResponse)(nil),      // 27: bobbin.hadoop.SignalContainerResponse
+	(*ApplicationAttemptID)(nil),         // 28: bobbin.hadoop.ApplicationAttemptID
+	(*NodeID)(nil),                       // 29: bobbin.hadoop.NodeID
+	(*ContainerID)(nil),                  // 30: bobbin.hadoop.ContainerID
+	(*Resource)(nil),                     // 31: bobbin.hadoop.Resource
+	(*Priority)(nil),                     // 32: bobbin.hadoop.Priority
+	(ExecutionType)(0),                   // 33: bobbin.hadoop.ExecutionType
+	(*StringStringMap)(nil),              // 34: bobbin.hadoop.StringStringMap
 	(*ContainerStatus)(nil),              // 35: bobbin.hadoop.ContainerStatus
 }
 var file_internal_pb_containers_proto_depIdxs = []int32{
-	29, // 0: bobbin.hadoop.NMTokenIdentifier.app_attempt_id:type_name -> bobbin.hadoop.ApplicationAttemptID
-	30, // 1: bobbin.hadoop.NMTokenIdentifier.node_id:type_name -> bobbin.hadoop.NodeID
-	31, // 2: bobbin.hadoop.ContainerTokenIdentifier.container_id:type_name -> bobbin.hadoop.ContainerID
-	32, // 3: bobbin.hadoop.ContainerTokenIdentifier.resource:type_name -> bobbin.hadoop.Resource
-	33, // 4: bobbin.hadoop.ContainerTokenIdentifier.priority:type_name -> bobbin.hadoop.Priority
+	28, // 0: bobbin.hadoop.NMTokenIdentifier.app_attempt_id:type_name -> bobbin.hadoop.ApplicationAttemptID
+	29, // 1: bobbin.hadoop.NMTokenIdentifier.node_id:type_name -> bobbin.hadoop.NodeID
+	30, // 2: bobbin.hadoop.ContainerTokenIdentifier.container_id:type_name -> bobbin.hadoop.ContainerID
+	31, // 3: bobbin.hadoop.ContainerTokenIdentifier.resource:type_name -> bobbin.hadoop.Resource
+	32, // 4: bobbin.hadoop.ContainerTokenIdentifier.priority:type_name -> bobbin.hadoop.Priority
 	9,  // 5: bobbin.hadoop.ContainerTokenIdentifier.log_aggregation_context:type_name -> bobbin.hadoop.LogAggregationContext
 	0,  // 6: bobbin.hadoop.ContainerTokenIdentifier.container_type:type_name -> bobbin.hadoop.ContainerTokenIdentifier.ContainerType
-	34, // 7: bobbin.hadoop.ContainerTokenIdentifier.execution_type:type_name -> bobbin.hadoop.ExecutionType
+	33, // 7: bobbin.hadoop.ContainerTokenIdentifier.execution_type:type_name -> bobbin.hadoop.ExecutionType
 	10, // 8: bobbin.hadoop.LocalResource.resource:type_name -> bobbin.hadoop.URL
 	1,  // 9: bobbin.hadoop.LocalResource.type:type_name -> bobbin.hadoop.LocalResource.LocalResourceType
 	2,  // 10: bobbin.hadoop.LocalResource.visibility:type_name -> bobbin.hadoop.LocalResource.LocalResourceVisibility
 	11, // 11: bobbin.hadoop.StringLocalResourceMap.value:type_name -> bobbin.hadoop.LocalResource
 	3,  // 12: bobbin.hadoop.ApplicationACLMap.access_type:type_name -> bobbin.hadoop.ApplicationACLMap.ApplicationAccessType
 	12, // 13: bobbin.hadoop.ContainerLaunchContext.local_resources:type_name -> bobbin.hadoop.StringLocalResourceMap
-	14, // 14: bobbin.hadoop.ContainerLaunchContext.service_data:type_name -> bobbin.hadoop.StringBytesMap
-	13, // 15: bobbin.hadoop.ContainerLaunchContext.environment:type_name -> bobbin.hadoop.StringStringMap
-	15, // 16: bobbin.hadoop.ContainerLaunchContext.application_acls:type_name -> bobbin.hadoop.ApplicationACLMap
-	17, // 17: bobbin.hadoop.ContainerLaunchContext.container_retry_context:type_name -> bobbin.hadoop.ContainerRetryContext
+	13, // 14: bobbin.hadoop.ContainerLaunchContext.service_data:type_name -> bobbin.hadoop.StringBytesMap
+	34, // 15: bobbin.hadoop.ContainerLaunchContext.environment:type_name -> bobbin.hadoop.StringStringMap
+	14, // 16: bobbin.hadoop.ContainerLaunchContext.application_acls:type_name -> bobbin.hadoop.ApplicationACLMap
+	16, // 17: bobbin.hadoop.ContainerLaunchContext.container_retry_context:type_name -> bobbin.hadoop.ContainerRetryContext
 	4,  // 18: bobbin.hadoop.ContainerRetryContext.retry_policy:type_name -> bobbin.hadoop.ContainerRetryContext.ContainerRetryPolicy
-	31, // 19: bobbin.hadoop.ContainerExceptionMap.container_id:type_name -> bobbin.hadoop.ContainerID
-	18, // 20: bobbin.hadoop.ContainerExceptionMap.exception:type_name -> bobbin.hadoop.SerializedException
-	16, // 21: bobbin.hadoop.StartContainerRequest.container_launch_context:type_name -> bobbin.hadoop.ContainerLaunchContext
+	30, // 19: bobbin.hadoop.ContainerExceptionMap.container_id:type_name -> bobbin.hadoop.ContainerID
+	17, // 20: bobbin.hadoop.ContainerExceptionMap.exception:type_name -> bobbin.hadoop.SerializedException
+	15, // 21: bobbin.hadoop.StartContainerRequest.container_launch_context:type_name -> bobbin.hadoop.ContainerLaunchContext
 	6,  // 22: bobbin.hadoop.StartContainerRequest.container_token:type_name -> bobbin.hadoop.Token
-	20, // 23: bobbin.hadoop.StartContainersRequest.start_container_request:type_name -> bobbin.hadoop.StartContainerRequest
-	14, // 24: bobbin.hadoop.StartContainersResponse.services_meta_data:type_name -> bobbin.hadoop.StringBytesMap
-	31, // 25: bobbin.hadoop.StartContainersResponse.succeeded_requests:type_name -> bobbin.hadoop.ContainerID
-	19, // 26: bobbin.hadoop.StartContainersResponse.failed_requests:type_name -> bobbin.hadoop.ContainerExceptionMap
-	31, // 27: bobbin.hadoop.StopContainersRequest.container_id:type_name -> bobbin.hadoop.ContainerID
-	31, // 28: bobbin.hadoop.StopContainersResponse.succeeded_requests:type_name -> bobbin.hadoop.ContainerID
-	19, // 29: bobbin.hadoop.StopContainersResponse.failed_requests:type_name -> bobbin.hadoop.ContainerExceptionMap
-	31, // 30: bobbin.hadoop.GetContainerStatusesRequest.container_id:type_name -> bobbin.hadoop.ContainerID
+	19, // 23: bobbin.hadoop.StartContainersRequest.start_container_request:type_name -> bobbin.hadoop.StartContainerRequest
+	13, // 24: bobbin.hadoop.StartContainersResponse.services_meta_data:type_name -> bobbin.hadoop.StringBytesMap
+	30, // 25: bobbin.hadoop.StartContainersResponse.succeeded_requests:type_name -> bobbin.hadoop.ContainerID
+	18, // 26: bobbin.hadoop.StartContainersResponse.failed_requests:type_name -> bobbin.hadoop.ContainerExceptionMap
+	30, // 27: bobbin.hadoop.StopContainersRequest.container_id:type_name -> bobbin.hadoop.ContainerID
+	30, // 28: bobbin.hadoop.StopContainersResponse.succeeded_requests:type_name -> bobbin.hadoop.ContainerID
+	18, // 29: bobbin.hadoop.StopContainersResponse.failed_requests:type_name -> bobbin.hadoop.ContainerExceptionMap
+	30, // 30: bobbin.hadoop.GetContainerStatusesRequest.container_id:type_name -> bobbin.hadoop.ContainerID
 	35, // 31: bobbin.hadoop.GetContainerStatusesResponse.status:type_name -> bobbin.hadoop.ContainerStatus
-	19, // 32: bobbin.hadoop.GetContainerStatusesResponse.failed_requests:type_name -> bobbin.hadoop.ContainerExceptionMap
-	31, // 33: bobbin.hadoop.SignalContainerRequest.container_id:type_name -> bobbin.hadoop.ContainerID
+	18, // 32: bobbin.hadoop.GetContainerStatusesResponse.failed_requests:type_name -> bobbin.hadoop.ContainerExceptionMap
+	30, // 33: bobbin.hadoop.SignalContainerRequest.container_id:type_name -> bobbin.hadoop.ContainerID
 	5,  // 34: bobbin.hadoop.SignalContainerRequest.command:type_name -> bobbin.hadoop.SignalContainerRequest.SignalContainerCommand
 	35, // [35:35] is the sub-list for method output_type
 	35, // [35:35] is the sub-list for method input_type
@@ -2073,7 +2018,7 @@ func file_internal_pb_containers_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_pb_containers_proto_rawDesc), len(file_internal_pb_containers_proto_rawDesc)),
 			NumEnums:      6,
-			NumMessages:   23,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

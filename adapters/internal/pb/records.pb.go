@@ -567,22 +567,75 @@ func (x *Priority) GetPriority() int32 {
 	return 0
 }
 
+type StringStringMap struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Key           *string                `protobuf:"bytes,1,opt,name=key" json:"key,omitempty"`
+	Value         *string                `protobuf:"bytes,2,opt,name=value" json:"value,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StringStringMap) Reset() {
+	*x = StringStringMap{}
+	mi := &file_internal_pb_records_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StringStringMap) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StringStringMap) ProtoMessage() {}
+
+func (x *StringStringMap) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_pb_records_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StringStringMap.ProtoReflect.Descriptor instead.
+func (*StringStringMap) Descriptor() ([]byte, []int) {
+	return file_internal_pb_records_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *StringStringMap) GetKey() string {
+	if x != nil && x.Key != nil {
+		return *x.Key
+	}
+	return ""
+}
+
+func (x *StringStringMap) GetValue() string {
+	if x != nil && x.Value != nil {
+		return *x.Value
+	}
+	return ""
+}
+
 type ContainerStatus struct {
-	state             protoimpl.MessageState `protogen:"open.v1"`
-	ContainerId       *ContainerID           `protobuf:"bytes,1,opt,name=container_id,json=containerId" json:"container_id,omitempty"`
-	State             *ContainerState        `protobuf:"varint,2,opt,name=state,enum=bobbin.hadoop.ContainerState" json:"state,omitempty"`
-	Diagnostics       *string                `protobuf:"bytes,3,opt,name=diagnostics" json:"diagnostics,omitempty"`
-	ExitStatus        *int32                 `protobuf:"varint,4,opt,name=exit_status,json=exitStatus" json:"exit_status,omitempty"`
-	Capability        *Resource              `protobuf:"bytes,5,opt,name=capability" json:"capability,omitempty"`
-	ExecutionType     *ExecutionType         `protobuf:"varint,6,opt,name=execution_type,json=executionType,enum=bobbin.hadoop.ExecutionType" json:"execution_type,omitempty"`
-	ContainerSubState *ContainerSubState     `protobuf:"varint,8,opt,name=container_sub_state,json=containerSubState,enum=bobbin.hadoop.ContainerSubState" json:"container_sub_state,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	state               protoimpl.MessageState `protogen:"open.v1"`
+	ContainerId         *ContainerID           `protobuf:"bytes,1,opt,name=container_id,json=containerId" json:"container_id,omitempty"`
+	State               *ContainerState        `protobuf:"varint,2,opt,name=state,enum=bobbin.hadoop.ContainerState" json:"state,omitempty"`
+	Diagnostics         *string                `protobuf:"bytes,3,opt,name=diagnostics" json:"diagnostics,omitempty"`
+	ExitStatus          *int32                 `protobuf:"varint,4,opt,name=exit_status,json=exitStatus" json:"exit_status,omitempty"`
+	Capability          *Resource              `protobuf:"bytes,5,opt,name=capability" json:"capability,omitempty"`
+	ExecutionType       *ExecutionType         `protobuf:"varint,6,opt,name=execution_type,json=executionType,enum=bobbin.hadoop.ExecutionType" json:"execution_type,omitempty"`
+	ContainerAttributes []*StringStringMap     `protobuf:"bytes,7,rep,name=container_attributes,json=containerAttributes" json:"container_attributes,omitempty"`
+	ContainerSubState   *ContainerSubState     `protobuf:"varint,8,opt,name=container_sub_state,json=containerSubState,enum=bobbin.hadoop.ContainerSubState" json:"container_sub_state,omitempty"`
+	unknownFields       protoimpl.UnknownFields
+	sizeCache           protoimpl.SizeCache
 }
 
 func (x *ContainerStatus) Reset() {
 	*x = ContainerStatus{}
-	mi := &file_internal_pb_records_proto_msgTypes[7]
+	mi := &file_internal_pb_records_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -594,7 +647,7 @@ func (x *ContainerStatus) String() string {
 func (*ContainerStatus) ProtoMessage() {}
 
 func (x *ContainerStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_records_proto_msgTypes[7]
+	mi := &file_internal_pb_records_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -607,7 +660,7 @@ func (x *ContainerStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ContainerStatus.ProtoReflect.Descriptor instead.
 func (*ContainerStatus) Descriptor() ([]byte, []int) {
-	return file_internal_pb_records_proto_rawDescGZIP(), []int{7}
+	return file_internal_pb_records_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ContainerStatus) GetContainerId() *ContainerID {
@@ -652,6 +705,13 @@ func (x *ContainerStatus) GetExecutionType() ExecutionType {
 	return ExecutionType_GUARANTEED
 }
 
+func (x *ContainerStatus) GetContainerAttributes() []*StringStringMap {
+	if x != nil {
+		return x.ContainerAttributes
+	}
+	return nil
+}
+
 func (x *ContainerStatus) GetContainerSubState() ContainerSubState {
 	if x != nil && x.ContainerSubState != nil {
 		return *x.ContainerSubState
@@ -686,7 +746,10 @@ const file_internal_pb_records_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\x03R\x05value\x12\x14\n" +
 	"\x05units\x18\x03 \x01(\tR\x05units\"&\n" +
 	"\bPriority\x12\x1a\n" +
-	"\bpriority\x18\x01 \x01(\x05R\bpriority\"\x98\x03\n" +
+	"\bpriority\x18\x01 \x01(\x05R\bpriority\"9\n" +
+	"\x0fStringStringMap\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value\"\xeb\x03\n" +
 	"\x0fContainerStatus\x12=\n" +
 	"\fcontainer_id\x18\x01 \x01(\v2\x1a.bobbin.hadoop.ContainerIDR\vcontainerId\x123\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x1d.bobbin.hadoop.ContainerStateR\x05state\x12 \n" +
@@ -696,7 +759,8 @@ const file_internal_pb_records_proto_rawDesc = "" +
 	"\n" +
 	"capability\x18\x05 \x01(\v2\x17.bobbin.hadoop.ResourceR\n" +
 	"capability\x12C\n" +
-	"\x0eexecution_type\x18\x06 \x01(\x0e2\x1c.bobbin.hadoop.ExecutionTypeR\rexecutionType\x12P\n" +
+	"\x0eexecution_type\x18\x06 \x01(\x0e2\x1c.bobbin.hadoop.ExecutionTypeR\rexecutionType\x12Q\n" +
+	"\x14container_attributes\x18\a \x03(\v2\x1e.bobbin.hadoop.StringStringMapR\x13containerAttributes\x12P\n" +
 	"\x13container_sub_state\x18\b \x01(\x0e2 .bobbin.hadoop.ContainerSubStateR\x11containerSubState*/\n" +
 	"\x0eContainerState\x12\r\n" +
 	"\tC_RUNNING\x10\x02\x12\x0e\n" +
@@ -724,7 +788,7 @@ func file_internal_pb_records_proto_rawDescGZIP() []byte {
 }
 
 var file_internal_pb_records_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_internal_pb_records_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_internal_pb_records_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_internal_pb_records_proto_goTypes = []any{
 	(ContainerState)(0),          // 0: bobbin.hadoop.ContainerState
 	(ContainerSubState)(0),       // 1: bobbin.hadoop.ContainerSubState
@@ -736,22 +800,24 @@ var file_internal_pb_records_proto_goTypes = []any{
 	(*Resource)(nil),             // 7: bobbin.hadoop.Resource
 	(*ResourceInformation)(nil),  // 8: bobbin.hadoop.ResourceInformation
 	(*Priority)(nil),             // 9: bobbin.hadoop.Priority
-	(*ContainerStatus)(nil),      // 10: bobbin.hadoop.ContainerStatus
+	(*StringStringMap)(nil),      // 10: bobbin.hadoop.StringStringMap
+	(*ContainerStatus)(nil),      // 11: bobbin.hadoop.ContainerStatus
 }
 var file_internal_pb_records_proto_depIdxs = []int32{
-	3, // 0: bobbin.hadoop.ApplicationAttemptID.application_id:type_name -> bobbin.hadoop.ApplicationID
-	4, // 1: bobbin.hadoop.ContainerID.app_attempt_id:type_name -> bobbin.hadoop.ApplicationAttemptID
-	8, // 2: bobbin.hadoop.Resource.resource_value_map:type_name -> bobbin.hadoop.ResourceInformation
-	5, // 3: bobbin.hadoop.ContainerStatus.container_id:type_name -> bobbin.hadoop.ContainerID
-	0, // 4: bobbin.hadoop.ContainerStatus.state:type_name -> bobbin.hadoop.ContainerState
-	7, // 5: bobbin.hadoop.ContainerStatus.capability:type_name -> bobbin.hadoop.Resource
-	2, // 6: bobbin.hadoop.ContainerStatus.execution_type:type_name -> bobbin.hadoop.ExecutionType
-	1, // 7: bobbin.hadoop.ContainerStatus.container_sub_state:type_name -> bobbin.hadoop.ContainerSubState
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	3,  // 0: bobbin.hadoop.ApplicationAttemptID.application_id:type_name -> bobbin.hadoop.ApplicationID
+	4,  // 1: bobbin.hadoop.ContainerID.app_attempt_id:type_name -> bobbin.hadoop.ApplicationAttemptID
+	8,  // 2: bobbin.hadoop.Resource.resource_value_map:type_name -> bobbin.hadoop.ResourceInformation
+	5,  // 3: bobbin.hadoop.ContainerStatus.container_id:type_name -> bobbin.hadoop.ContainerID
+	0,  // 4: bobbin.hadoop.ContainerStatus.state:type_name -> bobbin.hadoop.ContainerState
+	7,  // 5: bobbin.hadoop.ContainerStatus.capability:type_name -> bobbin.hadoop.Resource
+	2,  // 6: bobbin.hadoop.ContainerStatus.execution_type:type_name -> bobbin.hadoop.ExecutionType
+	10, // 7: bobbin.hadoop.ContainerStatus.container_attributes:type_name -> bobbin.hadoop.StringStringMap
+	1,  // 8: bobbin.hadoop.ContainerStatus.container_sub_state:type_name -> bobbin.hadoop.ContainerSubState
+	9,  // [9:9] is the sub-list for method output_type
+	9,  // [9:9] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_internal_pb_records_proto_init() }
@@ -765,7 +831,7 @@ func file_internal_pb_records_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_pb_records_proto_rawDesc), len(file_internal_pb_records_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   8,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
