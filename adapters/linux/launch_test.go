@@ -138,7 +138,6 @@ func TestALaunchThatFailedCanBeRepeated(t *testing.T) {
 	r := openRig(t)
 	launch := r.request(r.alice)
 	refused(t, r.Launch(t.Context(), launch, &ports.LaunchContext{Credentials: []byte("junk")}), "not a Hadoop token storage file")
-	refused(t, r.Launch(t.Context(), launch, &ports.LaunchContext{Env: map[string]string{"a b": ""}}), `"a b" cannot be the name`)
 	equal(t, "the exit", r.exit(launch), domain.Exit{Lost: true})
 	equal(t, "the output", r.output(launch, bash("echo ran")), "ran")
 }

@@ -19,6 +19,9 @@ import (
 // Config says what a warden may touch, and what its containers are told.
 type Config = warden.Config
 
+// Submitter stands for the submitter's name in a scratch directory.
+const Submitter = warden.Submitter
+
 // Account is a Unix identity.
 type Account = warden.Account
 

@@ -11,12 +11,14 @@ import (
 	"time"
 
 	"github.com/spf13/afero"
+
+	"bobbin/adapters/launcher"
 )
 
 // Config is a loaded configuration. It is safe for concurrent use.
 type Config struct {
 	settings map[string]setting
-	system   map[string]string
+	system   launcher.Inheritance
 	files    afero.Fs
 	dir      string
 	remarks  []Remark

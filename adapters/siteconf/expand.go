@@ -1,14 +1,12 @@
 package siteconf
 
 import (
-	"cmp"
 	"fmt"
-	"os"
-	"os/user"
-	"path/filepath"
+	"maps"
 	"regexp"
-	"strconv"
 	"strings"
+
+	"bobbin/adapters/launcher"
 )
 
 // substitutionLimit is Hadoop's. It counts all references, nested or side by side.
@@ -39,57 +37,41 @@ func (c *Config) expand(written string) (string, error) {
 
 func (c *Config) resolve(name string) (string, bool) {
 	if expression, isEnv := strings.CutPrefix(name, "env."); isEnv {
-		if value, found := resolveEnv(expression); found {
+		if value, found := c.resolveEnv(expression); found {
 			return value, true
 		}
 	}
-	if value, found := c.system[name]; found {
+	s, found := c.settings[currentName(name)]
+	// A system property beats a setting. There is no JVM to pass one to, so an override stands in for that too.
+	if value, isProperty := c.system.Properties[name]; isProperty && s.origin != commandLine {
 		return value, true
 	}
-	s, found := c.settings[currentName(name)]
 	return s.value, found
 }
 
 // resolveEnv gives NAME, NAME-DEFAULT and NAME:-DEFAULT their meanings in the shell.
-func resolveEnv(expression string) (string, bool) {
+func (c *Config) resolveEnv(expression string) (string, bool) {
 	name, fallback, hasFallback := strings.Cut(expression, "-")
 	if !hasFallback {
-		return os.LookupEnv(name)
+		value, found := c.system.Variables[name]
+		return value, found
 	}
 	name, emptyIsUnset := strings.CutSuffix(name, ":")
-	if value, found := os.LookupEnv(name); found && (value != "" || !emptyIsUnset) {
+	if value, found := c.system.Variables[name]; found && (value != "" || !emptyIsUnset) {
 		return value, true
 	}
 	return fallback, true
 }
 
-// systemProperties are those that the JVM and Hadoop's start scripts would have defined.
-// In a reference they beat a setting of the same name.
-func systemProperties() map[string]string {
-	properties := map[string]string{
-		"file.separator": "/",
-		"path.separator": ":",
-		"line.separator": "\n",
-		"os.name":        "Linux",
-		"java.io.tmpdir": "/tmp",
-		"user.name":      strconv.Itoa(os.Getuid()),
-		"user.home":      cmp.Or(os.Getenv("HOME"), "/"),
-	}
-	if account, err := user.Current(); err == nil {
-		properties["user.name"], properties["user.home"] = account.Username, account.HomeDir
-	}
-	if dir, err := os.Getwd(); err == nil {
-		properties["user.dir"] = dir
-	}
-	if home := os.Getenv("JAVA_HOME"); home != "" {
-		properties["java.home"] = home
-	}
-	logDir := "/var/log/bobbin"
-	if home := os.Getenv("HADOOP_HOME"); home != "" {
-		properties["hadoop.home.dir"] = home
-		logDir = filepath.Join(home, "logs")
-	}
-	logDir = cmp.Or(os.Getenv("HADOOP_LOG_DIR"), logDir)
-	properties["hadoop.log.dir"], properties["yarn.log.dir"] = logDir, logDir
-	return properties
+// Inheritance returns the variables and system properties that references may name.
+func (c *Config) Inheritance() launcher.Inheritance { return c.system }
+
+// Inherit replaces them. It must come before the configuration is shared.
+func (c *Config) Inherit(inheritance launcher.Inheritance) { c.system = inheritance }
+
+// SeenBy returns the configuration as another user's JVM would expand it. The result has problems of its own.
+func (c *Config) SeenBy(user string) *Config {
+	seen := &Config{settings: maps.Clone(c.settings), system: c.system, files: c.files, dir: c.dir}
+	seen.settings["user.name"] = setting{value: user, origin: commandLine}
+	return seen
 }

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/spf13/afero"
+
+	"bobbin/adapters/launcher"
 )
 
 // siteFiles are read in this order, and the later value wins.
@@ -24,7 +26,7 @@ func Load(dir string, overrides []string) (*Config, error) {
 }
 
 func load(files afero.Fs, dir string, overrides []string) (*Config, error) {
-	c := &Config{settings: map[string]setting{}, system: systemProperties(), files: files, dir: dir}
+	c := &Config{settings: map[string]setting{}, system: launcher.Plain(dir), files: files, dir: dir}
 	for key, value := range defaults {
 		c.settings[key] = setting{value: value, origin: builtIn}
 	}
@@ -99,7 +101,5 @@ func (c *Config) override(assignment string) error {
 		return fmt.Errorf("-D %q: want key=value", assignment)
 	}
 	c.settings[key] = setting{value: value, origin: commandLine}
-	// There is no JVM to pass a system property to, so an override stands in for that too.
-	delete(c.system, key)
 	return nil
 }

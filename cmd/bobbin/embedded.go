@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"bobbin/adapters/linux"
 	"bobbin/adapters/loop"
 	"bobbin/adapters/siteconf"
@@ -107,7 +109,7 @@ func (tagProblems) Observe(_ time.Time, event domain.Event, _ []domain.Effect) {
 
 func makeNodeDir(stateDir string) (dir string, err error) {
 	if stateDir == "" {
-		stateDir, err = os.MkdirTemp("", "bobbin-run-")
+		stateDir, err = os.MkdirTemp(temporaryParent(), "bobbin-run-")
 	} else {
 		err = os.MkdirAll(stateDir, 0o700)
 	}
@@ -115,6 +117,21 @@ func makeNodeDir(stateDir string) (dir string, err error) {
 		return "", err
 	}
 	return filepath.Abs(stateDir)
+}
+
+// temporaryParent returns the first place from which a shipped program could run. A hardened host forbids that in /tmp.
+func temporaryParent() string {
+	home, _ := os.UserHomeDir()
+	for _, dir := range []string{os.TempDir(), "/var/tmp", "/var/lib", home} {
+		var mount unix.Statfs_t
+		if err := unix.Statfs(dir, &mount); err != nil && dir == os.TempDir() {
+			break // which is worth the caller's error
+		}
+		if mount.Flags&unix.ST_NOEXEC == 0 && unix.Access(dir, unix.W_OK) == nil {
+			return dir
+		}
+	}
+	return os.TempDir()
 }
 
 // runUntilStopped returns the cause, if ctx or the node ends before the containers do.

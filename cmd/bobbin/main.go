@@ -10,8 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bobbin/adapters/launcher"
 	"bobbin/adapters/linux"
 	"bobbin/adapters/siteconf"
+	"bobbin/cmd/bobbin/internal/settings"
 )
 
 const (
@@ -71,14 +73,14 @@ func (s *site) load() (*siteconf.Config, error) {
 			return nil, usageError{fmt.Errorf("-D takes key=value, not %q", override)}
 		}
 	}
-	return siteconf.Load(s.dir, s.overrides)
+	return settings.Load(s.dir, s.overrides)
 }
 
 func newRoot() *cobra.Command {
 	root := group("bobbin", "A YARN NodeManager in one static binary")
 	root.SilenceErrors, root.SilenceUsage = true, true
 	s := &site{}
-	root.PersistentFlags().StringVar(&s.dir, "conf", os.Getenv("HADOOP_CONF_DIR"), "read Hadoop's site files in `DIR`, in place of $HADOOP_CONF_DIR")
+	root.PersistentFlags().StringVar(&s.dir, "conf", launcher.FindConfDir(), "read Hadoop's site files in `DIR`, in place of $HADOOP_CONF_DIR or $HADOOP_HOME/etc/hadoop")
 	root.PersistentFlags().StringArrayVarP(&s.overrides, "define", "D", nil, "override a setting, as `key=value`")
 	root.SetHelpCommand(newHelp())
 	root.AddCommand(newServe(s), newStatus(s), newRun(s), newPool(s), newCache(s), newTags(s), newExplain(s), newConfig(s), newDoctor(s), newRegistry(s), newSim(), newVersion())

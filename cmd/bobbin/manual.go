@@ -67,6 +67,7 @@ func newCompletion() *cobra.Command {
 var appendices = []manpage.Section{
 	{Title: "Environment", Terms: [][2]string{
 		{"HADOOP_CONF_DIR", "The directory of the site files, unless --conf names one."},
+		{"HADOOP_HOME", "Hadoop's installation, from which containers get their class path. Its etc/hadoop has the site files, unless HADOOP_CONF_DIR is set."},
 	}},
 	{Title: "Files", Terms: [][2]string{
 		{"core-site.xml, yarn-site.xml", "Hadoop's settings, and Bobbin's own, whose keys start with \"bobbin.\"."},

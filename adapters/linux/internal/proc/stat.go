@@ -7,8 +7,9 @@ import (
 	"time"
 )
 
-// Stat is what a process uses.
+// Stat is where a process belongs, and what it uses.
 type Stat struct {
+	Parent, Group int
 	// Born tells it from a later process with its pid.
 	Born              int64
 	Resident, Virtual int64
@@ -31,6 +32,7 @@ func ReadStat(pid int) Stat {
 		return value
 	}
 	return Stat{
+		Parent: int(field(4)), Group: int(field(5)),
 		Born: field(22), Virtual: field(23), Resident: field(24) * int64(os.Getpagesize()),
 		CPU: time.Duration(field(14)+field(15)+field(16)+field(17)) * tick,
 	}

@@ -32,7 +32,8 @@ type Bind struct {
 	Blank bool
 }
 
-const sharedMemory = "/dev/shm"
+// SharedMemory is new for each sealed process.
+const SharedMemory = "/dev/shm"
 
 // layer is one mount: a bind, or a tmpfs that hides.
 type layer struct {
@@ -65,7 +66,7 @@ func (v *View) enter() error {
 	unix.Umask(0o022) // for the mount points
 	defer unix.Umask(tenantUmask)
 	for i, l := range layers {
-		if err := l.mount(root, layers[:i], v.Sealed && within(l.target, sharedMemory)); err != nil {
+		if err := l.mount(root, layers[:i], v.Sealed && Within(l.target, SharedMemory)); err != nil {
 			return fmt.Errorf("mount %s: %w", l.target, err)
 		}
 	}
@@ -118,7 +119,7 @@ func (v *View) unshare() error {
 		return nil
 	}
 	for _, m := range []struct{ kind, target, options string }{
-		{"proc", "/proc", "hidepid=invisible"}, {"tmpfs", sharedMemory, "mode=1777"}, {"mqueue", "/dev/mqueue", ""},
+		{"proc", "/proc", "hidepid=invisible"}, {"tmpfs", SharedMemory, "mode=1777"}, {"mqueue", "/dev/mqueue", ""},
 	} {
 		// What a host lacks needs no replacing.
 		if err := unix.Mount(m.kind, m.target, m.kind, unix.MS_NOSUID|unix.MS_NODEV, m.options); err != nil && !os.IsNotExist(err) {
@@ -132,7 +133,7 @@ func (v *View) unshare() error {
 // It follows no link, with which the owner of a directory on the way could have /etc covered.
 func (l layer) mount(root safefs.Dir, earlier []layer, inBlank bool) error {
 	for _, outer := range earlier {
-		if within(l.target, outer.target) {
+		if Within(l.target, outer.target) {
 			inBlank = outer.blank
 		}
 	}
@@ -158,7 +159,7 @@ func (l layer) mount(root safefs.Dir, earlier []layer, inBlank bool) error {
 	return unix.MoveMount(l.tree, "", int(point.Fd()), "", unix.MOVE_MOUNT_F_EMPTY_PATH|unix.MOVE_MOUNT_T_EMPTY_PATH)
 }
 
-// within reports whether a path is dir, or beneath it.
-func within(name, dir string) bool {
+// Within reports whether a path is dir, or beneath it.
+func Within(name, dir string) bool {
 	return name == dir || strings.HasPrefix(name, strings.TrimSuffix(dir, "/")+"/")
 }

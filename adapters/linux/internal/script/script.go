@@ -6,6 +6,7 @@
 package script
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -13,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"bobbin/adapters/launcher"
 	"bobbin/ports"
 )
 
@@ -31,6 +33,9 @@ type Settings struct {
 	AddOpens bool
 	// ForcePath goes in front of whatever PATH comes to.
 	ForcePath string
+	Limits    []launcher.Limit
+	// Umask, unless empty, replaces the one that the script starts with.
+	Umask string
 }
 
 // Variable is a name and a literal value.
@@ -49,45 +54,76 @@ var (
 	plain      = regexp.MustCompile(`\$([A-Za-z_][A-Za-z0-9_]*)`)
 )
 
+// blame says what bash was evaluating when it gave up. Its own message has only a line number. The last exec removes the trap.
+const blame = `trap 'echo "The container cannot start, since bash cannot evaluate $bobbin_step." >&2' EXIT`
+
+// text is a script that is being written.
+type text struct{ bytes.Buffer }
+
+func (t *text) line(format string, args ...any) { fmt.Fprintf(t, format+"\n", args...) }
+
+func (t *text) step(what string) { t.line("bobbin_step=%s", quote(what)) }
+
 // Write returns the script. The owned variables override the application's.
-func (s *Settings) Write(launch *ports.LaunchContext, owned []Variable, logDir string) ([]byte, error) {
+func (s *Settings) Write(launch *ports.LaunchContext, owned []Variable, logDir string) []byte {
 	markers := strings.NewReplacer("<LOG_DIR>", logDir, "<CPS>", ":", "<ADD_OPENS>", s.addOpens(), "{{", "$", "}}", "")
 	env := s.withAdmin(launch.Env)
-	var out strings.Builder
-	out.WriteString("#!/bin/bash\nset -o pipefail -e\n")
+	var out text
+	out.line("#!/bin/bash")
+	s.writeLimits(&out)
+	out.line("set -o pipefail -e")
 	for _, v := range s.Inherited {
 		if _, set := env[v.Name]; !set && !slices.Contains(owned, Variable{Name: v.Name, Given: true}) {
-			fmt.Fprintf(&out, "export %s=%s\n", v.Name, quote(v.Value))
+			out.line("export %s=%s", v.Name, quote(v.Value))
 		}
 	}
 	for _, v := range owned {
 		if delete(env, v.Name); !v.Given {
-			fmt.Fprintf(&out, "export %s=%s\n", v.Name, quote(v.Value))
+			out.line("export %s=%s", v.Name, quote(v.Value))
 		}
 	}
-	out.WriteString("export JVM_PID=$$\n")
+	out.line("export JVM_PID=$$")
 	delete(env, "JVM_PID")
 	for name, value := range env {
 		env[name] = markers.Replace(value)
 	}
+	out.line("%s", blame)
 	for _, name := range inDependencyOrder(env) {
 		if !identifier.MatchString(name) {
-			return nil, fmt.Errorf("%q cannot be the name of an environment variable", name)
+			out.step(fmt.Sprintf("%.200q as the name of a variable", name))
+			out.line("exit 1")
+			return out.Bytes()
 		}
-		fmt.Fprintf(&out, "export %s=\"%s\"\n", name, env[name])
+		out.step("the value of the variable " + name)
+		out.line(`export %s="%s"`, name, env[name])
 	}
 	if s.ForcePath != "" {
-		fmt.Fprintf(&out, "export PATH=\"%s${PATH:+:$PATH}\"\n", markers.Replace(s.ForcePath))
+		out.step("yarn.nodemanager.force.path")
+		out.line(`export PATH="%s${PATH:+:$PATH}"`, markers.Replace(s.ForcePath))
 	}
 	if len(launch.Argv) == 0 {
-		fmt.Fprintf(&out, "exec /bin/bash -c \"%s\"\n", markers.Replace(strings.Join(launch.Commands, " ")))
-		return []byte(out.String()), nil
+		out.step("the command")
+		out.line(`exec /bin/bash -c "%s"`, markers.Replace(strings.Join(launch.Commands, " ")))
+		return out.Bytes()
 	}
+	out.line("trap - EXIT")
 	out.WriteString("exec --")
 	for _, argument := range launch.Argv {
 		out.WriteString(" " + quote(argument))
 	}
-	return []byte(out.String() + "\n"), nil
+	out.line("")
+	return out.Bytes()
+}
+
+func (s *Settings) writeLimits(out *text) {
+	for _, limit := range s.Limits {
+		out.line("ulimit -%s %s", limit.Option, quote(limit.Hard))
+		out.line("ulimit -S -%s %s", limit.Option, quote(limit.Soft))
+	}
+	out.line("ulimit -S -n hard") // as Hadoop's JVM does for itself, and so for its children
+	if s.Umask != "" {
+		out.line("umask %s", quote(s.Umask))
+	}
 }
 
 func (s *Settings) addOpens() string {

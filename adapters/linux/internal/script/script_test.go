@@ -1,10 +1,12 @@
 package script
 
 import (
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
 
+	"bobbin/adapters/launcher"
 	"bobbin/ports"
 )
 
@@ -67,6 +69,11 @@ func TestScript(t *testing.T) {
 			want:   "first second",
 		},
 		{
+			name: "the site's limits and umask are set", settings: Settings{Limits: []launcher.Limit{{Option: "n", Soft: "100", Hard: "200"}, {Option: "t", Soft: "50", Hard: "60"}}, Umask: "0002"},
+			launch: ports.LaunchContext{Commands: []string{"ulimit -Sn; ulimit -St; ulimit -Ht; umask"}},
+			want:   "200\n50\n60\n0002",
+		},
+		{
 			name:   "JVM_PID is the command's own",
 			launch: ports.LaunchContext{Commands: []string{`test $JVM_PID = \$\$ && echo same`}, Env: env{"JVM_PID": "1"}},
 			want:   "same",
@@ -78,23 +85,50 @@ func TestScript(t *testing.T) {
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			text, err := c.settings.Write(&c.launch, c.owned, "/logs")
-			if err != nil {
-				t.Fatal(err)
-			}
-			bash := exec.CommandContext(t.Context(), "/bin/bash", "-c", string(text))
-			bash.Env = []string{"PATH=/usr/bin:/bin"}
-			if output, err := bash.CombinedOutput(); strings.TrimSpace(string(output)) != c.want || err != nil {
+			text := c.settings.Write(&c.launch, c.owned, "/logs")
+			if output, err := run(t, text); output != c.want || err != nil {
 				t.Errorf("got %q, %v; want %q from\n%s", output, err, c.want, text)
 			}
 		})
 	}
 }
 
-func TestANameThatIsNoIdentifierIsRefused(t *testing.T) {
-	for _, name := range []string{"", "1A", "A B", "A=B", "A\n", "$(true)"} {
-		if _, err := new(Settings).Write(&ports.LaunchContext{Env: env{name: ""}}, nil, ""); err == nil {
-			t.Errorf("%q was accepted", name)
+func run(t *testing.T, text []byte) (string, error) {
+	t.Helper()
+	file := t.TempDir() + "/" + Name
+	if err := os.WriteFile(file, text, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	bash := exec.CommandContext(t.Context(), "/bin/bash", file)
+	bash.Env = []string{"PATH=/usr/bin:/bin"}
+	output, err := bash.CombinedOutput()
+	return strings.TrimSpace(string(output)), err
+}
+
+func TestWhatBashCannotEvaluateIsNamed(t *testing.T) {
+	ran := []string{"echo", "it", "ran"}
+	for want, launch := range map[string]ports.LaunchContext{
+		"the value of the variable CLASSPATH.": {Commands: ran, Env: env{"A": "a", "CLASSPATH": "/usr/hdp/${hdp.version}/lib", "Z": "z"}},
+		"the value of the variable INNER.":     {Argv: ran, Env: env{"A": "$INNER", "INNER": "${a b}"}},
+		"the value of the variable NEEDED.":    {Commands: ran, Env: env{"NEEDED": "${UNSET:?}"}},
+		"the value of the variable OPEN.":      {Commands: ran, Env: env{"OPEN": "`"}},
+		"the command.":                         {Commands: append(ran, "-Dhdp.version=${hdp.version}"), Env: env{"A": "a"}},
+		`"a.b" as the name of a variable.`:     {Commands: ran, Env: env{"a.b": ""}},
+		`"" as the name of a variable.`:        {Commands: ran, Env: env{"": ""}},
+		`"A\n" as the name of a variable.`:     {Commands: ran, Env: env{"A\n": ""}},
+		`"$(id)'" as the name of a variable.`:  {Commands: ran, Env: env{"$(id)'": ""}},
+	} {
+		output, err := run(t, new(Settings).Write(&launch, nil, ""))
+		if err == nil || !strings.HasSuffix(output, "bash cannot evaluate "+want) || strings.Contains(output, "it ran\n") {
+			t.Errorf("got %v and %q, want a failure that names %s", err, output, want)
+		}
+	}
+}
+
+func TestACommandsOwnFailureIsNotBlamedOnTheScript(t *testing.T) {
+	for _, launch := range []ports.LaunchContext{{Commands: []string{"exit 3"}}, {Argv: []string{"/no/such/program"}}} {
+		if output, err := run(t, new(Settings).Write(&launch, nil, "")); err == nil || strings.Contains(output, "cannot evaluate") {
+			t.Errorf("got %v and %q", err, output)
 		}
 	}
 }

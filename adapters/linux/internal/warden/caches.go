@@ -37,7 +37,7 @@ func cacheOnDisk(entry domain.CacheEntry) string {
 	if entry.Visibility == domain.Public {
 		return cachePath(entry)
 	}
-	return path.Join(userCaches, entry.Tenant.User, cachePath(entry))
+	return path.Join(userPath(entry.Tenant.User), cachePath(entry))
 }
 
 func entryName(entry domain.CacheEntry) string { return strconv.FormatUint(uint64(entry.ID), 10) }

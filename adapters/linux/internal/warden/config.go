@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"bobbin/adapters/kerberos"
+	"bobbin/adapters/launcher"
 	"bobbin/adapters/linux/internal/limit"
 	"bobbin/adapters/linux/internal/safefs"
 	"bobbin/adapters/linux/internal/shape"
@@ -34,6 +35,8 @@ type Config struct {
 	// WritablePaths are writable for pool users, to whom the rest of the host is read-only.
 	// What a uid owns there goes to the node's account when the uid is scrubbed.
 	WritablePaths []string
+	// ScratchDirs are where jobs expect to keep temporary files. For pool users they are private, as /tmp is. They may have [Submitter] in them.
+	ScratchDirs []string
 	// CgroupRoot is the v2 cgroup beneath which cgroups are made. The default is the caller's own.
 	CgroupRoot string
 	// Limits need root. Delegated means that the process may move itself into a leaf of its cgroup to get v2's controllers.
@@ -92,6 +95,9 @@ type Environment struct {
 	Home string
 	// Variables is the node's own environment.
 	Variables map[string]string
+	// Limits are set for each container. Umask, unless empty, is for those that run as the node's account.
+	Limits []launcher.Limit
+	Umask  string
 	// Whitelist names the Variables that a container inherits unless it sets them.
 	Whitelist []string
 	// Admin values are appended to the container's, with a colon between.

@@ -220,12 +220,21 @@ func (w *Warden) SendSignal(_ context.Context, request domain.SendSignal) error 
 		shell = r.pid
 	}
 	pids, err := group.members()
-	pids = slices.DeleteFunc(pids, func(pid int) bool {
-		// The shell may not have set its traps yet. A thread dump is not meant for daemons, which it would end.
-		leader, _ := unix.Getpgid(pid)
-		return pid == shell || signal == unix.SIGQUIT && leader != shell
-	})
+	pids = slices.DeleteFunc(pids, func(pid int) bool { return pid == shell }) // which may not have set its traps yet
+	if signal == unix.SIGQUIT {
+		pids = commandsGroup(pids, shell) // a thread dump is not meant for daemons, which it would end
+	}
 	return errors.Join(err, proc.Signal(pids, signal, group.has))
+}
+
+// commandsGroup returns those of some processes that are in the process group of the shell's child.
+func commandsGroup(pids []int, shell int) []int {
+	command := slices.IndexFunc(pids, func(pid int) bool { return proc.ReadStat(pid).Parent == shell })
+	if command < 0 {
+		return nil
+	}
+	group := proc.ReadStat(pids[command]).Group
+	return slices.DeleteFunc(pids, func(pid int) bool { return proc.ReadStat(pid).Group != group })
 }
 
 // RemoveContainer implements [ports.Containers].

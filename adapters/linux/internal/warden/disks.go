@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"path"
 	"strconv"
 	"strings"
 	"sync"
@@ -229,7 +228,7 @@ func (w *Warden) userDir(ctx context.Context, disk, user string, a actor) (safef
 		return safefs.Dir{}, err
 	}
 	defer parent.Close()
-	return w.tenantTree(ctx, parent, user, user, a, false)
+	return w.tenantTree(ctx, parent, userDirName(user), user, a, false)
 }
 
 func (w *Warden) nodeDir(disk, name string) (safefs.Dir, error) {
@@ -243,7 +242,7 @@ func (w *Warden) eachUserDir(tenant domain.Tenant, visit func(disk, user safefs.
 		return err
 	}
 	for _, disk := range w.disksFor(tenant).local {
-		err = errors.Join(err, in(disk, path.Join(userCaches, tenant.User), func(user safefs.Dir) error {
+		err = errors.Join(err, in(disk, userPath(tenant.User), func(user safefs.Dir) error {
 			if owner, theirs := w.ownerIfTenants(user, tenant); theirs {
 				return visit(disk, user, owner)
 			}

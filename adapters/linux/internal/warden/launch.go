@@ -2,15 +2,10 @@ package warden
 
 import (
 	"context"
-	"encoding/base64"
 	"errors"
-	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"slices"
-	"strconv"
-	"strings"
 
 	"bobbin/adapters/internal/amstore"
 	"bobbin/adapters/linux/internal/safefs"
@@ -19,15 +14,6 @@ import (
 	"bobbin/domain"
 	"bobbin/ports"
 )
-
-// parentShell outlives Bobbin, to record the exit code. It writes its pid, then the code, to descriptor 3,
-// a file of root's that the command never gets. Signals that are meant for the command leave it alive,
-// and its own remarks on them stay out of the container's log.
-const parentShell = `trap : HUP INT QUIT TERM USR1 USR2
-echo $$ >&3 || exit
-exec 4>&2 2>/dev/null
-(exec /bin/bash "$1" 2>&4 3>&- 4>&-)
-echo $? >&3`
 
 const (
 	prelaunchOut = "prelaunch.out"
@@ -162,11 +148,15 @@ func (l *launch) workDir(names ...string) string {
 	return l.userDirs[0].Path(append([]string{workPath(l.Container)}, names...)...)
 }
 
+func (l *launch) logDir(names ...string) string {
+	return l.logDirs[0].Path(append([]string{l.Container.String()}, names...)...)
+}
+
 func (l *launch) start(status *os.File) error {
 	w := l.warden
 	c := w.container(l.Placement)
 	command := sandbox.Command{
-		Path: "/bin/sh", Args: []string{"sh", "-c", parentShell, l.Container.String(), l.workDir(script.Name)},
+		Path: "/bin/sh", Args: []string{"sh", "-c", w.parentShell, l.Container.String(), l.workDir(script.Name)},
 		Dir: l.workDir(), Owner: new(l.actor.as.owner()), Groups: l.actor.groups, Env: l.passwords(),
 	}
 	var err error
@@ -204,16 +194,20 @@ func (l *launch) start(status *os.File) error {
 	})
 }
 
-// makeDirs makes the application's directories and the working directory. It runs with their maker's rights.
+// makeDirs makes the application's directories and the container's, of which the first is its working directory. It runs with their maker's rights.
 func (l *launch) makeDirs() error {
 	maker := l.warden.maker(l.actor)
 	for i, user := range l.userDirs {
 		app, err := l.keep(ensureInUserDir(user, appPath(l.Container.App()), maker))
-		if err == nil && i == 0 {
-			l.work, err = l.keep(app.EnsureOwned(l.Container.String(), maker, workDirMode|inheritGroup))
-		}
 		if err != nil {
 			return err
+		}
+		own, err := l.keep(app.EnsureOwned(l.Container.String(), maker, workDirMode|inheritGroup))
+		if err != nil {
+			return err
+		}
+		if i == 0 {
+			l.work = own
 		}
 	}
 	return nil
@@ -236,10 +230,7 @@ func (l *launch) furnish() error {
 			return err
 		}
 	}
-	text, err := l.warden.script.Write(l.secrets, append(l.variables(), l.storeVariables()...), l.logDirs[0].Path(l.Container.String()))
-	if err != nil {
-		return err
-	}
+	text := l.warden.script.Write(l.secrets, append(l.variables(), l.storeVariables()...), l.logDir())
 	tokens, err := script.Tokens(l.secrets.Credentials)
 	if err != nil {
 		return err
@@ -249,34 +240,4 @@ func (l *launch) furnish() error {
 		err = l.symlinks[i].makeIn(l.work, l.Again)
 	}
 	return err
-}
-
-func (l *launch) variables() []script.Variable {
-	env, n := &l.warden.config.Environment, l.Localization
-	list := func(dirs []safefs.Dir, suffix string) string {
-		all := make([]string, len(dirs))
-		for i, dir := range dirs {
-			all[i] = dir.Path() + "/" + suffix
-		}
-		return strings.Join(all, ",")
-	}
-	variables := []script.Variable{
-		{Name: "HADOOP_TOKEN_FILE_LOCATION", Value: l.workDir(script.TokenFile)},
-		{Name: "CONTAINER_ID", Value: l.Container.String()},
-		{Name: "NM_PORT", Value: strconv.Itoa(env.Port)},
-		{Name: "NM_HOST", Value: env.Host},
-		{Name: "NM_HTTP_PORT", Value: strconv.Itoa(env.HTTPPort)},
-		{Name: "LOCAL_DIRS", Value: list(l.userDirs, appPath(l.Container.App()))},
-		{Name: "LOCAL_USER_DIRS", Value: list(l.userDirs, "")},
-		{Name: "LOG_DIRS", Value: list(l.logDirs, l.Container.String())},
-		{Name: "USER", Value: l.Tenant.User},
-		{Name: "LOGNAME", Value: l.Tenant.User},
-		{Name: "HOME", Value: l.warden.home(l.actor.tenancy)},
-		{Name: "PWD", Value: l.workDir()},
-		{Name: "LOCALIZATION_COUNTERS", Value: fmt.Sprintf("%d,%d,%d,%d,%d", n.FetchedBytes, n.CachedBytes, n.FetchedFiles, n.CachedFiles, n.Took.Milliseconds())},
-	}
-	for _, service := range slices.Sorted(maps.Keys(env.Services)) {
-		variables = append(variables, script.Variable{Name: "NM_AUX_SERVICE_" + service, Value: base64.StdEncoding.EncodeToString(env.Services[service])})
-	}
-	return variables
 }

@@ -38,7 +38,7 @@ func (w *Warden) OpenMapOutput(_ context.Context, output ports.MapOutput) (*os.F
 }
 
 func (w *Warden) openInUserDir(disk string, tenant domain.Tenant, name string) (*os.File, error) {
-	user, err := w.disks.local[disk].Sub(path.Join(userCaches, tenant.User))
+	user, err := w.disks.local[disk].Sub(userPath(tenant.User))
 	if err != nil {
 		return nil, err
 	}

@@ -97,7 +97,7 @@ func (w *Warden) surveyLocal(s *domain.Survey, name string) error {
 	s.Public = append(s.Public, public...)
 	s.Kept = append(s.Kept, appsAmong(kept)...)
 	for _, user := range users {
-		failure := in(disk, userCaches+"/"+user, func(dir safefs.Dir) error { return w.surveyUser(s, name, dir, domain.Tenant{User: user}) })
+		failure := in(disk, userCaches+"/"+user, func(dir safefs.Dir) error { return w.surveyUser(s, name, dir, domain.Tenant{User: userOf(user)}) })
 		if !errors.Is(failure, fs.ErrPermission) { // without root a tenant can bar the way, which must not keep the node down
 			err = errors.Join(err, failure)
 		}

@@ -26,6 +26,8 @@ type hostLayout struct {
 	hidden []string
 	// dirs has the node's directories.
 	dirs []string
+	// needed has what no scratch directory may cover.
+	needed []string
 }
 
 func resolved(name string) string {
@@ -46,6 +48,7 @@ func (w *Warden) studyHost() error {
 		}
 		l.writable = append(l.writable, target)
 	}
+	l.needed = neededPaths(w.config.Environment.Variables)
 	l.dirs = slices.Concat(paths(w.config.LocalDirs, w.disks.local), paths(w.config.LogDirs, w.disks.logs))
 	for _, dir := range l.dirs {
 		l.hidden = append(append(l.hidden, dir), barrier(dir, nil)...)
@@ -199,7 +202,7 @@ func (l *launch) bindIdentity(view *sandbox.View) error {
 		l.bind(view, records.Pin, "group", sandbox.Bind{Target: layout.group}))
 }
 
-// bindPrivate gives the container a new /tmp, /var/tmp and HOME. Being new, they hold no link that could misdirect a mount.
+// bindPrivate gives the container a new /tmp, /var/tmp, HOME and scratch directories. Being new, they hold no link that could misdirect a mount.
 func (l *launch) bindPrivate(view *sandbox.View) error {
 	w, t := l.warden, l.actor.tenancy
 	area, err := l.keep(w.disks.local[l.LocalDirs[0]].EnsureOwned(privateArea, safefs.Owner{}, privateMode))
@@ -210,16 +213,22 @@ func (l *launch) bindPrivate(view *sandbox.View) error {
 	if err != nil {
 		return err
 	}
-	const sticky = 0o1777
-	for _, place := range []struct {
+	type place struct {
 		name, target string
 		owner        safefs.Owner
 		mode         uint32
-	}{
+	}
+	const sticky = 0o1777
+	places := []place{
 		{"tmp", w.layout.tmp, safefs.Owner{}, sticky},
 		{"var-tmp", w.layout.varTmp, safefs.Owner{}, sticky},
 		{"home", w.home(t), t.account.owner(), privateMode},
-	} {
+	}
+	for i, target := range w.scratchFor(l.Tenant.User) {
+		places = append(places, place{fmt.Sprint("scratch-", i), target, safefs.Owner{}, sticky})
+		view.Hidden = append(view.Hidden, barrier(filepath.Dir(target), nil)...)
+	}
+	for _, place := range places {
 		if place.target == "" {
 			continue
 		}

@@ -30,6 +30,8 @@ type Warden struct {
 	grant      grant.Grant
 	privileged bool
 	script     script.Settings
+	// parentShell is the program of each container's parent.
+	parentShell string
 
 	lock      *os.File
 	diskLocks []diskLock
@@ -76,20 +78,14 @@ func Open(config Config) (_ *Warden, err error) {
 	}()
 	for _, step := range []func() error{
 		w.checkAccounts, w.checkNetwork, sandbox.WithholdDescriptors, w.openState, w.openDisks, w.lockDisks, w.openCgroups, w.openLimits,
-		w.studyHost, w.loadTenancies, w.takeOver, w.resumeWithdrawals, w.openShaping, w.openTags,
+		w.studyHost, w.loadTenancies, w.takeOver, w.resumeWithdrawals, w.renameUserDirs, w.checkScratch, w.openShaping, w.openTags,
 	} {
 		if err := step(); err != nil {
 			return nil, err
 		}
 	}
 	w.pruneAllStaging()
-	env := &config.Environment
-	w.script = script.Settings{Admin: env.Admin, Environment: env.Variables, AddOpens: env.AddOpens, ForcePath: env.ForcePath}
-	for _, name := range env.Whitelist {
-		if value, set := env.Variables[name]; set {
-			w.script.Inherited = append(w.script.Inherited, script.Variable{Name: name, Value: value})
-		}
-	}
+	w.script, w.parentShell = w.scriptSettings(), parentShell(w.privileged)
 	return w, nil
 }
 

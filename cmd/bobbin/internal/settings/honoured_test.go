@@ -63,7 +63,7 @@ func contexts(t *testing.T) [][]string {
 // outcome is all that the node is told, or nil if the settings are refused.
 func outcome(t *testing.T, overrides []string) []any {
 	t.Helper()
-	r := readIn(t, "testdata", asRoot, overrides...)
+	r := readIn(t, ".", asRoot, overrides...)
 	r.hostFiles = fstest.MapFS{"etc/group": {}, "etc/passwd": {Data: []byte(
 		"nobody:x:65534:65534::/:/bin/false\nother:x:2000:2000::/:/bin/false\nuser0:x:3000:3000::/no:/bin/false\nuser1:x:3001:3001::/no:/bin/false\n" +
 			"other0:x:4000:4000::/no:/bin/false\nother1:x:4001:4001::/no:/bin/false\n")}}

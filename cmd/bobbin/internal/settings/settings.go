@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -76,7 +75,7 @@ func newReader(config *siteconf.Config, root bool) *reader {
 	}
 	r.node.Host = linux.Config{
 		CgroupRoot: r.String("bobbin.cgroup.root"), WritablePaths: r.List("bobbin.pool.writable-paths"),
-		Environment: r.environment(), FileSystems: r.sources(),
+		ScratchDirs: r.scratchDirs(), Environment: r.environment(), FileSystems: r.sources(),
 	}
 	r.node.Workers = map[ports.Lane]int{
 		ports.LaneLaunch: 16,
@@ -158,52 +157,4 @@ func (r *reader) localPath(key, name string) string {
 		r.Reject(key, "is not a local path, or names a variable that is not set")
 	}
 	return name
-}
-
-func (r *reader) environment() linux.Environment {
-	variables := map[string]string{}
-	for _, entry := range os.Environ() {
-		name, value, _ := strings.Cut(entry, "=")
-		variables[name] = value
-	}
-	env := linux.Environment{
-		Home: r.String(nm + "user-home-dir"), Variables: variables, Whitelist: r.List(nm + "env-whitelist"),
-		Admin: assignments(r.String(nm + "admin-env")), AddOpens: isModular(variables["JAVA_HOME"]),
-		ForcePath: r.String(nm + "force.path"),
-		ErrorLog:  linux.ErrorLog{Pattern: r.String(nm + "container.stderr.pattern"), TailBytes: r.between(nm+"container.stderr.tail.bytes", 1, 1<<20)},
-	}
-	if err := env.ErrorLog.Check(); err != nil {
-		r.Reject(nm+"container.stderr.pattern", err.Error())
-	}
-	for key, value := range r.Prefixed(nm + "admin-env.") {
-		env.Admin[strings.TrimPrefix(key, nm+"admin-env.")] = value
-	}
-	if r.String("bobbin.java.add-opens") != "" {
-		env.AddOpens = r.Bool("bobbin.java.add-opens")
-	}
-	return env
-}
-
-var assignment = regexp.MustCompile(`(?:^|,)\s*([A-Za-z_][A-Za-z0-9_]*)=([^,]*)`)
-
-// assignments reads NAME=VALUE,NAME=VALUE.
-func assignments(text string) map[string]string {
-	values := map[string]string{}
-	for _, match := range assignment.FindAllStringSubmatch(text, -1) {
-		values[match[1]] = match[2]
-	}
-	return values
-}
-
-var javaVersion = regexp.MustCompile(`(?m)^JAVA_VERSION="?(\d+)`)
-
-// isModular reports whether the Java at home is 17 or later. Hadoop 3.5 needs that, so in doubt it is.
-func isModular(home string) bool {
-	release, err := os.ReadFile(filepath.Join(home, "release"))
-	match := javaVersion.FindSubmatch(release)
-	if home == "" || err != nil || match == nil {
-		return true
-	}
-	major, _ := strconv.Atoi(string(match[1]))
-	return major >= 17
 }

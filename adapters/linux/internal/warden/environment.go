@@ -1,0 +1,81 @@
+package warden
+
+import (
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+
+	"bobbin/adapters/linux/internal/safefs"
+	"bobbin/adapters/linux/internal/script"
+)
+
+// parentShell returns the program of the shell that outlives Bobbin, to record the exit code. It writes its pid,
+// then the code, to descriptor 3, a file of root's that the command never gets. Signals that are meant for the
+// command leave it alive, and its own remarks on them stay out of the container's log.
+//
+// As under Hadoop the command leads a session, so that it can signal its own process group.
+// Without root it stays in the shell's, by which its processes are found.
+func parentShell(privileged bool) string {
+	setsid := ""
+	for _, program := range []string{"/bin/setsid", "/usr/bin/setsid"} {
+		if _, err := exec.LookPath(program); err == nil && privileged {
+			setsid = program
+		}
+	}
+	return `trap : HUP INT QUIT TERM USR1 USR2
+echo $$ >&3 || exit
+exec 4>&2 2>/dev/null
+(exec ` + setsid + ` /bin/bash "$1" 2>&4 3>&- 4>&-)
+echo $? >&3`
+}
+
+func (w *Warden) scriptSettings() script.Settings {
+	c, env := &w.config, &w.config.Environment
+	settings := script.Settings{Admin: env.Admin, Environment: env.Variables, AddOpens: env.AddOpens, ForcePath: env.ForcePath, Limits: env.Limits}
+	for _, name := range env.Whitelist {
+		if value, set := env.Variables[name]; set {
+			settings.Inherited = append(settings.Inherited, script.Variable{Name: name, Value: value})
+		}
+	}
+	if len(c.Pool) == 0 && c.LocalUser == nil && !c.AsSubmitter { // as with Hadoop's default executor
+		settings.Umask = env.Umask
+	}
+	return settings
+}
+
+// variables returns those that the node sets, whatever the application says.
+func (l *launch) variables() []script.Variable {
+	env, n := &l.warden.config.Environment, l.Localization
+	list := func(dirs []safefs.Dir, suffix string) string {
+		all := make([]string, len(dirs))
+		for i, dir := range dirs {
+			all[i] = dir.Path() + "/" + suffix
+		}
+		return strings.Join(all, ",")
+	}
+	variables := []script.Variable{
+		{Name: "PRELAUNCH_OUT", Value: l.logDir(prelaunchOut)},
+		{Name: "PRELAUNCH_ERR", Value: l.logDir(prelaunchErr)},
+		{Name: "HADOOP_TOKEN_FILE_LOCATION", Value: l.workDir(script.TokenFile)},
+		{Name: "CONTAINER_ID", Value: l.Container.String()},
+		{Name: "NM_PORT", Value: strconv.Itoa(env.Port)},
+		{Name: "NM_HOST", Value: env.Host},
+		{Name: "NM_HTTP_PORT", Value: strconv.Itoa(env.HTTPPort)},
+		{Name: "LOCAL_DIRS", Value: list(l.userDirs, appPath(l.Container.App()))},
+		{Name: "LOCAL_USER_DIRS", Value: list(l.userDirs, "")},
+		{Name: "LOG_DIRS", Value: list(l.logDirs, l.Container.String())},
+		{Name: "USER", Value: l.Tenant.User},
+		{Name: "LOGNAME", Value: l.Tenant.User},
+		{Name: "HOME", Value: l.warden.home(l.actor.tenancy)},
+		{Name: "PWD", Value: l.workDir()},
+		{Name: "LOCALIZATION_COUNTERS", Value: fmt.Sprintf("%d,%d,%d,%d,%d", n.FetchedBytes, n.CachedBytes, n.FetchedFiles, n.CachedFiles, n.Took.Milliseconds())},
+	}
+	for _, service := range slices.Sorted(maps.Keys(env.Services)) {
+		variables = append(variables, script.Variable{Name: "NM_AUX_SERVICE_" + service, Value: base64.StdEncoding.EncodeToString(env.Services[service])})
+	}
+	return variables
+}
