@@ -36,6 +36,8 @@ type rig struct {
 	client    *http.Client
 	starting  atomic.Bool
 	indexRead atomic.Int32
+	// asked counts the questions to the node whose answers are settled.
+	asked atomic.Int32
 }
 
 func start(t *testing.T, options Options) *rig {
@@ -62,8 +64,10 @@ func newClient(t *testing.T) *http.Client {
 }
 
 func (r *rig) Application(_ context.Context, id domain.AppID) (ports.Application, error) {
+	starting := r.starting.Load()
+	r.asked.Add(1)
 	switch {
-	case r.starting.Load():
+	case starting:
 		return ports.Application{}, &domain.RefusalError{Reason: domain.RefusedNotReady, Message: "starting"}
 	case id.Seq == 7:
 		token := "\x8f\xc8" + strings.Repeat("i", 200) + "\x06" + secret + "\x04kind\x00"

@@ -1,19 +1,26 @@
 package shuffle
 
 import (
+	"context"
 	"crypto/hmac"
 	"encoding/base64"
 	"errors"
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"bobbin/domain"
+	"bobbin/ports"
 )
 
 const (
 	protocolName    = "mapreduce"
 	protocolVersion = "1.0.0"
+
+	// tezPatience is well within the three minutes for which Tez waits for an answer.
+	tezPatience = time.Minute
+	askAgain    = 250 * time.Millisecond
 )
 
 // fetch is a reducer's request for its partition of some maps' outputs.
@@ -22,6 +29,8 @@ type fetch struct {
 	maps      []string
 	reducer   int
 	keepAlive bool
+	// patience is how long it waits for its turn. MapReduce would rather be told to come back, and Tez counts that as a failure.
+	patience time.Duration
 
 	// Once it has been authenticated:
 	tenant    domain.Tenant
@@ -48,6 +57,9 @@ func parse(r *http.Request) (f fetch, _ error) {
 	}
 	f.reducer, f.keepAlive = int(reducer), strings.EqualFold(query.Get("keepAlive"), "true")
 	f.maps = strings.Split(strings.TrimRight(strings.Join(query["map"], ","), ","), ",")
+	if query.Has("dag") {
+		f.patience = tezPatience
+	}
 	return f, nil
 }
 
@@ -57,8 +69,10 @@ func (s *Server) admit(r *http.Request) (fetch, error) {
 	if err != nil {
 		return f, err
 	}
-	app, err := s.apps.Application(r.Context(), f.app)
-	if refusal, ok := errors.AsType[*domain.RefusalError](err); err != nil && (!ok || refusal.Reason != domain.RefusedUnknown) {
+	turn, cancel := context.WithTimeout(r.Context(), f.patience)
+	defer cancel()
+	app, err := s.application(r.Context(), f.app, turn.Done())
+	if err != nil {
 		// Any other status would count against the map, and have it run again.
 		return f, refuse(http.StatusTooManyRequests, "%v", err)
 	}
@@ -71,11 +85,26 @@ func (s *Server) admit(r *http.Request) (fetch, error) {
 		return f, refuse(http.StatusUnauthorized, "UrlHash is not this request's %s under the job token of %s", s.options.Algorithm, f.app)
 	}
 	// Only now, so that strangers cannot take the reducers' places.
-	if !s.quota.Admit(r) {
+	if !s.quota.Await(turn, r) {
 		return f, refuse(http.StatusTooManyRequests, "the shuffle serves %d connections already", s.options.MaxConnections)
 	}
 	f.tenant, f.replyHash = app.Tenant, s.sign(secret, signature)
 	return f, nil
+}
+
+// application asks again while the node is starting, until giveUp. One that the node does not have is zero.
+func (s *Server) application(ctx context.Context, id domain.AppID, giveUp <-chan struct{}) (ports.Application, error) {
+	for {
+		app, err := s.apps.Application(ctx, id)
+		if refusal, ok := errors.AsType[*domain.RefusalError](err); err == nil || ok && refusal.Reason == domain.RefusedUnknown {
+			return app, nil
+		}
+		select {
+		case <-time.After(askAgain):
+		case <-giveUp:
+			return app, err
+		}
+	}
 }
 
 func (s *Server) sign(secret []byte, text string) string {

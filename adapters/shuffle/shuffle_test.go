@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -193,6 +194,32 @@ func TestReducersAreToldToComeBack(t *testing.T) {
 		got = r.fetch("a")
 	}
 	got.want(t, 200, "data")
+}
+
+func TestTezWaitsForItsTurnSinceItCannotComeBack(t *testing.T) {
+	r := start(t, Options{MaxConnections: 1})
+	r.output("a", "", "data")
+	fetchAfter := func(relief func()) {
+		before, answer := r.asked.Load(), make(chan reply, 1)
+		go func() {
+			defer close(answer)
+			answer <- r.do(r.client, r.request("job="+job+"&dag=1&reduce=1&map=a"))
+		}()
+		for r.asked.Load() == before && len(answer) == 0 {
+			runtime.Gosched()
+		}
+		relief()
+		(<-answer).want(t, 200, "data")
+	}
+	r.starting.Store(true)
+	fetchAfter(func() { r.starting.Store(false) })
+
+	holder := newClient(t)
+	r.do(holder, r.request("job="+job+"&dag=1&reduce=1&map=a&keepAlive=true")).want(t, 200, "data")
+	fetchAfter(func() {
+		r.fetch("a").want(t, 429, "1 connections already")
+		holder.CloseIdleConnections()
+	})
 }
 
 func TestADamagedTokenHasNoPassword(t *testing.T) {

@@ -1,6 +1,7 @@
 package httpd
 
 import (
+	"context"
 	"net"
 	"net/http"
 	"sync"
@@ -62,6 +63,27 @@ func (c *conn) Close() error {
 
 // Quota bounds how many connections are served. A nil one has no bound.
 type Quota chan struct{}
+
+// Await is like Admit, and waits its turn until ctx ends.
+func (q Quota) Await(ctx context.Context, r *http.Request) bool {
+	if q.Admit(r) {
+		return true
+	}
+	select {
+	case q <- struct{}{}:
+	case <-ctx.Done():
+		return false
+	}
+	c := connOf(r)
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.leave == nil {
+		<-q
+		return false
+	}
+	c.admitted, c.leave = true, append(c.leave, func() { <-q })
+	return true
+}
 
 // Admit reports whether a request's connection has a place, or gets one. It keeps that until it is closed.
 func (q Quota) Admit(r *http.Request) bool {
