@@ -49,7 +49,7 @@ func (a *Acceptor) Check(ctx context.Context) (err error) {
 	if a.service == (krb.Principal{}) {
 		_, err = a.read(ctx, a.options.Keytab)
 	} else {
-		_, err = a.options.readKeys(ctx, a.read, a.service)
+		_, err = a.options.readKeys(ctx, a.read, a.service, a.options.Profile.Ciphers)
 	}
 	return err
 }
@@ -91,12 +91,17 @@ func (a *Acceptor) verify(ctx context.Context, request *gss.Request) (krb.Princi
 	if anyHost := a.service == (krb.Principal{}); service != a.service && (!anyHost || !strings.HasPrefix(service.Name, "HTTP/")) {
 		return krb.Principal{}, fmt.Errorf("the ticket is for %.200q, and this server is %s", service, a.options.Principal)
 	}
-	keys, err := a.options.readKeys(ctx, a.read, service)
+	keys, err := a.options.readKeys(ctx, a.read, service, a.options.Profile.Ciphers)
 	if err != nil {
 		return krb.Principal{}, err
 	}
 	now, skew := a.options.now(), a.options.Profile.ClockSkew
 	client, err := request.Verify(keys, now, skew)
+	if err == nil {
+		if err = a.options.Profile.CheckTransit(client.Realm, service.Realm, request.Unchecked()); err != nil {
+			err = fmt.Errorf("the ticket of %s %w", client, err)
+		}
+	}
 	if err == nil && !a.seen.add(sha256.Sum256(request.Proof()), now, 2*skew) {
 		err = fmt.Errorf("the token of %s is a replay", client)
 	}

@@ -44,13 +44,13 @@ func (o Options) now() time.Time {
 	return time.Now()
 }
 
-func (o Options) readKeys(ctx context.Context, read ReadFile, owner krb.Principal) (keys []krb.Key, err error) {
+func (o Options) readKeys(ctx context.Context, read ReadFile, owner krb.Principal, ciphers []int32) (keys []krb.Key, err error) {
 	content, err := read(ctx, o.Keytab)
 	if err != nil {
 		return nil, fmt.Errorf("read the keytab: %w", err)
 	}
 	if keys, err = krb.ParseKeytab(content); err == nil {
-		keys, err = krb.KeysOf(keys, owner, o.Profile.Ciphers)
+		keys, err = krb.KeysOf(keys, owner, ciphers)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", o.Keytab, err)
@@ -62,7 +62,7 @@ func (o Options) readKeys(ctx context.Context, read ReadFile, owner krb.Principa
 func (o Options) HasKeyIn(keytab []byte) bool {
 	owner, err := krb.ParsePrincipal(o.Principal, o.Profile.DefaultRealm)
 	if err == nil {
-		_, err = o.readKeys(context.Background(), func(context.Context, string) ([]byte, error) { return keytab, nil }, owner)
+		_, err = o.readKeys(context.Background(), func(context.Context, string) ([]byte, error) { return keytab, nil }, owner, o.Profile.Ciphers)
 	}
 	return err == nil
 }

@@ -45,7 +45,7 @@ func NewLogin(options Options, read ReadFile) *Login {
 		if err != nil {
 			return krb.Ticket{}, err
 		}
-		keys, err := options.readKeys(ctx, read, client)
+		keys, err := options.readKeys(ctx, read, client, options.Profile.LoginCiphers)
 		if err != nil {
 			return krb.Ticket{}, err
 		}

@@ -28,6 +28,8 @@ func TestRealm(t *testing.T) {
 		"a KDC that is down is passed over":  realm.survivesOutage,
 		"a ticket cache is a login":          realm.readsTicketCache,
 		"another realm's service is reached": realm.crossesRealms,
+		"an unchecked path is checked":       realm.checksThePath,
+		"a login's types bind no server":     realm.narrowsOnlyTheLogin,
 		"MIT's client is accepted":           realm.acceptsCurl,
 		"a bad token is refused":             realm.refusesBadTokens,
 		"a server must prove itself":         realm.verifiesTheServer,

@@ -53,10 +53,17 @@ func (r *Request) Verify(keys []krb.Key, now time.Time, skew time.Duration) (krb
 		err = fmt.Errorf("the ticket of %s has expired", client)
 	case now.Before(ticket.StartTime.Add(-skew)) || ticket.Flags.At(flags.Invalid) != 0:
 		err = fmt.Errorf("the ticket of %s is not valid yet", client)
-	case len(ticket.Transited.Contents) > 0 && ticket.Flags.At(flags.TransitedPolicyChecked) == 0:
-		err = fmt.Errorf("the ticket of %s came through realms that the KDC has not approved", client)
 	}
 	return client, err
+}
+
+// Unchecked returns the realms that a verified ticket came through, unless its KDC vouches for them. Active Directory's never does.
+func (r *Request) Unchecked() string {
+	ticket := &r.message.Ticket.DecryptedEncPart
+	if ticket.Flags.At(flags.TransitedPolicyChecked) != 0 {
+		return ""
+	}
+	return string(ticket.Transited.Contents)
 }
 
 func (r *Request) openTicket(keys []krb.Key) error {

@@ -72,7 +72,7 @@ func (c *Client) logInWith(ctx context.Context, client krb.Principal, keys []krb
 	rank := func(cipher int32) int {
 		return -min(slices.IndexFunc(keys, func(key krb.Key) bool { return key.KeyType == cipher }), 0)
 	}
-	ciphers := slices.SortedStableFunc(slices.Values(c.Profile.Ciphers), func(a, b int32) int { return rank(a) - rank(b) })
+	ciphers := slices.SortedStableFunc(slices.Values(c.Profile.LoginCiphers), func(a, b int32) int { return rank(a) - rank(b) })
 	request := messages.ASReq{KDCReqFields: c.newRequest(msgtype.KRB_AS_REQ, krb.Granter(client.Realm, client.Realm), ciphers)}
 	request.ReqBody.CName = client.Wire()
 	if proof != nil {

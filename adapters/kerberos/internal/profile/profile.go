@@ -22,8 +22,10 @@ type Profile struct {
 	Domains map[string]string
 
 	ClockSkew, TicketLife time.Duration
-	// Ciphers are the permitted encryption types, best first. All are AES.
-	Ciphers []int32
+	// Ciphers are the permitted encryption types, best first. All are AES. LoginCiphers are those of them that a login asks for.
+	Ciphers, LoginCiphers []int32
+	// Paths have, by a client's realm and then a server's, the realms that a ticket may pass through.
+	Paths map[string]map[string][]string
 }
 
 // Load reads files that are listed as in KRB5_CONFIG. The first value of a setting wins, and one file must exist.
@@ -60,6 +62,8 @@ func interpret(found relations) (Profile, error) {
 			p.KDCs[name] = append(p.KDCs[name], firstWord(r.value))
 		case r.path[0] == "domain_realm" && p.Domains[strings.ToLower(name)] == "":
 			p.Domains[strings.ToLower(name)] = r.value
+		case r.path[0] == "capaths" && len(r.path) == 3:
+			p.addPath(name, r.path[2], strings.Fields(r.value))
 		}
 	}
 	var requested []int32
@@ -72,10 +76,10 @@ func interpret(found relations) (Profile, error) {
 		read(found, "permitted_enctypes", &p.Ciphers, parseCiphers),
 		read(found, "default_tkt_enctypes", &requested, parseCiphers),
 	)
-	if requested != nil {
-		p.Ciphers = slices.DeleteFunc(requested, func(cipher int32) bool { return !slices.Contains(p.Ciphers, cipher) })
+	if p.LoginCiphers = p.Ciphers; requested != nil {
+		p.LoginCiphers = slices.DeleteFunc(slices.Clone(requested), func(cipher int32) bool { return !slices.Contains(p.Ciphers, cipher) })
 	}
-	if err == nil && len(p.Ciphers) == 0 {
+	if err == nil && len(p.LoginCiphers) == 0 {
 		err = errors.New("default_tkt_enctypes and permitted_enctypes have no AES type in common")
 	}
 	return p, err

@@ -70,7 +70,7 @@ include DIR/more
 		t.Fatal(err)
 	}
 	want := Profile{
-		DefaultRealm: "A.TEST", ClockSkew: 2 * time.Minute, TicketLife: 34 * time.Hour, Ciphers: []int32{20, 18, 19},
+		DefaultRealm: "A.TEST", ClockSkew: 2 * time.Minute, TicketLife: 34 * time.Hour, Ciphers: []int32{20, 18, 19}, LoginCiphers: []int32{20, 18, 19},
 		KDCs:    map[string][]string{"A.TEST": {"zero.a.test", "one.a.test", "[::1]:750"}, "B.TEST": {"tcp/two.b.test:88"}},
 		Domains: map[string]string{".b.test": "B.TEST", "c.test": "C.TEST", "odd.b.test": "A.TEST"},
 	}
