@@ -9,8 +9,10 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"strings"
 	"time"
 
+	"bobbin/adapters/hostname"
 	"bobbin/adapters/internal/sasl"
 	"bobbin/adapters/kerberos"
 )
@@ -129,9 +131,19 @@ type refusalError struct{ error }
 // IsRefusal reports whether an error is that the login was refused, and not only that nothing answered.
 func IsRefusal(err error) bool { return errors.As(err, new(refusalError)) }
 
+// serverPrincipal takes _HOST as Java's client does: for the name of the server's address, or else as the quorum spells it.
+func (c *connection) serverPrincipal(ctx context.Context) string {
+	principal := cmp.Or(c.tree.options.ServerPrincipal, "zookeeper/_HOST")
+	if !strings.Contains(principal, "_HOST") {
+		return principal
+	}
+	spelt, _, _ := net.SplitHostPort(c.address)
+	canonical, _ := hostname.Of(ctx, hostname.System{}, c.RemoteAddr().(*net.TCPAddr).AddrPort().Addr().Unmap()) // Java goes on without one too
+	return kerberos.WithHost(principal, cmp.Or(canonical, spelt))
+}
+
 func (c *connection) logIn(ctx context.Context) error {
-	host, _, _ := net.SplitHostPort(c.address)
-	server := kerberos.WithHost(cmp.Or(c.tree.options.ServerPrincipal, "zookeeper/_HOST"), host)
+	server := c.serverPrincipal(ctx)
 	refused := func(err error) error { return refusalError{fmt.Errorf("SASL with %s failed: %w", server, err)} }
 	exchange, err := c.tree.login.Exchange(ctx, server, []sasl.Protection{sasl.Authentication})
 	if kerberos.IsUnreachable(err) || ctx.Err() != nil {

@@ -139,6 +139,9 @@ func (s *site) logsIn(t *testing.T) {
 	holder.want(1, "mknode /users/bob/web/two", "permission denied")
 	s.as(t, root, "bob", anonymous).want(1, "mknode /users/bob/two", "you are anonymous")
 
+	// ZooKeeper's principal has the name of its address, however the quorum spells that.
+	bob.want(0, "mknode /users/bob/by-address -Dhadoop.registry.zk.quorum="+strings.Replace(s.Setting("hadoop.registry.zk.quorum"), "localhost", "127.0.0.1", 1))
+
 	// Under an open root, a fall-back would succeed.
 	s.as(t, "fallback", "bob", insecure).do("init")
 	secure := s.as(t, "fallback", "bob")
