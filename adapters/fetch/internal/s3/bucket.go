@@ -3,19 +3,18 @@ package s3
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"net"
 	"net/url"
 	"strings"
 
 	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
 
 	"bobbin/adapters/fetch/internal/source"
 	"bobbin/adapters/fetch/internal/webclient"
 )
 
 const (
-	keyPrefix       = "fs.s3a."
 	centralEndpoint = "s3.amazonaws.com"
 	maxAttempts     = 5
 )
@@ -28,20 +27,19 @@ type bucket struct {
 }
 
 func newBucket(name string, site source.Settings, web webclient.Options) (*bucket, error) {
-	settings := site.Under(keyPrefix)
-	maps.Copy(settings, site.Under(keyPrefix+"bucket."+name+"."))
+	settings := settingsOf(name, site)
 	endpoint, err := endpointOf(settings)
 	if err != nil {
 		return nil, err
 	}
-	credentials, err := chooseCredentials(settings, site.Under("env."), web)
+	provider, err := chooseCredentials(settings, site.Under("env."), web)
 	if err != nil {
 		return nil, err
 	}
 	web.Proxy = proxyOf(settings)
 	b := &bucket{name: name, transport: webclient.New(web), verifies: settings.Bool("checksum.validation", true)}
 	b.client, err = minio.NewCore(endpoint.Host, &minio.Options{
-		Creds: credentials, Secure: endpoint.Scheme == "https", Transport: b.transport, MaxRetries: maxAttempts,
+		Creds: credentials.New(provider), Secure: endpoint.Scheme == "https", Transport: b.transport, MaxRetries: maxAttempts,
 		Region: settings.Get("endpoint.region"), BucketLookup: lookupOf(name, endpoint, settings),
 	})
 	if err != nil {

@@ -14,37 +14,78 @@ import (
 
 const providersKey = "aws.credentials.provider"
 
-// defaultProviders are Hadoop's without its last, which asks the cloud's metadata service.
-var defaultProviders = []string{"TemporaryAWSCredentialsProvider", "SimpleAWSCredentialsProvider", "EnvironmentVariableCredentialsProvider"}
+// origin is a place where credentials may be.
+type origin int
 
-// chooseCredentials returns those of the first provider that has any. It goes by
-// the class's own name, since each has moved between packages.
-func chooseCredentials(settings, env source.Settings, web webclient.Options) (*credentials.Credentials, error) {
-	providers := settings.List(providersKey)
-	if len(providers) == 0 {
-		providers = defaultProviders
+const (
+	sessionKeys origin = iota
+	plainKeys
+	environment
+	instance // the cloud's metadata service
+	anonymous
+)
+
+// defaultOrigins are Hadoop's without its last, which asks the metadata service.
+var defaultOrigins = []origin{sessionKeys, plainKeys, environment}
+
+// providers go by a class's own name, since each has moved between packages.
+// Of the SDK's chains, these are the links that a node has.
+var providers = map[string][]origin{
+	"TemporaryAWSCredentialsProvider":          {sessionKeys},
+	"SimpleAWSCredentialsProvider":             {plainKeys},
+	"EnvironmentVariableCredentialsProvider":   {environment},
+	"AnonymousAWSCredentialsProvider":          {anonymous},
+	"AnonymousAWSCredentials":                  {anonymous},
+	"AnonymousCredentialsProvider":             {anonymous},
+	"IAMInstanceCredentialsProvider":           {instance},
+	"InstanceProfileCredentialsProvider":       {instance},
+	"SharedInstanceProfileCredentialsProvider": {instance},
+	"EC2ContainerCredentialsProviderWrapper":   {instance},
+	"DefaultAWSCredentialsProviderChain":       {environment, instance},
+	"DefaultCredentialsProvider":               {environment, instance},
+}
+
+// originsOf stops at the first provider that it does not know, since one after it may be another identity.
+func originsOf(classes []string) (origins []origin, _ error) {
+	if len(classes) == 0 {
+		return defaultOrigins, nil
 	}
-	for _, class := range providers {
+	for _, class := range classes {
+		more, known := providers[class[strings.LastIndexByte(class, '.')+1:]]
+		if !known {
+			return origins, fmt.Errorf("names %s, which is not supported", class)
+		}
+		origins = append(origins, more...)
+	}
+	return origins, nil
+}
+
+// chooseCredentials returns the first provider that has any. It asks no server.
+func chooseCredentials(settings, env source.Settings, web webclient.Options) (credentials.Provider, error) {
+	origins, unsupported := originsOf(settings.List(providersKey))
+	for _, origin := range origins {
 		id, secret, token := settings.Get("access.key"), settings.Get("secret.key"), settings.Get("session.token")
-		switch class[strings.LastIndexByte(class, '.')+1:] {
-		case "TemporaryAWSCredentialsProvider":
+		switch origin {
+		case sessionKeys:
 			if token == "" {
 				continue
 			}
-		case "SimpleAWSCredentialsProvider":
+		case plainKeys:
 			token = ""
-		case "EnvironmentVariableCredentialsProvider":
+		case environment:
 			id, secret, token = env.Get("AWS_ACCESS_KEY_ID"), env.Get("AWS_SECRET_ACCESS_KEY"), env.Get("AWS_SESSION_TOKEN")
-		case "AnonymousAWSCredentialsProvider", "AnonymousAWSCredentials", "AnonymousCredentialsProvider":
-			return credentials.NewStatic("", "", "", credentials.SignatureAnonymous), nil
-		case "IAMInstanceCredentialsProvider", "InstanceProfileCredentialsProvider":
-			return credentials.New(&credentials.IAM{Client: &http.Client{Transport: webclient.New(web)}}), nil
-		default:
-			return nil, fmt.Errorf("%s names %s, which is not supported", keyPrefix+providersKey, class)
+		case instance:
+			return &credentials.IAM{Client: &http.Client{Transport: webclient.New(web)}}, nil
+		case anonymous:
+			return &credentials.Static{Value: credentials.Value{SignerType: credentials.SignatureAnonymous}}, nil
 		}
 		if id != "" && secret != "" {
-			return credentials.NewStaticV4(id, secret, token), nil
+			keys := credentials.Value{AccessKeyID: id, SecretAccessKey: secret, SessionToken: token, SignerType: credentials.SignatureV4}
+			return &credentials.Static{Value: keys}, nil
 		}
+	}
+	if unsupported != nil {
+		return nil, fmt.Errorf("%s %w", keyPrefix+providersKey, unsupported)
 	}
 	return nil, errors.New("the node has no credentials for the bucket: set fs.s3a.access.key and fs.s3a.secret.key, or " + keyPrefix + providersKey)
 }

@@ -1,0 +1,56 @@
+package fetch
+
+import (
+	"io/fs"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// sourceOf joins the code beneath some folders of the adapters, without the tests and the lists that are on trial.
+func sourceOf(t *testing.T, folders ...string) (source string) {
+	t.Helper()
+	adapters := os.DirFS("..")
+	for _, folder := range folders {
+		err := fs.WalkDir(adapters, folder, func(name string, _ fs.DirEntry, err error) error {
+			if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") || name == "fetch/keys.go" {
+				return err
+			}
+			content, err := fs.ReadFile(adapters, name)
+			source += string(content)
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	return source
+}
+
+// "config check" calls a key honoured on the word of Reads, so that must agree with the code.
+func TestReadsKnowsJustTheKeysThatTheCodeNames(t *testing.T) {
+	accountedFor := []string{
+		"fs.defaultFS", "fs.default.name", "dfs.namenode.kerberos.principal", // the settings' reader asks for them by name
+		"fs.s3a.",
+		"dfs.client.failover.proxy.provider.", // it only marks a name service, whatever class it names
+	}
+	var named []string
+	for _, match := range regexp.MustCompile(`"(d?fs\.[a-z][\w.-]*)"`).FindAllStringSubmatch(sourceOf(t, "fetch", "internal", "aggregator", "sharedcache"), -1) {
+		named = append(named, strings.TrimSuffix(match[1], "."))
+		if !Reads(match[1]) && !slices.Contains(accountedFor, match[1]) {
+			t.Errorf("the code reads %s; add it to hdfsKeys", match[1])
+		}
+	}
+	for _, key := range hdfsKeys {
+		if !slices.Contains(named, strings.TrimSuffix(key, ".")) {
+			t.Errorf("no code reads %s; take it from hdfsKeys", key)
+		}
+	}
+	for _, match := range regexp.MustCompile(`settings\.(?:Get|Bool|List)\("(.*?)"`).FindAllStringSubmatch(sourceOf(t, "fetch/internal/s3"), -1) {
+		if !Reads("fs.s3a."+match[1]) || !Reads("fs.s3a.bucket.a.b."+match[1]) {
+			t.Errorf("the code reads fs.s3a.%s; add it to the options of a bucket", match[1])
+		}
+	}
+}
