@@ -1,6 +1,7 @@
 package siteconf
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -23,7 +24,12 @@ type Config struct {
 	dir      string
 	remarks  []Remark
 
-	mu         sync.Mutex
+	// whole is the configuration that this one is a part or a view of, or nil.
+	whole *Config
+	aside bool
+
+	mu sync.Mutex
+	// asked has each key that has been read, and whether that was to act on it.
 	asked      map[string]bool
 	complaints []error
 }
@@ -42,20 +48,12 @@ const (
 // ValueError says that a setting is unusable.
 type ValueError struct {
 	Key string
-	// File is FILE:LINE, or empty if the value is not from one.
-	File string
-	text string
+	// Remedy says what to do, and where.
+	Remedy string
+	text   string
 }
 
 func (e *ValueError) Error() string { return e.text }
-
-// place is empty unless the setting is from a file.
-func (s setting) place() string {
-	if s.origin == builtIn || s.origin == commandLine {
-		return ""
-	}
-	return s.origin
-}
 
 // Dir returns the configuration directory, or "" if there is none.
 func (c *Config) Dir() string { return c.dir }
@@ -67,7 +65,11 @@ func (c *Config) Given(key string) bool {
 
 // Lookup returns key's value, expanded but not trimmed, and whether it is set or has a default.
 func (c *Config) Lookup(key string) (string, bool) {
-	c.noteAsked(currentName(key))
+	c.noteAsked(currentName(key), true)
+	return c.lookup(key)
+}
+
+func (c *Config) lookup(key string) (string, bool) {
 	s, found := c.settings[currentName(key)]
 	if !found {
 		return "", false
@@ -134,6 +136,7 @@ func parsed[T any](c *Config, key string, parse func(string) (T, error)) T {
 }
 
 // Prefixed returns what Lookup would for every key that starts with prefix. The keys are whole.
+// None counts as read by that, since most keys of a family are another daemon's.
 func (c *Config) Prefixed(prefix string) map[string]string {
 	values := map[string]string{}
 	for key := range c.settings {
@@ -142,14 +145,19 @@ func (c *Config) Prefixed(prefix string) map[string]string {
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(values)) { // complaints come in a stable order
-		values[key], _ = c.Lookup(key)
+		values[key], _ = c.lookup(key)
 	}
 	return values
 }
 
-// Reject notes that key's value is unusable. Only the first problem with each key is kept, so a
-// range check on a number that did not parse adds no noise.
+// Reject notes that key's value is unusable, for a problem that says what a usable one is.
 func (c *Config) Reject(key, problem string) {
+	c.RejectWith(key, problem, "")
+}
+
+// RejectWith takes a remedy, for a problem that only says what is wrong. Only the first problem
+// with each key is kept, so a range check on a number that did not parse adds no noise.
+func (c *Config) RejectWith(key, problem, remedy string) {
 	key = currentName(key)
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -157,7 +165,18 @@ func (c *Config) Reject(key, problem string) {
 		bad, is := errors.AsType[*ValueError](earlier)
 		return is && bad.Key == key
 	}) {
-		c.complaints = append(c.complaints, &ValueError{Key: key, File: c.settings[key].place(), text: c.Describe(key) + ": " + problem})
+		c.complaints = append(c.complaints, &ValueError{Key: key, Remedy: cmp.Or(remedy, c.whereToMend(key)), text: c.Describe(key) + ": " + problem})
+	}
+}
+
+func (c *Config) whereToMend(key string) string {
+	switch origin := c.settings[key].origin; origin {
+	case "", builtIn:
+		return "Set " + key + "."
+	case commandLine:
+		return "Correct the value in -D " + key + "."
+	default:
+		return "Correct the value at " + origin + "."
 	}
 }
 

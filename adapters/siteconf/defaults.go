@@ -45,6 +45,7 @@ var defaults = map[string]string{
 	"hadoop.registry.zk.session.timeout.ms":    "60000",
 
 	"yarn.log-aggregation-enable":                            "false",
+	"yarn.log-aggregation-status.time-out.ms":                "600000",
 	"yarn.log-aggregation.enable-local-cleanup":              "true",
 	"yarn.log-aggregation.file-formats":                      "TFile",
 	"yarn.nodemanager.remote-app-log-dir":                    "/tmp/logs",
@@ -192,6 +193,7 @@ var defaults = map[string]string{
 
 	"bobbin.tags.by": "auto",
 
+	"bobbin.log-aggregation.layout":   "auto",
 	"bobbin.log-aggregation.stall-ms": "120000",
 
 	"bobbin.localizer.schemes": "file,hdfs,viewfs,webhdfs,swebhdfs,http,https,s3a",

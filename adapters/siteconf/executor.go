@@ -36,7 +36,7 @@ func (c *Config) Executor() (executor *Config, given bool) {
 		}
 	}
 	for key, value := range executorDefaults {
-		executor.noteAsked(key)
+		executor.noteAsked(key, true)
 		if override := c.settings[key]; override.origin == commandLine {
 			executor.settings[key], given = override, true
 		} else if _, set := executor.settings[key]; !set {

@@ -74,7 +74,7 @@ func (r *reader) visitName(e *element) {
 		return
 	}
 	if lost := r.current.key; lost != "" && lost != trim(e.text) {
-		r.remark(e, lost, lost+" is lost, since another <name> follows it in the same <property>", "Give each key a <property> of its own.")
+		r.remark(e, "", lost+" is lost, since another <name> follows it in the same <property>", "Give each key a <property> of its own.")
 	}
 	r.current.key = trim(e.text)
 }

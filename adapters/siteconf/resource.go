@@ -9,7 +9,7 @@ import (
 // Resource reads a file that Hadoop keeps apart from the site files, such as ssl-server.xml. The result has
 // problems of its own. Overrides hold there too, and if there is no such file, so do the site files.
 func (c *Config) Resource(name string) *Config {
-	resource := &Config{settings: c.settings, system: c.system, files: c.files, dir: c.dir}
+	resource := &Config{settings: c.settings, system: c.system, files: c.files, dir: c.dir, whole: c}
 	path := name
 	if !filepath.IsAbs(name) {
 		if c.dir == "" {

@@ -2,7 +2,6 @@ package siteconf
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 )
@@ -35,26 +34,9 @@ func (c *Config) Entries() (entries []Entry) {
 // Origin returns where key's value comes from, or "" if it has none.
 func (c *Config) Origin(key string) string { return c.settings[currentName(key)].origin }
 
-// Known lists, in order, the keys that have a default or have been asked for.
-func (c *Config) Known() []string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	known := slices.AppendSeq(slices.Collect(maps.Keys(defaults)), maps.Keys(c.asked))
-	slices.Sort(known)
-	return slices.Compact(known)
-}
-
-func (c *Config) noteAsked(key string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.asked == nil {
-		c.asked = map[string]bool{}
-	}
-	c.asked[key] = true
-}
-
 // Remark tells of something in a site file that does not do what it seems to.
 type Remark struct {
+	// Key is empty if the file's structure is at fault.
 	Key string
 	// Text starts with the file and the line.
 	Text, Remedy string

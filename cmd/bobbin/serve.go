@@ -82,6 +82,9 @@ func serve(s *site) (err error) {
 	for _, notice := range warden.LimitNotices() {
 		log.Warn(notice)
 	}
+	if err := settleName(&cluster, warden, log); err != nil {
+		return err
+	}
 	if err := sockets.bindOnceFree(log); err != nil {
 		return err
 	}
@@ -102,6 +105,19 @@ func serve(s *site) (err error) {
 	go reloadOn(reloads, warden, log)
 	go slim.Keep()
 	return supervise(process, stops, log)
+}
+
+// settleName keeps the node's id from changing under running containers, which the ResourceManager would then give up.
+func settleName(cluster *settings.Cluster, warden *linux.Warden, log *slog.Logger) error {
+	name, err := warden.SettleName(cluster.SpeltName)
+	if err != nil {
+		return fmt.Errorf("record the node's name: %w", err)
+	}
+	if name != cluster.Identity.Host {
+		log.Warn("the node keeps the name that its running containers know, until it starts without any", "name", name, "next", cluster.Identity.Host)
+	}
+	cluster.Identity.Host = name
+	return nil
 }
 
 // supervise passes a stop on to the node, and ends as the node does.

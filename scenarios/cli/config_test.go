@@ -101,8 +101,10 @@ func TestHadoopsDefaultsAreNeitherRefusedNorTakenForMisspelt(t *testing.T) {
 	if len(checked.Settings) < 1000 {
 		t.Errorf("only %d settings are listed", len(checked.Settings))
 	}
+	others := regexp.MustCompile(`\b(dfs|mapreduce|ipc|io|yarn\.resourcemanager)\.\w`)
 	for _, f := range checked.Findings {
-		if f.Level == "fault" || strings.Contains(f.Text, "there is no key") {
+		if f.Level == "fault" || f.Remedy == "" && !strings.Contains(f.Text, "not started as root") ||
+			strings.Contains(f.Text, "there is no key") || others.MatchString(f.Text) {
 			t.Errorf("%s: %s", f.Level, f.Text)
 		}
 	}
@@ -124,11 +126,11 @@ func TestConfigCheckTellsOfEachMistakeWithItsLine(t *testing.T) {
 		"yarn.nodemanager.hostname=old",
 		"yarn.nodemanager.hostname=127.0.0.1",
 		"yarn.nodemanager.admin-env=",
-		"yarn.nodemanager.runtime.linux.allowed-runtimes=default,docker",
+		"yarn.nodemanager.runtime.linux.type=docker",
 		"yarn.nodemanager.numa-awareness.enabled=true",
 		"yarn.nodemanager.localizer.address=${hadoop.tmp.dir}&#x202e;",
 		"mine=1",
-	), "</configuration>", `<property><name>a</name><value>1</value><name>b</name><final>True</final></property>
+	), "</configuration>", `<property><name>a</name><value>false</value><name>yarn.acl.enable</name><final>True</final></property>
 <property><Name>c</Name><value>1</value></property></configuration>`, 1), 0o644)
 	r := h.bobbin("config", "check", "--conf", "conf").wantStatus(1)
 	for _, want := range []string{
@@ -138,8 +140,8 @@ func TestConfigCheckTellsOfEachMistakeWithItsLine(t *testing.T) {
 		`conf/yarn-site.xml:10 +needless +yarn.nodemanager.localizer.address=/data\\u202e\n`,
 		`conf/yarn-site.xml:11 +unread +mine=1\n`,
 		`fs.s3a.secret.key=\(hidden\)`,
-		`fault: conf/yarn-site.xml:2: \S+memory-mb = "8g": want a whole number`,
-		`fault: conf/yarn-site.xml:8: \S+allowed-runtimes = "default,docker": is not supported.*\n  remedy: Remove`,
+		`fault: conf/yarn-site.xml:2: \S+memory-mb = "8g": want a whole number.*\n  remedy: Correct the value at conf/yarn-site.xml:2`,
+		`fault: conf/yarn-site.xml:8: \S+linux.type = "docker": is not supported.*\n  remedy: Remove`,
 		`warning: conf/yarn-site.xml:3: there is no key \S+; did you mean yarn.nodemanager.local-dirs\?`,
 		`warning: conf/yarn-site.xml:4: hadoop.tmp.dir has no effect, since conf/core-site.xml:2 made it final`,
 		`warning: conf/yarn-site.xml:5: \S+hostname has no effect, since conf/yarn-site.xml:6 sets it again`,

@@ -222,14 +222,12 @@ func TestMistakesAboutHTTPSAreNamed(t *testing.T) {
 func TestConfigCheckWarnsOfSpellingsThatHadoopIgnores(t *testing.T) {
 	h := anyHost(t)
 	doctor := func(value string) result { return h.bobbin("config", "check", "-D", policy+value) }
-	doctor("REQUIRED").matching(`warning: Hadoop's ResourceManager silently reads \S+=REQUIRED as NONE.*write exactly STRICT\n`)
-	doctor("lenient").matching(`write exactly LENIENT\n`)
+	doctor("REQUIRED").matching(`warning: Hadoop's ResourceManager silently reads \S+=REQUIRED as NONE.*\n  remedy: Write exactly STRICT`)
+	doctor("lenient").matching(`Write exactly LENIENT\.\n`)
 	for _, sound := range []string{"STRICT", "OFF"} {
 		if r := doctor(sound).wantStatus(0); strings.Contains(r.stdout, "silently") {
 			t.Errorf("%s gets %s", sound, r)
 		}
 	}
-	if r := doctor("always").wantStatus(1); !strings.Contains(r.stdout, "fault: ") || !strings.Contains(r.stdout, "OFF or NONE") {
-		t.Errorf("got %s", r)
-	}
+	doctor("always").matching(`reads \S+=always as NONE.*\n  remedy: Write exactly NONE, LENIENT or STRICT`)
 }

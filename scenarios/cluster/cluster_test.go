@@ -67,6 +67,7 @@ func TestCluster(t *testing.T) {
 	t.Run("a pending deletion is finished after a restart", c.finishesPendingDeletion)
 	t.Run("a shrunken pool honours old leases", c.honoursLeasesOutsideThePool)
 	t.Run("containers outlive an upgrade in place", c.upgradesInPlace)
+	t.Run("the node's name is canonical, and does not change under containers", c.keepsItsNameUnderContainers)
 	t.Run("random kills lose nothing", c.survivesRandomKills)
 	t.Run("without recovery a survivor is killed", c.killsSurvivors)
 	t.Run("the node rejoins a restarted ResourceManager", c.rejoinsAfterManagerRestart)

@@ -12,6 +12,8 @@ import (
 	"bobbin/scenarios/internal/probe"
 )
 
+const classPath = "yarn.application.classpath"
+
 // mistake is made on a sound worker. make returns what carries out doctor's remedy.
 type mistake struct {
 	name, finding string
@@ -65,8 +67,17 @@ func setting(key, value string) func(*worker) func(finding) {
 
 var mistakes = []mistake{
 	{"a size with a unit", `fault: .*yarn-site.xml:\d+: \S+memory-mb = "8g"`, setting(nm+"resource.memory-mb", "8g")},
-	{"Docker is on", `fault: .*allowed-runtimes.*not supported`, setting(nm+"runtime.linux.allowed-runtimes", "default,docker")},
-	{"Spark's shuffle service is on", `fault: .*Remove spark_shuffle`, setting(nm+"aux-services", "mapreduce_shuffle,spark_shuffle")},
+	{"only Docker is allowed", `fault: .*allowed-runtimes.*forbids`, func(w *worker) func(finding) {
+		const key = nm + "runtime.linux.allowed-runtimes"
+		w.settings[key] = "docker"
+		return func(f finding) { w.settings[key] += "," + w.told(f, `Add (\w+) to it`) }
+	}},
+	{"Spark's shuffle service is on", `warning: .*lists spark_shuffle`, func(w *worker) func(finding) {
+		w.settings[nm+"aux-services"] += ",spark_shuffle"
+		return func(f finding) {
+			w.settings[nm+"aux-services"] = strings.ReplaceAll(w.settings[nm+"aux-services"], w.told(f, `remove (\w+)`), "")
+		}
+	}},
 	{"recovery without a fixed port", `fault: .*\.address = .*needs a fixed port`, func(w *worker) func(finding) {
 		w.settings[nm+"recovery.enabled"], w.settings["mapreduce.shuffle.port"] = "true", w.lab.SecondNodeSetting("mapreduce.shuffle.port")
 		return func(finding) { w.settings[nm+"address"] = w.lab.SecondNodeSetting(nm + "address") }
@@ -93,6 +104,22 @@ var mistakes = []mistake{
 		return func(f finding) { w.settings[key] = w.told(f, `[Ww]rite exactly (\w+)`) }
 	}},
 	{"no JAVA_HOME", `warning: .*no JAVA_HOME`, setting(nm+"env-whitelist", "PATH")},
+
+	{"a class path whose variable containers do not get", `warning: .*classpath lacks jars, since containers get no SITE_JARS`, func(w *worker) func(finding) {
+		w.shell("mkdir jars; touch jars/a.jar")
+		w.wrapper, w.settings[classPath] = []string{"env", "SITE_JARS=" + w.path("jars")}, "$HADOOP_CONF_DIR,{{SITE_JARS}}/*,$PWD/*"
+		return func(f finding) { w.settings[w.told(f, `to (\S+)\.$`)] = "JAVA_HOME," + w.told(f, `^[^\n]*\nAdd (\w+)`) }
+	}},
+	{"a class path without jars", `warning: yarn.application.classpath finds no jars in \S+/jars/\*, \S+$`, func(w *worker) func(finding) {
+		w.shell("mkdir jars; touch jars/README")
+		w.settings[classPath] = w.path("jars/*") + "," + w.path("jars/lib/*")
+		return func(f finding) { w.shell("touch " + w.told(f, `no jars in (\S+)\*,`) + "a.jar") }
+	}},
+	{"jars that only root can read", `warning: mapreduce.application.classpath has jars that containers cannot read`, func(w *worker) func(finding) {
+		w.shell("mkdir -m 700 jars; touch jars/a.jar")
+		w.settings["mapreduce.application.classpath"], w.settings["yarn.app.mapreduce.am.env"] = "$MR/*", "A=1,MR="+w.path("jars")
+		return func(f finding) { w.shell("chmod 755 " + w.told(f, `read, in (\S+)\*`)) }
+	}},
 
 	{"an old kernel", `fault: Linux 2.6\S+ is too old`, func(w *worker) func(finding) {
 		w.wrapper = []string{"setarch", "--uname-2.6"}
@@ -221,7 +248,12 @@ var mistakes = []mistake{
 
 func TestDoctor(t *testing.T) {
 	probe.NeedRoot(t)
-	l := lab.ForTest(t, lab.Options{LogLevel: "WARN", Kerberos: true, Registry: true, TLS: true}, lab.NameNode, lab.ResourceManager, lab.ZooKeeper)
+	lists := probe.OpenDir(t, "/tmp")
+	must(t, os.WriteFile(lists+"/include", []byte("localhost\n127.0.0.2\n"), 0o644))
+	must(t, os.WriteFile(lists+"/exclude", []byte("127.0.0.2\n"), 0o644))
+	l := lab.ForTest(t, lab.Options{LogLevel: "WARN", Kerberos: true, Registry: true, TLS: true, Settings: map[string]string{
+		"yarn.resourcemanager.nodes.include-path": lists + "/include", "yarn.resourcemanager.nodes.exclude-path": lists + "/exclude",
+	}}, lab.NameNode, lab.ResourceManager, lab.ZooKeeper)
 	binary, err := lab.BuildBobbin(l.Dir())
 	must(t, err)
 
@@ -250,6 +282,17 @@ func TestDoctor(t *testing.T) {
 		findings := w.doctor()
 		if _, found := find(findings, "^ok: "+active+" admits"); !found || len(faults(findings)) > 0 {
 			t.Errorf("%+v", findings)
+		}
+	})
+	t.Run("a host that is excluded, or not included, is not said to be admitted", func(t *testing.T) {
+		for _, host := range []string{"127.0.0.2", "127.0.0.3"} {
+			w := newWorker(t, l, binary)
+			w.settings["bobbin.node.name"] = host
+			findings := w.doctor()
+			_, admitted := find(findings, "^ok: .*admits the node as")
+			if _, found := find(findings, "^fault: the ResourceManager .* disallows "+host); !found || admitted || len(faults(findings)) != 1 {
+				t.Errorf("%+v", findings)
+			}
 		}
 	})
 	t.Run("all faults come at once", func(t *testing.T) {

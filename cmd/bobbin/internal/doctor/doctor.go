@@ -32,6 +32,8 @@ func Examine(ctx context.Context, config *siteconf.Config, patience time.Duratio
 	for _, fault := range leaves(err) {
 		if bad, is := errors.AsType[*siteconf.ValueError](fault); is {
 			p.unusable = append(p.unusable, bad.Key)
+		} else if bad, is := errors.AsType[*settings.FileError](fault); is {
+			p.unusable = append(p.unusable, bad.Key)
 		}
 	}
 	host := linux.Examine(p.usableHost(), node.Core.Disks)
@@ -42,7 +44,7 @@ func Examine(ctx context.Context, config *siteconf.Config, patience time.Duratio
 	if !host.Occupied {
 		findings = append(findings, p.ports()...)
 	}
-	findings = slices.Concat(findings, p.siteFiles(), p.poolSize(), p.capacity(), p.jobs(), p.stores(ctx), p.services(ctx))
+	findings = slices.Concat(findings, p.siteFiles(), p.poolSize(), p.capacity(), p.jobs(), p.classPaths(), p.stores(ctx), p.services(ctx))
 	for i := range findings {
 		findings[i].Text = javaFrames.ReplaceAllString(findings[i].Text, "")
 	}

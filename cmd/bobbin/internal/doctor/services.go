@@ -15,6 +15,7 @@ import (
 	"bobbin/adapters/sharedcache"
 	"bobbin/adapters/yarn"
 	"bobbin/adapters/zookeeper"
+	"bobbin/cmd/bobbin/internal/settings"
 	"bobbin/domain/registry"
 	"bobbin/ports/registrar"
 )
@@ -69,7 +70,7 @@ func (v visit) logIn(ctx context.Context) []Finding {
 
 func (v visit) ownName(ctx context.Context) []Finding {
 	name := v.cluster.Identity.Host
-	if v.lacks(nm + "address") {
+	if v.lacks(nm+"address", settings.NameKey) {
 		return nil
 	}
 	if _, err := net.DefaultResolver.LookupHost(ctx, name); err != nil {
@@ -84,11 +85,13 @@ func (v visit) ownName(ctx context.Context) []Finding {
 // resourceManager is content with one answer, since a standby does not listen.
 func (v visit) resourceManager(ctx context.Context) []Finding {
 	const topic, rm = "ResourceManager", "yarn.resourcemanager."
-	if v.lacks(rm+"resource-tracker", rm+"ha.", rm+"hostname", rm+"principal") {
+	if v.lacks(rm+"resource-tracker", rm+"ha.", rm+"hostname", rm+"principal", nm+"address", settings.NameKey) {
 		return nil
 	}
-	addresses := v.cluster.Managers
-	tracker := yarn.NewTracker(yarn.TrackerOptions{Addresses: addresses, User: v.node.Host.Node.Name, Security: v.cluster.Security, Login: v.login})
+	addresses, host := v.cluster.Managers, v.cluster.Identity.Host
+	tracker := yarn.NewTracker(yarn.TrackerOptions{
+		Addresses: addresses, Node: v.cluster.Identity, User: v.node.Host.Node.Name, Security: v.cluster.Security, Login: v.login,
+	})
 	defer tracker.Close()
 	type answer struct {
 		address string
@@ -103,7 +106,14 @@ func (v visit) resourceManager(ctx context.Context) []Finding {
 	for range addresses {
 		a := <-answers
 		if a.err == nil {
-			return []Finding{sound(topic, "%s admits the node", a.address)}
+			return []Finding{sound(topic, "%s admits the node as %s", a.address, host)}
+		}
+		if errors.Is(a.err, yarn.ErrDisallowed) {
+			return []Finding{{
+				Level: Fault, Topic: topic, Text: "the ResourceManager at " + a.address + " disallows " + host + ": it is excluded, or not included",
+				Remedy: "On the ResourceManager, take " + host + " from the file in " + rm + "nodes.exclude-path, or add it to the one in " +
+					rm + `nodes.include-path. Then run "yarn rmadmin -refreshNodes".`,
+			}}
 		}
 		if failures = append(failures, a.address+": "+a.err.Error()); !isSilence(ctx, a.err) && !errors.Is(a.err, kerberos.ErrOtherService) {
 			remedy = "Give hadoop.security.authentication, hadoop.rpc.protection and " + rm + "principal the ResourceManager's values, and see that its hadoop-policy.xml admits the node."

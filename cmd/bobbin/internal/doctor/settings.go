@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"errors"
+	"io/fs"
 	"slices"
 
 	"bobbin/adapters/siteconf"
@@ -19,7 +20,8 @@ func Settings(config *siteconf.Config) []Finding {
 
 // Unreadable is the finding for site files that cannot be loaded.
 func Unreadable(err error) Finding {
-	return Finding{Level: Fault, Topic: topicSettings, Text: err.Error(), Remedy: "Mend that, or name the right directory with --conf. No other check can run without the settings."}
+	remedy := fileRemedy(err) + " Or name the right directory with --conf. No other check can run without the settings."
+	return Finding{Level: Fault, Topic: topicSettings, Text: err.Error(), Remedy: remedy}
 }
 
 func settingsFindings(config *siteconf.Config, node settings.Node, faults error) (findings []Finding) {
@@ -27,10 +29,14 @@ func settingsFindings(config *siteconf.Config, node settings.Node, faults error)
 		findings = append(findings, Finding{Level: Fault, Topic: topicSettings, Text: err.Error(), Remedy: settingRemedy(err)})
 	}
 	for _, notice := range node.Notices {
-		findings = append(findings, Finding{Level: Warning, Topic: topicSettings, Text: notice})
+		text, remedy := settings.SplitNotice(notice)
+		findings = append(findings, Finding{Level: Warning, Topic: topicSettings, Text: text, Remedy: remedy})
 	}
+	classOf := settings.Classifier(config)
 	for _, remark := range config.Remarks() {
-		findings = append(findings, Finding{Level: Warning, Topic: topicSettings, Text: remark.Text, Remedy: remark.Remedy})
+		if remark.Key == "" || classOf(remark.Key) == keys.Honoured {
+			findings = append(findings, Finding{Level: Warning, Topic: topicSettings, Text: remark.Text, Remedy: remark.Remedy})
+		}
 	}
 	return findings
 }
@@ -48,16 +54,22 @@ func leaves(err error) []error {
 }
 
 func settingRemedy(err error) string {
-	bad, isValue := errors.AsType[*siteconf.ValueError](err)
-	if !isValue {
-		return "Correct that file."
+	if bad, is := errors.AsType[*siteconf.ValueError](err); is {
+		return bad.Remedy
 	}
-	switch key, _ := keys.Find(bad.Key); {
-	case key.Reaction == keys.Stops:
-		return "Remove " + bad.Key + " or, if jobs need it, keep this worker on Hadoop's NodeManager."
-	case bad.File != "":
-		return "Do as that says, or change the value at " + bad.File + "."
+	if bad, is := errors.AsType[*settings.FileError](err); is {
+		return bad.Remedy
+	}
+	return fileRemedy(err)
+}
+
+func fileRemedy(err error) string {
+	switch {
+	case errors.Is(err, fs.ErrPermission):
+		return "Run Bobbin as root, or let this account read it."
+	case errors.Is(err, fs.ErrNotExist):
+		return "Put it there, or correct the path."
 	default:
-		return "Do as that says, or set " + bad.Key + " in the site files."
+		return "Correct that file."
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -108,15 +107,10 @@ func (p *patient) jobs() (findings []Finding) {
 	warn := func(text, remedy string) {
 		findings = append(findings, Finding{Level: Warning, Topic: "jobs", Text: text, Remedy: remedy})
 	}
-	env := &p.node.Host.Environment
-	home, set := env.Admin["JAVA_HOME"]
-	if !set && slices.Contains(env.Whitelist, "JAVA_HOME") {
-		home = env.Variables["JAVA_HOME"]
-	}
+	home := p.containerVariables()["JAVA_HOME"]
 	if _, err := os.Stat(filepath.Join(home, "bin", "java")); home == "" {
-		warn("containers would inherit no JAVA_HOME from this environment, and Bobbin does not read hadoop-env.sh",
-			"Set it for Bobbin's service, in /etc/default/bobbin, and keep it in "+nm+"env-whitelist.")
-	} else if err != nil && !strings.Contains(home, "$") {
+		warn("containers would inherit no JAVA_HOME", "Set it in hadoop-env.sh or /etc/default/bobbin, and keep it in "+nm+"env-whitelist.")
+	} else if err != nil {
 		warn("containers' JAVA_HOME, "+home+", has no bin/java", "Point JAVA_HOME at a Java runtime.")
 	}
 	if p.cluster.Shuffle == nil && p.config.String("mapreduce.framework.name") == "yarn" && !p.lacks("aux-services") {

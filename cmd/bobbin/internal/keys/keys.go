@@ -19,6 +19,9 @@ const (
 	Honoured    Class = "honoured"
 	Needless    Class = "needless"
 	Unsupported Class = "unsupported"
+	// Unknown and Unread are for keys that are not in the table: the first if it should be, and the second if the node has no use for it.
+	Unknown Class = "unknown"
+	Unread  Class = "unread"
 )
 
 // Reaction is what start-up does about an unsupported key that is switched on.
@@ -39,6 +42,8 @@ type Key struct {
 	Off []string `json:"off,omitempty"`
 	// Note is an honoured key's topic. For any other it is the reason.
 	Note string `json:"note"`
+	// Remedy says what to do about a key that is switched on.
+	Remedy string `json:"remedy,omitempty"`
 }
 
 var all = slices.Concat(table...)
@@ -104,11 +109,19 @@ func needless(reason string, entries ...string) []Key {
 }
 
 func stops(reason string, entries ...string) []Key {
-	return row(Key{Class: Unsupported, Reaction: Stops, Note: reason}, entries)
+	const remedy = "Remove it or, if jobs need it, keep this worker on Hadoop's NodeManager."
+	return row(Key{Class: Unsupported, Reaction: Stops, Note: reason, Remedy: remedy}, entries)
+}
+
+// permits is for a key that only lets jobs ask for something. Most never do, so it stops no node.
+func permits(reason string, entries ...string) []Key {
+	const remedy = "Keep the jobs that need it on Hadoop's NodeManagers, by a node label. If there are none, remove it."
+	return row(Key{Class: Unsupported, Reaction: Warns, Note: reason, Remedy: remedy}, entries)
 }
 
 func warns(reason string, entries ...string) []Key {
-	return row(Key{Class: Unsupported, Reaction: Warns, Note: reason}, entries)
+	const remedy = "Remove it, once no NodeManager of Hadoop's reads this file."
+	return row(Key{Class: Unsupported, Reaction: Warns, Note: reason, Remedy: remedy}, entries)
 }
 
 func dormant(entries ...string) []Key {

@@ -24,7 +24,8 @@ func TestNoKeyIsListedTwiceOrUnderTwoPatterns(t *testing.T) {
 }
 
 func TestAMisspeltKeyIsTracedToTheOneMeant(t *testing.T) {
-	speller := NewSpeller([]string{"yarn.resourcemanager.hostname", "hadoop.security.authentication"})
+	speller := NewSpeller([]string{"yarn.resourcemanager.hostname", "hadoop.security.authentication",
+		"yarn.resourcemanager.hostname.rm1", "yarn.log-aggregation.TFile.remote-app-log-dir"})
 	for name, want := range map[string]string{
 		Prefix + "local-dir":              Prefix + "local-dirs",
 		Prefix + "resource.memory_MB":     Prefix + "resource.memory-mb",
@@ -35,6 +36,9 @@ func TestAMisspeltKeyIsTracedToTheOneMeant(t *testing.T) {
 		"yarn.resourcemanager.host-name":  "yarn.resourcemanager.hostname",
 		"yarn.resourcemanager.hostname.1": "",
 		"hadoop.security.authorization":   "",
+
+		"yarn.resourcemanager.hostname.rm3":             "",
+		"yarn.log-aggregation.IFile.remote-app-log-dir": "",
 	} {
 		if got := speller.Meant(name); got != want || speller.Knows(name) {
 			t.Errorf("%s: got %q, want %q", name, got, want)

@@ -1,6 +1,7 @@
 package keys
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,13 +11,15 @@ import (
 // own has those of Bobbin's own keys that have no default. The rest are known by their defaults.
 var own = []string{
 	"bobbin.cgroup.root", "bobbin.https.certificate-lifetime", "bobbin.java.add-opens", "bobbin.kerberos.krb5-conf",
-	"bobbin.localizer.trusted-certificates", "bobbin.localizer.trusted-filesystems", "bobbin.node.user",
+	"bobbin.localizer.trusted-certificates", "bobbin.localizer.trusted-filesystems", "bobbin.node.name", "bobbin.node.user",
 	"bobbin.pool.uid-range", "bobbin.pool.writable-paths",
 	"bobbin.registry.keytab", "bobbin.registry.principal", "bobbin.registry.server-principal",
 }
 
-// lookalike is a key of Hadoop's that is one letter from a key which Bobbin reads.
-const lookalike = "yarn.am.liveness-monitor.expiry-interval-ms"
+// lookalike matches others' keys that are a letter or two from one which Bobbin reads: those with an
+// id or a format's name in them, and the ApplicationMasters' expiry.
+var lookalike = regexp.MustCompile(`^yarn\.am\.|^yarn\.resourcemanager\..*(hostname|address)\.|^yarn\.log-aggregation\.(.*\.remote-app-log-dir|file-controller\.)|` +
+	`^yarn\.resource-types\.|^hadoop\.security\.group\.mapping\.(provider|ldap\.bind\.users)\.`)
 
 // Speller tells a misspelt key from one that is merely not Bobbin's business.
 type Speller struct{ known []string }
@@ -40,6 +43,20 @@ func (s Speller) Knows(name string) bool {
 	return classed || listed
 }
 
+// ClassOf goes by the table, and beyond it by whether the node has used the key.
+func (s Speller) ClassOf(name string, used bool) Class {
+	switch key, found := Find(name); {
+	case found:
+		return key.Class
+	case used:
+		return Honoured
+	case InScope(name) && !s.Knows(name):
+		return Unknown
+	default:
+		return Unread
+	}
+}
+
 // InScope reports whether Bobbin knows all the keys that begin as name does.
 func InScope(name string) bool {
 	return strings.HasPrefix(name, Prefix) || strings.HasPrefix(name, "bobbin.")
@@ -55,10 +72,12 @@ func (s Speller) Meant(name string) (meant string) {
 	reach := 2
 	if InScope(name) {
 		reach = 5
+	} else if lookalike.MatchString(name) {
+		return ""
 	}
 	for _, known := range s.known {
 		forOneID := strings.HasPrefix(name, known+".") && !InScope(name)
-		if forOneID || name == lookalike || max(len(name)-len(known), len(known)-len(name)) > reach {
+		if forOneID || max(len(name)-len(known), len(known)-len(name)) > reach {
 			continue
 		}
 		if distance := levenshtein.ComputeDistance(plain(name), plain(known)); distance <= reach {

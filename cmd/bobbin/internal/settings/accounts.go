@@ -24,6 +24,8 @@ const (
 	highestUID   = 1<<31 - 1
 )
 
+const useThePool = "To keep submitters apart, set " + usePool + " to true, and " + uidRange + " to unused uids."
+
 const withoutRoot = "not started as root, so containers run as this user, with no pool user, cgroup or private view of the host"
 
 // chooseAccounts picks one of the four ways in which containers get an account.
@@ -45,14 +47,14 @@ func (r *reader) chooseAccounts() {
 	case switching && r.Bool(limitUsers) && !r.kerberized():
 		account := r.localAccount()
 		host.LocalUser, core.Accounts = &account, fmt.Sprint("local-user:", account.UID)
-		r.notice("all containers run as " + account.Name + ", since " + usePool + " is not true")
+		r.advise("all containers run as "+account.Name+", so each can read and signal the others", useThePool)
 	case switching:
 		host.AsSubmitter, core.Accounts = true, "submitter"
 	case !strings.HasSuffix(class, ".DefaultContainerExecutor"):
 		// Running them as the node's account instead would quietly take away their isolation.
 		r.Reject(executorClass, "must be Hadoop's DefaultContainerExecutor or LinuxContainerExecutor, unless "+usePool+" is true")
 	default:
-		r.notice("all containers run as the node's own account, since " + usePool + " is not true")
+		r.advise("all containers run as the node's own account, so each can read and signal the others", useThePool)
 	}
 }
 
@@ -83,7 +85,7 @@ func (r *reader) nodeAccount() linux.Account {
 	case !found && name == "":
 		return r.reservedAccount()
 	case !found:
-		r.Reject(nodeUser, fmt.Sprintf("this host has no account %q", name))
+		r.RejectWith(nodeUser, fmt.Sprintf("this host has no account %q", name), "Create it, or name another in "+nodeUser+".")
 	case user.UID == 0:
 		r.Reject(nodeUser, "must not be root")
 	}
@@ -101,9 +103,9 @@ func (r *reader) localAccount() linux.Account {
 	name := r.String(localUser)
 	user, found := r.accounts().User(name)
 	if !found {
-		r.Reject(localUser, fmt.Sprintf("this host has no account %q", name))
+		r.RejectWith(localUser, fmt.Sprintf("this host has no account %q", name), "Create it, or name another in "+localUser+".")
 	} else if objections := r.limits.objections(name, user.UID); len(objections) > 0 {
-		r.Reject(localUser, "the account "+strings.Join(objections, "; it "))
+		r.RejectWith(localUser, "the account "+strings.Join(objections, "; it "), "Name another in "+localUser+", or allow it in container-executor.cfg.")
 	}
 	return accountOf(user)
 }

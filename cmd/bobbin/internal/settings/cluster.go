@@ -2,7 +2,6 @@ package settings
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"net"
 	"os"
@@ -22,8 +21,10 @@ const rm = "yarn.resourcemanager."
 // Cluster is what a node needs to be part of one.
 type Cluster struct {
 	// Listen is the address to bind. If its port is zero, Identity has none until then.
-	Listen     string
-	Identity   yarn.Identity
+	Listen   string
+	Identity yarn.Identity
+	// SpeltName is the node's host before it is made canonical.
+	SpeltName  string
 	Managers   []string
 	Protection []string
 	Algorithm  string
@@ -87,7 +88,7 @@ func (r *reader) cluster() Cluster {
 	}
 	cluster := Cluster{
 		Listen:     net.JoinHostPort(bindHost, strconv.Itoa(port)),
-		Identity:   yarn.Identity{Host: host, Port: port, HTTPPort: httpPort},
+		Identity:   yarn.Identity{Port: port, HTTPPort: httpPort},
 		Managers:   r.managersAt(rm+"resource-tracker.address", 8031),
 		Registry:   r.keeper(),
 		Protection: r.levels("hadoop.rpc.protection"),
@@ -97,9 +98,7 @@ func (r *reader) cluster() Cluster {
 		Web:        web,
 	}
 	cluster.Shuffle = r.shuffle(bindHost, cluster.Algorithm)
-	if net.ParseIP(host).IsUnspecified() {
-		cluster.Identity.Host = canonicalName()
-	}
+	cluster.Identity.Host, cluster.SpeltName = r.names(host)
 	return cluster
 }
 
@@ -160,20 +159,4 @@ func (r *reader) address(key string, defaultPort int) (string, int) {
 		r.Reject(key, "must be HOST:PORT")
 	}
 	return host, int(port)
-}
-
-// canonicalName returns the host's full name if the resolver knows one, as Java would.
-func canonicalName() string {
-	name, err := os.Hostname()
-	if err != nil {
-		return "localhost"
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
-	defer cancel()
-	if addresses, _ := net.DefaultResolver.LookupHost(ctx, name); len(addresses) > 0 {
-		if names, _ := net.DefaultResolver.LookupAddr(ctx, addresses[0]); len(names) > 0 && strings.HasPrefix(names[0], name+".") {
-			return strings.TrimSuffix(names[0], ".")
-		}
-	}
-	return name
 }

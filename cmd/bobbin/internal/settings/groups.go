@@ -113,8 +113,8 @@ func (p provider) ldap() *groups.LDAP {
 	if err := directory.Check(); err != nil {
 		p.Reject(p.key("url"), "the directory cannot be used: "+err.Error())
 	}
-	if p.text("ssl.keystore") != "" {
-		p.Reject(p.key("ssl.keystore"), "a client certificate for LDAP is not supported")
+	if key := groupMapping + ".ldap.ssl.keystore"; p.Aside().String(key)+p.Aside().String(p.prefix+".ldap.ssl.keystore") != "" {
+		p.advise(key+" has no effect: Bobbin shows the directory no client certificate", "If the directory demands one, have it accept the node's bind.user instead.")
 	}
 	return directory
 }
@@ -130,7 +130,8 @@ func (p provider) logins() (logins []groups.Login) {
 	for _, prefix := range prefixes {
 		login := groups.Login{User: p.text(prefix + "bind.user"), Password: p.password(prefix + "bind.password")}
 		if login.User != "" && login.Password == "" { // anonymously, a search may find nobody, and all would get the default tag
-			p.Reject(p.key(prefix+"bind.user"), "needs bind.password or bind.password.file; credential providers are not supported")
+			p.RejectWith(p.key(prefix+"bind.user"), "has no password, and Bobbin reads no credential provider",
+				"Put it in a file that only root can read, and name that in "+p.key(prefix+"bind.password.file")+".")
 		}
 		logins = append(logins, login)
 	}
@@ -151,7 +152,7 @@ func (p provider) file(name string) []byte {
 	}
 	content, err := siteconf.ReadText(p.text(name))
 	if err != nil {
-		p.Reject(p.key(name), err.Error())
+		p.RejectWith(p.key(name), "cannot read it: "+err.Error(), "Put the file there, or name the right one in "+p.key(name)+".")
 	}
 	return content
 }
@@ -163,7 +164,7 @@ func (p provider) authorities() [][]byte {
 	}
 	certificates, err := pki.Authorities(store, p.password("ssl.truststore.password"))
 	if err != nil {
-		p.Reject(p.key("ssl.truststore"), err.Error())
+		p.RejectWith(p.key("ssl.truststore"), err.Error(), "Name a JKS or PKCS #12 store, and give its password in "+p.key("ssl.truststore.password")+".")
 	}
 	return certificates
 }

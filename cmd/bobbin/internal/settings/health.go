@@ -55,7 +55,7 @@ func (r *reader) timeout(key string) time.Duration {
 func (r *reader) script(prefix string, timeout time.Duration) domain.Script {
 	path, _ := filepath.Abs(r.String(prefix + "path"))
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
-		r.Reject(prefix+"path", "must name a file that can be executed")
+		r.RejectWith(prefix+"path", "must name a file that can be executed", "Install the script there, with mode 755, or correct "+prefix+"path.")
 	}
 	return domain.Script{Path: path, Args: r.List(prefix + "opts"), Timeout: timeout}
 }

@@ -108,7 +108,7 @@ func TestAKeyChangesTheNodeIfAndOnlyIfItIsHonoured(t *testing.T) {
 		}
 		if key.Class == keys.Honoured && !changesTheNode(t, name, all, before, values) {
 			t.Errorf("%s changes nothing; if it needs a context or a sample, add one", key.Name)
-		} else if key.Class != keys.Honoured && key.Reaction != keys.Stops {
+		} else if key.Class != keys.Honoured && key.Reaction != keys.Stops && !strings.HasSuffix(name, "allowed-runtimes") {
 			idle = append(idle, name)
 		}
 	}
@@ -131,11 +131,11 @@ func TestAnUnsupportedFeatureStopsTheStartOrIsWarnedOf(t *testing.T) {
 			continue
 		}
 		name := strings.ReplaceAll(key.Name, "*", "script")
-		node, _, err := read(t, asRoot, name+"=docker").clustered()
-		if key.Reaction == keys.Stops && (err == nil || !strings.Contains(err.Error(), name+` = "docker": is not supported`)) {
+		node, _, err := read(t, asRoot, name+"=docker,default", withShuffle, taggingEnabled+"=true", shippedTagFile+"=/tags.json").clustered()
+		if (key.Reaction == keys.Stops) != (err != nil) || err != nil && !strings.Contains(err.Error(), name+` = "docker,default": is not supported`) {
 			t.Errorf("%s: got %v", name, err)
 		} else if key.Reaction == keys.Warns {
-			wantNotice(t, node, name+` = "docker" has no effect`)
+			wantNotice(t, node, name+` = "docker,default" has no effect`)
 		}
 		for _, off := range append([]string{" "}, key.Off...) {
 			if node, _ := served(t, name+"= "+strings.ToUpper(off)); strings.Contains(strings.Join(node.Notices, ""), name) {
@@ -143,7 +143,37 @@ func TestAnUnsupportedFeatureStopsTheStartOrIsWarnedOf(t *testing.T) {
 			}
 		}
 	}
-	if _, _, err := read(t, asRoot, nm+"runtime.linux.allowed-runtimes=default, runc").clustered(); err == nil {
-		t.Error("runC is allowed beside the default runtime")
+	if _, _, err := read(t, asRoot, nm+"runtime.linux.allowed-runtimes=docker, runc").clustered(); err == nil {
+		t.Error("containers may run on the host, which the list of runtimes forbids")
+	}
+}
+
+// Beyond the table a key is called honoured because it has been read, so nothing may be read in vain.
+func TestEveryOtherKeyThatIsCalledHonouredChangesTheNode(t *testing.T) {
+	services := []string{
+		withShuffle, keeperOn, "yarn.sharedcache.enabled=true", "yarn.timeline-service.enabled=true", "yarn.resource-types=script", resourcePrefix + "script=1",
+	}
+	tried := map[string]bool{}
+	for _, context := range contexts(t) {
+		context = slices.Concat(context, services)
+		r := readIn(t, ".", asRoot, context...)
+		_, _, _ = r.clustered() // a key is read whether or not this host suits its value
+		before, classOf := outcome(t, context), Classifier(r.Config)
+		for _, key := range r.Known() {
+			if _, inTable := keys.Find(key); inTable || tried[key] || classOf(key) != keys.Honoured {
+				continue
+			}
+			tried[key] = slices.ContainsFunc(append(commonValues, "http://other:77", "/dev/null"), func(value string) bool {
+				return !reflect.DeepEqual(before, outcome(t, append(slices.Clone(context), key+"="+value)))
+			})
+		}
+	}
+	for key, counts := range tried {
+		if !counts {
+			t.Errorf("%s is read, and changes nothing; read it through Aside", key)
+		}
+	}
+	if len(tried) < 50 {
+		t.Errorf("only %d keys have been tried", len(tried))
 	}
 }

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"strings"
 	"time"
 
 	"bobbin/adapters/siteconf"
@@ -26,16 +27,16 @@ func ForProxy(config *siteconf.Config) (HTTPS, error) {
 	if r.String(key) == "" {
 		key = rm + "delegation.token.max-lifetime"
 	}
-	settings := HTTPS{Policy: r.httpsPolicy(https.Optional), Life: r.Duration(key, time.Millisecond)}
+	settings := HTTPS{Policy: r.httpsPolicy(), Life: r.Duration(key, time.Millisecond)}
 	if settings.Life < time.Second {
 		r.Reject(key, "must be at least a second, to be the life of a certificate")
 	}
 	return settings, config.Err()
 }
 
-func (r *reader) httpsPolicy(unset https.Policy) https.Policy {
+func (r *reader) httpsPolicy() https.Policy {
 	if r.String(policyKey) == "" {
-		return unset
+		return https.Optional
 	}
 	policy, err := https.ParsePolicy(r.String(policyKey))
 	if err != nil {
@@ -44,11 +45,19 @@ func (r *reader) httpsPolicy(unset https.Policy) https.Policy {
 	return policy
 }
 
-// checkManagersPolicy is for a node in a cluster, where the policy is the ResourceManager's to apply.
+// checkManagersPolicy only warns, since in a cluster the policy is the ResourceManager's to apply.
 func (r *reader) checkManagersPolicy() {
-	text, _ := r.Lookup(policyKey)
-	if meant := r.httpsPolicy(https.Off); meant != "" && https.AsHadoopReads(text) != meant {
-		r.notice("Hadoop's ResourceManager silently reads " + policyKey + "=" + r.String(policyKey) +
-			" as NONE, so no ApplicationMaster gets a certificate; write exactly " + string(meant))
+	text, _ := r.Aside().Lookup(policyKey)
+	if strings.TrimSpace(text) == "" {
+		return
 	}
+	meant, err := https.ParsePolicy(strings.TrimSpace(text))
+	if err == nil && https.AsHadoopReads(text) == meant {
+		return
+	}
+	remedy := "Write exactly " + string(meant) + "."
+	if err != nil {
+		remedy = "Write exactly NONE, LENIENT or STRICT."
+	}
+	r.advise("Hadoop's ResourceManager silently reads "+policyKey+"="+strings.TrimSpace(text)+" as NONE, so no ApplicationMaster gets a certificate", remedy)
 }

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"bobbin/adapters/kerberos"
 	"bobbin/adapters/linux"
@@ -56,8 +55,9 @@ func (r *reader) readLogin() {
 	r.Bool("ipc.client.fallback-to-simple-auth-allowed")
 	r.levels("dfs.data.transfer.protection")
 	for _, key := range []string{"hadoop.security.saslproperties.resolver.class", "dfs.data.transfer.saslproperties.resolver.class"} {
-		if class := r.String(key); class != "" && class != "org.apache.hadoop.security.SaslPropertiesResolver" {
-			r.Reject(key, "is not supported: Bobbin loads no Java class, and might protect less than it asks")
+		if class := r.Aside().String(key); class != "" && class != "org.apache.hadoop.security.SaslPropertiesResolver" {
+			r.RejectWith(key, "is not supported: Bobbin loads no Java class, and might protect less than it asks",
+				"Remove it from this worker's files, and put the strictest level that it gives in hadoop.rpc.protection and dfs.data.transfer.protection.")
 		}
 	}
 	options := r.kerberosIdentity(nm+"principal", nm+"keytab")
@@ -67,12 +67,23 @@ func (r *reader) readLogin() {
 	}
 	var err error
 	if r.node.Host.KerberosUser, err = options.ShortName(); err != nil {
-		r.Reject(nm+"principal", err.Error())
+		r.RejectWith(nm+"principal", err.Error(), "Correct the principal, or add a rule for it to "+rulesKey+".")
 	}
 }
 
 func (r *reader) profile() (kerberos.Profile, error) {
-	return kerberos.LoadProfile(cmp.Or(r.String(profileKey), os.Getenv("KRB5_CONFIG"), "/etc/krb5.conf"))
+	inherited := r.Inheritance()
+	return kerberos.LoadProfile(cmp.Or(r.String(profileKey), inherited.Properties["java.security.krb5.conf"], inherited.Variables["KRB5_CONFIG"], "/etc/krb5.conf"))
+}
+
+// rejectProfile blames the key only if that named the file.
+func (r *reader) rejectProfile(cause error) {
+	const remedy = "Install the realm's krb5.conf there, or mend it, or name another in " + profileKey + "."
+	if r.String(profileKey) != "" {
+		r.RejectWith(profileKey, cause.Error(), remedy)
+		return
+	}
+	r.fail(&FileError{Key: profileKey, Text: "Kerberos needs a krb5.conf: " + cause.Error(), Remedy: remedy})
 }
 
 // kerberosIdentity reads a principal and its keytab, which the warden may then read. It returns nil after a complaint.
@@ -84,7 +95,7 @@ func (r *reader) kerberosIdentity(principalKey, keytabKey string) *kerberos.Opti
 	}
 	profile, err := r.profile()
 	if err != nil {
-		r.Reject(profileKey, err.Error())
+		r.rejectProfile(err)
 		return nil
 	}
 	options := &kerberos.Options{Profile: profile, Rules: r.String(rulesKey), Mechanism: r.String(rulesKey + ".mechanism")}
@@ -109,7 +120,7 @@ func (r *reader) withOwnHost(principal string, options kerberos.Options) string 
 			return options.Principal
 		}
 	}
-	return kerberos.WithHost(principal, canonicalName())
+	return kerberos.WithHost(principal, canonicalName(""))
 }
 
 func readRegular(path string) ([]byte, error) {
@@ -121,43 +132,15 @@ func readRegular(path string) ([]byte, error) {
 
 // checkHidden refuses a keytab that a container could read, and with it act as the node.
 func (r *reader) checkHidden(key, keytab string) {
-	host := &r.node.Host
-	tenants := slices.Clone(host.Pool)
-	switch {
-	case !r.root:
+	if !r.root {
 		r.notice("containers run as this user, so any job can read " + keytab)
 		return
-	case host.LocalUser != nil:
-		tenants = append(tenants, *host.LocalUser)
-	case host.AsSubmitter:
-		tenants = append(tenants, linux.Account{UID: highestUID, GID: highestUID}) // anyone
-	case len(tenants) == 0:
-		tenants = append(tenants, host.Node)
 	}
+	tenants := r.node.tenants()
 	resolved, err := filepath.EvalSymlinks(keytab)
 	if err != nil {
-		r.Reject(key, err.Error())
+		r.RejectWith(key, "cannot read it: "+err.Error(), "Put the file there, or name the right one in "+key+".")
 	} else if i := slices.IndexFunc(tenants, func(tenant linux.Account) bool { return canRead(tenant, resolved) }); i >= 0 {
-		r.Reject(key, fmt.Sprintf("containers could read it, as uid %d; give it to root, with mode 400", tenants[i].UID))
-	}
-}
-
-func canRead(account linux.Account, path string) bool {
-	const read, search = 4, 1
-	for need := fs.FileMode(read); ; need, path = search, filepath.Dir(path) {
-		info, err := os.Stat(path)
-		if err != nil {
-			return false
-		}
-		owner, mode := info.Sys().(*syscall.Stat_t), info.Mode()
-		if owner.Gid == account.GID {
-			mode >>= 3
-		}
-		if owner.Uid != account.UID && mode&need == 0 { // an owner can change the mode
-			return false
-		}
-		if path == "/" {
-			return true
-		}
+		r.RejectWith(key, fmt.Sprintf("containers could read it, as uid %d", tenants[i].UID), "Give "+resolved+" to root, with mode 400.")
 	}
 }

@@ -59,7 +59,7 @@ func (r *reader) memoryMB() int64 {
 	case reserved < 0:
 		return int64(detectedShare * float64(r.hardware().MemoryMB))
 	case reserved >= r.hardware().MemoryMB:
-		r.Reject(reservedKey, fmt.Sprintf("leaves nothing of the %d MB that this node has", r.hardware().MemoryMB))
+		r.Reject(reservedKey, fmt.Sprintf("must be less than the %d MB that this node has", r.hardware().MemoryMB))
 	}
 	return r.hardware().MemoryMB - reserved
 }
@@ -100,8 +100,10 @@ func (r *reader) resourceTypes() (capacity domain.Capacity) {
 				capacity.MemoryMB = int64(min(float64(amount.Value)*bytesIn[amount.Unit]/(1<<20), math.MaxInt32))
 			case name == "vcores":
 				capacity.VCores = int32(min(amount.Value, math.MaxInt32))
+			case slices.Contains(r.Aside().List(nm+"resource-plugins"), name): // containers would all take the same device
 			case !slices.Contains(declared, name):
-				file.Reject(key, "is of a type that "+typesKey+" in resource-types.xml does not list")
+				file.RejectWith(key, "is of a type that "+typesKey+" in resource-types.xml does not list",
+					"Add "+name+" to "+typesKey+", here and on the ResourceManager, or remove this key.")
 			default:
 				units := typesKey + "." + name + ".units"
 				amount.Unit = cmp.Or(amount.Unit, declarations.String(units), r.String(units))

@@ -47,7 +47,7 @@ func TestScriptsAndLabels(t *testing.T) {
 
 func TestMistakesInWhatTheNodeOffersAreNamed(t *testing.T) {
 	for settings, want := range map[string]string{
-		nm + "resource.detect-hardware-capabilities=true " + reservedKey + "=2000000000": "leaves nothing",
+		nm + "resource.detect-hardware-capabilities=true " + reservedKey + "=2000000000": "must be less than",
 		resourcePrefix + "fuel=2":                                                                                 "does not list",
 		"yarn.resource-types=fuel " + resourcePrefix + "fuel=2x":                                                  "such as 4 or 16Gi",
 		nm + "opportunistic-containers-queue-policy=FIFO":                                                         "BY_QUEUE_LEN or BY_RESOURCES",

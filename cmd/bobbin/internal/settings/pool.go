@@ -44,7 +44,7 @@ func (r *reader) pool(cores int32) []linux.Account {
 		faults = append(faults, fmt.Sprintf("this host has no account %s; create the pool's %d accounts with 'bobbin pool create', or set %s, which needs none",
 			some(missing), len(members), uidRange))
 	}
-	r.rejectAll(userPrefix, "the pool's accounts cannot be used", faults)
+	r.rejectAll(userPrefix, "the pool's accounts cannot be used", faults, "Make or mend them with 'bobbin pool create', or set "+uidRange+" to unused uids.")
 	if len(untidy) > 0 {
 		r.notice("pool accounts should have no home or shell, unlike " + some(untidy) + "; 'bobbin pool create --dry-run' says more")
 	}
@@ -78,7 +78,7 @@ func (r *reader) unusedRange(first, last uint32) []linux.Account {
 	for _, use := range r.accounts().Within(first, last) {
 		faults = append(faults, "it must not include the ids of real accounts, but "+use)
 	}
-	if r.rejectAll(uidRange, "the range cannot be used", faults); len(faults) > 0 {
+	if r.rejectAll(uidRange, "the range cannot be used", faults, "Set "+uidRange+" to uids that no account has."); len(faults) > 0 {
 		return nil
 	}
 	accounts, err := linux.AccountRange(first, last)
@@ -88,9 +88,9 @@ func (r *reader) unusedRange(first, last uint32) []linux.Account {
 	return accounts
 }
 
-func (r *reader) rejectAll(key, heading string, faults []string) {
+func (r *reader) rejectAll(key, heading string, faults []string, remedy string) {
 	if len(faults) > 0 {
-		r.Reject(key, heading+":\n  "+strings.Join(faults, "\n  "))
+		r.RejectWith(key, heading+":\n  "+strings.Join(faults, "\n  "), remedy)
 	}
 }
 

@@ -74,15 +74,19 @@ func (r *reader) keeper() *Registry {
 	if !r.Bool(reg + "rm.enabled") {
 		return nil
 	}
+	// The switch is also that of Hadoop 2's ResourceManager, so a site may have it on and expect nothing of its nodes.
+	const notKeeping = "this node takes no part in keeping the registry, since "
 	s := r.registry()
 	s.Roster, s.SASL = r.roster(r.node.Host.Node.Name), s.Rules.Secure
 	switch login := r.node.Host.Kerberos; {
 	case !s.Rules.Secure:
 		r.notice(InsecureRegistry)
 	case !r.kerberized():
-		r.Reject(reg+"secure", "needs "+authenticationKey+"=kerberos, for the node to log in to ZooKeeper")
+		r.advise(notKeeping+"it is secure, and the node has no login for ZooKeeper", "Set "+authenticationKey+" to kerberos, or "+reg+"secure to false.")
+		return nil
 	case login != nil && !slices.Contains(s.Rules.System, s.Rules.AccountOf(login.Principal)):
-		r.Reject(reg+"system.accounts", fmt.Sprintf("must list %s, for this node to keep the registry", s.Rules.AccountOf(login.Principal)))
+		r.advise(notKeeping+"it is no system account", fmt.Sprintf("Add %s to %ssystem.accounts.", s.Rules.AccountOf(login.Principal), reg))
+		return nil
 	}
 	return &s
 }
@@ -165,7 +169,7 @@ func (r *reader) roster(user string) yarn.RosterOptions {
 func (r *reader) commandIdentity() *kerberos.Options {
 	profile, err := r.profile()
 	if err != nil {
-		r.Reject(profileKey, err.Error())
+		r.rejectProfile(err)
 	}
 	login := jaas.Login{Principal: r.String(PrincipalKey), Keytab: r.String(KeytabKey)}
 	if file := r.String(JAASKey); (login.Keytab == "") != (login.Principal == "") {

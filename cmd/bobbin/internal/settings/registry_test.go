@@ -52,14 +52,15 @@ func TestOnlyANodeThatIsASystemAccountKeepsASecureRegistry(t *testing.T) {
 	_, cluster := served(t, inRealm(t, keeperOn, secureRegistry, reg+"system.accounts=sasl:nm@")...)
 	same(t, "SASL", cluster.Registry.SASL, true)
 
-	digest, _ := registry.Digest("app", "secret")
-	for phrase, settings := range map[string][]string{
-		"must list sasl:nm@A.TEST":            inRealm(t),
-		"can have no digest":                  inRealm(t, reg+"system.accounts=sasl:nm@,digest:"+digest.ID),
-		"for the node to log in to ZooKeeper": nil,
-	} {
-		if _, _, err := read(t, asRoot, append(settings, keeperOn, secureRegistry)...).clustered(); err == nil || !strings.Contains(err.Error(), phrase) {
-			t.Errorf("want %q, got %v", phrase, err)
+	for phrase, settings := range map[string][]string{"Add sasl:nm@A.TEST": inRealm(t), "no login for ZooKeeper": nil} {
+		node, cluster := served(t, append(settings, keeperOn, secureRegistry)...)
+		if wantNotice(t, node, phrase); cluster.Registry != nil {
+			t.Errorf("a node that says %q keeps the registry", phrase)
 		}
+	}
+	digest, _ := registry.Digest("app", "secret")
+	_, _, err := read(t, asRoot, inRealm(t, keeperOn, secureRegistry, reg+"system.accounts=sasl:nm@,digest:"+digest.ID)...).clustered()
+	if err == nil || !strings.Contains(err.Error(), "can have no digest") {
+		t.Errorf("a digest among the system accounts: got %v", err)
 	}
 }

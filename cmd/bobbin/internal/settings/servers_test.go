@@ -34,17 +34,13 @@ func TestEndpointsFollowThePolicyAndTheBindHost(t *testing.T) {
 
 func TestWhatTheServersCannotDoStopsTheStart(t *testing.T) {
 	for settings, remedy := range map[string]string{
-		withShuffle + ",spark_shuffle":                                            "spark.shuffle.service.enabled=false",
-		auxServices + "=x " + auxServices + ".x.class=org.apache.spark.Yarn":      "shuffleTracking",
-		auxServices + "=other":                                                    "Remove other",
-		auxServices + ".manifest.enabled=true":                                    "reads no manifest",
 		withShuffle + " " + auxServices + ".mapreduce_shuffle.class=com.Mine":     "loads no Java class",
 		withShuffle + " mapreduce.shuffle.port=0 " + nm + "recovery.enabled=true": "since reducers keep",
 		withShuffle + " mapreduce.shuffle.ssl.enabled=true":                       "keystore.location is not set: TLS needs it",
 		"yarn.http.policy=HTTPS_ONLY " + keyStore + "location=/keys":              "credential providers",
 		"yarn.http.policy=HTTPS_ONLY hadoop.ssl.enabled.protocols=TLSv1":          "nothing is left",
-		"yarn.http.policy=HTTPS":                                                  "must be HTTP_ONLY",
-		httpAuth + "type=ldap":                                                    "simple or kerberos",
+		"yarn.http.policy=HTTPS": "must be HTTP_ONLY",
+		httpAuth + "type=ldap":   "simple or kerberos",
 	} {
 		if _, _, err := read(t, asRoot, strings.Fields(settings)...).clustered(); err == nil || !strings.Contains(err.Error(), remedy) {
 			t.Errorf("%s: got %v, want the words %q", settings, err, remedy)

@@ -55,18 +55,15 @@ func (r *reader) shuffle(bindHost, algorithm string) *Shuffle {
 	return s
 }
 
-// wantsShuffle refuses all other auxiliary services, since their jobs would fail on this node.
+// wantsShuffle warns of all other auxiliary services. A container that asks for one is refused.
 func (r *reader) wantsShuffle() (wanted bool) {
-	var refusals []string
 	for _, name := range r.List(auxServices) {
 		if name == shuffle.Service {
 			wanted = true
-		} else {
-			refusals = append(refusals, "Remove "+name+", and "+insteadOf(name+" "+r.String(auxServices+"."+name+".class")))
+			continue
 		}
-	}
-	if len(refusals) > 0 {
-		r.Reject(auxServices, "Bobbin has only "+shuffle.Service+". "+strings.Join(refusals, ". "))
+		r.advise(r.Origin(auxServices)+": "+auxServices+" lists "+name+", which Bobbin lacks, so it refuses a container that asks for that service",
+			insteadOf(name+" "+r.Aside().String(auxServices+"."+name+".class"))+" Then remove "+name+".")
 	}
 	return wanted
 }
@@ -74,12 +71,12 @@ func (r *reader) wantsShuffle() (wanted bool) {
 func insteadOf(service string) string {
 	switch service = strings.ToLower(service); {
 	case strings.Contains(service, "spark"):
-		return "give Spark spark.shuffle.service.enabled=false and spark.dynamicAllocation.shuffleTracking.enabled=true"
+		return "Give Spark spark.shuffle.service.enabled=false and spark.dynamicAllocation.shuffleTracking.enabled=true."
 	case strings.Contains(service, "tez"):
-		return "give Tez tez.am.shuffle.auxiliary-service.id=" + shuffle.Service
+		return "Give Tez tez.am.shuffle.auxiliary-service.id=" + shuffle.Service + "."
 	case strings.Contains(service, "timeline"):
-		return "keep applications that write to Timeline Service v2 on Hadoop's NodeManagers, by a node label"
+		return "Keep applications that write to Timeline Service v2 on Hadoop's NodeManagers, by a node label."
 	default:
-		return "keep the jobs that need it on Hadoop's NodeManagers, by a node label"
+		return "Keep the jobs that need it on Hadoop's NodeManagers, by a node label."
 	}
 }

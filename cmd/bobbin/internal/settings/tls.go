@@ -1,8 +1,10 @@
 package settings
 
 import (
+	"errors"
+	"io/fs"
+	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"bobbin/adapters/pki"
@@ -18,17 +20,26 @@ func (r *reader) secretFile(name string) string {
 // tlsServer reads ssl-server.xml.
 func (r *reader) tlsServer(needsClientCertificate func(ssl *reader) bool) *pki.Server {
 	const prefix, protocols, defaultReload = "ssl.server.", "hadoop.ssl.enabled.protocols", 10 * time.Second
-	file := r.String("hadoop.ssl.server.conf")
+	const fileKey = "hadoop.ssl.server.conf"
+	file := r.String(fileKey)
 	ssl := &reader{Config: r.Resource(file)}
+	if path := r.inConfDir(file); ssl.String(prefix+"keystore.location") == "" && r.Dir() != "" && isMissing(path) {
+		r.fail(&FileError{
+			Key: fileKey, Text: "TLS needs a key store's location and password, and there is no " + path,
+			Remedy: "Write that file, with " + prefix + "keystore.location and .password, or name another in " + fileKey + ".",
+		})
+		return &pki.Server{}
+	}
 	store := func(kind string) pki.Store {
 		location := prefix + kind + ".location"
 		if ssl.String(location) == "" {
-			ssl.Reject(location, "TLS needs it, in "+file)
+			ssl.RejectWith(location, "TLS needs it", "Set "+location+" in "+file+".")
 			return pki.Store{}
 		}
 		password, _ := ssl.Lookup(prefix + kind + ".password")
 		if password == "" {
-			ssl.Reject(prefix+kind+".password", "TLS needs it, in "+file+"; credential providers are not supported")
+			ssl.RejectWith(prefix+kind+".password", "TLS needs it, and credential providers are not supported",
+				"Set "+prefix+kind+".password in "+file+", and let only root read that file.")
 		}
 		return pki.Store{Path: r.secretFile(ssl.String(location)), Password: password}
 	}
@@ -47,10 +58,13 @@ func (r *reader) tlsServer(needsClientCertificate func(ssl *reader) bool) *pki.S
 		server.Policy.Protocols = r.List(protocols)
 	}
 	if err := server.Policy.Check(); err != nil {
-		r.Reject(protocols, "with the cipher lists of "+file+": "+err.Error())
+		r.RejectWith(protocols, "with the cipher lists of "+file+": "+err.Error(), "List TLSv1.2 or TLSv1.3 in "+protocols+", and leave a cipher for it in "+file+".")
 	}
-	if err := ssl.Err(); err != nil && !slices.ContainsFunc(r.faults, func(known error) bool { return known != nil && known.Error() == err.Error() }) {
-		r.faults = append(r.faults, err)
-	}
+	r.fail(ssl.Err())
 	return server
+}
+
+func isMissing(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
 }

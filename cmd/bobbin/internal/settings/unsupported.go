@@ -1,50 +1,76 @@
 package settings
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
-	"bobbin/adapters/siteconf"
+	"bobbin/adapters/fetch"
+	"bobbin/adapters/shuffle"
 	"bobbin/cmd/bobbin/internal/keys"
 )
 
-// checkUnsupported refuses what security or jobs depend on, and warns of the rest.
+// checkUnsupported refuses what every job or the node's security depends on, and warns of the rest.
 func (r *reader) checkUnsupported() {
+	r.checkRuntimes()
 	for _, entry := range r.Entries() {
-		key, _ := keys.Find(entry.Key)
-		if !key.SwitchedOn(entry.Value) {
-			continue
-		}
-		if key.Reaction == keys.Stops {
-			r.Reject(entry.Key, "is not supported: "+key.Note)
-		} else {
-			r.notice(r.Describe(entry.Key) + " has no effect: " + key.Note)
+		switch key, _ := keys.Find(entry.Key); {
+		case !key.SwitchedOn(entry.Value) || r.belongsToWhatIsOff(entry.Key):
+		case key.Reaction == keys.Stops:
+			r.RejectWith(entry.Key, "is not supported: "+key.Note, key.Remedy)
+		default:
+			r.advise(r.Describe(entry.Key)+" has no effect: "+key.Note, key.Remedy)
 		}
 	}
-	if r.Bool("yarn.timeline-service.enabled") && strings.Contains(r.String("yarn.timeline-service.version")+","+r.String("yarn.timeline-service.versions"), "2") {
-		r.notice("Bobbin has no collector for Timeline Service v2, so it records neither this node's containers nor their applications' events")
+	r.checkTimeline()
+	r.checkCredentialProviders()
+}
+
+// belongsToWhatIsOff reports whether a key names a class that Hadoop's node would not load either.
+func (r *reader) belongsToWhatIsOff(key string) bool {
+	switch {
+	case strings.HasPrefix(key, auxServices+"."+shuffle.Service):
+		return !slices.Contains(r.List(auxServices), shuffle.Service)
+	case strings.HasPrefix(key, nm+"network-tagging."):
+		return !r.wantsHandler(taggingHandler, taggingEnabled)
+	default:
+		return false
 	}
 }
 
-// misspellings comes last, since a key that has been asked for is a real one.
-func (r *reader) misspellings() (notices []string) {
-	unclassed := slices.DeleteFunc(r.Entries(), func(entry siteconf.Entry) bool {
-		_, classed := keys.Find(entry.Key)
-		return classed
-	})
-	if len(unclassed) == 0 {
-		return nil
+// checkRuntimes refuses the one list that does more than permit: one that leaves out the bare host.
+func (r *reader) checkRuntimes() {
+	const key = nm + "runtime.linux.allowed-runtimes"
+	allowed := r.Aside().List(key)
+	if len(allowed) > 0 && !slices.ContainsFunc(allowed, func(runtime string) bool { return strings.EqualFold(runtime, "default") }) {
+		r.RejectWith(key, "forbids containers on the bare host, and Bobbin has no other runtime",
+			"Add default to it or, if no container may run on the host, keep this worker on Hadoop's NodeManager.")
 	}
-	speller := keys.NewSpeller(r.Known())
-	for _, entry := range unclassed {
-		if speller.Knows(entry.Key) {
-			continue
-		}
-		if meant := speller.Meant(entry.Key); meant != "" {
-			notices = append(notices, entry.Origin+": there is no key "+entry.Key+"; did you mean "+meant+"?")
-		} else if keys.InScope(entry.Key) {
-			notices = append(notices, entry.Origin+": there is no key "+entry.Key+", so it has no effect")
+}
+
+func (r *reader) checkTimeline() {
+	const timeline = "yarn.timeline-service."
+	site := r.Aside()
+	versions := slices.Concat(site.List(timeline+"version"), site.List(timeline+"versions"))
+	if site.Bool(timeline+"enabled") && slices.ContainsFunc(versions, func(version string) bool { return strings.HasPrefix(version, "2") }) {
+		r.advise("Bobbin has no collector for Timeline Service v2, so nothing is recorded of this node's containers, "+
+			"and an ApplicationMaster that publishes events waits for one, up to five minutes at its end",
+			"Set mapreduce.job.emit-timeline-data to false, and keep other applications that publish on Hadoop's NodeManagers, by a node label.")
+	}
+}
+
+func (r *reader) checkCredentialProviders() {
+	for _, entry := range r.Entries() {
+		ofNode := entry.Key == "hadoop.security.credential.provider.path" ||
+			strings.HasPrefix(entry.Key, "fs.s3a.") && strings.HasSuffix(entry.Key, ".security.credential.provider.path")
+		if ofNode && entry.Value != "" {
+			r.advise(r.Describe(entry.Key)+" has no effect: Bobbin reads no credential provider, so it passes over the passwords and S3 keys in one",
+				"Put those that the node needs, for TLS, LDAP or s3a: resources, in its own copy of the site files, which only root can read.")
 		}
 	}
-	return notices
+	faults := fetch.CheckS3Providers(r.node.Host.FileSystems)
+	for _, key := range slices.Sorted(maps.Keys(faults)) {
+		r.advise(r.Origin(key)+": "+key+" "+faults[key].Error()+", so an s3a: resource fails unless a provider before it has credentials",
+			"Put SimpleAWSCredentialsProvider or IAMInstanceCredentialsProvider before it.")
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/url"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,7 +16,11 @@ import (
 	"bobbin/adapters/web"
 )
 
-const httpAuth = "hadoop.http.authentication."
+const (
+	httpAuth = "hadoop.http.authentication."
+	// singleSignOn is Kerberos for all but browsers, which it sends to a login page.
+	singleSignOn = "org.apache.hadoop.security.authentication.server.JWTRedirectAuthenticationHandler"
+)
 
 // Web is the settings of the web server.
 type Web struct {
@@ -67,12 +72,21 @@ func (r *reader) web() (w Web, port int) {
 	return w, port
 }
 
+// idleFilter matches Hadoop's filters whose work the web server does anyway, or that are for another daemon.
+var idleFilter = regexp.MustCompile(`^org\.apache\.hadoop\.(http\.lib\.StaticUserWebFilter|security\.AuthenticationFilterInitializer|` +
+	`yarn\.server\.(security\.http\.RM|timeline\.|webproxy\.).*)$`)
+
 // checkFilters warns of those that may have been all that kept strangers out.
 func (r *reader) checkFilters() {
 	const key = "hadoop.http.filter.initializers"
-	for _, class := range r.List(key) {
-		if class != "org.apache.hadoop.http.lib.StaticUserWebFilter" && className(class) != "AuthenticationFilterInitializer" {
-			r.notice("the web server does not run " + class + " of " + key + "; only " + httpAuth + "* guards it")
+	for _, class := range r.Aside().List(key) {
+		switch {
+		case idleFilter.MatchString(class):
+		case className(class) == "HttpCrossOriginFilterInitializer":
+			r.advise("the web server sends no CORS headers, which "+key+" asks for", "Have pages of other origins fetch from the node through a proxy.")
+		default:
+			r.advise("the web server does not run "+class+" of "+key+"; only "+httpAuth+"* guards it",
+				"If that filter keeps strangers out, set "+httpAuth+"type to kerberos, or close the port to them.")
 		}
 	}
 }
@@ -80,7 +94,7 @@ func (r *reader) checkFilters() {
 func (r *reader) webURL(key string) string {
 	text := r.String(key)
 	if parsed, err := url.Parse(text); text != "" && (err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https") {
-		r.notice(key + " is no URL with http:// or https:// in front, so nobody is sent there for logs")
+		r.advise(key+" is no URL with http:// or https:// in front, so nobody is sent there for logs", "Write the whole URL.")
 		return ""
 	}
 	return text
@@ -102,8 +116,12 @@ func (r *reader) webAuthentication(w *Web) {
 	switch key := httpAuth + "type"; strings.ToLower(r.String(key)) {
 	case "simple":
 		if options.NeedProof {
-			r.notice("nobody can read running containers' logs over HTTP, since the cluster is Kerberized and " + key + " is not kerberos")
+			r.advise("nobody can read running containers' logs over HTTP, since the cluster is Kerberized and "+key+" is not kerberos",
+				"Set it to kerberos, with "+httpAuth+"kerberos.principal and "+httpAuth+"kerberos.keytab.")
 		}
+	case strings.ToLower(singleSignOn):
+		r.advise("the web server takes Kerberos tickets, and not the single sign-on that "+key+" also allows", "Have browsers negotiate Kerberos with the node.")
+		fallthrough
 	case "kerberos":
 		w.SPNEGO = r.kerberosIdentity(httpAuth+"kerberos.principal", httpAuth+"kerberos.keytab")
 		w.Options.Authentication.Exempt = r.exemptRoutes()
@@ -111,7 +129,7 @@ func (r *reader) webAuthentication(w *Web) {
 			r.checkHidden(secretKey, w.CookieSecret)
 		}
 		if w.Options.Access.Open() {
-			r.notice("anyone with a ticket can read every application's logs; set yarn.acl.enable to true, and yarn.admin.acl to other than *")
+			r.advise("anyone with a ticket can read every application's logs", "Set yarn.acl.enable to true, and yarn.admin.acl to other than *.")
 		}
 	default:
 		r.Reject(key, "must be simple or kerberos; Bobbin loads no Java handler")

@@ -6,6 +6,7 @@ import (
 	"bobbin/adapters/siteconf"
 	"bobbin/cmd/bobbin/internal/doctor"
 	"bobbin/cmd/bobbin/internal/keys"
+	"bobbin/cmd/bobbin/internal/settings"
 )
 
 // Review is the answer of "bobbin config check".
@@ -18,7 +19,7 @@ type setting struct {
 	Key    string `json:"key"`
 	Value  string `json:"value"`
 	Origin string `json:"origin"`
-	// Class is the table's, or else says whether the node has read the key.
+	// Class is the table's, or else says whether the node uses the key.
 	Class keys.Class `json:"class"`
 }
 
@@ -30,19 +31,9 @@ func NewReview(findings []doctor.Finding, site *siteconf.Config) Review {
 	}
 	executor, _ := site.Executor()
 	for _, config := range []*siteconf.Config{site, executor} {
-		speller := keys.NewSpeller(config.Known())
+		classOf := settings.Classifier(config)
 		for _, entry := range config.Entries() {
-			key, classed := keys.Find(entry.Key)
-			switch {
-			case classed:
-			case speller.Knows(entry.Key):
-				key.Class = keys.Honoured
-			case keys.InScope(entry.Key):
-				key.Class = "unknown"
-			default:
-				key.Class = "unread"
-			}
-			r.Settings = append(r.Settings, setting{Key: entry.Key, Value: entry.Value, Origin: entry.Origin, Class: key.Class})
+			r.Settings = append(r.Settings, setting{Key: entry.Key, Value: entry.Value, Origin: entry.Origin, Class: classOf(entry.Key)})
 		}
 	}
 	return r
