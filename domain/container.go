@@ -1,7 +1,6 @@
 package domain
 
 import (
-	"fmt"
 	"time"
 
 	"bobbin/domain/internal/app"
@@ -34,6 +33,7 @@ type task struct {
 	deferred     []Signal // asked for in mid-launch
 	awaiting     bool     // an Await is in flight
 	signals      int      // in flight. A late one would hit its next run
+	terminated   bool     // this run has been sent TERM, or is about to be
 	unsized      bool     // its limits may not be those of its spec
 	linking      int      // how many links are in flight
 	cleared      bool     // the host is ready for its next run
@@ -113,7 +113,7 @@ func (t *task) act(c *Core) {
 	case container.Running:
 		t.gather(c)
 		t.watch(c)
-	case container.Stopping, container.Killing:
+	case container.Lingering, container.Stopping, container.Killing:
 		t.watch(c)
 	case container.Resetting:
 		t.reset(c)
@@ -125,32 +125,6 @@ func (t *task) act(c *Core) {
 		if t.delivered && (t.acknowledged || t.app == nil || t.app.state.Ended()) {
 			t.retire(c)
 		}
-	}
-}
-
-// watch waits for the exit of a container that may have processes, and hastens it if that is wanted.
-func (t *task) watch(c *Core) {
-	if !t.idle() {
-		return
-	}
-	if !t.awaiting {
-		t.awaiting = true
-		c.do(Await{Placement: t.placement()})
-	}
-	switch t.state {
-	case container.Running:
-		for _, signal := range t.deferred {
-			t.signal(c, signal)
-		}
-		t.deferred = nil
-		c.startMonitor()
-		t.adjust(c)
-	case container.Stopping:
-		t.send(c, SignalTerminate)
-		c.sleep(t, c.config.KillGrace)
-	case container.Killing:
-		t.send(c, SignalKill)
-		c.retry(t, lastRetry)
 	}
 }
 
@@ -188,11 +162,19 @@ func (t *task) finished(c *Core, err string) {
 		if why := "The launch failed: " + err; t.fallBack(c) {
 			t.move(c, container.Fail, why)
 		} else {
-			t.move(c, container.Fail, t.conclude(c, ExitLaunchFailed, why))
+			t.move(c, container.Fail, t.conclude(c, c.launchFailure(), why))
 		}
 	case t.state == container.Cleaning && c.cleanedUp(t, err, t.app.tenant.UID):
 		t.move(c, container.Cleaned, err)
 	}
+}
+
+// launchFailure is DISKS_FAILED on a node with too few good disks, since that does not count against an ApplicationMaster.
+func (c *Core) launchFailure() ExitStatus {
+	if _, fit := c.judgeAllDisks(); !fit {
+		return ExitDisksFailed
+	}
+	return ExitLaunchFailed
 }
 
 // adjusted takes the result of an operation that the container may have moved on from, and reports whether it was one.
@@ -218,72 +200,8 @@ func (t *task) timeUp(c *Core) {
 		c.ends.Unleased++
 		t.app.turnedAway++
 		t.kill(c, ExitAborted, c.pool.exhaustion(c.config.PoolWait))
-	case container.Stopping:
-		t.move(c, container.Force, "")
-	}
-}
-
-// kill ends a container for the node's own reason, unless it has ended or is being killed.
-func (t *task) kill(c *Core, status ExitStatus, why string) {
-	switch {
-	case t.state == container.Localizing && t.touched:
-		t.move(c, container.Fail, t.conclude(c, status, why))
-		c.releaseResources(t)
-	case t.state <= container.Localizing || t.state == container.Resetting:
-		t.move(c, container.Abort, t.conclude(c, status, why))
-	case t.state == container.Launching || t.state == container.Running:
-		t.move(c, container.Stop, t.conclude(c, status, why))
-	case t.outcome == nil: // it was being stopped in order to run again
-		t.conclude(c, status, why)
-		c.touch(t)
-	}
-}
-
-// force kills without a grace period.
-func (t *task) force(c *Core) {
-	const why = "Container killed by a FORCEFUL_SHUTDOWN signal."
-	if t.state == container.Running || t.state == container.Stopping {
-		t.move(c, container.Force, t.conclude(c, ExitForcedKill, why))
-	} else {
-		t.kill(c, ExitForcedKill, why)
-	}
-}
-
-// maxDeferred bounds what a caller can pile up behind a launch that hangs.
-const maxDeferred = 4
-
-// signal does nothing to a container that has no process yet, as in Hadoop.
-func (t *task) signal(c *Core, signal Signal) {
-	switch {
-	case t.state == container.Running:
-		t.send(c, signal)
-	case t.state == container.Launching && len(t.deferred) < maxDeferred: // its command may already be seen to run
-		t.deferred = append(t.deferred, signal)
-	}
-}
-
-func (t *task) send(c *Core, signal Signal) {
-	t.signals++
-	c.do(SendSignal{Placement: t.placement(), Signal: signal})
-}
-
-func (c *Core) exited(event Exited) {
-	t := c.containers[event.Container.Subject()]
-	if t == nil || !t.awaiting {
-		return
-	}
-	t.awaiting = false
-	if event.Err != "" {
-		if t.idle() {
-			c.retry(t, lastRetry)
-		}
-		return
-	}
-	status, why := event.Exit.outcome()
-	if t.runsAgain(c, status) {
-		t.move(c, container.Reset, fmt.Sprintf("after status %d", status))
-	} else {
-		t.move(c, container.Exit, t.conclude(c, status, why))
+	case container.Lingering, container.Stopping:
+		t.losePatience(c)
 	}
 }
 

@@ -197,10 +197,12 @@ type Localization struct {
 	Took                      time.Duration
 }
 
-// Await waits for a container's command to end, then for the death of all that it left running.
+// Await waits for a container's command to end. It kills nothing.
 type Await struct {
 	isEffect
 	Placement
+	// Leftovers waits for all that the command left running too.
+	Leftovers bool
 }
 
 // SendSignal signals a container's processes.

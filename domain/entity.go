@@ -115,8 +115,7 @@ func (c *Core) begin(e entity, task Task, action Effect) {
 func (c *Core) finished(event Finished) {
 	if event.Task == TaskSendSignal { // which goes beside a container's one operation
 		if t := c.containers[event.Subject]; t != nil && t.signals > 0 {
-			t.signals--
-			c.wake(t)
+			t.signalled(c)
 		}
 		return
 	}

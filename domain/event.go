@@ -206,8 +206,10 @@ type Exited struct {
 	Err       string
 }
 
-// Exit is what a host knows of a container that has no process left.
+// Exit is what a host knows of a container whose command has ended.
 type Exit struct {
+	// Leftovers means that it still has a process.
+	Leftovers bool `json:",omitempty"`
 	// Lost means that there is no Code: the container never started, or its parent shell was killed.
 	Lost bool
 	Code uint8

@@ -37,9 +37,7 @@ func (*fitness) timeUp(*Core)           {}
 
 // act runs after each check.
 func (f *fitness) act(c *Core) {
-	local, localFit := c.judgeDisks("local", func(v *volume) bool { return v.local })
-	logs, logsFit := c.judgeDisks("log", func(v *volume) bool { return v.logs })
-	findings, fit := slices.Concat(local, logs), localFit && logsFit
+	findings, fit := c.judgeAllDisks()
 	for _, p := range c.probes {
 		if p.finding != "" {
 			findings, fit = append(findings, p.finding), false
@@ -56,6 +54,12 @@ func (f *fitness) act(c *Core) {
 		transit(c, f, health.Lifecycle, &f.state, health.Recover, "")
 		c.node.news = true
 	}
+}
+
+func (c *Core) judgeAllDisks() (findings []string, fit bool) {
+	local, localFit := c.judgeDisks("local", func(v *volume) bool { return v.local })
+	logs, logsFit := c.judgeDisks("log", func(v *volume) bool { return v.logs })
+	return slices.Concat(local, logs), localFit && logsFit
 }
 
 // judgeDisks complains of one kind of directory, and reports whether enough of them are good.

@@ -43,7 +43,7 @@ func (t *task) runsAgain(c *Core, status ExitStatus) bool {
 	switch {
 	case t.outcome != nil || status == ExitOverMemory:
 		return false
-	case t.state != container.Running: // it was stopped for that
+	case t.state != container.Running: // it was stopped for that, or that was settled when its command ended
 		return true
 	case status == 0 || t.spec.Retry == nil && t.course == nil:
 		return false
@@ -75,6 +75,7 @@ func (t *task) reset(c *Core) {
 	default:
 		t.turn(c)
 		t.cleared, t.touched, t.unsized, t.refetches, t.tag, t.cpu = false, true, false, 0, 0, processorTime{}
+		t.terminated = false
 		t.move(c, container.Relaunch, "")
 		t.holdAnew(c)
 	}

@@ -110,7 +110,7 @@ func (r *resumption) build(im *image) {
 		t.refetches, t.began, t.localization, t.deferred = each.Refetches, each.Began, each.Localization, slices.Clone(each.Deferred)
 		t.awaiting, t.delivered, t.acknowledged, t.cpu = each.Awaiting, each.Delivered, each.Acknowledged, each.CPU
 		t.coming, t.linking, t.unsized, t.cleared = named(r, r.caches.byID, each.Coming), each.Linking, each.Unsized, each.Cleared
-		t.signals, r.containers[t.subject()] = each.Signals, t
+		t.signals, t.terminated, r.containers[t.subject()] = each.Signals, each.Terminated, t
 	}
 }
 

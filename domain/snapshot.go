@@ -82,7 +82,7 @@ type containerImage struct {
 	Awaiting, Delivered, Acknowledged bool
 	Coming                            []ResourceID `json:",omitempty"`
 	Linking, Signals                  int          `json:",omitempty"`
-	Unsized, Cleared                  bool         `json:",omitempty"`
+	Unsized, Cleared, Terminated      bool         `json:",omitempty"`
 }
 
 type retiredImage struct {
@@ -207,7 +207,7 @@ func (t *task) image() containerImage {
 	return containerImage{
 		workImage: t.work.image(), Record: record, Missing: t.missing, Refetches: t.refetches, Began: t.began, Localization: t.localization,
 		Deferred: slices.Clone(t.deferred), Awaiting: t.awaiting, Delivered: t.delivered, Acknowledged: t.acknowledged, CPU: t.cpu,
-		Coming: project(t.coming, (*resource).id), Linking: t.linking, Signals: t.signals, Unsized: t.unsized, Cleared: t.cleared,
+		Coming: project(t.coming, (*resource).id), Linking: t.linking, Signals: t.signals, Unsized: t.unsized, Cleared: t.cleared, Terminated: t.terminated,
 	}
 }
 

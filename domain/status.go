@@ -12,6 +12,7 @@ const (
 	ExitLaunchFailed ExitStatus = -1
 	// ExitAborted is the one status that no framework holds against the job.
 	ExitAborted           ExitStatus = -100
+	ExitDisksFailed       ExitStatus = -101
 	ExitOverVirtualMemory ExitStatus = -103
 	ExitOverMemory        ExitStatus = -104
 	ExitKilledByMaster    ExitStatus = -105

@@ -24,7 +24,7 @@ type Accounts interface {
 type Containers interface {
 	// Launch starts the command at most once between a boot and the container's removal or reset.
 	Launch(ctx context.Context, launch domain.Launch, secrets *LaunchContext) error
-	// Await returns once the container has no process. For one that was never launched, the exit is lost.
+	// Await returns once the command has ended or, if it is asked to, once no process is left. For one that was never launched, the exit is lost.
 	Await(ctx context.Context, await domain.Await) (domain.Exit, error)
 	// SendSignal succeeds if there is no process to signal.
 	SendSignal(ctx context.Context, signal domain.SendSignal) error

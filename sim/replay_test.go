@@ -89,7 +89,7 @@ func TestAnotherBuildIsToldWhereItDiffers(t *testing.T) {
 		t.Fatal(err)
 	}
 	first := replayed.First
-	if first == nil || first.Event != "StopCalled" || replayed.Differing != 1 || !strings.Contains(strings.Split(text, "\n")[first.Line-1], "StopCalled") {
+	if first == nil || first.Event != "StopCalled" || replayed.Differing != 2 || !strings.Contains(strings.Split(text, "\n")[first.Line-1], "StopCalled") {
 		t.Fatalf("got %+v, first %v", replayed, first)
 	}
 	var story bytes.Buffer

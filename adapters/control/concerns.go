@@ -97,6 +97,8 @@ func (r *Report) waitOf(c *domain.ContainerInfo) string {
 		return "it is between two runs"
 	case "cancelling":
 		return "it was stopped in mid-launch, and waits for that to end"
+	case "lingering":
+		return "its command has ended, and what that left running has a moment to finish"
 	case "stopping":
 		return "it has been sent SIGTERM, and is within its grace period"
 	case "killing":

@@ -127,7 +127,7 @@ func (r *rig) dismantle() {
 	for _, at := range r.launched {
 		if at.Tenant.UID == 0 {
 			must(r.t, r.SendSignal(ctx, domain.SendSignal{Placement: at, Signal: domain.SignalKill}))
-			_, err := r.Await(ctx, domain.Await{Placement: at})
+			_, err := r.Await(ctx, domain.Await{Placement: at, Leftovers: true})
 			must(r.t, err)
 			must(r.t, r.RemoveContainer(ctx, domain.RemoveContainer{Placement: at}))
 		}
@@ -198,6 +198,10 @@ func (r *rig) start(tenant domain.Tenant, script string) domain.Launch {
 func (r *rig) exit(launch domain.Launch) domain.Exit {
 	r.t.Helper()
 	exit, err := r.Await(r.t.Context(), domain.Await{Placement: launch.Placement})
+	if err == nil && exit.Leftovers {
+		must(r.t, r.SendSignal(r.t.Context(), domain.SendSignal{Placement: launch.Placement, Signal: domain.SignalKill}))
+		exit, err = r.Await(r.t.Context(), domain.Await{Placement: launch.Placement, Leftovers: true})
+	}
 	must(r.t, err)
 	return exit
 }

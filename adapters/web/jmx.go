@@ -99,7 +99,7 @@ func (s *Server) attributes(report *control.Report) map[string]any {
 
 		"ApplicationsRunning": apps, "ContainersLaunched": vitals.Accepted,
 		"ContainersCompleted": inventory.Ends.Succeeded, "ContainersFailed": inventory.Ends.Failed, "ContainersKilled": inventory.Ends.Killed,
-		"ContainersIniting": states["waiting"] + states["localizing"], "ContainersRunning": states["running"] + states["stopping"],
+		"ContainersIniting": states["waiting"] + states["localizing"], "ContainersRunning": states["running"] + states["lingering"] + states["stopping"],
 		"ContainersReIniting": states["resetting"], "ContainersRolledBackOnFailure": inventory.Ends.RolledBack, "ContainersPaused": 0,
 		"ContainersGuaranteedQueued": queued[false], "ContainersOpportunisticQueued": queued[true],
 		"ContainerLaunchDurationNumOps": vitals.Launches.Count, "ContainerLaunchDurationAvgTime": mean(vitals.Launches),

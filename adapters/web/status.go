@@ -69,7 +69,7 @@ var (
 		"finishing": "FINISHING_CONTAINERS_WAIT", "cleaning": "APPLICATION_RESOURCES_CLEANINGUP",
 	}
 	containerStates = map[string]string{
-		"new": "NEW", "waiting": "NEW", "localizing": "LOCALIZING", "launching": "SCHEDULED", "running": "RUNNING",
+		"new": "NEW", "waiting": "NEW", "localizing": "LOCALIZING", "launching": "SCHEDULED", "running": "RUNNING", "lingering": "RUNNING",
 		"queued": "SCHEDULED", "resetting": "RELAUNCHING", "cancelling": "KILLING", "stopping": "KILLING", "killing": "KILLING",
 	}
 )

@@ -12,7 +12,7 @@ func Containers(t *testing.T, newMachine func(*testing.T) Machine) {
 		{"the exit code is the command's", exitCodes},
 		{"a launch runs once, also across restarts", launchOnce},
 		{"a later adapter gives the true code", awaitAfterRestart},
-		{"an exit leaves no process", lingeringChild},
+		{"a child outlives the command until it is killed", lingeringChild},
 		{"an abandoned wait leaves the container alone", abandonedAwait},
 		{"the exit of what never ran is lost", neverLaunched},
 		{"the exit is lost with the parent shell", killedParent},
@@ -58,7 +58,7 @@ func awaitAfterRestart(m *trial) {
 	m.restart()
 	m.awaits(early, domain.Exit{Code: 7})
 	m.Release(late.Container)
-	m.awaits(late, domain.Exit{Code: 8})
+	m.outlives(late, domain.Exit{Code: 8})
 }
 
 func lingeringChild(m *trial) {
@@ -66,7 +66,7 @@ func lingeringChild(m *trial) {
 	sibling := m.launch(m.alice, container(1, 1), Program{Waits: true})
 	at := m.launch(m.alice, container(1, 2), Program{Code: 5, LeavesChild: true})
 	equal(m.t, "the child is there", m.Alive(at.Container), true)
-	m.awaits(at, domain.Exit{Code: 5})
+	m.outlives(at, domain.Exit{Code: 5})
 	m.survives(sibling)
 }
 
@@ -101,9 +101,9 @@ func killedParent(m *trial) {
 	m.claim(m.alice)
 	program := Program{Waits: true, KillsParent: true, LeavesChild: true}
 	first, second := m.launch(m.alice, container(1, 1), program), m.launch(m.alice, container(1, 2), program)
-	m.awaits(first, lost)
+	m.outlives(first, lost)
 	m.restart()
-	m.awaits(second, lost)
+	m.outlives(second, lost)
 }
 
 func terminate(m *trial) {
@@ -134,7 +134,8 @@ func ignoredSignals(m *trial) {
 	if !exit.Lost && exit.Code != uint8(domain.ExitForcedKill) {
 		m.t.Errorf("after KILL the exit is %+v", exit)
 	}
-	m.survives(spared)
+	m.Release(spared.Container)
+	m.outlives(spared, domain.Exit{})
 }
 
 func removeContainer(m *trial) {

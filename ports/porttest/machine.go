@@ -173,12 +173,30 @@ func (m *trial) run(tenant domain.Tenant, id domain.ContainerID) domain.Placemen
 func (m *trial) awaits(at domain.Placement, want domain.Exit) {
 	m.t.Helper()
 	for range 2 {
-		exit, err := m.host.Await(m.t.Context(), domain.Await{Placement: at})
+		exit, err := m.host.Await(m.t.Context(), domain.Await{Placement: at, Leftovers: true})
 		must(m.t, err)
 		exit.Stderr = ""
 		equal(m.t, "the exit", exit, want)
 		equal(m.t, "a process is left", m.Alive(at.Container), false)
 	}
+}
+
+// outlives shows that a wait for the command kills nothing. Then it kills the rest.
+func (m *trial) outlives(at domain.Placement, want domain.Exit) {
+	m.t.Helper()
+	early := want
+	early.Leftovers = true
+	for range 2 {
+		exit, err := m.host.Await(m.t.Context(), domain.Await{Placement: at})
+		must(m.t, err)
+		exit.Stderr = ""
+		equal(m.t, "the exit", exit, early)
+		equal(m.t, "a process is left", m.Alive(at.Container), true)
+	}
+	_, err := m.host.Await(m.cancelled(), domain.Await{Placement: at, Leftovers: true})
+	mustFail(m.t, "a cancelled wait for the leftovers", err)
+	m.signal(at, domain.SignalKill)
+	m.awaits(at, want)
 }
 
 func (m *trial) signal(at domain.Placement, signal domain.Signal) {

@@ -87,6 +87,9 @@ func hostDetails(effect domain.Effect) string {
 		}
 		return text
 	case domain.Await:
+		if e.Leftovers {
+			return placement(e.Placement) + " and its leftovers"
+		}
 		return placement(e.Placement)
 	case domain.SendSignal:
 		return fmt.Sprint(placement(e.Placement), " ", e.Signal)

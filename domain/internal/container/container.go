@@ -19,7 +19,8 @@ const (
 	Launching        // the host may already run it
 	Cancelling       // killed in mid-launch; a signal now could come too early
 	Running
-	Stopping // sent TERM, within its grace period; with no outcome, in order to run again
+	Lingering // its command has ended by itself, and what that left running has a moment to finish
+	Stopping  // sent TERM, within its grace period; with no outcome, in order to run again
 	Killing
 	Resetting // between two runs
 	Cleaning  // complete; its files are being removed
@@ -50,6 +51,7 @@ const (
 	Dequeue
 	Reset
 	Relaunch
+	Linger
 )
 
 // Lifecycle is the declaration, compiled.
@@ -58,12 +60,12 @@ var Lifecycle = lifecycle.Compile[State, Trigger](lifecycle.Declaration{
 	States: []string{
 		New: "new", Waiting: "waiting", Localizing: "localizing", Launching: "launching", Cancelling: "cancelling",
 		Running: "running", Stopping: "stopping", Killing: "killing", Cleaning: "cleaning", Done: "done",
-		Queued: "queued", Resetting: "resetting", Retired: "retired", Gone: "gone",
+		Queued: "queued", Lingering: "lingering", Resetting: "resetting", Retired: "retired", Gone: "gone",
 	},
 	Triggers: []string{
 		Accept: "accept", Admit: "admit", Abort: "abort", Launch: "launch", Launched: "launched", Fail: "fail",
 		Stop: "stop", Force: "force", Exit: "exit", Cleaned: "cleaned", Retire: "retire", Expire: "expire", Refuse: "refuse",
-		Queue: "queue", Dequeue: "dequeue", Reset: "reset", Relaunch: "relaunch",
+		Queue: "queue", Dequeue: "dequeue", Reset: "reset", Relaunch: "relaunch", Linger: "linger",
 	},
 	Events: fsm.Events{
 		{Name: "accept", Src: []string{"new"}, Dst: "waiting"},
@@ -78,9 +80,10 @@ var Lifecycle = lifecycle.Compile[State, Trigger](lifecycle.Declaration{
 		{Name: "fail", Src: []string{"localizing", "launching"}, Dst: "killing"},
 		{Name: "stop", Src: []string{"launching"}, Dst: "cancelling"},
 		{Name: "stop", Src: []string{"running"}, Dst: "stopping"},
-		{Name: "force", Src: []string{"running", "stopping"}, Dst: "killing"},
-		{Name: "exit", Src: []string{"running", "stopping", "killing"}, Dst: "cleaning"},
-		{Name: "reset", Src: []string{"running", "stopping", "killing"}, Dst: "resetting"},
+		{Name: "linger", Src: []string{"running"}, Dst: "lingering"},
+		{Name: "force", Src: []string{"running", "lingering", "stopping"}, Dst: "killing"},
+		{Name: "exit", Src: []string{"running", "lingering", "stopping", "killing"}, Dst: "cleaning"},
+		{Name: "reset", Src: []string{"running", "lingering", "stopping", "killing"}, Dst: "resetting"},
 		{Name: "relaunch", Src: []string{"resetting"}, Dst: "localizing"},
 		{Name: "abort", Src: []string{"resetting"}, Dst: "cleaning"},
 		{Name: "cleaned", Src: []string{"cleaning"}, Dst: "done"},

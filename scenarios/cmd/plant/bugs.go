@@ -76,7 +76,7 @@ var bugs = []bug{
 
 	// Containers.
 	{
-		name: "kill-in-mid-launch-is-dropped", file: "domain/container.go",
+		name: "kill-in-mid-launch-is-dropped", file: "domain/ending.go",
 		right: "case t.state == container.Launching || t.state == container.Running:", wrong: "case t.state == container.Running:",
 	},
 	{
@@ -88,8 +88,16 @@ var bugs = []bug{
 		right: "if t.outcome == nil {", wrong: "if true {",
 	},
 	{
-		name: "failed-await-read-as-an-exit", file: "domain/container.go",
-		right: `if event.Err != "" {`, wrong: `if false {`,
+		name: "failed-await-read-as-an-exit", file: "domain/ending.go",
+		right: `case event.Err != "":`, wrong: `case false:`,
+	},
+	{
+		name: "leftovers-killed-at-once", file: "domain/ending.go",
+		right: "t.await(c, true)", wrong: "t.await(c, true)\nt.send(c, SignalKill)",
+	},
+	{
+		name: "grace-counted-before-the-signal", file: "domain/ending.go",
+		right: "hostPatience+t.grace(c)", wrong: "t.grace(c)",
 	},
 	{
 		name: "retired-token-accepted-again", file: "domain/calls.go",
@@ -200,7 +208,7 @@ var bugs = []bug{
 		right: "case !t.idle() || t.signals > 0:", wrong: "case !t.idle():",
 	},
 	{
-		name: "stop-lost-in-a-restart", file: "domain/container.go",
+		name: "stop-lost-in-a-restart", file: "domain/ending.go",
 		right: "case t.outcome == nil: //", wrong: "case false: //",
 	},
 	{

@@ -27,6 +27,8 @@ const (
 	Once Rule = "once"
 	// Status: a completion is true, and always the same.
 	Status Rule = "status"
+	// Grace: unless a kill is asked for, processes have the grace period after TERM, or after their command's end.
+	Grace Rule = "grace"
 	// Cache: only what may be published is uploaded, staging stays out of the caches, and no directory outgrows its limit.
 	Cache Rule = "cache"
 	// Tags: a container, and each download that it gets, has its submitter's tag.
@@ -63,6 +65,7 @@ type container struct {
 	node    *Node
 	secrets *ports.LaunchContext
 	group   *host.Group // once it has run, until it is heard of
+	killed  *host.Group // the last of its runs that was sent KILL
 
 	acknowledged, ran, heard, reported bool
 	forgotten                          bool              // with the node's store

@@ -65,9 +65,24 @@ func (n *Node) Issued(effect domain.Effect) {
 	case domain.Publish:
 		n.uploads = append(n.uploads, e.Entry)
 	case domain.SendSignal:
-		if c := n.container(e.Container); e.Signal == domain.SignalKill && c.excuses&^(codeLost|termAsked) == 0 && !c.isBetweenRuns() {
-			n.fail(Status, "%s is killed for no reason", e.Container)
+		if e.Signal == domain.SignalKill {
+			n.killing(n.container(e.Container))
 		}
+	}
+}
+
+func (n *Node) killing(c *container) {
+	g := n.host.Group(c.id)
+	if c.excuses&^(codeLost|termAsked) == 0 && !c.isBetweenRuns() && (c.group == nil || !c.group.HasEnded()) {
+		n.fail(Status, "%s is killed for no reason", c.id)
+	}
+	if g == nil || g == c.killed {
+		return
+	}
+	c.killed = g
+	waited := n.agenda.Now() - g.WarnedAt
+	if g.Alive() && g.Warned && waited < n.config.KillGrace && c.excuses&(forceAsked|launchFailed) == 0 && !c.forgotten {
+		n.fail(Grace, "%s is killed after only %s to finish", c.id, waited)
 	}
 }
 
@@ -103,7 +118,7 @@ func (n *Node) stated(status *domain.ContainerStatus) *container {
 	case !c.explains(code):
 		n.fail(Status, "%s is reported with status %d, which nothing that happened explains", c.id, code)
 	default:
-		c.reported, c.status, c.group, c.secrets = true, code, nil, nil
+		c.reported, c.status, c.group, c.killed, c.secrets = true, code, nil, nil, nil
 	}
 	return c
 }
@@ -119,6 +134,7 @@ var excusedStatuses = map[domain.ExitStatus]excuse{
 	domain.ExitNotScheduled:    opportunistic,
 	domain.ExitLost:            codeLost,
 	domain.ExitLaunchFailed:    launchFailed,
+	domain.ExitDisksFailed:     launchFailed,
 }
 
 func (c *container) explains(status domain.ExitStatus) bool {

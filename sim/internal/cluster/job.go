@@ -154,7 +154,7 @@ func (j *Job) masterEnded(m *Manager, status domain.ExitStatus) {
 	j.master, j.awake = nil, false
 	m.masters--
 	j.releaseTasks(m)
-	if status != domain.ExitAborted && status != domain.ExitKilledByManager {
+	if status != domain.ExitAborted && status != domain.ExitKilledByManager && status != domain.ExitDisksFailed {
 		if j.spec.Attempts--; j.spec.Attempts <= 0 {
 			j.end(m, JobFailed)
 		}

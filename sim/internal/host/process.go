@@ -23,6 +23,8 @@ type Program struct {
 	IgnoresTerm bool
 	// Lingers makes it fork a child that leaves its session and outlives it.
 	Lingers bool
+	// Saves is how long that child takes to end after TERM.
+	Saves time.Duration
 	// Resists is how long its processes survive KILL, as in uninterruptible sleep.
 	Resists time.Duration
 }
@@ -44,6 +46,9 @@ type Group struct {
 	Wrote bool
 	// Terminated means that the command died of TERM.
 	Terminated bool
+	// Warned means that it has been sent TERM, or lost its parent shell, which first happened at WarnedAt.
+	Warned   bool
+	WarnedAt time.Duration
 
 	shell, command, child bool // which are alive
 	doomed                bool // KILL is pending
@@ -56,6 +61,9 @@ type Group struct {
 
 // Alive reports whether the cgroup has a process.
 func (g *Group) Alive() bool { return g.shell || g.command || g.child }
+
+// HasEnded reports whether the parent shell has gone.
+func (g *Group) HasEnded() bool { return !g.shell }
 
 // Processes counts the command and its child, but not the parent shell.
 func (g *Group) Processes() int {
@@ -198,7 +206,14 @@ func (h *Host) die(g *Group) {
 
 func (h *Host) notify(g *Group) {
 	g.changed = h.agenda.Now()
+	h.warn(g)
 	g.deaths.signal()
+}
+
+func (h *Host) warn(g *Group) {
+	if !g.Warned {
+		g.Warned, g.WarnedAt = true, h.agenda.Now()
+	}
 }
 
 // Await implements [ports.Containers]. One thread cannot block, so where the
@@ -210,11 +225,11 @@ func (h *Host) Await(_ context.Context, await domain.Await) (domain.Exit, error)
 		return domain.Exit{}, err
 	case g == nil:
 		return domain.Exit{Lost: true}, nil
-	case g.shell || !h.kill(g):
+	case g.shell || await.Leftovers && g.Alive():
 		h.blockedOn = &g.deaths
 		return domain.Exit{}, nil
 	default:
-		return domain.Exit{Lost: !g.Wrote, Code: g.Code, Overrun: g.overrun}, nil
+		return domain.Exit{Leftovers: g.Alive(), Lost: !g.Wrote, Code: g.Code, Overrun: g.overrun}, nil
 	}
 }
 
@@ -224,14 +239,37 @@ const codeAfterTerm = 143
 func (h *Host) SendSignal(_ context.Context, send domain.SendSignal) error {
 	_, whole, err := h.Outcome()
 	switch g := h.groupAt(send.Placement); {
-	case g == nil || !whole:
+	case g == nil:
+	case !whole && send.Signal == domain.SignalTerminate:
+		h.warn(g) // the node has done its part
+	case !whole:
 	case send.Signal == domain.SignalKill:
 		h.kill(g)
-	case send.Signal == domain.SignalTerminate && !g.Program.IgnoresTerm && g.command:
+	case send.Signal == domain.SignalTerminate:
+		h.terminate(g)
+	}
+	return err
+}
+
+func (h *Host) terminate(g *Group) {
+	if h.warn(g); g.Program.IgnoresTerm || g.doomed {
+		return
+	}
+	endChild := func() {
+		if g.child && !g.doomed {
+			g.child = false
+			h.notify(g)
+		}
+	}
+	if g.Program.Saves == 0 {
+		endChild()
+	} else {
+		h.agenda.After(g.Program.Saves, endChild)
+	}
+	if g.command {
 		g.Terminated = true
 		h.Exit(g, codeAfterTerm)
 	}
-	return err
 }
 
 // RemoveContainer implements [ports.Containers].

@@ -155,6 +155,7 @@ func (l *line) program(runs time.Duration) host.Program {
 		Logs:        read(l, "logs", 0, l.bytes),
 		IgnoresTerm: l.flag("ignores-term", false),
 		Lingers:     l.flag("lingers", false),
+		Saves:       read(l, "saves", 0, l.time),
 		Resists:     read(l, "resists", 0, l.time),
 	}
 }

@@ -114,10 +114,14 @@ func wordRecovery(e domain.Started) string {
 }
 
 func wordExit(exit domain.Exit) string {
+	words := fmt.Sprintf(" with %d", exit.Code)
 	if exit.Lost {
-		return " without a code"
+		words = " without a code"
 	}
-	return fmt.Sprintf(" with %d", exit.Code)
+	if exit.Leftovers {
+		words += ", leaving a process"
+	}
+	return words
 }
 
 func wordSize(capacity domain.Capacity, opportunistic bool) string {

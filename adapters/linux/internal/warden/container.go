@@ -136,16 +136,23 @@ func (w *Warden) Await(ctx context.Context, request domain.Await) (domain.Exit, 
 	if err := c.awaitShell(ctx, r); err != nil {
 		return domain.Exit{}, err
 	}
-	if err := c.processes().empty(ctx); err != nil {
+	if request.Leftovers {
+		if err := outwait(ctx, c.processes()); err != nil {
+			return domain.Exit{}, err
+		}
+	}
+	leftovers, err := c.processes().alive()
+	if err != nil {
 		return domain.Exit{}, err
 	}
-	if r != nil {
+	if r != nil && !leftovers {
 		for _, s := range r.output {
 			s.finish()
 		}
 		c.forget()
 	}
 	exit := c.status().exit
+	exit.Leftovers = leftovers
 	if c.noteLimits(&exit); exit.Code != 0 {
 		exit.Stderr = c.errorOutput(ctx)
 	}
@@ -173,12 +180,7 @@ func (c container) awaitShell(ctx context.Context, r *running) error {
 	if err != nil || pid == 0 {
 		return err
 	}
-	shell, err := proc.Open(pid, group.has)
-	if shell == nil {
-		return err
-	}
-	defer shell.Close()
-	return shell.Wait(ctx)
+	return awaitProcess(ctx, pid, group)
 }
 
 // errorOutput returns the ends of prelaunch.err and of the log that the application calls stderr.

@@ -28,6 +28,34 @@ type processes interface {
 	remove() error
 }
 
+// outwait returns once no process is left.
+func outwait(ctx context.Context, group processes) error {
+	return proc.Poll(ctx, func() (bool, error) {
+		for {
+			pids, err := group.members()
+			if len(pids) == 0 || err != nil {
+				alive, failure := group.alive() // one may be half dead
+				return !alive, errors.Join(err, failure)
+			}
+			if err := awaitProcess(ctx, pids[0], group); err != nil {
+				return false, err
+			}
+			if group.has(pids[0]) { // it cannot be waited for
+				return false, nil
+			}
+		}
+	})
+}
+
+func awaitProcess(ctx context.Context, pid int, group processes) error {
+	process, err := proc.Open(pid, group.has)
+	if process == nil {
+		return err
+	}
+	defer process.Close()
+	return process.Wait(ctx)
+}
+
 // inCgroup is how root tracks them. None can leave.
 type inCgroup struct{ tree, branch, parent, group cgroup.Group }
 

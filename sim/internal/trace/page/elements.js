@@ -4,7 +4,7 @@
 const TONES = {
   waiting: ["waiting", "queued", "registering", "tight"],
   good: ["running", "active", "leased", "ready", "joined", "sound"],
-  ending: ["cancelling", "stopping", "finishing", "cleaning", "archiving", "expiring", "trimming", "draining", "scrubbing", "stale", "removing", "leaving"],
+  ending: ["cancelling", "lingering", "stopping", "finishing", "cleaning", "archiving", "expiring", "trimming", "draining", "scrubbing", "stale", "removing", "leaving"],
   trouble: ["killing", "quarantined", "dismissed", "halted", "dead"],
   resting: ["idle", "done", "retired", "retained", "free", "gone"],
 };
