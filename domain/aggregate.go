@@ -55,9 +55,30 @@ func (a *application) chooseLogs(c *Core, t *task) {
 	}
 }
 
+// registrationPatience is how many registrations may fail before uploads go by the version that the node has stored.
+const registrationPatience = 60
+
+// knowsReaders reports whether uploads may begin. Where their readers look depends on
+// the release of Hadoop, and the cluster may have been upgraded while the node was down.
+func (n *node) knowsReaders() bool {
+	return n.admitted || n.stopping || n.stored.ManagerVersion != "" && n.failures >= registrationPatience
+}
+
+// wakeUploads is for a change that may have made [node.knowsReaders] true.
+func (c *Core) wakeUploads() {
+	for _, a := range inOrder(c.apps) {
+		if a.state == app.Uploading {
+			c.wake(a)
+		}
+	}
+}
+
 // roll uploads what can go while the application runs.
 func (a *application) roll(c *Core) {
-	upload, policy := a.upload(), a.policy(c)
+	if !c.node.knowsReaders() {
+		return
+	}
+	upload, policy := a.upload(c), a.policy(c)
 	for _, t := range a.occupants.Items() {
 		if !t.state.Complete() && policy.wants(t.spec, 0) {
 			upload.Running = append(upload.Running, t.id())
@@ -69,18 +90,24 @@ func (a *application) roll(c *Core) {
 
 // aggregate makes one attempt at the last upload. The logs are the node's by now, so it holds no uid.
 func (a *application) aggregate(c *Core) {
+	if !c.node.knowsReaders() {
+		return
+	}
 	if a.logs.Stamp.IsZero() {
 		a.logs.Stamp = c.now
 		c.touch(a)
 	}
-	upload := a.upload()
+	upload := a.upload(c)
 	upload.Stamp, upload.Everything = a.logs.Stamp, a.policy(c).Class == everyContainer
 	a.shipment.Rolling, a.shipment.Informed = false, c.node.responseID != 0
 	c.begin(a, taskAggregate, upload)
 }
 
-func (a *application) upload() AggregateLogs {
-	return AggregateLogs{App: a.id, Tenant: a.tenant, Spec: a.spec, Credentials: a.logs.Credentials, Ended: slices.Clip(a.logs.Chosen)}
+func (a *application) upload(c *Core) AggregateLogs {
+	return AggregateLogs{
+		App: a.id, Tenant: a.tenant, Spec: a.spec, Credentials: a.logs.Credentials, Ended: slices.Clip(a.logs.Chosen),
+		ManagerVersion: c.node.stored.ManagerVersion,
+	}
 }
 
 func (c *Core) logsAggregated(event LogsAggregated) {
@@ -172,28 +199,5 @@ func (a *application) forgoLogs(c *Core) {
 	c.touch(a)
 	if a.state == app.Uploading {
 		a.moveBecause(c, app.Uploaded, "aggregation is off")
-	}
-}
-
-func (a *application) logReport() LogReport {
-	return LogReport{App: a.id, Status: a.logs.Status, Message: a.logs.Message}
-}
-
-// logNews returns what a heartbeat says of logs.
-func (n *node) logNews() (reports []LogReport, keepAlive []AppID) {
-	for _, a := range n.untold.Items() {
-		a.shipment.Telling = true
-		reports = append(reports, a.logReport())
-	}
-	return reports, project(n.uploading.Items(), (*application).key)
-}
-
-func (c *Core) logNewsDelivered() {
-	for _, a := range slices.Clone(c.node.untold.Items()) {
-		if a.shipment.Telling {
-			a.logs.Untold, a.shipment.Telling = false, false
-			c.node.untold.Remove(a)
-			c.touch(a)
-		}
 	}
 }

@@ -62,6 +62,7 @@ func (a *application) moveBecause(c *Core, trigger app.Trigger, detail string) {
 			a.tenant.UID, a.since = 0, c.now
 		}
 	case app.Gone:
+		a.rememberLogs(c)
 		delete(c.apps, a.id)
 	}
 }

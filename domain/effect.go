@@ -286,6 +286,8 @@ type AggregateLogs struct {
 	// A rolling upload takes their rolled files too, and those of the Running ones.
 	Ended, Running []ContainerID
 	Everything     bool
+	// ManagerVersion tells where the cluster's readers look. It is empty if the node stops before it has ever registered.
+	ManagerVersion string
 }
 
 // CancelAggregation hurries an [AggregateLogs] to its end. Its [LogsAggregated] still comes.

@@ -34,6 +34,8 @@ type AggregationRules struct {
 	Policy LogPolicy
 	// KeepLocal retains logs that have been uploaded like those that have not.
 	KeepLocal bool
+	// Remember is how long a verdict outlives its application on the node, for a new ResourceManager to hear.
+	Remember time.Duration `json:",omitempty"`
 }
 
 // LogStatus is how far the aggregation of an application's logs has got on this node. It is empty without any.

@@ -38,6 +38,7 @@ type node struct {
 
 	untold    set.Set[*application] // have a status of their logs that is not known to have been heard
 	uploading set.Set[*application] // need their tokens kept alive
+	past      []pastLogs            // the oldest first
 
 	stopping  bool
 	stopTimer uint64
@@ -123,7 +124,10 @@ func (c *Core) registration() Registration {
 			c.node.owe(t) // it ignores some of those in a registration, so a heartbeat repeats them
 		}
 	}
-	registration := Registration{Capacity: c.node.capacity, Containers: statuses(c.node.live.Items(), complete), Health: c.fitness.verdict, Labels: c.node.labels.Labels}
+	registration := Registration{
+		Capacity: c.node.capacity, Containers: statuses(c.node.live.Items(), complete), Logs: c.knownLogs(),
+		Health: c.fitness.verdict, Labels: c.node.labels.Labels,
+	}
 	c.node.wasUnhealthy, c.node.labels.Told = true, time.Time{} // for all that is known of what it last heard
 	for _, a := range inOrder(c.apps) {
 		if !a.state.Ended() {
@@ -148,12 +152,16 @@ func (n *node) answered(c *Core, call Task, err string) bool {
 
 func (c *Core) registered(event Registered) {
 	n, admission := &c.node, event.Admission
+	if !n.knowsReaders() {
+		c.wakeUploads()
+	}
 	switch {
 	case !n.answered(c, taskRegister, event.Err):
 	case admission.Rejected:
 		c.dismiss("the ResourceManager rejected this node: " + admission.Message)
 	default:
 		n.admitted, n.managerID, n.responseID = true, admission.ManagerID, 0
+		n.stored.ManagerVersion = admission.ManagerVersion
 		n.offer(admission.Capacity)
 		n.move(c, membership.Admit, "")
 	}

@@ -97,6 +97,8 @@ type Registration struct {
 	// Containers has every live container, and each complete one whose application has yet to hear of it.
 	Containers []ContainerStatus
 	Apps       []AppID
+	// Logs has the latest status of each application's, whether or not an earlier ResourceManager has heard it.
+	Logs []LogReport
 	// Health is nil before the first check.
 	Health *Health
 	Labels Labels
@@ -108,6 +110,8 @@ type Admission struct {
 	Rejected  bool
 	Message   string
 	ManagerID int64
+	// ManagerVersion is the release of Hadoop, as its vendor writes it.
+	ManagerVersion string `json:",omitempty"`
 	// Capacity, unless nil, replaces what the node offered.
 	Capacity *Capacity
 }

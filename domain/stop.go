@@ -37,6 +37,7 @@ func (c *Core) drain() {
 	for _, a := range inOrder(c.apps) {
 		a.finish(c, ExitAborted, "Container killed because its node is stopping.")
 	}
+	c.wakeUploads()
 	for _, r := range inOrder(c.caches.byID) {
 		r.abandonUpload(c)
 	}

@@ -23,8 +23,11 @@ import (
 type Options struct {
 	// FileSystems are Hadoop's settings for file systems, with variables expanded.
 	FileSystems map[string]string
-	// Root is a path on the default file system, or a URL. Suffix names each user's directory of buckets.
+	// Layout, unless empty, takes the place of the one that the ResourceManager's version has.
+	Layout Layout
+	// Root and Suffix are the [Location] of every layout but [Plain], whose releases read it from other settings.
 	Root, Suffix string
+	Plain        Location
 	// User makes the root if it is missing, and gives it to Group unless that is empty.
 	User, Group string
 	// Node is the node's id, as host:port.
@@ -50,20 +53,20 @@ func (o Options) As(login *kerberos.Login) Options {
 
 // Check says why nothing can be uploaded with these options, if that is so. It connects to nothing.
 func (o Options) Check() error {
-	_, err := o.locate()
+	_, err := o.locate(o.locationIn(o.Layout).Root)
 	return err
 }
 
-func (o Options) locate() (fsconf.Place, error) {
-	root, err := dfs.Locate(o.Root, o.FileSystems)
+func (o Options) locate(pathOrURL string) (fsconf.Place, error) {
+	root, err := dfs.Locate(pathOrURL, o.FileSystems)
 	switch {
 	case err != nil:
 	case !path.IsAbs(root.Path):
-		err = fmt.Errorf("%q is not an absolute path", o.Root)
+		err = fmt.Errorf("%q is not an absolute path", pathOrURL)
 	case root.Scheme == "hdfs":
 		_, err = fsconf.NameNodes(root.Authority, o.FileSystems)
 	case root.Scheme != "file":
-		err = fmt.Errorf("%s has the scheme %q, and only hdfs, viewfs and file can be written", o.Root, root.Scheme)
+		err = fmt.Errorf("%s has the scheme %q, and only hdfs, viewfs and file can be written", pathOrURL, root.Scheme)
 	}
 	root.Path = path.Clean(root.Path)
 	return root, err

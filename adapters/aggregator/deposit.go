@@ -19,12 +19,13 @@ const (
 	rootMode = 0o777 | fs.ModeSticky
 	dirMode  = 0o770
 	fileMode = 0o640
-	buckets  = 10_000
 )
 
 // deposit writes the file under a name that readers pass over, then renames it. It returns where it lies.
 func (u *upload) deposit(ctx context.Context, who dfs.Identity) (string, error) {
-	root, err := u.options.locate()
+	layout := u.options.layoutFor(u.ManagerVersion)
+	location := u.options.locationIn(layout)
+	root, err := u.options.locate(location.Root)
 	if err != nil {
 		return "", err
 	}
@@ -37,7 +38,7 @@ func (u *upload) deposit(ctx context.Context, who dfs.Identity) (string, error) 
 	if err := u.ensureHome(ctx, files, root, home); err != nil {
 		return "", err
 	}
-	dir := path.Join(home, "bucket-"+u.options.Suffix, fmt.Sprintf("%04d", u.App.Seq%buckets), u.App.String())
+	dir := path.Join(home, layout.appDir(location.Suffix, u.App))
 	if err := u.ensureDir(ctx, files, root, dir); err != nil {
 		return "", err
 	}

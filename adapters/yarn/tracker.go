@@ -92,6 +92,7 @@ func (t *Tracker) Register(ctx context.Context, registration domain.Registration
 		NodeStatus:          t.nodeStatus(domain.Report{Containers: registration.Containers, Health: registration.Health}),
 	}
 	request.NodeLabels, request.NodeAttributes = encodeLabels(&registration.Labels)
+	request.LogAggregationReportsForApps = convertAll(registration.Logs, encodeLogReport)
 	response := &pb.RegisterNodeManagerResponse{}
 	if err := t.line.call(ctx, "registerNodeManager", request, response); err != nil {
 		return domain.Admission{}, err
@@ -108,9 +109,10 @@ func (t *Tracker) Register(ctx context.Context, registration domain.Registration
 	t.options.Keys.trySave()
 	t.fresh.restart()
 	return domain.Admission{
-		Message:   response.GetDiagnosticsMessage(),
-		ManagerID: response.GetRmIdentifier(),
-		Capacity:  decodeOverride(response.GetResource()),
+		Message:        response.GetDiagnosticsMessage(),
+		ManagerID:      response.GetRmIdentifier(),
+		ManagerVersion: response.GetRmVersion(),
+		Capacity:       decodeOverride(response.GetResource()),
 	}, nil
 }
 

@@ -1072,19 +1072,20 @@ func (x *NMContainerStatus) GetAllocationTags() []string {
 }
 
 type RegisterNodeManagerRequest struct {
-	state               protoimpl.MessageState `protogen:"open.v1"`
-	NodeId              *NodeID                `protobuf:"bytes,1,opt,name=node_id,json=nodeId" json:"node_id,omitempty"`
-	HttpPort            *int32                 `protobuf:"varint,3,opt,name=http_port,json=httpPort" json:"http_port,omitempty"`
-	Resource            *Resource              `protobuf:"bytes,4,opt,name=resource" json:"resource,omitempty"`
-	NmVersion           *string                `protobuf:"bytes,5,opt,name=nm_version,json=nmVersion" json:"nm_version,omitempty"`
-	ContainerStatuses   []*NMContainerStatus   `protobuf:"bytes,6,rep,name=container_statuses,json=containerStatuses" json:"container_statuses,omitempty"`
-	RunningApplications []*ApplicationID       `protobuf:"bytes,7,rep,name=running_applications,json=runningApplications" json:"running_applications,omitempty"`
-	NodeLabels          *NodeLabels            `protobuf:"bytes,8,opt,name=node_labels,json=nodeLabels" json:"node_labels,omitempty"`
-	PhysicalResource    *Resource              `protobuf:"bytes,9,opt,name=physical_resource,json=physicalResource" json:"physical_resource,omitempty"`
-	NodeAttributes      *NodeAttributes        `protobuf:"bytes,11,opt,name=node_attributes,json=nodeAttributes" json:"node_attributes,omitempty"`
-	NodeStatus          *NodeStatus            `protobuf:"bytes,12,opt,name=node_status,json=nodeStatus" json:"node_status,omitempty"`
-	unknownFields       protoimpl.UnknownFields
-	sizeCache           protoimpl.SizeCache
+	state                        protoimpl.MessageState  `protogen:"open.v1"`
+	NodeId                       *NodeID                 `protobuf:"bytes,1,opt,name=node_id,json=nodeId" json:"node_id,omitempty"`
+	HttpPort                     *int32                  `protobuf:"varint,3,opt,name=http_port,json=httpPort" json:"http_port,omitempty"`
+	Resource                     *Resource               `protobuf:"bytes,4,opt,name=resource" json:"resource,omitempty"`
+	NmVersion                    *string                 `protobuf:"bytes,5,opt,name=nm_version,json=nmVersion" json:"nm_version,omitempty"`
+	ContainerStatuses            []*NMContainerStatus    `protobuf:"bytes,6,rep,name=container_statuses,json=containerStatuses" json:"container_statuses,omitempty"`
+	RunningApplications          []*ApplicationID        `protobuf:"bytes,7,rep,name=running_applications,json=runningApplications" json:"running_applications,omitempty"`
+	NodeLabels                   *NodeLabels             `protobuf:"bytes,8,opt,name=node_labels,json=nodeLabels" json:"node_labels,omitempty"`
+	PhysicalResource             *Resource               `protobuf:"bytes,9,opt,name=physical_resource,json=physicalResource" json:"physical_resource,omitempty"`
+	LogAggregationReportsForApps []*LogAggregationReport `protobuf:"bytes,10,rep,name=log_aggregation_reports_for_apps,json=logAggregationReportsForApps" json:"log_aggregation_reports_for_apps,omitempty"`
+	NodeAttributes               *NodeAttributes         `protobuf:"bytes,11,opt,name=node_attributes,json=nodeAttributes" json:"node_attributes,omitempty"`
+	NodeStatus                   *NodeStatus             `protobuf:"bytes,12,opt,name=node_status,json=nodeStatus" json:"node_status,omitempty"`
+	unknownFields                protoimpl.UnknownFields
+	sizeCache                    protoimpl.SizeCache
 }
 
 func (x *RegisterNodeManagerRequest) Reset() {
@@ -1173,6 +1174,13 @@ func (x *RegisterNodeManagerRequest) GetPhysicalResource() *Resource {
 	return nil
 }
 
+func (x *RegisterNodeManagerRequest) GetLogAggregationReportsForApps() []*LogAggregationReport {
+	if x != nil {
+		return x.LogAggregationReportsForApps
+	}
+	return nil
+}
+
 func (x *RegisterNodeManagerRequest) GetNodeAttributes() *NodeAttributes {
 	if x != nil {
 		return x.NodeAttributes
@@ -1194,6 +1202,7 @@ type RegisterNodeManagerResponse struct {
 	NodeAction              *NodeAction            `protobuf:"varint,3,opt,name=node_action,json=nodeAction,enum=bobbin.hadoop.NodeAction" json:"node_action,omitempty"`
 	RmIdentifier            *int64                 `protobuf:"varint,4,opt,name=rm_identifier,json=rmIdentifier" json:"rm_identifier,omitempty"`
 	DiagnosticsMessage      *string                `protobuf:"bytes,5,opt,name=diagnostics_message,json=diagnosticsMessage" json:"diagnostics_message,omitempty"`
+	RmVersion               *string                `protobuf:"bytes,6,opt,name=rm_version,json=rmVersion" json:"rm_version,omitempty"`
 	Resource                *Resource              `protobuf:"bytes,8,opt,name=resource" json:"resource,omitempty"`
 	unknownFields           protoimpl.UnknownFields
 	sizeCache               protoimpl.SizeCache
@@ -1260,6 +1269,13 @@ func (x *RegisterNodeManagerResponse) GetRmIdentifier() int64 {
 func (x *RegisterNodeManagerResponse) GetDiagnosticsMessage() string {
 	if x != nil && x.DiagnosticsMessage != nil {
 		return *x.DiagnosticsMessage
+	}
+	return ""
+}
+
+func (x *RegisterNodeManagerResponse) GetRmVersion() string {
+	if x != nil && x.RmVersion != nil {
+		return *x.RmVersion
 	}
 	return ""
 }
@@ -1786,7 +1802,7 @@ const file_internal_pb_tracker_proto_rawDesc = "" +
 	"\x0eexecution_type\x18\n" +
 	" \x01(\x0e2\x1c.bobbin.hadoop.ExecutionTypeR\rexecutionType\x122\n" +
 	"\x15allocation_request_id\x18\v \x01(\x03R\x13allocationRequestId\x12'\n" +
-	"\x0fallocation_tags\x18\f \x03(\tR\x0eallocationTags\"\xe5\x04\n" +
+	"\x0fallocation_tags\x18\f \x03(\tR\x0eallocationTags\"\xd2\x05\n" +
 	"\x1aRegisterNodeManagerRequest\x12.\n" +
 	"\anode_id\x18\x01 \x01(\v2\x15.bobbin.hadoop.NodeIDR\x06nodeId\x12\x1b\n" +
 	"\thttp_port\x18\x03 \x01(\x05R\bhttpPort\x123\n" +
@@ -1797,17 +1813,21 @@ const file_internal_pb_tracker_proto_rawDesc = "" +
 	"\x14running_applications\x18\a \x03(\v2\x1c.bobbin.hadoop.ApplicationIDR\x13runningApplications\x12:\n" +
 	"\vnode_labels\x18\b \x01(\v2\x19.bobbin.hadoop.NodeLabelsR\n" +
 	"nodeLabels\x12D\n" +
-	"\x11physical_resource\x18\t \x01(\v2\x17.bobbin.hadoop.ResourceR\x10physicalResource\x12F\n" +
+	"\x11physical_resource\x18\t \x01(\v2\x17.bobbin.hadoop.ResourceR\x10physicalResource\x12k\n" +
+	" log_aggregation_reports_for_apps\x18\n" +
+	" \x03(\v2#.bobbin.hadoop.LogAggregationReportR\x1clogAggregationReportsForApps\x12F\n" +
 	"\x0fnode_attributes\x18\v \x01(\v2\x1d.bobbin.hadoop.NodeAttributesR\x0enodeAttributes\x12:\n" +
 	"\vnode_status\x18\f \x01(\v2\x19.bobbin.hadoop.NodeStatusR\n" +
-	"nodeStatus\"\x84\x03\n" +
+	"nodeStatus\"\xa3\x03\n" +
 	"\x1bRegisterNodeManagerResponse\x12U\n" +
 	"\x1acontainer_token_master_key\x18\x01 \x01(\v2\x18.bobbin.hadoop.MasterKeyR\x17containerTokenMasterKey\x12G\n" +
 	"\x13nm_token_master_key\x18\x02 \x01(\v2\x18.bobbin.hadoop.MasterKeyR\x10nmTokenMasterKey\x12:\n" +
 	"\vnode_action\x18\x03 \x01(\x0e2\x19.bobbin.hadoop.NodeActionR\n" +
 	"nodeAction\x12#\n" +
 	"\rrm_identifier\x18\x04 \x01(\x03R\frmIdentifier\x12/\n" +
-	"\x13diagnostics_message\x18\x05 \x01(\tR\x12diagnosticsMessage\x123\n" +
+	"\x13diagnostics_message\x18\x05 \x01(\tR\x12diagnosticsMessage\x12\x1d\n" +
+	"\n" +
+	"rm_version\x18\x06 \x01(\tR\trmVersion\x123\n" +
 	"\bresource\x18\b \x01(\v2\x17.bobbin.hadoop.ResourceR\bresource\"\xd7\x02\n" +
 	"\x14LogAggregationReport\x12C\n" +
 	"\x0eapplication_id\x18\x01 \x01(\v2\x1c.bobbin.hadoop.ApplicationIDR\rapplicationId\x12n\n" +
@@ -1940,38 +1960,39 @@ var file_internal_pb_tracker_proto_depIdxs = []int32{
 	26, // 24: bobbin.hadoop.RegisterNodeManagerRequest.running_applications:type_name -> bobbin.hadoop.ApplicationID
 	11, // 25: bobbin.hadoop.RegisterNodeManagerRequest.node_labels:type_name -> bobbin.hadoop.NodeLabels
 	28, // 26: bobbin.hadoop.RegisterNodeManagerRequest.physical_resource:type_name -> bobbin.hadoop.Resource
-	14, // 27: bobbin.hadoop.RegisterNodeManagerRequest.node_attributes:type_name -> bobbin.hadoop.NodeAttributes
-	6,  // 28: bobbin.hadoop.RegisterNodeManagerRequest.node_status:type_name -> bobbin.hadoop.NodeStatus
-	3,  // 29: bobbin.hadoop.RegisterNodeManagerResponse.container_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	3,  // 30: bobbin.hadoop.RegisterNodeManagerResponse.nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	0,  // 31: bobbin.hadoop.RegisterNodeManagerResponse.node_action:type_name -> bobbin.hadoop.NodeAction
-	28, // 32: bobbin.hadoop.RegisterNodeManagerResponse.resource:type_name -> bobbin.hadoop.Resource
-	26, // 33: bobbin.hadoop.LogAggregationReport.application_id:type_name -> bobbin.hadoop.ApplicationID
-	2,  // 34: bobbin.hadoop.LogAggregationReport.log_aggregation_status:type_name -> bobbin.hadoop.LogAggregationReport.LogAggregationStatus
-	6,  // 35: bobbin.hadoop.NodeHeartbeatRequest.node_status:type_name -> bobbin.hadoop.NodeStatus
-	3,  // 36: bobbin.hadoop.NodeHeartbeatRequest.last_known_container_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	3,  // 37: bobbin.hadoop.NodeHeartbeatRequest.last_known_nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	11, // 38: bobbin.hadoop.NodeHeartbeatRequest.node_labels:type_name -> bobbin.hadoop.NodeLabels
-	18, // 39: bobbin.hadoop.NodeHeartbeatRequest.log_aggregation_reports_for_apps:type_name -> bobbin.hadoop.LogAggregationReport
-	14, // 40: bobbin.hadoop.NodeHeartbeatRequest.node_attributes:type_name -> bobbin.hadoop.NodeAttributes
-	3,  // 41: bobbin.hadoop.NodeHeartbeatResponse.container_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	3,  // 42: bobbin.hadoop.NodeHeartbeatResponse.nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	0,  // 43: bobbin.hadoop.NodeHeartbeatResponse.node_action:type_name -> bobbin.hadoop.NodeAction
-	27, // 44: bobbin.hadoop.NodeHeartbeatResponse.containers_to_cleanup:type_name -> bobbin.hadoop.ContainerID
-	26, // 45: bobbin.hadoop.NodeHeartbeatResponse.applications_to_cleanup:type_name -> bobbin.hadoop.ApplicationID
-	27, // 46: bobbin.hadoop.NodeHeartbeatResponse.containers_to_be_removed_from_nm:type_name -> bobbin.hadoop.ContainerID
-	21, // 47: bobbin.hadoop.NodeHeartbeatResponse.system_credentials_for_apps:type_name -> bobbin.hadoop.SystemCredentialsForApps
-	33, // 48: bobbin.hadoop.NodeHeartbeatResponse.containers_to_signal:type_name -> bobbin.hadoop.SignalContainerRequest
-	28, // 49: bobbin.hadoop.NodeHeartbeatResponse.resource:type_name -> bobbin.hadoop.Resource
-	9,  // 50: bobbin.hadoop.NodeHeartbeatResponse.container_queuing_limit:type_name -> bobbin.hadoop.ContainerQueuingLimit
-	7,  // 51: bobbin.hadoop.NodeHeartbeatResponse.containers_to_update:type_name -> bobbin.hadoop.Container
-	26, // 52: bobbin.hadoop.SystemCredentialsForApps.app_id:type_name -> bobbin.hadoop.ApplicationID
-	24, // 53: bobbin.hadoop.UnregisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
-	54, // [54:54] is the sub-list for method output_type
-	54, // [54:54] is the sub-list for method input_type
-	54, // [54:54] is the sub-list for extension type_name
-	54, // [54:54] is the sub-list for extension extendee
-	0,  // [0:54] is the sub-list for field type_name
+	18, // 27: bobbin.hadoop.RegisterNodeManagerRequest.log_aggregation_reports_for_apps:type_name -> bobbin.hadoop.LogAggregationReport
+	14, // 28: bobbin.hadoop.RegisterNodeManagerRequest.node_attributes:type_name -> bobbin.hadoop.NodeAttributes
+	6,  // 29: bobbin.hadoop.RegisterNodeManagerRequest.node_status:type_name -> bobbin.hadoop.NodeStatus
+	3,  // 30: bobbin.hadoop.RegisterNodeManagerResponse.container_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	3,  // 31: bobbin.hadoop.RegisterNodeManagerResponse.nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	0,  // 32: bobbin.hadoop.RegisterNodeManagerResponse.node_action:type_name -> bobbin.hadoop.NodeAction
+	28, // 33: bobbin.hadoop.RegisterNodeManagerResponse.resource:type_name -> bobbin.hadoop.Resource
+	26, // 34: bobbin.hadoop.LogAggregationReport.application_id:type_name -> bobbin.hadoop.ApplicationID
+	2,  // 35: bobbin.hadoop.LogAggregationReport.log_aggregation_status:type_name -> bobbin.hadoop.LogAggregationReport.LogAggregationStatus
+	6,  // 36: bobbin.hadoop.NodeHeartbeatRequest.node_status:type_name -> bobbin.hadoop.NodeStatus
+	3,  // 37: bobbin.hadoop.NodeHeartbeatRequest.last_known_container_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	3,  // 38: bobbin.hadoop.NodeHeartbeatRequest.last_known_nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	11, // 39: bobbin.hadoop.NodeHeartbeatRequest.node_labels:type_name -> bobbin.hadoop.NodeLabels
+	18, // 40: bobbin.hadoop.NodeHeartbeatRequest.log_aggregation_reports_for_apps:type_name -> bobbin.hadoop.LogAggregationReport
+	14, // 41: bobbin.hadoop.NodeHeartbeatRequest.node_attributes:type_name -> bobbin.hadoop.NodeAttributes
+	3,  // 42: bobbin.hadoop.NodeHeartbeatResponse.container_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	3,  // 43: bobbin.hadoop.NodeHeartbeatResponse.nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	0,  // 44: bobbin.hadoop.NodeHeartbeatResponse.node_action:type_name -> bobbin.hadoop.NodeAction
+	27, // 45: bobbin.hadoop.NodeHeartbeatResponse.containers_to_cleanup:type_name -> bobbin.hadoop.ContainerID
+	26, // 46: bobbin.hadoop.NodeHeartbeatResponse.applications_to_cleanup:type_name -> bobbin.hadoop.ApplicationID
+	27, // 47: bobbin.hadoop.NodeHeartbeatResponse.containers_to_be_removed_from_nm:type_name -> bobbin.hadoop.ContainerID
+	21, // 48: bobbin.hadoop.NodeHeartbeatResponse.system_credentials_for_apps:type_name -> bobbin.hadoop.SystemCredentialsForApps
+	33, // 49: bobbin.hadoop.NodeHeartbeatResponse.containers_to_signal:type_name -> bobbin.hadoop.SignalContainerRequest
+	28, // 50: bobbin.hadoop.NodeHeartbeatResponse.resource:type_name -> bobbin.hadoop.Resource
+	9,  // 51: bobbin.hadoop.NodeHeartbeatResponse.container_queuing_limit:type_name -> bobbin.hadoop.ContainerQueuingLimit
+	7,  // 52: bobbin.hadoop.NodeHeartbeatResponse.containers_to_update:type_name -> bobbin.hadoop.Container
+	26, // 53: bobbin.hadoop.SystemCredentialsForApps.app_id:type_name -> bobbin.hadoop.ApplicationID
+	24, // 54: bobbin.hadoop.UnregisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
+	55, // [55:55] is the sub-list for method output_type
+	55, // [55:55] is the sub-list for method input_type
+	55, // [55:55] is the sub-list for extension type_name
+	55, // [55:55] is the sub-list for extension extendee
+	0,  // [0:55] is the sub-list for field type_name
 }
 
 func init() { file_internal_pb_tracker_proto_init() }

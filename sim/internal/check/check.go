@@ -166,12 +166,14 @@ func (n *Node) Starting(config domain.Config) {
 	}
 	n.config, n.shortestRetention = config, min(n.shortestRetention, config.LogRetention)
 	n.shortestDelay, n.uploads = min(n.shortestDelay, config.DeleteDelay), nil
+	n.logs.draining = false
+	n.logs.forgetVerdicts()
 }
 
 // stopping notes that the node has reason to end all its work.
 func (n *Node) stopping() {
 	clear(n.active)
-	n.shuffling = nil
+	n.shuffling, n.logs.draining = nil, true
 	n.excuseAll(nodeAborted)
 }
 
@@ -203,7 +205,10 @@ func (n *Node) IsForgotten(id domain.ContainerID) bool { return n.container(id).
 func (n *Node) isBusy(g *host.Group) bool { return g.Alive() && !n.IsForgotten(g.ID) }
 
 // ClockJumped tells that times on the wall clock, such as the end of a retention, may come early.
-func (n *Node) ClockJumped() { n.shortestRetention, n.shortestDelay = 0, 0 }
+func (n *Node) ClockJumped() {
+	n.shortestRetention, n.shortestDelay = 0, 0
+	n.logs.forgetVerdicts()
+}
 
 // ShellKilled tells that one exit code may be gone.
 func (n *Node) ShellKilled(id domain.ContainerID) { n.container(id).excuses |= codeLost }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"bobbin/domain"
 	"bobbin/sim/internal/host"
@@ -17,9 +18,35 @@ type logbook struct {
 	owed map[domain.AppID][]*container
 	// disrupted means that the node may have forgotten what it chose and uploaded.
 	disrupted bool
+	// told has what heartbeats have said, which the node must be able to tell the next ResourceManager.
+	told map[domain.AppID]toldLogs
+	// draining means that the process will stop without waiting to be admitted.
+	draining bool
 }
 
-func (l *logbook) forget() { l.owed, l.disrupted = nil, true }
+type toldLogs struct {
+	final bool
+	at    time.Duration
+}
+
+func (l *logbook) forget() { l.owed, l.told, l.disrupted = nil, nil, true }
+
+// forgetVerdicts is for a new process or a jump of its clock. The node keeps them in memory, and for a time.
+func (l *logbook) forgetVerdicts() {
+	maps.DeleteFunc(l.told, func(_ domain.AppID, told toldLogs) bool { return told.final })
+}
+
+// retelling requires a registration to repeat each status, since its ResourceManager may be a new one.
+func (n *Node) retelling(reports []domain.LogReport) {
+	n.claimingLogs(reports)
+	for _, app := range slices.SortedFunc(maps.Keys(n.logs.told), domain.AppID.Compare) {
+		if told := n.logs.told[app]; told.final && n.agenda.Now()-told.at >= n.config.Aggregation.Remember {
+			delete(n.logs.told, app)
+		} else if !slices.ContainsFunc(reports, func(report domain.LogReport) bool { return report.App == app }) {
+			n.fail(Logs, "a registration leaves out what became of the logs of %s", app)
+		}
+	}
+}
 
 func (n *Node) logging(c *container) {
 	if !n.config.Aggregation.Enabled {
@@ -40,6 +67,9 @@ func (n *Node) wantsLog(c *container) bool {
 }
 
 func (n *Node) aggregating(upload *domain.AggregateLogs) {
+	if upload.ManagerVersion == "" && !n.logs.draining {
+		n.fail(Logs, "the logs of %s are uploaded before the node knows where their readers look", upload.App)
+	}
 	if !upload.Stamp.IsZero() {
 		n.takingFrom(upload.App, "its logs are uploaded as if for the last time")
 	}
@@ -95,6 +125,18 @@ func (n *Node) removingLogs(logs *host.File) {
 func (c *Checker) HeardOfLogs(node int, report domain.LogReport) {
 	if report.Status == domain.LogsSucceeded || report.Status == domain.LogsFailed {
 		delete(c.nodes[node].logs.owed, report.App)
+	}
+}
+
+// telling notes the statuses of a heartbeat.
+func (n *Node) telling(reports []domain.LogReport) {
+	n.claimingLogs(reports)
+	for _, report := range reports {
+		if n.logs.told == nil {
+			n.logs.told = map[domain.AppID]toldLogs{}
+		}
+		final := report.Status == domain.LogsSucceeded || report.Status == domain.LogsFailed
+		n.logs.told[report.App] = toldLogs{final: final, at: n.agenda.Now()}
 	}
 }
 

@@ -52,12 +52,13 @@ func (n *Node) Issued(effect domain.Effect) {
 	switch e := effect.(type) {
 	case domain.Heartbeat:
 		n.reporting(e.Report.Containers)
-		n.claimingLogs(e.Report.Logs)
+		n.telling(e.Report.Logs)
 		if n.unhealthy = e.Report.Health != nil && e.Report.Health.Unhealthy; n.unhealthy && !n.ailed {
 			n.fail(Health, "the node says that it is unhealthy, though its host has had no fault: %s", e.Report.Health.Report)
 		}
 	case domain.Register:
 		n.reporting(e.Registration.Containers)
+		n.retelling(e.Registration.Logs)
 	case domain.Launch:
 		if n.container(e.Container).excuses&stopAcknowledged != 0 {
 			n.fail(Once, "%s is launched after its stop was acknowledged", e.Container)

@@ -34,6 +34,8 @@ type Manager struct {
 	// Jobs counts those that have not ended.
 	Jobs  int
 	Tally Tally
+	// Version is the release of Hadoop that it names to nodes.
+	Version string
 
 	settings Settings
 	agenda   *agenda.Agenda
@@ -72,7 +74,7 @@ const (
 
 // New returns a ResourceManager that expects this many nodes.
 func New(clock *agenda.Agenda, settings Settings, nodes int, network Network, witness Witness) *Manager {
-	m := &Manager{settings: settings, agenda: clock, network: network, witness: witness}
+	m := &Manager{Version: "3.1.4", settings: settings, agenda: clock, network: network, witness: witness}
 	for i := range nodes {
 		m.Nodes = append(m.Nodes, &Node{manager: m, index: i})
 	}
@@ -121,7 +123,7 @@ func (m *Manager) FailOver(down time.Duration) {
 	m.downUntil, m.activeSince = m.agenda.Now()+down, m.agenda.Now()
 	for _, n := range m.Nodes {
 		n.forget()
-		n.lastHeard = m.agenda.Now()
+		n.lastHeard, n.Logs = m.agenda.Now(), nil
 		if !m.settings.PreserveWork {
 			n.lose(func(*Container) bool { return true })
 		}

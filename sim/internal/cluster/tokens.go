@@ -69,11 +69,15 @@ func (n *Node) readLogNews(report *domain.Report) {
 			app.keptAlive = m.agenda.Now()
 		}
 	}
-	for _, news := range report.Logs {
+	n.readLogs(report.Logs)
+}
+
+func (n *Node) readLogs(reports []domain.LogReport) {
+	for _, news := range reports {
 		if n.Logs == nil {
 			n.Logs = map[domain.AppID]domain.LogReport{}
 		}
 		n.Logs[news.App] = news
-		m.witness.HeardOfLogs(n.index, news)
+		n.manager.witness.HeardOfLogs(n.index, news)
 	}
 }

@@ -58,6 +58,9 @@ func (n *Node) Register(_ context.Context, registration domain.Registration) (do
 	if n.registered && len(registration.Apps) == 0 {
 		n.remove()
 	}
+	if !n.registered { // Hadoop reads none from a node that only reconnects
+		n.readLogs(registration.Logs)
+	}
 	n.registered, n.lastHeard, n.last = true, m.agenda.Now(), domain.Orders{}
 	n.Labels = registration.Labels
 	for _, id := range registration.Apps {
@@ -68,7 +71,7 @@ func (n *Node) Register(_ context.Context, registration domain.Registration) (do
 		listed := slices.ContainsFunc(registration.Containers, func(s domain.ContainerStatus) bool { return s.ID == c.Spec.ID })
 		return !listed && c.Spec.ManagerID != m.id()
 	})
-	return domain.Admission{ManagerID: m.id()}, err
+	return domain.Admission{ManagerID: m.id(), ManagerVersion: m.Version}, err
 }
 
 // Heartbeat implements [ports.ResourceManager].

@@ -13,6 +13,8 @@ type Upload struct {
 	// Stamp is zero for a rolling upload.
 	Stamp      time.Time
 	Containers []domain.ContainerID
+	// ManagerVersion is the release whose readers find it.
+	ManagerVersion string
 }
 
 // IsSaved reports whether a container's log is in the remote store.
@@ -33,7 +35,7 @@ func (h *Host) AggregateLogs(ctx context.Context, request domain.AggregateLogs, 
 		return domain.SavedLogs{Missed: errBroken.Error()}, err
 	}
 	isWanted := func(id domain.ContainerID) bool { return request.Everything || slices.Contains(request.Ended, id) }
-	upload := Upload{Stamp: request.Stamp}
+	upload := Upload{Stamp: request.Stamp, ManagerVersion: request.ManagerVersion}
 	for _, id := range logs.Written {
 		if isWanted(id) {
 			upload.Containers = append(upload.Containers, id)

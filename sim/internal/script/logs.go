@@ -1,6 +1,8 @@
 package script
 
 import (
+	"time"
+
 	"bobbin/domain"
 	"bobbin/sim/internal/cluster"
 )
@@ -11,6 +13,7 @@ func (l *line) aggregation(rules domain.AggregationRules) domain.AggregationRule
 	rules.Enabled = l.flag("aggregation", rules.Enabled)
 	rules.RollEvery = read(l, "roll-every", rules.RollEvery, l.time)
 	if l.verb == "node" {
+		rules.Remember = 10 * time.Minute
 		rules.Policy.Class = read(l, "log-policy", rules.Policy.Class, func(key, text string) string {
 			return []string{"", failedOnly}[l.choose(key, text, []string{"all", "failed"})]
 		})
@@ -30,4 +33,8 @@ func readApp(l *line) Action {
 func asLogStatus(l *line, key, text string) string {
 	statuses := []string{"none", string(domain.LogsRunning), string(domain.LogsFailing), string(domain.LogsSucceeded), string(domain.LogsFailed)}
 	return statuses[l.choose("value for "+key, text, statuses)]
+}
+
+func readFailOver(l *line) Action {
+	return FailOver{Down: l.down(), Version: read(l, "version", "", func(_, text string) string { return text })}
 }

@@ -217,8 +217,11 @@ type Litter struct {
 // LoseStore has the node, at its next start, find its store damaged and begin with an empty one.
 type LoseStore struct{ Node int }
 
-// FailOver replaces the ResourceManager.
-type FailOver struct{ Down time.Duration }
+// FailOver replaces the ResourceManager, with one of another Version unless that is empty.
+type FailOver struct {
+	Down    time.Duration
+	Version string
+}
 
 // Decommission has the ResourceManager exclude a node.
 type Decommission struct{ Node int }

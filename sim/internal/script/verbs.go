@@ -69,7 +69,7 @@ var verbs = map[string]func(*line) Action{
 	"squat":        func(l *line) Action { return Squat{UID: l.uidNamed(l.word("a uid")), Node: l.on()} },
 	"litter":       func(l *line) Action { return Litter{UID: l.uidNamed(l.word("a uid")), Node: l.on()} },
 	"lose-store":   func(l *line) Action { return LoseStore{Node: l.on()} },
-	"failover":     func(l *line) Action { return FailOver{Down: l.down()} },
+	"failover":     readFailOver,
 	"decommission": func(l *line) Action { return Decommission{Node: l.on()} },
 	"heal":         func(*line) Action { return Heal{} },
 }

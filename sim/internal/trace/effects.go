@@ -61,7 +61,7 @@ func (n *node) wordParticulars(effect domain.Effect) string {
 	case domain.SendSignal:
 		return " with " + printable(string(e.Signal))
 	case domain.Register:
-		return n.wordStatuses(e.Registration.Containers, func(domain.ContainerStatus) bool { return true })
+		return n.wordStatuses(e.Registration.Containers, func(domain.ContainerStatus) bool { return true }) + n.wordLogNews(e.Registration.Logs)
 	case domain.Heartbeat:
 		return n.wordStatuses(e.Report.Containers, isComplete) + n.wordLogNews(e.Report.Logs) + wordHealth(e.Report.Health)
 	case domain.AggregateLogs:

@@ -171,6 +171,12 @@ func (n *node) appProperty(id domain.AppID, key string) string {
 			count += len(upload.Containers)
 		}
 		return strconv.Itoa(count)
+	case "saved-for":
+		var versions []string
+		for _, upload := range n.host.Uploads[id] {
+			versions = append(versions, upload.ManagerVersion)
+		}
+		return strings.Join(versions, ",")
 	case "aggregation":
 		return cmp.Or(string(n.manager.Logs[id].Status), none)
 	case "says":

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -130,6 +131,7 @@ func (w *World) disturb(action script.Action) {
 	case script.FailOver:
 		w.noteFault(nil, domain.Subject{}, "the ResourceManager fails over")
 		w.manager.FailOver(a.Down)
+		w.manager.Version = cmp.Or(a.Version, w.manager.Version)
 	case script.Depose:
 		w.noteFault(nil, domain.Subject{}, "the keeper's session with ZooKeeper expires")
 		w.registry.zoo.Depose()

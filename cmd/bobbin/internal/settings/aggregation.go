@@ -26,19 +26,22 @@ func (r *reader) readAggregation() {
 	}
 	rules := domain.AggregationRules{
 		Enabled: true, RollEvery: r.rollInterval(), KeepLocal: !r.Bool(aggregation + "enable-local-cleanup"),
-		Policy: domain.LogPolicy{Class: r.String(nodeAggregation + "policy.class"), Parameters: r.String(nodeAggregation + "policy.parameters")},
+		Policy:   domain.LogPolicy{Class: r.String(nodeAggregation + "policy.class"), Parameters: r.String(nodeAggregation + "policy.parameters")},
+		Remember: time.Duration(r.positiveOr("yarn.log-aggregation-status.time-out.ms", 600_000)) * time.Millisecond,
 	}
 	if !rules.Policy.Known() {
 		r.Reject(nodeAggregation+"policy.class", "must be one of Hadoop's own policies: Bobbin cannot run a Java class")
 	}
-	format := r.logFormat()
+	format, layout := r.logFormat(), r.logLayout()
+	plain := aggregator.Location{Root: r.String(nm + "remote-app-log-dir"), Suffix: r.String(nm + "remote-app-log-dir-suffix")}
 	rootKey := aggregation + format + ".remote-app-log-dir"
-	if r.String(rootKey) == "" {
+	if r.String(rootKey) == "" || layout == aggregator.Plain {
 		rootKey = nm + "remote-app-log-dir"
 	}
 	options := aggregator.Options{
 		FileSystems: r.fileSystems(), Root: r.String(rootKey), User: r.node.Host.HadoopUser(), Group: r.logGroup(),
-		Suffix:   cmp.Or(r.String(aggregation+format+".remote-app-log-dir-suffix"), r.String(nm+"remote-app-log-dir-suffix")+"-"+strings.ToLower(format)),
+		Suffix: cmp.Or(r.String(aggregation+format+".remote-app-log-dir-suffix"), plain.Suffix+"-"+strings.ToLower(format)),
+		Layout: layout, Plain: plain,
 		Compress: r.logCompression(), Rolling: rules.RollEvery > 0,
 		MaxFiles: r.positiveOr(nodeAggregation+"num-log-files-per-app", 30),
 		Stall:    r.duration("bobbin.log-aggregation.stall-ms", time.Millisecond),
@@ -84,6 +87,19 @@ func (r *reader) logFormat() string {
 			"; \"yarn logs\" reads only one format for an application, so put " + formats[at] + " first in " + key + " on all nodes")
 	}
 	return formats[at]
+}
+
+// logLayout returns none where the ResourceManager's version is to decide.
+func (r *reader) logLayout() aggregator.Layout {
+	const key = "bobbin.log-aggregation.layout"
+	switch layout := aggregator.Layout(r.String(key)); layout {
+	case aggregator.Plain, aggregator.ByFormat, aggregator.Buckets:
+		return layout
+	case "", "auto":
+	default:
+		r.Reject(key, "must be auto, plain, by-format or buckets")
+	}
+	return ""
 }
 
 func (r *reader) logCompression() bool {

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"bobbin/adapters/aggregator"
 )
 
 const aggregationOn = "yarn.log-aggregation-enable=true"
@@ -13,6 +15,10 @@ func TestLogsGoWhereHadoopLooksForThem(t *testing.T) {
 	same(t, "by default", [2]string{node.Aggregator.Root, node.Aggregator.Suffix}, [2]string{"/tmp/logs", "logs-tfile"})
 	node, _ = served(t, aggregationOn, aggregation+"TFile.remote-app-log-dir=/app-logs", aggregation+"TFile.remote-app-log-dir-suffix=old")
 	same(t, "with the format's own", [2]string{node.Aggregator.Root, node.Aggregator.Suffix}, [2]string{"/app-logs", "old"})
+	same(t, "for the oldest releases", node.Aggregator.Plain, aggregator.Location{Root: "/tmp/logs", Suffix: "logs"})
+	same(t, "the layout", node.Aggregator.Layout, "")
+	node, _ = served(t, aggregationOn, "bobbin.log-aggregation.layout=by-format")
+	same(t, "a layout that is set", node.Aggregator.Layout, aggregator.ByFormat)
 	node, _ = served(t, aggregationOn, aggregation+"file-formats=IFile,TFile")
 	wantNotice(t, node, "put TFile first")
 }
@@ -31,7 +37,7 @@ func TestTheRollingIntervalHasHadoopsFloor(t *testing.T) {
 func TestAnAggregationThatCannotWorkIsRefusedByItsKey(t *testing.T) {
 	for _, setting := range []string{
 		aggregation + "file-formats=IFile", nodeAggregation + "compression-type=lzo", nodeAggregation + "policy.class=example.Mine",
-		nm + "remote-app-log-dir=abfs://logs/", nm + "remote-app-log-dir=logs",
+		nm + "remote-app-log-dir=abfs://logs/", nm + "remote-app-log-dir=logs", "bobbin.log-aggregation.layout=3.1",
 	} {
 		key, _, _ := strings.Cut(setting, "=")
 		if _, _, err := read(t, asRoot, aggregationOn, setting).clustered(); err == nil || !strings.Contains(err.Error(), key) {

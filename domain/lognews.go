@@ -1,0 +1,66 @@
+package domain
+
+import (
+	"slices"
+	"time"
+)
+
+// pastLogs is the verdict on the logs of an application that has left the node. A new ResourceManager would not know it.
+type pastLogs struct {
+	Report LogReport
+	Until  time.Time
+}
+
+func (a *application) logReport() LogReport {
+	return LogReport{App: a.id, Status: a.logs.Status, Message: a.logs.Message}
+}
+
+// logNews returns what a heartbeat says of logs.
+func (n *node) logNews() (reports []LogReport, keepAlive []AppID) {
+	for _, a := range n.untold.Items() {
+		a.shipment.Telling = true
+		reports = append(reports, a.logReport())
+	}
+	return reports, project(n.uploading.Items(), (*application).key)
+}
+
+func (c *Core) logNewsDelivered() {
+	c.forgetPastLogs()
+	for _, a := range slices.Clone(c.node.untold.Items()) {
+		if a.shipment.Telling {
+			a.logs.Untold, a.shipment.Telling = false, false
+			c.node.untold.Remove(a)
+			c.touch(a)
+		}
+	}
+}
+
+// rememberLogs is for an application that is about to go.
+func (a *application) rememberLogs(c *Core) {
+	if a.logs.Status != "" {
+		c.node.past = append(c.node.past, pastLogs{Report: a.logReport(), Until: c.now.Add(c.config.Aggregation.Remember)})
+	}
+}
+
+func (c *Core) forgetPastLogs() {
+	for len(c.node.past) > 0 && c.now.After(c.node.past[0].Until) {
+		c.node.past[0], c.node.past = pastLogs{}, c.node.past[1:]
+	}
+}
+
+// knownLogs returns what a registration says of logs: the latest status of each application.
+func (c *Core) knownLogs() (reports []LogReport) {
+	c.forgetPastLogs()
+	listed := map[AppID]bool{}
+	for _, a := range inOrder(c.apps) {
+		if a.logs.Status != "" {
+			reports, listed[a.id] = append(reports, a.logReport()), true
+		}
+	}
+	for _, past := range slices.Backward(c.node.past) {
+		if !listed[past.Report.App] {
+			reports, listed[past.Report.App] = append(reports, past.Report), true
+		}
+	}
+	return reports
+}
