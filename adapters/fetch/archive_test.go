@@ -7,8 +7,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -36,8 +36,8 @@ func TestArchiveEntries(t *testing.T) {
 			listing{"a": isDir, "a/b": isDir, "a/b/f": "1", "empty": isDir},
 		},
 		"odd names": {
-			[]member{{name: long + "/" + long}, {name: "caf\xe9"}, {name: `a\b %20 雪`}, {name: "..x"}, {name: ".spool"}},
-			listing{long: isDir, long + "/" + long: "", "caf\xe9": "", `a\b %20 雪`: "", "..x": "", ".spool": ""},
+			[]member{{name: long + "/" + long}, {name: "caf\xe9"}, {name: `d/a\b %20 雪`}, {name: "..x"}, {name: ".spool"}},
+			listing{long: isDir, long + "/" + long: "", "caf\xe9": "", "d": isDir, `d/a\b %20 雪`: "", "..x": "", ".spool": ""},
 		},
 		"the last duplicate wins": {
 			[]member{{name: "f", content: "older"}, {name: "f", content: "new"}, {name: "d"}, {name: "d/"}, {name: "e/"}, {name: "e"}},
@@ -91,46 +91,24 @@ func TestSuffixDecidesWhatIsUnpacked(t *testing.T) {
 	run(t, asFile).wantTree(t, listing{".": string(zipped)})
 }
 
-func TestArchivesOfRealTools(t *testing.T) {
+// The output of real archivers is held against Hadoop's node in scenarios/archives.
+func TestHolesAndHardLinksTakeNoRoom(t *testing.T) {
 	work := t.TempDir()
 	shell(t, work, `
-		long=$(printf '%0120d' 0)
-		mkdir -p src/bin src/empty src/$long
-		echo tool > src/bin/tool
-		echo deep > src/$long/$long
-		echo latin > "src/$(printf 'caf\351 noir')"
-		ln src/bin/tool src/hard
-		ln -s ../$long/$long src/bin/soft
-		truncate -s 2M src/sparse && echo middle >> src/sparse && truncate -s 4M src/sparse`)
-	want := list(t, filepath.Join(work, "src"))
-
-	for name, command := range map[string]string{
-		"gnu.tar":      "tar --format=gnu --sparse --label=volume -cf ../gnu.tar .",
-		"pax.tar.gz":   "tar --format=pax --sparse --pax-option=comment=global -czf ../pax.tar.gz *",
-		"pax00.tar":    "tar --format=pax --sparse --sparse-version=0.0 -cf ../pax00.tar .",
-		"repeated.tgz": "tar --sparse -czf ../repeated.tgz . bin/tool hard",
-		"plain.zip":    "zip -qry ../plain.zip .",
-		"zip64.zip":    "zip -qry -fz ../zip64.zip .",
-	} {
-		t.Run(name, func(t *testing.T) {
-			tool, _, _ := strings.Cut(command, " ")
-			if _, err := exec.LookPath(tool); err != nil {
-				t.Skip(err)
-			}
-			shell(t, filepath.Join(work, "src"), command)
-			got := run(t, requestFor(filepath.Join(work, name), domain.Archive))
-			got.wantTree(t, want)
-			if tool != "tar" {
-				return
-			}
-			if !os.SameFile(lstat(t, got.path, "hard"), lstat(t, got.path, "bin/tool")) {
-				t.Error("the hard link became a copy")
-			}
-			stat, _ := lstat(t, got.path, "sparse").Sys().(*syscall.Stat_t)
-			if stat.Blocks*512 > 1<<20 || got.size > 1<<20 {
-				t.Errorf("holes were filled: %d blocks, and %d bytes reported", stat.Blocks, got.size)
-			}
-		})
+		mkdir src; cd src; echo tool > tool; ln tool hard
+		truncate -s 2M sparse && echo middle >> sparse && truncate -s 4M sparse
+		tar --format=gnu --sparse -cf ../gnu.tar .
+		for version in 0.0 0.1 1.0; do tar --format=pax --sparse --sparse-version=$version -cf ../pax$version.tar .; done`)
+	for _, name := range []string{"gnu.tar", "pax0.0.tar", "pax0.1.tar", "pax1.0.tar"} {
+		got := run(t, requestFor(filepath.Join(work, name), domain.Archive))
+		got.wantTree(t, list(t, filepath.Join(work, "src")))
+		if !os.SameFile(lstat(t, got.path, "hard"), lstat(t, got.path, "tool")) {
+			t.Errorf("%s: the hard link became a copy", name)
+		}
+		stat, _ := lstat(t, got.path, "sparse").Sys().(*syscall.Stat_t)
+		if stat.Blocks*512 > 1<<20 || got.size > 1<<20 {
+			t.Errorf("%s: holes were filled: %d blocks, and %d bytes reported", name, stat.Blocks, got.size)
+		}
 	}
 }
 
@@ -240,17 +218,36 @@ func TestEntriesCannotLeave(t *testing.T) {
 	}
 }
 
-func TestEveryTruncationFails(t *testing.T) {
-	members := []member{{name: "f", content: "first"}, {name: strings.Repeat("n", 150), content: "second"}}
-	for file, pack := range packers {
-		whole := pack(t, members...)
-		end, step := len(whole), 7
-		if file == "a.tar" {
-			end, step = end-512, 128 // the second block of zeros is optional
+// Hadoop cannot tell a cut between entries from a writer that left out the end, nor can anyone.
+func TestEveryCutWithinAnEntryFails(t *testing.T) {
+	long := strings.Repeat("n", 150)
+	members := []member{{name: "f", content: "first"}, {name: long, content: "second"}}
+	deflated := zipBy(t, func(w *zip.Writer) {
+		for _, m := range members {
+			content, err := w.Create(m.name)
+			check(t, err)
+			_, err = io.WriteString(content, m.content)
+			check(t, err)
 		}
-		for length := 0; length < end; length += step {
-			run(t, archiveRequest(t, file, whole[:length])).wantError(t, "truncated")
+	})
+	tarred := tarOf(t, members...)
+	for file, c := range map[string]struct {
+		whole []byte
+		// between is where the first entry ends, and end where the second does.
+		between, end, step int
+	}{
+		"a.tar": {tarred, 1024, len(tarred) - 1024, 64},
+		"a.tgz": {gzipOf(t, tarred), -1, len(gzipOf(t, tarred)), 1},
+		"a.zip": {deflated, bytes.LastIndex(deflated, []byte("PK\x03\x04")), bytes.Index(deflated, []byte("PK\x01\x02")), 1},
+	} {
+		for length := max(c.step, 3); length < c.end; length += c.step {
+			if got := run(t, archiveRequest(t, file, c.whole[:length])); length == c.between {
+				got.wantTree(t, listing{"f": "first"})
+			} else {
+				got.wantError(t, "truncated")
+			}
 		}
+		run(t, archiveRequest(t, file, c.whole[:c.end])).wantTree(t, listing{"f": "first", long: "second"})
 	}
 }
 
@@ -274,12 +271,12 @@ func TestBadArchives(t *testing.T) {
 		"checksum.tgz":  {flip(gzipped, len(gzipped)-6), "corrupt: gzip: invalid checksum"},
 		"header.tar":    {flip(tarOf(t, f), 0), "corrupt"},
 		"checksum.zip":  {flip(zipped, bytes.Index(zipped, []byte("payload"))), `corrupt: "f"`},
-		"text.jar":      {[]byte("not a jar"), "corrupt"},
+		"text.jar":      {[]byte("not a jar"), "no zip archive"},
 		"password.zip":  {zipOfHeaders(t, &zip.FileHeader{Name: "f", Flags: 1}), "encrypted"},
 		"lzma.zip":      {zipOfHeaders(t, &zip.FileHeader{Name: "f", Method: 14}), "compression method, 14"},
 		"huge.zip":      {zipOfHeaders(t, &zip.FileHeader{Name: "f", UncompressedSize64: 1 << 63}), "too large"},
 		"huge.tar":      {tarHeader(tar.Header{Name: "f", Size: 1 << 40}), "too large"},
-		"fifo.tar":      {tarHeader(tar.Header{Name: "f", Typeflag: tar.TypeFifo}), "FIFO"},
+		"device.tar":    {tarHeader(tar.Header{Name: "f", Typeflag: tar.TypeChar}), "device"},
 		"orphan.tar":    {tarOf(t, member{name: "h", hardlink: "f"}), `hard link to "f"`},
 		"dangling.tar":  {tarOf(t, member{name: "l", symlink: "gone"}, member{name: "l/f"}), "link to nothing"},
 		"loop.tar":      {tarOf(t, member{name: "l", symlink: "l"}, member{name: "l/f"}), "too many levels"},

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"errors"
 	"io"
 	"sync"
 )
@@ -57,6 +58,12 @@ func (a *ahead) Read(p []byte) (int, error) {
 	n := copy(p, a.rest)
 	a.rest = a.rest[n:]
 	return n, nil
+}
+
+// isSound reports whether the source can give more, or has come to its proper end. It may drop a byte.
+func (a *ahead) isSound() bool {
+	_, err := a.Read(make([]byte, 1))
+	return err == nil || errors.Is(err, io.EOF)
 }
 
 func (a *ahead) stop() {

@@ -4,6 +4,7 @@ package archive
 import (
 	"archive/tar"
 	"archive/zip"
+	"compress/bzip2"
 	"errors"
 	"fmt"
 	"io"
@@ -12,8 +13,12 @@ import (
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
 
+	"bobbin/adapters/fetch/internal/deflate64"
+	"bobbin/adapters/fetch/internal/lzw"
 	"bobbin/adapters/fetch/internal/tree"
 )
+
+var errEmpty = errors.New("the archive is empty")
 
 // Unpacker reads an archive to its end, and writes its entries.
 type Unpacker func(w *tree.Writer, in Input) error
@@ -31,8 +36,10 @@ type Input struct {
 func ByName(name string) Unpacker {
 	endsIn := func(suffix string) bool { return strings.HasSuffix(strings.ToLower(name), suffix) }
 	switch {
-	case endsIn(".zip"), endsIn(".jar"):
-		return unpackZip
+	case endsIn(".zip"):
+		return zipUnpacker{backslashes: true}.unpack
+	case endsIn(".jar"):
+		return zipUnpacker{}.unpack
 	case endsIn(".tar"), endsIn(".tar.gz"), endsIn(".tgz"):
 		return unpackTar
 	default:
@@ -43,13 +50,12 @@ func ByName(name string) Unpacker {
 // diagnose says so if err means that the archive itself is at fault.
 func diagnose(err error) error {
 	_, badDeflate := errors.AsType[flate.CorruptInputError](err)
+	_, badBzip2 := errors.AsType[bzip2.StructuralError](err)
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
 		return fmt.Errorf("the archive is truncated: %w", err)
-	case errors.Is(err, zip.ErrFormat):
-		// A zip's index is at its end, so the two look alike.
-		return fmt.Errorf("the archive is corrupt or truncated: %w", err)
-	case badDeflate, errors.Is(err, tar.ErrHeader), errors.Is(err, zip.ErrChecksum),
+	case badDeflate, badBzip2, errors.Is(err, lzw.ErrCorrupt), errors.Is(err, deflate64.ErrCorrupt),
+		errors.Is(err, tar.ErrHeader), errors.Is(err, zip.ErrFormat), errors.Is(err, zip.ErrChecksum),
 		errors.Is(err, gzip.ErrHeader), errors.Is(err, gzip.ErrChecksum):
 		return fmt.Errorf("the archive is corrupt: %w", err)
 	default:

@@ -22,12 +22,18 @@ type expansion struct {
 	raw      *bufio.Reader
 	inflated counter
 	free     int64
+	// outerKind is that of the file, if it is being decompressed.
+	outerKind string
 }
 
 func expand(content io.Reader, limits tree.Limits) (e *expansion, err error) {
 	e = &expansion{packed: counter{reader: content}, free: limits.Bytes / freeShare}
 	e.raw = bufio.NewReaderSize(&e.packed, bufferSize)
-	e.inflated.reader, err = decompressed(e.raw)
+	head, _ := e.raw.Peek(tarBlock) // the next read meets a failure again
+	kind := kindOf(head)
+	if e.inflated.reader, err = decompressed(e.raw); e.inflated.reader != io.Reader(e.raw) {
+		e.outerKind = kind
+	}
 	return e, err
 }
 

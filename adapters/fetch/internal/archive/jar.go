@@ -29,7 +29,7 @@ func JarMatching(name, pattern string) (Unpacker, error) {
 			return err
 		}
 		defer func() { _ = jar.Close() }()
-		return diagnose(writeZipEntries(w, jar, wanted))
+		return diagnose(zipUnpacker{wanted: wanted}.writeEntries(w, jar))
 	}, nil
 }
 

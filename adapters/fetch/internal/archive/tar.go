@@ -2,7 +2,6 @@ package archive
 
 import (
 	"archive/tar"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -13,11 +12,11 @@ import (
 
 const (
 	bufferSize = 64 << 10
-	tarBlock   = 512
 
 	// GNU tar's own types, which archive/tar does not name.
-	typeDumpDir     = 'D'
-	typeVolumeLabel = 'V'
+	typeDumpDir      = 'D'
+	typeContinuation = 'M'
+	typeVolumeLabel  = 'V'
 )
 
 // unpackTar goes by the content, not the suffix, to tell whether it is compressed.
@@ -29,7 +28,11 @@ func unpackTar(w *tree.Writer, in Input) error {
 	}
 	inflated := readAhead(stream)
 	defer inflated.stop()
-	if err := writeTarEntries(w, inflated, scout); err != nil {
+	archive := newTarReader(inflated)
+	if err := writeTarEntries(w, archive, scout); err != nil {
+		if archive.stream.offset <= tarBlock && scout.entries == 0 && inflated.isSound() {
+			return notATar(stream.outerKind, archive.stream.head)
+		}
 		return diagnose(err)
 	}
 	// The checksum comes after the last entry, and a download is only verified at its end.
@@ -37,19 +40,34 @@ func unpackTar(w *tree.Writer, in Input) error {
 	return diagnose(err)
 }
 
-func writeTarEntries(w *tree.Writer, stream io.Reader, scout *scout) error {
-	tail := &zeroCounter{reader: stream}
-	archive := tar.NewReader(tail)
+// notATar says why a file has no first header. If it was decompressed, outer is its kind and head is from within.
+func notATar(outer string, head []byte) error {
+	const takes = "its name calls for a tar archive, plain or compressed by gzip"
+	kind := kindOf(head)
+	switch {
+	case outer == zipKind:
+		return fmt.Errorf("the file is %s, and %s", outer, takes)
+	case kind != "" && kind != tarKind && outer != "":
+		return fmt.Errorf("the file is %s, and what that holds is %s; %s", outer, kind, takes)
+	case kind != "" && kind != tarKind:
+		return fmt.Errorf("the file is %s, and %s", kind, takes)
+	case len(head) == 0:
+		return errEmpty
+	case len(head) < tarBlock && (kind == tarKind || strings.Contains(string(head), "\x00\x00\x00\x00")):
+		return diagnose(io.ErrUnexpectedEOF)
+	case kind == tarKind:
+		return diagnose(tar.ErrHeader)
+	default:
+		return errors.New("the file is no tar archive: it does not begin with a header")
+	}
+}
+
+func writeTarEntries(w *tree.Writer, archive tarReader, scout *scout) error {
 	for {
-		tail.zeros = 0
-		header, err := archive.Next()
-		switch {
-		case errors.Is(err, io.EOF) && tail.zeros < tarBlock:
-			// archive/tar takes a cut between entries for the end, which is a block of zeros.
-			return io.ErrUnexpectedEOF
-		case errors.Is(err, io.EOF):
+		header, err := archive.next()
+		if errors.Is(err, io.EOF) {
 			return nil
-		case err != nil:
+		} else if err != nil {
 			return err
 		}
 		if err := scout.note(header); err != nil {
@@ -61,25 +79,30 @@ func writeTarEntries(w *tree.Writer, stream io.Reader, scout *scout) error {
 	}
 }
 
+// writeTarEntry takes a type that it does not know for a file, as POSIX says.
 func writeTarEntry(w *tree.Writer, header *tar.Header, content io.Reader) error {
 	entry := tree.Entry{Name: header.Name, Modified: header.ModTime}
 	switch header.Typeflag {
-	case tar.TypeReg, tar.TypeCont, tar.TypeGNUSparse:
-		entry.Size, entry.Sparse = header.Size, isSparse(header)
-		return w.File(entry, content)
 	case tar.TypeDir, typeDumpDir:
 		return w.Dir(entry)
 	case tar.TypeSymlink:
 		return w.Symlink(entry, header.Linkname)
 	case tar.TypeLink:
 		return w.Link(entry, header.Linkname)
+	case tar.TypeFifo:
+		return w.FIFO(entry)
 	case tar.TypeXGlobalHeader, typeVolumeLabel:
 		return nil
-	case tar.TypeFifo, tar.TypeChar, tar.TypeBlock:
-		return fmt.Errorf("%q: a resource cannot hold a FIFO or device", header.Name)
-	default:
-		return fmt.Errorf("%q: the tar entry type %q is not supported", header.Name, header.Typeflag)
+	case tar.TypeChar, tar.TypeBlock:
+		return fmt.Errorf("%.300q: a resource cannot hold a device", header.Name)
+	case typeContinuation:
+		return fmt.Errorf("%.300q: it goes on from an earlier volume, so the archive is only a part of one", header.Name)
 	}
+	if strings.HasSuffix(header.Name, "/") { // as tars wrote a directory before it had a type
+		return w.Dir(entry)
+	}
+	entry.Size, entry.Sparse = header.Size, isSparse(header)
+	return w.File(entry, content)
 }
 
 func isSparse(header *tar.Header) bool {
@@ -89,20 +112,4 @@ func isSparse(header *tar.Header) bool {
 		}
 	}
 	return header.Typeflag == tar.TypeGNUSparse
-}
-
-// zeroCounter counts the bytes of the latest run of reads that held only zeros.
-type zeroCounter struct {
-	reader io.Reader
-	zeros  int
-}
-
-func (z *zeroCounter) Read(p []byte) (int, error) {
-	n, err := z.reader.Read(p)
-	if len(bytes.TrimLeft(p[:n], "\x00")) == 0 {
-		z.zeros += n
-	} else {
-		z.zeros = 0
-	}
-	return n, err
 }

@@ -2,12 +2,17 @@ package archive
 
 import (
 	"archive/zip"
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"math"
 	"os"
+	"slices"
 	"strings"
 
 	"bobbin/adapters/fetch/internal/tree"
@@ -18,13 +23,19 @@ const (
 	// memory. It has room for a million entries with names of 180 bytes.
 	maxZipIndex = 256 << 20
 
-	maxLinkTarget = 4096
-	flagEncrypted = 0x1
+	maxLinkTarget = 4095
 )
 
-// unpackZip puts a stream in a temporary file, since only the index at the end of
-// a zip says which entries are links, or are there at all.
-func unpackZip(w *tree.Writer, in Input) error {
+// zipUnpacker unpacks zips and jars.
+type zipUnpacker struct {
+	// backslashes part a name that has no slash, as they do for Hadoop in a zip and not in a jar.
+	backslashes bool
+	// wanted, unless nil, chooses entries by their names.
+	wanted func(name string) bool
+}
+
+// unpack puts a stream in a temporary file, since only the index at the end of a zip says which entries are links.
+func (u zipUnpacker) unpack(w *tree.Writer, in Input) error {
 	file, isFile := in.Content.(*os.File)
 	if !isFile {
 		spool, err := w.Spool(in.Content, in.Size)
@@ -34,27 +45,64 @@ func unpackZip(w *tree.Writer, in Input) error {
 		defer func() { _ = spool.Close() }()
 		file = spool
 	}
-	return diagnose(writeZipEntries(w, file, func(string) bool { return true }))
+	return diagnose(u.writeEntries(w, file))
 }
 
-func writeZipEntries(w *tree.Writer, file *os.File, wanted func(name string) bool) error {
+// writeEntries goes by the index, unless there is none for the entries with which the file begins.
+func (u zipUnpacker) writeEntries(w *tree.Writer, file *os.File) error {
 	info, err := file.Stat()
 	if err != nil {
 		return err
 	}
+	start := bufio.NewReaderSize(io.NewSectionReader(file, 0, info.Size()), bufferSize)
+	head, _ := start.Peek(tarBlock) // the next read meets a failure again
 	rationed := &rationedReader{file: file, left: maxZipIndex}
-	archive, err := zip.NewReader(rationed, info.Size())
-	if err != nil {
-		return err
-	}
+	index, err := zip.NewReader(rationed, info.Size())
 	rationed.left = math.MaxInt64
-	archive.RegisterDecompressor(zip.Deflate, new(inflater).open)
+	switch kind := kindOf(head); {
+	case errors.Is(err, tree.ErrTooLarge):
+		return err
+	case len(head) == 0:
+		return errEmpty
+	case err == nil && kind != tarKind && (!begins(start, localSignature) || hasFirstEntry(index, head)):
+		if err := u.writeIndexed(w, index); kind != zipKind || !errors.Is(err, zip.ErrFormat) {
+			return err
+		}
+		fallthrough // writers that lack zip64 put sizes in the index that have wrapped round
+	case kind == zipKind, strings.HasPrefix(localSignature, string(head)):
+		return u.writeStreamed(w, &zipStream{in: start})
+	case kind != "":
+		return fmt.Errorf("the file is %s, and its name calls for a zip archive", kind)
+	default:
+		return errors.New("the file is no zip archive: it has neither an entry at its start nor an index at its end")
+	}
+}
 
+// hasFirstEntry tells a zip's own index from that of another, which is joined to it or stored in it.
+func hasFirstEntry(index *zip.Reader, head []byte) bool {
+	var first localHeader
+	length, err := binary.Decode(head, binary.LittleEndian, &first)
+	return err == nil && slices.ContainsFunc(index.File, func(member *zip.File) bool {
+		offset, err := member.DataOffset()
+		return err == nil && offset == int64(length)+int64(first.NameLength)+int64(first.ExtraLength)
+	})
+}
+
+// choose gives an entry its proper name, and reports whether it is wanted.
+func (u zipUnpacker) choose(header *zip.FileHeader) bool {
+	if header.Name = zipName(header); u.backslashes && !strings.Contains(header.Name, "/") {
+		header.Name = strings.ReplaceAll(header.Name, `\`, "/")
+	}
+	return u.wanted == nil || u.wanted(header.Name)
+}
+
+func (u zipUnpacker) writeIndexed(w *tree.Writer, index *zip.Reader) error {
+	new(inflater).serve(index)
 	// The index gives every size, so too large an archive is refused before any work.
 	var chosen []*zip.File
 	var total int64
-	for _, member := range archive.File {
-		if member.Name = zipName(&member.FileHeader); !wanted(member.Name) {
+	for _, member := range index.File {
+		if !u.choose(&member.FileHeader) {
 			continue
 		}
 		chosen = append(chosen, member)
@@ -71,6 +119,30 @@ func writeZipEntries(w *tree.Writer, file *os.File, wanted func(name string) boo
 	return nil
 }
 
+func (u zipUnpacker) writeStreamed(w *tree.Writer, stream *zipStream) error {
+	for {
+		header, content, err := stream.next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		wanted := u.choose(header)
+		entry := tree.Entry{Name: header.Name, Modified: zipTime(header), Size: -1}
+		switch {
+		case !wanted:
+			err = w.Skip(content)
+		case strings.HasSuffix(header.Name, "/"):
+			err = cmp.Or(w.Dir(entry), w.Skip(content))
+		default:
+			err = w.File(entry, content)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
 // zipSize caps a claimed size, so that adding it to an accepted total cannot overflow.
 func zipSize(member *zip.File) int64 { return int64(min(member.UncompressedSize64, math.MaxInt64/2)) }
 
@@ -84,27 +156,25 @@ func writeZipEntry(w *tree.Writer, member *zip.File) error {
 		return fmt.Errorf("%q: %w", member.Name, err)
 	}
 	defer func() { _ = content.Close() }()
-	if member.Mode()&fs.ModeSymlink == 0 {
-		entry.Size = zipSize(member)
+	if entry.Size = zipSize(member); member.Mode()&fs.ModeSymlink == 0 || entry.Size > maxLinkTarget {
 		return w.File(entry, content)
 	}
-	// A target that is cut short here is still too long for the kernel to accept.
-	target, err := io.ReadAll(io.LimitReader(content, maxLinkTarget))
+	target, err := io.ReadAll(content)
 	if err != nil {
 		return fmt.Errorf("%q: %w", member.Name, err)
+	}
+	// Some packers follow a link, and yet record its mode.
+	if len(target) == 0 || bytes.ContainsAny(target, "\x00\n") {
+		return w.File(entry, bytes.NewReader(target))
 	}
 	return w.Symlink(entry, string(target))
 }
 
 func openZipEntry(member *zip.File) (io.ReadCloser, error) {
-	if member.Flags&flagEncrypted != 0 {
-		return nil, errors.New("it is encrypted with a password")
+	if err := checkMethod(&member.FileHeader); err != nil {
+		return nil, err
 	}
-	content, err := member.Open()
-	if errors.Is(err, zip.ErrAlgorithm) {
-		return nil, fmt.Errorf("its compression method, %d, is not supported; use deflate", member.Method)
-	}
-	return content, err
+	return member.Open()
 }
 
 // rationedReader fails once it has read too much.

@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"encoding/binary"
 	"hash/crc32"
-	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -13,47 +12,40 @@ import (
 
 const (
 	creatorDOS       = 0 // also what Windows and Java write
+	creatorUnknown   = 255
 	extraUnicodePath = 0x7075
 )
 
 // zipName returns the name that an entry had where it was packed. A name from
 // Unix is kept byte for byte; one from DOS or Windows may need translating.
 func zipName(header *zip.FileHeader) string {
-	name := header.Name
-	if unicode, ok := unicodePath(header); ok {
-		name = unicode
+	// Some tools add a field beside a legacy name, with a version, that name's checksum, and its spelling in UTF-8.
+	field := extraField(header, extraUnicodePath)
+	if len(field) > 5 && field[0] == 1 && binary.LittleEndian.Uint32(field[1:]) == crc32.ChecksumIEEE([]byte(header.Name)) {
+		return string(field[5:])
 	}
-	if header.CreatorVersion>>8 != creatorDOS {
-		return name
-	}
-	if !utf8.ValidString(name) {
-		if decoded, err := charmap.CodePage437.NewDecoder().String(name); err == nil {
-			name = decoded
+	if header.CreatorVersion>>8 == creatorDOS && !utf8.ValidString(header.Name) {
+		if decoded, err := charmap.CodePage437.NewDecoder().String(header.Name); err == nil {
+			return decoded
 		}
 	}
-	if !strings.Contains(name, "/") {
-		name = strings.ReplaceAll(name, `\`, "/")
-	}
-	return name
+	return header.Name
 }
 
-// unicodePath returns the UTF-8 spelling that some tools add beside a legacy name.
-func unicodePath(header *zip.FileHeader) (string, bool) {
+// extraField returns the content of a header's first field with a tag, or nil.
+func extraField(header *zip.FileHeader, tag uint16) []byte {
 	le := binary.LittleEndian
 	for extra := header.Extra; len(extra) >= 4; {
-		tag, end := le.Uint16(extra), 4+int(le.Uint16(extra[2:]))
+		end := 4 + int(le.Uint16(extra[2:]))
 		if end > len(extra) {
 			break
 		}
-		// The field holds a version, the legacy name's checksum, and the name.
-		field := extra[4:end]
-		if tag == extraUnicodePath && len(field) > 5 && field[0] == 1 &&
-			le.Uint32(field[1:]) == crc32.ChecksumIEEE([]byte(header.Name)) {
-			return string(field[5:]), true
+		if le.Uint16(extra) == tag {
+			return extra[4:end]
 		}
 		extra = extra[end:]
 	}
-	return "", false
+	return nil
 }
 
 // zipTime reads a time without a zone, which archive/zip gives as UTC, as the

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 const (
@@ -38,6 +40,32 @@ func (w *Writer) File(entry Entry, content io.Reader) error {
 		}
 		return setModified(parent, base, entry.Modified)
 	})
+}
+
+// FIFO writes a named pipe. With a file's mode, nobody may write to it.
+func (w *Writer) FIFO(entry Entry) error {
+	return w.add(entry, func(parent *os.Root, base string) error {
+		dir, err := parent.Open(".")
+		if err != nil {
+			return err
+		}
+		defer func() { _ = dir.Close() }()
+		if err := unix.Mkfifoat(int(dir.Fd()), base, uint32(w.modes.File)); err != nil {
+			return err
+		}
+		return cmp.Or(parent.Chmod(base, w.modes.File), setModified(parent, base, entry.Modified))
+	})
+}
+
+// Skip reads content that is not to be written. It counts against the limits, since it is as much work.
+func (w *Writer) Skip(content io.Reader) error {
+	for metered := (&meter{content, w}); ; {
+		if _, err := io.CopyN(io.Discard, metered, bufferSize); errors.Is(err, io.EOF) {
+			return nil
+		} else if err := cmp.Or(err, w.progress()); err != nil {
+			return err
+		}
+	}
 }
 
 // Open opens a file of the tree for reading.

@@ -6,23 +6,32 @@ import (
 	"io"
 
 	"github.com/klauspost/compress/gzip"
+
+	"bobbin/adapters/fetch/internal/lzw"
 )
 
 // gzipMagic includes the method, deflate, which is the only one.
 const gzipMagic = "\x1f\x8b\x08"
 
-// decompressed returns what raw holds: its gzip members' contents, or else itself.
+// decompressed returns what "gzip -d" makes of raw, or else raw itself. That takes a zip for its first entry.
 func decompressed(raw *bufio.Reader) (io.Reader, error) {
-	if !atGzipMember(raw) {
+	switch {
+	case begins(raw, gzipMagic):
+		m := &gzipMembers{raw: raw}
+		return m, m.next()
+	case begins(raw, lzw.Magic):
+		return lzw.NewReader(raw)
+	case begins(raw, localSignature):
+		_, content, err := (&zipStream{in: raw}).next()
+		return content, err
+	default:
 		return raw, nil
 	}
-	m := &gzipMembers{raw: raw}
-	return m, m.next()
 }
 
-func atGzipMember(raw *bufio.Reader) bool {
-	magic, err := raw.Peek(len(gzipMagic))
-	return err == nil && string(magic) == gzipMagic
+func begins(stream *bufio.Reader, magic string) bool {
+	head, _ := stream.Peek(len(magic)) // the next read meets a failure again
+	return string(head) == magic
 }
 
 // gzipMembers reads concatenated members. Unlike [gzip.Reader] it stops at the
@@ -40,7 +49,7 @@ func (m *gzipMembers) next() error {
 
 func (m *gzipMembers) Read(p []byte) (int, error) {
 	n, err := m.member.Read(p)
-	if errors.Is(err, io.EOF) && atGzipMember(m.raw) {
+	if errors.Is(err, io.EOF) && begins(m.raw, gzipMagic) {
 		err = m.next()
 	}
 	return n, err

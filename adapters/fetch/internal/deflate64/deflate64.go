@@ -1,0 +1,160 @@
+// Package deflate64 reads the zip method that Windows uses for large files. It is deflate (RFC 1951)
+// with a window of 64 KiB, two more codes for distances, and 16 extra bits for the last of the lengths.
+package deflate64
+
+import (
+	"errors"
+	"io"
+	"slices"
+)
+
+// ErrCorrupt reports what no compressor writes.
+var ErrCorrupt = errors.New("deflate64: invalid data")
+
+const (
+	window = 64 << 10
+
+	endOfBlock    = 256
+	lastLength    = 285
+	distanceCodes = 32
+)
+
+var (
+	fixedLiterals = newHuffman(slices.Concat(
+		slices.Repeat([]int{8}, 144), slices.Repeat([]int{9}, 112), slices.Repeat([]int{7}, 24), slices.Repeat([]int{8}, 8)))
+	fixedDistances = newHuffman(slices.Repeat([]int{5}, distanceCodes))
+	// lengthOrder is that in which a block gives the lengths of the code for its codes' lengths.
+	lengthOrder = []int{16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15}
+)
+
+type reader struct {
+	in bitReader
+	// out has up to a window of what has been read, and then from unread on what has not.
+	out    []byte
+	unread int
+
+	inBlock, lastBlock  bool
+	literals, distances huffman
+}
+
+// NewReader reads no byte beyond the stream's end.
+func NewReader(source io.ByteReader) io.Reader { return &reader{in: bitReader{source: source}} }
+
+func (r *reader) Read(p []byte) (int, error) {
+	if r.unread == len(r.out) {
+		r.fill()
+	}
+	if r.unread == len(r.out) {
+		return 0, r.in.err
+	}
+	n := copy(p, r.out[r.unread:])
+	r.unread += n
+	return n, nil
+}
+
+func (r *reader) fill() {
+	r.out = slices.Delete(r.out, 0, max(len(r.out)-window, 0))
+	r.unread = len(r.out)
+	for len(r.out) < r.unread+window && r.in.err == nil {
+		switch {
+		case r.inBlock:
+			r.readSymbol()
+		case r.lastBlock:
+			r.in.err = io.EOF
+		default:
+			r.beginBlock()
+		}
+	}
+}
+
+func (r *reader) beginBlock() {
+	const stored, fixed, dynamic = 0, 1, 2
+	r.lastBlock = r.in.take(1) == 1
+	switch r.in.take(2) {
+	case stored:
+		r.readStored()
+	case fixed:
+		r.literals, r.distances, r.inBlock = fixedLiterals, fixedDistances, true
+	case dynamic:
+		r.readCodes()
+	default:
+		r.in.fail()
+	}
+}
+
+func (r *reader) readStored() {
+	r.in.take(r.in.count) // the rest of the byte
+	length := r.in.take(16)
+	if r.in.take(16) != length^0xffff {
+		r.in.fail()
+	}
+	for range length {
+		if next := r.in.take(8); r.in.err == nil {
+			r.out = append(r.out, byte(next))
+		}
+	}
+}
+
+func (r *reader) readCodes() {
+	const repeat, fewZeros, manyZeros = 16, 17, 18
+	literals, distances := r.in.take(5)+257, r.in.take(5)+1
+	lengths := make([]int, len(lengthOrder))
+	for _, symbol := range lengthOrder[:r.in.take(4)+4] {
+		lengths[symbol] = r.in.take(3)
+	}
+	code := newHuffman(lengths)
+	for lengths = nil; len(lengths) < literals+distances && r.in.err == nil; {
+		switch symbol := code.read(&r.in); {
+		case symbol == manyZeros:
+			lengths = append(lengths, make([]int, 11+r.in.take(7))...)
+		case symbol == fewZeros:
+			lengths = append(lengths, make([]int, 3+r.in.take(3))...)
+		case symbol != repeat:
+			lengths = append(lengths, symbol)
+		case len(lengths) > 0:
+			lengths = append(lengths, slices.Repeat(lengths[len(lengths)-1:], 3+r.in.take(2))...)
+		default:
+			r.in.fail()
+		}
+	}
+	if len(lengths) != literals+distances {
+		r.in.fail()
+		return
+	}
+	r.literals, r.distances, r.inBlock = newHuffman(lengths[:literals]), newHuffman(lengths[literals:]), true
+}
+
+func (r *reader) readSymbol() {
+	switch symbol := r.literals.read(&r.in); {
+	case r.in.err != nil:
+	case symbol < endOfBlock:
+		r.out = append(r.out, byte(symbol))
+	case symbol == endOfBlock:
+		r.inBlock = false
+	case symbol < lastLength:
+		r.copyBack(3 + r.widen(symbol-endOfBlock-1, 4))
+	case symbol == lastLength:
+		r.copyBack(3 + r.in.take(16))
+	default:
+		r.in.fail()
+	}
+}
+
+func (r *reader) copyBack(length int) {
+	distance := 1 + r.widen(r.distances.read(&r.in), 2)
+	if distance > len(r.out) {
+		r.in.fail()
+	}
+	for ; length > 0 && r.in.err == nil; length-- {
+		r.out = append(r.out, r.out[len(r.out)-distance])
+	}
+}
+
+// widen reads a symbol's extra bits. After the first two runs of symbols, each run has one more than the last.
+func (r *reader) widen(symbol, run int) int {
+	extra := symbol/run - 1
+	if extra <= 0 {
+		return symbol
+	}
+	return (run+symbol%run)<<extra + r.in.take(extra)
+}

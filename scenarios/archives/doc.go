@@ -1,0 +1,2 @@
+// Package archives holds Bobbin's unpacking of real archivers' output against that of Hadoop's own classes.
+package archives
