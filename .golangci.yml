@@ -66,5 +66,5 @@ issues:
   max-same-issues: 0
 
 run:
-  build-tags: [guest, migration, stress]
+  build-tags: [frameworks, guest, migration, stress]
   allow-parallel-runners: true

@@ -6,6 +6,8 @@ vars:
   GOLANGCI_LINT: go tool -modfile=.ci/tools/golangci-lint/go.mod golangci-lint
   GOTESTSUM: go tool -modfile=.ci/tools/gotestsum/go.mod gotestsum
   LAB: go run ./scenarios/cmd/lab
+  # For what containers must be able to read.
+  LAB_CACHE: ${LAB_JARS:-/var/cache/hadoop-lab}
 
 tasks:
   default:
@@ -130,12 +132,42 @@ tasks:
     cmd: go test ./scenarios/registry -run '^$' -bench . -benchtime 3x
 
   jobs:
-    desc: Run MapReduce and Spark on a Kerberized cluster, with each release of Hadoop (as root)
+    desc: Run the long forms of the job and Kerberos tests, on Hadoop 3.5.0 and 3.4.2 (as root)
+    deps: [setup]
     cmds:
-      - task: setup
-      - task: spark
       - for: ["3.5.0", "3.4.2"]
         cmd: HADOOP_VERSION={{.ITEM}} BOBBIN_LONG=1 go test -count=1 -timeout 1h ./scenarios/jobs ./scenarios/kerberos
+
+  frameworks:
+    desc: Run a job of MapReduce, Streaming, DistCp, Spark, Tez and Flink, and a YARN Service (as root)
+    vars: { SPARK: 4.3.0, TEZ: 0.10.5, FLINK: 1.20.5 }
+    cmds:
+      - task: setup
+      - task: pypi
+        vars: { PACKAGE: pyspark, VERSION: "{{.SPARK}}" }
+      - task: pypi
+        vars: { PACKAGE: apache-flink-libraries, VERSION: "{{.FLINK}}" }
+      - task: tez
+        vars: { VERSION: "{{.TEZ}}" }
+      - >-
+        LAB_SPARK="{{.LAB_CACHE}}/pyspark-{{.SPARK}}" LAB_TEZ="{{.LAB_CACHE}}/tez-{{.TEZ}}" LAB_FLINK="{{.LAB_CACHE}}/apache-flink-libraries-{{.FLINK}}"
+        go test -tags frameworks -count=1 -timeout 1h -v -run TestFrameworks ./scenarios/jobs {{.CLI_ARGS}}
+
+  older-hadoop:
+    desc: Run the job tests, with MapReduce and "yarn logs", on Hadoop 3.3.6 and 3.1.4 (as root)
+    cmds:
+      - task: setup
+      - task: jdk8
+      - for: ["3.3.6", "3.1.4"]
+        cmd: |
+          export HADOOP_VERSION={{.ITEM}}
+          {{.LAB}} jars # before Maven would get the old Java too
+          JAVA_HOME="{{.LAB_CACHE}}/jdk8" go test -count=1 -timeout 1h -v -run TestJobs ./scenarios/jobs {{.CLI_ARGS}}
+
+  twin:
+    desc: Record the answers of Hadoop's NodeManager for the twin suite again (as root)
+    deps: [setup]
+    cmd: go test -count=1 -timeout 30m ./scenarios/twin -record
 
   stress:
     desc: Run a job on 50 nodes, and then 30 minutes of jobs under faults (as root)
@@ -230,8 +262,8 @@ tasks:
           UNLESS: export PATH="$PATH:/usr/sbin:/sbin"; command -v nft && command -v iptables-restore && command -v tc
       - task: install # for the tests of archives
         vars:
-          PACKAGES: zip python3-venv
-          UNLESS: command -v zip && /usr/bin/python3 -c 'import ensurepip'
+          PACKAGES: zip bzip2 xz-utils zstd ncompress libarchive-tools pax cpio p7zip-full busybox-static git python3-venv
+          UNLESS: for tool in zip bzip2 xz zstd compress bsdtar pax cpio 7z busybox git; do command -v $tool || exit 1; done; /usr/bin/python3 -c 'import ensurepip'
       - task: install # without a realm in /etc, the packages' KDC cannot start
         vars:
           PACKAGES: krb5-kdc krb5-admin-server krb5-user curl
@@ -276,13 +308,34 @@ tasks:
       - task: apt-update
       - .ci/deb-unpack "{{.PREFIX}}" {{.PACKAGES}}
 
-  spark: # where containers can read it
+  pypi:
     internal: true
     vars:
-      VENV: ${LAB_SPARK:-/var/cache/hadoop-lab/spark}
+      VENV: "{{.LAB_CACHE}}/{{.PACKAGE}}-{{.VERSION}}"
     status:
-      - test -x "{{.VENV}}/bin/spark-submit"
-    cmd: /usr/bin/python3 -m venv "{{.VENV}}" && "{{.VENV}}/bin/pip" install --quiet pyspark==4.3.0
+      - test -e "{{.VENV}}/.complete"
+    cmds:
+      - /usr/bin/python3 -m venv "{{.VENV}}"
+      - '"{{.VENV}}/bin/pip" install --quiet {{.PACKAGE}}=={{.VERSION}}'
+      - touch "{{.VENV}}/.complete"
+
+  tez:
+    internal: true
+    vars:
+      DIR: "{{.LAB_CACHE}}/tez-{{.VERSION}}"
+    status:
+      - test -e "{{.DIR}}/.complete"
+    cmds:
+      - >-
+        mvn --batch-mode --quiet --file scenarios/jobs/testdata/tez/pom.xml -Dtez.version={{.VERSION}}
+        dependency:copy-dependencies -DincludeScope=runtime -DoverWriteReleases=true -DoutputDirectory="{{.DIR}}"
+      - touch "{{.DIR}}/.complete"
+
+  jdk8: # which Debian lacks
+    internal: true
+    status:
+      - test -x "{{.LAB_CACHE}}/jdk8/bin/java"
+    cmd: .ci/conda-install "{{.LAB_CACHE}}/jdk8" openjdk=8.0.472
 
   go-test:
     internal: true

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"io/fs"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,11 +34,11 @@ func fromJar(t *testing.T, artifact, name string) string {
 	if lab.Version != "3.5.0" {
 		t.Skip("the table of keys is for Hadoop 3.5.0")
 	}
-	jars, err := lab.Jars()
+	path, err := lab.Jar(artifact)
 	if err != nil {
 		t.Skipf("needs Hadoop's jars; `.ci/task setup` installs them: %v", err)
 	}
-	jar, err := zip.OpenReader(filepath.Join(jars, artifact+"-"+lab.Version+".jar"))
+	jar, err := zip.OpenReader(path)
 	must(t, err)
 	defer jar.Close()
 	content, err := fs.ReadFile(jar, name)

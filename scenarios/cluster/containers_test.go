@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"net"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -16,8 +17,10 @@ func (c container) stop() {
 }
 
 func (c *cluster) setsTheEnvironment(t *testing.T) {
-	t.Setenv("NOT_WHITELISTED", "the node's own")
-	n := c.startNode(t, "yarn.nodemanager.admin-env=APPENDED=admin")
+	n := c.newNode(t)
+	n.set("yarn.nodemanager.admin-env=APPENDED=admin")
+	must(t, os.WriteFile(n.path("start"), []byte("#!/bin/sh\nNOT_WHITELISTED=node LANG=C exec "+n.binary+` "$@"`), 0o755))
+	n.startBy(n.path("start"))
 	app := n.submit("alice")
 	l := script(`echo "pid=$$"; echo "cwd=$(pwd -P)"; env; test -d tmp && test -w "$HOME" && test -r "$HADOOP_TOKEN_FILE_LOCATION" || exit; ` + pause)
 	l.Secret, l.Env = "sesame", map[string]string{

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/user"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -29,17 +30,15 @@ type node struct {
 	args   []string
 }
 
-func startMasters(t *testing.T) *cluster {
+func startMasters(t *testing.T, options lab.Options) *cluster {
 	t.Helper()
-	daemons := []lab.Daemon{lab.NameNode, lab.DataNode, lab.ResourceManager}
-	settings := siteSettings()
-	if isLong() {
-		daemons = append(daemons, lab.SecondResourceManager)
-		settings["yarn.resourcemanager.ha.id"] = "${env.LAB_MEMBER:-rm1}" // the web proxy reads the site files anew, and sees no flag
+	probe.NeedRoot(t)
+	for _, name := range submitters {
+		if _, err := user.Lookup(name); err == nil {
+			t.Skipf("this host has an account %q, so the test would prove nothing", name)
+		}
 	}
-	c := &cluster{Lab: lab.ForTest(t, lab.Options{
-		Kerberos: true, Protection: "privacy", SPNEGO: true, TLS: true, TwoManagers: isLong(), Settings: settings,
-	}, daemons...)}
+	c := &cluster{Lab: lab.ForTest(t, options, lab.NameNode, lab.SecondNameNode, lab.DataNode, lab.ResourceManager, lab.SecondResourceManager)}
 	var err error
 	c.binary, err = lab.BuildBobbin(c.Dir())
 	must(t, err)
@@ -47,9 +46,9 @@ func startMasters(t *testing.T) *cluster {
 	return c
 }
 
-func startCluster(t *testing.T) *cluster {
+func startCluster(t *testing.T, options lab.Options) *cluster {
 	t.Helper()
-	c := startMasters(t)
+	c := startMasters(t, options)
 	c.addNode(t, lab.Bobbin, c.StartBobbin, "yarn.nodemanager.log-aggregation.roll-monitoring-interval-seconds=2")
 	c.addNode(t, lab.SecondBobbin, c.StartSecondBobbin, "yarn.nodemanager.log-aggregation.roll-monitoring-interval-seconds=2",
 		"yarn.nodemanager.log-aggregation.compression-type=gz")

@@ -4,7 +4,6 @@ package jobs
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"bobbin/scenarios/internal/lab"
@@ -32,7 +31,7 @@ func TestFiftyNodesRunAJob(t *testing.T) {
 	wantPhrases(t, job.wait(), "Estimated value of Pi is 3.14")
 	wantPhrases(t, job.read(job.stderr), fmt.Sprintf("Shuffled Maps =%d\n", nodes-1), "Failed Shuffles=0")
 	for _, n := range c.nodes {
-		if !strings.Contains(c.Log(n.daemon), `msg="application activate" id=`+job.app()) {
+		if !c.hasRun(n, job.app()) {
 			t.Errorf("%s ran nothing", n.daemon)
 		}
 	}

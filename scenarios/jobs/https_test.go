@@ -13,8 +13,12 @@ import (
 
 	"go.etcd.io/bbolt"
 
+	"bobbin/scenarios/internal/lab"
 	"bobbin/scenarios/internal/probe"
 )
+
+// mastersHaveKeys tells whether the ResourceManager is new enough to give masters their key stores.
+var mastersHaveKeys = lab.Version >= "3.3"
 
 var (
 	masterPort    = regexp.MustCompile(`Web app mapreduce started at (\d+)`)

@@ -3,41 +3,35 @@ package jobs
 import (
 	"maps"
 	"os"
-	"os/user"
 	"strings"
 	"testing"
 
 	"bobbin/scenarios/internal/lab"
-	"bobbin/scenarios/internal/probe"
 )
 
 func isLong() bool { return os.Getenv("BOBBIN_LONG") != "" }
 
 // Hadoop takes long to start, so the jobs share one cluster, and run one at a time.
 func TestJobs(t *testing.T) {
-	probe.NeedRoot(t)
-	for _, name := range submitters {
-		if _, err := user.Lookup(name); err == nil {
-			t.Skipf("this host has an account %q, so the test would prove nothing", name)
-		}
-	}
-	c := startCluster(t)
-	t.Run("pi", c.estimatesPi)
+	c := startCluster(t, production())
+	t.Run("pi, across a NameNode's fail-over", c.estimatesPiAcrossAFailOver)
 	t.Run("wordcount, held before its reducer", c.countsWordsAcrossAKill)
 	t.Run("terasort", c.sorts)
 	if isLong() {
-		t.Run("Spark", c.runsSpark)
 		t.Run("rolling logs", c.rollsLogs)
 		t.Run("logs wait for a dead HDFS", c.outwaitsHDFS)
-		t.Run("a ResourceManager fails over", c.survivesFailOver)
+		t.Run("a ResourceManager fails over", c.outlivesManager)
 	}
 }
 
-func siteSettings() map[string]string {
+// production shapes a lab like a real site, with Kerberos and a pair of each master.
+func production() lab.Options {
 	settings := map[string]string{
 		"yarn.http.policy": "HTTPS_ONLY",
 		"yarn.acl.enable":  "true",
 		"yarn.admin.acl":   "yarn,hdfs",
+
+		"yarn.resourcemanager.ha.id": "${env.LAB_MEMBER:-rm1}", // the web proxy reads the site files anew, and sees no flag
 
 		"yarn.resourcemanager.application-https.policy":  "STRICT",
 		"yarn.app.mapreduce.am.webapp.https.enabled":     "true",
@@ -51,7 +45,7 @@ func siteSettings() map[string]string {
 		"yarn.nodemanager.resource.memory-mb": "1400",
 	}
 	maps.Copy(settings, lab.SmallJobs())
-	return settings
+	return lab.Options{Kerberos: true, Protection: "privacy", SPNEGO: true, TLS: true, TwoNameNodes: true, TwoManagers: true, Settings: settings}
 }
 
 func must(t *testing.T, err error) {

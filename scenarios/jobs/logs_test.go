@@ -20,6 +20,14 @@ func (c *cluster) wantRefused(t *testing.T, args ...string) {
 	}
 }
 
+// wantContainers counts the containers in the output of "yarn logs".
+func wantContainers(t *testing.T, printed string, want int) {
+	t.Helper()
+	if count := strings.Count(printed, "\nLogType:stdout\n"); count != want {
+		t.Errorf("%d containers have their output saved, want %d", count, want)
+	}
+}
+
 func (c *cluster) webAddress(n *node) string {
 	const key = "yarn.nodemanager.webapp.https.address"
 	if n.daemon == lab.SecondBobbin {
@@ -43,10 +51,10 @@ func (c *cluster) servesRunningLogs(t *testing.T, h *heldCount) {
 func (c *cluster) savedLogs(t *testing.T, h *heldCount) {
 	printed := c.launch(t, "alice", "logs", "-applicationId", h.app()).wait()
 	h.gate.wantLog(t, printed)
-	if count := strings.Count(printed, "\nLogType:stdout\n"); count != wordMaps+2 {
-		t.Errorf("%d containers have their output saved, want the master, %d maps and the reducer", count, wordMaps)
+	wantContainers(t, printed, 1+wordMaps+1)
+	if mastersHaveKeys {
+		c.wantNoStorePasswords(t, h, printed)
 	}
-	c.wantNoStorePasswords(t, h, printed)
 	c.wantRefused(t, "-applicationId", h.app(), "-appOwner", "alice")
 
 	files, err := c.Superuser()

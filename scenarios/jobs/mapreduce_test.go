@@ -15,7 +15,7 @@ func (c *cluster) finish(t *testing.T, job *client) string {
 	t.Helper()
 	output := job.wait()
 	for _, n := range c.nodes {
-		if !strings.Contains(c.Log(n.daemon), `msg="application activate" id=`+job.app()) {
+		if !c.hasRun(n, job.app()) {
 			t.Errorf("%s ran nothing of %s", n.daemon, job.app())
 		}
 	}
@@ -23,9 +23,31 @@ func (c *cluster) finish(t *testing.T, job *client) string {
 	return output
 }
 
-// The example's points are not random, so its estimate is always the same.
-func (c *cluster) estimatesPi(t *testing.T) {
-	wantPhrases(t, c.finish(t, c.launch(t, "bob", "examples", "pi", "3", "1000")), "Estimated value of Pi is 3.14133333")
+func (c *cluster) hasRun(n *node, app string) bool {
+	return strings.Contains(c.Log(n.daemon), `msg="application activate" id=`+app)
+}
+
+// The master is held while the NameNode dies. So one node localizes the job before the fail-over and the other after it,
+// and both save their logs after it. The example's points are not random, so its estimate is always the same.
+func (c *cluster) estimatesPiAcrossAFailOver(t *testing.T) {
+	const maps, masterOptions = 3, "yarn.app.mapreduce.am.command-opts"
+	g := c.newGate(t)
+	job := c.launch(t, "bob", "examples", "pi", "-D"+masterOptions+"="+c.Setting(masterOptions)+" $("+g.command()+")", fmt.Sprint(maps), "1000")
+	_, first := c.awaitHeld(t, job)
+	must(t, c.Kill(lab.NameNode))
+	must(t, c.Activate(t.Context(), lab.SecondNameNode))
+	for _, n := range c.nodes {
+		if n != first && c.hasRun(n, job.app()) {
+			t.Fatalf("%s has localized the job before the fail-over", n.daemon)
+		}
+	}
+	g.open(t)
+	wantPhrases(t, c.finish(t, job), "Estimated value of Pi is 3.14133333")
+	wantPhrases(t, job.read(job.stderr), fmt.Sprintf("Launched map tasks=%d\n", maps), "Launched reduce tasks=1\n")
+
+	printed := c.launch(t, "bob", "logs", "-applicationId", job.app()).wait()
+	g.wantLog(t, printed)
+	wantContainers(t, printed, 1+maps+1)
 	c.awaitFreePools(t)
 }
 
@@ -93,14 +115,16 @@ func (c *cluster) release(t *testing.T, h *heldCount) {
 func (c *cluster) countsWordsAcrossAKill(t *testing.T) {
 	h := c.holdWordCount(t, "words")
 	t.Run("its running logs are for Alice alone", func(t *testing.T) { c.servesRunningLogs(t, h) })
-	t.Run("its master serves HTTPS to the proxy alone", func(t *testing.T) { c.proxiesMaster(t, h) })
+	if mastersHaveKeys {
+		t.Run("its master serves HTTPS to the proxy alone", func(t *testing.T) { c.proxiesMaster(t, h) })
+	}
 	c.killAndRestartNodes(t)
 	c.release(t, h)
 	t.Run("its saved logs are for Alice alone", func(t *testing.T) { c.savedLogs(t, h) })
 	c.awaitFreePools(t)
 }
 
-func (c *cluster) survivesFailOver(t *testing.T) {
+func (c *cluster) outlivesManager(t *testing.T) {
 	h := c.holdWordCount(t, "more-words")
 	active, err := c.ActiveManager(t.Context())
 	must(t, err)

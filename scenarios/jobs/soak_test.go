@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"bobbin/scenarios/internal/lab"
-	"bobbin/scenarios/internal/probe"
 )
 
 var soakTime = flag.Duration("soak", 30*time.Minute, "how long jobs are submitted for")
@@ -38,8 +37,7 @@ type soakJob struct {
 }
 
 func TestSoak(t *testing.T) {
-	probe.NeedRoot(t)
-	s := &soak{cluster: startMasters(t), t: t, running: map[string]*soakJob{}, faults: map[string]int{}}
+	s := &soak{cluster: startMasters(t, production()), t: t, running: map[string]*soakJob{}, faults: map[string]int{}}
 	const checkDisks = "yarn.nodemanager.disk-health-checker.interval-ms=2000"
 	s.addNode(t, lab.Bobbin, s.startOnSmallDisk(), checkDisks)
 	s.addNode(t, lab.SecondBobbin, s.StartSecondBobbin, checkDisks)
@@ -50,7 +48,7 @@ func TestSoak(t *testing.T) {
 		strike func()
 	}{
 		{"both nodes killed", func() { s.killAndRestartNodes(t) }},
-		{"the ResourceManager paused", func() { s.pause(lab.ResourceManager) }},
+		{"the active ResourceManager paused", s.pauseManager},
 		{"the NameNode paused", func() { s.pause(lab.NameNode) }},
 		{"a disk full", s.fillDisk},
 	}
@@ -130,6 +128,17 @@ func (s *soak) judge(job *soakJob) {
 		s.t.Errorf("want the words %q in:\n%s", job.want, output)
 	}
 	s.finished = append(s.finished, job.app())
+}
+
+// pauseManager brings a fail-over about, if the pause is long enough.
+func (s *soak) pauseManager() {
+	var active lab.Daemon
+	s.await(s.t, "an active ResourceManager", func() bool {
+		var err error
+		active, err = s.ActiveManager(s.t.Context())
+		return err == nil
+	})
+	s.pause(active)
 }
 
 func (s *soak) pause(daemon lab.Daemon) {

@@ -16,7 +16,7 @@ func runCommand() *cobra.Command {
 		Use:   "run --dir FOLDER [--user NAME] TOOL [ARG...]",
 		Short: "Run a Hadoop client against a lab that is up",
 		Long: "Run a Hadoop client against a lab that is up.\n\n" +
-			"TOOL is fs, dshell, node, yarn, rmadmin, a class name or a .java file.",
+			"TOOL is fs, distcp, dshell, examples, logs, node, rmadmin, streaming, yarn, a class name or a .java file.",
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if dir == "" {

@@ -27,8 +27,8 @@ func BuildBobbin(dir string) (string, error) {
 	return binary, nil
 }
 
-// StartBobbin runs "binary serve" on the lab's configuration, with args added, as the daemon
-// Bobbin. It does not wait for the node to register; AwaitNodes does.
+// StartBobbin runs "binary serve", with args added, as the daemon Bobbin. Its environment holds only
+// JAVA_HOME and HADOOP_HOME. It does not wait for the node to register; AwaitNodes does.
 func (l *Lab) StartBobbin(binary string, args ...string) error {
 	return l.startNode(Bobbin, binary, args)
 }
@@ -56,8 +56,8 @@ func (l *Lab) StartNumberedBobbin(number int, binary string, args ...string) err
 func (l *Lab) SecondNodeSetting(key string) string { return cmp.Or(l.secondNode[key], l.Setting(key)) }
 
 func (l *Lab) startNode(daemon Daemon, binary string, args []string) error {
-	cmd := exec.Command(binary, append([]string{"serve", "--conf", l.ConfDir()}, args...)...)
-	cmd.Env = l.Env()
+	cmd := exec.Command(binary, append([]string{"serve"}, args...)...)
+	cmd.Env = l.nodeEnv()
 	// SIGTERM lets an orphaned Bobbin remove its containers and cgroups.
 	if err := l.launch(daemon, cmd, syscall.SIGTERM); err != nil {
 		return fmt.Errorf("start %s: %w", daemon, err)

@@ -37,12 +37,6 @@ type property struct {
 }
 
 func (l *Lab) writeConf() error {
-	// HDFS's web servers refuse to start unless these are on the class path, and its jar has none.
-	for _, webapp := range []string{"hdfs", "datanode"} {
-		if err := makeReadableDir(l.path("conf", "webapps", webapp)); err != nil {
-			return err
-		}
-	}
 	hostname, err := os.Hostname()
 	if err != nil {
 		return err
@@ -50,14 +44,17 @@ func (l *Lab) writeConf() error {
 	if err := writeReadableFile(l.hostsFile(), []byte("127.0.0.1 localhost "+hostname+"\n")); err != nil {
 		return err
 	}
-	if err := writeReadableFile(l.path("conf", "log4j.properties"), log4jProperties); err != nil {
+	if err := writeReadableFile(l.confPath("log4j.properties"), log4jProperties); err != nil {
+		return err
+	}
+	if err := writeReadableFile(l.confPath("hadoop-env.sh"), []byte("export "+locale+"\n")); err != nil {
 		return err
 	}
 	return writeSiteFiles(l.ConfDir(), l.settings)
 }
 
 // hostsFile replaces name resolution in the lab's JVMs, so they never ask a DNS server.
-func (l *Lab) hostsFile() string { return l.path("conf", "hosts") }
+func (l *Lab) hostsFile() string { return l.confPath("hosts") }
 
 func writeSiteFiles(dir string, settings map[string]string) error {
 	unplaced := maps.Clone(settings)

@@ -52,6 +52,9 @@ func writeReadableFile(path string, content []byte) error {
 }
 
 func replaceLink(target, link string) error {
+	if err := makeReadableDir(filepath.Dir(link)); err != nil {
+		return err
+	}
 	if err := os.Remove(link); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

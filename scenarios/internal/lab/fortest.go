@@ -34,7 +34,7 @@ func checkTools(options Options) error {
 	if _, err := findJavaHome(); err != nil {
 		return err
 	}
-	if dir, err := jarsDir(Version); err != nil || !isComplete(dir) {
+	if dir, err := jarsDir(); err != nil || !exists(dir) {
 		if _, err := exec.LookPath("mvn"); err != nil {
 			return err
 		}

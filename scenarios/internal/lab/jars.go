@@ -3,59 +3,73 @@ package lab
 import (
 	"cmp"
 	_ "embed"
+	"errors"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"syscall"
 )
 
-// Version is the Hadoop release that the lab runs: $HADOOP_VERSION, which may be 3.4.2, or else 3.5.0.
+// Version is the Hadoop release that the lab runs: $HADOOP_VERSION, or else 3.5.0.
+// It may be 3.4.2, and for MapReduce alone 3.3.6 or 3.1.4, which want JDK 8 as JAVA_HOME.
 var Version = cmp.Or(os.Getenv("HADOOP_VERSION"), "3.5.0")
 
-const (
-	systemCache    = "/var/cache/hadoop-lab"
-	completeMarker = ".complete"
-)
+const systemCache = "/var/cache/hadoop-lab"
 
 //go:embed assets/pom.xml
 var pom []byte
 
-// Jars returns the world-readable folder of Hadoop's jars, and fills it with Maven on first use.
-// It lies in $LAB_JARS, or else in /var/cache/hadoop-lab, or else in the user's cache folder.
+// Jars returns the world-readable folder that holds what the tarball has in share/hadoop, and fills it with Maven
+// on first use. It lies in $LAB_JARS, or else in /var/cache/hadoop-lab, or else in the user's cache folder.
 func Jars() (dir string, err error) {
-	if dir, err = jarsDir(Version); err != nil {
+	if dir, err = jarsDir(); err != nil {
 		return "", err
 	}
-	if !isComplete(dir) {
-		if err := fetchJars(Version, dir); err != nil {
+	if !exists(dir) {
+		if err := fetchJars(dir); err != nil {
 			return "", fmt.Errorf("fetch Hadoop %s into %s: %w", Version, dir, err)
 		}
 	}
 	return dir, nil
 }
 
-func jarsDir(version string) (string, error) {
-	if cache := os.Getenv("LAB_JARS"); cache != "" {
-		return filepath.Abs(filepath.Join(cache, version))
+// Jar returns the file of one of Hadoop's artifacts, at whichever version the pom asks for.
+func Jar(artifact string) (string, error) {
+	dir, err := Jars()
+	if err != nil {
+		return "", err
 	}
-	if dir := filepath.Join(systemCache, version); isRoot() || isComplete(dir) {
+	matches, _ := filepath.Glob(filepath.Join(dir, ownFolder(artifact), artifact+"-[0-9]*.jar"))
+	if len(matches) == 0 {
+		return "", fmt.Errorf("the lab's Hadoop %s has no %s", Version, artifact)
+	}
+	return matches[0], nil
+}
+
+// jarsDir is named after the pom too, so a change of that never leaves stale jars in use.
+func jarsDir() (string, error) {
+	name := fmt.Sprintf("hadoop-%s-%08x", Version, crc32.ChecksumIEEE(pom))
+	if cache := os.Getenv("LAB_JARS"); cache != "" {
+		return filepath.Abs(filepath.Join(cache, name))
+	}
+	if dir := filepath.Join(systemCache, name); isRoot() || exists(dir) {
 		return dir, nil
 	}
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", fmt.Errorf("no place for Hadoop's jars, so set LAB_JARS: %w", err)
 	}
-	return filepath.Join(cache, "hadoop-lab", version), nil
+	return filepath.Join(cache, "hadoop-lab", name), nil
 }
 
-func isComplete(dir string) bool { return exists(filepath.Join(dir, completeMarker)) }
-
-func fetchJars(version, dir string) error {
-	if err := makeReadableDir(dir); err != nil {
+// fetchJars makes dir appear only when it is whole.
+func fetchJars(dir string) error {
+	if err := makeReadableDir(filepath.Dir(dir)); err != nil {
 		return err
 	}
-	lock, err := os.Open(dir)
+	lock, err := os.Open(filepath.Dir(dir))
 	if err != nil {
 		return err
 	}
@@ -63,31 +77,26 @@ func fetchJars(version, dir string) error {
 	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
 		return fmt.Errorf("lock: %w", err)
 	}
-	if isComplete(dir) {
+	if exists(dir) {
 		return nil // the previous holder of the lock did the work
 	}
 
-	project := filepath.Join(dir, "pom.xml")
-	if err := writeReadableFile(project, pom); err != nil {
+	work := dir + ".partial"
+	if err := errors.Join(os.RemoveAll(work), writeReadableFile(work+"/pom.xml", pom)); err != nil {
 		return err
 	}
-	// Overwriting mends any jar that an interrupted fetch cut short.
-	if err := runToEnd(exec.Command("mvn", "--batch-mode", "--quiet", "--file", project,
-		"dependency:copy-dependencies", "-DincludeScope=runtime",
-		"-DoverWriteReleases=true",
-		"-Dhadoop.version="+version, "-DoutputDirectory="+dir)); err != nil {
+	profile := "current"
+	if Version < "3.4" {
+		profile = "older"
+	}
+	if err := runToEnd(exec.Command("mvn", "--batch-mode", "--quiet", "--file", work+"/pom.xml",
+		"--activate-profiles", profile, "-Dhadoop.version="+Version,
+		"dependency:copy-dependencies", "-DincludeScope=runtime", "-DoutputDirectory="+work,
+		"dependency:tree", "-DoutputFile="+work+"/tree")); err != nil {
 		return err
 	}
-	entries, err := os.ReadDir(dir)
-	if err != nil {
+	if err := layOut(work, work+"/tree", work+"/hadoop"); err != nil {
 		return err
 	}
-	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) == ".jar" {
-			if err := os.Chmod(filepath.Join(dir, entry.Name()), 0o644); err != nil {
-				return err
-			}
-		}
-	}
-	return writeReadableFile(filepath.Join(dir, completeMarker), nil)
+	return errors.Join(os.Rename(work+"/hadoop", dir), os.RemoveAll(work))
 }

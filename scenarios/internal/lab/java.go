@@ -22,13 +22,7 @@ func (l *Lab) Env() []string {
 	if l.kerberized() {
 		inherited = append(inherited, "KRB5_CONFIG="+l.Krb5Conf(), "KRB5CCNAME=FILE:"+l.path("keys", "nobody.tickets"))
 	}
-	return append(inherited,
-		"LANG=C.UTF-8", // Java reads files' names by the locale, and a bare machine has none
-		"JAVA_HOME="+l.javaHome,
-		"HADOOP_CONF_DIR="+l.ConfDir(),
-		"HADOOP_HOME="+l.dir,
-		"HADOOP_YARN_HOME="+l.dir,
-	)
+	return append(inherited, l.launcherEnv()...)
 }
 
 // EnvAs is Env for a client that acts as user, or as HDFS's superuser if user is empty.
@@ -45,51 +39,38 @@ func (l *Lab) EnvAs(ctx context.Context, user string) ([]string, error) {
 	}
 }
 
-// Command prepares a Hadoop client that acts as [Lab.EnvAs] says. The tool is fs, dshell, examples,
-// logs, node, yarn, rmadmin, a class name or the path of a .java file. The client logs to standard error.
+// Command prepares a Hadoop client that acts as [Lab.EnvAs] says. The tool is fs, distcp, dshell, examples, logs,
+// node, rmadmin, streaming, yarn, a class name or the path of a .java file. The client logs to standard error.
 func (l *Lab) Command(ctx context.Context, user, tool string, args ...string) *exec.Cmd {
-	cmd := l.java(ctx, append(l.entryPoint(tool), args...)...)
+	entry, missing := l.entryPoint(tool)
+	cmd := l.java(ctx, append(entry, args...)...)
 	env, err := l.EnvAs(ctx, user)
-	cmd.Env, cmd.Err = env, cmp.Or(cmd.Err, err)
+	cmd.Env, cmd.Err = env, cmp.Or(cmd.Err, missing, err)
 	return cmd
 }
 
-func (l *Lab) entryPoint(tool string) []string {
-	switch tool {
-	case "fs":
-		return []string{"org.apache.hadoop.fs.FsShell"}
-	case "examples":
-		return []string{"org.apache.hadoop.examples.ExampleDriver"}
-	case "logs":
-		const cli = "org.apache.hadoop.yarn.client.cli.LogsCLI"
-		if trust := l.path("conf", "trust.jks"); exists(trust) { // its first request takes no notice of ssl-client.xml
-			return []string{"-Djavax.net.ssl.trustStore=" + trust, cli}
-		}
-		return []string{cli}
-	case "node":
-		return []string{"org.apache.hadoop.yarn.client.cli.NodeCLI"}
-	case "rmadmin":
-		return []string{"org.apache.hadoop.yarn.client.cli.RMAdminCLI"}
-	case "yarn":
-		return []string{"org.apache.hadoop.yarn.client.cli.ApplicationCLI", "application"}
-	case "dshell":
-		return []string{
-			"org.apache.hadoop.yarn.applications.distributedshell.Client",
-			"-jar", l.jar("hadoop-yarn-applications-distributedshell"),
-		}
-	default:
-		return []string{tool}
-	}
+var toolClasses = map[string]string{
+	"fs":        "org.apache.hadoop.fs.FsShell",
+	"distcp":    "org.apache.hadoop.tools.DistCp",
+	"examples":  "org.apache.hadoop.examples.ExampleDriver",
+	"logs":      "org.apache.hadoop.yarn.client.cli.LogsCLI",
+	"node":      "org.apache.hadoop.yarn.client.cli.NodeCLI",
+	"rmadmin":   "org.apache.hadoop.yarn.client.cli.RMAdminCLI",
+	"streaming": "org.apache.hadoop.streaming.HadoopStreaming",
 }
 
-// jar finds an artifact at whichever version the pom asks for. If there is none it returns the
-// pattern, which the client then reports as a missing file.
-func (l *Lab) jar(artifact string) string {
-	pattern := l.path("lib", artifact+"-[0-9]*.jar")
-	if matches, err := filepath.Glob(pattern); err == nil && len(matches) > 0 {
-		return matches[0]
+func (l *Lab) entryPoint(tool string) ([]string, error) {
+	switch trust := l.confPath("trust.jks"); {
+	case tool == "logs" && exists(trust): // its first request takes no notice of ssl-client.xml
+		return []string{"-Djavax.net.ssl.trustStore=" + trust, toolClasses[tool]}, nil
+	case tool == "yarn":
+		return []string{"org.apache.hadoop.yarn.client.cli.ApplicationCLI", "application"}, nil
+	case tool == "dshell":
+		jar, err := Jar("hadoop-yarn-applications-distributedshell")
+		return []string{"org.apache.hadoop.yarn.applications.distributedshell.Client", "-jar", jar}, err
+	default:
+		return []string{cmp.Or(toolClasses[tool], tool)}, nil
 	}
-	return pattern
 }
 
 // JVMFlags returns what a JVM that the lab does not start itself, such as Spark's, needs to work in it.
@@ -102,7 +83,7 @@ func (l *Lab) sharedJVMFlags(kerberos bool) []string {
 		flags = append(flags, "-Djava.security.krb5.conf="+l.Krb5Conf())
 	}
 	if l.native {
-		return append(flags, "-Djava.library.path="+l.path("native"))
+		return append(flags, "-Djava.library.path="+l.path("lib", "native"))
 	}
 	return append(flags, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData",
 		"-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote")
@@ -110,10 +91,10 @@ func (l *Lab) sharedJVMFlags(kerberos bool) []string {
 
 func (l *Lab) java(ctx context.Context, args ...string) *exec.Cmd {
 	flags := append(l.JVMFlags(),
-		"--add-opens=java.base/java.lang=ALL-UNNAMED",
+		"-XX:+IgnoreUnrecognizedVMOptions", "--add-opens=java.base/java.lang=ALL-UNNAMED", // which Java 8 lacks
 		"-Dzookeeper.sasl.client=false",
 		"-Dlab.level="+l.logLevel,
-		"-cp", l.ConfDir()+":"+l.path("lib", "*"),
+		"-cp", l.ClassPath()+":"+l.path("share", "hadoop", "tools", "lib", "*"),
 	)
 	if !l.native {
 		flags = append(flags, "-Xms128m", "-Xmx1g")

@@ -1,15 +1,9 @@
 package lab
 
 import (
-	"cmp"
-	"context"
 	"errors"
-	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 )
 
 // SmallJobs returns the settings with which MapReduce runs in little memory, and wastes no time between its steps.
@@ -48,29 +42,4 @@ func (l *Lab) MakeJobDirs(submitters ...string) error {
 		err = errors.Join(err, l.MakeHome(name))
 	}
 	return err
-}
-
-// SparkSubmit prepares spark-submit for YARN, with small executors. PySpark lies in
-// the virtual environment $LAB_SPARK, or else beside the jars, where containers can read it.
-func (l *Lab) SparkSubmit(ctx context.Context, user string, args ...string) (*exec.Cmd, error) {
-	venv := cmp.Or(os.Getenv("LAB_SPARK"), filepath.Join(systemCache, "spark"))
-	homes, _ := filepath.Glob(filepath.Join(venv, "lib", "python*", "site-packages", "pyspark"))
-	if len(homes) == 0 {
-		return nil, fmt.Errorf("%s has no PySpark; `.ci/task jobs` installs it", venv)
-	}
-	env, err := l.EnvAs(ctx, user)
-	flags := []string{"--master", "yarn"}
-	for _, setting := range []string{
-		"spark.yarn.jars=local:" + homes[0] + "/jars/*", "spark.ui.enabled=false", "spark.yarn.report.interval=200ms",
-		"spark.yarn.appMasterEnv.SPARK_LOCAL_IP=127.0.0.1", "spark.executorEnv.SPARK_LOCAL_IP=127.0.0.1", "spark.pyspark.python=" + venv + "/bin/python",
-		"spark.shuffle.readHostLocalDisk=false", // the lab's two nodes share a host name, and not their disks
-		"spark.driver.memory=480m", "spark.executor.memory=480m", "spark.driver.memoryOverhead=200m", "spark.executor.memoryOverhead=200m",
-	} {
-		flags = append(flags, "--conf", setting)
-	}
-	cmd := exec.CommandContext(ctx, filepath.Join(homes[0], "bin", "spark-submit"), append(flags, args...)...)
-	cmd.Env = env
-	cmd.Env = append(cmd.Env, "SPARK_HOME="+homes[0], "SPARK_LOCAL_IP=127.0.0.1", "SPARK_SUBMIT_OPTS="+strings.Join(l.JVMFlags(), " "))
-	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	return cmd, err
 }

@@ -39,7 +39,7 @@ func Principal(name string) string {
 func (l *Lab) Keytab(name string) string { return l.path("keys", name+".keytab") }
 
 // Krb5Conf returns the realm's krb5.conf.
-func (l *Lab) Krb5Conf() string { return l.path("conf", "krb5.conf") }
+func (l *Lab) Krb5Conf() string { return l.confPath("krb5.conf") }
 
 // Kadmin runs kadmin's commands, such as "modprinc -maxlife 10s NAME", on the KDC's database.
 func (l *Lab) Kadmin(commands ...string) error {

@@ -1,13 +1,14 @@
 // Package lab runs unmodified Apache Hadoop daemons and clients on loopback, from Maven's jars.
 //
-// A lab is one folder and one block of ports, so any number can run side by side:
+// A lab is one folder and one block of ports, so any number can run side by side.
+// The folder is HADOOP_HOME, and is laid out as Hadoop's tarball:
 //
-//	conf/      the site files, shared by daemons, clients and containers
-//	keys/      the KDC's database, keytabs, tickets and the TLS key
-//	lib        a link to the jars
-//	data/      HDFS, and the node's state
-//	node/      the node's local and log directories
-//	NAME.log   each daemon's output
+//	etc/hadoop/   the site files, shared by daemons, clients and containers
+//	share/hadoop  a link to the jars
+//	keys/         the KDC's database, keytabs, tickets and the TLS key
+//	data/         HDFS, and the node's state
+//	node/         the node's local and log directories
+//	NAME.log      each daemon's output
 package lab
 
 import (
@@ -129,7 +130,7 @@ func (l *Lab) setUp(options Options) error {
 	if l.ports, err = claimPorts(); err != nil {
 		return err
 	}
-	if err := replaceLink(jars, l.path("lib")); err != nil {
+	if err := replaceLink(jars, l.path("share", "hadoop")); err != nil {
 		return err
 	}
 	l.chooseSettings(options)
@@ -178,11 +179,13 @@ func (l *Lab) chooseSettings(options Options) {
 	maps.Copy(l.settings, options.Settings)
 }
 
-// Dir returns the lab's folder.
+// Dir returns the lab's folder, which is HADOOP_HOME.
 func (l *Lab) Dir() string { return l.dir }
 
 // ConfDir returns the folder of the site files.
-func (l *Lab) ConfDir() string { return l.path("conf") }
+func (l *Lab) ConfDir() string { return l.path("etc", "hadoop") }
+
+func (l *Lab) confPath(name string) string { return filepath.Join(l.ConfDir(), name) }
 
 // Setting returns the value that the site files give to key, or "" if they give none.
 func (l *Lab) Setting(key string) string { return l.settings[key] }

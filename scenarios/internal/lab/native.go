@@ -18,12 +18,12 @@ var nativeSettings = map[string]string{
 
 // buildNativeLibrary compiles libhadoop.so. Without it Hadoop's node forks for every chmod.
 func (l *Lab) buildNativeLibrary() error {
-	if err := makeReadableDir(l.path("native")); err != nil {
+	if err := makeReadableDir(l.path("lib", "native")); err != nil {
 		return err
 	}
 	headers := filepath.Join(l.javaHome, "include")
 	cc := exec.Command("cc", "-O2", "-shared", "-fPIC", "-I", headers, "-I", filepath.Join(headers, "linux"),
-		"-o", l.path("native", "libhadoop.so"), "-x", "c", "-")
+		"-o", l.path("lib", "native", "libhadoop.so"), "-x", "c", "-")
 	cc.Stdin = bytes.NewReader(libhadoopSource)
 	return runToEnd(cc)
 }

@@ -56,6 +56,10 @@ func (l *Lab) commandOf(ctx context.Context, daemon Daemon) *exec.Cmd {
 		return l.kerberosTool(ctx, "krb5kdc", "-n")
 	case ZooKeeper:
 		return l.zooKeeperCommand(ctx)
+	case NodeManager: // its containers inherit from it, so it gets nothing of this process's
+		cmd := l.java(ctx, slices.Concat(l.launcherProperties(), recipes[daemon].command)...)
+		cmd.Env = l.launcherEnv()
+		return cmd
 	default:
 		cmd := l.java(ctx, slices.Concat(recipes[daemon].command, l.memberFlags(daemon))...)
 		cmd.Env = append(cmd.Environ(), "LAB_MEMBER="+memberIDs[daemon])

@@ -38,6 +38,8 @@ func (l *Lab) kerberosSettings(options Options) map[string]string {
 		"yarn.resourcemanager.principal":            "yarn/_HOST@" + Realm,
 		"yarn.nodemanager.principal":                NodeService + "/_HOST@" + Realm,
 
+		"bobbin.kerberos.krb5-conf": l.Krb5Conf(), // a real host's is in /etc
+
 		// A container has only tokens, yet its JVM wants to know the realm.
 		"yarn.nodemanager.admin-env.JAVA_TOOL_OPTIONS": strings.Join(l.sharedJVMFlags(true), " "),
 	}

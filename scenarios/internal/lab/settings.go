@@ -34,7 +34,6 @@ var listeners = []string{
 
 // clusterSettings describes a cluster of one host that lives in dir.
 func clusterSettings(dir string, ports *portBlock) map[string]string {
-	classPath := filepath.Join(dir, "conf") + "," + filepath.Join(dir, "lib", "*")
 	settings := map[string]string{
 		"hadoop.tmp.dir": filepath.Join(dir, "data"),
 
@@ -42,10 +41,12 @@ func clusterSettings(dir string, ports *portBlock) map[string]string {
 		"dfs.datanode.hostname":           "localhost",
 		"dfs.namenode.safemode.extension": "0",
 
-		"yarn.resourcemanager.hostname":   "localhost",
-		"yarn.application.classpath":      classPath,
-		"mapreduce.application.classpath": classPath,
-		"mapreduce.framework.name":        "yarn",
+		"yarn.resourcemanager.hostname": "localhost",
+		"mapreduce.framework.name":      "yarn",
+
+		// The class paths are Hadoop's defaults. MapReduce's needs one more variable, as Hadoop's set-up guide says.
+		"yarn.nodemanager.env-whitelist": "JAVA_HOME,HADOOP_COMMON_HOME,HADOOP_HDFS_HOME,HADOOP_CONF_DIR," +
+			"CLASSPATH_PREPEND_DISTCACHE,HADOOP_YARN_HOME,HADOOP_HOME,PATH,LANG,TZ,HADOOP_MAPRED_HOME",
 
 		// One queue that hands out many small containers in a single heartbeat.
 		"yarn.scheduler.minimum-allocation-mb":                                     "16",

@@ -20,22 +20,22 @@ import (
 const storePassword = "only-for-the-lab"
 
 // Certificate returns the PEM file of the one certificate that all of a lab's servers present.
-func (l *Lab) Certificate() string { return l.path("conf", "localhost.pem") }
+func (l *Lab) Certificate() string { return l.confPath("localhost.pem") }
 
 // writeStores leaves the key store to the lab's owner alone, and the trust store to all.
 func (l *Lab) writeStores() error {
-	keys, trust := l.path("keys", "localhost.jks"), l.path("conf", "trust.jks")
+	keys, trust := l.path("keys", "localhost.jks"), l.confPath("trust.jks")
 	if !exists(trust) {
 		if err := l.makeCertificate(keys, trust); err != nil {
 			return err
 		}
 	}
 	return errors.Join(
-		writeSiteFile(l.path("conf", "ssl-server.xml"), map[string]string{
+		writeSiteFile(l.confPath("ssl-server.xml"), map[string]string{
 			"ssl.server.keystore.location": keys, "ssl.server.keystore.password": storePassword, "ssl.server.keystore.keypassword": storePassword,
 			"ssl.server.truststore.location": trust, "ssl.server.truststore.password": storePassword,
 		}),
-		writeSiteFile(l.path("conf", "ssl-client.xml"), map[string]string{
+		writeSiteFile(l.confPath("ssl-client.xml"), map[string]string{
 			"ssl.client.truststore.location": trust, "ssl.client.truststore.password": storePassword,
 		}),
 	)

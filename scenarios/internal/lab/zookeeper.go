@@ -21,10 +21,10 @@ func (l *Lab) addRegistry() {
 }
 
 // JAAS returns a file whose context Client uses the caller's tickets, as Java's registry client needs under Kerberos.
-func (l *Lab) JAAS() string { return l.path("conf", "jaas.conf") }
+func (l *Lab) JAAS() string { return l.confPath("jaas.conf") }
 
 func (l *Lab) zooKeeperCommand(ctx context.Context) *exec.Cmd {
-	args := []string{"org.apache.zookeeper.server.ZooKeeperServerMain", l.path("conf", "zoo.cfg")}
+	args := []string{"org.apache.zookeeper.server.ZooKeeperServerMain", l.confPath("zoo.cfg")}
 	if l.kerberized() && l.Setting(quorumKey) != "" {
 		args = append([]string{"-Djava.security.auth.login.config=" + l.JAAS()}, args...)
 	}
@@ -43,5 +43,5 @@ func (l *Lab) writeZooKeeperConf(context.Context) error {
 	const module = "com.sun.security.auth.module.Krb5LoginModule required"
 	jaas := fmt.Sprintf("Server { %s useKeyTab=true storeKey=true keyTab=%q principal=%q; };\nClient { %[1]s useTicketCache=true doNotPrompt=true; };\n",
 		module, l.Keytab("zookeeper"), Principal("zookeeper"))
-	return errors.Join(writeReadableFile(l.path("conf", "zoo.cfg"), []byte(strings.Join(lines, "\n")+"\n")), writeReadableFile(l.JAAS(), []byte(jaas)))
+	return errors.Join(writeReadableFile(l.confPath("zoo.cfg"), []byte(strings.Join(lines, "\n")+"\n")), writeReadableFile(l.JAAS(), []byte(jaas)))
 }
