@@ -2,7 +2,6 @@
 package web
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -71,7 +70,6 @@ type Server struct {
 	sources Sources
 	cookies cookies
 	routes  *http.ServeMux
-	paths   []string // of the routes, which a mux does not tell
 	http    *httpd.Server
 }
 
@@ -147,7 +145,6 @@ func (s *Server) route(explain func(http.ResponseWriter, request, *problemError)
 				explain(w, known, s.asProblem(r, err))
 			}
 		}
-		s.paths = append(s.paths, cmp.Or(path, "/"))
 		s.routes.HandleFunc("GET "+path+"/{$}", serve)
 		if path != "" {
 			s.routes.HandleFunc("GET "+path, serve)
