@@ -16,7 +16,7 @@ type task struct {
 	spec    *ContainerSpec
 	app     *application // nil if the application was gone at a restart
 	launch  LaunchHandle // zero once no longer needed
-	outcome *Outcome     // the first one stands
+	outcome *Outcome     // the first one stands, but see concludeExit
 	tag     tags.Tag
 	cpu     processorTime
 	since   time.Time // when it joined or left the queue, or was demoted

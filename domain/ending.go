@@ -2,6 +2,7 @@ package domain
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"bobbin/domain/internal/container"
@@ -135,11 +136,21 @@ func (c *Core) exited(event Exited) {
 	case t.runsAgain(c, status):
 		t.move(c, container.Reset, fmt.Sprintf("after status %d", status))
 	default:
-		if t.outcome != nil && t.outcome.Status == status && status != ExitForcedKill {
-			t.outcome = nil // the leftovers may have added to its error output
-		}
-		t.move(c, container.Exit, t.conclude(c, status, why))
+		t.move(c, container.Exit, t.concludeExit(c, status, why))
 	}
+}
+
+// concludeExit is conclude for a command's last exit, which may know better than the outcome that stands.
+func (t *task) concludeExit(c *Core, status ExitStatus, why string) string {
+	own := status >= 0 && status != exitTerminated && status != ExitForcedKill && status != ExitLost
+	switch earlier := t.outcome; {
+	case earlier == nil:
+	case earlier.Status == status && status != ExitForcedKill: // its leftovers may have added to its error output
+		t.outcome = nil
+	case earlier.Status == ExitKilledByMaster && own: // as in Hadoop, the application learns how its command took the stop
+		t.outcome, why = nil, strings.TrimSpace(earlier.Diagnostics+"\n"+why)
+	}
+	return t.conclude(c, status, why)
 }
 
 // outlive settles how the run has ended, so that a stop which comes while its leftovers finish changes nothing.

@@ -96,7 +96,7 @@ func TestAnotherBuildIsToldWhereItDiffers(t *testing.T) {
 	if err := replayed.Trace.Write(&story, Text); err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"only recorded: SetTimer", "250ms", "only replayed: SetTimer", "500ms", "job.jar"} {
+	for _, want := range []string{"only recorded: SetTimer", "1m0.25s", "only replayed: SetTimer", "1m0.5s", "job.jar"} {
 		if !strings.Contains(story.String(), want) {
 			t.Errorf("the trace lacks %q:\n%s", want, &story)
 		}

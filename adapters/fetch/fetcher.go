@@ -95,7 +95,7 @@ func (f *Fetcher) Fetch(ctx context.Context, dir *os.Root, request Request) (dom
 		return domain.Download{}, err
 	}
 	if found, want := node.Info().ModTime().UnixMilli(), request.Source.Modified; found != want && want != domain.AnyTime {
-		return domain.Download{}, fmt.Errorf("the source has changed: its modification time is %s, and the request expects %s",
+		return domain.Download{}, fmt.Errorf("the source has changed on src filesystem: its modification time is %s, and the request expects %s",
 			describeMillis(found), describeMillis(want))
 	}
 	var download domain.Download

@@ -31,6 +31,8 @@ type Settings struct {
 	Environment map[string]string
 	// AddOpens says whether containers run Java 17 or later.
 	AddOpens bool
+	// ShellPathFirst puts bash's own PATH in front of an inherited one. Under Hadoop it is all that a container gets.
+	ShellPathFirst bool
 	// ForcePath goes in front of whatever PATH comes to.
 	ForcePath string
 	Limits    []launcher.Limit
@@ -74,7 +76,7 @@ func (s *Settings) Write(launch *ports.LaunchContext, owned []Variable, logDir s
 	out.line("set -o pipefail -e")
 	for _, v := range s.Inherited {
 		if _, set := env[v.Name]; !set && !slices.Contains(owned, Variable{Name: v.Name, Given: true}) {
-			out.line("export %s=%s", v.Name, quote(v.Value))
+			out.line("export %s=%s%s", v.Name, s.before(v.Name), quote(v.Value))
 		}
 	}
 	for _, v := range owned {
@@ -113,6 +115,14 @@ func (s *Settings) Write(launch *ports.LaunchContext, owned []Variable, logDir s
 	}
 	out.line("")
 	return out.Bytes()
+}
+
+// before returns what goes in front of an inherited value.
+func (s *Settings) before(name string) string {
+	if name == "PATH" && s.ShellPathFirst {
+		return `"$PATH":`
+	}
+	return ""
 }
 
 func (s *Settings) writeLimits(out *text) {

@@ -104,6 +104,8 @@ type Environment struct {
 	Admin map[string]string
 	// AddOpens says whether <ADD_OPENS> expands, as Java 17 and later need.
 	AddOpens bool
+	// CallersPath leaves an inherited PATH as it is, for a node whose only client is the user who started it.
+	CallersPath bool
 	// ForcePath goes in front of each container's PATH.
 	ForcePath string
 	ErrorLog  ErrorLog

@@ -194,7 +194,7 @@ func (c container) errorOutput(ctx context.Context) string {
 		}
 		defer logs.Close()
 		names := []string{prelaunchErr}
-		if name := leastName(ctx, logs, rules.matcher()); name != "" {
+		if name := newestName(ctx, logs, rules.matcher()); name != "" {
 			names = append(names, name)
 		}
 		for _, name := range names {

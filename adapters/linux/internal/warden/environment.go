@@ -36,6 +36,7 @@ echo $? >&3`
 func (w *Warden) scriptSettings() script.Settings {
 	c, env := &w.config, &w.config.Environment
 	settings := script.Settings{Admin: env.Admin, Environment: env.Variables, AddOpens: env.AddOpens, ForcePath: env.ForcePath, Limits: env.Limits}
+	settings.ShellPathFirst = !env.CallersPath
 	for _, name := range env.Whitelist {
 		if value, set := env.Variables[name]; set {
 			settings.Inherited = append(settings.Inherited, script.Variable{Name: name, Value: value})

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"time"
 
 	"bobbin/adapters/linux/internal/safefs"
 	"bobbin/domain"
@@ -80,20 +81,23 @@ func namesOf(ctx context.Context, dir safefs.Dir, file safefs.Inode) (count uint
 	return count
 }
 
-// leastName returns the first in order of the names that match, among as many as a listing may have.
-func leastName(ctx context.Context, dir safefs.Dir, matches func(string) bool) (least string) {
+// newestName returns the last to be written of the names that match, among as many as a listing may have.
+func newestName(ctx context.Context, dir safefs.Dir, matches func(string) bool) (newest string) {
 	ctx, giveUp := context.WithCancel(ctx)
 	defer giveUp()
+	var written time.Time
 	seen := 0
 	_ = dir.Each(ctx, func(name string) error { // a failure leaves fewer to choose from
 		if seen++; seen > maxLogEntries {
 			giveUp()
-		} else if matches(name) && (least == "" || name < least) {
-			least = name
+		} else if matches(name) {
+			if info, err := dir.Stat(name); err == nil && cmp.Or(info.ModTime().Compare(written), cmp.Compare(newest, name)) > 0 {
+				newest, written = name, info.ModTime()
+			}
 		}
 		return nil
 	})
-	return least
+	return newest
 }
 
 // ListLogs implements [ports.Logs].

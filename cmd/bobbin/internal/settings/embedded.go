@@ -23,7 +23,7 @@ func Embedded(config *siteconf.Config, dir string) (Node, error) {
 func (r *reader) embedded(dir string) (Node, error) {
 	host := &r.node.Host
 	host.StateDir, host.LocalDirs, host.LogDirs = dir, []string{filepath.Join(dir, "local")}, []string{filepath.Join(dir, "logs")}
-	host.CallerFiles, host.Environment.Host = true, "localhost"
+	host.CallerFiles, host.Environment.CallersPath, host.Environment.Host = true, true, "localhost"
 	r.node.Core.StopTimeout = embeddedStop
 	if r.readLimits() {
 		r.enforceLimits()
