@@ -120,7 +120,7 @@ func (u *upload) makeRoot(ctx context.Context, root fsconf.Place) error {
 		return fmt.Errorf("the node cannot make the root of all logs: %w", err)
 	}
 	if u.options.Group != "" {
-		_ = files.Chown(root.Path, "", u.options.Group) // the node may not be in it; submitters still read their own
+		_ = files.SetGroup(root.Path, u.options.Group) // the node may not be in it; submitters still read their own
 	}
 	return nil
 }

@@ -19,7 +19,7 @@ type store interface {
 	List(dir string) ([]dfs.Status, error)
 	MkdirAll(dir string, mode fs.FileMode) error
 	Chmod(name string, mode fs.FileMode) error
-	Chown(name, owner, group string) error
+	SetGroup(name, group string) error
 	Write(name string, mode fs.FileMode, fill func(io.Writer) error) error
 	SetModified(name string, modified time.Time) error
 	Replace(from, to string) error
@@ -84,5 +84,5 @@ func (localStore) Chmod(name string, mode fs.FileMode) error   { return os.Chmod
 func (localStore) Remove(name string) error                    { return os.Remove(name) }
 func (localStore) Close()                                      {}
 
-// Chown leaves the group that the kernel has given, which is the node's.
-func (localStore) Chown(_, _, _ string) error { return nil }
+// SetGroup leaves the group that the kernel has given, which is the node's.
+func (localStore) SetGroup(_, _ string) error { return nil }

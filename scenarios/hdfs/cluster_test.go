@@ -34,6 +34,8 @@ type cluster struct {
 	files map[string][]byte
 	// localCopy is where Hadoop has put /data/blocks, with a .crc file beside it.
 	localCopy string
+	// apps counts those whose logs have been uploaded.
+	apps int32
 }
 
 func startCluster(t *testing.T) *cluster {
@@ -61,6 +63,9 @@ func startCluster(t *testing.T) *cluster {
 		"dfs.blocksize":         strconv.Itoa(blockSize),
 		"dfs.replication":       "2", // for the test that adds a DataNode
 		"dfs.datanode.hostname": dataNodeHost,
+
+		"dfs.block.access.token.enable":        "true",  // a token for a write names the storage
+		"dfs.namenode.redundancy.considerLoad": "false", // or a busy DataNode is left out of a pipeline
 	}})
 	mustRun(t, pack)
 	check(t, c.lab.Start(lab.NameNode, lab.DataNode))

@@ -29,7 +29,8 @@ func TestFetch(t *testing.T) {
 	t.Run("cancel", c.testCancel)
 	t.Run("local checksums", c.testLocalChecksums)
 	t.Run("rotten block", c.testRottenBlock)
-	t.Run("an upload beside a dead DataNode", c.testDeadDataNode)
+	t.Run("uploads that end about a block's end", c.testUploadSizes)
+	t.Run("two DataNodes", c.testTwoDataNodes)
 }
 
 func (c *cluster) testFiles(t *testing.T) {

@@ -28,6 +28,7 @@ func TestEveryRoute(t *testing.T) {
 	t.Run("certificates", c.testCertificates)
 	t.Run("name service", c.testWebNameService)
 	t.Run("mount tables", c.testMountTables)
+	t.Run("uploads to erasure-coded and encrypted directories", c.testUploads)
 	t.Run("rotten stripe", c.testRottenStripe)
 }
 

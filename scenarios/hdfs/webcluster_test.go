@@ -46,7 +46,7 @@ func startWebCluster(t *testing.T) *webCluster {
 
 	settings := mountTables("hdfs://")
 	maps.Copy(settings, map[string]string{
-		"dfs.blocksize": strconv.Itoa(blockSize), "dfs.ls.limit": "3",
+		"dfs.blocksize": strconv.Itoa(blockSize), "dfs.ls.limit": "3", "dfs.replication": "3",
 		"dfs.http.policy": "HTTP_AND_HTTPS", "dfs.datanode.https.address": "localhost:0",
 		"dfs.namenode.redundancy.considerLoad": "false", // or a busy DataNode is left out of a stripe
 		"hadoop.security.key.provider.path":    "jceks://file" + filepath.Join(t.TempDir(), "keys.jceks"),
@@ -84,8 +84,8 @@ func (c *webCluster) makeCertificate(t *testing.T) {
 	check(t, os.WriteFile(filepath.Join(c.lab.ConfDir(), "ssl-server.xml"), []byte(text), 0o600))
 }
 
-// serve returns once cmd has printed a line. The end of the test's context ends it.
-func serve(t *testing.T, cmd *exec.Cmd) {
+// serve returns the first line that cmd prints. The end of the test's context ends it.
+func serve(t *testing.T, cmd *exec.Cmd) string {
 	t.Helper()
 	var log bytes.Buffer
 	cmd.Stderr = &log
@@ -94,10 +94,12 @@ func serve(t *testing.T, cmd *exec.Cmd) {
 	output, err := cmd.StdoutPipe()
 	check(t, err)
 	check(t, cmd.Start())
-	if !bufio.NewScanner(output).Scan() {
+	lines := bufio.NewScanner(output)
+	if !lines.Scan() {
 		t.Fatalf("%v: %v\n%s", cmd.Args, cmd.Wait(), &log)
 	}
 	t.Cleanup(func() { _ = cmd.Wait() })
+	return lines.Text()
 }
 
 // fetcher has the site's addresses and certificate, and these settings over them.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"bobbin/adapters/kerberos"
 	"bobbin/scenarios/internal/lab"
 )
 
@@ -27,6 +28,15 @@ func readsEncrypted(t *testing.T) {
 			c.do(t, "hdfs", "fs", "-put", fileOf(t, []byte(content)).Name(), "/file")
 			c.wantContent(t, asAlice(root+"/file", c.tokens(t, "alice", root)), content, "dfs.encrypt.data.transfer", "")
 			wantHidden(t, c.dataNode, "privacy", text)
+
+			c.login = kerberos.NewLogin(identityOf(t, c.Lab, lab.NodeService), readFile)
+			c.do(t, "hdfs", "fs", "-mkdir", c.SharedCacheRoot())
+			c.do(t, "hdfs", "fs", "-chown", lab.NodeUser, c.SharedCacheRoot())
+			c.do(t, "yarn", "scm")
+			_, err := c.uploader(c.SharedCacheRoot(), "dfs.encrypt.data.transfer", "").Upload(t.Context(), fileOf(t, []byte(content)), "a.jar", 1<<30)
+			must(t, err)
+			wantHidden(t, c.dataNode, "privacy", text)
+			c.wantEntry(t, []byte(content))
 		})
 	}
 }

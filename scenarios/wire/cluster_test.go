@@ -24,6 +24,7 @@ type cluster struct {
 
 	responseID int32
 	containers []domain.ContainerStatus
+	logs       []domain.LogReport // for registrations
 	// heard accumulates the lists of all orders. Its Action is the latest.
 	heard domain.Orders
 }
@@ -38,7 +39,7 @@ func startCluster(t *testing.T, settings map[string]string) *cluster {
 
 func (c *cluster) register(t *testing.T, apps ...domain.AppID) domain.Admission {
 	t.Helper()
-	admission, err := c.tracker.Register(t.Context(), domain.Registration{Capacity: offered, Containers: c.containers, Apps: apps})
+	admission, err := c.tracker.Register(t.Context(), domain.Registration{Capacity: offered, Containers: c.containers, Apps: apps, Logs: c.logs})
 	if err != nil || admission.Rejected {
 		t.Fatalf("register: %+v, %v", admission, err)
 	}
@@ -115,7 +116,7 @@ func (c *cluster) submit(t *testing.T) domain.AppID {
 	return fresh.ID
 }
 
-type listedApp struct{ State, Diagnostics string }
+type listedApp struct{ State, Diagnostics, LogAggregationStatus string }
 
 func (c *cluster) application(t *testing.T, id domain.AppID) listedApp {
 	t.Helper()

@@ -18,6 +18,7 @@ func TestTrackerWithAResourceManager(t *testing.T) {
 	c := startCluster(t, map[string]string{
 		"yarn.resourcemanager.nodemanager.minimum.version":                 "EqualToRM",
 		"yarn.resourcemanager.nodemanagers.heartbeat-interval-ms":          "300",
+		"yarn.log-aggregation-enable":                                      "true",
 		"yarn.resourcemanager.recovery.enabled":                            "true",
 		"yarn.resourcemanager.fs.state-store.uri":                          "file://" + t.TempDir(),
 		"yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms": "0",
@@ -52,7 +53,9 @@ func (c *cluster) offerTooLittle(t *testing.T) {
 }
 
 func (c *cluster) join(t *testing.T) {
-	c.register(t)
+	if version := c.register(t).ManagerVersion; !strings.HasPrefix(version, "3.") {
+		t.Errorf("the ResourceManager's version is %q", version)
+	}
 	await(t, "the node to be listed", func() bool { return c.listed(t).State == "RUNNING" })
 	wantEqual(t, c.beat(t), domain.Orders{ResponseID: 1, Interval: 300 * time.Millisecond})
 	listed := c.listed(t)
@@ -78,7 +81,7 @@ func (c *cluster) failAMaster(t *testing.T) {
 	c.beatUntil(t, "the application to be finished and its master forgotten", func() bool {
 		return slices.Contains(c.heard.Finish, app) && slices.Contains(c.heard.Forget, start.ID)
 	})
-	c.containers = nil
+	c.containers, c.logs = nil, []domain.LogReport{{App: app, Status: domain.LogsSucceeded}}
 	if got := c.application(t, app); got.State != "FAILED" || !strings.Contains(got.Diagnostics, "exitCode: 7") || !strings.Contains(got.Diagnostics, "bad \uFFFD byte") {
 		t.Errorf("application = %+v", got)
 	}
@@ -103,6 +106,9 @@ func (c *cluster) restartManager(t *testing.T) {
 		domain.ContainerStatus{ID: sibling(1), Phase: domain.PhaseRunning, Capacity: domain.Capacity{MemoryMB: 64, VCores: 1}, Tags: []string{"web"}},
 		domain.ContainerStatus{ID: sibling(2), Phase: domain.PhaseComplete})
 	await(t, "the application to be recovered", func() bool { return c.application(t, app).State == "ACCEPTED" })
+	ended := c.logs[0].App
+	await(t, "the one that has ended to be recovered", func() bool { return c.application(t, ended).State == "FAILED" })
+	wantEqual(t, c.application(t, ended).LogAggregationStatus, "NOT_START")
 	if admission := c.register(t, app); admission.ManagerID <= master.Spec.ManagerID {
 		t.Errorf("the new run is %d, and the old was %d", admission.ManagerID, master.Spec.ManagerID)
 	}
@@ -111,6 +117,7 @@ func (c *cluster) restartManager(t *testing.T) {
 		return listed.NumContainers == 2 && listed.UsedMemoryMB == 256+64
 	})
 	wantEqual(t, c.heard.Kill, nil)
+	await(t, "the status of the logs to be heard", func() bool { return c.application(t, ended).LogAggregationStatus == "SUCCEEDED" })
 
 	// The stop is signed with the new run's key.
 	c.web(t, http.MethodPut, "/ws/v1/cluster/apps/"+app.String()+"/state", `{"state": "KILLED"}`)

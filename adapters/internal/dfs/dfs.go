@@ -1,7 +1,7 @@
 // Package dfs is the client of HDFS, for downloads, the shared cache and logs.
 //
-// A library talks to the DataNodes. It knows no context, retries little, trusts a broken stream
-// and protects no request, so this package owns its sockets, and carries its calls to the NameNode.
+// It calls NameNodes by Hadoop RPC, and streams blocks from and to DataNodes.
+// It knows neither stripes nor encryption zones.
 package dfs
 
 import (
@@ -15,7 +15,6 @@ import (
 	"github.com/benbjohnson/clock"
 
 	"bobbin/adapters/internal/fsconf"
-	"bobbin/adapters/internal/ipc"
 	"bobbin/adapters/internal/viewfs"
 	"bobbin/adapters/kerberos"
 )
@@ -70,26 +69,16 @@ func (c *Client) Open(ctx context.Context, authority string, who Identity) (*Ses
 	if who.User == "" {
 		return nil, errors.New("the request names no user for HDFS")
 	}
-	s := &Session{ctx: ctx, pool: c.pool, suspects: &c.suspects, key: poolKey{authority: authority, user: who.User, login: who.Login}}
+	key := poolKey{authority: authority, user: who.User, login: who.Login}
 	if len(who.Tokens) > 0 {
-		s.key.tokens = sha256.Sum256(slices.Concat(who.Tokens...))
+		key.tokens = sha256.Sum256(slices.Concat(who.Tokens...))
 	}
-	if pooled := c.pool.take(s.key); pooled != nil {
-		s.adopt(pooled)
-		return s, nil
+	if pooled := c.pool.take(key); pooled != nil {
+		return &Session{ctx: ctx, client: c, key: key, nameNode: pooled}, nil
 	}
-	security, err := ipc.ReadSecurity(c.options.Settings)
+	way, err := c.plan(ctx, authority, who)
 	if err != nil {
 		return nil, err
 	}
-	rules, err := readTransferRules(c.options.Settings, security)
-	if err != nil {
-		return nil, err
-	}
-	way, err := c.plan(ctx, authority, who, security)
-	if err != nil {
-		return nil, err
-	}
-	s.adopt(newClient(way, rules))
-	return s, nil
+	return &Session{ctx: ctx, client: c, key: key, nameNode: &nameNode{route: way}}, nil
 }

@@ -6,14 +6,22 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
-	"sync"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"bobbin/adapters/internal/ipc"
+	"bobbin/adapters/internal/pb"
 )
 
-// failoverPause separates rounds of attempts while no NameNode is ready.
-const failoverPause = 250 * time.Millisecond
+const (
+	// failoverPause separates rounds of attempts while no NameNode is ready. It is also the first pause for a busy one.
+	failoverPause = 250 * time.Millisecond
+	// longestPause is Hadoop's for a busy NameNode.
+	longestPause = 15 * time.Second
+	// loyalty is how often a NameNode may say that it is busy before the others are asked too. It may be a standby.
+	loyalty = 5
+)
 
 var errSilent = errors.New("it is silent")
 
@@ -21,9 +29,9 @@ var errSilent = errors.New("it is silent")
 type nameNode struct {
 	route
 
-	mu      sync.Mutex
-	current int
-	conn    *ipc.Client // nil until dialled
+	current  int
+	conn     *ipc.Client          // nil until dialled
+	defaults *pb.FsServerDefaults // nil until asked for
 }
 
 // setback is an attempt that brought no final answer.
@@ -31,45 +39,49 @@ type setback struct {
 	cause error
 	// alive means that a server is there, but slow or not ready.
 	alive bool
+	// busy means that it asks to be called again later.
+	busy bool
 	// refused means that it did not let us in. Another may, but waiting will not help.
 	refused bool
 }
 
 // call repeats a request until a NameNode answers it. A name service, or a NameNode that is only
 // slow or not ready, is tried for the stall time. What the NameNode raised is an [*ipc.RemoteError].
-func (n *nameNode) call(ctx context.Context, request *ipc.Request) ([]byte, error) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
+func (n *nameNode) call(ctx context.Context, request *ipc.Request, response proto.Message) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, n.stall, fmt.Errorf("no progress for %v", n.stall))
 	defer cancel()
 	var last error
+	pauses, turnedAway := backoff{next: failoverPause, most: min(longestPause, n.stall/8)}, 0
 	for began := time.Now(); ; {
 		var round setback
-		for range n.addresses {
-			result, failed, err := n.attempt(ctx, request)
+		for tried := 0; tried < len(n.addresses); {
+			failed, err := n.attempt(ctx, request, response)
 			if failed == nil {
-				return result, err
+				return err
 			}
 			if ctx.Err() != nil {
-				return nil, n.giveUp(ctx, last)
+				return n.giveUp(ctx, last)
 			}
 			if !round.refused {
 				round = setback{cause: fmt.Errorf("%s: %w", n.addresses[n.current], failed.cause), alive: failed.alive, refused: failed.refused}
 			}
 			last = round.cause
+			if failed.busy {
+				if turnedAway++; !pauses.wait(ctx) {
+					return n.giveUp(ctx, last)
+				}
+				if turnedAway <= loyalty || len(n.addresses) == 1 {
+					continue
+				}
+			}
 			n.hangUp()
-			n.current = (n.current + 1) % len(n.addresses)
+			n.current, tried = (n.current+1)%len(n.addresses), tried+1
 		}
-		switch {
-		case round.refused:
-			return nil, n.refusal(last)
-		case len(n.addresses) == 1 && !round.alive && time.Since(began) >= n.outage:
-			return nil, n.giveUp(ctx, last)
+		if round.refused {
+			return n.refusal(last)
 		}
-		select {
-		case <-time.After(failoverPause):
-		case <-ctx.Done():
-			return nil, n.giveUp(ctx, last)
+		if gone := len(n.addresses) == 1 && !round.alive && time.Since(began) >= n.outage; gone || !sleep(ctx, failoverPause) {
+			return n.giveUp(ctx, last)
 		}
 	}
 }
@@ -107,25 +119,28 @@ func firstLine(err error) string {
 	return line
 }
 
-func (n *nameNode) attempt(ctx context.Context, request *ipc.Request) ([]byte, *setback, error) {
+func (n *nameNode) attempt(ctx context.Context, request *ipc.Request, response proto.Message) (*setback, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, n.patience(), errSilent)
 	defer cancel()
 	reused := n.conn != nil
 	if !reused {
 		if err := n.dial(ctx); err != nil {
-			return nil, judge(err), nil
+			return judge(err), nil
 		}
 	}
-	result, err := n.conn.Send(ctx, request)
+	err := n.conn.Send(ctx, request, response)
 	remote, answered := errors.AsType[*ipc.RemoteError](err)
-	switch broken := n.conn.Err() != nil; {
-	case err == nil, answered && !broken && !isPassing(remote):
-		return result, nil, err
-	case reused && broken: // a NameNode drops idle connections
+	broken := n.conn.Err() != nil
+	if broken {
 		n.hangUp()
-		return n.attempt(ctx, request)
+	}
+	switch {
+	case err == nil, answered && !broken && !isPassing(remote):
+		return nil, err
+	case reused && broken && !judge(err).busy: // a NameNode drops idle connections
+		return n.attempt(ctx, request, response)
 	default:
-		return nil, judge(err), nil
+		return judge(err), nil
 	}
 }
 
@@ -143,15 +158,18 @@ func (n *nameNode) dial(ctx context.Context) (err error) {
 
 func judge(err error) *setback {
 	if remote, answered := errors.AsType[*ipc.RemoteError](err); answered {
-		return &setback{cause: err, alive: true, refused: !isPassing(remote)}
+		return &setback{cause: err, alive: true, busy: isBusy(remote), refused: !isPassing(remote)}
 	}
 	return &setback{cause: err, alive: errors.Is(err, errSilent), refused: errors.As(err, new(ipc.RefusalError))}
 }
 
 // isPassing reports whether an exception only says "not here" or "not now".
 func isPassing(e *ipc.RemoteError) bool {
-	return e.Named("StandbyException") || e.Named("ObserverRetryOnActiveException") ||
-		e.Named("RetriableException") || e.Named("NotReplicatedYetException")
+	return e.Named("StandbyException") || e.Named("ObserverRetryOnActiveException") || isBusy(e)
+}
+
+func isBusy(e *ipc.RemoteError) bool {
+	return e.Named("RetriableException") || e.Named("NotReplicatedYetException")
 }
 
 func (n *nameNode) hangUp() {
@@ -159,10 +177,4 @@ func (n *nameNode) hangUp() {
 		n.conn.Close()
 		n.conn = nil
 	}
-}
-
-func (n *nameNode) close() {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.hangUp()
 }

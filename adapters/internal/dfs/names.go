@@ -2,97 +2,98 @@ package dfs
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"math"
+	"path"
+	"strings"
 	"time"
-
-	"github.com/colinmarc/hdfs/v2"
 
 	"bobbin/adapters/internal/pb"
 )
 
-// Status describes a file or directory.
-type Status struct {
-	fs.FileInfo
-	Owner, Group string
-	// ID is the number of the inode.
-	ID uint64
-	// For a directory, Encrypted and Striped say what files made in it would be.
-	Encrypted, Striped bool
-}
-
-func statusOf(info fs.FileInfo) Status {
-	const encrypted, erasureCoded = 2, 4 // among a status's flags
-	status, _ := info.Sys().(*hdfs.FileStatus)
-	return Status{
-		FileInfo: info, Owner: status.GetOwner(), Group: status.GetGroup(), ID: status.GetFileId(),
-		Encrypted: status.GetFileEncryptionInfo() != nil || status.GetFlags()&encrypted != 0,
-		Striped:   status.GetEcPolicy() != nil || status.GetFlags()&erasureCoded != 0,
-	}
-}
+// MaxListing bounds a listing, which is held in memory. It is HDFS's own default limit for a directory.
+const MaxListing = 1 << 20
 
 // Stat describes what is at a path.
-func (s *Session) Stat(name string) (status Status, err error) {
-	err = s.do(func(library *hdfs.Client) error {
-		info, err := library.Stat(name)
-		if err == nil {
-			status = statusOf(info)
-		}
-		return err
-	})
-	return status, err
+func (s *Session) Stat(name string) (Status, error) {
+	answer := &pb.GetFileInfoResponse{}
+	if err := s.call("getFileInfo", &pb.GetFileInfoRequest{Src: &name}, answer); err != nil {
+		return Status{}, err
+	}
+	if answer.Fs == nil {
+		return Status{}, fs.ErrNotExist
+	}
+	return statusOf(path.Base(name), answer.Fs), nil
 }
 
 // List describes what is in a directory.
-func (s *Session) List(dir string) (entries []Status, err error) {
-	// The library would ask a key server about an encrypted file before it found that it is no directory.
-	if status, err := s.Stat(dir); err != nil {
-		return nil, err
-	} else if !status.IsDir() {
-		return nil, errors.New("it is not a directory")
-	}
-	err = s.do(func(library *hdfs.Client) error {
-		infos, err := library.ReadDir(dir)
-		for _, info := range infos {
-			entries = append(entries, statusOf(info))
+func (s *Session) List(dir string) (entries []Status, _ error) {
+	for after := []byte{}; ; {
+		answer := &pb.GetListingResponse{}
+		if err := s.call("getListing", &pb.GetListingRequest{Src: &dir, StartAfter: after, NeedLocation: new(false)}, answer); err != nil {
+			return nil, err
 		}
-		return err
-	})
-	return entries, err
+		if answer.DirList == nil {
+			return nil, fs.ErrNotExist
+		}
+		page := answer.DirList.GetPartialListing()
+		if len(entries)+len(page) > MaxListing {
+			return nil, fmt.Errorf("the limit for one directory is %d entries", MaxListing)
+		}
+		for _, entry := range page {
+			name := string(entry.GetPath())
+			if err := checkEntry(name); err != nil {
+				return nil, err
+			}
+			entries, after = append(entries, statusOf(name, entry)), entry.GetPath()
+		}
+		if len(page) == 0 || answer.DirList.GetRemainingEntries() == 0 {
+			return entries, nil
+		}
+	}
 }
 
-// wireMode has the sticky bit where HDFS does. A caller may give it as [fs.ModeSticky] or as 0o1000.
-func wireMode(mode fs.FileMode) fs.FileMode {
-	if mode&fs.ModeSticky != 0 {
-		mode |= 0o1000
+func checkEntry(name string) error {
+	switch {
+	case name == "": // a file lists itself so
+		return errors.New("it is not a directory")
+	case name == ".", name == "..", strings.Contains(name, "/"):
+		return fmt.Errorf("its listing holds %.100q, which is no name of a file", name)
+	default:
+		return nil
 	}
-	return mode & 0o1777
 }
 
 // MkdirAll makes a directory and its parents, unless they exist. No umask applies.
 func (s *Session) MkdirAll(dir string, mode fs.FileMode) error {
-	return s.do(func(library *hdfs.Client) error { return library.MkdirAll(dir, wireMode(mode)) })
+	return s.call("mkdirs", &pb.MkdirsRequest{Src: &dir, Masked: encodeMode(mode), CreateParent: new(true)}, nil)
 }
 
 // Chmod sets the permissions and the sticky bit.
 func (s *Session) Chmod(name string, mode fs.FileMode) error {
-	return s.do(func(library *hdfs.Client) error { return library.Chmod(name, wireMode(mode)) })
+	return s.call("setPermission", &pb.SetPermissionRequest{Src: &name, Permission: encodeMode(mode)}, nil)
 }
 
-// Chown sets those of the owner and the group that are not empty.
-func (s *Session) Chown(name, owner, group string) error {
-	return s.do(func(library *hdfs.Client) error { return library.Chown(name, owner, group) })
+// SetGroup gives a file or directory to a group.
+func (s *Session) SetGroup(name, group string) error {
+	return s.call("setOwner", &pb.SetOwnerRequest{Src: &name, Groupname: &group}, nil)
 }
 
 // SetModified sets the modification time, to the millisecond.
 func (s *Session) SetModified(name string, modified time.Time) error {
 	const unchanged = math.MaxUint64 // Java's -1
-	return s.call("setTimes", &pb.SetTimesRequest{Src: &name, Mtime: new(uint64(modified.UnixMilli())), Atime: new(uint64(unchanged))})
+	return s.call("setTimes", &pb.SetTimesRequest{Src: &name, Mtime: new(uint64(modified.UnixMilli())), Atime: new(uint64(unchanged))}, nil)
 }
 
 // SetReplication sets how many copies a file has.
 func (s *Session) SetReplication(name string, copies uint16) error {
-	return s.do(func(library *hdfs.Client) error { return library.SetReplication(name, copies) })
+	answer := &pb.SetReplicationResponse{}
+	err := s.call("setReplication", &pb.SetReplicationRequest{Src: &name, Replication: new(uint32(copies))}, answer)
+	if err == nil && !answer.GetResult() {
+		return errors.New("no replicated file is there")
+	}
+	return err
 }
 
 // Rename moves a file or directory in one step. It fails with [fs.ErrExist] if the new name is taken.
@@ -102,15 +103,15 @@ func (s *Session) Rename(from, to string) error { return s.rename(from, to, fals
 func (s *Session) Replace(from, to string) error { return s.rename(from, to, true) }
 
 func (s *Session) rename(from, to string, overwrite bool) error {
-	return s.call("rename2", &pb.Rename2Request{Src: &from, Dst: &to, OverwriteDest: &overwrite})
+	return s.call("rename2", &pb.Rename2Request{Src: &from, Dst: &to, OverwriteDest: &overwrite}, nil)
 }
 
 // Remove deletes a file or an empty directory.
 func (s *Session) Remove(name string) error {
-	return s.do(func(library *hdfs.Client) error { return library.Remove(name) })
-}
-
-// RemoveAll deletes a tree, if it exists.
-func (s *Session) RemoveAll(name string) error {
-	return s.do(func(library *hdfs.Client) error { return library.RemoveAll(name) })
+	answer := &pb.DeleteResponse{}
+	err := s.call("delete", &pb.DeleteRequest{Src: &name, Recursive: new(false)}, answer)
+	if err == nil && !answer.GetResult() {
+		return fs.ErrNotExist
+	}
+	return err
 }

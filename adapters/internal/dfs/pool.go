@@ -11,7 +11,7 @@ import (
 	"bobbin/adapters/kerberos"
 )
 
-// idleLife is short because the library wakes every second for each client, and a NameNode hangs up soon after.
+// idleLife is short because a NameNode hangs up soon after.
 const idleLife = 10 * time.Second
 
 type poolKey struct {
@@ -20,52 +20,52 @@ type poolKey struct {
 	login           *kerberos.Login
 }
 
-type idleClient struct {
+type idleConn struct {
 	key    poolKey
-	client *client
+	conn   *nameNode
 	expiry *clock.Timer
 }
 
-// pool keeps connected clients between fetches.
+// pool keeps connections to NameNodes between sessions.
 type pool struct {
 	clock clock.Clock
 
 	mu     sync.Mutex
-	idle   []*idleClient // the most recently used is last
+	idle   []*idleConn // the most recently used is last
 	closed bool
 }
 
 func newPool(clk clock.Clock) *pool { return &pool{clock: clk} }
 
-// take returns an idle client, or nil. It prefers the latest, so that spare ones expire.
-func (p *pool) take(key poolKey) *client {
-	return p.remove(func(idle *idleClient) bool { return idle.key == key })
+// take returns an idle connection, or nil. It prefers the latest, so that spare ones expire.
+func (p *pool) take(key poolKey) *nameNode {
+	return p.remove(func(idle *idleConn) bool { return idle.key == key })
 }
 
-func (p *pool) put(key poolKey, c *client) {
+func (p *pool) put(key poolKey, c *nameNode) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.closed {
-		c.close()
+		c.hangUp()
 		return
 	}
-	entry := &idleClient{key: key, client: c}
+	entry := &idleConn{key: key, conn: c}
 	entry.expiry = p.clock.AfterFunc(idleLife, func() {
-		if p.remove(func(idle *idleClient) bool { return idle == entry }) != nil {
-			c.close()
+		if p.remove(func(idle *idleConn) bool { return idle == entry }) != nil {
+			c.hangUp()
 		}
 	})
 	p.idle = append(p.idle, entry)
 }
 
-func (p *pool) remove(chosen func(*idleClient) bool) *client {
+func (p *pool) remove(chosen func(*idleConn) bool) *nameNode {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for i, idle := range slices.Backward(p.idle) {
 		if chosen(idle) {
 			idle.expiry.Stop()
 			p.idle = slices.Delete(p.idle, i, i+1)
-			return idle.client
+			return idle.conn
 		}
 	}
 	return nil
@@ -76,7 +76,7 @@ func (p *pool) close() {
 	defer p.mu.Unlock()
 	for _, idle := range p.idle {
 		idle.expiry.Stop()
-		idle.client.close()
+		idle.conn.hangUp()
 	}
 	p.idle, p.closed = nil, true
 }

@@ -1,38 +1,47 @@
 package dfs
 
 import (
+	"runtime"
 	"testing"
-	"time"
 
 	"github.com/benbjohnson/clock"
+
+	"bobbin/adapters/internal/ipc"
 )
 
 func TestPool(t *testing.T) {
+	address, _ := serveNameNode(t, nil)
+	connect := func() (*nameNode, *ipc.Client) {
+		conn, err := ipc.Dial(t.Context(), address, ipc.ClientOptions{User: "alice", Protocol: nameNodeProtocol})
+		must(t, err)
+		return &nameNode{conn: conn}, conn
+	}
 	clk := clock.NewMock()
 	p := newPool(clk)
 	alice, bob := poolKey{authority: "nn", user: "alice"}, poolKey{authority: "nn", user: "bob"}
-	spare, busy := newClient(route{stall: time.Minute}, transferRules{}), newClient(route{stall: time.Minute}, transferRules{})
-	isClosed := func(c *client) bool { return c.sockets.ctx.Err() != nil }
+	spare, spareConn := connect()
+	busy, busyConn := connect()
 	p.put(alice, spare)
 	p.put(alice, busy)
 
 	if p.take(bob) != nil {
-		t.Fatal("one user got another's client")
+		t.Fatal("one user got another's connection")
 	}
 	if p.take(alice) != busy {
-		t.Fatal("the latest client was not the one reused")
+		t.Fatal("the latest connection was not the one reused")
 	}
-	clk.Add(idleLife)
-	<-spare.sockets.ctx.Done()
-	if p.take(alice) != nil || isClosed(busy) {
-		t.Fatal("expiry should close the idle client, and only that")
+	for clk.Add(idleLife); spareConn.Err() == nil; { // the timer's function has a goroutine of its own
+		runtime.Gosched()
+	}
+	if p.take(alice) != nil || busyConn.Err() != nil {
+		t.Fatal("expiry should close the idle connection, and only that")
 	}
 
-	late := newClient(route{stall: time.Minute}, transferRules{})
+	late, lateConn := connect()
 	p.put(alice, busy)
 	p.close()
 	p.put(alice, late)
-	if !isClosed(busy) || !isClosed(late) {
-		t.Error("a client outlived the pool")
+	if busyConn.Err() == nil || lateConn.Err() == nil {
+		t.Error("a connection outlived the pool")
 	}
 }

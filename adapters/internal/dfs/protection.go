@@ -2,10 +2,8 @@ package dfs
 
 import (
 	"fmt"
-	"net"
 	"slices"
-
-	"google.golang.org/protobuf/proto"
+	"time"
 
 	"bobbin/adapters/internal/fsconf"
 	"bobbin/adapters/internal/ipc"
@@ -16,10 +14,12 @@ import (
 // transferRules say how to talk to DataNodes.
 type transferRules struct {
 	byName bool
+	// patience is how long one may be silent.
+	patience time.Duration
 	// levels are those that are acceptable, best first. Without any there is no handshake.
 	levels []sasl.Protection
-	// keyed means that the NameNode has a key for it, which replaces a block's token.
-	keyed bool
+	// key, unless nil, is the NameNode's for encrypted transfers, which replaces a block's token in the handshake.
+	key *pb.DataEncryptionKey
 }
 
 var encrypted = []sasl.Protection{sasl.Privacy}
@@ -44,57 +44,28 @@ func (r transferRules) guardsData() bool {
 	return len(r.levels) > 0 && !slices.Contains(r.levels, sasl.Authentication)
 }
 
+// shakesHands leaves out a DataNode on a privileged port, which expects no handshake unless it encrypts.
+func (r transferRules) shakesHands(node *pb.DatanodeInfo) bool {
+	const firstUnprivileged = 1024
+	return r.guardsData() || len(r.levels) > 0 && node.GetId().GetXferPort() >= firstUnprivileged
+}
+
 // GuardsData reports whether the settings or the NameNode forbid a file's bytes, or calls about it, to travel unprotected.
 func (s *Session) GuardsData() (bool, error) {
-	err := s.client.inform()
-	return s.client.rules.guardsData() || s.client.nameNode.guarded, s.explain(err)
+	defaults, err := s.defaults()
+	return defaults.GetEncryptDataTransfer() || s.nameNode.transfers.guardsData() || s.nameNode.guarded, err
 }
 
-// inform asks, once, whether the NameNode demands that transfers be encrypted.
-func (c *client) inform() error {
-	library, err := c.library()
-	if err == nil {
-		_, err = library.ServerDefaults() // which it keeps
+// transferRules adds the NameNode's demands to the settings'. It is called for each connection, since keys expire.
+func (s *Session) transferRules(patience time.Duration) (transferRules, error) {
+	rules := s.nameNode.transfers
+	rules.patience = patience
+	defaults, err := s.defaults()
+	if err != nil || !defaults.GetEncryptDataTransfer() {
+		return rules, err
 	}
-	return err
-}
-
-// noteDefaults takes that demand out of the NameNode's answer, or the library would shake hands too.
-func (c *client) noteDefaults(encoded []byte) ([]byte, error) {
-	answer := &pb.GetServerDefaultsResponse{}
-	if err := proto.Unmarshal(encoded, answer); err != nil {
-		return nil, err
-	}
-	if answer.GetServerDefaults().GetEncryptDataTransfer() {
-		c.rules.levels, c.rules.keyed = encrypted, true
-	}
-	answer.ServerDefaults.EncryptDataTransfer = nil
-	return proto.Marshal(answer)
-}
-
-// guard returns what to put round a new connection to a DataNode.
-func (c *client) guard() (func(net.Conn) net.Conn, error) {
-	key, err := c.encryptionKey()
-	return func(conn net.Conn) net.Conn {
-		// A DataNode on a privileged port shakes no hands unless it encrypts, and so protects nothing.
-		const firstUnprivileged = 1024
-		at, _ := conn.RemoteAddr().(*net.TCPAddr)
-		if len(c.rules.levels) == 0 || at.Port < firstUnprivileged && !c.rules.guardsData() {
-			return conn
-		}
-		return &guardedConn{Conn: conn, levels: c.rules.levels, key: key}
-	}, err
-}
-
-// encryptionKey asks anew for each connection, since keys expire and differ between NameNodes.
-func (c *client) encryptionKey() (*pb.DataEncryptionKey, error) {
-	if !c.rules.keyed {
-		return nil, nil
-	}
-	encoded, err := c.nameNode.call(c.sockets.ctx, ipc.NewRequest("getDataEncryptionKey", nil))
 	answer := &pb.GetDataEncryptionKeyResponse{}
-	if err == nil {
-		err = proto.Unmarshal(encoded, answer)
-	}
-	return answer.GetDataEncryptionKey(), err
+	err = s.call("getDataEncryptionKey", &pb.GetDataEncryptionKeyRequest{}, answer)
+	rules.levels, rules.key = encrypted, answer.GetDataEncryptionKey()
+	return rules, err
 }

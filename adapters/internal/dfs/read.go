@@ -1,13 +1,13 @@
 package dfs
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"slices"
 	"time"
-
-	"github.com/colinmarc/hdfs/v2"
-	"google.golang.org/protobuf/proto"
 
 	"bobbin/adapters/internal/pb"
 )
@@ -15,125 +15,166 @@ import (
 // ErrChanged reports a file that is no longer the one that was described.
 var ErrChanged = errors.New("the source changed while it was read")
 
+// A read that makes no progress has four turns, each with the blocks' present places, and with pauses
+// between them that add up to the outage. A turn goes round a block's DataNodes a few times.
+const (
+	pausesPerOutage = 1 + 2 + 4
+	roundsPerTurn   = 3
+)
+
 // Reader reads a file, and returns only bytes whose checksums were verified.
 type Reader struct {
 	session *Session
 	name    string
 	status  Status
-	file    *hdfs.FileReader
-	offset  int64
+	// blocks starts with the one that has the byte at offset, which is the first after those in unread.
+	blocks []*pb.LocatedBlock
+	offset int64
+	unread []byte
+	buffer bytes.Buffer
+
+	// These are nil between blocks, and after a failure.
+	node    *pb.DatanodeInfo
+	socket  *socket
+	replica *replica
 }
 
-// Read opens the plain, replicated file that Stat has described. Blocks are asked
-// for by path, so it makes sure that the path still names that very file.
+// Read opens the plain, replicated file that Stat has described.
 func (s *Session) Read(name string, described Status) (*Reader, error) {
 	if described.IsDir() || described.Encrypted || described.Striped {
 		return nil, errors.New("only a replicated file outside encryption zones can be read")
 	}
-	file, err := s.locateBlocks(name)
-	if err != nil {
-		return nil, s.explain(err)
-	}
-	now, err := s.Stat(name)
-	if err != nil {
+	r := &Reader{session: s, name: name, status: described}
+	if err := r.locate(); err != nil {
 		return nil, err
 	}
-	if now.ID != described.ID || !now.ModTime().Equal(described.ModTime()) {
-		return nil, ErrChanged
-	}
-	return &Reader{session: s, name: name, status: described, file: file}, nil
+	return r, nil
 }
 
-func (s *Session) locateBlocks(name string) (*hdfs.FileReader, error) {
-	if err := s.client.inform(); err != nil {
-		return nil, err
-	}
-	file, err := s.client.hdfs.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	// This makes the library ask for the blocks now.
-	if _, err = file.Read(nil); err != nil && err != io.EOF { //nolint:errorlint // as in Read
-		return nil, err
-	}
-	return file, nil
-}
-
-// checkClosed refuses a file that is open for writing. The library would leave out its last
-// block, or ask a DataNode for the length by a call with whatever protection is offered.
-func checkClosed(locations []byte) error {
+// locate asks where the remaining blocks are. That goes by the path, so it makes sure that the path still names the same file.
+func (r *Reader) locate() error {
 	answer := &pb.GetBlockLocationsResponse{}
-	if err := proto.Unmarshal(locations, answer); err != nil || !answer.GetLocations().GetUnderConstruction() {
+	request := &pb.GetBlockLocationsRequest{Src: &r.name, Offset: new(uint64(r.offset)), Length: new(uint64(r.status.Size() - r.offset))}
+	switch err := r.session.call("getBlockLocations", request, answer); {
+	case err != nil:
 		return err
+	case answer.Locations == nil:
+		return fs.ErrNotExist
+	case answer.Locations.GetUnderConstruction(): // only its DataNodes know its length
+		return errors.New("the file is still being written")
 	}
-	return errors.New("the file is still being written")
-}
-
-// Read implements [io.Reader]. The library tries each replica once, so it is given three more
-// turns, after pauses that add up to the outage, and each with the blocks' present places.
-func (r *Reader) Read(p []byte) (int, error) {
-	s := r.session
-	outage := s.client.nameNode.outage
-	for pause := outage / 7; ; pause *= 2 {
-		count, err := r.readVerified(p)
-		if err == nil || err == io.EOF { //nolint:errorlint // one that is wrapped is a broken stream
-			r.offset += int64(count)
-			return count, err
-		}
-		if pause > 0 && pause < outage {
-			select {
-			case <-time.After(pause):
-				if err := r.reopen(); err != nil {
-					return 0, hideEOF(err)
-				}
-				continue
-			case <-s.ctx.Done():
-			}
-		}
-		return 0, fmt.Errorf("no DataNode could supply the file's data: %w", hideEOF(s.explain(err)))
-	}
-}
-
-func (r *Reader) reopen() error {
-	again, err := r.session.Read(r.name, r.status)
+	now, err := r.session.Stat(r.name)
 	if err != nil {
 		return err
 	}
-	r.Close()
-	r.file = again.file
-	_, err = r.file.Seek(r.offset, io.SeekStart)
-	return err
+	if now.ID != r.status.ID || now.Size() != r.status.Size() || !now.ModTime().Equal(r.status.ModTime()) {
+		return ErrChanged
+	}
+	r.blocks = answer.Locations.GetBlocks()
+	return nil
 }
 
-// hideEOF keeps a broken connection from passing for the end of a file.
-func hideEOF(err error) error {
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return errors.New(err.Error())
+// Read implements [io.Reader].
+func (r *Reader) Read(p []byte) (n int, err error) {
+	for n < len(p) && err == nil {
+		if len(r.unread) == 0 {
+			err = r.fill()
+		}
+		copied := copy(p[n:], r.unread)
+		n, r.unread = n+copied, r.unread[copied:]
 	}
-	return err
+	return n, err
 }
 
-// readVerified takes a read back and repeats it if a stream broke, since the
-// library then hands over the part of a packet that it has, unverified.
-func (r *Reader) readVerified(p []byte) (_ int, err error) {
-	defer func() {
-		if cause := recover(); cause != nil { // the library trusts the lengths in a packet
-			err = fmt.Errorf("a DataNode sent a malformed packet: %v", cause)
+// fill gets the next packet's bytes, from the DataNode that sent the last if it can.
+func (r *Reader) fill() error {
+	if r.replica != nil && r.replica.isDone() {
+		r.replica.finish()
+		r.session.client.suspects.acquit(r.node)
+		r.Close()
+	}
+	if r.offset >= r.status.Size() {
+		return io.EOF
+	}
+	if r.replica != nil && r.take() == nil {
+		return nil
+	}
+	s := r.session
+	for pause := s.nameNode.outage / pausesPerOutage; ; pause *= 2 {
+		failure, err := r.takeTurn()
+		if err != nil || failure == nil {
+			return err
 		}
-	}()
-	sockets := r.session.client.sockets
-	sockets.forgetBreaks()
-	for {
-		before := sockets.breakCount()
-		count, err := r.file.Read(p)
-		if sockets.breakCount() == before {
-			return count, err
+		if pause <= 0 || pause >= s.nameNode.outage || !sleep(s.ctx, pause) {
+			return s.explain(fmt.Errorf("no DataNode could supply the file's data: %w", failure))
 		}
-		if _, err := r.file.Seek(-int64(count), io.SeekCurrent); err != nil {
-			return 0, err
+		if err := r.locate(); err != nil {
+			return err
 		}
 	}
+}
+
+// takeTurn tries the DataNodes of the block at the offset. It returns the last one's failure if they all fail, and any other error apart.
+func (r *Reader) takeTurn() (failure, _ error) {
+	block, err := r.currentBlock()
+	if err != nil {
+		return nil, err
+	}
+	s := r.session
+	failure = errors.New("the NameNode knows of no replica")
+	for _, node := range slices.Repeat(s.client.suspects.rank(block.GetLocs(), time.Now()), roundsPerTurn) {
+		rules, err := s.transferRules(s.nameNode.patience())
+		if err != nil {
+			return nil, err
+		}
+		if err = r.connect(rules, node, block); err == nil {
+			err = r.take()
+		}
+		if err == nil {
+			return nil, nil
+		}
+		failure = fmt.Errorf("%s: %w", rules.address(node), err)
+	}
+	return failure, nil
+}
+
+func (r *Reader) currentBlock() (*pb.LocatedBlock, error) {
+	for ; len(r.blocks) > 0; r.blocks = r.blocks[1:] {
+		start, size := int64(r.blocks[0].GetOffset()), int64(r.blocks[0].GetB().GetNumBytes())
+		if start >= 0 && start <= r.offset && r.offset-start < size {
+			return r.blocks[0], nil
+		}
+	}
+	return nil, fmt.Errorf("the NameNode names no block for byte %d of the file", r.offset)
+}
+
+func (r *Reader) connect(rules transferRules, node *pb.DatanodeInfo, block *pb.LocatedBlock) (err error) {
+	var s stream
+	r.node = node
+	if r.socket, s, err = rules.dial(r.session.ctx, node, block.GetBlockToken()); err == nil {
+		r.replica, err = readReplica(s, block, r.offset-int64(block.GetOffset()), &r.buffer)
+	}
+	return r.hangUpOn(err)
+}
+
+func (r *Reader) take() (err error) {
+	r.unread, err = r.replica.next()
+	r.offset += int64(len(r.unread))
+	return r.hangUpOn(err)
+}
+
+func (r *Reader) hangUpOn(err error) error {
+	if err != nil {
+		r.session.suspect(r.node)
+		r.Close()
+	}
+	return err
 }
 
 // Close drops the connection to the DataNode.
-func (r *Reader) Close() { _ = r.file.Close() }
+func (r *Reader) Close() {
+	if r.socket != nil {
+		r.socket.close()
+	}
+	r.node, r.socket, r.replica = nil, nil, nil
+}

@@ -29,6 +29,7 @@ type route struct {
 	delegated bool
 	// guarded means that no call may travel unprotected.
 	guarded       bool
+	transfers     transferRules
 	stall, outage time.Duration
 }
 
@@ -37,12 +38,20 @@ type proof func(ctx context.Context, address string) ipc.ClientOptions
 // patience is how long a server may be silent, which must leave time to try the next one.
 func (r route) patience() time.Duration { return r.stall / time.Duration(max(len(r.addresses), 2)+1) }
 
-func (c *Client) plan(ctx context.Context, authority string, who Identity, security ipc.Security) (route, error) {
+func (c *Client) plan(ctx context.Context, authority string, who Identity) (route, error) {
+	security, err := ipc.ReadSecurity(c.options.Settings)
+	if err != nil {
+		return route{}, err
+	}
+	transfers, err := readTransferRules(c.options.Settings, security)
+	if err != nil {
+		return route{}, err
+	}
 	addresses, err := fsconf.NameNodes(authority, c.options.Settings)
 	if err != nil {
 		return route{}, err
 	}
-	way := route{addresses: addresses, user: who.User, stall: c.options.Stall, outage: c.options.Outage}
+	way := route{addresses: addresses, user: who.User, transfers: transfers, stall: c.options.Stall, outage: c.options.Outage}
 	claim := func(context.Context, string) ipc.ClientOptions { return ipc.ClientOptions{User: who.User} }
 	if !security.Kerberos {
 		way.proofs = []proof{claim}

@@ -5,72 +5,61 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"strings"
 
-	"github.com/colinmarc/hdfs/v2"
 	"google.golang.org/protobuf/proto"
 
 	"bobbin/adapters/internal/ipc"
+	"bobbin/adapters/internal/pb"
 )
 
-// Session is one task's use of a file system, for one goroutine. It has a client to itself,
-// so that a cancellation can close that client's sockets and disturb nobody else.
+// ErrEncryptionZone reports a write where files must be encrypted.
+var ErrEncryptionZone = errors.New("it lies in an encryption zone, where nothing can be written")
+
+// Session is one task's use of a file system, for one goroutine.
 //
 // Its errors wrap [fs.ErrNotExist], [fs.ErrExist], [fs.ErrPermission] or the context's cause, and do not repeat the path.
 type Session struct {
 	ctx      context.Context
-	pool     *pool
+	client   *Client
 	key      poolKey
-	suspects *suspects
-
-	client      *client
-	stopAborter func() bool
+	nameNode *nameNode
 }
 
-func (s *Session) adopt(c *client) {
-	s.client, s.stopAborter = c, context.AfterFunc(s.ctx, c.sockets.close)
+// Close ends the session, and keeps its connection for the next one.
+func (s *Session) Close() { s.client.pool.put(s.key, s.nameNode) }
+
+// call asks the NameNode. The response is nil where it says nothing.
+func (s *Session) call(method string, request, response proto.Message) error {
+	return s.explain(s.nameNode.call(s.ctx, ipc.NewRequest(method, request), response))
 }
 
-// Close ends the session, and keeps a sound client for the next one.
-func (s *Session) Close() {
-	if !s.stopAborter() {
-		s.client.close()
-		return
+// defaults asks once for each connection in the pool.
+func (s *Session) defaults() (*pb.FsServerDefaults, error) {
+	if s.nameNode.defaults == nil {
+		answer := &pb.GetServerDefaultsResponse{}
+		if err := s.call("getServerDefaults", &pb.GetServerDefaultsRequest{}, answer); err != nil {
+			return nil, err
+		}
+		s.nameNode.defaults = answer.GetServerDefaults()
 	}
-	s.client.sockets.hangUp()
-	s.client.sockets.forgetBreaks()
-	s.pool.put(s.key, s.client)
+	return s.nameNode.defaults, nil
 }
 
-func (s *Session) do(requests func(*hdfs.Client) error) error {
-	library, err := s.client.library()
-	if err == nil {
-		err = requests(library)
-	}
-	return s.explain(err)
-}
+// refusedError is an exception that has no kind of its own.
+type refusedError struct{ *ipc.RemoteError }
 
-// call makes a request that the library cannot, and whose response is empty.
-func (s *Session) call(method string, request proto.Message) error {
-	argument, err := proto.Marshal(request)
-	if err == nil {
-		_, err = s.client.carry(ipc.NewRequest(method, argument))
-	}
-	return s.explain(err)
+func (e refusedError) Error() string {
+	return fmt.Sprintf("the NameNode refused: %s (%s)", e.Reason(), e.Class)
 }
 
 // explain puts a failure in users' words.
 func (s *Session) explain(err error) error {
-	err = s.client.causeOf(err)
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		err = failed.Err
-	}
 	remote, thrown := errors.AsType[*ipc.RemoteError](err)
-	switch {
-	case err == nil:
-		return nil
-	case s.ctx.Err() != nil:
-		return fmt.Errorf("%w: %s", context.Cause(s.ctx), strings.TrimPrefix(err.Error(), context.Canceled.Error()+": "))
+	switch cause := context.Cause(s.ctx); {
+	case err == nil, errors.Is(err, cause):
+		return err
+	case cause != nil:
+		return fmt.Errorf("%w: %s", cause, err.Error())
 	case !thrown:
 		return err
 	case remote.Named("FileNotFoundException"):
@@ -79,10 +68,12 @@ func (s *Session) explain(err error) error {
 		return fs.ErrExist
 	case remote.Named("AccessControlException"):
 		return fmt.Errorf("%w: %s", Denied(s.key.user), remote.Reason())
-	case remote.Named("HadoopIllegalArgumentException"):
+	case remote.Named("HadoopIllegalArgumentException"), remote.Named("InvalidPathException"):
 		return fmt.Errorf("the path is not valid on HDFS: %s", remote.Reason())
+	case remote.Named("UnknownCryptoProtocolVersionException"): // a request to create names none
+		return ErrEncryptionZone
 	default:
-		return fmt.Errorf("the NameNode refused: %s (%s)", remote.Reason(), remote.Class)
+		return refusedError{remote}
 	}
 }
 

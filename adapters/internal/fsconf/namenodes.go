@@ -48,7 +48,7 @@ func withoutLogicalPort(scheme, authority string, settings Settings) (string, er
 		return authority, nil //nolint:nilerr // it has no port
 	}
 	// A name service of one NameNode may well be called after that NameNode's host.
-	logical := len(settings.List("dfs.ha.namenodes."+name)) > 0 || settings.Get("dfs.client.failover.proxy.provider."+name) != ""
+	logical := len(settings.List("dfs.ha.namenodes."+name)) > 0
 	switch {
 	case scheme == "hdfs" && (port == defaultPort || port == ""):
 		return name, nil

@@ -25,11 +25,9 @@ func TestQualify(t *testing.T) {
 
 func TestANameServiceIsCalledByItsNameAlone(t *testing.T) {
 	settings := Settings{
-		"fs.defaultFS":                               "hdfs://ha:8020",
-		"dfs.ha.namenodes.ha":                        "a,b",
-		"dfs.namenode.rpc-address.master":            "master.example.com:9000",
-		"dfs.namenode.rpc-address.proxied":           "one:9000",
-		"dfs.client.failover.proxy.provider.proxied": "ConfiguredFailoverProxyProvider",
+		"fs.defaultFS":                    "hdfs://ha:8020",
+		"dfs.ha.namenodes.ha":             "a,b",
+		"dfs.namenode.rpc-address.master": "master.example.com:9000",
 	}
 	for given, want := range map[string]string{
 		"/x": "ha", "hdfs:///x": "ha", "hdfs://ha/x": "ha", "hdfs://ha:8020/x": "ha", "HDFS://ha:8020/x": "ha", "hdfs://ha:/x": "ha",
@@ -41,9 +39,7 @@ func TestANameServiceIsCalledByItsNameAlone(t *testing.T) {
 			t.Errorf("%s: got %q, %v; want %q", given, at.Authority, err, want)
 		}
 	}
-	for _, given := range []string{"hdfs://ha:9000/x", "hdfs://proxied:9000/x"} {
-		if _, err := ParsePlace(given).Qualify(settings); err == nil || !strings.Contains(err.Error(), "no port 9000") {
-			t.Errorf("%s: got %v, want a refusal of the port", given, err)
-		}
+	if _, err := ParsePlace("hdfs://ha:9000/x").Qualify(settings); err == nil || !strings.Contains(err.Error(), "no port 9000") {
+		t.Errorf("got %v, want a refusal of the port", err)
 	}
 }

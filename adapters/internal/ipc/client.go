@@ -54,24 +54,21 @@ func startClient(l *link, id clientID, protocol Protocol) *Client {
 // Call invokes a method and fills in its response. What the server raised is a [*RemoteError].
 // When the context ends the call is abandoned, and the connection carries on.
 func (c *Client) Call(ctx context.Context, method string, request, response proto.Message) error {
-	argument, err := proto.Marshal(request)
-	if err != nil {
-		return fmt.Errorf("encode %s: %w", proto.MessageName(request).Name(), err)
-	}
-	result, err := c.exchange(ctx, c.id.request(method, argument))
+	result, err := c.exchange(ctx, c.id.request(method, request))
 	if err != nil {
 		return err
 	}
 	return result.next(response)
 }
 
-// Send is Call for a request that may have been sent before. It returns the encoded response.
-func (c *Client) Send(ctx context.Context, request *Request) ([]byte, error) {
+// Send is Call for a request that may have been sent before. A nil response leaves the answer unread.
+// Another keeps the fields that it does not declare, so that parts of it can be passed on whole.
+func (c *Client) Send(ctx context.Context, request *Request, response proto.Message) error {
 	result, err := c.exchange(ctx, request)
-	if err != nil {
-		return nil, err
+	if err != nil || response == nil {
+		return err
 	}
-	return result.nextEncoded()
+	return result.decode(response, proto.UnmarshalOptions{})
 }
 
 func (c *Client) exchange(ctx context.Context, request *Request) (frame, error) {

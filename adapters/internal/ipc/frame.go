@@ -54,9 +54,14 @@ func readFrame(r io.Reader, limit int, beforeLong func() error) (frame, error) {
 
 // next decodes the frame's next message.
 func (f *frame) next(message proto.Message) error {
-	encoded, err := f.nextEncoded()
-	if err == nil {
-		err = proto.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(encoded, message)
+	return f.decode(message, proto.UnmarshalOptions{DiscardUnknown: true})
+}
+
+func (f *frame) decode(message proto.Message, options proto.UnmarshalOptions) error {
+	encoded, size := protowire.ConsumeBytes(*f)
+	err := errShortFrame
+	if size >= 0 {
+		*f, err = (*f)[size:], options.Unmarshal(encoded, message)
 	}
 	if err != nil {
 		return fmt.Errorf("malformed %s: %w", proto.MessageName(message).Name(), err)

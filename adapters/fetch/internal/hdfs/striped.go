@@ -9,7 +9,6 @@ import (
 )
 
 // Decoder opens an hdfs: file over WebHDFS, where a DataNode puts its stripes together.
-// The library would return an erasure-coded file's first stripes as if they were replicas.
 // With guarded set, the bytes may not travel unprotected.
 type Decoder func(ctx context.Context, request source.Request, guarded bool) (source.Node, error)
 

@@ -4,18 +4,20 @@ import (
 	"fmt"
 	"io/fs"
 	"time"
+
+	"bobbin/adapters/internal/dfs"
 )
 
 // UnknownSize is the size of a file whose server tells only where it ends.
 const UnknownSize = -1
 
-// MaxChildren bounds a listing, which is held in memory. It is HDFS's own default limit.
-const MaxChildren = 1 << 20
+// MaxChildren bounds a listing, which is held in memory.
+const MaxChildren = dfs.MaxListing
 
 // ErrTooManyChildren reports a listing beyond [MaxChildren].
 var ErrTooManyChildren = fmt.Errorf("the resource is too large: the limit for one directory is %d entries", MaxChildren)
 
-// Describe returns the status of a node on a server that is not read through a library.
+// Describe returns the status of a node on a web server.
 func Describe(name string, mode fs.FileMode, size int64, modified time.Time) fs.FileInfo {
 	return status{name, mode, size, modified}
 }

@@ -15,23 +15,23 @@ import (
 )
 
 // maxWrapped is above HDFS's largest packet, which Java wraps whole.
-const maxWrapped = 17 << 20
+const maxWrapped = maxPacket + 1<<20
 
-// protect returns the streams that a handshake has agreed on.
-func protect(in io.Reader, out io.Writer, layer sasl.Layer, ciphers []*pb.CipherOption) (io.Reader, io.Writer, error) {
+// protect returns the stream that a handshake has agreed on.
+func (s stream) protect(layer sasl.Layer, ciphers []*pb.CipherOption) (stream, error) {
 	switch {
 	case layer == nil:
-		return in, out, nil
+		return s, nil
 	case len(ciphers) == 0:
-		return &unwrapper{from: in, layer: layer}, wrapper{to: out, layer: layer}, nil
+		return newStream(&unwrapper{from: s.in, layer: layer}, wrapper{to: s.out, layer: layer}), nil
 	}
 	// The layer has then only carried the keys for AES, in this order.
 	sending, sendErr := counterMode(layer, ciphers[0].GetInKey(), ciphers[0].GetInIv())
 	receiving, receiveErr := counterMode(layer, ciphers[0].GetOutKey(), ciphers[0].GetOutIv())
 	if err := errors.Join(sendErr, receiveErr); err != nil {
-		return nil, nil, err
+		return s, err
 	}
-	return cipher.StreamReader{S: receiving, R: in}, cipher.StreamWriter{S: sending, W: out}, nil
+	return newStream(cipher.StreamReader{S: receiving, R: s.in}, cipher.StreamWriter{S: sending, W: s.out}), nil
 }
 
 func counterMode(layer sasl.Layer, wrappedKey, iv []byte) (cipher.Stream, error) {
