@@ -30,7 +30,9 @@ func (r *reader) readAggregation() {
 		Remember: time.Duration(r.positiveOr("yarn.log-aggregation-status.time-out.ms", 600_000)) * time.Millisecond,
 	}
 	if !rules.Policy.Known() {
-		r.Reject(nodeAggregation+"policy.class", "must be one of Hadoop's own policies: Bobbin cannot run a Java class")
+		r.advise("every container's logs are saved, since Bobbin cannot run the Java class "+rules.Policy.Class,
+			"Name one of Hadoop's own policies in "+nodeAggregation+"policy.class.")
+		rules.Policy.Class = ""
 	}
 	format, layout := r.logFormat(), r.logLayout()
 	plain := aggregator.Location{Root: r.String(nm + "remote-app-log-dir"), Suffix: r.String(nm + "remote-app-log-dir-suffix")}
@@ -47,7 +49,8 @@ func (r *reader) readAggregation() {
 		Stall:    r.duration("bobbin.log-aggregation.stall-ms", time.Millisecond),
 	}
 	if err := options.Check(); err != nil {
-		r.Reject(rootKey, "cannot take logs: "+err.Error())
+		r.RejectWith(rootKey, "cannot take logs: "+err.Error(),
+			"Name a directory on HDFS, or on a file system that all nodes mount, in "+rootKey+". Or set yarn.log-aggregation-enable to false.")
 	}
 	r.node.Workers[ports.LaneLogs] = r.positiveOr(nm+"logaggregation.threadpool-size-max", 100)
 	r.node.Aggregator, r.node.Core.Aggregation = options, rules
@@ -79,7 +82,7 @@ func (r *reader) logFormat() string {
 		return r.String(aggregation+"file-controller."+format+".class") == tfileController
 	})
 	if at < 0 {
-		r.Reject(key, "must list TFile, on readers too: Bobbin writes no other format")
+		r.RejectWith(key, "must list TFile: Bobbin writes no other format", "Add TFile to "+key+", first, on all nodes and clients.")
 		return "TFile"
 	}
 	if at > 0 {
@@ -105,10 +108,14 @@ func (r *reader) logLayout() aggregator.Layout {
 func (r *reader) logCompression() bool {
 	const key = nodeAggregation + "compression-type"
 	kind := r.String(key)
-	if kind != "none" && kind != "gz" {
+	switch kind {
+	case "none", "gz":
+	case "lzo": // a file names its own compression, so readers need not know
+		r.advise("logs are compressed with gz, since Bobbin lacks lzo", "Set "+key+" to gz.")
+	default:
 		r.Reject(key, "must be none or gz")
 	}
-	return kind == "gz"
+	return kind != "none"
 }
 
 // logGroup is for a root that the node has to make. History servers read by it.

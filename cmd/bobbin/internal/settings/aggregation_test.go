@@ -36,7 +36,7 @@ func TestTheRollingIntervalHasHadoopsFloor(t *testing.T) {
 
 func TestAnAggregationThatCannotWorkIsRefusedByItsKey(t *testing.T) {
 	for _, setting := range []string{
-		aggregation + "file-formats=IFile", nodeAggregation + "compression-type=lzo", nodeAggregation + "policy.class=example.Mine",
+		aggregation + "file-formats=IFile", nodeAggregation + "compression-type=zip",
 		nm + "remote-app-log-dir=abfs://logs/", nm + "remote-app-log-dir=logs", "bobbin.log-aggregation.layout=3.1",
 	} {
 		key, _, _ := strings.Cut(setting, "=")
@@ -44,4 +44,12 @@ func TestAnAggregationThatCannotWorkIsRefusedByItsKey(t *testing.T) {
 			t.Errorf("with %s, got the error %v", setting, err)
 		}
 	}
+}
+
+func TestWhatOnlySavesRoomIsReplacedAndNotRefused(t *testing.T) {
+	node, _ := served(t, aggregationOn, nodeAggregation+"compression-type=lzo", nodeAggregation+"policy.class=example.Mine")
+	wantNotice(t, node, "compressed with gz")
+	wantNotice(t, node, "example.Mine")
+	same(t, "compression", node.Aggregator.Compress, true)
+	same(t, "the policy", node.Core.Aggregation.Policy.Class, "")
 }
