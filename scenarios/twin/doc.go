@@ -1,0 +1,2 @@
+// Package twin runs one table of launches through Hadoop's clients, and holds Bobbin to what Hadoop's NodeManager answered.
+package twin
