@@ -19,7 +19,7 @@ func readsEncrypted(t *testing.T) {
 				"dfs.encrypt.data.transfer.algorithm": ciphers[0], "dfs.encrypt.data.transfer.cipher.suites": ciphers[1],
 			}})}
 			c.client = startClient(t, c.Lab)
-			must(t, c.Start(lab.NameNode, lab.DataNode))
+			must(t, c.Start(lab.NameNode, lab.DataNode, lab.ResourceManager)) // the SharedCacheManager waits for the last
 			address := c.Setting("dfs.datanode.address")
 			c.dataNode = startRelay(t, net.JoinHostPort(dataNodeHost, portOf(address)), address)
 
