@@ -34,7 +34,6 @@ func TestReadsKnowsJustTheKeysThatTheCodeNames(t *testing.T) {
 	accountedFor := []string{
 		"fs.defaultFS", "fs.default.name", "dfs.namenode.kerberos.principal", // the settings' reader asks for them by name
 		"fs.s3a.",
-		"dfs.client.failover.proxy.provider.", // it only marks a name service, whatever class it names
 	}
 	var named []string
 	for _, match := range regexp.MustCompile(`"(d?fs\.[a-z][\w.-]*)"`).FindAllStringSubmatch(sourceOf(t, "fetch", "internal", "aggregator", "sharedcache"), -1) {

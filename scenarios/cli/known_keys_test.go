@@ -20,7 +20,7 @@ type knownKeys struct {
 	h *host
 	// known has Hadoop's keys, the table's, and those that the node has been seen to take.
 	known []string
-	// spelt has the dotted words of Bobbin's code, such as the names of files and of system properties.
+	// spelt has the dotted words that are not keys: the names of the project's files, and what its code spells, such as system properties.
 	spelt map[string]bool
 	// nodeTopics are the first parts of the NodeManager's keys.
 	nodeTopics map[string]bool
@@ -43,7 +43,7 @@ func hadoopsKeys(t *testing.T) (keys []string) {
 	if err != nil {
 		t.Skipf("needs Hadoop's jars; `.ci/task setup` installs them: %v", err)
 	}
-	jars, err := filepath.Glob(filepath.Join(dir, "hadoop-*.jar"))
+	jars, err := filepath.Glob(filepath.Join(dir, "*", "hadoop-*.jar"))
 	must(t, err)
 	holdsKeys, key := regexp.MustCompile(`-default\.xml|Conf|Keys|Constants`), regexp.MustCompile(families+`[\w.-]*\w`)
 	for _, file := range jars {
@@ -65,7 +65,7 @@ func hadoopsKeys(t *testing.T) (keys []string) {
 func dottedWords(t *testing.T) map[string]bool {
 	t.Helper()
 	words, word := map[string]bool{}, regexp.MustCompile(`"([\w-]+(?:\.[\w-]+)+)"`)
-	for _, folder := range []string{"../../adapters", "../../cmd"} {
+	for _, folder := range []string{"../../adapters", "../../cmd", "../../scenarios"} {
 		must(t, filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
 			if err != nil {
 				return err

@@ -263,7 +263,7 @@ func TestDoctor(t *testing.T) {
 		stopped := w.doctor()
 		defer w.serve()()
 		running := w.doctor()
-		for _, want := range []string{"Linux", "go beneath", "20 uids", "can be bound", "logged in as", "hdfs://.* answers",
+		for _, want := range []string{"Linux", "go beneath", "20 uids", "can be bound", "logged in as", "hdfs://.* answers", `default of yarn.application.classpath holds \d+ jars`,
 			l.Setting("yarn.resourcemanager.resource-tracker.address") + " admits", l.Setting("hadoop.registry.zk.quorum") + " admits"} {
 			if _, found := find(stopped, "^ok: .*"+want); !found {
 				t.Errorf("nothing says %q in %+v", want, stopped)

@@ -98,12 +98,13 @@ func (r *reader) readStored() {
 func (r *reader) readCodes() {
 	const repeat, fewZeros, manyZeros = 16, 17, 18
 	literals, distances := r.in.take(5)+257, r.in.take(5)+1
-	lengths := make([]int, len(lengthOrder))
+	lengthsOfCode := make([]int, len(lengthOrder))
 	for _, symbol := range lengthOrder[:r.in.take(4)+4] {
-		lengths[symbol] = r.in.take(3)
+		lengthsOfCode[symbol] = r.in.take(3)
 	}
-	code := newHuffman(lengths)
-	for lengths = nil; len(lengths) < literals+distances && r.in.err == nil; {
+	code := newHuffman(lengthsOfCode)
+	var lengths []int
+	for len(lengths) < literals+distances && r.in.err == nil {
 		switch symbol := code.read(&r.in); {
 		case symbol == manyZeros:
 			lengths = append(lengths, make([]int, 11+r.in.take(7))...)

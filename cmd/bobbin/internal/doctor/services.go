@@ -133,7 +133,7 @@ func (v visit) stat(ctx context.Context, path string) (fs.FileInfo, error) {
 }
 
 func (v visit) hdfs(ctx context.Context) (findings []Finding) {
-	const topic = "HDFS"
+	const topic, inZone = "HDFS", ", lies in an encryption zone, where Bobbin can write nothing"
 	if v.lacks("dfs.", "fs.defaultFS") {
 		return nil
 	}
@@ -155,12 +155,16 @@ func (v visit) hdfs(ctx context.Context) (findings []Finding) {
 		remedy := "As HDFS's superuser: hdfs dfs -mkdir -p " + root + " && hdfs dfs -chmod 1777 " + root
 		if info, err := v.stat(ctx, root); err != nil && !errors.Is(err, errors.ErrUnsupported) {
 			warn("the root of aggregated logs, "+root+", which the node may not be allowed to make: "+err.Error(), remedy)
+		} else if err == nil && fetch.IsEncrypted(info) {
+			warn("the root of aggregated logs, "+root+inZone, "Name a directory outside the zone in "+nm+"remote-app-log-dir.")
 		} else if err == nil && info.Mode()&0o003 != 0o003 {
 			warn(fmt.Sprintf("the root of aggregated logs, %s, has the mode %o, so a new submitter's logs cannot be saved", root, info.Mode().Perm()), remedy)
 		}
 	}
 	if root := v.node.Uploads.Root; root != "" {
-		if _, err := v.stat(ctx, root); err != nil && !errors.Is(err, errors.ErrUnsupported) {
+		if info, err := v.stat(ctx, root); err == nil && fetch.IsEncrypted(info) {
+			warn("the root of the shared cache, "+root+inZone, "Name a directory outside the zone in yarn.sharedcache.root-dir.")
+		} else if err != nil && !errors.Is(err, errors.ErrUnsupported) {
 			warn("the root of the shared cache, "+root+": "+err.Error(),
 				"As HDFS's superuser: hdfs dfs -mkdir -p "+root+" && hdfs dfs -chown "+v.node.Host.HadoopUser()+" "+root)
 		}

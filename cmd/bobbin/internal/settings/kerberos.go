@@ -100,7 +100,7 @@ func (r *reader) kerberosIdentity(principalKey, keytabKey string) *kerberos.Opti
 	}
 	options := &kerberos.Options{Profile: profile, Rules: r.String(rulesKey), Mechanism: r.String(rulesKey + ".mechanism")}
 	if _, err := kerberos.ParseRules(options.Rules, options.Mechanism, profile.DefaultRealm); err != nil {
-		r.Reject(rulesKey, err.Error())
+		r.RejectWith(rulesKey, err.Error(), "Write that rule as Hadoop takes it, and without lookaround or a back-reference, in "+rulesKey+".")
 		return nil
 	}
 	options.Keytab = r.secretFile(r.localPath(keytabKey, r.String(keytabKey)))
@@ -133,7 +133,7 @@ func readRegular(path string) ([]byte, error) {
 // checkHidden refuses a keytab that a container could read, and with it act as the node.
 func (r *reader) checkHidden(key, keytab string) {
 	if !r.root {
-		r.notice("containers run as this user, so any job can read " + keytab)
+		r.advise("containers run as this user, so any job can read "+keytab, "Start Bobbin as root.")
 		return
 	}
 	tenants := r.node.tenants()

@@ -28,7 +28,7 @@ func (r *reader) resourceLimits() {
 		limits.CoresPerVCore = cores() / float64(r.capacity().VCores)
 	}
 	if !r.root && (limits.Cores > 0 || limits.CoresPerVCore > 0) {
-		r.notice("processor time is not capped, since that needs root")
+		r.advise("processor time is not capped, since that needs root", "Start Bobbin as root.")
 	}
 	r.node.Host.Limits = limits
 	if r.Bool(nm + "container-monitor.enabled") {

@@ -37,9 +37,9 @@ func (r *reader) readNetwork() {
 	}
 	host.Tagging, r.node.Core.Tagging = r.tagging(), true
 	if host.LocalUser != nil {
-		r.notice("containers share an account, so one can take over another's processes and send with its tag; pool users cannot")
+		r.advise("containers share an account, so one can take over another's processes and send with its tag; pool users cannot", useThePool)
 	} else if host.AsSubmitter {
-		r.notice("containers can have the host's services, such as cron, start untagged processes for them; pool users cannot")
+		r.advise("containers can have the host's services, such as cron, start untagged processes for them; pool users cannot", useThePool)
 	}
 }
 

@@ -46,7 +46,7 @@ func (r *reader) pool(cores int32) []linux.Account {
 	}
 	r.rejectAll(userPrefix, "the pool's accounts cannot be used", faults, "Make or mend them with 'bobbin pool create', or set "+uidRange+" to unused uids.")
 	if len(untidy) > 0 {
-		r.notice("pool accounts should have no home or shell, unlike " + some(untidy) + "; 'bobbin pool create --dry-run' says more")
+		r.advise("pool accounts should have no home or shell, unlike "+some(untidy), "Take those away; 'bobbin pool create --dry-run' says which.")
 	}
 	return accounts
 }

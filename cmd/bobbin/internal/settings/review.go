@@ -56,7 +56,7 @@ func (r *reader) misspellings() (notices []string) {
 			continue
 		}
 		if meant := speller.Meant(entry.Key); meant != "" {
-			notices = append(notices, entry.Origin+": there is no key "+entry.Key+"; did you mean "+meant+"?")
+			notices = append(notices, entry.Origin+": there is no key "+entry.Key+"; did you mean "+meant+"?"+remedyMark+"Write that, or remove it.")
 		} else if keys.InScope(entry.Key) {
 			notices = append(notices, entry.Origin+": there is no key "+entry.Key+", so it has no effect"+
 				remedyMark+`Remove it, or find the key that you meant with "bobbin config keys".`)

@@ -141,7 +141,7 @@ func (r *reader) exemptRoutes() []string {
 	routes := r.List(key)
 	for _, route := range routes {
 		if !slices.Contains(web.MonitoringRoutes(), route) {
-			r.notice(key + " does not open " + route + "; it can open only " + strings.Join(web.MonitoringRoutes(), ", "))
+			r.advise(key+" does not open "+route+"; it can open only "+strings.Join(web.MonitoringRoutes(), ", "), "Have that route's callers use Kerberos.")
 		}
 	}
 	return routes
