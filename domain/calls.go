@@ -82,6 +82,8 @@ func (c *Core) checkStart(caller AppID, spec *ContainerSpec) *RefusalError {
 	switch a := c.apps[caller]; {
 	case c.node.stopping:
 		return refuse(RefusedNotReady, "The node is stopping")
+	case c.isStalled():
+		return refuse(RefusedNotReady, "The node cannot write its state")
 	case !c.node.admitted:
 		return refuse(RefusedNotReady, "The node has not registered with its ResourceManager yet")
 	case id.App() != caller:

@@ -154,32 +154,39 @@ func (t *task) links() []Link {
 
 func (t *task) finished(c *Core, err string) {
 	switch {
-	case t.state == container.Launching && err == "":
+	case t.state == container.Launching:
 		t.move(c, container.Launched, "")
-	case t.state == container.Launching: // it may have got as far as a process
-		c.suspectHost()
-		c.suspectDisks()
-		if why := "The launch failed: " + err; t.fallBack(c) {
-			t.move(c, container.Fail, why)
-		} else {
-			t.move(c, container.Fail, t.conclude(c, c.launchFailure(), why))
-		}
 	case t.state == container.Cleaning && c.cleanedUp(t, err, t.app.tenant.UID):
 		t.move(c, container.Cleaned, err)
 	}
 }
 
-// launchFailure is DISKS_FAILED on a node with too few good disks, since that does not count against an ApplicationMaster.
-func (c *Core) launchFailure() ExitStatus {
-	if _, fit := c.judgeAllDisks(); !fit {
-		return ExitDisksFailed
+// failLaunch kills, since the launch may have got as far as a process.
+func (t *task) failLaunch(c *Core, status ExitStatus, err string) {
+	c.suspectHost()
+	c.suspectDisks()
+	if _, fit := c.judgeAllDisks(); !fit { // as in Hadoop
+		status = ExitDisksFailed
 	}
-	return ExitLaunchFailed
+	if why := "The launch failed: " + err; t.fallBack(c) {
+		t.move(c, container.Fail, why)
+	} else {
+		t.move(c, container.Fail, t.conclude(c, status, why))
+	}
 }
 
-// adjusted takes the result of an operation that the container may have moved on from, and reports whether it was one.
+// adjusted takes a result for which the state and the error are not enough, and reports whether it was one.
 func (t *task) adjusted(c *Core, event Finished) bool {
 	switch event.Task {
+	case TaskLaunch:
+		if event.Err == "" || t.state != container.Launching {
+			return false
+		}
+		status := ExitLaunchFailed
+		if event.Shortage {
+			status = ExitAborted
+		}
+		t.failLaunch(c, status, event.Err)
 	case TaskResize:
 		t.resized(c, event.Err)
 	case TaskLinkResources:

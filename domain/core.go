@@ -82,6 +82,9 @@ func (c *Core) apply(event Event) {
 		c.recover(e)
 	case StopRequested:
 		c.beginStop()
+	case StoreStalled:
+		c.fitness.storeFault = e.Err
+		c.wake(&c.fitness)
 	case StartCalled:
 		c.do(Reply{Call: e.Call, Refusal: c.start(e.Caller, new(e.Spec))})
 	case StopCalled:

@@ -108,6 +108,10 @@ func (c *Core) diskChecked(event DiskChecked) {
 	v.running, v.timer = "", 0
 	c.wake(v)
 	c.wake(&c.fitness)
+	if event.Shortage {
+		v.settleDoubts(c, true)
+		return
+	}
 	if event.Err != "" {
 		v.die(c, event.Err)
 		return

@@ -241,6 +241,8 @@ type RemoveContainer struct {
 	Placement
 	// KeepWorkDir leaves its working directory too, to go the way of its application's.
 	KeepWorkDir bool
+	// KeepStatus leaves the evidence that it has run, and its exit code, since the store may never hold its outcome.
+	KeepStatus bool
 }
 
 // RemoveApp deletes an application's local directories.

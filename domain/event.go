@@ -44,6 +44,13 @@ type AppDir struct {
 	User string
 }
 
+// StoreStalled says that writes are not becoming durable or, with no error, that they are again.
+// Meanwhile reports and deletions go ahead without them.
+type StoreStalled struct {
+	isEvent
+	Err string
+}
+
 // StopRequested asks the node to stop cleanly. [Halt] follows.
 type StopRequested struct{ isEvent }
 
@@ -110,6 +117,8 @@ type Finished struct {
 	Task    Task
 	Subject Subject
 	Err     string
+	// Shortage means that the failure is the node's own want of something.
+	Shortage bool `json:",omitempty"`
 }
 
 // Task names the effect that a [Finished] answers.
@@ -175,6 +184,8 @@ type DiskChecked struct {
 	Number DiskNumber
 	Space  Space
 	Err    string
+	// Shortage means that the check could not be made, for want of something else than the disk.
+	Shortage bool `json:",omitempty"`
 }
 
 // Probed answers [RunScript] and [CheckHost].

@@ -22,10 +22,12 @@ type Health struct {
 // maxReport bounds what every heartbeat repeats.
 const maxReport = 4096
 
-// fitness sums up the disks and the probes.
+// fitness sums up the store, the disks and the probes.
 type fitness struct {
 	work
 	state health.State
+	// storeFault is why the store cannot be written, if it cannot.
+	storeFault string
 	// verdict is shared with heartbeats, so it is replaced and never changed.
 	verdict *Health
 }
@@ -38,6 +40,9 @@ func (*fitness) timeUp(*Core)           {}
 // act runs after each check.
 func (f *fitness) act(c *Core) {
 	findings, fit := c.judgeAllDisks()
+	if f.storeFault != "" {
+		findings, fit = append([]string{"cannot write the node's state: " + f.storeFault}, findings...), false
+	}
 	for _, p := range c.probes {
 		if p.finding != "" {
 			findings, fit = append(findings, p.finding), false
@@ -88,5 +93,7 @@ func (v *volume) complaint() string {
 	}
 	return v.dir + " is full, as " + v.fault
 }
+
+func (c *Core) isStalled() bool { return c.fitness.storeFault != "" }
 
 func (c *Core) isUnhealthy() bool { return c.fitness.state == health.Unhealthy }

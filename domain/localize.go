@@ -191,7 +191,7 @@ func (c *Core) launchRefused(event LaunchRefused) {
 		t.touched = true
 		t.move(c, container.Refuse, why)
 		t.localizeAgain(c)
-	} else {
-		t.finished(c, why)
+	} else if t.state == container.Launching {
+		t.failLaunch(c, ExitAborted, why)
 	}
 }

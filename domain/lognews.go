@@ -16,10 +16,11 @@ func (a *application) logReport() LogReport {
 }
 
 // logNews returns what a heartbeat says of logs.
-func (n *node) logNews() (reports []LogReport, keepAlive []AppID) {
+func (n *node) logNews(tell bool) (reports []LogReport, keepAlive []AppID) {
 	for _, a := range n.untold.Items() {
-		a.shipment.Telling = true
-		reports = append(reports, a.logReport())
+		if a.shipment.Telling = tell; tell {
+			reports = append(reports, a.logReport())
+		}
 	}
 	return reports, project(n.uploading.Items(), (*application).key)
 }

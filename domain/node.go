@@ -84,8 +84,11 @@ func (c *Core) report() {
 		c.begin(n, taskRegister, Register{Registration: c.registration()})
 	case n.state == membership.Joined && n.running == "" && (n.timer == 0 || n.news && n.failures == 0):
 		n.timer, n.news = 0, false
-		n.sent = append(reuse(n.sent), n.owed.Items()...)
-		logs, keepAlive := n.logNews()
+		n.sent = reuse(n.sent)
+		if !c.isStalled() { // or a crash could take the news back
+			n.sent = append(n.sent, n.owed.Items()...)
+		}
+		logs, keepAlive := n.logNews(!c.isStalled())
 		n.heeded, n.grownSent = !n.wasUnhealthy && !c.isUnhealthy(), len(n.grown)
 		n.wasUnhealthy = c.isUnhealthy()
 		c.begin(n, taskHeartbeat, Heartbeat{Report: Report{
@@ -127,6 +130,10 @@ func (c *Core) registration() Registration {
 	registration := Registration{
 		Capacity: c.node.capacity, Containers: statuses(c.node.live.Items(), complete), Logs: c.knownLogs(),
 		Health: c.fitness.verdict, Labels: c.node.labels.Labels,
+	}
+	if c.isStalled() { // a crash could take back any news
+		registration.Containers = statuses(c.node.live.Items(), nil)
+		registration.Logs = slices.DeleteFunc(registration.Logs, func(r LogReport) bool { return c.apps[r.App] != nil && c.apps[r.App].logs.Untold })
 	}
 	c.node.wasUnhealthy, c.node.labels.Told = true, time.Time{} // for all that is known of what it last heard
 	for _, a := range inOrder(c.apps) {

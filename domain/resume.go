@@ -40,6 +40,7 @@ func Resume(snapshot *Snapshot) (*Core, error) {
 	if r.fitness.verdict = im.Health; im.Health != nil && im.Health.Unhealthy {
 		r.fitness.state = health.Unhealthy
 	}
+	r.fitness.storeFault = im.StoreFault
 	r.pool.free, r.lastHandle, r.lastTimer = slices.Clone(im.Free), im.LastHandle, im.LastTimer
 	r.localDirs.first, r.logDirs.first, r.caches.timer = im.NextLocal, im.NextLogs, im.EvictionTimer
 	r.tagging, r.monitor = im.Tagging, im.Monitor

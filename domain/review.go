@@ -91,6 +91,9 @@ func (c *Core) adopt(survey *Survey) {
 		return adopted[id]
 	}
 	for _, found := range survey.Containers {
+		if t := c.containers[found.Container.Subject()]; t != nil && t.state == container.Done || c.retired[found.Container.Subject()] != nil {
+			c.do(RemoveContainer{Placement: found, KeepWorkDir: c.config.DeleteDelay > 0}) // a stalled store has kept its status
+		}
 		if a := take(found.Container.App(), found.Tenant.User, app.Finishing); a != nil && c.find(found.Container.Subject()) == nil {
 			t := &task{state: container.Killing, spec: &ContainerSpec{ID: found.Container, User: a.tenant.User}, app: a}
 			t.conclude(c, ExitAborted, "Container killed because its node has lost the record of it.")

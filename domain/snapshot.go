@@ -25,6 +25,7 @@ type image struct {
 	Disks      []diskImage
 	Probes     []probeImage `json:",omitempty"`
 	Health     *Health      `json:",omitempty"`
+	StoreFault string       `json:",omitempty"`
 
 	Free   []UID
 	Queue  []AppID
@@ -168,7 +169,7 @@ func (c *Core) Snapshot() *Snapshot {
 		Free:       slices.Clone(c.pool.free), Queue: project(c.pool.queue, (*application).key),
 		LastHandle: c.lastHandle, LastTimer: c.lastTimer, EvictionTimer: c.caches.timer, Disks: project(c.volumes, (*volume).image),
 		NextLocal: c.localDirs.first, NextLogs: c.logDirs.first, Tagging: c.tagging, Monitor: c.monitor,
-		Probes: project(c.probes, (*probe).image), Health: c.fitness.verdict,
+		Probes: project(c.probes, (*probe).image), Health: c.fitness.verdict, StoreFault: c.fitness.storeFault,
 	}
 	for e := c.caches.unused.Front(); e != nil; e = e.Next() {
 		im.Unused = append(im.Unused, e.Value.(*resource).id())

@@ -64,6 +64,12 @@ func (e *MissingError) Error() string {
 	return fmt.Sprint("the resources ", e.Resources, " have gone from their disks")
 }
 
+// ShortageError is the error of a launch or a disk's check that failed for the node's own want
+// of something, such as descriptors, memory or room. It says nothing against the job, or the disk.
+type ShortageError struct{ Cause string }
+
+func (e *ShortageError) Error() string { return e.Cause }
+
 // KeptApps keeps finished applications' directories, for debugging.
 type KeptApps interface {
 	HandOverApp(ctx context.Context, handOver domain.HandOverApp) error

@@ -30,8 +30,9 @@ type response struct {
 	Secret       []byte
 	TagFile      domain.TagFile
 	Read         readResponse
-	// Missing is a launch's error, whose type would not survive the socket otherwise.
-	Missing *ports.MissingError
+	// These are errors whose types would not survive the socket otherwise.
+	Missing  *ports.MissingError
+	Shortage *ports.ShortageError
 	// file travels beside the message.
 	file *os.File
 }
@@ -57,9 +58,6 @@ func dispatch(ctx context.Context, host operations, r request) (answer response,
 		err = host.Scrub(ctx, e)
 	case domain.Launch:
 		err = host.Launch(ctx, e, &r.Secrets)
-		if errors.As(err, &answer.Missing) {
-			err = nil
-		}
 	case domain.Await:
 		answer.Exit, err = host.Await(ctx, e)
 	case domain.SendSignal:
@@ -101,7 +99,22 @@ func dispatch(ctx context.Context, host operations, r request) (answer response,
 	default:
 		err = fmt.Errorf("the warden does not do %T", e)
 	}
+	if errors.As(err, &answer.Missing) || errors.As(err, &answer.Shortage) {
+		err = nil
+	}
 	return answer, err
+}
+
+// failure returns the error that dispatch has put into the answer, or else err.
+func (r *response) failure(err error) error {
+	switch {
+	case r.Missing != nil:
+		return r.Missing
+	case r.Shortage != nil:
+		return r.Shortage
+	default:
+		return err
+	}
 }
 
 // caller is a host whose calls all pass through one function. It is the inverse of dispatch.
@@ -119,10 +132,7 @@ func (c caller) Survey(ctx context.Context) (domain.Survey, error) {
 
 func (c caller) Launch(ctx context.Context, e domain.Launch, secrets *ports.LaunchContext) error {
 	answer, err := c(ctx, request{Effect: e, Secrets: *secrets})
-	if answer.Missing != nil {
-		return answer.Missing
-	}
-	return err
+	return answer.failure(err)
 }
 
 func (c caller) Await(ctx context.Context, e domain.Await) (domain.Exit, error) {
@@ -146,7 +156,7 @@ func (c caller) OpenUpload(ctx context.Context, e domain.Publish) (*os.File, err
 
 func (c caller) CheckDisk(ctx context.Context, e domain.CheckDisk) (domain.Space, error) {
 	answer, err := c(ctx, request{Effect: e})
-	return answer.Space, err
+	return answer.Space, answer.failure(err)
 }
 
 func (c caller) DropOriginal(ctx context.Context, e domain.DropOriginal) error { return c.do(ctx, e) }

@@ -47,7 +47,9 @@ func New(options Options) *Loop {
 func (l *Loop) Begin() { go l.run() }
 
 func (l *Loop) run() {
-	l.driver = driver.Start(l.options.Config, l.options.Ports, newScheduler(l, l.options), func(err error) {
+	world := l.options.Ports
+	world.Workers = l.options.Workers
+	l.driver = driver.Start(l.options.Config, world, newScheduler(l, l.options), func(err error) {
 		if l.alive.Err() == nil {
 			l.err = err
 			l.halt()

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/benbjohnson/clock"
-	"golang.org/x/sync/semaphore"
 
 	"bobbin/ports"
 )
@@ -14,16 +13,12 @@ import (
 type scheduler struct {
 	loop  *Loop
 	clock clock.Clock
-	lanes map[ports.Lane]*semaphore.Weighted
 }
 
 func newScheduler(l *Loop, options Options) *scheduler {
-	s := &scheduler{loop: l, clock: options.clock, lanes: map[ports.Lane]*semaphore.Weighted{}}
+	s := &scheduler{loop: l, clock: options.clock}
 	if s.clock == nil {
 		s.clock = clock.New()
-	}
-	for lane, workers := range options.Workers {
-		s.lanes[lane] = semaphore.NewWeighted(int64(max(workers, 1)))
 	}
 	return s
 }
@@ -53,10 +48,6 @@ func (s *scheduler) run(job ports.Job) (then func()) {
 		if job.Cancelled.Err() != nil { // AfterFunc would take a moment
 			cancel()
 		}
-	}
-	// A job that is cancelled while it queues runs out of turn, only to fail at once.
-	if lane := s.lanes[job.Lane]; lane != nil && lane.Acquire(ctx, 1) == nil {
-		defer lane.Release(1)
 	}
 	if s.loop.alive.Err() != nil {
 		return nil

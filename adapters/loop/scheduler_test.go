@@ -24,7 +24,7 @@ func serving(t *testing.T, options Options) *scheduler {
 func TestSchedulerKeepsTheContract(t *testing.T) {
 	porttest.Scheduler(t, func(t *testing.T) porttest.Clockwork {
 		mock := clock.NewMock()
-		s := serving(t, Options{clock: mock, Workers: map[ports.Lane]int{ports.LaneStore: 1, ports.LaneFetch: 1}})
+		s := serving(t, Options{clock: mock})
 		return porttest.Clockwork{
 			Scheduler: s, Advance: mock.Add,
 			Do: func(f func()) {
@@ -75,45 +75,24 @@ func (c *crew) settlesAt(t *testing.T, started, cancelled, results int32) {
 	}
 }
 
-func TestALaneIsBoundedAndStallsNoOther(t *testing.T) {
+func TestCancellationReachesAJobBeforeOrAfterItsStart(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := serving(t, Options{Workers: map[ports.Lane]int{ports.LaneFetch: 2, ports.LaneDelete: 0}})
-		fetches, deletions, awaits := newCrew(), newCrew(), newCrew()
-		for range 5 {
-			s.Schedule(fetches.job(ports.LaneFetch))
-			s.Schedule(deletions.job(ports.LaneDelete))
-			s.Schedule(awaits.job(ports.LaneAwait))
-		}
-		fetches.settlesAt(t, 2, 0, 0)
-		deletions.settlesAt(t, 1, 0, 0)
-		awaits.settlesAt(t, 5, 0, 0)
-		fetches.letGo <- struct{}{}
-		fetches.settlesAt(t, 3, 0, 1)
-	})
-}
-
-func TestCancellationReachesRunningAndQueuedJobs(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		s, c := serving(t, Options{Workers: map[ports.Lane]int{ports.LaneFetch: 1}}), newCrew()
-		var cancels []context.CancelFunc
-		for range 3 {
-			job := c.job(ports.LaneFetch)
-			cancelled, cancel := context.WithCancel(t.Context())
-			job.Cancelled, cancels = cancelled, append(cancels, cancel)
-			s.Schedule(job)
-			c.settlesAt(t, 1, 0, 0)
-		}
-		cancels[1]()
-		c.settlesAt(t, 2, 1, 1) // it has not taken, or given back, the lane's one place
-		cancels[0]()
-		c.settlesAt(t, 3, 2, 2)
+		s, c := serving(t, Options{}), newCrew()
+		job := c.job(ports.LaneFetch)
+		cancelled, cancel := context.WithCancel(t.Context())
+		job.Cancelled = cancelled
+		s.Schedule(job)
+		c.settlesAt(t, 1, 0, 0)
+		cancel()
+		c.settlesAt(t, 1, 1, 1)
+		s.Schedule(job)
+		c.settlesAt(t, 2, 2, 2)
 	})
 }
 
 func TestAHaltCancelsJobsAndStartsNoMore(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s, c := serving(t, Options{Workers: map[ports.Lane]int{ports.LaneFetch: 1}}), newCrew()
-		s.Schedule(c.job(ports.LaneFetch))
+		s, c := serving(t, Options{}), newCrew()
 		s.Schedule(c.job(ports.LaneFetch))
 		c.settlesAt(t, 1, 0, 0)
 		s.loop.post(s.loop.halt)

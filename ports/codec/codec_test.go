@@ -21,7 +21,8 @@ var records = []domain.Record{
 }
 
 var events = []domain.Event{
-	domain.Started{Records: records, Survey: filled[domain.Survey]()}, filled[domain.StopRequested](), filled[domain.StartCalled](),
+	domain.Started{Records: records, Survey: filled[domain.Survey]()}, filled[domain.StoreStalled](),
+	filled[domain.StopRequested](), filled[domain.StartCalled](),
 	filled[domain.StopCalled](), filled[domain.StatusCalled](), filled[domain.UpdateCalled](), filled[domain.ReviseCalled](),
 	filled[domain.SignalCalled](), filled[domain.TimerFired](),
 	filled[domain.Finished](), filled[domain.Fetched](), filled[domain.Published](), filled[domain.LogsAggregated](),

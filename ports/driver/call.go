@@ -43,7 +43,7 @@ func (p *Ports) call(ctx context.Context, effect domain.Effect, secrets *ports.L
 		return finished(domain.TaskDropOriginal, e.Entry.ID.Subject(), p.Publisher.DropOriginal(ctx, e))
 	case domain.CheckDisk:
 		space, err := p.Disks.CheckDisk(ctx, e)
-		return domain.DiskChecked{Number: e.Number, Space: space, Err: text(err)}
+		return domain.DiskChecked{Number: e.Number, Space: space, Err: text(err), Shortage: isShortage(err)}
 	case domain.CheckHost:
 		return domain.Probed{Number: e.Number, Err: text(p.Examiner.CheckHost(ctx, e))}
 	case domain.RunScript:
@@ -120,7 +120,12 @@ func (p *Ports) launch(ctx context.Context, launch domain.Launch, secrets *ports
 }
 
 func finished(task domain.Task, subject domain.Subject, err error) domain.Event {
-	return domain.Finished{Task: task, Subject: subject, Err: text(err)}
+	return domain.Finished{Task: task, Subject: subject, Err: text(err), Shortage: isShortage(err)}
+}
+
+func isShortage(err error) bool {
+	_, is := errors.AsType[*ports.ShortageError](err)
+	return is
 }
 
 // text never gives an error the empty text, which events read as success.

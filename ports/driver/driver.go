@@ -12,7 +12,7 @@ import (
 	"bobbin/ports"
 )
 
-// Ports is the world of one node. A later release may add a port, but never one that a node of today needs.
+// Ports is the world of one node.
 type Ports struct {
 	Store       ports.Store
 	Manager     ports.ResourceManager
@@ -42,6 +42,8 @@ type Ports struct {
 	Checkpointer ports.Checkpointer
 	// StoreFailed, unless nil, hears of each failed commit. The driver tries again until one succeeds.
 	StoreFailed func(error)
+	// Workers bounds how many jobs of a lane run at once. A lane that is not listed has no bound.
+	Workers map[ports.Lane]int
 }
 
 // Driver runs one core. All its methods must be called on one thread, the scheduler's.
@@ -52,8 +54,10 @@ type Driver struct {
 	halted    func(error)
 
 	journal   journal
+	stall     stall
+	lanes     map[ports.Lane]*lane
 	launches  map[domain.LaunchHandle]*ports.LaunchContext
-	transfers map[domain.Subject]context.CancelFunc
+	transfers map[domain.Subject]*job
 	callers   map[domain.CallID]func(domain.Reply)
 	lastCall  domain.CallID
 
@@ -67,10 +71,11 @@ func Start(config domain.Config, world Ports, scheduler ports.Scheduler, halted 
 	d := &Driver{
 		core: domain.New(config), ports: world, scheduler: scheduler, halted: halted,
 		launches:  map[domain.LaunchHandle]*ports.LaunchContext{},
-		transfers: map[domain.Subject]context.CancelFunc{},
+		lanes:     newLanes(world.Workers),
+		transfers: map[domain.Subject]*job{},
 		callers:   map[domain.CallID]func(domain.Reply){},
 	}
-	d.journal = newJournal(d)
+	d.journal, d.stall.tick = newJournal(d), d.tick
 	scheduler.Schedule(ports.Job{Lane: ports.LaneStore, Run: d.load})
 	return d
 }
@@ -107,7 +112,10 @@ func (d *Driver) Application(id domain.AppID) (ports.Application, error) {
 }
 
 // RequestStop begins a clean stop.
-func (d *Driver) RequestStop() { d.step(domain.StopRequested{}, nil) }
+func (d *Driver) RequestStop() {
+	d.stall.stopping = true
+	d.step(domain.StopRequested{}, nil)
+}
 
 // StartContainer is [ports.Node.Start], answered through reply.
 func (d *Driver) StartContainer(caller domain.AppID, spec domain.ContainerSpec, launch *ports.LaunchContext, reply func(domain.Reply)) {

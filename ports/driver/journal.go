@@ -28,6 +28,8 @@ type journal struct {
 type heldAction struct {
 	action domain.Effect
 	after  uint64 // it waits for this many writes
+	// sequel means that a part of it has been performed, and answered, without them.
+	sequel bool
 }
 
 const (
@@ -59,6 +61,7 @@ func (d *Driver) advance() {
 	if len(j.inFlight) == 0 && len(j.unwritten) > 0 {
 		j.inFlight, j.unwritten = j.unwritten, j.inFlight
 		d.scheduleCommit()
+		d.watchCommit()
 	}
 	if j.releasing { // a reply's receiver has called back in
 		return
@@ -75,6 +78,9 @@ func (d *Driver) advance() {
 	} else if done > 0 {
 		j.held = slices.Delete(j.held, 0, done)
 	}
+	if d.stall.stalled {
+		d.bypass()
+	}
 	j.releasing = false
 }
 
@@ -89,7 +95,7 @@ func (d *Driver) commit(ctx context.Context) func() {
 		return d.journal.committed
 	}
 	return func() {
-		if d.ports.StoreFailed != nil {
+		if d.stall.failure = text(err); d.ports.StoreFailed != nil {
 			d.ports.StoreFailed(err)
 		}
 		d.scheduler.After(commitRetry, d.scheduleCommit)
@@ -101,5 +107,6 @@ func (d *Driver) committed() {
 	j.durable += uint64(len(j.inFlight))
 	clear(j.inFlight)
 	j.inFlight = j.inFlight[:0]
+	d.endStall()
 	d.advance()
 }

@@ -36,22 +36,24 @@ func (d *Driver) perform(action domain.Effect) {
 	case domain.CancelAggregation:
 		d.endTransfer(e.App.Subject())
 	case domain.Launch:
-		d.scheduler.Schedule(d.newJob(action, ports.LaneLaunch, d.launches[e.Handle]))
+		d.schedule(d.newJob(action, ports.LaneLaunch, d.launches[e.Handle]))
 	default:
-		d.scheduler.Schedule(d.newJob(action, laneOf(action), nil))
+		d.schedule(d.newJob(action, laneOf(action), nil))
 	}
 }
 
 // beginTransfer starts a download or upload, which can be cancelled. No subject has two at once.
-func (d *Driver) beginTransfer(id domain.Subject, job ports.Job) {
-	job.Cancelled, d.transfers[id] = context.WithCancel(context.Background())
-	d.scheduler.Schedule(job)
+func (d *Driver) beginTransfer(id domain.Subject, j *job) {
+	j.Cancelled, j.cancel = context.WithCancel(context.Background())
+	d.transfers[id] = j
+	d.schedule(j)
 }
 
 func (d *Driver) endTransfer(id domain.Subject) {
-	if cancel := d.transfers[id]; cancel != nil {
-		cancel()
+	if j := d.transfers[id]; j != nil {
+		j.cancel()
 		delete(d.transfers, id)
+		d.leave(j) // it may hang on a disk
 	}
 }
 
@@ -80,29 +82,28 @@ func laneOf(action domain.Effect) ports.Lane {
 
 // job is one effect on its way to a port, and its result on the way back.
 type job struct {
-	effect  domain.Effect
+	ports.Job
 	secrets *ports.LaunchContext
 	result  domain.Event
-	run     func(context.Context) func()
+	cancel  context.CancelFunc // of a transfer
+	lane    *lane              // while it has a seat there, or queues for one
 }
 
-func (d *Driver) newJob(effect domain.Effect, lane ports.Lane, secrets *ports.LaunchContext) ports.Job {
+func (d *Driver) newJob(effect domain.Effect, lane ports.Lane, secrets *ports.LaunchContext) *job {
 	j := take(&d.spareJobs)
-	if j.run == nil {
+	if j.Run == nil {
 		then := func() { d.finish(j) }
-		j.run = func(ctx context.Context) func() {
-			j.result = d.ports.call(ctx, j.effect, j.secrets)
+		j.Run = func(ctx context.Context) func() {
+			j.result = d.ports.call(ctx, j.Effect, j.secrets)
 			return then
 		}
 	}
-	j.effect, j.secrets = effect, secrets
-	return ports.Job{Lane: lane, Effect: effect, Run: j.run}
+	j.Lane, j.Effect, j.secrets = lane, effect, secrets
+	return j
 }
 
 func (d *Driver) finish(j *job) {
 	result := j.result
-	*j = job{run: j.run}
-	keep(&d.spareJobs, j)
 	switch e := result.(type) {
 	case domain.Fetched:
 		d.endTransfer(e.Resource.Subject())
@@ -111,6 +112,9 @@ func (d *Driver) finish(j *job) {
 	case domain.LogsAggregated:
 		d.endTransfer(e.App.Subject())
 	}
+	d.leave(j)
+	*j = job{Job: ports.Job{Run: j.Run}}
+	keep(&d.spareJobs, j)
 	d.step(result, nil)
 }
 

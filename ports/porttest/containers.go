@@ -19,6 +19,7 @@ func Containers(t *testing.T, newMachine func(*testing.T) Machine) {
 		{"TERM ends a command", terminate},
 		{"only KILL cannot be ignored", ignoredSignals},
 		{"removal takes all but the logs", removeContainer},
+		{"a removal can keep the exit code, and the launch is not made again", removeKeepingStatus},
 		{"a running container cannot be removed", removeRunning},
 	}, []hostCase{
 		{"a launch needs its submitter's claim", launchUnclaimed},
@@ -148,6 +149,18 @@ func removeContainer(m *trial) {
 	equal(m.t, "logs", disks.Logs, map[domain.AppID]domain.UID{app(1): m.alice.UID})
 	m.awaits(removed, lost)
 	m.awaits(kept, domain.Exit{})
+}
+
+func removeKeepingStatus(m *trial) {
+	m.claim(m.alice)
+	at := m.launch(m.alice, container(1, 1), Program{Code: 6})
+	m.awaits(at, domain.Exit{Code: 6})
+	twice(m, m.host.RemoveContainer, domain.RemoveContainer{Placement: at, KeepStatus: true})
+	equal(m.t, "working directories", len(m.Look().Containers), 0)
+	m.restart()
+	must(m.t, m.tryLaunch(at, Program{Code: 6}))
+	m.awaits(at, domain.Exit{Code: 6})
+	equal(m.t, "runs", m.Runs(at.Container), 1)
 }
 
 func removeRunning(m *trial) {

@@ -54,6 +54,18 @@ var bugs = []bug{
 
 	// Durability.
 	{
+		name: "everything-waits-for-the-store", file: "ports/driver/stall.go",
+		right: "s.seconds <= s.patience()", wrong: "true",
+	},
+	{
+		name: "deletions-wait-for-the-store", file: "ports/driver/stall.go",
+		right: "e.KeepStatus = true\n\t\treturn e", wrong: "_ = e",
+	},
+	{
+		name: "exit-code-removed-before-it-is-stored", file: "ports/driver/stall.go",
+		right: "e.KeepStatus = true", wrong: "",
+	},
+	{
 		name: "reply-before-persist", file: "ports/driver/driver.go",
 		right: "case domain.Changed:", wrong: "case domain.Changed:\ncase domain.Reply:\nd.perform(effect)",
 	},

@@ -39,6 +39,8 @@ const (
 	Registry Rule = "registry"
 	// Health: a node says that it is unhealthy only after a fault of its host.
 	Health Rule = "health"
+	// Stuck: a node that cannot write its store still calls its ResourceManager.
+	Stuck Rule = "stuck"
 	// Drain: once faults stop, every container ends and is reported, and every lease, holder and file goes.
 	Drain Rule = "drain"
 )
@@ -68,6 +70,8 @@ type container struct {
 	killed  *host.Group // the last of its runs that was sent KILL
 
 	acknowledged, ran, heard, reported bool
+	stopTaken                          bool
+	launchPrecedesStop                 bool              // so a lane may hold it up until after that
 	forgotten                          bool              // with the node's store
 	status                             domain.ExitStatus // once reported
 	unheardAt                          int               // its place in its node's list
@@ -126,6 +130,7 @@ type Node struct {
 	store *host.Store
 
 	config   domain.Config
+	contact  contact
 	open     []*container        // whose start has reached the node, and may have been accepted
 	unheard  []*container        // acknowledged, and not known to the ResourceManager as complete
 	uploads  []domain.CacheEntry // that have been issued and not answered
@@ -164,6 +169,7 @@ func (n *Node) Starting(config domain.Config) {
 	if n.everAggregated = n.everAggregated || config.Aggregation.Enabled; n.config.LocalDirs != nil && config.Aggregation != n.config.Aggregation {
 		n.logs.forget()
 	}
+	n.contact = contact{}
 	n.config, n.shortestRetention = config, min(n.shortestRetention, config.LogRetention)
 	n.shortestDelay, n.uploads = min(n.shortestDelay, config.DeleteDelay), nil
 	n.logs.draining = false
@@ -173,6 +179,7 @@ func (n *Node) Starting(config domain.Config) {
 // stopping notes that the node has reason to end all its work.
 func (n *Node) stopping() {
 	clear(n.active)
+	n.contact.leaving = true
 	n.shuffling, n.logs.draining = nil, true
 	n.excuseAll(nodeAborted)
 }

@@ -42,7 +42,7 @@ func (n *Node) retelling(reports []domain.LogReport) {
 	for _, app := range slices.SortedFunc(maps.Keys(n.logs.told), domain.AppID.Compare) {
 		if told := n.logs.told[app]; told.final && n.agenda.Now()-told.at >= n.config.Aggregation.Remember {
 			delete(n.logs.told, app)
-		} else if !slices.ContainsFunc(reports, func(report domain.LogReport) bool { return report.App == app }) {
+		} else if !n.contact.stalled && !slices.ContainsFunc(reports, func(report domain.LogReport) bool { return report.App == app }) {
 			n.fail(Logs, "a registration leaves out what became of the logs of %s", app)
 		}
 	}

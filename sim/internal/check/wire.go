@@ -47,8 +47,24 @@ func (n *Node) Replied(op fault.Op, id domain.ContainerID, reply *domain.Reply) 
 	}
 }
 
+// Decided notes the order in which the core has taken stops and asked for launches.
+func (n *Node) Decided(event domain.Event, effects []domain.Effect) {
+	for _, effect := range effects {
+		switch e := effect.(type) {
+		case domain.Reply:
+			if stop, is := event.(domain.StopCalled); is && e.Refusal == nil {
+				n.container(stop.Container).stopTaken = true
+			}
+		case domain.Launch:
+			c := n.container(e.Container)
+			c.launchPrecedesStop = !c.stopTaken
+		}
+	}
+}
+
 // Issued judges an effect at the moment when the node commits itself to it.
 func (n *Node) Issued(effect domain.Effect) {
+	n.calling(effect)
 	switch e := effect.(type) {
 	case domain.Heartbeat:
 		n.reporting(e.Report.Containers)
@@ -60,7 +76,7 @@ func (n *Node) Issued(effect domain.Effect) {
 		n.reporting(e.Registration.Containers)
 		n.retelling(e.Registration.Logs)
 	case domain.Launch:
-		if n.container(e.Container).excuses&stopAcknowledged != 0 {
+		if c := n.container(e.Container); c.excuses&stopAcknowledged != 0 && !c.launchPrecedesStop {
 			n.fail(Once, "%s is launched after its stop was acknowledged", e.Container)
 		}
 	case domain.Publish:
@@ -95,7 +111,7 @@ func (n *Node) reporting(statuses []domain.ContainerStatus) {
 			listed++
 		}
 	}
-	if listed == len(n.unheard) {
+	if listed == len(n.unheard) || n.contact.stalled { // the ResourceManager reads none from a node that is unhealthy
 		return
 	}
 	for _, c := range n.unheard {
@@ -169,6 +185,7 @@ func (c *Checker) Heard(status *domain.ContainerStatus) {
 
 // Told notes what an event gives the node reason to do.
 func (n *Node) Told(event domain.Event) {
+	n.hearing(event)
 	switch e := event.(type) {
 	case domain.HeartbeatAnswered:
 		if e.Err == "" {
@@ -185,7 +202,7 @@ func (n *Node) Told(event domain.Event) {
 	case domain.Published:
 		n.uploads = slices.DeleteFunc(n.uploads, func(entry domain.CacheEntry) bool { return entry.ID == e.Resource })
 	case domain.LaunchRefused:
-		n.container(e.Container).excuses |= launchFailed
+		n.container(e.Container).excuses |= launchFailed | nodeAborted
 	case domain.TagsRead:
 		if e.Err == "" {
 			n.mappings = append(n.mappings, e.File.Mapping)
@@ -196,7 +213,9 @@ func (n *Node) Told(event domain.Event) {
 		}
 	case domain.Finished:
 		if id, ok := e.Subject.Container(); ok && (e.Task == domain.TaskLaunch || e.Task == domain.TaskResetContainer) && e.Err != "" {
-			n.container(id).excuses |= launchFailed
+			if n.container(id).excuses |= launchFailed; e.Shortage {
+				n.container(id).excuses |= nodeAborted
+			}
 		}
 	}
 }

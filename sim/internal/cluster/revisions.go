@@ -56,6 +56,7 @@ func (n *Node) heedsReport(report *domain.Report) bool {
 	}
 	if n.Health.Unhealthy && !was {
 		for len(n.allocated) > 0 {
+			n.hasApp(n.allocated[0].Spec.ID.App()) // Hadoop has known that since it handed the container out
 			n.manager.Release(n.allocated[0], domain.Outcome{Status: domain.ExitAborted, Diagnostics: "Container released on an unhealthy node"})
 		}
 	}

@@ -25,6 +25,7 @@ type Disk struct {
 	Capacity, Used Size
 	Full           bool  // something else has taken all the room
 	Broken         bool  // every call fails
+	Hung           bool  // no call that needs it returns
 	Foreign        int64 // bytes that something else has taken
 
 	withdrawn bool // it has failed its last check
@@ -40,11 +41,15 @@ func (d *Disk) room(size Size) error {
 	switch {
 	case d.Broken || d.withdrawn:
 		return errBroken
-	case d.Full || d.Used.Bytes+d.Foreign+size.Bytes > d.Capacity.Bytes || d.Used.Inodes+size.Inodes > d.Capacity.Inodes:
+	case d.isTooFullFor(size):
 		return errFull
 	default:
 		return nil
 	}
+}
+
+func (d *Disk) isTooFullFor(size Size) bool {
+	return d.Full || d.Used.Bytes+d.Foreign+size.Bytes > d.Capacity.Bytes || d.Used.Inodes+size.Inodes > d.Capacity.Inodes
 }
 
 // FileKind says what a [File] stands for.
@@ -73,6 +78,8 @@ type File struct {
 	Size  Size
 	// Whole is false for a download that was cut short, torn or partly deleted.
 	Whole bool
+	// Aside means that its removal has begun, which first takes its name away.
+	Aside bool
 	// Original means that an unpacked archive still has its own bytes beside it.
 	Original bool
 	// Stubborn means that a call to remove it, or hand it over, has failed.
@@ -157,7 +164,7 @@ func (h *Host) remove(begun, whole bool, match func(*File) bool) (err error) {
 			err = errBroken
 		}
 		if spare = !spare; !begun || f.Disk.Broken || spare && !whole {
-			f.Stubborn, f.Whole = true, f.Whole && !begun
+			f.Stubborn, f.Whole, f.Aside = true, f.Whole && !begun, f.Aside || begun
 			return false
 		}
 		f.Disk.Used.add(f.Size, -1)

@@ -5,11 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"bobbin/domain"
+	"bobbin/ports"
 )
 
-var errNoCgroups = errors.New("cannot make a cgroup")
+var (
+	errNoCgroups = errors.New("cannot make a cgroup")
+	errStarved   = &ports.ShortageError{Cause: "too many open files"}
+)
 
 // CheckHost implements [ports.Examiner].
 func (h *Host) CheckHost(context.Context, domain.CheckHost) error {
@@ -31,6 +36,9 @@ func (h *Host) CheckDisk(_ context.Context, check domain.CheckDisk) (domain.Spac
 	if !slices.Contains(h.Dirs(), check.Disk) {
 		return domain.Space{}, fmt.Errorf("%s is not a local directory", check.Disk)
 	}
+	if h.Starved {
+		return domain.Space{}, errStarved
+	}
 	d := h.disk(check.Disk)
 	if d.withdrawn = d.Broken; d.withdrawn {
 		return domain.Space{}, errBroken
@@ -42,6 +50,39 @@ func (h *Host) CheckDisk(_ context.Context, check domain.CheckDisk) (domain.Spac
 		space.FreeBytes = max(d.Capacity.Bytes-d.Used.Bytes-d.Foreign, 0)
 	}
 	return space, err
+}
+
+// checkPatience is how long a check may hang before its disk is withdrawn.
+const checkPatience = time.Minute
+
+// Hangs reports whether a call needs a disk that hangs. It is for a call that has arrived.
+func (h *Host) Hangs(effect domain.Effect) bool {
+	for _, d := range h.Disks {
+		if d.Hung && h.needs(effect, d) {
+			return true
+		}
+	}
+	return false
+}
+
+func (h *Host) needs(effect domain.Effect, d *Disk) bool {
+	switch e := effect.(type) {
+	case domain.CheckDisk:
+		if e.Disk == d.Name {
+			h.agenda.After(checkPatience, func() { d.withdrawn = d.withdrawn || d.Hung })
+		}
+		return e.Disk == d.Name
+	case domain.Launch:
+		return !d.withdrawn && (slices.Contains(e.LocalDirs, d.Name) || slices.Contains(e.LogDirs, d.Name))
+	case domain.Fetch:
+		return e.Entry.Disk == d.Name
+	case domain.RemoveResource:
+		return e.Entry.Disk == d.Name
+	case domain.RemoveContainer, domain.RemoveApp, domain.HandOverLogs, domain.RemoveLogs, domain.Scrub:
+		return !d.withdrawn
+	default:
+		return false
+	}
 }
 
 // strand gives up on what a uid has on withdrawn disks. Nothing can reach it, and it goes before its disk is used again.

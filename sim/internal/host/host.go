@@ -34,6 +34,8 @@ type Host struct {
 	Uploads map[domain.AppID][]Upload
 	Boot    int
 	Tagging Tagging
+	// Starved means that the warden has no descriptor left.
+	Starved bool
 	// MemoryCgroup means that the kernel holds containers to their limits.
 	MemoryCgroup bool
 	// WardenBroken makes launches fail.

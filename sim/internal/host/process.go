@@ -107,12 +107,17 @@ func (h *Host) Launch(_ context.Context, launch domain.Launch, secrets *ports.La
 	if h.WardenBroken {
 		return errNoCgroups
 	}
+	if h.Starved {
+		return errStarved
+	}
 	tag, refusal := h.Tagging.carry(launch.Tag)
 	if refusal != nil {
 		return refusal
 	}
 	program := h.outside.Program(id, secrets)
-	if failure := h.makeDirectories(&launch, program.Writes); failure != nil {
+	if failure := h.makeDirectories(&launch, program.Writes); errors.Is(failure, errFull) || errors.Is(failure, errBroken) {
+		return &ports.ShortageError{Cause: failure.Error()}
+	} else if failure != nil {
 		return failure
 	}
 	if !whole {
@@ -279,7 +284,7 @@ func (h *Host) RemoveContainer(_ context.Context, remove domain.RemoveContainer)
 		h.Next = fault.None
 		return errors.New("its cgroup is busy")
 	}
-	if h.Next != fault.Fail {
+	if h.Next != fault.Fail && !remove.KeepStatus {
 		h.Groups = slices.DeleteFunc(h.Groups, func(other *Group) bool { return other == g })
 	}
 	return h.removeCall(func(f *File) bool {

@@ -14,9 +14,14 @@ import (
 // Store is a [ports.Store] in memory. What it holds is durable: a commit that a crash cuts off was either made or not.
 type Store struct {
 	fault.Mishap
+	// Disk, unless nil, is the one that it shares with tenants. It has no room in reserve there.
+	Disk     *Disk
 	Records  map[domain.Subject]domain.Record
 	Launches map[domain.LaunchHandle]*ports.LaunchContext
 }
+
+// commitBytes is the room that a commit needs.
+const commitBytes = 2 << 20
 
 // NewStore returns an empty store.
 func NewStore() *Store {
@@ -42,6 +47,11 @@ func (s *Store) Commit(_ context.Context, writes []ports.Write) error {
 	_, whole, err := s.Outcome()
 	if !whole {
 		return err
+	}
+	if s.Disk != nil && s.Disk.Broken {
+		return errBroken
+	} else if s.Disk != nil && s.Disk.isTooFullFor(Size{Bytes: commitBytes}) {
+		return errFull
 	}
 	for _, write := range writes {
 		switch write.Effect.(type) {

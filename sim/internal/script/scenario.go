@@ -40,6 +40,9 @@ type Cluster struct {
 	LogDisks     int
 	Disk         host.Size
 	MemoryCgroup bool
+	// StoreDisk puts the store on the first disk. Lanes, unless zero, bounds the launches, downloads and deletions that run at once.
+	StoreDisk bool
+	Lanes     int
 }
 
 // Node is what the statements "node" and "reconfigure" set.
@@ -198,8 +201,16 @@ type Jump struct {
 
 // Disk fills a disk, or breaks it.
 type Disk struct {
-	Node, Disk int
-	Break      bool
+	Node, Disk  int
+	Break, Hang bool
+	// For is how long it lasts.
+	For time.Duration
+}
+
+// Starve leaves the warden without descriptors for a time.
+type Starve struct {
+	Node int
+	For  time.Duration
 }
 
 // Squat has another node on the same host claim a uid, if it can.

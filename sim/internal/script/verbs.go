@@ -60,8 +60,10 @@ var verbs = map[string]func(*line) Action{
 	"shutdown":     func(l *line) Action { return Shutdown{Node: l.on(), Down: l.down()} },
 	"reconfigure":  readReconfigure,
 	"jump":         func(l *line) Action { return Jump{By: l.signedTime("jump", l.word("a time")), Node: l.on()} },
-	"fill-disk":    func(l *line) Action { return Disk{Disk: l.disk(), Node: l.on()} },
-	"break-disk":   func(l *line) Action { return Disk{Disk: l.disk(), Node: l.on(), Break: true} },
+	"fill-disk":    func(l *line) Action { return Disk{Disk: l.disk(), Node: l.on(), For: l.lasting()} },
+	"break-disk":   func(l *line) Action { return Disk{Disk: l.disk(), Node: l.on(), For: l.lasting(), Break: true} },
+	"hang-disk":    func(l *line) Action { return Disk{Disk: l.disk(), Node: l.on(), For: l.lasting(), Hang: true} },
+	"starve":       func(l *line) Action { return Starve{Node: l.on(), For: l.lasting()} },
 	"use-disk":     readUseDisk,
 	"break-warden": func(l *line) Action { return BreakWarden{Node: l.on()} },
 	"script":       readScript,
@@ -93,9 +95,13 @@ func readCluster(l *line) Action {
 	c.Disk.Bytes = read(l, "disk-size", c.Disk.Bytes, l.bytes)
 	c.Disk.Inodes = read(l, "disk-inodes", c.Disk.Inodes, l.between(0, maxCount))
 	c.MemoryCgroup = l.flag("memory-cgroup", c.MemoryCgroup)
+	c.StoreDisk = l.flag("store-disk", c.StoreDisk)
+	c.Lanes = l.number("lanes", c.Lanes, 0, maxPool)
 	c.Jitter = l.seed("jitter", c.Jitter)
 	return nil
 }
+
+func (l *line) lasting() time.Duration { return read(l, "for", fault.Forever, l.timeOrForever) }
 
 func (l *line) nodeSettings(n Node) Node {
 	return Node{

@@ -46,7 +46,7 @@ var Kinds = []Kind{
 	{Name: "reconfigure", Write: (*Writer).reconfigure, weight: 1},
 	{Name: "jump", Write: onNode("jump 3s", "jump -3s", "jump 30s", "jump -30s"), weight: 1},
 	{Name: "disk", Write: (*Writer).disk, weight: 1},
-	{Name: "ail", Write: onNode("break-warden", `script health says="ERROR no network"`, "script health", "script partition says=NODE_PARTITION:gpu", "use-disk 1 95", "use-disk 1 85"), weight: 1},
+	{Name: "ail", Write: onNode("break-warden", "starve for=1s", "starve for=30s", `script health says="ERROR no network"`, "script health", "script partition says=NODE_PARTITION:gpu", "use-disk 1 95", "use-disk 1 85"), weight: 1},
 	{Name: "vanish", Write: func(w *Writer) string { return "vanish " + pick(w, w.files...) + w.on() }, weight: 1},
 	{Name: "tags", Write: onNode("tags groups=ingest:2,staff:3", "tags users=alice:4 groups=staff:2 default=5", "tags default=6", "tags broken"), weight: 2},
 	{Name: "squat", Write: onNode("squat uid1", "squat uid2", "squat uid3"), weight: 1},
@@ -200,5 +200,5 @@ func (w *Writer) reconfigure() string {
 }
 
 func (w *Writer) disk() string {
-	return fmt.Sprintf("%s %d%s", pick(w, "fill-disk", "break-disk"), 1+w.random.IntN(w.disks), w.on())
+	return fmt.Sprintf("%s %d%s%s", pick(w, "fill-disk", "break-disk", "hang-disk"), 1+w.random.IntN(w.disks), w.on(), w.sometimes(2, " for=20ms", " for=1s", " for=15s"))
 }

@@ -51,7 +51,7 @@ func NewWriter(random Chooser) (*Writer, []string) {
 	lines := []string{
 		fmt.Sprintf("cluster nodes=%d disks=%d token-life=%s jitter=%d%s%s%s", w.nodes, w.disks, tokenLife,
 			random.IntN(1<<30), w.sometimes(6, " preserve-work=off"), w.sometimes(8, " disk-size=12M", " disk-inodes=40"),
-			w.sometimes(2, " log-disks=1")+w.sometimes(2, " memory-cgroup")+slots),
+			w.sometimes(2, " log-disks=1")+w.sometimes(2, " memory-cgroup")+w.sometimes(2, " store-disk")+w.sometimes(2, " lanes=1", " lanes=2", " lanes=4")+slots),
 		fmt.Sprintf("node pool=%d pool-wait=%s retention=%s cache=%s%s%s%s", w.pool, poolWait, retention,
 			pick(w, "3M", "0", "1G"), w.sometimes(5, " recovery=off"), w.sometimes(3, " supervised"),
 			w.sometimes(4, " delete-delay=3s", " delete-delay=200ms")+w.cacheSettings()+w.logSettings()+w.registrySettings()+w.dutySettings()+

@@ -16,6 +16,11 @@ func (n *node) wordEvent(event domain.Event) message {
 		return n.message(partyNone, self, "the node starts"+wordRecovery(e))
 	case domain.StopRequested:
 		return n.message(partyNone, self, "the node is asked to stop")
+	case domain.StoreStalled:
+		if e.Err == "" {
+			return n.message(partyNone, self, "the store can be written again")
+		}
+		return n.message(partyNone, self, "the store has stalled"+n.because(e.Err))
 	case domain.StartCalled:
 		return n.call(e.Caller, e.Spec.ID, "starts", " as "+printable(e.Spec.User))
 	case domain.StopCalled:

@@ -70,6 +70,7 @@ func TestEveryEventHasItsWording(t *testing.T) {
 	samples := map[string]domain.Event{
 		"the node starts with 1 record":             domain.Started{Records: []domain.Record{domain.NodeRecord{}}},
 		"the node is asked to stop":                 domain.StopRequested{},
+		"the store can be written again":            domain.StoreStalled{},
 		"app7 starts app7.1 as alice":               domain.StartCalled{Caller: app7, Spec: domain.ContainerSpec{ID: first, User: "alice"}},
 		"app7 stops app7.1":                         domain.StopCalled{Caller: app7, Container: first},
 		"app7 asks about app7.1":                    domain.StatusCalled{Caller: app7, Container: first},

@@ -148,6 +148,13 @@ func (n *node) start() {
 		Publisher: n.host, Disks: n.host, Tags: n.host, Groups: host.Directory{Host: n.host}, Monitor: n.host,
 		Adjuster: n.host, Scripts: n.host, Examiner: n.host, Aggregator: n.host, Tokens: p, Observers: []ports.Observer{n},
 	}
+	if setup := &n.world.scenario.Cluster; setup.Lanes > 0 {
+		plugs.Workers = map[ports.Lane]int{ports.LaneLaunch: setup.Lanes, ports.LaneFetch: setup.Lanes, ports.LaneDelete: setup.Lanes}
+	}
+	if n.world.scenario.Cluster.StoreDisk {
+		n.store.Disk = n.host.Disks[0]
+	}
+	plugs.StoreFailed = func(error) { n.checker.CommitFailed() }
 	if recorder, ok := n.world.tracer.(Recorder); ok {
 		recorder.Attach(n.name, &plugs)
 	}
@@ -212,13 +219,35 @@ func (n *node) shutDown(down time.Duration) {
 	}
 }
 
+func (n *node) afflictDisk(ailment script.Disk) {
+	disk := n.host.Disks[ailment.Disk]
+	condition, word := &disk.Full, "full"
+	if ailment.Break {
+		condition, word = &disk.Broken, "broken"
+	} else if ailment.Hang {
+		condition, word = &disk.Hung, "hung"
+	}
+	n.checker.Ailing()
+	n.world.noteFault(n, domain.Subject{}, "%s is %s", disk.Name, word)
+	n.afflict(condition, ailment.For)
+}
+
+func (n *node) afflict(condition *bool, lasting time.Duration) {
+	if *condition = true; lasting < fault.Forever {
+		n.world.agenda.After(lasting, func() {
+			*condition = false
+			n.unstick(func(c *call) bool { return c.onDisk })
+		})
+	}
+}
+
 func (n *node) heal() {
 	n.plan.Clear()
 	n.skew, n.downFor = 0, restartWait
 	clear(n.host.Squatted)
-	n.host.WardenBroken, n.host.Scripts = false, nil
+	n.host.WardenBroken, n.host.Starved, n.host.Scripts = false, false, nil
 	for _, disk := range n.host.Disks {
-		disk.Full, disk.Broken, disk.Foreign = false, false, 0
+		disk.Full, disk.Broken, disk.Hung, disk.Foreign = false, false, false, 0
 	}
 	n.unstick(func(*call) bool { return true })
 	n.start()

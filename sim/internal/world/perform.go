@@ -73,7 +73,7 @@ func (w *World) disturb(action script.Action) {
 	switch a := action.(type) {
 	case script.Arm:
 		w.nodes[a.Node].plan.Add(a.Rule)
-		if op := a.Rule.Op; op == fault.CheckDisk || op == fault.CheckHost || op == fault.RunScript {
+		if op := a.Rule.Op; op == fault.Commit || op == fault.CheckDisk || op == fault.CheckHost || op == fault.RunScript {
 			w.nodes[a.Node].checker.Ailing()
 		}
 	case script.Crash:
@@ -104,10 +104,11 @@ func (w *World) disturb(action script.Action) {
 		w.nodes[a.Node].checker.Ailing()
 		disk.Foreign = disk.Capacity.Bytes / 100 * int64(a.Percent)
 	case script.Disk:
-		w.nodes[a.Node].checker.Ailing()
-		disk := w.nodes[a.Node].host.Disks[a.Disk]
-		disk.Broken, disk.Full = disk.Broken || a.Break, disk.Full || !a.Break
-		w.noteFault(w.nodes[a.Node], domain.Subject{}, "%s is %s", disk.Name, map[bool]string{true: "broken", false: "full"}[a.Break])
+		w.nodes[a.Node].afflictDisk(a)
+	case script.Starve:
+		n := w.nodes[a.Node]
+		w.noteFault(n, domain.Subject{}, "the warden runs out of descriptors")
+		n.afflict(&n.host.Starved, a.For)
 	case script.Vanish:
 		w.noteFault(w.nodes[a.Node], domain.Subject{}, "the downloads of %s vanish", a.File)
 		w.nodes[a.Node].host.Vanish(a.File)

@@ -105,6 +105,7 @@ type call struct {
 	rule    *fault.Rule // that has yet to strike it
 	then    func()      // once it has been made
 	stuck   bool        // at some time
+	onDisk  bool        // it waits for a disk that hangs
 }
 
 func (c *call) Fire() {
@@ -117,7 +118,11 @@ func (c *call) Fire() {
 			n.world.spareCalls.put(c)
 		}
 		n.noticeCancellations()
+	case n.host.Hangs(c.job.Effect):
+		c.stuck, c.onDisk = true, true
+		n.stuck = append(n.stuck, c)
 	default:
+		c.onDisk = false
 		if last := len(p.calls) - 1; last >= 0 && p.calls[last] == c {
 			p.calls = p.calls[:last]
 		} else if at := slices.Index(p.calls, c); at >= 0 {
@@ -215,7 +220,9 @@ func (n *node) unstick(chosen func(*call) bool) {
 // noticeCancellations ends the hung calls that the driver has given up. It does so only when a commit returns.
 func (n *node) noticeCancellations() {
 	if len(n.stuck) > 0 {
-		n.unstick(func(c *call) bool { return c.then == nil && c.job.Cancelled != nil && c.job.Cancelled.Err() != nil })
+		n.unstick(func(c *call) bool {
+			return c.then == nil && !c.onDisk && c.job.Cancelled != nil && c.job.Cancelled.Err() != nil
+		})
 	}
 }
 

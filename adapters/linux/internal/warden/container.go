@@ -249,7 +249,14 @@ func (w *Warden) RemoveContainer(ctx context.Context, request domain.RemoveConta
 		return err
 	}
 	defer endTurn()
-	return w.container(request.Placement).remove(ctx, request.KeepWorkDir)
+	c := w.container(request.Placement)
+	if request.KeepStatus {
+		if err := c.release(); err != nil {
+			return err
+		}
+		return c.removeFiles(ctx, request.KeepWorkDir)
+	}
+	return c.remove(ctx, request.KeepWorkDir)
 }
 
 // release gives back what the kernel holds for a container. It fails while that has a process.
@@ -262,10 +269,14 @@ func (c container) release() error {
 }
 
 func (c container) remove(ctx context.Context, keepWorkDir bool) error {
-	w, name := c.warden, c.Container.String()
 	if err := c.release(); err != nil {
 		return err
 	}
+	return errors.Join(c.removeFiles(ctx, keepWorkDir), c.removeRecords())
+}
+
+func (c container) removeFiles(ctx context.Context, keepWorkDir bool) error {
+	w, name := c.warden, c.Container.String()
 	removeFrom := func(dir safefs.Dir) error { return dir.RemoveAll(ctx, name) }
 	var err error
 	if keepWorkDir {
@@ -273,7 +284,7 @@ func (c container) remove(ctx context.Context, keepWorkDir bool) error {
 	} else {
 		err = w.inUserDirs(c.Tenant, appPath(c.Container.App()), removeFrom)
 	}
-	return errors.Join(err, onEach(w.disksFor(c.Tenant).local, path.Join(privateArea, uidName(c.Tenant.UID)), removeFrom), c.removeRecords())
+	return errors.Join(err, onEach(w.disksFor(c.Tenant).local, path.Join(privateArea, uidName(c.Tenant.UID)), removeFrom))
 }
 
 func (c container) removeRecords() error {

@@ -11,7 +11,10 @@ import (
 // RemoveApp implements [ports.Directories].
 func (w *Warden) RemoveApp(ctx context.Context, request domain.RemoveApp) error {
 	return w.inUserDirs(request.Tenant, appCache, func(apps safefs.Dir) error {
-		return removeDurably(ctx, apps, request.App.String())
+		name := request.App.String()
+		// So that half a download is never taken for the whole. Failing that, it must still go.
+		_ = in(apps, name, func(app safefs.Dir) error { return app.Rename(fileCache, newAsideName()) })
+		return removeDurably(ctx, apps, name)
 	})
 }
 

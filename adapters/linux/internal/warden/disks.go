@@ -48,12 +48,20 @@ func uidName(uid domain.UID) string { return strconv.FormatUint(uint64(uid), 10)
 // open, so that replacing one, as anyone may under /tmp once it is gone, misdirects nothing.
 type disks struct {
 	local, logs map[string]safefs.Dir
-	// renaming is held while a tree's owner is checked and acted on, since one name passes from lease to lease.
-	renaming *sync.Mutex
+	// renaming has a mutex for each directory of tenants' trees, so that a disk which hangs holds only its own.
+	renaming *sync.Map
+}
+
+// lock is for checking a tree's owner and acting on it, since one name passes from lease to lease.
+func (d *disks) lock(parent safefs.Dir) (unlock func()) {
+	stored, _ := d.renaming.LoadOrStore(parent.Path(), new(sync.Mutex))
+	mutex := stored.(*sync.Mutex)
+	mutex.Lock()
+	return mutex.Unlock
 }
 
 func (w *Warden) openDisks() error {
-	w.disks = disks{local: map[string]safefs.Dir{}, logs: map[string]safefs.Dir{}, renaming: new(sync.Mutex)}
+	w.disks = disks{local: map[string]safefs.Dir{}, logs: map[string]safefs.Dir{}, renaming: new(sync.Map)}
 	return errors.Join(w.establish("local", w.config.LocalDirs, w.disks.local), w.establish("log", w.config.LogDirs, w.disks.logs))
 }
 
@@ -131,8 +139,7 @@ func (d *disks) eachTree(visit func(parent safefs.Dir, name string) error) error
 func (d *disks) sweep(ctx context.Context, uid domain.UID) error {
 	return errors.Join(
 		d.eachTree(func(parent safefs.Dir, name string) error {
-			d.renaming.Lock()
-			defer d.renaming.Unlock()
+			defer d.lock(parent)()
 			if owner, err := parent.OwnerOf(name); err != nil || owner != uint32(uid) || isAside(name) {
 				return unlessMissing(err)
 			}
@@ -179,14 +186,14 @@ func (w *Warden) tenantTree(ctx context.Context, parent safefs.Dir, name, user s
 		mode &^= 0o070 // a real account may be in the node's group
 	}
 	orphan := ""
-	w.disks.renaming.Lock() // until the new directory is the tenant's
+	unlock := w.disks.lock(parent) // until the new directory is the tenant's
 	if err = w.followAccount(ctx, parent, name, a, keepNodes); err == nil {
 		orphan, err = w.makeWay(parent, name, user, a, keepNodes)
 	}
 	if err == nil {
 		dir, err = parent.EnsureOwned(name, owner, mode)
 	}
-	w.disks.renaming.Unlock()
+	unlock()
 	if orphan != "" {
 		err = errors.Join(err, parent.RemoveAll(ctx, orphan))
 	}

@@ -14,6 +14,7 @@ import (
 	"bobbin/adapters/linux/internal/cgroup"
 	"bobbin/adapters/linux/internal/safefs"
 	"bobbin/domain"
+	"bobbin/ports"
 )
 
 const probePrefix = ".bobbin-probe-"
@@ -39,11 +40,15 @@ func (w *Warden) CheckDisk(ctx context.Context, request domain.CheckDisk) (space
 	if err == nil {
 		err = w.takeOverLate(name)
 	}
-	if err != nil {
+	if err == nil {
+		err = w.readmit(ctx, name)
+	} else if !isStarved(err) {
 		w.withdraw(name)
-		return domain.Space{}, err
 	}
-	return space, w.readmit(ctx, name)
+	if isStarved(err) {
+		err = &ports.ShortageError{Cause: err.Error()}
+	}
+	return space, err
 }
 
 func examine(disk safefs.Dir) (domain.Space, error) {
@@ -63,6 +68,13 @@ func examine(disk safefs.Dir) (domain.Space, error) {
 
 // CheckHost implements [ports.Examiner]. It tries what each launch does before anything of the tenant's is involved.
 func (w *Warden) CheckHost(ctx context.Context, _ domain.CheckHost) error {
+	if err := w.checkHost(ctx); !isStarved(err) { // that passes, and an unhealthy node would lose the containers that run
+		return err
+	}
+	return nil
+}
+
+func (w *Warden) checkHost(ctx context.Context) error {
 	err := cmp.Or(ctx.Err(), unlessFull(tryWriting(w.records, false))) // a tenant can fill a disk, or keep a sync waiting
 	for _, shell := range []string{"/bin/sh", "/bin/bash"} {
 		if failure := unix.Access(shell, unix.X_OK); failure != nil {
@@ -81,7 +93,7 @@ func (w *Warden) CheckHost(ctx context.Context, _ domain.CheckHost) error {
 }
 
 func unlessFull(err error) error {
-	if errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT) {
+	if isFull(err) {
 		return nil
 	}
 	return err

@@ -53,6 +53,10 @@ func (l *launch) keepFile(file *os.File, err error) (*os.File, error) {
 
 // Launch implements [ports.Containers].
 func (w *Warden) Launch(ctx context.Context, request domain.Launch, secrets *ports.LaunchContext) error {
+	return blameHost(w.launch(ctx, request, secrets))
+}
+
+func (w *Warden) launch(ctx context.Context, request domain.Launch, secrets *ports.LaunchContext) error {
 	if err := w.grant.Launch(request); err != nil {
 		return err
 	}

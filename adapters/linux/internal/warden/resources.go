@@ -140,6 +140,7 @@ func (d *draft) install(parent safefs.Dir, name, final string) error {
 
 func removeEntry(ctx context.Context, cache safefs.Dir, entry domain.CacheEntry) error {
 	name := entryName(entry)
+	_ = cache.Rename(name, name+unfinished) // so that half of it is never taken for the whole; failing that, it must still go
 	return errors.Join(cache.RemoveAll(ctx, name), cache.RemoveAll(ctx, name+unfinished), cache.RemoveAll(ctx, name+original))
 }
 

@@ -46,7 +46,7 @@ func (w *Warden) withdrawnDisks() []string {
 func (w *Warden) checkInService(disks ...string) error {
 	for _, disk := range w.withdrawnDisks() {
 		if slices.Contains(disks, disk) {
-			return fmt.Errorf("%s has failed, and is out of service", disk)
+			return fmt.Errorf("%s %w", disk, errOutOfService)
 		}
 	}
 	return nil

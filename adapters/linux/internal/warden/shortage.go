@@ -1,0 +1,29 @@
+package warden
+
+import (
+	"errors"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"bobbin/ports"
+)
+
+var errOutOfService = errors.New("has failed, and is out of service")
+
+func isAny(err error, kinds ...error) bool {
+	return slices.ContainsFunc(kinds, func(kind error) bool { return errors.Is(err, kind) })
+}
+
+// isStarved reports whether a call failed for want of descriptors, memory or processes.
+func isStarved(err error) bool { return isAny(err, unix.EMFILE, unix.ENFILE, unix.ENOMEM, unix.EAGAIN) }
+
+func isFull(err error) bool { return isAny(err, unix.ENOSPC, unix.EDQUOT) }
+
+// blameHost marks a launch's failure that is no fault of its job's.
+func blameHost(err error) error {
+	if isStarved(err) || isDiskFault(err) || errors.Is(err, errOutOfService) {
+		return &ports.ShortageError{Cause: err.Error()}
+	}
+	return err
+}

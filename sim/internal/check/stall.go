@@ -1,0 +1,49 @@
+package check
+
+import (
+	"time"
+
+	"bobbin/domain"
+)
+
+// longestSilence is how long a store that fails may keep a node from its ResourceManager, beyond the heartbeats' interval.
+const longestSilence = 20 * time.Second
+
+// contact is what has been seen of one process's calls to its ResourceManager.
+type contact struct {
+	begun, calling, leaving bool
+	last, interval          time.Duration
+	// stalled means that the node knows its store to be stalled.
+	stalled bool
+}
+
+// CommitFailed judges a node whose store has just refused a write.
+func (n *Node) CommitFailed() {
+	c := &n.contact
+	if silence := n.agenda.Now() - c.last; c.begun && !c.calling && !c.leaving && silence > longestSilence+c.interval {
+		n.fail(Stuck, "the node cannot write its store, and has not called its ResourceManager for %s", silence)
+	}
+}
+
+func (n *Node) calling(effect domain.Effect) {
+	switch e := effect.(type) {
+	case domain.Register, domain.Heartbeat, domain.Unregister:
+		n.contact.begun, n.contact.calling = true, true
+	case domain.SendSignal:
+		if n.contact.stalled { // a crash would lose its reason
+			n.container(e.Container).excuses |= codeLost | termAsked
+		}
+	}
+}
+
+func (n *Node) hearing(event domain.Event) {
+	c := &n.contact
+	switch e := event.(type) {
+	case domain.Registered:
+		c.calling, c.last = false, n.agenda.Now()
+	case domain.HeartbeatAnswered:
+		c.calling, c.last, c.interval = false, n.agenda.Now(), max(c.interval, e.Orders.Interval)
+	case domain.StoreStalled:
+		c.stalled = e.Err != ""
+	}
+}
