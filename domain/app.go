@@ -19,6 +19,8 @@ type application struct {
 	since  time.Time // when it was last left with only what is retained
 	kept   bool      // the node may hold its directories, for debugging
 	over   bool      // the ResourceManager has said that it has finished
+	// formerAccount means that it began under another mode, so its account is not that of its submitter's other work.
+	formerAccount bool
 
 	turnedAway int // how many of its containers in a row got no uid
 
@@ -59,7 +61,7 @@ func (a *application) moveBecause(c *Core, trigger app.Trigger, detail string) {
 		a.kept = a.kept || c.config.DeleteDelay > 0
 	case app.Retained:
 		if trigger != app.Trimmed && trigger != app.Uploaded {
-			a.tenant.UID, a.since = 0, c.now
+			a.tenant.UID, a.formerAccount, a.since = 0, false, c.now
 		}
 	case app.Gone:
 		a.rememberLogs(c)
@@ -227,6 +229,7 @@ func (a *application) record() Record {
 	}
 	record := AppRecord{
 		ID: a.id, State: app.Lifecycle.States[a.state], Tenant: a.tenant, Since: a.since, Kept: a.kept, Over: a.over, Services: a.services,
+		FormerAccount: a.formerAccount,
 	}
 	if a.spec != plainApp {
 		record.Spec = a.spec
@@ -240,6 +243,7 @@ func (a *application) record() Record {
 func (r AppRecord) entity(state app.State) *application {
 	a := &application{
 		state: state, id: r.ID, tenant: r.Tenant, since: r.Since, kept: r.Kept, over: r.Over, spec: cmp.Or(r.Spec, plainApp), services: r.Services,
+		formerAccount: r.FormerAccount,
 	}
 	if r.Logs != nil {
 		a.logs = *r.Logs

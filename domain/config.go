@@ -20,7 +20,7 @@ type Config struct {
 	// Pool lists the uids to lease. If it is empty, the host picks the accounts.
 	Pool []UID
 	// Accounts names the way in which the host picks accounts when there is no pool. If
-	// that changes, what ran under the old ones cannot be recovered.
+	// that changes, applications keep the old ones until they finish, and share no PRIVATE resource.
 	Accounts string
 	// BannedUsers are submitters whose containers are refused.
 	BannedUsers []string

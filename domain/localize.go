@@ -89,9 +89,9 @@ func scope(visibility Visibility, upload bool, a *application) CacheEntry {
 		return CacheEntry{Visibility: Public, App: a.id}
 	case visibility == Public:
 		return CacheEntry{Visibility: Public}
-	case visibility == Private && a.tenant.UID == 0 && !upload:
+	case visibility == Private && a.tenant.UID == 0 && !a.formerAccount && !upload:
 		return CacheEntry{Visibility: Private, Tenant: a.tenant}
-	default: // a PRIVATE cache would outlive the lease
+	default: // a PRIVATE cache would outlive the lease, or be another account's
 		return CacheEntry{Visibility: Application, Tenant: a.tenant, App: a.id}
 	}
 }

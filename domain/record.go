@@ -43,6 +43,8 @@ type AppRecord struct {
 	Tenant Tenant
 	// Since is when the retention of its logs began.
 	Since time.Time `json:",omitzero"`
+	// FormerAccount means that it keeps the account of a mode that the node has left.
+	FormerAccount bool `json:",omitempty"`
 	// Kept means that the node may hold its directories, for debugging.
 	Kept bool `json:",omitempty"`
 	// Over means that the ResourceManager has said that it has finished.

@@ -25,7 +25,7 @@ func (c *Core) recover(event Started) {
 		return
 	}
 	stored, survey := &c.node.stored, &event.Survey
-	since := change{rebooted: stored.Boot != survey.Boot, accounts: stored.Accounts != c.config.Accounts}
+	since := c.changeSince(stored, survey)
 	if stored.LastResource == 0 { // a lost store may have used any id below this
 		stored.LastResource = ResourceID(max(c.now.UnixMilli(), 0))
 	}

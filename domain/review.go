@@ -14,6 +14,16 @@ import (
 type change struct {
 	rebooted bool
 	accounts bool // are picked in another way
+	// housed has the applications that have a directory without a lease, and so an account that the host knows.
+	housed map[AppID]bool
+}
+
+func (c *Core) changeSince(stored *NodeRecord, survey *Survey) change {
+	since := change{rebooted: stored.Boot != survey.Boot, accounts: stored.Accounts != c.config.Accounts, housed: map[AppID]bool{}}
+	for _, dir := range survey.Apps {
+		since.housed[dir.App] = true
+	}
+	return since
 }
 
 // withhold scrubs each uid that owns something although no record says so.
@@ -71,11 +81,24 @@ func (c *Core) reviewApp(a *application, since change) {
 			t.move(c, container.Launched, "the host restarted")
 		}
 	}
-	switch leased := a.tenant.UID != 0; {
-	case !c.config.Recover:
+	if c.config.Recover {
+		c.reviewAccount(a, since)
+	} else {
 		a.finish(c, ExitAborted, "Container killed because its node restarted with recovery off.")
-	case a.state == app.Active && (leased != c.pool.enabled() || !leased && since.accounts), a.state == app.Queued && !c.pool.enabled():
+	}
+}
+
+// reviewAccount lets an application keep the account that it began with, whatever the mode is now.
+func (c *Core) reviewAccount(a *application, since change) {
+	switch {
+	case a.state == app.Queued && !c.pool.enabled():
+		a.move(c, app.Withdraw)
+	case a.state != app.Active || a.tenant.UID != 0: // a lease outlives its pool
+	case c.pool.enabled() && !since.housed[a.id]: // nothing of it has run
 		a.finish(c, ExitAborted, "Container killed because its node restarted with other accounts for containers.")
+	case c.pool.enabled() || since.accounts:
+		a.formerAccount = true
+		c.touch(a)
 	}
 }
 

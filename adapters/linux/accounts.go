@@ -1,6 +1,7 @@
 package linux
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"os"
@@ -55,4 +56,15 @@ func AccountRange(first, last uint32) ([]Account, error) {
 		accounts[i] = Account{UID: first + uint32(i), GID: first + uint32(i)}
 	}
 	return accounts, nil
+}
+
+// DirectoryUses describes the accounts and groups that the host's directory service has from first to last.
+// Such a service cannot be listed, so of a wide range only the start is asked for. Each uid is asked for again before it is leased.
+func DirectoryUses(first, last uint32) []string {
+	const mostAsked = 256
+	var ids []uint32
+	for id := first; id <= last && len(ids) < mostAsked; id++ {
+		ids = append(ids, id)
+	}
+	return nss.Uses(context.Background(), ids...)
 }

@@ -165,7 +165,8 @@ func TestWorkOutlivesAChangeOfModeAndItsAccount(t *testing.T) {
 
 		asLocalUser(r)
 		r.open()
-		equal(t, "the account and its cache", r.run(r.alice, "whoami; cat data", own), lines("shared", "cached"))
+		equal(t, "the account and its cache", r.run(r.alice, "whoami; cat data", own), lines("alice", "cached"))
+		equal(t, "the next application's account", r.output(r.ofNextApp(r.request(r.alice)), bash("whoami")), "shared")
 
 		r.config.LocalUser = nil
 		r.setAccounts(nil, "")
@@ -181,6 +182,103 @@ func TestWorkOutlivesAChangeOfModeAndItsAccount(t *testing.T) {
 		}
 		must(t, r.RemoveResource(ctx, domain.RemoveResource{Entry: own.Target}))
 		equal(t, "the entry is left", exists(r.path("local2/usercache/alice/filecache/1")), false)
+	})
+}
+
+// ofNextApp moves a launch to a later application of its submitter.
+func (r *rig) ofNextApp(launch domain.Launch) domain.Launch {
+	launch.Container.Attempt.App.Cluster++
+	r.launched[len(r.launched)-1] = launch.Placement
+	return launch
+}
+
+func TestEachChangeOfModeLetsRunningWorkFinish(t *testing.T) {
+	t.Parallel()
+	withOwnAccounts(t, func(t *testing.T) {
+		type mode func(r *rig, pool []Account) (alices uint32)
+		plain := func(r *rig) { withoutPool(r); r.config.AsSubmitter, r.config.LocalUser = false, nil }
+		modes := map[string]mode{
+			"shared":    func(r *rig, _ []Account) uint32 { plain(r); return SharedUID },
+			"local":     func(r *rig, _ []Account) uint32 { asLocalUser(r); return r.id(sharedID) },
+			"submitter": func(r *rig, _ []Account) uint32 { asSubmitter(r); return r.id(aliceID) },
+			"pool": func(r *rig, pool []Account) uint32 {
+				plain(r)
+				r.config.Pool, r.alice.UID = pool, domain.UID(pool[0].UID)
+				return pool[0].UID
+			},
+		}
+		for _, change := range [][2]string{{"shared", "pool"}, {"submitter", "pool"}, {"pool", "shared"}, {"pool", "local"}, {"local", "shared"}, {"shared", "submitter"}} {
+			t.Run(change[0]+" to "+change[1], func(t *testing.T) {
+				r := newRig(t)
+				pool := r.config.Pool
+				enter := func(name string) (domain.Tenant, string) {
+					uid := modes[name](r, pool)
+					if r.open(); r.alice.UID != 0 {
+						must(t, r.claim(r.alice))
+					}
+					return r.alice, fmt.Sprint(uid)
+				}
+				before, beforeUID := enter(change[0])
+				running := r.request(before)
+				must(t, r.Launch(t.Context(), running, bash(`echo kept >../note; until [ -e `+r.shared+`/go ]; do sleep .02; done; cat "$PWD/../note"`)))
+				after, afterUID := enter(change[1])
+
+				fetch := r.download(2, domain.Application, after, r.write("data", "new", 0o644))
+				fetch.Entry.App.Cluster++
+				next := r.ofNextApp(r.request(after, r.link("data", fetch)))
+				equal(t, "the next application", r.output(next, bash("id -u; cat data")), lines(afterUID, "new"))
+				old := r.link("data", r.download(4, domain.Application, before, r.write("data", "old", 0o644)))
+				equal(t, "the first one's next container", r.run(before, "id -u; cat data", old), lines(beforeUID, "old"))
+
+				r.open() // which must tell the two apart again
+				r.write("shared/go", "", 0o644)
+				equal(t, "the exit", r.exit(running), domain.Exit{})
+				equal(t, "its files", r.log(running, "prelaunch.out"), "kept")
+				equal(t, "the next application again", r.output(r.ofNextApp(r.request(after)), bash("id -u")), afterUID)
+				must(t, r.RemoveApp(t.Context(), domain.RemoveApp{App: appOf(before), Tenant: before}))
+				must(t, r.RemoveApp(t.Context(), domain.RemoveApp{App: next.Container.App(), Tenant: after}))
+				left, err := filepath.Glob(r.path("local?/usercache/*/appcache/*"))
+				must(t, err)
+				equal(t, "what is left", lines(left...), "")
+			})
+		}
+	})
+}
+
+func TestTheSharedAccountCannotReachTheNode(t *testing.T) {
+	t.Parallel()
+	r := pooledRig(t, withoutPool)
+	node, store := startStranger(t, r.config.Node.UID), r.path("state/node")
+	got := r.run(r.alice, fmt.Sprintf(`id; set +e; { ls %s; touch %[1]s/x; kill -0 %d; } 2>&1 | grep -cE 'denied|not permitted'`, store, node.command.Process.Pid))
+	equal(t, "the identity and the refusals", got, lines(fmt.Sprintf("uid=%d(bobbin) gid=%[1]d(bobbin) groups=%[1]d(bobbin)", SharedUID), "3"))
+	node.finishes()
+}
+
+func TestAnApplicationThatBeganAsTheNodeGoesOnWithoutSeeingTheStore(t *testing.T) {
+	t.Parallel()
+	r := pooledRig(t)
+	unleased, node := domain.Tenant{User: "carol"}, int(r.config.Node.UID)
+	r.mkdir("local1/usercache/carol/appcache/"+appOf(unleased).String(), 0o710)
+	must(t, exec.Command("chown", "-R", fmt.Sprint(node, ":", node), r.path("local1/usercache")).Run())
+	r.write("state/node/state.db", "", 0o644)
+	r.open()
+	equal(t, "the uid and the store", r.run(unleased, "id -u; ls "+r.path("state/node")), fmt.Sprint(node))
+	refused(t, r.Launch(t.Context(), r.ofNextApp(r.request(unleased)), bash("true")), "only as pool users")
+}
+
+func TestAUidThatGetsAnAccountIsNeitherLeasedNorScrubbed(t *testing.T) {
+	t.Parallel()
+	withOwnAccounts(t, func(t *testing.T) {
+		r := newRig(t)
+		r.open()
+		must(t, r.claim(r.alice))
+		r.addAccounts(r.account("ann", 1), r.account("ben", 2))
+		anns := startStranger(t, r.id(1))
+		refused(t, r.scrub(r.alice), "the account ann has the uid")
+		refused(t, r.claim(r.bob), "the group ben has the gid")
+		anns.finishes()
+		r.addAccounts()
+		must(t, r.claim(r.bob))
 	})
 }
 

@@ -130,18 +130,19 @@ func TestALeaseOutlivesAChangeOfSettings(t *testing.T) {
 	refused(t, r.claim(r.alice), "not in this node's pool")
 }
 
-func TestASubmittersDirectoryPassesBetweenThePoolAndTheNode(t *testing.T) {
+func TestASubmittersDirectoryPassesBetweenThePoolAndTheSharedAccount(t *testing.T) {
 	t.Parallel()
 	r := pooledRig(t)
 	leased, pool := r.alice, r.config.Pool
 	const script = `cd "${LOCAL_USER_DIRS%,*}"; test ! -e mark; touch mark`
 	r.run(leased, script)
+	must(t, r.scrub(leased))
 	withoutPool(r)
 	r.open()
 	r.run(r.alice, script)
-	must(t, r.scrub(leased))
 	r.config.Pool = pool
 	r.open()
+	must(t, r.RemoveApp(t.Context(), domain.RemoveApp{App: appOf(r.alice), Tenant: r.alice}))
 	must(t, r.claim(leased))
 	r.run(leased, script)
 	left, err := filepath.Glob(r.path("local1/usercache/*"))

@@ -84,3 +84,35 @@ func TestNoMountReachesAHostWithASharedRoot(t *testing.T) {
 		r.write("still-writable", "", 0o644)
 	})
 }
+
+func TestAContainerKeepsItsNameAndFollowsTheHostsEtc(t *testing.T) {
+	t.Parallel()
+	linuxtest.InOwnMounts(t, func() {
+		passwd, group := read(t, "/etc/passwd"), read(t, "/etc/group")
+		must(t, unix.Mount("tmpfs", "/etc", "tmpfs", 0, "mode=755"))
+		replace := func(name, content string) { // as useradd and its kin do
+			must(t, os.WriteFile("/etc/new", []byte(content), 0o644))
+			must(t, os.Chmod("/etc/new", 0o644))
+			must(t, os.Rename("/etc/new", "/etc/"+name))
+		}
+		replaceAll := func(server string) {
+			replace("passwd", passwd)
+			replace("group", group)
+			replace("resolv.conf", server)
+		}
+		replaceAll("old\n")
+		must(t, os.Mkdir("/etc/sub", 0o755))
+		must(t, os.Symlink("../../bin/sh", "/etc/sub/relative"))
+		must(t, os.Symlink("../usr/share/zoneinfo/UTC", "/etc/localtime"))
+
+		r := pooledRig(t)
+		launch := r.request(r.alice)
+		must(t, r.Launch(t.Context(), launch, bash(`cat /etc/resolv.conf; until [ -e `+r.shared+`/go ]; do sleep .02; done
+			id -un; id -gn; cat /etc/resolv.conf; readlink /etc/localtime; test -x /etc/sub/relative`)))
+		await(t, "the first reading", func() bool { return r.log(launch, "prelaunch.out") == "old" })
+		replaceAll("new\n")
+		r.write("shared/go", "", 0o644)
+		equal(t, "the exit", r.exit(launch), domain.Exit{})
+		equal(t, "what it saw", r.log(launch, "prelaunch.out"), lines("old", "alice", "alice", "new", "../usr/share/zoneinfo/UTC"))
+	})
+}

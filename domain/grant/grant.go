@@ -14,7 +14,7 @@ import (
 
 // Grant is the uids and disks that a node may use.
 type Grant struct {
-	// Pool is sorted. If it is empty, containers run as the node's own account, a local user or their submitters.
+	// Pool is sorted. If it is empty, containers run as one shared account, a local user or their submitters.
 	Pool               []domain.UID
 	LocalDirs, LogDirs []string
 	// BannedUsers may neither submit nor be run as. Nor may a uid below MinUID be run as, unless SystemUsers names it.
@@ -54,6 +54,14 @@ func (g *Grant) RunAs(account string, uid uint32) error {
 	default:
 		return nil
 	}
+}
+
+// Unleased allows an application to begin without a lease.
+func (g *Grant) Unleased() error {
+	if len(g.Pool) > 0 {
+		return errors.New("this node runs containers only as pool users")
+	}
+	return nil
 }
 
 // Cleanup allows removing what a tenant left.
@@ -106,12 +114,8 @@ func (g *Grant) CheckDisk(disk string) error {
 	return among([]string{disk}, slices.Concat(g.LocalDirs, g.LogDirs))
 }
 
-// work keeps tenants off the node's own account whenever there is a pool. Bans are enforced here and not
-// at the claim, whose failure would be held against the uid and not the submitter.
+// work enforces bans here and not at the claim, whose failure would be held against the uid and not the submitter.
 func (g *Grant) work(tenant domain.Tenant) error {
-	if tenant.UID == 0 && len(g.Pool) > 0 {
-		return errors.New("this node runs containers only as pool users")
-	}
 	if slices.Contains(g.BannedUsers, tenant.User) {
 		return fmt.Errorf("the submitter %q is in banned.users", tenant.User)
 	}

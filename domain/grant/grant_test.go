@@ -48,7 +48,6 @@ func TestLaunch(t *testing.T) {
 	}{
 		{"as it is", "", func(*domain.Launch) {}},
 		{"as a uid of an earlier pool", "", func(l *domain.Launch) { l.Tenant.UID, l.Links = 30, l.Links[:1] }},
-		{"as the node", "only as pool users", func(l *domain.Launch) { l.Tenant.UID = 0 }},
 		{"on no disk", "no directory", func(l *domain.Launch) { l.LogDirs = nil }},
 		{"on a disk twice", "named twice", func(l *domain.Launch) { l.LocalDirs = []string{"/a", "/a"} }},
 		{"logging to a local disk", "not one of", func(l *domain.Launch) { l.LogDirs = []string{"/a"} }},
@@ -69,11 +68,9 @@ func TestLaunch(t *testing.T) {
 	}
 }
 
-func TestTheNodesAccountFetchesForTenantsOnlyWithoutAPool(t *testing.T) {
-	entry := domain.CacheEntry{Disk: "/a", Name: "x", Visibility: domain.Private, Tenant: domain.Tenant{User: "alice"}}
-	check(t, "with a pool", pooled.Fetch(entry), "only as pool users")
-	unpooled := grant.Grant{LocalDirs: pooled.LocalDirs}
-	check(t, "without one", unpooled.Fetch(entry), "")
+func TestWorkBeginsWithoutALeaseOnlyWithoutAPool(t *testing.T) {
+	check(t, "with a pool", pooled.Unleased(), "only as pool users")
+	check(t, "without one", new(grant.Grant).Unleased(), "")
 }
 
 func TestABannedSubmitterGetsNoWorkDoneButIsClearedUpAfter(t *testing.T) {

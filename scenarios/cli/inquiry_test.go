@@ -100,6 +100,9 @@ func TestOnlyTheOperatorReachesTheConfiguredNode(t *testing.T) {
 	warden.wait()
 	h.bobbin("pool", "ls", deep).want(1, "").saying("no node is running")
 	warden, _ = h.startServe(deep)
+	h.bobbin("pool", "ls", deep).want(0, "Pool of 4000: 0 in use, 4000 free, 0 waiting\n")
+	warden.stop()
+	warden, _ = h.startServe(deep, "-D"+poolSettings+"use-pool-user=false")
 	h.bobbin("pool", "ls", deep).want(0, "This node has no pool.\n")
 	warden.stop()
 }

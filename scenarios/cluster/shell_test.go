@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"bobbin/adapters/linux"
 )
 
 // whoRuns prints a container's name and uid, then the uid of its ApplicationMaster's JVM.
@@ -56,7 +58,7 @@ func (c *cluster) distributedShellAsPoolUser(t *testing.T) {
 func (c *cluster) distributedShellWithoutPool(t *testing.T) {
 	n := c.startNode(t, withoutPool)
 	for _, got := range n.runDistributedShell() {
-		wantPhrases(t, got, fmt.Sprintf(" %d\nmaster %[1]d\n", n.process().UID()))
+		wantPhrases(t, got, fmt.Sprintf(" %d\nmaster %[1]d\n", linux.SharedUID))
 	}
-	wantPhrases(t, n.log(), "all containers run as the node's own account")
+	wantPhrases(t, n.log(), "all containers run as one shared account")
 }

@@ -21,8 +21,6 @@ func TestABadOrMissingMappingStopsStartUp(t *testing.T) {
 
 func TestTaggingThatCannotBeHadStopsStartUp(t *testing.T) {
 	s := openSite(t, false)
-	s.startServe().endsWith(1, "network tagging is on", "the node's own account")
-
 	rootless := s.command(binary, "run", "--conf", s.path("conf"), "-D", tagging+"=true", "--state", s.path("rootless"), "true")
 	rootless.SysProcAttr.Credential = &syscall.Credential{Uid: uint32(s.LastUID), Gid: uint32(s.LastUID)}
 	must(t, os.Mkdir(s.path("rootless"), 0o700))

@@ -4,6 +4,7 @@ package check
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -139,6 +140,7 @@ type Node struct {
 	active map[domain.AppID]bool
 	// everInPool holds the uids that any configuration has allowed.
 	everInPool       map[domain.UID]bool
+	everUnpooled     bool
 	everAggregated   bool
 	logs             logbook
 	ailed, unhealthy bool // its host has had a fault; its last heartbeat says so
@@ -163,9 +165,12 @@ func (n *Node) Starting(config domain.Config) {
 	for _, uid := range config.Pool {
 		n.everInPool[uid] = true
 	}
-	if !config.Recover || (len(config.Pool) == 0) != (len(n.config.Pool) == 0) {
+	if !config.Recover {
 		n.stopping()
+	} else if len(config.Pool) > 0 && n.everUnpooled {
+		n.excuseUnhoused()
 	}
+	n.everUnpooled = n.everUnpooled || len(config.Pool) == 0
 	if n.everAggregated = n.everAggregated || config.Aggregation.Enabled; n.config.LocalDirs != nil && config.Aggregation != n.config.Aggregation {
 		n.logs.forget()
 	}
@@ -174,6 +179,20 @@ func (n *Node) Starting(config domain.Config) {
 	n.shortestDelay, n.uploads = min(n.shortestDelay, config.DeleteDelay), nil
 	n.logs.draining = false
 	n.logs.forgetVerdicts()
+}
+
+// excuseUnhoused lets a node with a pool abort an application that has neither a lease nor a directory. All others outlive a change of mode.
+func (n *Node) excuseUnhoused() {
+	isHoused := func(app domain.AppID) bool {
+		return slices.ContainsFunc(n.host.AllFiles(), func(f *host.File) bool { return f.App == app && f.Kind == host.AppDir })
+	}
+	for _, c := range n.open {
+		if !isHoused(c.id.App()) {
+			c.excuses |= nodeAborted
+		}
+	}
+	maps.DeleteFunc(n.active, func(app domain.AppID, _ bool) bool { return !isHoused(app) })
+	n.shuffling = slices.DeleteFunc(n.shuffling, func(app domain.AppID) bool { return !n.active[app] })
 }
 
 // stopping notes that the node has reason to end all its work.

@@ -24,7 +24,7 @@ func TestNoNameLeadsThroughALinkOrOut(t *testing.T) {
 		for name, err := range map[string]error{
 			"Sub": failure(dir.Sub(way)), "Ensure": failure(dir.Ensure(way+"/new", 0o700)), "Pin": failure(dir.Pin(way + "/file")),
 			"Read": failure(dir.Read(way+"/file", uid)), "Write": dir.Write(way+"/new", nil, 0o600),
-			"Replace": dir.Replace(way+"/file", nil, 0o600), "Overwrite": dir.Overwrite(way+"/file", nil),
+			"Replace": dir.Replace(way+"/file", nil, 0o600),
 			"Symlink": dir.Symlink("x", way+"/new", 0o700),
 		} {
 			if !errors.Is(err, unix.ELOOP) && !errors.Is(err, unix.EXDEV) && !errors.Is(err, unix.ENOTDIR) {
@@ -51,14 +51,14 @@ func TestOnlyARegularFileOfTheOwnerIsRead(t *testing.T) {
 	linuxtest.Refused(t, failure(dir.Read("fifo", uid)), "not a regular file")
 }
 
-func TestOverwriteReachesAnOpenFileAndReplaceDoesNot(t *testing.T) {
+func TestReplaceLeavesAnOpenFileAsItWas(t *testing.T) {
 	dir := tempDir(t)
 	must(t, dir.Replace("file", []byte("the first"), 0o644))
 	opened, err := dir.OpenRegular("file", uint32(os.Geteuid()))
 	must(t, err)
 	defer opened.Close()
-	must(t, errors.Join(dir.Overwrite("file", []byte("second")), dir.Replace("file", []byte("third"), 0o644)))
-	if content, err := io.ReadAll(opened); string(content) != "second" || err != nil {
+	must(t, dir.Replace("file", []byte("third"), 0o644))
+	if content, err := io.ReadAll(opened); string(content) != "the first" || err != nil {
 		t.Errorf("the open file has %q: %v", content, err)
 	}
 	holdsOnly(t, dir, "file")

@@ -56,18 +56,6 @@ func (d Dir) Replace(name string, content []byte, mode uint32) error {
 	return d.Rename(temporary, name)
 }
 
-// Overwrite changes a file in place, for those who have it open or mounted. It is never empty meanwhile.
-func (d Dir) Overwrite(name string, content []byte) error {
-	file, err := d.open(name, unix.O_WRONLY, 0, beneath)
-	if err != nil {
-		return err
-	}
-	if _, err = file.Write(content); err == nil {
-		err = file.Truncate(int64(len(content)))
-	}
-	return errors.Join(err, file.Close())
-}
-
 // Read returns the content of what OpenRegular opens.
 func (d Dir) Read(name string, uid uint32) ([]byte, error) {
 	file, err := d.OpenRegular(name, uid)

@@ -21,6 +21,8 @@ type View struct {
 	// Hidden directories look empty, but for the binds beneath them.
 	Hidden []string
 	Binds  []Bind
+	// Etc has the content of files that take the place of the host's in /etc, by name.
+	Etc map[string][]byte
 }
 
 // Bind shows a file or directory at a path. The source is open, so nobody can swap it.
@@ -69,6 +71,12 @@ func (v *View) enter() error {
 		if err := l.mount(root, layers[:i], v.Sealed && Within(l.target, SharedMemory)); err != nil {
 			return fmt.Errorf("mount %s: %w", l.target, err)
 		}
+	}
+	if len(v.Etc) == 0 {
+		return nil
+	}
+	if err := replaceInEtc(root, v.Etc); err != nil {
+		return fmt.Errorf("give the container its own /etc: %w", err)
 	}
 	return nil
 }

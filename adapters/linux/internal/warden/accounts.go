@@ -45,7 +45,6 @@ func (w *Warden) loadTenancies() error {
 	}
 	node.account = w.config.Node
 	names, err := w.records.Names()
-	err = errors.Join(err, w.writeIdentity(node, nodeName))
 	for _, name := range names {
 		if uid, notUID := strconv.ParseUint(name, 10, 32); notUID == nil && uid != 0 {
 			err = errors.Join(err, w.loadTenancy(domain.UID(uid)))
@@ -72,7 +71,6 @@ func (w *Warden) loadTenancy(uid domain.UID) error {
 		// If another node has had the uid meanwhile, what its tenant left must go before any more work is done.
 		earlier, err := w.claims.Acquire(uid, func() error { return w.checkVacant(uid) })
 		t.held = err == nil && !slices.ContainsFunc(earlier, func(c claim.Claimant) bool { return c.StateDir != w.config.StateDir })
-		return w.writeIdentity(t, t.user)
 	}
 	return nil
 }
@@ -136,7 +134,7 @@ func (w *Warden) Claim(ctx context.Context, request domain.Claim) error {
 	if err := w.auditClaim(t, user); err != nil {
 		return err
 	}
-	if err := errors.Join(w.writeIdentity(t, user), w.writeTenant(t, user)); err != nil {
+	if err := w.writeTenant(t, user); err != nil {
 		return err
 	}
 	w.setUser(t, user)

@@ -18,10 +18,10 @@ type actor struct {
 	groups []uint32
 }
 
-// enter returns the actor for a tenant's work, for the caller to leave.
-func (w *Warden) enter(tenant domain.Tenant) (actor, error) {
+// enter returns the actor for a tenant's work, for the caller to leave. The application is zero for work that outlives any.
+func (w *Warden) enter(tenant domain.Tenant, app domain.AppID) (actor, error) {
 	if tenant.UID == 0 {
-		as, groups, err := w.accountFor(tenant.User)
+		as, groups, err := w.accountFor(tenant.User, app)
 		if err != nil {
 			return actor{}, err
 		}
@@ -45,15 +45,31 @@ func (w *Warden) enterAsNode() actor {
 	return actor{tenancy: t, as: t.account}
 }
 
-// accountFor returns whom a submitter's work runs as without a pool.
-func (w *Warden) accountFor(submitter string) (Account, []uint32, error) {
-	if !w.config.AsSubmitter && w.config.LocalUser == nil {
+// SharedUID runs all containers where Hadoop's default executor would run them as the node, whose state is not theirs to read.
+const SharedUID = 2_100_000_000
+
+var sharedAccount = Account{UID: SharedUID, GID: SharedUID}
+
+// accountFor returns whom an application's work runs as without a lease.
+func (w *Warden) accountFor(submitter string, app domain.AppID) (Account, []uint32, error) {
+	if home, found := w.veterans.find(submitter, app); found {
+		return w.accountOf(home)
+	}
+	switch err := w.grant.Unleased(); {
+	case err != nil:
+		return Account{}, nil, err
+	case w.config.AsSubmitter:
+		return w.login(submitter)
+	case w.config.LocalUser != nil:
+		return w.login(w.config.LocalUser.Name)
+	case w.privileged:
+		return sharedAccount, nil, nil
+	default:
 		return w.config.Node, nil, nil
 	}
-	name := submitter
-	if !w.config.AsSubmitter {
-		name = w.config.LocalUser.Name
-	}
+}
+
+func (w *Warden) login(name string) (Account, []uint32, error) {
 	login, err := w.logins.Login(name)
 	if err == nil {
 		err = w.checkRunAs(Account(login.Account))
@@ -76,6 +92,8 @@ func (w *Warden) checkAccounts() error {
 	switch c := &w.config; {
 	case w.privileged && c.Node.UID == 0:
 		return errors.New("the node's account must not be root")
+	case w.privileged && (c.Node.UID == SharedUID || c.Node.GID == SharedUID):
+		return fmt.Errorf("the node's account must not have the id %d, which is for containers", SharedUID)
 	case !w.privileged && (len(c.Pool) > 0 || c.LocalUser != nil || c.AsSubmitter || c.Node.UID != uint32(os.Geteuid())):
 		return errors.New("only root can run containers as other users")
 	case len(c.Pool) > 0:
@@ -96,6 +114,9 @@ func (w *Warden) checkPool() error {
 	for _, account := range w.config.Pool {
 		if account.UID == 0 || account.GID == 0 || account.UID == w.config.Node.UID || account.GID == w.config.Node.GID {
 			return fmt.Errorf("the pool user with uid %d shares its uid or group with root or the node", account.UID)
+		}
+		if account.UID == SharedUID {
+			return fmt.Errorf("uid %d is for containers without a pool, and cannot be in one", SharedUID)
 		}
 		if w.grant.InPool(domain.UID(account.UID)) {
 			return fmt.Errorf("uid %d is in the pool twice", account.UID)

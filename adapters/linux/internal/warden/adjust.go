@@ -43,7 +43,7 @@ func (w *Warden) LinkResources(ctx context.Context, request domain.LinkResources
 		return err
 	}
 	defer endTurn()
-	a, err := w.enter(request.Tenant)
+	a, err := w.enter(request.Tenant, request.Container.App())
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -33,18 +34,23 @@ func cachePath(entry domain.CacheEntry) string {
 }
 
 // cacheOnDisk is [cachePath] from the top of the entry's disk.
-func cacheOnDisk(entry domain.CacheEntry) string {
+func (w *Warden) cacheOnDisk(entry domain.CacheEntry) string {
 	if entry.Visibility == domain.Public {
 		return cachePath(entry)
 	}
-	return path.Join(userPath(entry.Tenant.User), cachePath(entry))
+	trees := userPaths(entry.Tenant.User)
+	holder := slices.IndexFunc(trees, func(tree string) bool {
+		_, err := w.disks.local[entry.Disk].Stat(path.Join(tree, cachePath(entry), entryName(entry)))
+		return err == nil
+	})
+	return path.Join(trees[max(holder, 0)], cachePath(entry))
 }
 
 func entryName(entry domain.CacheEntry) string { return strconv.FormatUint(uint64(entry.ID), 10) }
 
 // entryPath returns where a resource lies on its disk.
-func entryPath(entry domain.CacheEntry) string {
-	return path.Join(cacheOnDisk(entry), entryName(entry), entry.Name)
+func (w *Warden) entryPath(entry domain.CacheEntry) string {
+	return path.Join(w.cacheOnDisk(entry), entryName(entry), entry.Name)
 }
 
 // enterFor returns the actor who owns an entry, for the caller to leave.
@@ -52,7 +58,10 @@ func (w *Warden) enterFor(entry domain.CacheEntry) (actor, error) {
 	if entry.Visibility == domain.Public {
 		return w.enterAsNode(), nil
 	}
-	return w.enter(entry.Tenant)
+	if entry.Visibility == domain.Private {
+		return w.enter(entry.Tenant, domain.AppID{})
+	}
+	return w.enter(entry.Tenant, entry.App)
 }
 
 // maker is who makes an actor's directories: its own uid, with the node's group.

@@ -21,7 +21,8 @@ type Config struct {
 	// HadoopState, unless empty, is the store of Hadoop's node, which is retired when its directories are taken over.
 	HadoopState string
 
-	// Node is the account of the node. It owns the public cache and retained logs, and runs containers unless one of the next three says who does.
+	// Node is the account of the node. It owns the public cache and retained logs, and without root runs the containers.
+	// With root they run as [SharedUID], unless one of the next three says who does.
 	Node Account
 	// Pool needs root.
 	Pool []Account
@@ -95,7 +96,7 @@ type Environment struct {
 	Home string
 	// Variables is the node's own environment.
 	Variables map[string]string
-	// Limits are set for each container. Umask, unless empty, is for those that run as the node's account.
+	// Limits are set for each container. Umask, unless empty, is for those that run as under Hadoop's default executor.
 	Limits []launcher.Limit
 	Umask  string
 	// Whitelist names the Variables that a container inherits unless it sets them.

@@ -10,6 +10,7 @@ import (
 
 // RemoveApp implements [ports.Directories].
 func (w *Warden) RemoveApp(ctx context.Context, request domain.RemoveApp) error {
+	defer w.veterans.retire(request.App)
 	return w.inUserDirs(request.Tenant, appCache, func(apps safefs.Dir) error {
 		name := request.App.String()
 		// So that half a download is never taken for the whole. Failing that, it must still go.

@@ -203,8 +203,8 @@ func (w *Warden) tenantTree(ctx context.Context, parent safefs.Dir, name, user s
 	return dir, err
 }
 
-// followAccount gives a submitter's tree to the account that now runs their work. The modes without
-// a pool all look alike to the core, so after a change between them it still counts on what is there.
+// followAccount gives a submitter's tree to the account that now runs their work. An account
+// can get another uid without the core's knowing, which then still counts on what is there.
 func (w *Warden) followAccount(ctx context.Context, parent safefs.Dir, name string, a actor, keepNodes bool) error {
 	former, err := parent.OwnerOf(name)
 	if err != nil || a.uid != 0 || former == 0 || former == a.as.UID || w.isLeasable(former) || keepNodes && former == w.config.Node.UID {
@@ -235,7 +235,29 @@ func (w *Warden) userDir(ctx context.Context, disk, user string, a actor) (safef
 		return safefs.Dir{}, err
 	}
 	defer parent.Close()
-	return w.tenantTree(ctx, parent, userDirName(user), user, a, false)
+	name, err := w.chooseUserDir(parent, user, a)
+	if err != nil {
+		return safefs.Dir{}, err
+	}
+	return w.tenantTree(ctx, parent, name, user, a, false)
+}
+
+// chooseUserDir returns the submitter's directory that is the actor's already, or else the first in which no earlier mode's work goes on.
+func (w *Warden) chooseUserDir(parent safefs.Dir, user string, a actor) (vacant string, _ error) {
+	for _, name := range userDirNames(user) {
+		owner, err := parent.OwnerOf(name)
+		if err == nil && owner == a.as.UID {
+			return name, nil
+		}
+		busy := err == nil && (w.veterans.use(user, owner) || a.uid == 0 && w.userOf(domain.UID(owner)) == user)
+		if !busy && vacant == "" {
+			vacant = name
+		}
+	}
+	if vacant == "" {
+		return "", fmt.Errorf("%q still has work here under the accounts of each earlier mode, and %d is the most", user, mostAccounts)
+	}
+	return vacant, nil
 }
 
 func (w *Warden) nodeDir(disk, name string) (safefs.Dir, error) {
@@ -249,12 +271,14 @@ func (w *Warden) eachUserDir(tenant domain.Tenant, visit func(disk, user safefs.
 		return err
 	}
 	for _, disk := range w.disksFor(tenant).local {
-		err = errors.Join(err, in(disk, userPath(tenant.User), func(user safefs.Dir) error {
-			if owner, theirs := w.ownerIfTenants(user, tenant); theirs {
-				return visit(disk, user, owner)
-			}
-			return nil
-		}))
+		for _, name := range userPaths(tenant.User) {
+			err = errors.Join(err, in(disk, name, func(user safefs.Dir) error {
+				if owner, theirs := w.ownerIfTenants(user, tenant); theirs {
+					return visit(disk, user, owner)
+				}
+				return nil
+			}))
+		}
 	}
 	return err
 }

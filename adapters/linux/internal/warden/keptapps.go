@@ -17,6 +17,7 @@ func (w *Warden) HandOverApp(ctx context.Context, request domain.HandOverApp) er
 		return err
 	}
 	defer endTurn()
+	defer w.veterans.retire(request.App)
 	name := request.App.String()
 	return w.eachUserDir(request.Tenant, func(disk, user safefs.Dir, owner uint32) error {
 		return in(user, appCache, func(apps safefs.Dir) error {

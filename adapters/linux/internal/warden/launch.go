@@ -65,7 +65,7 @@ func (w *Warden) launch(ctx context.Context, request domain.Launch, secrets *por
 		return err
 	}
 	defer endTurn()
-	a, err := w.enter(request.Tenant)
+	a, err := w.enter(request.Tenant, request.Container.App())
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ type symlink struct {
 func (w *Warden) expand(links []domain.Link) ([]symlink, error) {
 	var named, wild []symlink
 	for _, link := range links {
-		disk, target := w.disks.local[link.Target.Disk], entryPath(link.Target)
+		disk, target := w.disks.local[link.Target.Disk], w.entryPath(link.Target)
 		if path.Base(link.Name) != "*" {
 			named = append(named, symlink{name: link.Name, target: disk.Path(target)})
 			continue
@@ -49,7 +49,7 @@ func (s symlink) makeIn(work safefs.Dir, yields bool) error {
 func (w *Warden) checkTargets(links []domain.Link) error {
 	var missing []domain.ResourceID
 	for _, link := range links {
-		info, err := w.disks.local[link.Target.Disk].Stat(entryPath(link.Target))
+		info, err := w.disks.local[link.Target.Disk].Stat(w.entryPath(link.Target))
 		switch {
 		case w.checkInService(link.Target.Disk) != nil, safefs.Missing(err), isDiskFault(err), errors.Is(err, fs.ErrPermission), err == nil && info.Mode()&0o400 == 0:
 			missing = append(missing, link.Target.ID)

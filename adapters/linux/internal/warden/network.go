@@ -24,9 +24,6 @@ func (w *Warden) checkNetwork() error {
 		return errors.New("network tagging is on, and needs root: without it a container has no cgroup of its own")
 	case !w.privileged:
 		return errors.New("bandwidth shaping is on, and needs root")
-	case tagging && len(c.Pool) == 0 && c.LocalUser == nil && !c.AsSubmitter:
-		return errors.New("network tagging is on, and containers would run as the node's own account, " +
-			"whose state they could rewrite to get any tag; use pool users or the LinuxContainerExecutor")
 	}
 	host, err := studyNetwork()
 	if err == nil && shaping {

@@ -24,11 +24,13 @@ func (w *Warden) OpenMapOutput(_ context.Context, output ports.MapOutput) (*os.F
 	}
 	var faults error
 	for _, disk := range w.config.LocalDirs {
-		file, err := w.openInUserDir(disk, output.Tenant, name)
-		if err == nil {
-			return file, nil
-		} else if !errors.Is(err, fs.ErrNotExist) {
-			faults = errors.Join(faults, err)
+		for _, tree := range userPaths(output.Tenant.User) {
+			file, err := w.openInUserDir(disk, tree, output.Tenant, name)
+			if err == nil {
+				return file, nil
+			} else if !errors.Is(err, fs.ErrNotExist) {
+				faults = errors.Join(faults, err)
+			}
 		}
 	}
 	if faults != nil {
@@ -37,8 +39,8 @@ func (w *Warden) OpenMapOutput(_ context.Context, output ports.MapOutput) (*os.F
 	return nil, fmt.Errorf("%s, in every local directory: %w", name, fs.ErrNotExist)
 }
 
-func (w *Warden) openInUserDir(disk string, tenant domain.Tenant, name string) (*os.File, error) {
-	user, err := w.disks.local[disk].Sub(userPath(tenant.User))
+func (w *Warden) openInUserDir(disk, tree string, tenant domain.Tenant, name string) (*os.File, error) {
+	user, err := w.disks.local[disk].Sub(tree)
 	if err != nil {
 		return nil, err
 	}

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"bobbin/adapters/linux/internal/cgroup"
 	"bobbin/adapters/linux/internal/claim"
 	"bobbin/adapters/linux/internal/keyring"
+	"bobbin/adapters/linux/internal/nss"
 	"bobbin/adapters/linux/internal/proc"
 	"bobbin/adapters/linux/internal/safefs"
 	"bobbin/domain"
@@ -97,6 +99,9 @@ func (w *Warden) evict(ctx context.Context, t *tenancy) ([]claim.Claimant, error
 	if err := errors.Join(w.workers.stop(ctx, t.uid), w.ownBranches().empty(ctx, t.uid)); err != nil {
 		return nil, err
 	}
+	if err := w.checkNameless(ctx, t); err != nil {
+		return nil, err
+	}
 	earlier, err := w.claims.Acquire(t.uid, func() error { return w.checkVacant(t.uid) })
 	if t.held = err == nil; err != nil || len(earlier) == 0 {
 		return nil, err
@@ -109,6 +114,21 @@ func (w *Warden) evict(ctx context.Context, t *tenancy) ([]claim.Claimant, error
 		}
 	}
 	return earlier, errors.Join(err, proc.KillAll(ctx, proc.OwnedBy(uint32(t.uid))))
+}
+
+// checkNameless refuses a bare uid that has become a real account's, whose processes, keys and files are not Bobbin's to take.
+func (w *Warden) checkNameless(ctx context.Context, t *tenancy) error {
+	account := t.account
+	if at, inPool := slices.BinarySearch(w.grant.Pool, t.uid); inPool {
+		account = w.config.Pool[at]
+	}
+	if account.UID == 0 || account.Name != "" {
+		return nil
+	}
+	if uses := nss.Uses(ctx, account.UID); len(uses) > 0 {
+		return fmt.Errorf("uid %d is not the pool's alone: %s", t.uid, strings.Join(uses, ", and "))
+	}
+	return nil
 }
 
 // checkVacant refuses an unclaimed uid with processes that no Bobbin started, and so none may kill.

@@ -26,7 +26,7 @@ func (w *Warden) OpenUpload(ctx context.Context, request domain.Publish) (*os.Fi
 		return nil, err
 	}
 	defer a.leave()
-	cache, err := w.disks.local[entry.Disk].Sub(cacheOnDisk(entry))
+	cache, err := w.disks.local[entry.Disk].Sub(w.cacheOnDisk(entry))
 	if err != nil {
 		return nil, err
 	}

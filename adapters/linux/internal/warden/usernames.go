@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"bobbin/adapters/linux/internal/safefs"
@@ -33,26 +34,53 @@ func userDirName(user string) string {
 	if inertName.MatchString(user) {
 		return user
 	}
-	name := spelledOut + active.ReplaceAllStringFunc(user, func(character string) string { return fmt.Sprintf("_%x", character) })
+	name := spellOut(user)
 	if len(name) > longestName {
 		return user
 	}
 	return name
 }
 
-// userOf undoes userDirName.
+// A submitter has several directories only while a change of mode leaves their work with several accounts.
+// The second of alice is -alice__2. No name that is spelled out has two such signs in a row.
+const (
+	ordinalSign  = "__"
+	mostAccounts = 4
+)
+
+// userDirNames returns the names that a submitter's directories can have, the usual one first.
+func userDirNames(user string) []string {
+	names, stem := []string{userDirName(user)}, spellOut(user)+ordinalSign
+	for ordinal := 2; ordinal <= mostAccounts && len(stem) < longestName; ordinal++ {
+		names = append(names, stem+strconv.Itoa(ordinal))
+	}
+	return names
+}
+
+func spellOut(user string) string {
+	return spelledOut + active.ReplaceAllStringFunc(user, func(character string) string { return fmt.Sprintf("_%x", character) })
+}
+
+// userOf undoes userDirNames.
 func userOf(dirName string) string {
 	name, spelled := strings.CutPrefix(dirName, spelledOut)
 	if !spelled {
 		return name
 	}
+	name, _, _ = strings.Cut(name, ordinalSign)
 	return spelling.ReplaceAllStringFunc(name, func(code string) string {
 		character, _ := hex.DecodeString(code[1:])
 		return string(character)
 	})
 }
 
-func userPath(user string) string { return path.Join(userCaches, userDirName(user)) }
+func userPaths(user string) []string {
+	paths := userDirNames(user)
+	for i, name := range paths {
+		paths[i] = path.Join(userCaches, name)
+	}
+	return paths
+}
 
 // renameUserDirs migrates the directories of format 1, which all had their submitters' own names.
 func (w *Warden) renameUserDirs() error {

@@ -1,7 +1,6 @@
 package warden
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -14,14 +13,10 @@ import (
 	"bobbin/domain"
 )
 
-// nodeName is what containers call the node's uid if the host has no name for it.
-const nodeName = "bobbin"
-
 // hostLayout is what containers' views depend on. Its paths are free of links.
 type hostLayout struct {
-	tmp, varTmp   string // empty if the host has none
-	passwd, group string
-	writable      []string
+	tmp, varTmp string // empty if the host has none
+	writable    []string
 	// hidden has the node's directories, and the first ancestor of each that a pool user could not pass.
 	hidden []string
 	// dirs has the node's directories.
@@ -37,7 +32,7 @@ func resolved(name string) string {
 
 func (w *Warden) studyHost() error {
 	l := &w.layout
-	l.tmp, l.varTmp, l.passwd, l.group = resolved("/tmp"), resolved("/var/tmp"), resolved("/etc/passwd"), resolved("/etc/group")
+	l.tmp, l.varTmp = resolved("/tmp"), resolved("/var/tmp")
 	for _, name := range w.config.WritablePaths {
 		target, err := filepath.Abs(name)
 		if err == nil {
@@ -90,31 +85,6 @@ func (w *Warden) home(t *tenancy) string {
 	return w.disks.local[w.config.LocalDirs[0]].Path("home")
 }
 
-// writeIdentity makes the passwd and group files that give a bare uid a name, without which Java cannot log in.
-func (w *Warden) writeIdentity(t *tenancy, name string) error {
-	if t.account.Name != "" || !w.privileged {
-		return nil
-	}
-	write := func(file, hosts, entry string) error {
-		content, err := os.ReadFile(hosts)
-		if err != nil {
-			return fmt.Errorf("read the host's %s: %w", file, err)
-		}
-		// It goes first, so the name leads to this uid even if the host has the name too.
-		content = append([]byte(entry), content...)
-		if current, err := t.records.Read(file, 0); err == nil {
-			if string(current) == string(content) {
-				return nil
-			}
-			return t.records.Overwrite(file, content) // containers have it mounted
-		}
-		return t.records.Replace(file, content, 0o644)
-	}
-	return errors.Join(
-		write("passwd", "/etc/passwd", fmt.Sprintf("%s:x:%d:%d::%s:/bin/bash\n", name, t.account.UID, t.account.GID, w.home(t))),
-		write("group", "/etc/group", fmt.Sprintf("%s:x:%d:\n", name, t.account.GID)))
-}
-
 // view returns what a container sees. Without a pool that is the host as it is.
 func (l *launch) view() (*sandbox.View, error) {
 	w := l.warden
@@ -134,7 +104,7 @@ func (l *launch) view() (*sandbox.View, error) {
 			return nil, err
 		}
 	}
-	if err := l.bindIdentity(view); err != nil || !view.Sealed {
+	if err := l.nameAccount(view); err != nil || !view.Sealed {
 		return view, err
 	}
 	for _, name := range w.layout.writable {
@@ -150,6 +120,9 @@ func (l *launch) hidden() (dirs []string) {
 	if l.actor.uid == 0 {
 		for _, dir := range layout.dirs {
 			dirs = append(dirs, barrier(dir, &l.actor)...)
+		}
+		if l.actor.as == l.warden.config.Node { // a veteran
+			dirs = append(dirs, l.warden.StoreDir())
 		}
 		return dirs
 	}
@@ -186,20 +159,6 @@ func (l *launch) bindPublicCaches(view *sandbox.View) error {
 		}
 	}
 	return nil
-}
-
-func (l *launch) bindIdentity(view *sandbox.View) error {
-	if l.actor.as.Name != "" {
-		return nil
-	}
-	// The C library would ask this daemon first, and take its word that there is no such user.
-	if daemon := resolved("/var/run/nscd"); daemon != "" {
-		view.Hidden = append(view.Hidden, daemon)
-	}
-	layout, records := &l.warden.layout, l.actor.records
-	return errors.Join(
-		l.bind(view, records.Pin, "passwd", sandbox.Bind{Target: layout.passwd}),
-		l.bind(view, records.Pin, "group", sandbox.Bind{Target: layout.group}))
 }
 
 // bindPrivate gives the container a new /tmp, /var/tmp, HOME and scratch directories. Being new, they hold no link that could misdirect a mount.

@@ -48,6 +48,7 @@ type Warden struct {
 	claims    claim.Registry
 	layout    hostLayout
 	logins    *nss.Cache
+	veterans  veterans
 	tagger    tagger
 	shaper    *shape.Shaper // nil unless traffic is shaped
 
@@ -78,7 +79,8 @@ func Open(config Config) (_ *Warden, err error) {
 	}()
 	for _, step := range []func() error{
 		w.checkAccounts, w.checkNetwork, sandbox.WithholdDescriptors, w.openState, w.openDisks, w.lockDisks, w.openCgroups, w.openLimits,
-		w.studyHost, w.loadTenancies, w.takeOver, w.resumeWithdrawals, w.renameUserDirs, w.checkScratch, w.openShaping, w.openTags,
+		w.studyHost, w.loadTenancies, w.takeOver, w.resumeWithdrawals, w.renameUserDirs, w.findVeterans,
+		w.checkScratch, w.openShaping, w.openTags,
 	} {
 		if err := step(); err != nil {
 			return nil, err

@@ -102,6 +102,21 @@ func (t *Table) Within(first, last uint32) []string {
 	return uses
 }
 
+// Delegations describes each line of etc/subuid and etc/subgid that lets a user act as an id from first to last.
+func (t *Table) Delegations(first, last uint32) (found []string) {
+	for _, file := range []string{"etc/subuid", "etc/subgid"} {
+		content, _ := fs.ReadFile(t.root, file) // most workers have none
+		for line := range strings.Lines(string(content)) {
+			var start, count uint64
+			name, numbers, _ := strings.Cut(line, ":")
+			if _, err := fmt.Sscanf(numbers, "%d:%d", &start, &count); err == nil && start <= uint64(last) && uint64(first) < start+count {
+				found = append(found, fmt.Sprintf("/%s gives %s the ids %d-%d", file, name, start, start+count-1))
+			}
+		}
+	}
+	return found
+}
+
 // HasHome reports whether a user's home exists. The root directory is the custom for having none.
 func (t *Table) HasHome(user User) bool {
 	home := strings.TrimPrefix(path.Clean("/"+user.Home), "/")

@@ -16,7 +16,7 @@ const (
 	nodeUser      = "bobbin.node.user"
 )
 
-// These ids lie above those that systemd and useradd give to containers, and below 2^31.
+// The node's uid and those of "bobbin run" lie above those that systemd and useradd give to containers, and below 2^31.
 const (
 	reservedUID  = 1_900_000_000
 	builtInFirst = reservedUID + 1
@@ -24,7 +24,9 @@ const (
 	highestUID   = 1<<31 - 1
 )
 
-const useThePool = "To keep submitters apart, set " + usePool + " to true, and " + uidRange + " to unused uids."
+const sharedAccounts = "shared"
+
+const useThePool = "To keep submitters apart, remove " + executorClass + " and " + usePool + ", or set the latter to true and " + uidRange + " to unused uids."
 
 const withoutRoot = "not started as root, so containers run as this user, with no pool user, cgroup or private view of the host"
 
@@ -32,16 +34,19 @@ const withoutRoot = "not started as root, so containers run as this user, with n
 func (r *reader) chooseAccounts() {
 	core, host := &r.node.Core, &r.node.Host
 	host.Node = r.nodeAccount()
-	core.Accounts = fmt.Sprint("node:", host.Node.UID)
 	class := r.String(executorClass)
 	pooled, switching := r.Bool(usePool), strings.HasSuffix(class, ".LinuxContainerExecutor")
-	if pooled || switching {
-		r.readLimits()
+	unchosen := r.root && !r.Given(executorClass) && !r.Given(usePool)
+	// Hadoop's default bans are the Linux executor's, which a site that has chosen nothing has never met.
+	if (pooled || switching || unchosen) && (r.readLimits() || !unchosen) {
 		r.enforceLimits()
 	}
 	switch {
 	case !r.root:
+		core.Accounts = fmt.Sprint("node:", host.Node.UID)
 		r.notice(withoutRoot)
+	case unchosen:
+		host.Pool, core.Accounts = r.defaultPool(), "pool"
 	case pooled:
 		host.Pool, core.Accounts = r.pool(core.Capacity.VCores), "pool"
 	case switching && r.Bool(limitUsers) && !r.kerberized():
@@ -51,10 +56,12 @@ func (r *reader) chooseAccounts() {
 	case switching:
 		host.AsSubmitter, core.Accounts = true, "submitter"
 	case !strings.HasSuffix(class, ".DefaultContainerExecutor"):
-		// Running them as the node's account instead would quietly take away their isolation.
+		// Running them as one account instead would quietly take away their isolation.
 		r.Reject(executorClass, "must be Hadoop's DefaultContainerExecutor or LinuxContainerExecutor, unless "+usePool+" is true")
 	default:
-		r.advise("all containers run as the node's own account, so each can read and signal the others", useThePool)
+		core.Accounts = sharedAccounts
+		r.rejectAll(executorClass, "the uid that the default executor's containers share is taken", r.usesOf(linux.SharedUID, linux.SharedUID), useThePool)
+		r.advise("all containers run as one shared account, so each can read and signal the others", useThePool)
 	}
 }
 
@@ -68,6 +75,14 @@ func (r *reader) accounts() *passwd.Table {
 		r.table = table
 	}
 	return r.table
+}
+
+// usesOf describes the real accounts and groups that have an id from first to last.
+func (r *reader) usesOf(first, last uint32) []string {
+	if uses := r.accounts().Within(first, last); len(uses) > 0 {
+		return uses
+	}
+	return r.directoryUses(first, last)
 }
 
 func accountOf(user passwd.User) linux.Account {
@@ -93,7 +108,7 @@ func (r *reader) nodeAccount() linux.Account {
 }
 
 func (r *reader) reservedAccount() linux.Account {
-	if uses := r.accounts().Within(reservedUID, reservedUID); len(uses) > 0 {
+	if uses := r.usesOf(reservedUID, reservedUID); len(uses) > 0 {
 		r.Reject(nodeUser, "must be set, since the uid that Bobbin reserves is taken: "+strings.Join(uses, "; "))
 	}
 	return linux.Account{UID: reservedUID, GID: reservedUID}

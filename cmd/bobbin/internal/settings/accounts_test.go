@@ -2,6 +2,7 @@ package settings
 
 import (
 	"io/fs"
+	"maps"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -64,6 +65,14 @@ func TestEveryFaultOfARangeIsNamedAtOnce(t *testing.T) {
 		"only uids from 3500", "ann has the gid 3000", "user4 has the gid 3000", "lax0 has the uid 4000", "staff has the gid 3001")
 }
 
+func TestTheDefaultPoolRefusesDelegatedIDs(t *testing.T) {
+	r := onUntidyHost(t, "")
+	host := maps.Clone(untidyHost)
+	host["etc/subuid"] = &fstest.MapFile{Data: []byte("ann:100000:65536\nlxd:2000000000:147000000\n")}
+	r.hostFiles = host
+	wantFaults(t, r, "/etc/subuid gives lxd the ids 2000000000-2146999999")
+}
+
 func TestThePoolHasAnAccountForEachCoreByDefault(t *testing.T) {
 	node, _, err := onUntidyHost(t, "", usePool+"=true", nm+"resource.cpu-vcores=1").clustered()
 	if err != nil {
@@ -102,7 +111,9 @@ func TestHadoopsSettingsChooseTheAccounts(t *testing.T) {
 		settings []string
 		want     choice
 	}{
-		{"not even read", nil, choice{Accounts: "node:990"}},
+		{"not even read", []string{usePool + "=false"}, choice{Accounts: "shared"}},
+		{"", nil, choice{Accounts: "pool"}},
+		{"banned.users=eve", nil, choice{"pool", nil, false, 1000, []string{"eve"}}},
 		{"", []string{switching}, choice{"local-user:65534", &linux.Account{UID: 65534, GID: 65534, Name: "nobody"}, false, 1000, banned}},
 		{
 			"allowed.system.users=user2", []string{switching, localUser + "=user2"},

@@ -36,15 +36,31 @@ func TestRecoverySettingsReachTheCoreAndTheWarden(t *testing.T) {
 	}
 }
 
-func TestOnlyUsePoolUserTurnsThePoolOn(t *testing.T) {
+func TestThePoolIsOnUnlessTheSiteChoosesOtherwise(t *testing.T) {
 	const uids = uidRange + "= 1900299998 - 1900299999"
-	node, _ := served(t, uids, usePool+"=true")
-	same(t, "the pool", node.Core.Pool, []domain.UID{1900299998, 1900299999})
-	same(t, "the notices", node.Notices, nil)
+	for _, settings := range [][]string{{uids}, {uids, usePool + "=true"}} {
+		node, _ := served(t, settings...)
+		same(t, "the pool", node.Core.Pool, []domain.UID{1900299998, 1900299999})
+		same(t, "the notices", node.Notices, nil)
+	}
+	for _, choice := range []string{usePool + "=false", executorClass + "=org.apache.hadoop.yarn.server.nodemanager.DefaultContainerExecutor"} {
+		node, _ := served(t, uids, choice)
+		same(t, "the pool", node.Core.Pool, nil)
+		wantNotice(t, node, "one shared account")
+	}
+}
 
-	node, _ = served(t, uids)
-	same(t, "the pool", node.Core.Pool, nil)
-	wantNotice(t, node, "the node's own account")
+func TestTheDefaultPoolIsClearOfSSSDAndSystemdAndOfOtherNodes(t *testing.T) {
+	const lastOfSSSD, firstForeign = 2_000_200_000, 2_147_352_576
+	if defaultPoolsFirst <= lastOfSSSD || defaultPoolsFirst+defaultPools*defaultPoolSize > firstForeign {
+		t.Error("the built-in range overlaps ids that others hand out")
+	}
+	one, _ := served(t, nm+"recovery.dir=/one")
+	other, _ := served(t, nm+"recovery.dir=/other")
+	same(t, "the size", len(one.Core.Pool), 4000)
+	same(t, "the banned users", one.Core.BannedUsers, nil)
+	// A later release must choose the same, or rules that name the uids would stop matching.
+	same(t, "the first uids", []domain.UID{one.Core.Pool[0], other.Core.Pool[0]}, []domain.UID{2131832001, 2108924001})
 }
 
 func TestWithoutRootTheNodeIsTheCaller(t *testing.T) {

@@ -38,7 +38,7 @@ func (r *reader) embedded(dir string) (Node, error) {
 	if r.String(uidRange) != "" || r.Bool(usePool) {
 		host.Pool = r.pool(r.capacity().VCores)
 	} else {
-		host.Pool = r.unusedRange(builtInFirst, builtInLast)
+		host.Pool = r.unusedRange(builtInFirst, builtInLast, r.accounts().Within)
 	}
 	return r.result()
 }

@@ -2,6 +2,7 @@ package settings
 
 import (
 	"fmt"
+	"hash/crc32"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +19,27 @@ const (
 
 	largestPool = 65536
 )
+
+// The default pool lies above SSSD's ids, which end at 2000200000, and systemd's for containers, and below
+// systemd's foreign ones, which start at 2147352576. It is one of many blocks, so that a host's nodes seldom meet.
+const (
+	defaultPoolsFirst = linux.SharedUID + 1
+	defaultPoolSize   = 4000
+	defaultPools      = 10_000
+)
+
+// defaultPool is for a site that has chosen no way to get accounts.
+func (r *reader) defaultPool() []linux.Account {
+	if text := r.String(uidRange); text != "" {
+		return r.parseRange(text)
+	}
+	first := defaultPoolsFirst + crc32.ChecksumIEEE([]byte(r.node.Host.StateDir))%defaultPools*defaultPoolSize
+	last := first + defaultPoolSize - 1
+	r.rejectAll(uidRange, "must be set, since others can act as uids of the built-in range", r.accounts().Delegations(first, last), otherRange)
+	return r.unusedRange(first, last, r.accounts().Within)
+}
+
+const otherRange = "Set " + uidRange + " to uids that no account has."
 
 // pool returns the range if one is set, and otherwise the pre-created accounts.
 func (r *reader) pool(cores int32) []linux.Account {
@@ -61,13 +83,14 @@ func (r *reader) parseRange(text string) []linux.Account {
 	case last > highestUID || last-first >= largestPool:
 		r.Reject(uidRange, fmt.Sprintf("must hold at most %d uids, from %d to %d", largestPool, max(r.limits.minUID, 1), highestUID))
 	default:
-		return r.unusedRange(uint32(first), uint32(last))
+		return r.unusedRange(uint32(first), uint32(last), r.usesOf)
 	}
 	return nil
 }
 
 // unusedRange refuses the ids of real accounts, since a lease's processes are killed by uid.
-func (r *reader) unusedRange(first, last uint32) []linux.Account {
+// A built-in range is left to the check before each lease, so that no start waits for the directory service.
+func (r *reader) unusedRange(first, last uint32, uses func(first, last uint32) []string) []linux.Account {
 	var faults []string
 	if lowest := max(r.limits.minUID, 1); first < lowest {
 		faults = append(faults, fmt.Sprintf("min.user.id allows only uids from %d", lowest))
@@ -75,10 +98,13 @@ func (r *reader) unusedRange(first, last uint32) []linux.Account {
 	if first <= reservedUID && reservedUID <= last {
 		faults = append(faults, fmt.Sprintf("it includes %d, which Bobbin reserves for the node", reservedUID))
 	}
-	for _, use := range r.accounts().Within(first, last) {
+	if first <= linux.SharedUID && linux.SharedUID <= last {
+		faults = append(faults, fmt.Sprintf("it includes %d, which Bobbin reserves for the default executor", linux.SharedUID))
+	}
+	for _, use := range uses(first, last) {
 		faults = append(faults, "it must not include the ids of real accounts, but "+use)
 	}
-	if r.rejectAll(uidRange, "the range cannot be used", faults, "Set "+uidRange+" to uids that no account has."); len(faults) > 0 {
+	if r.rejectAll(uidRange, "the range cannot be used", faults, otherRange); len(faults) > 0 {
 		return nil
 	}
 	accounts, err := linux.AccountRange(first, last)

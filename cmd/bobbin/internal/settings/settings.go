@@ -55,10 +55,12 @@ type reader struct {
 	offered   *domain.Capacity
 	hostFiles fs.FS
 	table     *passwd.Table
+	// directoryUses asks the host's directory service for a range of ids.
+	directoryUses func(first, last uint32) []string
 }
 
 func newReader(config *siteconf.Config, root bool) *reader {
-	r := &reader{Config: config, root: root, hostFiles: os.DirFS("/")}
+	r := &reader{Config: config, root: root, hostFiles: os.DirFS("/"), directoryUses: linux.DirectoryUses}
 	r.node.Core = domain.Config{
 		PoolWait:        r.duration("bobbin.pool.wait-ms", time.Millisecond),
 		KillGrace:       r.duration(nm+"sleep-delay-before-sigkill.ms", time.Millisecond),

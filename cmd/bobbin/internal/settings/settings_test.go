@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -70,13 +69,13 @@ func wantNotice(t *testing.T, node Node, phrase string) {
 }
 
 func TestDefaultsAreHadoops(t *testing.T) {
-	node, _ := served(t, "hadoop.tmp.dir=/data", "yarn.log.dir=/logs")
+	node, _ := served(t, "hadoop.tmp.dir=/data", "yarn.log.dir=/logs", usePool+"=false")
 	same(t, "the core's settings", node.Core, domain.Config{
 		Probes: []domain.Probe{{Kind: domain.ProbeWarden, Every: time.Minute}}, RetryPause: time.Second,
 		Capacity:  domain.Capacity{MemoryMB: 8192, VCores: 8},
 		LocalDirs: []string{"/data/nm-local-dir"}, LogDirs: []string{"/logs/userlogs"},
 		PoolWait: 30 * time.Second, KillGrace: 250 * time.Millisecond, RememberStopped: 10 * time.Minute, LogRetention: 3 * time.Hour,
-		MaxDiagnostics: 10000, CacheBytes: 10 << 30, StopTimeout: clusterStop, Accounts: fmt.Sprint("node:", node.Host.Node.UID),
+		MaxDiagnostics: 10000, CacheBytes: 10 << 30, StopTimeout: clusterStop, Accounts: sharedAccounts,
 		EvictEvery: 10 * time.Minute, FilesPerDirectory: 8192, Disks: domain.DiskRules{MinHealthy: 0.25, CheckEvery: 2 * time.Minute, MaxPercent: 90},
 		Monitor: domain.MonitorRules{Every: 3 * time.Second, Memory: true},
 	})

@@ -18,6 +18,8 @@ func (n *Node) tenants() []linux.Account {
 		return []linux.Account{*host.LocalUser}
 	case host.AsSubmitter:
 		return []linux.Account{{UID: highestUID, GID: highestUID}} // anyone
+	case n.Core.Accounts == sharedAccounts:
+		return []linux.Account{{UID: linux.SharedUID, GID: linux.SharedUID}}
 	default:
 		return []linux.Account{host.Node}
 	}

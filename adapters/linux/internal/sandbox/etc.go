@@ -1,0 +1,84 @@
+package sandbox
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+
+	"golang.org/x/sys/unix"
+
+	"bobbin/adapters/linux/internal/safefs"
+)
+
+const (
+	// hostMirror stands for the root in the new /etc, so that relative links out of the host's still arrive.
+	hostMirror = ".host"
+	hostEtc    = hostMirror + "/etc"
+)
+
+// replaceInEtc covers /etc with a directory that has the files, and a link to each other entry of the host's.
+// A mount on a file itself would not last: the kernel drops it when the host replaces that file, as useradd does.
+// An overlay would, but goes on showing every other file that the host has replaced.
+func replaceInEtc(root safefs.Dir, files map[string][]byte) error {
+	hosts, err := root.Sub("etc")
+	if err != nil {
+		return err
+	}
+	defer hosts.Close()
+	tree, err := unix.OpenTree(int(hosts.File().Fd()), "", unix.AT_EMPTY_PATH|unix.AT_RECURSIVE|unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(tree)
+	if err := (layer{target: "/etc", tree: -1}).mount(root, nil, false); err != nil {
+		return err
+	}
+	own, err := root.Sub("etc")
+	if err != nil {
+		return err
+	}
+	defer own.Close()
+	err = layer{target: "/etc/" + hostEtc, tree: tree}.mount(root, nil, true)
+	for name, content := range files {
+		err = cmp.Or(err, own.Write(name, content, 0o644))
+	}
+	if err := errors.Join(err, mirrorRoot(root, own), mirrorEtc(hosts, own)); err != nil {
+		return err
+	}
+	return unix.MountSetattr(int(own.File().Fd()), "", unix.AT_EMPTY_PATH, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
+}
+
+func mirrorRoot(root, own safefs.Dir) error {
+	mirror, err := own.Sub(hostMirror)
+	if err != nil {
+		return err
+	}
+	defer mirror.Close()
+	names, err := root.Names()
+	for _, name := range names {
+		err = cmp.Or(err, link(mirror, name, "/"+name))
+	}
+	return err
+}
+
+func mirrorEtc(hosts, own safefs.Dir) error {
+	entries, err := hosts.File().ReadDir(0)
+	for _, entry := range entries {
+		target := hostEtc + "/" + entry.Name()
+		if entry.Type() == fs.ModeSymlink { // the name of the time zone is read from one
+			if same, err := hosts.Readlink(entry.Name()); err == nil {
+				target = same
+			}
+		}
+		err = cmp.Or(err, link(own, entry.Name(), target))
+	}
+	return err
+}
+
+// link yields to what has the name.
+func link(dir safefs.Dir, name, target string) error {
+	if err := dir.Symlink(target, name, 0); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
+}
