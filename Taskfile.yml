@@ -270,6 +270,10 @@ tasks:
           UNLESS: test -x /usr/sbin/krb5kdc && test -x /usr/sbin/kadmin.local && command -v kinit && command -v curl
       - task: install
         vars: { PACKAGES: openssl, UNLESS: command -v openssl }
+      - task: install # for the test of FUSE
+        vars: { PACKAGES: bindfs, UNLESS: command -v bindfs }
+      - task: install # for the test of a cleaner of /tmp
+        vars: { PACKAGES: systemd-standalone-tmpfiles, UNLESS: command -v systemd-tmpfiles }
       - task: seaweedfs
       - task: sssd
       - task: install # for the manual page

@@ -32,6 +32,9 @@ func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && os.Args[1] == queueRole {
 		os.Exit(playWithQueue(os.Args[2]))
 	}
+	if len(os.Args) > 1 && os.Args[1] == borrowRole {
+		os.Exit(borrowStatusFile())
+	}
 	m.Run()
 }
 

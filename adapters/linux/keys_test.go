@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -15,7 +16,7 @@ import (
 
 const keysRole = "keys"
 
-// playWithKeys is a tenant's program. It adds a key to each of its keyrings, or finds them, and prints where.
+// playWithKeys is a tenant's program. It adds a key to each of its keyrings, or finds them, or sets the keyrings' rights, and prints where.
 func playWithKeys(action string) int {
 	runtime.LockOSThread()
 	rings := map[string]int{"session": unix.KEY_SPEC_SESSION_KEYRING, "user": unix.KEY_SPEC_USER_KEYRING, "user-session": unix.KEY_SPEC_USER_SESSION_KEYRING}
@@ -27,10 +28,14 @@ func playWithKeys(action string) int {
 		return 1
 	}
 	for name, ring := range rings {
-		if action == "add" {
+		switch action {
+		case "add":
 			_, err = unix.AddKey("user", name, []byte("secret"), ring)
-		} else {
+		case "find":
 			_, err = unix.KeyctlSearch(ring, "user", name, 0)
+		default:
+			rights, _ := strconv.ParseUint(action, 0, 32)
+			err = unix.KeyctlSetperm(ring, uint32(rights))
 		}
 		if err == nil {
 			fmt.Println(name)
@@ -73,6 +78,20 @@ func TestTheNextTenantFindsNoKey(t *testing.T) {
 	equal(t, "keys that the next tenant finds", r.keys(carol, "find"), 0)
 	equal(t, "keys that the next tenant can add", r.keys(carol, "add"), added)
 	equal(t, "the neighbour's keys", r.keys(r.bob, "find"), lasting)
+}
+
+// The test is not parallel, for the same reason.
+func TestATenantCannotPinItsUidWithAKeyring(t *testing.T) {
+	r := pooledRig(t)
+	r.keys(r.alice, "add")
+	for _, rights := range []string{"0", "0x3f000000", "0x3f010000", "0x3f3e0000", "0x3f3f003f", "0x3f3f3f00"} {
+		equal(t, "keyrings that take the rights "+rights, r.keys(r.alice, rights), 0)
+	}
+	if r.keys(r.alice, "0x00210000") == 0 {
+		t.Error("the least rights that are allowed were refused")
+	}
+	must(t, r.scrub(r.alice))
+	equal(t, "keys are left", hasKeys(t, r.alice.UID), false)
 }
 
 func TestAKeyThatStaysFailsTheScrub(t *testing.T) {

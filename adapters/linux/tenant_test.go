@@ -7,7 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/sys/unix"
+
 	"bobbin/domain"
+	"bobbin/ports"
 )
 
 // bait is a directory of the test's that a misdirected warden would change. It looks like any level of a tenant's tree.
@@ -108,7 +111,28 @@ func TestATenantCannotReachItsStatusFile(t *testing.T) {
 	must(t, r.Launch(t.Context(), launch, bash(`echo 0 >&3 || true; echo 0 >>/proc/$PPID/fd/3 || true; exit 5`)))
 	exit := r.exit(launch)
 	equal(t, "the code", exit.Code, 5)
-	equal(t, "refusals", strings.Count(exit.Stderr, "Bad file descriptor")+strings.Count(exit.Stderr, "Permission denied"), 2)
+	equal(t, "refusals", strings.Count(exit.Stderr, "Bad file descriptor")+strings.Count(exit.Stderr, "No such file"), 2)
+}
+
+const borrowRole = "borrow"
+
+// borrowStatusFile is a tenant's program. It asks for its parent shell's descriptor, as a debugger could.
+func borrowStatusFile() int {
+	shell, err := unix.PidfdOpen(os.Getppid(), 0)
+	if err == nil {
+		_, err = unix.PidfdGetfd(shell, 3, 0)
+	}
+	fmt.Println(err)
+	return 0
+}
+
+// The test is not parallel, since a fork elsewhere could hold the program open for writing.
+func TestATenantCannotTraceItsParentShell(t *testing.T) {
+	for _, mode := range []func(*rig){func(*rig) {}, withoutPool} {
+		r := pooledRig(t, mode)
+		program := r.write("shared/program", read(t, "/proc/self/exe"), 0o755)
+		equal(t, "the answer", r.output(r.request(r.alice), &ports.LaunchContext{Argv: []string{program, borrowRole}}), unix.EPERM.Error())
+	}
 }
 
 func TestAWritablePathThatBecomesALinkIsNotFollowed(t *testing.T) {

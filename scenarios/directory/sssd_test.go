@@ -97,6 +97,17 @@ func (f fixture) asksSSSD(t *testing.T) {
 	stop := startSSSD(t)
 	want("alice", `0x00000002 by the group "second"`, true)
 	want("bob (ext)", "0x00000004 by default", true)
+	f.checksRanges(t)
 	stop()
 	want("alice", `its name service "sss" is down`, false)
+}
+
+// checksRanges needs SSSD to be running. No file of the host has these ids.
+func (f fixture) checksRanges(t *testing.T) {
+	for uids, fault := range map[string]string{"5000-5001": "the account alice has the uid 5001", "6003-6010": "the group second has the gid 6003", "7000-7063": ""} {
+		got, err := f.bobbin(t, []string{"bobbin.pool.uid-range=" + uids}, []string{"config", "check"})
+		if (err == nil) != (fault == "") || !strings.Contains(got, fault) {
+			t.Errorf("the range %s: %v, %q, want %q", uids, err, got, fault)
+		}
+	}
 }

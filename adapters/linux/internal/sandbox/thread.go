@@ -70,7 +70,7 @@ func setFileIdentity(owner safefs.Owner) error {
 	return nil
 }
 
-// Disown keeps the thread's children from root's session keyring and, if they are to be sealed, from gaining privileges.
+// Disown keeps the thread's children from root's session keyring and, if they are to be sealed, from gaining privileges and pinning keys.
 func (t Thread) Disown(sealed bool) error {
 	if !t.privileged {
 		return nil
@@ -82,7 +82,10 @@ func (t Thread) Disown(sealed bool) error {
 	if !sealed {
 		return nil
 	}
-	return os.NewSyscallError("prctl", unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
+	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+		return os.NewSyscallError("prctl", err)
+	}
+	return keepKeysRemovable()
 }
 
 // WithholdDescriptors keeps what this process inherited, beyond the standard three, from all that it starts.

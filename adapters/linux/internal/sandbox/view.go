@@ -30,6 +30,8 @@ type Bind struct {
 	Source   *os.File
 	Target   string
 	Writable bool
+	// Frozen keeps out what the host mounts beneath it later.
+	Frozen bool
 	// Blank means that the source is empty, and mount points may be made in it.
 	Blank bool
 }
@@ -93,6 +95,9 @@ func (v *View) detach() ([]layer, error) {
 			layers = append(layers, layer{target: bind.Target, tree: tree, blank: bind.Blank})
 			// A clone is its original's peer, so what is mounted on it would appear on the host.
 			attributes := unix.MountAttr{Propagation: unix.MS_SLAVE, Attr_set: unix.MOUNT_ATTR_NOSUID | unix.MOUNT_ATTR_NODEV}
+			if bind.Frozen {
+				attributes.Propagation = unix.MS_PRIVATE
+			}
 			if !bind.Writable {
 				attributes.Attr_set |= unix.MOUNT_ATTR_RDONLY
 			}

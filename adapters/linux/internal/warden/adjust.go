@@ -48,7 +48,7 @@ func (w *Warden) LinkResources(ctx context.Context, request domain.LinkResources
 		return err
 	}
 	defer a.leave()
-	if err := w.checkTargets(request.Links); err != nil {
+	if err := w.checkTargets(ctx, request.Links); err != nil {
 		return errors.New(err.Error()) // only a launch's caller expects that type
 	}
 	symlinks, err := w.expand(request.Links)

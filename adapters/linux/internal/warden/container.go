@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -47,13 +46,22 @@ func (c container) key() containerKey { return containerKey{uid: c.Tenant.UID, i
 const submitterSuffix = ".submitter"
 
 // createRecords returns the new status file. It fails if there is one.
-func (c container) createRecords(records safefs.Dir) (*os.File, error) {
+func (c container) createRecords() (*os.File, error) {
+	records, err := c.warden.records.Ensure(uidName(c.Tenant.UID), privateMode) // a cleaner may have taken an empty one
+	if err != nil {
+		return nil, err
+	}
+	defer records.Close()
 	if c.Tenant.UID == 0 {
 		if err := records.Symlink(c.Tenant.User, c.Container.String()+submitterSuffix, privateMode); err != nil && !errors.Is(err, fs.ErrExist) {
 			return nil, err
 		}
 	}
-	return records.Create(c.statusName(), 0o600)
+	file, err := records.Create(c.statusName(), 0o600)
+	if err == nil {
+		c.holdStatus()
+	}
+	return file, err
 }
 
 func (c container) statusName() string { return c.Container.String() + ".status" }
@@ -99,31 +107,6 @@ func (c container) forget() {
 	}
 }
 
-// status is what the parent shell has written. The tenant can trace that shell, so none of it is taken on trust.
-type status struct {
-	started bool
-	pid     int // zero if not known
-	exit    domain.Exit
-}
-
-func (c container) status() status {
-	const limit = 64
-	content, _ := c.warden.records.Tail(c.statusPath(), c.warden.self().UID, limit)
-	s := status{started: len(content) > 0, exit: domain.Exit{Lost: true}}
-	lines := strings.Split(string(content), "\n")
-	if pid, err := strconv.ParseUint(lines[0], 10, 31); err == nil && len(lines) > 1 {
-		s.pid = int(pid)
-	}
-	if len(lines) == 3 && lines[2] == "" {
-		code, err := strconv.ParseUint(lines[1], 10, 8)
-		s.exit = domain.Exit{Lost: err != nil}
-		if err == nil {
-			s.exit.Code = uint8(code)
-		}
-	}
-	return s
-}
-
 // Await implements [ports.Containers].
 func (w *Warden) Await(ctx context.Context, request domain.Await) (domain.Exit, error) {
 	c := w.container(request.Placement)
@@ -132,6 +115,9 @@ func (w *Warden) Await(ctx context.Context, request domain.Await) (domain.Exit, 
 		return domain.Exit{}, err
 	}
 	r := c.running()
+	if r == nil {
+		c.holdStatus()
+	}
 	endTurn()
 	if err := c.awaitShell(ctx, r); err != nil {
 		return domain.Exit{}, err
@@ -288,6 +274,7 @@ func (c container) removeFiles(ctx context.Context, keepWorkDir bool) error {
 }
 
 func (c container) removeRecords() error {
+	c.warden.statuses.close(c.key())
 	return in(c.warden.records, uidName(c.Tenant.UID), func(records safefs.Dir) error {
 		return errors.Join(records.Remove(c.statusName()), records.Remove(c.Container.String()+submitterSuffix))
 	})

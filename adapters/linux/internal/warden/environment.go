@@ -10,12 +10,14 @@ import (
 	"strings"
 
 	"bobbin/adapters/linux/internal/safefs"
+	"bobbin/adapters/linux/internal/sandbox"
 	"bobbin/adapters/linux/internal/script"
 )
 
 // parentShell returns the program of the shell that outlives Bobbin, to record the exit code. It writes its pid,
 // then the code, to descriptor 3, a file of root's that the command never gets. Signals that are meant for the
 // command leave it alive, and its own remarks on them stay out of the container's log.
+// Descriptor 4 comes with an opaque shell, and is replaced at once.
 //
 // As under Hadoop the command leads a session, so that it can signal its own process group.
 // Without root it stays in the shell's, by which its processes are found.
@@ -31,6 +33,14 @@ echo $$ >&3 || exit
 exec 4>&2 2>/dev/null
 (exec ` + setsid + ` /bin/bash "$1" 2>&4 3>&- 4>&-)
 echo $? >&3`
+}
+
+// copyShell keeps tenants from the parent shell's descriptor, with which they could forge an exit code or fill the state's disk.
+func (w *Warden) copyShell() (err error) {
+	if w.privileged {
+		w.opaqueShell, err = sandbox.MakeOpaque("/bin/sh")
+	}
+	return err
 }
 
 func (w *Warden) scriptSettings() script.Settings {

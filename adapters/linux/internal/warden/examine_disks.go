@@ -51,6 +51,9 @@ func (e *examiner) directories(rules domain.DiskRules) {
 			e.fault("a writable path: "+err.Error(), "Make it, or take it out of bobbin.pool.writable-paths.", "mkdir", "-p", "-m", "1777", path)
 		}
 	}
+	if err := e.checkWritablePaths(); err != nil {
+		e.fault(err.Error(), "Have jobs write to HDFS, or to a path on a local disk.")
+	}
 }
 
 func (e *examiner) directory(p place, owner safefs.Owner, more func(*place)) {

@@ -80,7 +80,7 @@ func (w *Warden) launch(ctx context.Context, request domain.Launch, secrets *por
 	if status == nil || err != nil {
 		return err
 	}
-	if err := w.checkTargets(l.Links); err != nil { // only now, so that a repeat of a launch that was made succeeds
+	if err := w.checkTargets(ctx, l.Links); err != nil { // only now, so that a repeat of a launch that was made succeeds
 		return errors.Join(err, w.container(l.Placement).removeRecords())
 	}
 	if err := w.checkInService(slices.Concat(l.LocalDirs, l.LogDirs)...); err != nil {
@@ -101,7 +101,7 @@ func (w *Warden) launch(ctx context.Context, request domain.Launch, secrets *por
 // begin makes the status file. It returns nil if an earlier launch got as far as a process.
 func (l *launch) begin(ctx context.Context) (*os.File, error) {
 	c := l.warden.container(l.Placement)
-	status, err := c.createRecords(l.actor.records)
+	status, err := c.createRecords()
 	if !errors.Is(err, fs.ErrExist) {
 		return status, err
 	}
@@ -117,7 +117,7 @@ func (l *launch) begin(ctx context.Context) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.createRecords(l.actor.records)
+	return c.createRecords()
 }
 
 func (l *launch) openTrees(ctx context.Context) error {
@@ -190,6 +190,9 @@ func (l *launch) start(status *os.File) error {
 			return err
 		}
 		command.Files = []*os.File{null, l.stdout, l.stderr, status}
+		if w.opaqueShell != nil {
+			w.opaqueShell.Run(&command)
+		}
 		shell, err := thread.Start(command)
 		if err == nil {
 			c.watch(shell, output)

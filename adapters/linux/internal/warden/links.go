@@ -1,6 +1,7 @@
 package warden
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"path"
@@ -45,13 +46,14 @@ func (s symlink) makeIn(work safefs.Dir, yields bool) error {
 	return err
 }
 
-// checkTargets returns a [*ports.MissingError] for the links that would lead to nothing that its owner can read.
-func (w *Warden) checkTargets(links []domain.Link) error {
+// checkTargets returns a [*ports.MissingError] for the links that would lead to nothing that its owner can read,
+// or to a tree that has lost files.
+func (w *Warden) checkTargets(ctx context.Context, links []domain.Link) error {
 	var missing []domain.ResourceID
 	for _, link := range links {
-		info, err := w.disks.local[link.Target.Disk].Stat(w.entryPath(link.Target))
+		usable, err := w.isUsable(ctx, link.Target)
 		switch {
-		case w.checkInService(link.Target.Disk) != nil, safefs.Missing(err), isDiskFault(err), errors.Is(err, fs.ErrPermission), err == nil && info.Mode()&0o400 == 0:
+		case w.checkInService(link.Target.Disk) != nil, safefs.Missing(err), isDiskFault(err), errors.Is(err, fs.ErrPermission), err == nil && !usable:
 			missing = append(missing, link.Target.ID)
 		case err != nil:
 			return err
@@ -61,4 +63,21 @@ func (w *Warden) checkTargets(links []domain.Link) error {
 		return &ports.MissingError{Resources: missing}
 	}
 	return nil
+}
+
+func (w *Warden) isUsable(ctx context.Context, entry domain.CacheEntry) (bool, error) {
+	disk, name := w.disks.local[entry.Disk], w.entryPath(entry)
+	info, err := disk.Stat(name)
+	if err != nil || info.Mode()&0o400 == 0 {
+		return false, err
+	} else if !info.IsDir() {
+		return true, nil
+	}
+	tree, err := disk.Sub(path.Dir(name))
+	if err != nil {
+		return false, err
+	}
+	defer tree.Close()
+	gutted, err := tree.IsGutted(ctx)
+	return !gutted, err
 }

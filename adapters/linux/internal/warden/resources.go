@@ -79,7 +79,13 @@ func (w *Warden) fill(ctx context.Context, entry domain.CacheEntry, a actor, tag
 	if err != nil {
 		return domain.Download{}, err
 	}
-	return done, asMaker(d.maker, d.finish)
+	if err := asMaker(d.maker, d.finish); err != nil {
+		return done, err
+	}
+	return done, in(d.cache, entryName(entry), func(whole safefs.Dir) error {
+		whole.NoteWhole(ctx)
+		return nil
+	})
 }
 
 // draft is an entry under its temporary name. Its methods run with the maker's rights.

@@ -50,6 +50,7 @@ func (w *Warden) Scrub(ctx context.Context, request domain.Scrub) error {
 	if err := removeDurably(ctx, w.records, uidName(uid)); err != nil {
 		return err
 	}
+	w.statuses.closeThose(func(key containerKey) bool { return key.uid == uid })
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	delete(w.tenancies, uid)

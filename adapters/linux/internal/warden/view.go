@@ -107,10 +107,8 @@ func (l *launch) view() (*sandbox.View, error) {
 	if err := l.nameAccount(view); err != nil || !view.Sealed {
 		return view, err
 	}
-	for _, name := range w.layout.writable {
-		if err := l.bind(view, safefs.PinReal, name, sandbox.Bind{Target: name, Writable: true}); err != nil {
-			return nil, err
-		}
+	if err := l.bindWritablePaths(view); err != nil {
+		return nil, err
 	}
 	return view, l.bindPrivate(view)
 }

@@ -32,6 +32,7 @@ type Warden struct {
 	script     script.Settings
 	// parentShell is the program of each container's parent.
 	parentShell string
+	opaqueShell *sandbox.Opaque // if privileged
 
 	lock      *os.File
 	diskLocks []diskLock
@@ -40,6 +41,7 @@ type Warden struct {
 	// records has a directory for each uid in use, and "0" for all work without one. It is
 	// never used by its path, which may lead through a directory that the node can write.
 	records   safefs.Dir
+	state     safefs.Dir
 	store     safefs.Dir
 	disks     disks
 	withdrawn withdrawals
@@ -57,10 +59,11 @@ type Warden struct {
 	containers map[containerKey]*running
 	branches   branches                        // only ever appended to
 	readings   map[domain.ContainerID]*reading // of the last measurement
+	statuses   statusFiles
 	turns      turns
 	workers    workers
 
-	stopClearing func()
+	stopClearing, stopWarding func()
 }
 
 // Open takes over the state directory, and makes the directories and the cgroup that are missing.
@@ -68,7 +71,7 @@ func Open(config Config) (_ *Warden, err error) {
 	w := &Warden{
 		config: config, privileged: os.Geteuid() == 0,
 		tenancies: map[domain.UID]*tenancy{}, containers: map[containerKey]*running{},
-		grant: grantOf(config), stopClearing: func() {},
+		grant: grantOf(config), stopClearing: func() {}, stopWarding: func() {},
 		logins: nss.NewCache(), withdrawn: withdrawals{out: map[string]bool{}},
 	}
 	w.workers.init(w)
@@ -79,7 +82,7 @@ func Open(config Config) (_ *Warden, err error) {
 	}()
 	for _, step := range []func() error{
 		w.checkAccounts, w.checkNetwork, sandbox.WithholdDescriptors, w.openState, w.openDisks, w.lockDisks, w.openCgroups, w.openLimits,
-		w.studyHost, w.loadTenancies, w.takeOver, w.resumeWithdrawals, w.renameUserDirs, w.findVeterans,
+		w.studyHost, w.loadTenancies, w.takeOver, w.resumeWithdrawals, w.renameUserDirs, w.findVeterans, w.copyShell, w.checkWritablePaths,
 		w.checkScratch, w.openShaping, w.openTags,
 	} {
 		if err := step(); err != nil {
@@ -87,6 +90,7 @@ func Open(config Config) (_ *Warden, err error) {
 		}
 	}
 	w.pruneAllStaging()
+	w.wardOffCleaners()
 	w.script, w.parentShell = w.scriptSettings(), parentShell(w.privileged)
 	return w, nil
 }
@@ -111,7 +115,7 @@ func (w *Warden) openState() error {
 	if err != nil {
 		return fmt.Errorf("the state directory: %w", err)
 	}
-	defer state.Close()
+	w.state = state
 	w.config.StateDir = state.Path()
 	// Whoever can write here could forge the warden's records.
 	if info, err := state.File().Stat(); err != nil || info.Mode()&0o022 != 0 || !ownedBy(state, w.self().UID) {
@@ -145,6 +149,11 @@ func (w *Warden) Lock() *os.File { return w.lock }
 func (w *Warden) Close() {
 	w.workers.stopAll()
 	w.stopClearing()
+	w.stopWarding()
+	w.statuses.closeThose(func(containerKey) bool { return true })
+	if w.opaqueShell != nil {
+		w.opaqueShell.Close()
+	}
 	w.closeShaping()
 	w.tagger.close()
 	if w.limiter != nil {
@@ -161,6 +170,7 @@ func (w *Warden) Close() {
 	}
 	w.records.Close()
 	w.store.Close()
+	w.state.Close()
 	if w.lock != nil {
 		claim.Retire(w.lock)
 	}

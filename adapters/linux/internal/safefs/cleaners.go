@@ -1,0 +1,106 @@
+package safefs
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+)
+
+// Share takes a shared lock on the directory until it is closed, unless someone has it alone or the file system has no locks.
+func (d Dir) Share() {
+	d.control(func(fd int) { _ = unix.Flock(fd, unix.LOCK_SH|unix.LOCK_NB) })
+}
+
+// control calls f unless the directory is closed, and keeps it open meanwhile.
+func (d Dir) control(f func(fd int)) {
+	if raw, err := d.file.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { f(int(fd)) })
+	}
+}
+
+// Times are some of a file's.
+type Times int
+
+// The times by which a file looks recent.
+const (
+	Read Times = 1 << iota
+	Written
+)
+
+// Freshen sets times of all in a tree to now, as far as it can. The directory may be closed meanwhile.
+func (d Dir) Freshen(ctx context.Context, times Times) {
+	stamps := []unix.Timespec{{Nsec: unix.UTIME_OMIT}, {Nsec: unix.UTIME_OMIT}}
+	for i, time := range []Times{Read, Written} {
+		if times&time != 0 {
+			stamps[i].Nsec = unix.UTIME_NOW
+		}
+	}
+	freshen := func(dir Dir, name string) { _ = unix.UtimesNanoAt(dir.fd(), name, stamps, unix.AT_SYMLINK_NOFOLLOW) }
+	d.control(func(int) {
+		freshen(d, ".")
+		_ = d.walk(ctx, ".", 0, freshen) // what has gone needs no keeping
+	})
+}
+
+// walk visits each name beneath a directory, as deep as [maxDepth], and goes on after a failure.
+func (d Dir) walk(ctx context.Context, name string, depth int, visit func(dir Dir, name string)) (first error) {
+	file, err := d.open(name, unix.O_RDONLY|unix.O_DIRECTORY, 0, beneath|unix.RESOLVE_NO_XDEV)
+	if err != nil {
+		return err
+	}
+	dir := Dir{file}
+	defer dir.Close()
+	for ctx.Err() == nil {
+		entries, err := file.ReadDir(batchSize)
+		for _, entry := range entries {
+			if visit(dir, entry.Name()); entry.Type() == fs.ModeDir && depth < maxDepth {
+				first = cmp.Or(first, dir.walk(ctx, entry.Name(), depth+1, visit))
+			}
+		}
+		if errors.Is(err, io.EOF) {
+			return first
+		} else if err != nil {
+			return cmp.Or(first, err)
+		}
+	}
+	return ctx.Err()
+}
+
+// countAttribute is out of tenants' reach, if there is root.
+func countAttribute() string {
+	if os.Geteuid() == 0 {
+		return "trusted.bobbin.names"
+	}
+	return "user.bobbin.names"
+}
+
+func (d Dir) count(ctx context.Context) (names int, err error) {
+	err = d.walk(ctx, ".", 0, func(Dir, string) { names++ })
+	return names, err
+}
+
+// NoteWhole records how many names a tree has, if its file system has extended attributes.
+func (d Dir) NoteWhole(ctx context.Context) {
+	if names, err := d.count(ctx); err == nil {
+		_ = unix.Fsetxattr(d.fd(), countAttribute(), []byte(strconv.Itoa(names)), 0)
+	}
+}
+
+// IsGutted reports whether a tree has fewer names than [Dir.NoteWhole] found. One without a note gets one.
+func (d Dir) IsGutted(ctx context.Context) (bool, error) {
+	note := make([]byte, 20)
+	length, _ := unix.Fgetxattr(d.fd(), countAttribute(), note)
+	whole, unnoted := strconv.Atoi(string(note[:max(length, 0)]))
+	if unnoted != nil {
+		d.NoteWhole(ctx)
+		return false, nil //nolint:nilerr // there is nothing to compare with
+	}
+	names, err := d.count(ctx)
+	return err == nil && names < whole, err
+}

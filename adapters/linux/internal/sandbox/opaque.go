@@ -1,0 +1,71 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"bobbin/adapters/linux/internal/safefs"
+)
+
+// Opaque is a copy of a program that all may run and none may read. The kernel lets
+// no other process of the same uid trace such a program, or take its descriptors.
+type Opaque struct {
+	mount *os.File // which is attached nowhere
+	name  string
+}
+
+// MakeOpaque needs root.
+func MakeOpaque(program string) (*Opaque, error) {
+	content, err := os.ReadFile(program)
+	if err != nil {
+		return nil, err
+	}
+	mount, err := newTmpfs()
+	if err != nil {
+		return nil, fmt.Errorf("make a file system for a copy of %s, which needs CAP_SYS_ADMIN: %w", program, err)
+	}
+	o := &Opaque{mount: mount, name: filepath.Base(program)}
+	dir, err := safefs.Open(fmt.Sprint("/proc/self/fd/", mount.Fd()))
+	if err == nil {
+		defer dir.Close()
+		// A fork meanwhile would hold the copy open for writing, and so keep it from running.
+		syscall.ForkLock.RLock()
+		defer syscall.ForkLock.RUnlock()
+		err = dir.Replace(o.name, content, 0o111)
+	}
+	if err != nil {
+		o.Close()
+		return nil, fmt.Errorf("copy %s: %w", program, err)
+	}
+	return o, nil
+}
+
+func newTmpfs() (*os.File, error) {
+	setup, err := unix.Fsopen("tmpfs", unix.FSOPEN_CLOEXEC)
+	if err != nil {
+		return nil, err
+	}
+	defer unix.Close(setup)
+	if err := errors.Join(unix.FsconfigSetString(setup, "mode", "711"), unix.FsconfigCreate(setup)); err != nil {
+		return nil, err
+	}
+	mount, err := unix.Fsmount(setup, unix.FSMOUNT_CLOEXEC, unix.MOUNT_ATTR_NOSUID|unix.MOUNT_ATTR_NODEV)
+	if err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(mount), "tmpfs"), nil
+}
+
+// Run has a command run the copy. The command gets one more descriptor, after its own, which it should close.
+func (o *Opaque) Run(command *Command) {
+	command.Path = fmt.Sprintf("/proc/self/fd/%d/%s", len(command.Files), o.name)
+	command.Files = append(command.Files, o.mount)
+}
+
+// Close leaves the copy to those who are running it.
+func (o *Opaque) Close() { _ = o.mount.Close() }
