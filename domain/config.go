@@ -83,6 +83,9 @@ type DiskRules struct {
 	GoodFreeBytes int64   `json:",omitempty"`
 	// MinHealthy is the share of the local directories, and of the log directories, that must be good. One of each always must.
 	MinHealthy float64 `json:",omitempty"`
+	// Guard ends the container that is about to fill a disk. With it, ContainerBytes bounds what one may hold on all, unless it is zero.
+	Guard          bool  `json:",omitempty"`
+	ContainerBytes int64 `json:",omitempty"`
 }
 
 // SharedCache says what the node uploads.

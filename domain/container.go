@@ -50,6 +50,9 @@ func (t *task) move(c *Core, trigger container.Trigger, detail string) {
 	wasComplete := t.state.Complete()
 	move(c, t, container.Lifecycle, &t.state, trigger, detail)
 	t.enrol(c)
+	if t.state == container.Cancelling && t.running == TaskLaunch {
+		c.do(CancelLaunch{Container: t.id()})
+	}
 	if t.state.Complete() && !wasComplete {
 		c.node.owe(t)
 		c.ends.note(t.outcome.Status)
@@ -119,7 +122,9 @@ func (t *task) act(c *Core) {
 		t.reset(c)
 	case container.Cleaning:
 		if t.idle() {
-			c.begin(t, TaskRemoveContainer, RemoveContainer{Placement: t.placement(), KeepWorkDir: c.config.DeleteDelay > 0})
+			c.begin(t, TaskRemoveContainer, RemoveContainer{
+				Placement: t.placement(), KeepWorkDir: c.config.DeleteDelay > 0 && !t.isFiller(c), WithShared: t.takesShared(c),
+			})
 		}
 	case container.Done:
 		if t.delivered && (t.acknowledged || t.app == nil || t.app.state.Ended()) {
@@ -158,6 +163,7 @@ func (t *task) finished(c *Core, err string) {
 		t.move(c, container.Launched, "")
 	case t.state == container.Cleaning && c.cleanedUp(t, err, t.app.tenant.UID):
 		t.move(c, container.Cleaned, err)
+		t.madeRoom(c)
 	}
 }
 

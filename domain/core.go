@@ -22,6 +22,7 @@ type Core struct {
 	fitness    fitness
 	tagging    tagging
 	monitor    monitor
+	fillers    fillers
 	counts     CacheCounts
 	ends       EndCounts
 
@@ -111,6 +112,8 @@ func (c *Core) apply(event Event) {
 		c.logsAggregated(e)
 	case DiskChecked:
 		c.diskChecked(e)
+	case Weighed:
+		c.weighed(e)
 	case LaunchRefused:
 		c.launchRefused(e)
 	case TagsRead:

@@ -23,6 +23,7 @@ type volume struct {
 	due         bool        // a check is wanted now
 	headroom    int64       // the bytes that it can take before it is tight, less what was fetched since the check
 	doubted     []*resource // whose fetch has failed, perhaps for this disk's fault
+	scale       scale
 }
 
 // taskCheckDisk is answered by [DiskChecked], not [Finished].
@@ -117,7 +118,7 @@ func (c *Core) diskChecked(event DiskChecked) {
 		return
 	}
 	if v.headroom = c.config.Disks.forA(v.state).headroom(event.Space); v.headroom >= 0 {
-		v.fault, v.judged = "", v.judgedAt(c)
+		v.fault, v.judged, v.scale.Excused = "", v.judgedAt(c), false
 		v.become(c, disk.Sound, disk.Recover, "")
 		v.settleDoubts(c, false)
 		return
@@ -127,7 +128,7 @@ func (c *Core) diskChecked(event DiskChecked) {
 	relieved := c.caches.leaving[v.dir] > 0
 	// An unhealthy node loses all its containers. So a disk is judged only once in
 	// an interval, and not while removals or a failed download may yet make room.
-	if at := v.judgedAt(c); v.fault != "" || at != v.judged && !relieved && !slices.ContainsFunc(v.doubted, (*resource).isHeld) {
+	if at := v.judgedAt(c); v.fault != "" || at != v.judged && !relieved && !slices.ContainsFunc(v.doubted, (*resource).isHeld) && !v.isExcused(c) {
 		v.fault, v.judged = event.Space.String(), at
 	}
 	v.settleDoubts(c, relieved || slices.ContainsFunc(c.volumes, func(other *volume) bool { return other.local && other.state == disk.Sound }))
@@ -188,17 +189,18 @@ func (v *volume) settleDoubts(c *Core, hope bool) {
 // headroom returns how many more bytes a disk can take before it is tight. A lack
 // of inodes counts as one of endless bytes, since entries' inodes are not known.
 func (rules DiskRules) headroom(space Space) int64 {
-	reserve := func(total int64) int64 {
-		return max(int64(float64(total)*(100-cmp.Or(rules.MaxPercent, 100))/100), 1)
-	}
 	switch {
-	case space.Inodes > 0 && space.FreeInodes < reserve(space.Inodes):
+	case space.Inodes > 0 && space.FreeInodes < rules.reserve(space.Inodes):
 		return math.MinInt64 / 2
 	case space.Bytes > 0:
-		return space.FreeBytes - max(reserve(space.Bytes), rules.MinFreeBytes)
+		return space.FreeBytes - max(rules.reserve(space.Bytes), rules.MinFreeBytes)
 	default:
 		return math.MaxInt64
 	}
+}
+
+func (rules DiskRules) reserve(total int64) int64 {
+	return max(int64(float64(total)*(100-cmp.Or(rules.MaxPercent, 100))/100), 1)
 }
 
 // String says what is free.

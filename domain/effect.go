@@ -165,6 +165,14 @@ type CheckDisk struct {
 	Disk   string
 }
 
+// Weigh asks how full the file system of a local or log directory is, and what some applications hold of it.
+type Weigh struct {
+	isEffect
+	Number    DiskNumber
+	Disk      string
+	Occupants []Occupant
+}
+
 // Placement names a container and whose it is.
 type Placement struct {
 	Container ContainerID
@@ -243,6 +251,8 @@ type RemoveContainer struct {
 	KeepWorkDir bool
 	// KeepStatus leaves the evidence that it has run, and its exit code, since the store may never hold its outcome.
 	KeepStatus bool
+	// WithShared also deletes what its application keeps beside its resources and its containers' directories.
+	WithShared bool
 }
 
 // RemoveApp deletes an application's local directories.
@@ -290,6 +300,12 @@ type AggregateLogs struct {
 	Everything     bool
 	// ManagerVersion tells where the cluster's readers look. It is empty if the node stops before it has ever registered.
 	ManagerVersion string
+}
+
+// CancelLaunch fails a [Launch] that still waits for its turn. Its [Finished] still comes.
+type CancelLaunch struct {
+	isEffect
+	Container ContainerID
 }
 
 // CancelAggregation hurries an [AggregateLogs] to its end. Its [LogsAggregated] still comes.

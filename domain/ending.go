@@ -30,6 +30,7 @@ func (t *task) watch(c *Core) {
 		}
 		t.deferred = nil
 		c.startMonitor()
+		c.startScales()
 		t.adjust(c)
 	case t.state == container.Killing:
 		t.send(c, SignalKill)
@@ -87,9 +88,10 @@ func (t *task) kill(c *Core, status ExitStatus, why string) {
 	}
 }
 
-// force kills without a grace period.
-func (t *task) force(c *Core) {
-	const why = "Container killed by a FORCEFUL_SHUTDOWN signal."
+func (t *task) force(c *Core) { t.forceFor(c, "Container killed by a FORCEFUL_SHUTDOWN signal.") }
+
+// forceFor kills without a grace period.
+func (t *task) forceFor(c *Core, why string) {
 	if t.state >= container.Running && t.state < container.Killing {
 		t.move(c, container.Force, t.conclude(c, ExitForcedKill, why))
 	} else {

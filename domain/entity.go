@@ -185,7 +185,8 @@ func (c *Core) setTimer(s Subject, after time.Duration) uint64 {
 func (c *Core) sleep(e entity, d time.Duration) { e.progress().timer = c.setTimer(e.subject(), d) }
 
 func (c *Core) timerFired(timer Timer) {
-	switch e := c.find(timer.Subject); {
+	e := c.find(timer.Subject)
+	switch v, isVolume := e.(*volume); {
 	case timer.Serial == c.node.stopTimer:
 		c.stopTimedOut()
 	case timer.Serial == c.caches.timer:
@@ -194,6 +195,8 @@ func (c *Core) timerFired(timer Timer) {
 		c.watchTags()
 	case timer.Serial == c.monitor.Timer:
 		c.measure()
+	case isVolume && timer.Serial == v.scale.Timer:
+		v.look(c)
 	case e != nil && timer.Serial == e.progress().timer:
 		e.progress().timer = 0
 		e.timeUp(c)

@@ -188,6 +188,14 @@ type DiskChecked struct {
 	Shortage bool `json:",omitempty"`
 }
 
+// Weighed answers [Weigh].
+type Weighed struct {
+	isEvent
+	Number DiskNumber
+	Weighing
+	Err string
+}
+
 // Probed answers [RunScript] and [CheckHost].
 type Probed struct {
 	isEvent

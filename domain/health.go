@@ -48,7 +48,7 @@ func (f *fitness) act(c *Core) {
 			findings, fit = append(findings, p.finding), false
 		}
 	}
-	report := strings.Join(findings, "; ")
+	report := strings.Join(append(findings, c.fillerFindings()...), "; ")
 	report = strings.ToValidUTF8(report[:min(len(report), maxReport)], "?")
 	f.verdict = &Health{Unhealthy: !fit, Report: report, Checked: c.now}
 	switch {
@@ -82,9 +82,28 @@ func (c *Core) judgeDisks(kind string, ofKind func(*volume) bool) (findings []st
 	if len(bad) == 0 {
 		return nil, true
 	}
-	good := all - len(bad)
 	return []string{fmt.Sprintf("%d of %d %s directories are bad: %s", len(bad), all, kind, strings.Join(bad, ", "))},
-		good > 0 && float64(good) >= c.config.Disks.MinHealthy*float64(all)
+		c.config.Disks.areEnough(all-len(bad), all)
+}
+
+func (rules DiskRules) areEnough(good, all int) bool {
+	return good > 0 && float64(good) >= rules.MinHealthy*float64(all)
+}
+
+// isFitWithout reports whether enough directories would be good if some more were bad.
+func (c *Core) isFitWithout(lost []*volume) bool {
+	for _, dirs := range [][]string{c.config.LocalDirs, c.config.LogDirs} {
+		good := 0
+		for _, dir := range dirs {
+			if v := c.volumeAt(dir); v.state == disk.Sound && !slices.Contains(lost, v) {
+				good++
+			}
+		}
+		if !c.config.Disks.areEnough(good, len(dirs)) {
+			return false
+		}
+	}
+	return true
 }
 
 func (v *volume) complaint() string {

@@ -43,7 +43,7 @@ func Resume(snapshot *Snapshot) (*Core, error) {
 	r.fitness.storeFault = im.StoreFault
 	r.pool.free, r.lastHandle, r.lastTimer = slices.Clone(im.Free), im.LastHandle, im.LastTimer
 	r.localDirs.first, r.logDirs.first, r.caches.timer = im.NextLocal, im.NextLogs, im.EvictionTimer
-	r.tagging, r.monitor = im.Tagging, im.Monitor
+	r.tagging, r.monitor, r.fillers = im.Tagging, im.Monitor, im.Fillers
 	r.build(im)
 	r.link(im)
 	for _, e := range r.woken { // the original had nothing left to do
@@ -137,7 +137,7 @@ func (r *resumption) link(im *image) {
 	for i, each := range im.Disks {
 		v := r.volumes[i]
 		v.work, v.state, v.due, v.headroom = each.work(), stateNamed(r, disk.Lifecycle, each.State), each.Due, each.Headroom
-		v.doubted, v.fault, v.judged = named(r, r.caches.byID, each.Doubted), each.Fault, each.Judged
+		v.doubted, v.fault, v.judged, v.scale = named(r, r.caches.byID, each.Doubted), each.Fault, each.Judged, each.Scale
 	}
 	r.pool.queue = named(r, r.apps, im.Queue)
 	n := &im.Node

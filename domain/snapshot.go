@@ -33,6 +33,7 @@ type image struct {
 
 	Tagging tagging `json:",omitzero"`
 	Monitor monitor `json:",omitzero"`
+	Fillers fillers `json:",omitzero"`
 
 	LastHandle               LaunchHandle
 	LastTimer, EvictionTimer uint64
@@ -118,6 +119,7 @@ type diskImage struct {
 	Doubted  []ResourceID
 	Fault    string    `json:",omitempty"`
 	Judged   time.Time `json:",omitzero"`
+	Scale    scale     `json:",omitzero"`
 }
 
 type probeImage struct {
@@ -168,7 +170,7 @@ func (c *Core) Snapshot() *Snapshot {
 		Leases:     project(inOrder(c.pool.byUID), (*tenancy).image),
 		Free:       slices.Clone(c.pool.free), Queue: project(c.pool.queue, (*application).key),
 		LastHandle: c.lastHandle, LastTimer: c.lastTimer, EvictionTimer: c.caches.timer, Disks: project(c.volumes, (*volume).image),
-		NextLocal: c.localDirs.first, NextLogs: c.logDirs.first, Tagging: c.tagging, Monitor: c.monitor,
+		NextLocal: c.localDirs.first, NextLogs: c.logDirs.first, Tagging: c.tagging, Monitor: c.monitor, Fillers: c.fillers,
 		Probes: project(c.probes, (*probe).image), Health: c.fitness.verdict, StoreFault: c.fitness.storeFault,
 	}
 	for e := c.caches.unused.Front(); e != nil; e = e.Next() {
@@ -224,7 +226,7 @@ func (v *volume) image() diskImage {
 	doubted := slices.DeleteFunc(slices.Clone(v.doubted), func(r *resource) bool { return r.holders.Len() == 0 })
 	return diskImage{
 		workImage: v.work.image(), State: disk.Lifecycle.States[v.state], Due: v.due, Headroom: v.headroom,
-		Doubted: project(doubted, (*resource).id), Fault: v.fault, Judged: v.judged,
+		Doubted: project(doubted, (*resource).id), Fault: v.fault, Judged: v.judged, Scale: v.scale,
 	}
 }
 

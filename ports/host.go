@@ -51,6 +51,8 @@ type Disks interface {
 	// CheckDisk fails if nothing can be written there for any other reason than a lack of room. The disk is then
 	// withdrawn until a check succeeds: it takes no new work, and scrubs leave what it holds to that check.
 	CheckDisk(ctx context.Context, check domain.CheckDisk) (domain.Space, error)
+	// Weigh writes nothing, and reads only the trees of the occupants that it is given. It leaves out weights of zero.
+	Weigh(ctx context.Context, weigh domain.Weigh) (domain.Weighing, error)
 }
 
 // MissingError is the error of a launch that started nothing, because links' targets are gone or cannot be read.

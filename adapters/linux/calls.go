@@ -26,6 +26,7 @@ type response struct {
 	Exit         domain.Exit
 	Download     domain.Download
 	Space        domain.Space
+	Weighing     domain.Weighing
 	Measurements []domain.Measurement
 	Secret       []byte
 	TagFile      domain.TagFile
@@ -82,6 +83,8 @@ func dispatch(ctx context.Context, host operations, r request) (answer response,
 		err = host.DropOriginal(ctx, e)
 	case domain.CheckDisk:
 		answer.Space, err = host.CheckDisk(ctx, e)
+	case domain.Weigh:
+		answer.Weighing, err = host.Weigh(ctx, e)
 	case domain.Measure:
 		answer.Measurements, err = host.Measure(ctx, e)
 	case domain.WatchTags:
@@ -157,6 +160,11 @@ func (c caller) OpenUpload(ctx context.Context, e domain.Publish) (*os.File, err
 func (c caller) CheckDisk(ctx context.Context, e domain.CheckDisk) (domain.Space, error) {
 	answer, err := c(ctx, request{Effect: e})
 	return answer.Space, answer.failure(err)
+}
+
+func (c caller) Weigh(ctx context.Context, e domain.Weigh) (domain.Weighing, error) {
+	answer, err := c(ctx, request{Effect: e})
+	return answer.Weighing, err
 }
 
 func (c caller) DropOriginal(ctx context.Context, e domain.DropOriginal) error { return c.do(ctx, e) }

@@ -185,6 +185,7 @@ var defaults = map[string]string{
 	"yarn.nodemanager.linux-container-executor.secure-mode.pool-user-prefix": "user",
 	"yarn.nodemanager.linux-container-executor.secure-mode.pool-user-count":  "-1",
 
+	"bobbin.container.max-disk-mb":   "0",
 	"bobbin.container.max-processes": "8192",
 	"bobbin.log.format":              "text",
 	"bobbin.log.level":               "info",

@@ -25,17 +25,23 @@ var (
 
 // Store is a [ports.Store].
 type Store struct {
-	db   *bbolt.DB
-	path string
-	rest *time.Timer // fires once commits have paused
+	db      *bbolt.DB
+	path    string
+	reserve *reserve
+	rest    *time.Timer // fires once commits have paused
 }
 
 // Open opens the store in dir, or makes an empty one. It holds credentials, so only its owner can read it.
 func Open(dir *os.Root) (*Store, error) {
 	s := &Store{path: dir.Name() + "/" + fileName}
 	if err := s.guard(func() (err error) {
-		s.db, err = openFile(dir)
-		return err
+		if s.db, err = openFile(dir); err != nil {
+			return err
+		}
+		if s.reserve, err = newReserve(dir); err != nil {
+			return errors.Join(err, s.db.Close())
+		}
+		return nil
 	}); err != nil {
 		return nil, err
 	}
@@ -60,7 +66,7 @@ func (s *Store) guard(use func() error) (err error) {
 // Close waits for a commit in flight.
 func (s *Store) Close() error {
 	s.rest.Stop()
-	return s.db.Close()
+	return errors.Join(s.db.Close(), s.reserve.file.Close())
 }
 
 // Load implements [ports.Store].
@@ -96,7 +102,12 @@ func load(tx *bbolt.Tx, stored *ports.Stored) error {
 // Commit implements [ports.Store].
 func (s *Store) Commit(_ context.Context, writes []ports.Write) error {
 	defer s.rest.Reset(restAfter)
-	return s.guard(func() error { return s.db.Update(func(tx *bbolt.Tx) error { return commit(tx, writes) }) })
+	return s.guard(func() error {
+		return s.db.Update(func(tx *bbolt.Tx) error {
+			s.reserve.keep(tx.Size())
+			return commit(tx, writes)
+		})
+	})
 }
 
 func commit(tx *bbolt.Tx, writes []ports.Write) error {

@@ -38,7 +38,7 @@ var events = []domain.Event{
 	domain.StopRequested{}, domain.StartCalled{}, domain.StopCalled{}, domain.StatusCalled{}, domain.SignalCalled{},
 	domain.TimerFired{}, domain.Finished{}, domain.Fetched{}, domain.Exited{}, domain.Registered{}, domain.HeartbeatAnswered{},
 	domain.Published{}, domain.DiskChecked{}, domain.LaunchRefused{}, domain.TagsRead{}, domain.GroupsFound{}, domain.Measured{},
-	domain.LogsAggregated{}, domain.UpdateCalled{}, domain.ReviseCalled{}, domain.Probed{}, domain.StoreStalled{},
+	domain.LogsAggregated{}, domain.UpdateCalled{}, domain.ReviseCalled{}, domain.Probed{}, domain.StoreStalled{}, domain.Weighed{},
 }
 
 // started stands in for [domain.Started], which has interfaces within it.

@@ -44,6 +44,9 @@ func (p *Ports) call(ctx context.Context, effect domain.Effect, secrets *ports.L
 	case domain.CheckDisk:
 		space, err := p.Disks.CheckDisk(ctx, e)
 		return domain.DiskChecked{Number: e.Number, Space: space, Err: text(err), Shortage: isShortage(err)}
+	case domain.Weigh:
+		found, err := p.Disks.Weigh(ctx, e)
+		return domain.Weighed{Number: e.Number, Weighing: found, Err: text(err)}
 	case domain.CheckHost:
 		return domain.Probed{Number: e.Number, Err: text(p.Examiner.CheckHost(ctx, e))}
 	case domain.RunScript:

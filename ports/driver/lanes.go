@@ -1,9 +1,11 @@
 package driver
 
 import (
+	"context"
 	"slices"
 	"time"
 
+	"bobbin/domain"
 	"bobbin/ports"
 )
 
@@ -73,5 +75,21 @@ func (d *Driver) leave(j *job) {
 	} else if at := slices.Index(l.queue, j); at >= 0 {
 		l.queue = slices.Delete(l.queue, at, at+1)
 		d.scheduler.Schedule(j.Job)
+	}
+}
+
+// cancelLaunch keeps the command of a container that has been stopped from starting, if it is not too late.
+func (d *Driver) cancelLaunch(id domain.ContainerID) {
+	l := d.lanes[ports.LaneLaunch]
+	if l == nil {
+		return
+	}
+	at := slices.IndexFunc(l.queue, func(j *job) bool {
+		launch, is := j.Effect.(domain.Launch)
+		return is && launch.Container == id
+	})
+	if at >= 0 {
+		l.queue = slices.Delete(l.queue, at, at+1)
+		d.answer(finished(domain.TaskLaunch, id.Subject(), context.Canceled))
 	}
 }

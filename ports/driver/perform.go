@@ -35,6 +35,8 @@ func (d *Driver) perform(action domain.Effect) {
 		d.beginTransfer(e.App.Subject(), d.newJob(action, ports.LaneLogs, d.launches[e.Credentials]))
 	case domain.CancelAggregation:
 		d.endTransfer(e.App.Subject())
+	case domain.CancelLaunch:
+		d.cancelLaunch(e.Container)
 	case domain.Launch:
 		d.schedule(d.newJob(action, ports.LaneLaunch, d.launches[e.Handle]))
 	default:
@@ -69,7 +71,7 @@ func laneOf(action domain.Effect) ports.Lane {
 		return ports.LaneMonitor
 	case domain.Await, domain.WatchTags:
 		return ports.LaneAwait
-	case domain.CheckDisk, domain.CheckHost, domain.RunScript:
+	case domain.CheckDisk, domain.Weigh, domain.CheckHost, domain.RunScript:
 		return ports.LaneDisk
 	case domain.LinkResources, domain.ResetContainer:
 		return ports.LaneLaunch

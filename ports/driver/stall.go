@@ -138,8 +138,9 @@ func refusal(action domain.Effect) domain.Event {
 // A crash then costs only the reason for a kill, by when the ResourceManager has given the container up.
 func withoutStore(action domain.Effect) domain.Effect {
 	switch e := action.(type) {
-	case domain.Await, domain.Measure, domain.CheckDisk, domain.CheckHost, domain.RunScript, domain.WatchTags, domain.LookUpGroups, // which only look
-		domain.Register, domain.Heartbeat, domain.Unregister, domain.SendSignal, domain.CancelFetch, domain.CancelPublish, domain.CancelAggregation, domain.DropOriginal,
+	case domain.Await, domain.Measure, domain.CheckDisk, domain.Weigh, domain.CheckHost, domain.RunScript, domain.WatchTags, domain.LookUpGroups, // which only look
+		domain.Register, domain.Heartbeat, domain.Unregister, domain.SendSignal, domain.DropOriginal,
+		domain.CancelFetch, domain.CancelPublish, domain.CancelLaunch, domain.CancelAggregation,
 		domain.RemoveResource, domain.RemoveApp, domain.HandOverApp, domain.RemoveKeptApp, domain.HandOverLogs, domain.RemoveLogs:
 		return action
 	case domain.RemoveContainer:

@@ -43,6 +43,8 @@ func details(effect domain.Effect) string {
 		return fmt.Sprint("#", e.Report.ResponseID, " ", containers(e.Report.Containers), health(e.Report.Health))
 	case domain.AggregateLogs:
 		return fmt.Sprint(e.App, " ", tenant(e.Tenant), " with ", e.Credentials, " rolling ", e.Stamp.IsZero(), " ", len(e.Ended), "+", len(e.Running))
+	case domain.CancelLaunch:
+		return e.Container.String()
 	case domain.CancelAggregation:
 		return e.App.String()
 	case domain.WatchTags:
@@ -78,6 +80,8 @@ func hostDetails(effect domain.Effect) string {
 		return entry(e.Entry)
 	case domain.CheckDisk:
 		return e.Disk
+	case domain.Weigh:
+		return fmt.Sprint(e.Disk, " ", len(e.Occupants))
 	case domain.RemoveResource:
 		return entry(e.Entry)
 	case domain.Launch:

@@ -235,6 +235,10 @@ var bugs = []bug{
 		name: "completion-lost-on-an-unhealthy-node", file: "domain/node.go",
 		right: "if !n.heeded {", wrong: "if false {",
 	},
+	{
+		name: "neighbour-killed-for-a-full-disk", file: "domain/filler.go",
+		right: "if takenBy[worst.user] < max(-short.room(), min(short.total/100, short.free), short.least) {", wrong: "if false {",
+	},
 
 	// The registry.
 	{

@@ -98,6 +98,7 @@ const (
 	launchFailed
 	overLimit
 	overLogs
+	filled
 	opportunistic
 	revised
 )
@@ -138,6 +139,8 @@ type Node struct {
 	mappings []tags.Mapping      // all that the node has been told of
 	// active holds the applications whose files must be kept, since they have run here and not finished.
 	active map[domain.AppID]bool
+	// writers holds the applications that have written more than their directories.
+	writers map[domain.AppID]bool
 	// everInPool holds the uids that any configuration has allowed.
 	everInPool       map[domain.UID]bool
 	everUnpooled     bool
@@ -153,7 +156,8 @@ type Node struct {
 // Watch adds a node.
 func (c *Checker) Watch(machine *host.Host, store *host.Store) *Node {
 	n := &Node{
-		Checker: c, host: machine, store: store, active: map[domain.AppID]bool{}, everInPool: map[domain.UID]bool{},
+		Checker: c, host: machine, store: store, active: map[domain.AppID]bool{}, writers: map[domain.AppID]bool{},
+		everInPool:        map[domain.UID]bool{},
 		shortestRetention: 1<<63 - 1, shortestDelay: 1<<63 - 1,
 	}
 	c.nodes = append(c.nodes, n)

@@ -158,10 +158,31 @@ func (n *Node) Spawned(g *host.Group, spec *domain.ContainerSpec, wasRevised boo
 	if rules := &n.config.Monitor; rules.LogsEvery > 0 && g.Program.Logs > rules.LogDirBytes {
 		c.excuses |= overLogs
 	}
+	n.writing(c, g)
 	if c.excuses&(appFinished|nodeAborted) == 0 {
 		n.active[g.ID.App()] = true
 		if len(g.Secrets.Services) > 0 && !slices.Contains(n.shuffling, g.ID.App()) {
 			n.shuffling = append(n.shuffling, g.ID.App())
+		}
+	}
+}
+
+// writing notes the only reason for which a node may end a container over a disk: that its own application writes much.
+func (n *Node) writing(c *container, g *host.Group) {
+	app := g.ID.App()
+	if g.Program.Fills > 0 {
+		n.ailed = true // nothing may be left to end, if it fills its application's directory and exits
+	}
+	if g.Program.Fills > 0 || g.Program.Writes.Bytes > 0 {
+		n.writers[app] = true
+	}
+	if !n.writers[app] {
+		return
+	}
+	c.excuses |= filled
+	for _, other := range n.open {
+		if other.id.App() == app {
+			other.excuses |= filled
 		}
 	}
 }

@@ -98,7 +98,7 @@ func (n *Node) killing(c *container) {
 	}
 	c.killed = g
 	waited := n.agenda.Now() - g.WarnedAt
-	if g.Alive() && g.Warned && waited < n.config.KillGrace && c.excuses&(forceAsked|launchFailed) == 0 && !c.forgotten {
+	if g.Alive() && g.Warned && waited < n.config.KillGrace && c.excuses&(forceAsked|launchFailed|filled) == 0 && !c.forgotten {
 		n.fail(Grace, "%s is killed after only %s to finish", c.id, waited)
 	}
 }
@@ -145,7 +145,7 @@ var excusedStatuses = map[domain.ExitStatus]excuse{
 	domain.ExitKilledByManager: killOrdered,
 	domain.ExitAppFinished:     appFinished,
 	domain.ExitAborted:         nodeAborted,
-	domain.ExitForcedKill:      forceAsked,
+	domain.ExitForcedKill:      forceAsked | filled,
 	domain.ExitOverMemory:      overLimit,
 	domain.ExitExcessLogs:      overLogs,
 	domain.ExitNotScheduled:    opportunistic,

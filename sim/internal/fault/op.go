@@ -28,6 +28,7 @@ const (
 	Publish
 	DropOriginal
 	CheckDisk
+	Weigh
 	CheckHost
 	WatchTags
 	Measure
@@ -59,7 +60,7 @@ var OpNames = []string{
 	Load: "load", Commit: "commit", Register: "register", Heartbeat: "heartbeat", Unregister: "unregister",
 	Claim: "claim", Scrub: "scrub", Fetch: "fetch", RemoveResource: "remove-resource", Launch: "launch", Await: "await",
 	SendSignal: "send-signal", RemoveContainer: "remove-container", RemoveApp: "remove-app",
-	Publish: "publish", DropOriginal: "drop-original", CheckDisk: "check-disk",
+	Publish: "publish", DropOriginal: "drop-original", CheckDisk: "check-disk", Weigh: "weigh",
 	LookUpGroups: "look-up-groups", WatchTags: "watch-tags", Measure: "measure",
 	RunScript: "run-script", CheckHost: "check-host", Resize: "resize", LinkResources: "link-resources", ResetContainer: "reset-container",
 	Update: "update", Revise: "revise",
@@ -113,6 +114,8 @@ func Classify(job *ports.Job) (Op, domain.Subject) {
 		return DropOriginal, e.Entry.ID.Subject()
 	case domain.CheckDisk:
 		return CheckDisk, e.Number.Subject()
+	case domain.Weigh:
+		return Weigh, e.Number.Subject()
 	case domain.WatchTags:
 		return WatchTags, domain.Subject{}
 	case domain.LookUpGroups:

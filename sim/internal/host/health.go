@@ -45,11 +45,15 @@ func (h *Host) CheckDisk(_ context.Context, check domain.CheckDisk) (domain.Spac
 	}
 	d.Used.add(d.stranded, -1)
 	d.stranded = Size{}
+	return d.space(), err
+}
+
+func (d *Disk) space() domain.Space {
 	space := domain.Space{Bytes: d.Capacity.Bytes, Inodes: d.Capacity.Inodes, FreeInodes: d.Capacity.Inodes - d.Used.Inodes}
 	if !d.Full {
 		space.FreeBytes = max(d.Capacity.Bytes-d.Used.Bytes-d.Foreign, 0)
 	}
-	return space, err
+	return space
 }
 
 // checkPatience is how long a check may hang before its disk is withdrawn.
@@ -74,6 +78,8 @@ func (h *Host) needs(effect domain.Effect, d *Disk) bool {
 		return e.Disk == d.Name
 	case domain.Launch:
 		return !d.withdrawn && (slices.Contains(e.LocalDirs, d.Name) || slices.Contains(e.LogDirs, d.Name))
+	case domain.Weigh:
+		return !d.withdrawn && e.Disk == d.Name
 	case domain.Fetch:
 		return e.Entry.Disk == d.Name
 	case domain.RemoveResource:

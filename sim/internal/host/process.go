@@ -15,9 +15,12 @@ import (
 
 // Program is what a container's command does.
 type Program struct {
-	Runs        time.Duration // or fault.Forever
-	Exit        uint8
-	Writes      Size
+	Runs   time.Duration // or fault.Forever
+	Exit   uint8
+	Writes Size
+	// Fills is how many more bytes it writes each second. Shares puts those in its application's directory.
+	Fills       int64
+	Shares      bool
 	Uses        int64 // bytes of memory
 	Logs        int64 // bytes
 	IgnoresTerm bool
@@ -137,6 +140,7 @@ func (h *Host) Launch(_ context.Context, launch domain.Launch, secrets *ports.La
 		h.agenda.After(program.Runs, func() { h.Exit(g, program.Exit) })
 	}
 	h.confine(g)
+	h.fill(g)
 	h.outside.Spawned(g)
 	return err
 }
@@ -283,6 +287,9 @@ func (h *Host) RemoveContainer(_ context.Context, remove domain.RemoveContainer)
 	if g != nil && g.Alive() {
 		h.Next = fault.None
 		return errors.New("its cgroup is busy")
+	}
+	if h.Next != fault.Fail && remove.WithShared {
+		h.removeShared(remove.Placement)
 	}
 	if h.Next != fault.Fail && !remove.KeepStatus {
 		h.Groups = slices.DeleteFunc(h.Groups, func(other *Group) bool { return other == g })

@@ -64,6 +64,9 @@ type Node struct {
 	Health                 Health
 	// LogLimit, unless zero, bounds the bytes of a container's logs.
 	LogLimit int64
+	// GuardDisks ends the containers that fill a disk, or hold more than a DiskLimit that is not zero.
+	GuardDisks bool
+	DiskLimit  int64
 }
 
 // Step is one line.

@@ -126,6 +126,8 @@ func (l *line) nodeSettings(n Node) Node {
 		Supervised:   l.flag("supervised", n.Supervised),
 		Queue:        domain.QueueRules{Length: l.number("queue", n.Queue.Length, 0, maxCount), ByResources: l.flag("queue-by-resources", n.Queue.ByResources)},
 		Health:       l.health(n.Health),
+		GuardDisks:   l.flag("guard-disks", n.GuardDisks),
+		DiskLimit:    read(l, "disk-limit", n.DiskLimit, l.bytes),
 		LogLimit:     read(l, "log-limit", n.LogLimit, l.bytes),
 	}
 }
@@ -157,6 +159,8 @@ func (l *line) program(runs time.Duration) host.Program {
 		Runs:        runs,
 		Exit:        uint8(l.number("exit", 0, 0, 255)),
 		Writes:      host.Size{Bytes: read(l, "writes", 0, l.bytes)},
+		Fills:       read(l, "fills", 0, l.bytes),
+		Shares:      l.flag("shares", false),
 		Uses:        read(l, "uses", 0, l.bytes),
 		Logs:        read(l, "logs", 0, l.bytes),
 		IgnoresTerm: l.flag("ignores-term", false),

@@ -124,7 +124,8 @@ func (w *Writer) job() string {
 
 func (w *Writer) quirks() string {
 	return w.sometimes(4, " exit=1", " exit=7") + w.sometimes(5, " ignores-term") + w.sometimes(5, " lingers", " lingers saves=100ms", " lingers saves=5s") +
-		w.sometimes(10, " resists=500ms", " resists=5s") + w.sometimes(10, " writes=2M") + w.sometimes(8, " uses=900M", " uses=1500M", " uses=3G")
+		w.sometimes(10, " resists=500ms", " resists=5s") + w.sometimes(10, " writes=2M") + w.sometimes(25, " fills=20M", " fills=20M shares") +
+		w.sometimes(8, " uses=900M", " uses=1500M", " uses=3G")
 }
 
 func (w *Writer) needs() string {

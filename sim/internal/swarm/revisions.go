@@ -6,7 +6,8 @@ func (w *Writer) dutySettings() string {
 		settings = pick(w, " queue=2", " queue=1", " queue=10", " queue-by-resources")
 	}
 	return settings + w.sometimes(2, " check-warden") + w.sometimes(4, " scripts=5s", " scripts=1m") +
-		w.sometimes(3, " good-percent=80 min-healthy=25", " min-healthy=100") + w.sometimes(3, " log-limit=1M")
+		w.sometimes(3, " good-percent=80 min-healthy=25", " min-healthy=100") + w.sometimes(3, " log-limit=1M") +
+		w.sometimes(2, " guard-disks", " guard-disks", " guard-disks disk-limit=1M")
 }
 
 // terms writes what a start asks beyond its program.

@@ -28,6 +28,7 @@ const (
 	taskPublish      domain.Task = "publish"
 	taskAggregate    domain.Task = "aggregate-logs"
 	taskCheckDisk    domain.Task = "check-disk"
+	taskWeigh        domain.Task = "weigh"
 	taskWatchTags    domain.Task = "watch-tags"
 	taskLookUpGroups domain.Task = "look-up-groups"
 	taskMeasure      domain.Task = "measure"
@@ -89,6 +90,8 @@ func questionOf(effect domain.Effect) (q question, ok bool) {
 		q = question{task: domain.TaskDropOriginal, subject: e.Entry.ID.Subject()}
 	case domain.CheckDisk:
 		q = question{task: taskCheckDisk, subject: e.Number.Subject()}
+	case domain.Weigh:
+		q = question{task: taskWeigh, subject: e.Number.Subject()}
 	case domain.WatchTags:
 		q = question{task: taskWatchTags}
 	case domain.LookUpGroups:
@@ -148,6 +151,8 @@ func answeredBy(event domain.Event) question {
 		return question{task: taskAggregate, subject: e.App.Subject()}
 	case domain.Published:
 		return question{task: taskPublish, subject: e.Resource.Subject()}
+	case domain.Weighed:
+		return question{task: taskWeigh, subject: e.Number.Subject()}
 	case domain.DiskChecked:
 		return question{task: taskCheckDisk, subject: e.Number.Subject()}
 	case domain.Probed:

@@ -26,6 +26,8 @@ func (n *node) wordEffect(effect domain.Effect) action {
 		a.party, a.text = partyHost, "cancel the fetch of "+n.nameOf(e.Resource.Subject())
 	case domain.CancelPublish:
 		a.party, a.text = partyHost, "cancel the upload of "+n.nameOf(e.Resource.Subject())
+	case domain.CancelLaunch:
+		a.party, a.text = partyHost, "cancel the launch of "+n.nameOf(e.Container.Subject())
 	case domain.CancelAggregation:
 		a.party, a.text = partyHost, "cancel the upload of "+n.nameOf(e.App.Subject())+"'s logs"
 	case domain.Halt:

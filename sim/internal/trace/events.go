@@ -47,6 +47,8 @@ func (n *node) wordEvent(event domain.Event) message {
 		return n.result(answeredBy(e), e.Err, fmt.Sprintf(" (%d files)", e.Saved.Files)+n.because(e.Saved.Missed))
 	case domain.DiskChecked:
 		return n.result(answeredBy(e), e.Err, " ("+wordBytes(e.Space.FreeBytes)+" free)")
+	case domain.Weighed:
+		return n.result(answeredBy(e), e.Err, " ("+wordBytes(e.Space.FreeBytes)+" free)")
 	case domain.LaunchRefused:
 		return n.result(answeredBy(e), strings.Join(appendOrder(nil, n, "it lacks", e.Missing), ""), "")
 	case domain.TagsRead:

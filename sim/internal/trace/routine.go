@@ -14,6 +14,10 @@ func isRoutine(event domain.Event, effects []domain.Effect) bool {
 		if e.Err != "" {
 			return false
 		}
+	case domain.Weighed:
+		if e.Err != "" {
+			return false
+		}
 	case domain.Probed:
 		if e.Err != "" {
 			return false
@@ -31,7 +35,7 @@ func isRoutine(event domain.Event, effects []domain.Effect) bool {
 	}
 	for _, effect := range effects {
 		switch effect.(type) {
-		case domain.SetTimer, domain.CheckDisk, domain.Measure, domain.CheckHost, domain.RunScript:
+		case domain.SetTimer, domain.CheckDisk, domain.Weigh, domain.Measure, domain.CheckHost, domain.RunScript:
 		default:
 			if !isIdleHeartbeat(effect) {
 				return false

@@ -33,6 +33,7 @@ var tasks = map[domain.Task]taskWords{
 	taskFetch:                  {"fetch @", "@ is fetched", partyHost},
 	taskPublish:                {"upload @", "@ is in the shared cache", partyHost},
 	domain.TaskDropOriginal:    {"drop @'s original", "@'s original is dropped", partyHost},
+	taskWeigh:                  {"weigh @", "@ is weighed", partyHost},
 	taskCheckDisk:              {"check @", "@ is checked", partyHost},
 	taskWatchTags:              {"read the tags", "the tags are read", partyHost},
 	taskLookUpGroups:           {"look up @'s groups", "@'s groups are found", partyHost},

@@ -80,7 +80,10 @@ func (n *node) config() domain.Config {
 		PoolWait: s.PoolWait, KillGrace: killGrace, RememberStopped: setup.TokenLife, LogRetention: s.Retention, DeleteDelay: s.DeleteDelay,
 		CacheBytes: s.Cache, Recover: s.Recovery, Supervised: s.Supervised, KillOnResync: !setup.PreserveWork,
 		StopTimeout: stopTimeout, EvictEvery: s.EvictEvery, FilesPerDirectory: s.FilesPerDirectory, SharedCache: s.SharedCache,
-		Disks: domain.DiskRules{CheckEvery: s.CheckDisks, MaxPercent: maxDiskUse, GoodPercent: float64(s.Health.GoodPercent), MinHealthy: float64(s.Health.MinHealthy) / 100},
+		Disks: domain.DiskRules{
+			CheckEvery: s.CheckDisks, MaxPercent: maxDiskUse, GoodPercent: float64(s.Health.GoodPercent), MinHealthy: float64(s.Health.MinHealthy) / 100,
+			Guard: s.GuardDisks, ContainerBytes: s.DiskLimit,
+		},
 		Queue: s.Queue, Probes: probes(s.Health),
 		Aggregation: s.Aggregation, Services: services,
 		Tagging: s.Tagging, Monitor: domain.MonitorRules{Every: s.MonitorEvery, Memory: true},

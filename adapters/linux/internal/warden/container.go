@@ -236,13 +236,16 @@ func (w *Warden) RemoveContainer(ctx context.Context, request domain.RemoveConta
 	}
 	defer endTurn()
 	c := w.container(request.Placement)
-	if request.KeepStatus {
-		if err := c.release(); err != nil {
-			return err
-		}
-		return c.removeFiles(ctx, request.KeepWorkDir)
+	if err := c.release(); err != nil {
+		return err
 	}
-	return c.remove(ctx, request.KeepWorkDir)
+	if request.WithShared {
+		err = c.removeShared(ctx)
+	}
+	if err = errors.Join(err, c.removeFiles(ctx, request.KeepWorkDir)); request.KeepStatus {
+		return err
+	}
+	return errors.Join(err, c.removeRecords())
 }
 
 // release gives back what the kernel holds for a container. It fails while that has a process.

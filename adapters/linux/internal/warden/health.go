@@ -55,6 +55,10 @@ func examine(disk safefs.Dir) (domain.Space, error) {
 	if err := unlessFull(tryWriting(disk, true)); err != nil {
 		return domain.Space{}, err
 	}
+	return spaceOf(disk)
+}
+
+func spaceOf(disk safefs.Dir) (domain.Space, error) {
 	var stat unix.Statfs_t
 	if err := unix.Fstatfs(int(disk.File().Fd()), &stat); err != nil {
 		return domain.Space{}, &os.PathError{Op: "statfs", Path: disk.Path(), Err: err}

@@ -9,6 +9,7 @@ import (
 const diskChecker = nm + "disk-health-checker."
 
 func (r *reader) diskRules() (rules domain.DiskRules) {
+	rules.Guard, rules.ContainerBytes = true, r.between("bobbin.container.max-disk-mb", 0, 1<<40)<<20
 	if !r.Bool(diskChecker + "enable") {
 		return rules
 	}

@@ -76,7 +76,7 @@ func TestDefaultsAreHadoops(t *testing.T) {
 		LocalDirs: []string{"/data/nm-local-dir"}, LogDirs: []string{"/logs/userlogs"},
 		PoolWait: 30 * time.Second, KillGrace: 250 * time.Millisecond, RememberStopped: 10 * time.Minute, LogRetention: 3 * time.Hour,
 		MaxDiagnostics: 10000, CacheBytes: 10 << 30, StopTimeout: clusterStop, Accounts: sharedAccounts,
-		EvictEvery: 10 * time.Minute, FilesPerDirectory: 8192, Disks: domain.DiskRules{MinHealthy: 0.25, CheckEvery: 2 * time.Minute, MaxPercent: 90},
+		EvictEvery: 10 * time.Minute, FilesPerDirectory: 8192, Disks: domain.DiskRules{MinHealthy: 0.25, CheckEvery: 2 * time.Minute, MaxPercent: 90, Guard: true},
 		Monitor: domain.MonitorRules{Every: 3 * time.Second, Memory: true},
 	})
 	same(t, "the state directory", node.Host.StateDir, "/data/yarn-nm-recovery/bobbin")

@@ -52,9 +52,11 @@ func TestDiskRules(t *testing.T) {
 		diskChecker + "disk-free-space-threshold.enabled=false":                {CheckEvery: 2 * time.Minute, MinHealthy: 0.25, MaxPercent: 90},
 		diskChecker + "disk-utilization-watermark-low-per-disk-percentage=80f": {CheckEvery: 2 * time.Minute, MinHealthy: 0.25, MaxPercent: 90, GoodPercent: 80, MinFreeBytes: 1 << 20},
 		diskChecker + "min-free-space-per-disk-watermark-high-mb=2":            {CheckEvery: 2 * time.Minute, MinHealthy: 0.25, MaxPercent: 90, MinFreeBytes: 1 << 20, GoodFreeBytes: 2 << 20},
+		"bobbin.container.max-disk-mb=3":                                       {CheckEvery: 2 * time.Minute, MinHealthy: 0.25, MaxPercent: 90, MinFreeBytes: 1 << 20, ContainerBytes: 3 << 20},
 		diskChecker + "enable=false":                                           {},
 	} {
 		node, _ := served(t, diskChecker+"min-free-space-per-disk-mb=1", setting)
+		want.Guard = true // whatever the checker does
 		same(t, setting, node.Core.Disks, want)
 	}
 	if _, _, err := read(t, asRoot, percent+"=90%").clustered(); err == nil || !strings.Contains(err.Error(), percent) {

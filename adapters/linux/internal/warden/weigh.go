@@ -1,0 +1,127 @@
+package warden
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+
+	"bobbin/adapters/linux/internal/safefs"
+	"bobbin/domain"
+)
+
+// Weigh implements [ports.Disks].
+func (w *Warden) Weigh(ctx context.Context, request domain.Weigh) (found domain.Weighing, err error) {
+	if err := cmp.Or(ctx.Err(), w.grant.CheckDisk(request.Disk), w.checkInService(request.Disk)); err != nil {
+		return found, err
+	}
+	disk, isLocal := w.disks.local[request.Disk]
+	if !isLocal {
+		disk = w.disks.logs[request.Disk]
+	}
+	if found.Space, err = spaceOf(disk); err != nil {
+		return found, err
+	}
+	if found.Device, err = disk.Device(); err != nil || len(request.Occupants) == 0 {
+		return found, err
+	}
+	s := &scale{warden: w, device: found.Device, disks: w.disksOn(found.Device)}
+	for _, occupant := range request.Occupants {
+		if w.grant.Cleanup(occupant.Tenant) == nil {
+			found.Weights = append(found.Weights, s.weighApp(ctx, occupant)...)
+		}
+	}
+	return found, ctx.Err()
+}
+
+func (w *Warden) disksOn(device uint64) *disks {
+	d := w.disksInService()
+	return d.only(func(name string) bool {
+		dir, isLocal := d.local[name]
+		if !isLocal {
+			dir = d.logs[name]
+		}
+		other, err := dir.Device()
+		return err == nil && other == device
+	})
+}
+
+// scale weighs what is on one file system. What it cannot read counts for nothing.
+type scale struct {
+	warden *Warden
+	device uint64
+	disks  *disks
+}
+
+func (s *scale) weighApp(ctx context.Context, occupant domain.Occupant) []domain.Weight {
+	weights, running := make([]domain.Weight, 1, 1+len(occupant.Containers)), map[string]int{}
+	weights[0].App = occupant.App
+	for _, id := range occupant.Containers {
+		running[id.String()] = len(weights)
+		held := s.weighDeleted(s.warden.container(domain.Placement{Container: id, Tenant: occupant.Tenant}))
+		weights = append(weights, domain.Weight{App: occupant.App, Container: id, Bulk: held})
+	}
+	add := func(dir safefs.Dir, name string) {
+		used, weight := dir.Usage(ctx, name), &weights[running[name]]
+		weight.Bulk = weight.Plus(domain.Bulk(used))
+	}
+	addAll := func(dir safefs.Dir) error {
+		if _, theirs := s.warden.ownerIfTenants(dir, occupant.Tenant); !theirs {
+			return nil
+		}
+		names, err := dir.Names()
+		for _, name := range names {
+			if name != fileCache {
+				add(dir, name)
+			}
+		}
+		return err
+	}
+	_ = onEach(s.disks.local, path.Join(userPath(occupant.Tenant.User), appPath(occupant.App)), addAll)
+	_ = onEach(s.disks.logs, occupant.App.String(), addAll)
+	_ = onEach(s.disks.local, path.Join(privateArea, uidName(occupant.Tenant.UID)), func(private safefs.Dir) error {
+		for name := range running {
+			add(private, name)
+		}
+		return nil
+	})
+	return slices.DeleteFunc(weights, func(w domain.Weight) bool { return w.Bulk == domain.Bulk{} })
+}
+
+// weighDeleted counts the files that only a container's descriptors keep, as those of tmpfile(3).
+func (s *scale) weighDeleted(c container) (total domain.Bulk) {
+	pids, _ := c.processes().members()
+	seen := map[uint64]bool{}
+	for _, pid := range pids {
+		dir := filepath.Join("/proc", strconv.Itoa(pid), "fd")
+		descriptors, _ := os.ReadDir(dir)
+		for _, descriptor := range descriptors {
+			var stat unix.Statx_t // which need not wait for the server of a network file system
+			err := unix.Statx(unix.AT_FDCWD, filepath.Join(dir, descriptor.Name()), unix.AT_STATX_DONT_SYNC, unix.STATX_BASIC_STATS, &stat)
+			if err == nil && stat.Nlink == 0 && unix.Mkdev(stat.Dev_major, stat.Dev_minor) == s.device && !seen[stat.Ino] {
+				seen[stat.Ino] = true
+				total = total.Plus(domain.Bulk{Bytes: int64(stat.Blocks) * safefs.BlockSize, Inodes: 1})
+			}
+		}
+	}
+	return total
+}
+
+// removeShared deletes what an application keeps beside its resources and its containers' directories.
+func (c container) removeShared(ctx context.Context) error {
+	return c.warden.inUserDirs(c.Tenant, appPath(c.Container.App()), func(app safefs.Dir) error {
+		names, err := app.Names()
+		for _, name := range names {
+			if _, notContainer := domain.ParseContainerID(name); notContainer != nil && name != fileCache {
+				err = errors.Join(err, app.RemoveAll(ctx, name))
+			}
+		}
+		return err
+	})
+}
