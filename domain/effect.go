@@ -96,6 +96,8 @@ type Claim struct {
 type Scrub struct {
 	isEffect
 	UID UID
+	// Stray means that no record names a submitter for it, so none would be wrong after a scrub.
+	Stray bool
 }
 
 // Fetch downloads and unpacks a resource.

@@ -68,7 +68,7 @@ func (l *tenancy) act(c *Core) {
 			l.move(c, lease.Scrub, l.tenant.User)
 		}
 	case lease.Scrubbing:
-		c.begin(l, TaskScrub, Scrub{UID: l.tenant.UID})
+		c.begin(l, TaskScrub, Scrub{UID: l.tenant.UID, Stray: l.tenant.User == ""})
 	case lease.Quarantined:
 		c.sleep(l, backoff(l.strikes, lastRetry))
 	}

@@ -17,11 +17,16 @@ func (e Exit) outcome() (ExitStatus, string) {
 		return 0, ""
 	case e.ProcessLimit > 0:
 		return ExitStatus(e.Code), strings.TrimSpace(fmt.Sprintf(
-			"Container exited with a non-zero exit code %d, after it had reached its limit of %d processes and threads.\n%s", e.Code, e.ProcessLimit, e.Stderr))
+			exitedWith+" %d, after it had reached its limit of %d processes and threads.\n%s", e.Code, e.ProcessLimit, e.Stderr))
 	default:
-		return ExitStatus(e.Code), strings.TrimSpace(fmt.Sprintf("Container exited with a non-zero exit code %d.\n%s", e.Code, e.Stderr))
+		return ExitStatus(e.Code), strings.TrimSpace(fmt.Sprintf(exitedWith+" %d.\n%s", e.Code, e.Stderr))
 	}
 }
+
+const exitedWith = "Container exited with a non-zero exit code"
+
+// IsCommands reports whether a failure's status is the command's own. The node has positive ones too.
+func (o Outcome) IsCommands() bool { return strings.Contains(o.Diagnostics, exitedWith) }
 
 // conclude fixes the outcome if there is none yet, and returns a line about the one that stands.
 func (t *task) conclude(c *Core, status ExitStatus, why string) string {

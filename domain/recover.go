@@ -12,6 +12,9 @@ import (
 	"bobbin/domain/internal/membership"
 )
 
+// lostResources is more ids than a lost store can have used after the last whose files are still there.
+const lostResources = 1_000_000
+
 // recover loads the records and corrects them by what the host shows. Every entity
 // is then awake, and carries on by the rules that it always follows.
 func (c *Core) recover(event Started) {
@@ -28,6 +31,9 @@ func (c *Core) recover(event Started) {
 	since := c.changeSince(stored, survey)
 	if stored.LastResource == 0 { // a lost store may have used any id below this
 		stored.LastResource = ResourceID(max(c.now.UnixMilli(), 0))
+		for _, entry := range survey.Public { // the clock may have been set back
+			stored.LastResource = max(stored.LastResource, entry.ID+lostResources)
+		}
 	}
 	stored.Boot, stored.Accounts = survey.Boot, c.config.Accounts
 	c.node.move(c, membership.Start, "")

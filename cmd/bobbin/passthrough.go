@@ -30,7 +30,7 @@ func (p passThrough) conclude() error {
 		return nil
 	case outcome.Status < 0:
 		return errors.New(outcome.Diagnostics)
-	case outcome.Status == domain.ExitLost: // which may be Bobbin's number, and not the command's
+	case !outcome.IsCommands():
 		_, _ = fmt.Fprintln(p.screen.stderr, "bobbin:", printable(outcome.Diagnostics))
 		fallthrough
 	default:

@@ -143,6 +143,10 @@ func withoutStore(action domain.Effect) domain.Effect {
 		domain.CancelFetch, domain.CancelPublish, domain.CancelLaunch, domain.CancelAggregation,
 		domain.RemoveResource, domain.RemoveApp, domain.HandOverApp, domain.RemoveKeptApp, domain.HandOverLogs, domain.RemoveLogs:
 		return action
+	case domain.Scrub:
+		if e.Stray {
+			return action
+		}
 	case domain.RemoveContainer:
 		e.KeepStatus = true
 		return e

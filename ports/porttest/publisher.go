@@ -25,6 +25,7 @@ func Publisher(t *testing.T, newMachine func(*testing.T) Machine) {
 func Disks(t *testing.T, newMachine func(*testing.T) Machine) {
 	runCases(t, newMachine, []hostCase{
 		{"a sound disk has room, and a check leaves nothing", checkSound},
+		{"a running container is weighed apart from its application, and only by its own uid", weighRunning},
 		{"only the local directories are checked", checkForeign},
 		{"a launch is refused if an entry has gone, unless it has been made", launchWithoutEntry},
 	}, nil)
@@ -95,6 +96,30 @@ func checkSound(m *trial) {
 		}
 	}
 	equal(m.t, "the disks", m.Look(), before)
+}
+
+func weighRunning(m *trial) {
+	m.claim(m.alice, m.bob)
+	id := container(1, 1)
+	running := m.launch(m.alice, id, Program{Waits: true})
+	weigh := func(tenant domain.Tenant) (own domain.Bulk) {
+		occupants := []domain.Occupant{{App: id.App(), Tenant: tenant, Containers: []domain.ContainerID{id}}}
+		found, err := m.host.Weigh(m.t.Context(), domain.Weigh{Disk: m.LocalDirs[0], Occupants: occupants})
+		must(m.t, err)
+		equal(m.t, "the disk has room", found.Space.FreeBytes > 0, true)
+		for _, weight := range found.Weights {
+			if weight.Container == id {
+				own = own.Plus(weight.Bulk)
+			}
+		}
+		return own
+	}
+	equal(m.t, "the container has files", weigh(m.alice).Inodes > 0, true)
+	if m.alice.UID != 0 {
+		equal(m.t, "its weight as another's", weigh(m.bob), domain.Bulk{})
+	}
+	m.Release(id)
+	m.awaits(running, domain.Exit{})
 }
 
 func checkForeign(m *trial) {

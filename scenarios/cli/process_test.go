@@ -85,6 +85,11 @@ func (p *process) await(what string, condition func() bool) {
 	}
 }
 
+func (p *process) awaitOutput(text string) {
+	p.t.Helper()
+	p.await(text, func() bool { return strings.Contains(p.stdout.String()+p.stderr.String(), text) })
+}
+
 func (p *process) awaitStderr(text string) {
 	p.t.Helper()
 	p.await(fmt.Sprintf("the words %q", text), func() bool { return strings.Contains(p.stderr.String(), text) })

@@ -80,7 +80,7 @@ func (n *Node) linked(g *host.Group, link domain.Link, request *domain.ResourceR
 func (n *Node) publishing(entry *domain.CacheEntry) {
 	n.acting(entry.Tenant, "uploads a resource")
 	switch f := n.host.Entry(entry.ID); {
-	case f == nil && n.host.Vanished[entry.ID]:
+	case (f == nil || f.Aside) && n.host.Vanished[entry.ID]:
 	case f == nil || !f.Whole:
 		n.fail(InUse, "%s is uploaded while it is missing or incomplete", entry.Name)
 	case f.Source.Type == domain.Archive && !f.Original:

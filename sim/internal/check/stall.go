@@ -33,6 +33,24 @@ func (n *Node) calling(effect domain.Effect) {
 		if n.contact.stalled { // a crash would lose its reason
 			n.container(e.Container).excuses |= codeLost | termAsked
 		}
+	case domain.RemoveResource:
+		n.removingUnrecorded(func(entry *domain.CacheEntry) bool { return entry.ID == e.Entry.ID })
+	case domain.RemoveApp:
+		n.removingUnrecorded(func(entry *domain.CacheEntry) bool { return entry.App == e.App })
+	case domain.HandOverApp:
+		n.removingUnrecorded(func(entry *domain.CacheEntry) bool { return entry.App == e.App })
+	}
+}
+
+// removingUnrecorded notes entries that a stalled store still lists. To the node's next process they have gone behind its back.
+func (n *Node) removingUnrecorded(match func(*domain.CacheEntry) bool) {
+	if !n.contact.stalled {
+		return
+	}
+	for _, f := range n.host.Files {
+		if f.Whole && n.store.Records[f.Entry.ID.Subject()] != nil && match(&f.Entry) {
+			n.host.Vanished[f.Entry.ID] = true
+		}
 	}
 }
 

@@ -83,7 +83,9 @@ func (s *scale) weighApp(ctx context.Context, occupant domain.Occupant) []domain
 		}
 		return err
 	}
-	_ = onEach(s.disks.local, path.Join(userPath(occupant.Tenant.User), appPath(occupant.App)), addAll)
+	for _, user := range userPaths(occupant.Tenant.User) {
+		_ = onEach(s.disks.local, path.Join(user, appPath(occupant.App)), addAll)
+	}
 	_ = onEach(s.disks.logs, occupant.App.String(), addAll)
 	_ = onEach(s.disks.local, path.Join(privateArea, uidName(occupant.Tenant.UID)), func(private safefs.Dir) error {
 		for name := range running {
