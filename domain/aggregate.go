@@ -106,7 +106,7 @@ func (a *application) aggregate(c *Core) {
 func (a *application) upload(c *Core) AggregateLogs {
 	return AggregateLogs{
 		App: a.id, Tenant: a.tenant, Spec: a.spec, Credentials: a.logs.Credentials, Ended: slices.Clip(a.logs.Chosen),
-		ManagerVersion: c.node.stored.ManagerVersion,
+		Shunned: a.shunned, ManagerVersion: c.node.stored.ManagerVersion,
 	}
 }
 
@@ -125,7 +125,11 @@ func (c *Core) logsAggregated(event LogsAggregated) {
 		a.rolled(c, &event)
 	case a.state != app.Uploading: // it has come back to life, and its next last upload replaces this one
 	case event.Err == "" && event.Saved.Missed == "":
+		a.logs.Partial = event.Saved.Unwanted > 0
 		a.conclude(c, LogsSucceeded, event.Saved.describe())
+	case event.Err == "" && event.Saved.Passing && c.now.Sub(a.since) < c.config.LogRetention:
+		a.tell(c, LogsFailing, "The logs are kept, and the upload will be tried again. "+event.Saved.describe())
+		a.awaitMissedLogs(c)
 	case event.Err == "":
 		a.conclude(c, LogsFailed, event.Saved.describe())
 	case event.Hopeless && a.shipment.Informed, c.now.Sub(a.since) >= c.config.LogRetention:
@@ -134,6 +138,14 @@ func (c *Core) logsAggregated(event LogsAggregated) {
 		a.tell(c, LogsFailing, "The logs are kept, and the upload will be tried again: "+event.Err)
 		c.retry(a, lastRetry)
 	}
+}
+
+// awaitMissedLogs pauses for longer than after a failure, since each attempt sends all the other logs again.
+func (a *application) awaitMissedLogs(c *Core) {
+	const headStart = 4
+	left := c.config.LogRetention - max(c.now.Sub(a.since), 0)
+	c.sleep(a, backoff(a.failures+headStart, left))
+	a.failures++
 }
 
 func (a *application) rolled(c *Core, event *LogsAggregated) {
@@ -187,6 +199,13 @@ func (a *application) noteOver(c *Core) {
 	c.touch(a)
 	if a.state.Ended() {
 		c.node.uploading.Add(a)
+	}
+}
+
+// disclaimLogs is for logs that were found without a record, and so without a submitter or tokens to save them with.
+func (a *application) disclaimLogs(c *Core) {
+	if c.config.Aggregation.Enabled {
+		a.tell(c, LogsFailed, fmt.Sprintf("The node has found logs of which it has no record. It cannot save them, and keeps them for %s.", c.config.LogRetention))
 	}
 }
 

@@ -28,6 +28,7 @@ type application struct {
 	services ServiceData
 	logs     Aggregation
 	shipment shipment
+	shunned  []string // the log directories that it cannot have logs in
 
 	occupants set.Set[*task]     // containers that have, or may get, something on the host
 	done      set.Set[*task]     // the others, until they are retired
@@ -145,7 +146,7 @@ func (a *application) act(c *Core) {
 	case app.Trimming:
 		c.begin(a, TaskRemoveKeptApp, RemoveKeptApp{App: a.id})
 	case app.Expiring:
-		c.begin(a, TaskRemoveLogs, RemoveLogs{App: a.id})
+		c.begin(a, TaskRemoveLogs, RemoveLogs{App: a.id, Shunned: a.shunned})
 	}
 }
 
@@ -153,7 +154,7 @@ func (a *application) act(c *Core) {
 // As in Hadoop, the delay for debugging adds to the logs' retention.
 func (a *application) retainedFor(c *Core) time.Duration {
 	whole := c.config.DeleteDelay
-	if !a.kept && (a.logs.Status != LogsSucceeded || c.config.Aggregation.KeepLocal) {
+	if !a.kept && (!a.logs.allSaved() || c.config.Aggregation.KeepLocal) {
 		whole += c.config.LogRetention
 	}
 	return whole - max(c.now.Sub(a.since), 0)
@@ -199,9 +200,6 @@ func (a *application) finished(c *Core, err string) {
 	case app.Cleaning:
 		a.moveBecause(c, app.Cleaned, err)
 	case app.Archiving:
-		if err != "" && a.logs.Status.pending() { // the scrub will take them
-			a.logs.Lost = "logs that could not be handed to the node's account: " + err
-		}
 		a.moveBecause(c, app.Archived, err)
 	case app.Trimming:
 		a.kept = false
@@ -231,6 +229,7 @@ func (a *application) record() Record {
 		ID: a.id, State: app.Lifecycle.States[a.state], Tenant: a.tenant, Since: a.since, Kept: a.kept, Over: a.over, Services: a.services,
 		FormerAccount: a.formerAccount,
 	}
+	record.Shunned = a.shunned
 	if a.spec != plainApp {
 		record.Spec = a.spec
 	}
@@ -245,6 +244,7 @@ func (r AppRecord) entity(state app.State) *application {
 		state: state, id: r.ID, tenant: r.Tenant, since: r.Since, kept: r.Kept, over: r.Over, spec: cmp.Or(r.Spec, plainApp), services: r.Services,
 		formerAccount: r.FormerAccount,
 	}
+	a.shunned = r.Shunned
 	if r.Logs != nil {
 		a.logs = *r.Logs
 		a.logs.Chosen = slices.Clip(a.logs.Chosen) // the record is not this core's to append to

@@ -37,7 +37,7 @@ func (c *Core) start(caller AppID, spec *ContainerSpec) *RefusalError {
 	a := c.apps[caller]
 	switch {
 	case a == nil:
-		a = &application{id: caller, tenant: Tenant{User: spec.User}, spec: cmp.Or(spec.App, plainApp)}
+		a = &application{id: caller, tenant: Tenant{User: spec.User}, spec: cmp.Or(spec.App, plainApp), shunned: c.deadLogDirs()}
 		c.apps[caller] = a
 		c.touch(a)
 	case a.state == app.Retained || a.state == app.Uploading: // the ResourceManager will finish it again if it has ended

@@ -92,7 +92,7 @@ type Claim struct {
 	Tenant Tenant
 }
 
-// Scrub removes every process and file of a uid, verifies that, and ends its claim.
+// Scrub removes every process and file of a uid, verifies that, and ends its claim. Logs that it still has become the node's.
 type Scrub struct {
 	isEffect
 	UID UID
@@ -300,6 +300,8 @@ type AggregateLogs struct {
 	// A rolling upload takes their rolled files too, and those of the Running ones.
 	Ended, Running []ContainerID
 	Everything     bool
+	// Shunned lists the log directories that the application has never used, and that are left alone.
+	Shunned []string `json:",omitempty"`
 	// ManagerVersion tells where the cluster's readers look. It is empty if the node stops before it has ever registered.
 	ManagerVersion string
 }
@@ -320,6 +322,8 @@ type CancelAggregation struct {
 type RemoveLogs struct {
 	isEffect
 	App AppID
+	// Shunned is as in [AggregateLogs].
+	Shunned []string `json:",omitempty"`
 }
 
 // WatchTags waits for news of the mapping file.

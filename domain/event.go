@@ -26,7 +26,7 @@ type Survey struct {
 	// Public lists the directories of the public cache and of scstaging, complete or not. Names are left empty.
 	Public []CacheEntry
 
-	// The rest is what no scrub would find, should the store have lost it.
+	// The rest is what no scrub would remove, should the store have lost it.
 
 	// Private is like Public, for the submitters' own caches, which exist only without a pool.
 	Private []CacheEntry
@@ -34,7 +34,7 @@ type Survey struct {
 	Containers []Placement
 	// Apps lists the applications that have directories under no pool uid.
 	Apps []AppDir
-	// Retained lists the applications with logs under no pool uid, and Kept those with directories kept for debugging.
+	// Retained lists the applications with logs, under any uid, and Kept those with directories kept for debugging.
 	Retained, Kept []AppID
 }
 

@@ -68,11 +68,15 @@ type Aggregation struct {
 	Credentials LaunchHandle `json:",omitempty"`
 	// Chosen lists the ended containers whose logs the policy wants. It is kept only if it will be needed.
 	Chosen []ContainerID `json:",omitempty"`
-	// Lost says why some logs may have gone before the last upload.
+	// Partial means that the last upload left out files that the policy or the patterns do not want.
+	Partial bool `json:",omitempty"`
+	// Lost says why some logs went before the last upload. Only a record of an earlier release has it.
 	Lost string `json:",omitempty"`
 	// Stamp is that of the last upload.
 	Stamp time.Time `json:",omitzero"`
 }
+
+func (a *Aggregation) allSaved() bool { return a.Status == LogsSucceeded && !a.Partial }
 
 // SavedLogs is what an upload has left in the remote store.
 type SavedLogs struct {
@@ -82,4 +86,8 @@ type SavedLogs struct {
 	Bytes int64  `json:",omitempty"`
 	// Missed says what could not be read, and is not among them.
 	Missed string `json:",omitempty"`
+	// Passing means that some of that is for a fault, such as a disk's, which a later upload may not meet.
+	Passing bool `json:",omitempty"`
+	// Unwanted counts the files that the policy or the patterns left out.
+	Unwanted int `json:",omitempty"`
 }

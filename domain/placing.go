@@ -45,6 +45,7 @@ func (t *task) chooseDirs(c *Core) (local, logs []string) {
 	}
 	t.dirs = ContainerDirs{Work: local[0], Logs: logs[0], Unseen: unseen}
 	c.touch(t)
+	t.app.useLogDirs(c, logs)
 	return local, logs
 }
 

@@ -48,10 +48,12 @@ type AppRecord struct {
 	// Kept means that the node may hold its directories, for debugging.
 	Kept bool `json:",omitempty"`
 	// Over means that the ResourceManager has said that it has finished.
-	Over     bool         `json:",omitempty"`
-	Spec     *AppSpec     `json:",omitempty"`
-	Services ServiceData  `json:",omitzero"`
-	Logs     *Aggregation `json:",omitempty"`
+	Over     bool        `json:",omitempty"`
+	Spec     *AppSpec    `json:",omitempty"`
+	Services ServiceData `json:",omitzero"`
+	// Shunned lists the log directories whose disks have been dead for all of its launches.
+	Shunned []string     `json:",omitempty"`
+	Logs    *Aggregation `json:",omitempty"`
 }
 
 // ContainerRecord is the record of a container.

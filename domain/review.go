@@ -106,10 +106,12 @@ func (c *Core) reviewAccount(a *application, since change) {
 func (c *Core) adopt(survey *Survey) {
 	adopted := map[AppID]*application{}
 	take := func(id AppID, user string, state app.State) *application {
-		if c.apps[id] == nil && (state == app.Retained || name.CheckUser(user) == nil) {
-			a := &application{id: id, state: state, tenant: Tenant{User: user}, since: c.now, spec: plainApp}
+		if c.apps[id] == nil && (state == app.Idle || name.CheckUser(user) == nil) {
+			a := &application{id: id, state: state, tenant: Tenant{User: user}, spec: plainApp}
 			c.apps[id], adopted[id] = a, a
-			c.touch(a)
+			if c.touch(a); state == app.Idle {
+				a.moveBecause(c, app.Finish, "what it left has no record, and is kept for its retention")
+			}
 		}
 		return adopted[id]
 	}
@@ -129,11 +131,13 @@ func (c *Core) adopt(survey *Survey) {
 		take(found.App, found.User, app.Finishing)
 	}
 	for _, id := range survey.Kept {
-		if a := take(id, "", app.Retained); a != nil {
+		if a := take(id, "", app.Idle); a != nil {
 			a.kept = true
 		}
 	}
 	for _, id := range survey.Retained {
-		take(id, "", app.Retained)
+		if a := take(id, "", app.Idle); a != nil {
+			a.disclaimLogs(c)
+		}
 	}
 }

@@ -14,6 +14,11 @@ type LogScope struct {
 	Tenant domain.Tenant
 	// Container, unless zero, narrows a listing to one.
 	Container domain.ContainerID
+	// Whole is for an upload, after which the logs may be deleted. The listing then has the files in subdirectories too,
+	// and fails if there may be any regular file that it lacks: with a [HopelessError], unless that could pass.
+	Whole bool
+	// Shunned lists log directories to leave out.
+	Shunned []string
 }
 
 // ContainerLogs is what one container has in all the log directories, by name and then in the directories' order.
@@ -22,11 +27,12 @@ type ContainerLogs struct {
 	Files     []LogFile
 }
 
-// LogFile is a regular file directly in a container's log directory, as it was when it was listed.
+// LogFile is a regular file in a container's log directory, as it was when it was listed.
 type LogFile struct {
 	Container domain.ContainerID
 	// Disk is one of the configured log directories. Several may have a file of the same name.
-	Disk     string
+	Disk string
+	// Name is its path from the container's directory.
 	Name     string
 	Size     int64
 	Modified time.Time
@@ -38,7 +44,7 @@ type Logs interface {
 	ListLogs(ctx context.Context, scope LogScope) ([]ContainerLogs, error)
 	// OpenLog returns a file for the caller to close. If it has gone, the error is [os.ErrNotExist].
 	OpenLog(ctx context.Context, scope LogScope, file LogFile) (*os.File, error)
-	// RemoveLog removes a file, unless its size or time has changed. It reports whether the file is gone.
+	// RemoveLog removes a file, unless its size or time has changed, or it is open for writing. It reports whether the file is gone.
 	RemoveLog(ctx context.Context, scope LogScope, file LogFile) (bool, error)
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"time"
 
 	"github.com/benbjohnson/clock"
@@ -98,18 +99,34 @@ type upload struct {
 	missed []error
 }
 
-func (u *upload) scope() ports.LogScope { return ports.LogScope{App: u.App, Tenant: u.Tenant} }
-func (u *upload) isRolling() bool       { return u.Stamp.IsZero() }
+func (u *upload) scope() ports.LogScope {
+	return ports.LogScope{App: u.App, Tenant: u.Tenant, Whole: true, Shunned: u.Shunned}
+}
+
+func (u *upload) isRolling() bool { return u.Stamp.IsZero() }
 
 func (u *upload) miss(log ports.LogFile, why error) {
 	u.missed = append(u.missed, fmt.Errorf("%q of %s: %w", log.Name, log.Container, why))
+}
+
+// mayPass reports whether a later upload could read what this one could not.
+func mayPass(err error) bool {
+	_, hopeless := errors.AsType[*ports.HopelessError](err)
+	return !hopeless
+}
+
+func countFiles(containers []ports.ContainerLogs) (count int) {
+	for _, container := range containers {
+		count += len(container.Files)
+	}
+	return count
 }
 
 // AggregateLogs implements [ports.Aggregator].
 func (a *Aggregator) AggregateLogs(ctx context.Context, request domain.AggregateLogs, credentials [][]byte) (domain.SavedLogs, error) {
 	u := &upload{Aggregator: a, AggregateLogs: request}
 	found, err := a.logs.ListLogs(ctx, u.scope())
-	if ctx.Err() != nil || err != nil && len(found) == 0 {
+	if ctx.Err() != nil || err != nil && len(found) == 0 && mayPass(err) {
 		return domain.SavedLogs{}, cmp.Or(context.Cause(ctx), err)
 	} else if err != nil {
 		u.missed = append(u.missed, err)
@@ -117,7 +134,7 @@ func (a *Aggregator) AggregateLogs(ctx context.Context, request domain.Aggregate
 	if u.chosen, err = choose(ctx, &request, found); err != nil {
 		return domain.SavedLogs{}, err
 	}
-	var saved domain.SavedLogs
+	saved := domain.SavedLogs{Unwanted: countFiles(found) - countFiles(u.chosen)}
 	if len(u.chosen) > 0 {
 		saved.Path, err = u.deposit(ctx, dfs.Identity{User: request.Tenant.User, Tokens: credentials})
 	}
@@ -133,6 +150,7 @@ func (a *Aggregator) AggregateLogs(ctx context.Context, request domain.Aggregate
 			_, _ = a.logs.RemoveLog(context.WithoutCancel(ctx), u.scope(), log)
 		}
 	}
+	saved.Passing = slices.ContainsFunc(u.missed, mayPass)
 	if count := len(u.missed); count == 1 {
 		saved.Missed = u.missed[0].Error()
 	} else if count > 1 {

@@ -3,6 +3,7 @@ package aggregator
 import (
 	"context"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 
@@ -49,7 +50,8 @@ func choose(ctx context.Context, request *domain.AggregateLogs, found []ports.Co
 		hasEnded := request.Everything || ended[container.Container]
 		rolls := rolling && (hasEnded || running[container.Container])
 		container.Files = slices.DeleteFunc(container.Files, func(file ports.LogFile) bool {
-			wanted := ctx.Err() == nil && (hasEnded && finished.takes(file.Name) || rolls && rolled.takes(file.Name))
+			name := path.Base(file.Name)
+			wanted := ctx.Err() == nil && (hasEnded && finished.takes(name) || rolls && rolled.takes(name))
 			return !wanted
 		})
 		if ctx.Err() != nil {

@@ -18,7 +18,7 @@ import (
 
 const bufferSize = 64 << 10
 
-// appendJavaString writes as Java's DataOutput.writeUTF does. The core and the kernel keep all texts short enough for it.
+// appendJavaString writes as Java's DataOutput.writeUTF does. The core and the listing keep all texts short enough for it.
 func appendJavaString(b []byte, text string) []byte {
 	var encoded []byte
 	for _, unit := range utf16.Encode([]rune(text)) {

@@ -18,10 +18,11 @@ type readRequest struct {
 
 // readResponse has the error too, since its kind and a partial listing would not survive the socket otherwise.
 type readResponse struct {
-	Logs   []ports.ContainerLogs
-	Gone   bool
-	Fault  string
-	Absent bool
+	Logs     []ports.ContainerLogs
+	Gone     bool
+	Fault    string
+	Absent   bool
+	Hopeless bool
 }
 
 func dispatchRead(ctx context.Context, host operations, r *readRequest) (answer readResponse, file *os.File) {
@@ -38,6 +39,7 @@ func dispatchRead(ctx context.Context, host operations, r *readRequest) (answer 
 	}
 	if err != nil {
 		answer.Fault, answer.Absent = err.Error(), errors.Is(err, fs.ErrNotExist)
+		_, answer.Hopeless = errors.AsType[*ports.HopelessError](err)
 	}
 	return answer, file
 }
@@ -52,6 +54,8 @@ func (c caller) read(ctx context.Context, r readRequest) (response, error) {
 	switch {
 	case answer.Read.Absent:
 		err = absentError(answer.Read.Fault)
+	case answer.Read.Hopeless:
+		err = &ports.HopelessError{Err: errors.New(answer.Read.Fault)}
 	case answer.Read.Fault != "":
 		err = errors.New(answer.Read.Fault)
 	}

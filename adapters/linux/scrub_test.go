@@ -91,7 +91,8 @@ func TestADeadNodesUidIsScrubbedBeforeReuse(t *testing.T) {
 	dead.Close()
 	must(t, next.claim(carol))
 	equal(t, "processes", len(processesOf(t, carol.UID)), 0)
-	equal(t, "the dead node's files are left", exists(workDir(left)) || exists(logDir(left)), false)
+	equal(t, "the dead node's files are left", exists(workDir(left)), false)
+	dead.wantLogsAreTheNodes(left)
 
 	// When the first comes back after the second's death, its old lease does not work beside carol's leftovers.
 	left = next.start(carol, "")
@@ -126,7 +127,8 @@ func TestALeaseOutlivesAChangeOfSettings(t *testing.T) {
 	equal(t, "the name", r.run(r.alice, "whoami"), "alice")
 	r.terminates(launch)
 	must(t, r.scrub(r.alice))
-	equal(t, "files on the former disks are left", exists(workDir(launch)) || exists(logDir(launch)), false)
+	equal(t, "files on the former disks are left", exists(workDir(launch)), false)
+	r.wantLogsAreTheNodes(launch)
 	refused(t, r.claim(r.alice), "not in this node's pool")
 }
 

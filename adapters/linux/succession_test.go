@@ -147,5 +147,7 @@ func TestAScrubRemovesAHugeAndDeepTree(t *testing.T) {
 		must(t, err)
 		equal(t, "entries in "+dir, len(left), 0)
 	}
+	equal(t, "the logs' owner", ownership(t, logDir(launch)), fmt.Sprintf("%d:%d 750", r.config.Node.UID, r.config.Node.GID))
+	must(t, r.RemoveLogs(t.Context(), domain.RemoveLogs{App: appOf(r.alice)}))
 	equal(t, "the logs are left", exists(logDir(launch)), false)
 }

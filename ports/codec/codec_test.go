@@ -124,7 +124,7 @@ func TestAStoredRecordKeepsItsMeaning(t *testing.T) {
 	const stored = `{"AppRecord":{"ID":"application_17_0002","State":"active","Tenant":{"User":"alice","UID":7},"AddedLater":1}}`
 	want := domain.AppRecord{ID: domain.AppID{Cluster: 17, Seq: 2}, State: "active", Tenant: domain.Tenant{User: "alice", UID: 7}}
 	var got codec.Record
-	if err := json.Unmarshal([]byte(stored), &got); err != nil || got.Record != want {
+	if err := json.Unmarshal([]byte(stored), &got); err != nil || !reflect.DeepEqual(got.Record, want) {
 		t.Errorf("got %+v: %v", got, err)
 	}
 }

@@ -69,6 +69,6 @@ func scrubAll(m *trial) {
 		m.t.Errorf("uid %d still has files: %+v", m.alice.UID, disks)
 	}
 	equal(m.t, "cache entries", disks.Whole, map[domain.ResourceID]domain.UID{public.ID: 0})
-	equal(m.t, "logs", disks.Logs, map[domain.AppID]domain.UID{app(2): m.bob.UID})
+	equal(m.t, "logs", disks.Logs, map[domain.AppID]domain.UID{app(1): 0, app(2): m.bob.UID})
 	m.survives(other)
 }

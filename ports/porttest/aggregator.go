@@ -66,6 +66,9 @@ func Aggregator(t *testing.T, newArchive func(*testing.T) Archive) {
 		some.Everything, some.Ended = false, ids{two, three}
 		equal(t, "files", upload(some), 1)
 		equal(t, "saved", a.Saved(app(1)), ids{two})
+		saved, err := a.Aggregator.AggregateLogs(t.Context(), some, nil)
+		must(t, err)
+		equal(t, "the files left out", saved.Unwanted, 1)
 	})
 	run("a rolling upload deletes what it has saved, and replaces nothing", func(t *testing.T, a Archive, upload func(domain.AggregateLogs) int) {
 		roll := domain.AggregateLogs{App: app(1), Tenant: last.Tenant, Ended: ids{one}, Running: ids{two}, Spec: &domain.AppSpec{

@@ -13,7 +13,7 @@ func Directories(t *testing.T, newMachine func(*testing.T) Machine) {
 		{"an application goes with its containers and cache", removeApp},
 		{"logs are handed over, then removed", handOverAndRemove},
 	}, []hostCase{
-		{"only logs that were handed over survive a scrub", logsAndScrub},
+		{"a scrub hands over the logs that its uid still has", logsAndScrub},
 		{"another lease cannot clear up an application", foreignApp},
 	})
 }
@@ -66,7 +66,7 @@ func logsAndScrub(m *trial) {
 		twice(m, m.host.HandOverLogs, domain.HandOverLogs{App: app(1), Tenant: tenant})
 		m.scrub(tenant)
 		twice(m, m.host.HandOverLogs, domain.HandOverLogs{App: app(1), Tenant: tenant})
-		equal(m.t, "logs", m.Look().Logs, apps{app(1): 0})
+		equal(m.t, "logs", m.Look().Logs, apps{app(1): 0, app(2): 0})
 		equal(m.t, "the uid has files", m.Look().hasAnyOf(uid), false)
 	}
 }

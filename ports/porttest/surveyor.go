@@ -114,10 +114,10 @@ func surveyUnleased(m *trial) {
 	m.keep(m.alice, app(3))
 	twice(m, m.host.HandOverLogs, domain.HandOverLogs{App: app(3), Tenant: m.alice})
 
-	want := unleased{Retained: setOf(app(3)), Kept: setOf(app(3))}
+	want := unleased{Retained: setOf(app(2), app(3)), Kept: setOf(app(3))}
 	if len(m.Pool) == 0 {
 		whole.Name, partial.Name = "", ""
-		want.Private, want.Containers, want.Retained = setOf(whole, partial), setOf(running, ended), setOf(app(2), app(3))
+		want.Private, want.Containers = setOf(whole, partial), setOf(running, ended)
 		want.Apps = setOf(domain.AppDir{App: app(1), User: m.alice.User}, domain.AppDir{App: app(2), User: m.bob.User})
 	}
 	survey := m.survey()

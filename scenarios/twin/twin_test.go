@@ -93,7 +93,7 @@ func TestBobbinAnswersAsHadoopDid(t *testing.T) {
 			if l.Refused != "" {
 				want = answer{"start": "YarnException"}
 			}
-			if diff := cmp.Diff(want, summarized(answers[l.Name])); diff != "" {
+			if diff := cmp.Diff(want, summarized(withoutEarlierRuns(answers[l.Name]))); diff != "" {
 				t.Errorf("- Hadoop, + Bobbin:\n%s", diff)
 			}
 		})
@@ -122,6 +122,15 @@ func expected(hadoop answer) answer {
 		change(want)
 	}
 	return want
+}
+
+var earlierRun = regexp.MustCompile(`^log prelaunch\.(out|err)\.\d+$`)
+
+// withoutEarlierRuns drops the output that Hadoop's node overwrites when a container runs again, and Bobbin keeps.
+func withoutEarlierRuns(a answer) answer {
+	a = maps.Clone(a)
+	maps.DeleteFunc(a, func(field, _ string) bool { return earlierRun.MatchString(field) })
+	return a
 }
 
 // summarized keeps of diagnostics only whether there are any. A launch says which words they must have.

@@ -49,7 +49,7 @@ var bugs = []bug{
 	},
 	{
 		name: "private-cache-under-a-pool", file: "domain/localize.go",
-		right: "case visibility == Private && a.tenant.UID == 0 && !upload:", wrong: "case visibility == Private && !upload:",
+		right: "case visibility == Private && a.tenant.UID == 0 && !a.formerAccount && !upload:", wrong: "case visibility == Private && !upload:",
 	},
 
 	// Durability.
@@ -195,7 +195,31 @@ var bugs = []bug{
 	// Logs and the shuffle.
 	{
 		name: "missed-logs-reported-as-a-success", file: "domain/aggregate.go",
-		right: "a.conclude(c, LogsFailed, event.Saved.describe())", wrong: "a.conclude(c, LogsSucceeded, event.Saved.describe())",
+		right: " && event.Saved.Missed == \"\":\n\t\ta.logs.Partial", wrong: ":\na.logs.Partial",
+	},
+	{
+		name: "unwanted-logs-deleted-with-the-saved", file: "domain/aggregate.go",
+		right: "a.logs.Partial = event.Saved.Unwanted > 0", wrong: "",
+	},
+	{
+		name: "logs-deleted-after-a-failed-upload", file: "domain/logs.go",
+		right: "a.Status == LogsSucceeded && !a.Partial", wrong: `a.Status != "" && !a.Partial`,
+	},
+	{
+		name: "found-logs-get-no-retention", file: "domain/review.go",
+		right: `a.moveBecause(c, app.Finish, "what it left has no record, and is kept for its retention")`, wrong: "a.state = app.Retained",
+	},
+	{
+		name: "found-logs-taken-for-saved", file: "domain/aggregate.go",
+		right: `a.tell(c, LogsFailed, fmt.Sprintf("The node has found`, wrong: `a.tell(c, LogsSucceeded, fmt.Sprintf("The node has found`,
+	},
+	{
+		name: "retention-runs-on-through-a-return", file: "domain/app.go",
+		right: "a.since = 0, false, c.now", wrong: "a.since = 0, false, cmp.Or(a.since, c.now)",
+	},
+	{
+		name: "mended-disk-left-out-of-the-upload", file: "domain/placing.go",
+		right: "t.app.useLogDirs(c, logs)", wrong: "",
 	},
 	{
 		name: "running-application-kept-alive", file: "domain/app.go",

@@ -160,6 +160,7 @@ func (c *Checker) Watch(machine *host.Host, store *host.Store) *Node {
 		everInPool:        map[domain.UID]bool{},
 		shortestRetention: 1<<63 - 1, shortestDelay: 1<<63 - 1,
 	}
+	machine.DeletingLogs = n.deletingLogs
 	c.nodes = append(c.nodes, n)
 	return n
 }
@@ -224,7 +225,9 @@ func (n *Node) StoreLost() {
 	n.logs.forget()
 	n.stopping()
 	for _, f := range n.host.AllFiles() {
-		f.Stubborn = true
+		if f.Stubborn = true; f.HandedOver == 0 {
+			f.InUse = n.agenda.Now()
+		}
 	}
 }
 

@@ -61,7 +61,6 @@ func (n *Node) Reaching(effect domain.Effect) {
 		n.takingFrom(e.App, "its logs are handed over")
 	case domain.RemoveLogs:
 		n.takingFrom(e.App, "its logs are removed")
-		n.removingLogs(n.host.Logs(e.App))
 	case domain.AggregateLogs:
 		n.aggregating(&e)
 	}

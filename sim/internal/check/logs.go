@@ -110,15 +110,19 @@ func (n *Node) savedOnce(app domain.AppID) {
 	}
 }
 
-// removingLogs lets logs go before their retention ends only if those that are wanted have been saved.
-func (n *Node) removingLogs(logs *host.File) {
-	retention := n.shortestRetention
-	if logs != nil && n.everAggregated && !slices.ContainsFunc(logs.Written, func(id domain.ContainerID) bool {
-		return n.wantsLog(n.container(id)) && !n.host.IsSaved(id) && (!n.logs.disrupted || n.config.Aggregation.Policy.Class == "")
-	}) {
-		retention = n.shortestDelay
+// deletingLogs lets logs go before their retention ends only if all have been saved, even those that no policy wants.
+func (n *Node) deletingLogs(logs *host.File) {
+	age := n.agenda.Now() - max(logs.HandedOver, logs.InUse)
+	for _, id := range logs.Written {
+		if age < n.shortestRetention && !n.host.IsSaved(id) {
+			n.fail(Logs, "the log of %s is deleted unsaved after %s, before its retention ends", id, age)
+		}
 	}
-	n.expiring(logs, retention)
+	if n.everAggregated {
+		n.expiring(logs, n.shortestDelay)
+	} else {
+		n.expiring(logs, n.shortestRetention)
+	}
 }
 
 // HeardOfLogs tells of a report that the ResourceManager has read.

@@ -88,6 +88,8 @@ type File struct {
 	Written []domain.ContainerID
 	// HandedOver is when logs became the node's, if they have.
 	HandedOver time.Duration
+	// InUse is the last moment at which logs are known to have been in use. Their retention begins no earlier.
+	InUse time.Duration
 
 	changed time.Duration
 }
@@ -162,6 +164,8 @@ func (h *Host) remove(begun, whole bool, match func(*File) bool) (err error) {
 		}
 		if f.Disk.Broken {
 			err = errBroken
+		} else if begun && f.Kind == Logs && h.DeletingLogs != nil {
+			h.DeletingLogs(f)
 		}
 		if spare = !spare; !begun || f.Disk.Broken || spare && !whole {
 			f.Stubborn, f.Whole, f.Aside = true, f.Whole && !begun, f.Aside || begun
@@ -194,6 +198,8 @@ func (h *Host) HandOverLogs(_ context.Context, handOver domain.HandOverLogs) err
 	_, whole, err := h.Outcome()
 	switch f := h.Logs(handOver.App); {
 	case f == nil || f.Owner.UID != handOver.Tenant.UID:
+	case f.Disk.withdrawn && f.Owner.UID != 0: // left to the scrub
+		f.Stubborn = true
 	case f.Disk.Broken:
 		f.Stubborn, err = true, errBroken
 	case !whole:
@@ -208,5 +214,7 @@ func (h *Host) HandOverLogs(_ context.Context, handOver domain.HandOverLogs) err
 // RemoveLogs implements [ports.Directories].
 func (h *Host) RemoveLogs(_ context.Context, remove domain.RemoveLogs) error {
 	h.recall(remove.App)
-	return h.removeCall(func(f *File) bool { return f.Kind == Logs && f.App == remove.App })
+	return h.removeCall(func(f *File) bool {
+		return f.Kind == Logs && f.App == remove.App && !slices.Contains(remove.Shunned, f.Disk.Name)
+	})
 }

@@ -84,6 +84,8 @@ func (h *Host) needs(effect domain.Effect, d *Disk) bool {
 		return e.Entry.Disk == d.Name
 	case domain.RemoveResource:
 		return e.Entry.Disk == d.Name
+	case domain.AggregateLogs:
+		return !slices.Contains(e.Shunned, d.Name) && h.Logs(e.App) != nil && h.Logs(e.App).Disk == d
 	case domain.RemoveContainer, domain.RemoveApp, domain.HandOverLogs, domain.RemoveLogs, domain.Scrub:
 		return !d.withdrawn
 	default:
@@ -94,7 +96,7 @@ func (h *Host) needs(effect domain.Effect, d *Disk) bool {
 // strand gives up on what a uid has on withdrawn disks. Nothing can reach it, and it goes before its disk is used again.
 func (h *Host) strand(uid domain.UID) {
 	h.Files = slices.DeleteFunc(h.Files, func(f *File) bool {
-		if f.Owner.UID != uid || !f.Disk.withdrawn {
+		if f.Owner.UID != uid || f.Kind == Logs || !f.Disk.withdrawn {
 			return false
 		}
 		f.Disk.stranded.add(f.Size, 1)

@@ -42,6 +42,8 @@ type Host struct {
 	WardenBroken bool
 	// Scripts has what the operator's do, by their paths.
 	Scripts map[string]domain.ScriptResult
+	// DeletingLogs, unless nil, hears of each application's logs as they go, whatever call takes them.
+	DeletingLogs func(*File)
 
 	dirs      []string
 	agenda    *agenda.Agenda
@@ -143,7 +145,8 @@ func (h *Host) Scrub(_ context.Context, scrub domain.Scrub) error {
 		}
 	}
 	h.strand(uid)
-	if failure := h.remove(true, whole, func(f *File) bool { return f.Owner.UID == uid }); failure != nil || !whole {
+	h.rescueLogs(uid, whole)
+	if failure := h.remove(true, whole, func(f *File) bool { return f.Owner.UID == uid && f.Kind != Logs }); failure != nil || !whole {
 		return errors.Join(failure, err)
 	}
 	if slices.ContainsFunc(h.Disks, func(d *Disk) bool { return d.Broken && !d.withdrawn }) {

@@ -28,7 +28,7 @@ func (h *Host) RemoveKeptApp(_ context.Context, remove domain.RemoveKeptApp) err
 	return h.removeCall(func(f *File) bool { return f.Kind == Kept && f.App == remove.App })
 }
 
-// surveyUnleased lists what no pool uid owns.
+// surveyUnleased lists what no scrub would remove.
 func (h *Host) surveyUnleased(survey *domain.Survey) {
 	for _, g := range h.Groups {
 		if g.Tenant.UID == 0 {
@@ -37,11 +37,11 @@ func (h *Host) surveyUnleased(survey *domain.Survey) {
 	}
 	for _, f := range h.AllFiles() {
 		switch {
+		case f.Kind == Logs:
+			survey.Retained = append(survey.Retained, f.App)
 		case f.Owner.UID != 0:
 		case f.Kind == AppDir || f.Kind == WorkDir || f.Entry.Visibility == domain.Application: // each lies in such a directory
 			survey.Apps = append(survey.Apps, domain.AppDir{App: f.App, User: f.Owner.User})
-		case f.Kind == Logs:
-			survey.Retained = append(survey.Retained, f.App)
 		case f.Kind == Kept:
 			survey.Kept = append(survey.Kept, f.App)
 		case f.Kind == Cached && f.Entry.Visibility == domain.Private:

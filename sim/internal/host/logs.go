@@ -29,10 +29,10 @@ func (h *Host) AggregateLogs(ctx context.Context, request domain.AggregateLogs, 
 	switch {
 	case ctx.Err() != nil:
 		return domain.SavedLogs{}, ctx.Err()
-	case !begun || logs == nil:
+	case !begun || logs == nil || slices.Contains(request.Shunned, logs.Disk.Name):
 		return domain.SavedLogs{}, err
 	case logs.Disk.Broken:
-		return domain.SavedLogs{Missed: errBroken.Error()}, err
+		return domain.SavedLogs{Missed: errBroken.Error(), Passing: true}, err
 	}
 	isWanted := func(id domain.ContainerID) bool { return request.Everything || slices.Contains(request.Ended, id) }
 	upload := Upload{Stamp: request.Stamp, ManagerVersion: request.ManagerVersion}
@@ -41,8 +41,9 @@ func (h *Host) AggregateLogs(ctx context.Context, request domain.AggregateLogs, 
 			upload.Containers = append(upload.Containers, id)
 		}
 	}
-	if len(upload.Containers) == 0 {
-		return domain.SavedLogs{}, err
+	saved := domain.SavedLogs{Files: len(upload.Containers), Unwanted: len(logs.Written) - len(upload.Containers)}
+	if saved.Files == 0 {
+		return saved, err
 	}
 	if refusal := h.outside.Authorize(request.App, credentials); refusal != nil {
 		return domain.SavedLogs{}, refusal
@@ -51,7 +52,8 @@ func (h *Host) AggregateLogs(ctx context.Context, request domain.AggregateLogs, 
 	if whole && request.Stamp.IsZero() {
 		logs.Written = slices.DeleteFunc(logs.Written, isWanted)
 	}
-	return domain.SavedLogs{Path: "the store", Files: len(upload.Containers), Bytes: int64(len(upload.Containers)) << 10}, err
+	saved.Path, saved.Bytes = "the store", int64(saved.Files)<<10
+	return saved, err
 }
 
 // save replaces an upload that has the same stamp, unless that is the larger.

@@ -133,6 +133,7 @@ func (h *Host) Launch(_ context.Context, launch domain.Launch, secrets *ports.La
 	}
 	h.Groups = append(h.Groups, g)
 	logs := h.Logs(id.App())
+	logs.InUse = h.agenda.Now()
 	if !launch.Again || !slices.Contains(logs.Written, id) {
 		logs.Written = append(logs.Written, id)
 	}

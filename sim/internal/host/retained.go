@@ -13,6 +13,16 @@ func (h *Host) retain(logs *File) {
 	h.retained[logs.App] = logs
 }
 
+// rescueLogs gives the node the logs that a uid still has. Those on a withdrawn disk are out of reach until it has done so.
+func (h *Host) rescueLogs(uid domain.UID, whole bool) {
+	for _, f := range slices.Clone(h.Files) {
+		if f.Kind == Logs && f.Owner.UID == uid && whole && (!f.Disk.Broken || f.Disk.withdrawn) {
+			f.Owner = domain.Tenant{}
+			h.retain(f)
+		}
+	}
+}
+
 // recall puts an application's retained logs back among the Files, for a call that is about them.
 func (h *Host) recall(app domain.AppID) {
 	if logs := h.retained[app]; logs != nil {

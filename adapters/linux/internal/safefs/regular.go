@@ -2,6 +2,7 @@ package safefs
 
 import (
 	"context"
+	"errors"
 	"os"
 	"time"
 
@@ -10,17 +11,19 @@ import (
 
 // Inode is what decides whether an entry may be read for a tenant.
 type Inode struct {
-	Regular  bool
-	UID      uint32
-	Number   uint64
-	Links    uint64
-	Size     int64
-	Modified time.Time
+	Regular   bool
+	Directory bool
+	UID       uint32
+	Number    uint64
+	Links     uint64
+	Size      int64
+	Modified  time.Time
 }
 
 func inodeOf(stat *unix.Stat_t) Inode {
 	return Inode{
-		Regular: stat.Mode&unix.S_IFMT == unix.S_IFREG, UID: stat.Uid, Number: stat.Ino,
+		Regular: stat.Mode&unix.S_IFMT == unix.S_IFREG, Directory: stat.Mode&unix.S_IFMT == unix.S_IFDIR,
+		UID: stat.Uid, Number: stat.Ino,
 		Links: uint64(stat.Nlink), //nolint:unconvert // it is narrower on arm64
 		Size:  stat.Size, Modified: time.Unix(stat.Mtim.Unix()),
 	}
@@ -54,6 +57,15 @@ func (d Dir) OpenIf(name string, check func(Inode) error) (*os.File, error) {
 		return nil, d.wrap("open", name, err)
 	}
 	return file, nil
+}
+
+// IsBeingWritten reports whether a process has a file open for writing, as far as its file system can tell.
+func IsBeingWritten(file *os.File) bool {
+	_, err := unix.FcntlInt(file.Fd(), unix.F_SETLEASE, unix.F_RDLCK)
+	if err == nil {
+		_, _ = unix.FcntlInt(file.Fd(), unix.F_SETLEASE, unix.F_UNLCK) // or else closing the file does
+	}
+	return errors.Is(err, unix.EAGAIN)
 }
 
 // Each visits the directory's names without holding them all. It goes on after a failure, and returns the first.

@@ -283,10 +283,6 @@ func (c container) removeRecords() error {
 	})
 }
 
-func (c container) removeLogs(ctx context.Context) error {
-	return c.inLogDirs(func(app safefs.Dir, _ uint32) error { return app.RemoveAll(ctx, c.Container.String()) })
-}
-
 func (c container) inLogDirs(f func(app safefs.Dir, owner uint32) error) error {
 	return c.warden.inLogDirs(c.Tenant, c.Container.App(), f)
 }

@@ -50,18 +50,22 @@ type disks struct {
 	local, logs map[string]safefs.Dir
 	// renaming has a mutex for each directory of tenants' trees, so that a disk which hangs holds only its own.
 	renaming *sync.Map
+	// node gets the logs that a sweep finds.
+	node safefs.Owner
 }
 
 // lock is for checking a tree's owner and acting on it, since one name passes from lease to lease.
-func (d *disks) lock(parent safefs.Dir) (unlock func()) {
-	stored, _ := d.renaming.LoadOrStore(parent.Path(), new(sync.Mutex))
+func (d *disks) lock(parent safefs.Dir) (unlock func()) { return d.lockName(parent.Path()) }
+
+func (d *disks) lockName(name string) (unlock func()) {
+	stored, _ := d.renaming.LoadOrStore(name, new(sync.Mutex))
 	mutex := stored.(*sync.Mutex)
 	mutex.Lock()
 	return mutex.Unlock
 }
 
 func (w *Warden) openDisks() error {
-	w.disks = disks{local: map[string]safefs.Dir{}, logs: map[string]safefs.Dir{}, renaming: new(sync.Map)}
+	w.disks = disks{local: map[string]safefs.Dir{}, logs: map[string]safefs.Dir{}, renaming: new(sync.Map), node: w.config.Node.owner()}
 	return errors.Join(w.establish("local", w.config.LocalDirs, w.disks.local), w.establish("log", w.config.LogDirs, w.disks.logs))
 }
 
@@ -135,8 +139,16 @@ func (d *disks) eachTree(visit func(parent safefs.Dir, name string) error) error
 	})
 }
 
-// sweep removes all that a uid owns, durably: a power loss must not bring it back for the next tenant.
+// sweep removes all that a uid owns but its logs, durably: a power loss must not bring it back for the next tenant.
 func (d *disks) sweep(ctx context.Context, uid domain.UID) error {
+	if err := d.rescueLogs(ctx, uid); err != nil { // then the rest must not touch the log directories
+		local := disks{local: d.local, renaming: d.renaming}
+		return errors.Join(err, local.removeAllOf(ctx, uid))
+	}
+	return d.removeAllOf(ctx, uid)
+}
+
+func (d *disks) removeAllOf(ctx context.Context, uid domain.UID) error {
 	return errors.Join(
 		d.eachTree(func(parent safefs.Dir, name string) error {
 			defer d.lock(parent)()
@@ -180,18 +192,14 @@ func removeDurably(ctx context.Context, dir safefs.Dir, name string) error {
 
 // tenantTree opens a tenant's directory in one of the node's, making it if need be. What an earlier
 // lease has there is set aside for the scrub of that uid or, if none is to come, removed.
-func (w *Warden) tenantTree(ctx context.Context, parent safefs.Dir, name, user string, a actor, keepNodes bool) (dir safefs.Dir, err error) {
-	owner, mode := w.maker(a), uint32(userDirMode)
-	if a.uid == 0 && a.as != w.config.Node {
-		mode &^= 0o070 // a real account may be in the node's group
-	}
+func (w *Warden) tenantTree(ctx context.Context, parent safefs.Dir, name, user string, a actor) (dir safefs.Dir, err error) {
 	orphan := ""
 	unlock := w.disks.lock(parent) // until the new directory is the tenant's
-	if err = w.followAccount(ctx, parent, name, a, keepNodes); err == nil {
-		orphan, err = w.makeWay(parent, name, user, a, keepNodes)
+	if err = w.followAccount(ctx, parent, name, a); err == nil {
+		orphan, err = w.makeWay(parent, name, user, a)
 	}
 	if err == nil {
-		dir, err = parent.EnsureOwned(name, owner, mode)
+		dir, err = parent.EnsureOwned(name, w.maker(a), w.treeMode(a))
 	}
 	unlock()
 	if orphan != "" {
@@ -203,24 +211,43 @@ func (w *Warden) tenantTree(ctx context.Context, parent safefs.Dir, name, user s
 	return dir, err
 }
 
+func (w *Warden) treeMode(a actor) uint32 {
+	if a.uid == 0 && a.as != w.config.Node {
+		return userDirMode &^ 0o070 // a real account may be in the node's group
+	}
+	return userDirMode
+}
+
+// isFormerAccount reports whether a tree's owner ran the actor's work before it, without a lease.
+func (w *Warden) isFormerAccount(owner uint32, a actor) bool {
+	return a.uid == 0 && owner != 0 && owner != a.as.UID && !w.isLeasable(owner)
+}
+
+func (w *Warden) checkNotAnothers(tree string, owner uint32, user string) error {
+	if holder := w.userOf(domain.UID(owner)); holder != "" && holder != user {
+		return fmt.Errorf("%s belongs to uid %d, which is leased to %q", tree, owner, holder)
+	}
+	return nil
+}
+
 // followAccount gives a submitter's tree to the account that now runs their work. An account
 // can get another uid without the core's knowing, which then still counts on what is there.
-func (w *Warden) followAccount(ctx context.Context, parent safefs.Dir, name string, a actor, keepNodes bool) error {
+func (w *Warden) followAccount(ctx context.Context, parent safefs.Dir, name string, a actor) error {
 	former, err := parent.OwnerOf(name)
-	if err != nil || a.uid != 0 || former == 0 || former == a.as.UID || w.isLeasable(former) || keepNodes && former == w.config.Node.UID {
+	if err != nil || !w.isFormerAccount(former, a) {
 		return unlessMissing(err)
 	}
 	return unlessMissing(parent.HandOverTree(ctx, name, former, a.as.owner()))
 }
 
 // makeWay sets aside what another uid has under a name. It returns the new name if no scrub will remove that.
-func (w *Warden) makeWay(parent safefs.Dir, name, user string, a actor, keepNodes bool) (orphan string, err error) {
+func (w *Warden) makeWay(parent safefs.Dir, name, user string, a actor) (orphan string, err error) {
 	former, err := parent.OwnerOf(name)
-	if err != nil || former == a.as.UID || keepNodes && former == w.config.Node.UID {
+	if err != nil || former == a.as.UID {
 		return "", unlessMissing(err)
 	}
-	if holder := w.userOf(domain.UID(former)); holder != "" && holder != user {
-		return "", fmt.Errorf("%s belongs to uid %d, which is leased to %q", parent.Path(name), former, holder)
+	if err := w.checkNotAnothers(parent.Path(name), former, user); err != nil {
+		return "", err
 	}
 	aside := newAsideName()
 	if err := parent.Rename(name, aside); err != nil || former != 0 && w.tenancy(domain.UID(former)) != nil {
@@ -239,7 +266,7 @@ func (w *Warden) userDir(ctx context.Context, disk, user string, a actor) (safef
 	if err != nil {
 		return safefs.Dir{}, err
 	}
-	return w.tenantTree(ctx, parent, name, user, a, false)
+	return w.tenantTree(ctx, parent, name, user, a)
 }
 
 // chooseUserDir returns the submitter's directory that is the actor's already, or else the first in which no earlier mode's work goes on.

@@ -112,7 +112,7 @@ func (l *launch) begin(ctx context.Context) (*os.File, error) {
 	if l.Again {
 		err = c.reset(ctx, nil)
 	} else {
-		err = errors.Join(c.remove(ctx, false), c.removeLogs(ctx))
+		err = c.remove(ctx, false)
 	}
 	if err != nil {
 		return nil, err
@@ -138,8 +138,7 @@ func (l *launch) openTrees(ctx context.Context) error {
 		}
 	}
 	for _, disk := range l.LogDirs {
-		// If the application has been here before, its logs are the node's by now, and stay.
-		dir, err := l.keep(w.tenantTree(ctx, w.disks.logs[disk], l.Container.App().String(), l.Tenant.User, l.actor, true))
+		dir, err := l.keep(w.openLogDir(ctx, w.disks.logs[disk], l.Container.App(), l.Tenant.User, l.actor))
 		if err != nil {
 			return err
 		}
@@ -224,14 +223,11 @@ func (l *launch) makeDirs() error {
 func (l *launch) furnish() error {
 	for i, app := range l.logDirs {
 		logs, err := l.keep(app.Ensure(l.Container.String(), workDirMode))
-		if err == nil && i == 0 && l.Again {
-			err = errors.Join(logs.Remove(prelaunchOut), logs.Remove(prelaunchErr))
+		if err == nil && i == 0 {
+			l.stdout, err = l.keepFile(createAnew(logs, prelaunchOut))
 		}
 		if err == nil && i == 0 {
-			l.stdout, err = l.keepFile(logs.Create(prelaunchOut, 0o640))
-		}
-		if err == nil && i == 0 {
-			l.stderr, err = l.keepFile(logs.Create(prelaunchErr, 0o640))
+			l.stderr, err = l.keepFile(createAnew(logs, prelaunchErr))
 		}
 		if err != nil {
 			return err

@@ -6,18 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
-	"slices"
+	"path"
 	"time"
 
 	"bobbin/adapters/linux/internal/safefs"
 	"bobbin/domain"
 	"bobbin/ports"
 )
-
-// maxLogEntries bounds the names that one listing looks at, and so the memory that a tenant can cost root.
-const maxLogEntries = 100_000
 
 // logTree is an application's directory on one log disk.
 type logTree struct {
@@ -33,6 +29,9 @@ func (w *Warden) openLogTree(scope ports.LogScope, disk string) (logTree, error)
 	}
 	tree := logTree{Dir: dir, owner: w.config.Node.UID, node: w.config.Node.UID}
 	owner, err := w.ownerToReadFor(dir, scope.Tenant)
+	if err != nil && scope.Whole && scope.Tenant.UID == 0 {
+		owner, err = w.ownerAwaitingScrub(dir, err)
+	}
 	if err == nil {
 		tree.owner = owner
 	} else if !ownedBy(dir, tree.node) {
@@ -51,6 +50,15 @@ func (w *Warden) ownerToReadFor(tree safefs.Dir, tenant domain.Tenant) (uint32, 
 	return owner, nil
 }
 
+// ownerAwaitingScrub returns the pool uid that still has a finished application's logs, after a hand-over that failed.
+// They are the application's all the same, since no later tenant of the uid can reach them.
+func (w *Warden) ownerAwaitingScrub(tree safefs.Dir, otherwise error) (uint32, error) {
+	if owner, err := tree.OwnerOf("."); err == nil && w.isLeasable(owner) {
+		return owner, nil
+	}
+	return 0, otherwise
+}
+
 // check accepts a file in a container's directory. The node's files there were handed over,
 // unless they have a name elsewhere too: then they may be anything of the node's.
 func (t logTree) check(ctx context.Context, dir safefs.Dir, inode safefs.Inode) error {
@@ -58,7 +66,7 @@ func (t logTree) check(ctx context.Context, dir safefs.Dir, inode safefs.Inode) 
 	case !inode.Regular || inode.UID != t.owner && inode.UID != t.node:
 		return fmt.Errorf("not a regular file of uid %d", t.owner)
 	case inode.UID == t.node && inode.Links > 1 && namesOf(ctx, dir, inode) < inode.Links:
-		return errors.New("a hard link to a file outside the container's logs")
+		return errors.New("a hard link to a file in another directory")
 	default:
 		return nil
 	}
@@ -100,76 +108,8 @@ func newestName(ctx context.Context, dir safefs.Dir, matches func(string) bool) 
 	return newest
 }
 
-// ListLogs implements [ports.Logs].
-func (w *Warden) ListLogs(ctx context.Context, scope ports.LogScope) ([]ports.ContainerLogs, error) {
-	ctx, giveUp := context.WithCancelCause(ctx)
-	defer giveUp(nil)
-	l := logListing{scope: scope, found: map[domain.ContainerID][]ports.LogFile{}, giveUp: giveUp}
-	var errs []error
-	for _, disk := range w.config.LogDirs {
-		tree, err := w.openLogTree(scope, disk)
-		if err == nil {
-			err = l.addTree(ctx, tree, disk)
-			tree.Close()
-		}
-		errs = append(errs, unlessMissing(err))
-	}
-	var all []ports.ContainerLogs
-	for _, id := range slices.SortedFunc(maps.Keys(l.found), domain.ContainerID.Compare) {
-		slices.SortStableFunc(l.found[id], func(a, b ports.LogFile) int { return cmp.Compare(a.Name, b.Name) })
-		all = append(all, ports.ContainerLogs{Container: id, Files: l.found[id]})
-	}
-	return all, cmp.Or(context.Cause(ctx), errors.Join(errs...))
-}
-
-type logListing struct {
-	scope   ports.LogScope
-	found   map[domain.ContainerID][]ports.LogFile
-	entries int
-	giveUp  context.CancelCauseFunc
-}
-
-func (l *logListing) hasRoom() bool {
-	if l.entries++; l.entries == maxLogEntries+1 {
-		l.giveUp(fmt.Errorf("%s has more than %d log files and directories; the rest are left out", l.scope.App, maxLogEntries))
-	}
-	return l.entries <= maxLogEntries
-}
-
-func (l *logListing) addTree(ctx context.Context, tree logTree, disk string) error {
-	add := func(name string) error {
-		var id domain.ContainerID
-		if l.hasRoom() && id.UnmarshalText([]byte(name)) == nil && id.App() == l.scope.App {
-			return unlessMissing(l.addContainer(ctx, tree, disk, id))
-		}
-		return nil
-	}
-	if l.scope.Container != (domain.ContainerID{}) {
-		return add(l.scope.Container.String())
-	}
-	return tree.Each(ctx, add)
-}
-
-func (l *logListing) addContainer(ctx context.Context, tree logTree, disk string, id domain.ContainerID) error {
-	dir, err := tree.Within(id.String())
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	files := l.found[id]
-	err = dir.Each(ctx, func(name string) error {
-		inode, err := dir.Inode(name)
-		if l.hasRoom() && err == nil && tree.check(ctx, dir, inode) == nil {
-			files = append(files, ports.LogFile{Container: id, Disk: disk, Name: name, Size: inode.Size, Modified: inode.Modified})
-		}
-		return unlessMissing(err)
-	})
-	l.found[id] = files
-	return err
-}
-
-// beside calls f with the directory that holds a log file.
-func (w *Warden) beside(scope ports.LogScope, file ports.LogFile, f func(logTree, safefs.Dir) error) error {
+// beside calls f with the directory that holds a log file, and its name there.
+func (w *Warden) beside(scope ports.LogScope, file ports.LogFile, f func(tree logTree, dir safefs.Dir, name string) error) error {
 	if err := w.grant.Log(scope.Tenant, file.Disk, file.Name); err != nil {
 		return err
 	}
@@ -181,29 +121,40 @@ func (w *Warden) beside(scope ports.LogScope, file ports.LogFile, f func(logTree
 		return err
 	}
 	defer tree.Close()
-	dir, err := tree.Within(file.Container.String())
+	dir, err := tree.Within(path.Join(file.Container.String(), path.Dir(file.Name)))
 	if err != nil {
 		return err
 	}
 	defer dir.Close()
-	return f(tree, dir)
+	return f(tree, dir, path.Base(file.Name))
 }
 
 // OpenLog implements [ports.Logs].
 func (w *Warden) OpenLog(ctx context.Context, scope ports.LogScope, file ports.LogFile) (opened *os.File, err error) {
-	err = w.beside(scope, file, func(tree logTree, dir safefs.Dir) error {
-		opened, err = dir.OpenIf(file.Name, func(inode safefs.Inode) error { return tree.check(ctx, dir, inode) })
+	err = w.beside(scope, file, func(tree logTree, dir safefs.Dir, name string) error {
+		opened, err = dir.OpenIf(name, func(inode safefs.Inode) error { return tree.check(ctx, dir, inode) })
 		return err
 	})
+	if isBarred(err) {
+		err = &ports.HopelessError{Err: err}
+	}
 	return opened, err
 }
 
 // RemoveLog implements [ports.Logs].
 func (w *Warden) RemoveLog(ctx context.Context, scope ports.LogScope, file ports.LogFile) (gone bool, err error) {
-	err = w.beside(scope, file, func(tree logTree, dir safefs.Dir) error {
-		inode, err := dir.Inode(file.Name)
-		if err == nil && inode.Size == file.Size && inode.Modified.Equal(file.Modified) && tree.check(ctx, dir, inode) == nil {
-			err = dir.Remove(file.Name)
+	err = w.beside(scope, file, func(tree logTree, dir safefs.Dir, name string) error {
+		opened, err := dir.OpenIf(name, func(inode safefs.Inode) error { return tree.check(ctx, dir, inode) })
+		if err != nil {
+			return err
+		}
+		defer opened.Close()
+		if safefs.IsBeingWritten(opened) { // what came next would go to a file without a name
+			return nil
+		}
+		inode, err := dir.Inode(name)
+		if err == nil && inode.Size == file.Size && inode.Modified.Equal(file.Modified) {
+			err = dir.Remove(name)
 			gone = err == nil
 		}
 		return err

@@ -146,7 +146,7 @@ func (w *Warden) checkVacant(uid domain.UID) error {
 func (w *Warden) sweepAfter(ctx context.Context, node claim.Claimant, uid domain.UID) error {
 	local, localErr := openThose(node.LocalDirs)
 	logs, logsErr := openThose(node.LogDirs)
-	theirs := disks{local: local, logs: logs, renaming: w.disks.renaming}
+	theirs := disks{local: local, logs: logs, renaming: w.disks.renaming, node: w.disks.node}
 	defer theirs.close()
 	err := errors.Join(localErr, logsErr, theirs.sweep(ctx, uid))
 	if tree := cgroup.Group(node.Cgroup); tree != "" && tree != w.cgroups {

@@ -75,11 +75,7 @@ func (w *Warden) surveyContainers(s *domain.Survey) error {
 func (w *Warden) surveyLogs(s *domain.Survey) error {
 	return onEach(w.disksInService().logs, ".", func(disk safefs.Dir) error {
 		names, err := disk.Names()
-		for _, app := range appsAmong(names) {
-			if owner, gone := disk.OwnerOf(app.String()); gone == nil && !w.isLeasable(owner) {
-				s.Retained = append(s.Retained, app)
-			}
-		}
+		s.Retained = append(s.Retained, appsAmong(names)...)
 		return err
 	})
 }

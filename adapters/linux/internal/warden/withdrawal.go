@@ -54,7 +54,7 @@ func (w *Warden) checkInService(disks ...string) error {
 
 // only returns those of the disks whose names are chosen.
 func (d *disks) only(chosen func(name string) bool) *disks {
-	some := &disks{local: maps.Clone(d.local), logs: maps.Clone(d.logs), renaming: d.renaming}
+	some := &disks{local: maps.Clone(d.local), logs: maps.Clone(d.logs), renaming: d.renaming, node: d.node}
 	for _, group := range []map[string]safefs.Dir{some.local, some.logs} {
 		maps.DeleteFunc(group, func(name string, _ safefs.Dir) bool { return !chosen(name) })
 	}
