@@ -1,6 +1,7 @@
 package aggregator_test
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -127,9 +128,31 @@ func TestALogThatCannotBeReadIsReportedAndSpoilsNoOther(t *testing.T) {
 				must(t, spoil(path))
 			}
 		}
-		if saved := f.upload(lastUpload(domain.LogRules{})); saved.Files != 1 || !strings.Contains(saved.Missed, want) || !strings.Contains(saved.Missed, `"a"`) {
+		if saved := f.upload(lastUpload(domain.LogRules{})); saved.Files != 1 || !saved.Passing || !strings.Contains(saved.Missed, want) || !strings.Contains(saved.Missed, `"a"`) {
 			t.Errorf("got %+v, want one file and %q", saved, want)
 		}
 		f.wantSaved(one.String() + "/b")
+	}
+}
+
+// faulty is a set of logs whose listing lacks some.
+type faulty struct {
+	ports.Logs
+	err error
+}
+
+func (f faulty) ListLogs(ctx context.Context, scope ports.LogScope) ([]ports.ContainerLogs, error) {
+	listed, _ := f.Logs.ListLogs(ctx, scope)
+	return listed, f.err
+}
+
+func TestWhatAListingLacksIsReportedAndWorthAnotherTryUnlessItIsHopeless(t *testing.T) {
+	for cause, passing := range map[error]bool{errors.New("a bad disk"): true, &ports.HopelessError{Err: errors.New("a stray file")}: false} {
+		f := newFixture(t)
+		f.write(one, "a")
+		saved, err := aggregator.New(faulty{f, cause}, f.options).AggregateLogs(t.Context(), lastUpload(domain.LogRules{}), nil)
+		if err != nil || saved.Files != 1 || saved.Missed != cause.Error() || saved.Passing != passing {
+			t.Errorf("with %v, got %+v and %v", cause, saved, err)
+		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"bobbin/scenarios/internal/probe"
 )
 
-// gate holds a container up until the test opens it. It first leaves a known log, and a link among the logs.
+// gate holds a container up until the test opens it. It first leaves a known log, another in a subdirectory, and a link among the logs.
 type gate struct {
 	dir string
 	log []byte
@@ -26,6 +26,8 @@ func (c *cluster) newGate(t *testing.T) *gate {
 	must(t, os.WriteFile(g.dir+"/gate.sh", []byte(`cd "$(dirname "$0")"
 cp log "$1/`+gateLog+`"
 ln -s /etc/passwd "$1/planted"
+mkdir -p "$1/sub"
+echo beneath >"$1/sub/nested"
 touch "$1/held"
 until [ -e open ]; do sleep 0.1; done
 `), 0o644))
@@ -58,6 +60,7 @@ func (g *gate) wantLog(t *testing.T, printed string) {
 	if count := strings.Count(printed, "LogLength:700001\nLogContents:\n"+string(g.log)+"\nEnd of LogType:"+gateLog); count != 1 {
 		t.Errorf("the log is there %d times, in %d bytes that begin %.300q", count, len(printed), printed)
 	}
+	wantPhrases(t, printed, "LogContents:\nbeneath\n\nEnd of LogType:sub/nested")
 	if strings.Contains(printed, "LogType:planted") {
 		t.Error("a link was followed")
 	}
