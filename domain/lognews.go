@@ -25,13 +25,28 @@ func (n *node) logNews(tell bool) (reports []LogReport, keepAlive []AppID) {
 	return reports, project(n.uploading.Items(), (*application).key)
 }
 
+// ignoredLogNews returns those of the reports that the ResourceManager has ignored which are still the latest.
+func (c *Core) ignoredLogNews() []LogReport {
+	return slices.DeleteFunc(slices.Clone(c.node.ignored), func(report LogReport) bool {
+		a := c.apps[report.App]
+		return a != nil && (a.logs.Untold || a.logReport() != report)
+	})
+}
+
+// logNewsDelivered lets logs go even if the heartbeat was ignored, since they may be what fills the unhealthy node's disk.
 func (c *Core) logNewsDelivered() {
-	c.forgetPastLogs()
-	for _, a := range slices.Clone(c.node.untold.Items()) {
+	n := &c.node
+	if c.forgetPastLogs(); n.heeded {
+		n.ignored = nil
+	}
+	for _, a := range slices.Clone(n.untold.Items()) {
 		if a.shipment.Telling {
 			a.logs.Untold, a.shipment.Telling = false, false
-			c.node.untold.Remove(a)
+			n.untold.Remove(a)
 			c.touch(a)
+			if !n.heeded {
+				n.ignored = append(slices.DeleteFunc(n.ignored, func(older LogReport) bool { return older.App == a.id }), a.logReport())
+			}
 		}
 	}
 }

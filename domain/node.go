@@ -38,6 +38,7 @@ type node struct {
 
 	untold    set.Set[*application] // have a status of their logs that is not known to have been heard
 	uploading set.Set[*application] // need their tokens kept alive
+	ignored   []LogReport           // went out while the node was unhealthy, so the ResourceManager has not read them
 	past      []pastLogs            // the oldest first
 
 	stopping  bool
@@ -90,7 +91,9 @@ func (c *Core) report() {
 		}
 		logs, keepAlive := n.logNews(!c.isStalled())
 		n.heeded, n.grownSent = !n.wasUnhealthy && !c.isUnhealthy(), len(n.grown)
-		n.wasUnhealthy = c.isUnhealthy()
+		if n.wasUnhealthy = c.isUnhealthy(); n.heeded {
+			logs = append(c.ignoredLogNews(), logs...)
+		}
 		c.begin(n, taskHeartbeat, Heartbeat{Report: Report{
 			ResponseID: n.responseID, Containers: n.heartbeatStatuses(), Usage: c.monitor.Usage, Logs: logs, KeepAlive: keepAlive,
 			Health: c.fitness.verdict, Labels: n.labels.due(c), Grown: slices.Clip(n.grown),

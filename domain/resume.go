@@ -148,6 +148,6 @@ func (r *resumption) link(im *image) {
 		stopping: n.Stopping, stopTimer: n.StopTimer, dismissal: n.Dismissal,
 		untold: setOf(named(r, r.apps, n.Untold)), uploading: setOf(named(r, r.apps, n.Uploading)),
 		contenders: setOf(tasks(n.Contenders)), labels: n.Labels, grown: slices.Clone(n.Grown), grownSent: min(n.GrownSent, len(n.Grown)),
-		heeded: n.Heeded, wasUnhealthy: n.WasUnhealthy, past: slices.Clone(n.PastLogs),
+		heeded: n.Heeded, wasUnhealthy: n.WasUnhealthy, past: slices.Clone(n.PastLogs), ignored: slices.Clone(n.IgnoredLogs),
 	}
 }

@@ -57,6 +57,7 @@ type nodeImage struct {
 	StopTimer                uint64
 	Live, Owed, Sent         []ContainerID
 	Untold, Uploading        []AppID           `json:",omitempty"`
+	IgnoredLogs              []LogReport       `json:",omitempty"`
 	PastLogs                 []pastLogs        `json:",omitempty"`
 	Contenders               []ContainerID     `json:",omitempty"`
 	Labels                   labelling         `json:",omitzero"`
@@ -187,7 +188,7 @@ func (n *node) image() nodeImage {
 		Live: project(n.live.Items(), (*task).id), Owed: project(n.owed.Items(), (*task).id),
 		Untold: project(n.untold.Items(), (*application).key), Uploading: project(n.uploading.Items(), (*application).key),
 		Contenders: project(n.contenders.Items(), (*task).id), Labels: n.labels, Grown: slices.Clone(n.grown), GrownSent: n.grownSent,
-		Heeded: n.heeded, WasUnhealthy: n.wasUnhealthy, PastLogs: slices.Clone(n.past),
+		Heeded: n.heeded, WasUnhealthy: n.wasUnhealthy, PastLogs: slices.Clone(n.past), IgnoredLogs: slices.Clone(n.ignored),
 	}
 	if n.running == taskHeartbeat {
 		im.Sent = project(n.sent, (*task).id)

@@ -222,6 +222,10 @@ var bugs = []bug{
 		right: "t.app.useLogDirs(c, logs)", wrong: "",
 	},
 	{
+		name: "verdict-lost-on-an-unhealthy-node", file: "domain/node.go",
+		right: "logs = append(c.ignoredLogNews(), logs...)", wrong: "",
+	},
+	{
 		name: "running-application-kept-alive", file: "domain/app.go",
 		right: "if a.over && a.state.Ended() &&", wrong: "if a.state.Ended() &&",
 	},

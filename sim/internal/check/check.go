@@ -183,6 +183,7 @@ func (n *Node) Starting(config domain.Config) {
 	n.config, n.shortestRetention = config, min(n.shortestRetention, config.LogRetention)
 	n.shortestDelay, n.uploads = min(n.shortestDelay, config.DeleteDelay), nil
 	n.logs.draining = false
+	n.logs.forgiveIgnored()
 	n.logs.forgetVerdicts()
 }
 

@@ -20,6 +20,8 @@ type logbook struct {
 	disrupted bool
 	// told has what heartbeats have said, which the node must be able to tell the next ResourceManager.
 	told map[domain.AppID]toldLogs
+	// ignored lists the applications whose verdicts went out from an unhealthy node. Only this process can repeat them.
+	ignored []domain.AppID
 	// draining means that the process will stop without waiting to be admitted.
 	draining bool
 }
@@ -130,6 +132,23 @@ func (c *Checker) HeardOfLogs(node int, report domain.LogReport) {
 	if report.Status == domain.LogsSucceeded || report.Status == domain.LogsFailed {
 		delete(c.nodes[node].logs.owed, report.App)
 	}
+}
+
+// IgnoredLogs tells of reports that the ResourceManager has got, and not read.
+func (c *Checker) IgnoredLogs(node int, reports []domain.LogReport) {
+	for _, report := range reports {
+		if l := &c.nodes[node].logs; report.Status == domain.LogsSucceeded || report.Status == domain.LogsFailed {
+			l.ignored = append(l.ignored, report.App)
+		}
+	}
+}
+
+// forgiveIgnored is for a new process.
+func (l *logbook) forgiveIgnored() {
+	for _, app := range l.ignored {
+		delete(l.owed, app)
+	}
+	l.ignored = nil
 }
 
 // telling notes the statuses of a heartbeat.

@@ -61,7 +61,7 @@ func (m *Manager) Authorize(id domain.AppID, credentials [][]byte) error {
 	}
 }
 
-func (n *Node) readLogNews(report *domain.Report) {
+func (n *Node) readLogNews(report *domain.Report, heeded bool) {
 	m := n.manager
 	for _, id := range report.KeepAlive {
 		app := m.app(id)
@@ -69,7 +69,11 @@ func (n *Node) readLogNews(report *domain.Report) {
 			app.keptAlive = m.agenda.Now()
 		}
 	}
-	n.readLogs(report.Logs)
+	if heeded {
+		n.readLogs(report.Logs)
+	} else {
+		m.witness.IgnoredLogs(n.index, report.Logs)
+	}
 }
 
 func (n *Node) readLogs(reports []domain.LogReport) {

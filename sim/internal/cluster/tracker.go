@@ -103,7 +103,7 @@ func (n *Node) Heartbeat(_ context.Context, report domain.Report) (domain.Orders
 			n.hasApp(report.Containers[i].ID.App()) // Hadoop has known that since it handed the container out
 		}
 	}
-	if n.readLogNews(&report); heeded {
+	if n.readLogNews(&report, heeded); heeded {
 		n.Confirmed += len(report.Grown)
 		m.schedule(n)
 	}
