@@ -54,12 +54,23 @@ func (c *Core) start(caller AppID, spec *ContainerSpec) *RefusalError {
 	}
 	t := &task{spec: spec, app: a}
 	c.containers[t.subject()] = t
-	if a.state.Ended() {
+	switch {
+	case a.state.Ended():
 		t.kill(c, ExitAborted, "The container arrived while this node was cleaning up its application.")
-	} else if t.arrive(c); !t.state.Complete() {
-		t.launch = c.keepLaunch("")
+	case c.predatesStore(spec):
+		t.kill(c, ExitAborted, "The container was allocated before this node's state began, so it may have run here already.")
+	default:
+		if t.arrive(c); !t.state.Complete() {
+			t.launch = c.keepLaunch("")
+		}
 	}
 	return nil
+}
+
+// predatesStore is false while the clock shows a time before the store's beginning, which must then have been wrong.
+func (c *Core) predatesStore(spec *ContainerSpec) bool {
+	began := c.node.stored.Began
+	return !spec.Created.IsZero() && spec.Created.Before(began) && !c.now.Before(began)
 }
 
 // keepLaunch stores the launch context of this step's start under a handle of its own.

@@ -31,6 +31,8 @@ type NodeRecord struct {
 	// Forgotten is the latest expiry among the tokens that no [RetiredRecord] guards any more.
 	// Tokens up to it stay expired even if the clock is set back.
 	Forgotten time.Time `json:",omitzero"`
+	// Began is when the store was empty. Another store, which has been lost, may have seen any token from before.
+	Began time.Time `json:",omitzero"`
 	// ManagerVersion is that of the last [Admission].
 	ManagerVersion string `json:",omitempty"`
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"bobbin/domain/internal/app"
 	"bobbin/domain/internal/cache"
@@ -30,7 +31,7 @@ func (c *Core) recover(event Started) {
 	stored, survey := &c.node.stored, &event.Survey
 	since := c.changeSince(stored, survey)
 	if stored.LastResource == 0 { // a lost store may have used any id below this
-		stored.LastResource = ResourceID(max(c.now.UnixMilli(), 0))
+		stored.Began, stored.LastResource = c.now.Truncate(time.Millisecond), ResourceID(max(c.now.UnixMilli(), 0))
 		for _, entry := range survey.Public { // the clock may have been set back
 			stored.LastResource = max(stored.LastResource, entry.ID+lostResources)
 		}

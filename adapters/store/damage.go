@@ -1,8 +1,10 @@
 package store
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/fnv"
 	"io"
 	"io/fs"
 	"os"
@@ -15,6 +17,30 @@ var (
 	// ErrNewer means that the file is sound, and holds what this release cannot read.
 	ErrNewer = errors.New("a newer Bobbin wrote it")
 )
+
+// A file begins with two meta pages. After a page's header, each has some fields and then their FNV-1a hash.
+const (
+	metaPages      = 2
+	pageHeaderSize = 16
+	metaFieldsSize = 56
+)
+
+// checkMetaPages finds what bbolt hides: if one is spoilt it takes the other, which may be of the commit before the last.
+// A crash spoils none, since the fields lie in one sector.
+func checkMetaPages(file *os.File, pageSize int) error {
+	var meta [metaFieldsSize + 8]byte
+	for page := range metaPages {
+		if _, err := file.ReadAt(meta[:], int64(page*pageSize+pageHeaderSize)); err != nil {
+			return err
+		}
+		hash := fnv.New64a()
+		_, _ = hash.Write(meta[:metaFieldsSize])
+		if hash.Sum64() != binary.NativeEndian.Uint64(meta[metaFieldsSize:]) {
+			return fmt.Errorf("%w: its last commit may be lost, as meta page %d is spoilt", ErrDamaged, page)
+		}
+	}
+	return nil
+}
 
 // SetAside gives a store that is not open a new name, which it returns, so that the next [Open] makes an empty one.
 func SetAside(dir *os.Root, now time.Time) (string, error) {

@@ -15,14 +15,10 @@ type reserve struct {
 	size, upTo int64
 }
 
-func newReserve(dir *os.Root) (*reserve, error) {
-	file, err := dir.OpenFile(fileName, os.O_WRONLY, 0)
-	if err != nil {
-		return nil, err
-	}
+func newReserve(file *os.File) reserve {
 	var stat unix.Statfs_t
 	_ = unix.Fstatfs(int(file.Fd()), &stat) // then there is none
-	return &reserve{file: file, size: min(int64(stat.Blocks)*stat.Frsize/16, maxReserve)}, nil
+	return reserve{file: file, size: min(int64(stat.Blocks)*stat.Frsize/16, maxReserve)}
 }
 
 // keep tops the reserve up once half of it is used. A disk that is full, or cannot reserve, is no reason to fail a commit.

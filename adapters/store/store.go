@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	"go.etcd.io/bbolt"
@@ -25,10 +26,15 @@ var (
 
 // Store is a [ports.Store].
 type Store struct {
-	db      *bbolt.DB
-	path    string
-	reserve *reserve
-	rest    *time.Timer // fires once commits have paused
+	db   *bbolt.DB
+	file *os.File // the same, for what bbolt does not do
+	path string
+	rest *time.Timer // fires once commits have paused
+
+	mutex   sync.Mutex // keeps a wipe and a commit apart
+	reserve reserve
+	wiper   *time.Timer // while a wipe is planned
+	unsure  bool        // the last commit has failed, so the disk may count other pages as free
 }
 
 // Open opens the store in dir, or makes an empty one. It holds credentials, so only its owner can read it.
@@ -38,14 +44,18 @@ func Open(dir *os.Root) (*Store, error) {
 		if s.db, err = openFile(dir); err != nil {
 			return err
 		}
-		if s.reserve, err = newReserve(dir); err != nil {
+		if s.file, err = dir.OpenFile(fileName, os.O_RDWR, 0); err == nil {
+			err = checkMetaPages(s.file, s.db.Info().PageSize)
+		}
+		if err != nil {
+			_ = s.file.Close()
 			return errors.Join(err, s.db.Close())
 		}
 		return nil
 	}); err != nil {
 		return nil, err
 	}
-	s.rest = time.AfterFunc(restAfter, s.unmapPages)
+	s.reserve, s.rest = newReserve(s.file), time.AfterFunc(restAfter, s.unmapPages)
 	return s, nil
 }
 
@@ -65,8 +75,12 @@ func (s *Store) guard(use func() error) (err error) {
 
 // Close waits for a commit in flight.
 func (s *Store) Close() error {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	s.rest.Stop()
-	return errors.Join(s.db.Close(), s.reserve.file.Close())
+	err := errors.Join(s.wipe(), s.db.Close())
+	_ = s.file.Close() // a second Close is no error to bbolt either
+	return err
 }
 
 // Load implements [ports.Store].
@@ -75,6 +89,9 @@ func (s *Store) Load(context.Context) (ports.Stored, error) {
 	if err := s.guard(func() error { return s.db.View(func(tx *bbolt.Tx) error { return load(tx, &stored) }) }); err != nil {
 		return ports.Stored{}, err
 	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.planWipe()
 	slices.SortFunc(stored.Records, func(a, b domain.Record) int { return a.Subject().Compare(b.Subject()) })
 	return stored, nil
 }
@@ -102,12 +119,17 @@ func load(tx *bbolt.Tx, stored *ports.Stored) error {
 // Commit implements [ports.Store].
 func (s *Store) Commit(_ context.Context, writes []ports.Write) error {
 	defer s.rest.Reset(restAfter)
-	return s.guard(func() error {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	err := s.guard(func() error {
 		return s.db.Update(func(tx *bbolt.Tx) error {
 			s.reserve.keep(tx.Size())
 			return commit(tx, writes)
 		})
 	})
+	s.unsure = err != nil
+	s.planWipe()
+	return err
 }
 
 func commit(tx *bbolt.Tx, writes []ports.Write) error {

@@ -264,6 +264,10 @@ var bugs = []bug{
 		right: "if !n.heeded {", wrong: "if false {",
 	},
 	{
+		name: "container-runs-again-after-a-lost-store", file: "domain/calls.go",
+		right: "case c.predatesStore(spec):", wrong: "case false:",
+	},
+	{
 		name: "neighbour-killed-for-a-full-disk", file: "domain/filler.go",
 		right: "if takenBy[worst.user] < max(-short.room(), min(short.total/100, short.free), short.least) {", wrong: "if false {",
 	},

@@ -74,6 +74,7 @@ type container struct {
 	stopTaken                          bool
 	launchPrecedesStop                 bool              // so a lane may hold it up until after that
 	forgotten                          bool              // with the node's store
+	ranBefore                          bool              // that
 	status                             domain.ExitStatus // once reported
 	unheardAt                          int               // its place in its node's list
 	firstMapping                       int               // the node's newest when the start was first called
@@ -138,7 +139,8 @@ type Node struct {
 	uploads  []domain.CacheEntry // that have been issued and not answered
 	mappings []tags.Mapping      // all that the node has been told of
 	// active holds the applications whose files must be kept, since they have run here and not finished.
-	active map[domain.AppID]bool
+	active       map[domain.AppID]bool
+	clockIsWrong bool
 	// writers holds the applications that have written more than their directories.
 	writers map[domain.AppID]bool
 	// everInPool holds the uids that any configuration has allowed.
@@ -219,7 +221,7 @@ func (n *Node) LostPower() { n.excuseAll(codeLost) }
 func (n *Node) StoreLost() {
 	for _, c := range n.containers {
 		if c != nil && c.node == n {
-			*c = container{id: c.id, node: n, forgotten: true, excuses: nodeAborted}
+			*c = container{id: c.id, node: n, forgotten: true, ranBefore: c.ran || c.ranBefore, excuses: nodeAborted}
 		}
 	}
 	n.open, n.unheard = nil, nil
@@ -240,7 +242,7 @@ func (n *Node) isBusy(g *host.Group) bool { return g.Alive() && !n.IsForgotten(g
 
 // ClockJumped tells that times on the wall clock, such as the end of a retention, may come early.
 func (n *Node) ClockJumped() {
-	n.shortestRetention, n.shortestDelay = 0, 0
+	n.shortestRetention, n.shortestDelay, n.clockIsWrong = 0, 0, true
 	n.logs.forgetVerdicts()
 }
 

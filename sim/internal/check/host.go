@@ -131,6 +131,8 @@ func (n *Node) Spawned(g *host.Group, spec *domain.ContainerSpec, wasRevised boo
 	switch {
 	case c.ran && !c.reported && !c.mayRunAgain():
 		n.fail(Once, "%s runs a second time", g.ID)
+	case c.ranBefore && !n.clockIsWrong:
+		n.fail(Once, "%s runs a second time, after a lost store", g.ID)
 	case c.reported:
 		n.fail(Once, "%s starts after it was reported complete", g.ID)
 	case !c.owns(g.Secrets):

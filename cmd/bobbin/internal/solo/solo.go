@@ -84,7 +84,7 @@ func (c *Cluster) Run(ctx context.Context, node ports.Node) error {
 	}
 	for _, container := range c.Containers {
 		spec := container.App.Spec
-		spec.ID, spec.Created, spec.Expires = container.ID, c.started, time.Now().Add(tokenLife)
+		spec.ID, spec.Created, spec.Expires = container.ID, time.Now(), time.Now().Add(tokenLife)
 		if err := node.Start(ctx, spec.ID.App(), spec, &container.launch); err != nil {
 			return err
 		}
