@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -77,6 +78,9 @@ func (s *Server) admit(r request, others acl, deed string) error {
 		if slices.ContainsFunc(groups, func(group string) bool { return slices.Contains(allowed, group) }) {
 			return nil
 		}
+	}
+	if r.user == "" {
+		return &problemError{status: http.StatusForbidden, cause: fmt.Sprintf("%q may not %s. Give your name as ?user.name=NAME", user, deed), wantsName: true}
 	}
 	return problem(http.StatusForbidden, "%q may not %s", user, deed)
 }

@@ -5,9 +5,12 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
 	"strings"
 	"testing"
 	"time"
+
+	"bobbin/domain"
 )
 
 var logRoutes = []string{
@@ -109,4 +112,18 @@ func TestACookieEndsWhenIdleOrOld(t *testing.T) {
 	if fresh != "alice" || idle != "" || renewed != "alice" || old != "" {
 		t.Errorf("fresh: %q, idle: %q, renewed: %q, old: %q", fresh, idle, renewed, old)
 	}
+}
+
+func TestABrowserWithoutANameIsAskedForOne(t *testing.T) {
+	r := start(t, restricted)
+	page := "/node/containerlogs/" + running + "/alice"
+	r.get(page).want(403, `<input name="user.name"`)
+	r.get(page+"?user.name=bob").want(403, "may not").lacks(`name="user.name"`)
+}
+
+func TestALocalCallerThatCannotBeToldIsAnonymous(t *testing.T) {
+	r := start(t, restricted, func(_ *Options, s *Sources) {
+		s.PeerOwner = func(_, _ netip.AddrPort) (domain.UID, bool, error) { return 0, true, errors.New("gone") }
+	})
+	r.get(stdout+"?user.name=alice").want(403).wantHeader("Set-Cookie", "")
 }

@@ -2,10 +2,15 @@ package web
 
 import (
 	"context"
+	"net"
 	"net/http"
+	"net/netip"
 	"slices"
 	"strings"
 	"time"
+
+	"bobbin/adapters/control"
+	"bobbin/domain"
 )
 
 // Authentication says how callers make themselves known, and how long they then stay so.
@@ -48,6 +53,9 @@ func (s *Server) identify(w http.ResponseWriter, r *http.Request) (string, error
 		}
 		return s.negotiate(w, r)
 	}
+	if submitter, settled := s.identifyContainer(r); settled {
+		return submitter, nil
+	}
 	user := r.URL.Query().Get("user.name")
 	if user != "" {
 		s.cookies.begin(w, r, login{user: user, principal: user, kind: bySimple})
@@ -59,6 +67,33 @@ func (s *Server) identify(w http.ResponseWriter, r *http.Request) (string, error
 		return "", nil
 	}
 	return user, nil
+}
+
+// identifyContainer settles who a caller with a pool uid is, whatever it claims. One that might be a container is anonymous.
+func (s *Server) identifyContainer(r *http.Request) (submitter string, settled bool) {
+	own, isTCP := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
+	peer, err := netip.ParseAddrPort(r.RemoteAddr)
+	if s.sources.PeerOwner == nil || s.options.Access.Open() || !isTCP || err != nil || r.URL.Path == healthRoute {
+		return "", false
+	}
+	uid, local, err := s.sources.PeerOwner(own.AddrPort(), peer)
+	if err == nil && (!local || uid == 0) {
+		return "", false
+	}
+	var report control.Report
+	if err == nil {
+		report, err = s.sources.Reports.Report(r.Context(), domain.Subject{})
+	}
+	if err != nil {
+		s.sources.Log.Warn("cannot tell whether a web caller is a container, so it is anonymous", "from", r.RemoteAddr, "cause", err)
+		return "", true
+	}
+	for _, lease := range report.Inventory.Leases {
+		if lease.Tenant.UID == uid {
+			return lease.Tenant.User, true
+		}
+	}
+	return "", false
 }
 
 func (s *Server) negotiate(w http.ResponseWriter, r *http.Request) (string, error) {

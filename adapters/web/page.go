@@ -93,5 +93,8 @@ func (s *Server) writeProblemPage(w http.ResponseWriter, r request, problem *pro
 	title := http.StatusText(problem.status)
 	p := s.beginPage(w, r, frame{title: title, status: problem.status, still: true})
 	p.add(`<h1>%s</h1><p class="empty">%s.</p>`, title, problem.cause)
+	if problem.wantsName {
+		p.add(`<form class="empty"><label>Your name <input name="user.name" required autofocus autocomplete="username"></label> <button>Go on</button></form>`)
+	}
 	p.end()
 }

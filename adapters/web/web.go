@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/netip"
 	"strings"
 	"time"
 
@@ -59,6 +60,8 @@ type Sources struct {
 	Groups  ports.Groups
 	// Negotiator, unless nil, must vouch for every caller.
 	Negotiator Negotiator
+	// PeerOwner, unless nil, tells the uid of a caller that is on this host.
+	PeerOwner func(own, peer netip.AddrPort) (uid domain.UID, local bool, err error)
 	// CookieSecret signs the cookies. Without one they last only as long as the server.
 	CookieSecret []byte
 	Log          *slog.Logger
@@ -179,6 +182,8 @@ type problemError struct {
 	cause  string
 	// class is Hadoop's exception, where the status does not decide that.
 	class string
+	// wantsName means that the caller has given none, and might be let in with one.
+	wantsName bool
 }
 
 func (p *problemError) Error() string { return p.cause }

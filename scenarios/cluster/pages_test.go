@@ -17,7 +17,7 @@ import (
 var screenshot = flag.String("screenshot", "", "with BOBBIN_LONG, write the overview of 1,000 containers to `FILE`")
 
 func (c *cluster) linksToThePages(t *testing.T) {
-	n := c.startNode(t, "yarn.nodemanager.container-monitor.interval-ms=100")
+	n := c.startNode(t, "yarn.nodemanager.container-monitor.interval-ms=100", "yarn.admin.acl=dr.who")
 	app, words := n.submit("alice"), resource{Link: "words", URL: n.publish(t)["file"] + "/words", Type: "FILE", Visibility: "PUBLIC"}
 	running, retired := app.startPaused(pause, words), app.start(script("echo last words; exit 3"))
 	retired.wantExit(3)

@@ -20,7 +20,7 @@ func get(t *testing.T, url string) (status int, body string) {
 }
 
 func (c *cluster) servesLogs(t *testing.T) {
-	n := c.startNode(t, append(withShuffle, "yarn.nodemanager.webapp.address=localhost:0", "yarn.acl.enable=true", "yarn.admin.acl=carol")...)
+	n := c.startNode(t, append(withShuffle, "yarn.nodemanager.webapp.address=localhost:0", "yarn.admin.acl=carol")...)
 	app := n.submit("alice")
 	running := app.startPaused(`ln -s /etc/passwd <LOG_DIR>/planted; echo $NM_HTTP_PORT $NM_AUX_SERVICE_mapreduce_shuffle >&2; echo '<b>'; ` + pause)
 
@@ -43,6 +43,15 @@ func (c *cluster) servesLogs(t *testing.T) {
 		if status, body := get(t, page+path); status != want {
 			t.Errorf("%s: %d, want %d:\n%s", path, status, want, body)
 		}
+	}
+
+	for user, want := range map[string]string{"alice": "200", "bob": "403"} {
+		asker := n.submit(user)
+		asking := asker.start(script(`exec 3<>/dev/tcp/localhost/$NM_HTTP_PORT; printf 'GET /ws/v1/node/containerlogs/` + running.id +
+			`/stdout?user.name=carol HTTP/1.0\r\n\r\n' >&3; head -n 1 <&3`))
+		asking.wantExit(0)
+		wantPhrases(t, asking.output(), " "+want+" ")
+		asker.finish()
 	}
 
 	app.finish()

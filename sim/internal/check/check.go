@@ -71,8 +71,6 @@ type container struct {
 	killed  *host.Group // the last of its runs that was sent KILL
 
 	acknowledged, ran, heard, reported bool
-	stopTaken                          bool
-	launchPrecedesStop                 bool              // so a lane may hold it up until after that
 	forgotten                          bool              // with the node's store
 	ranBefore                          bool              // that
 	status                             domain.ExitStatus // once reported

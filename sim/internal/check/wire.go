@@ -47,21 +47,6 @@ func (n *Node) Replied(op fault.Op, id domain.ContainerID, reply *domain.Reply) 
 	}
 }
 
-// Decided notes the order in which the core has taken stops and asked for launches.
-func (n *Node) Decided(event domain.Event, effects []domain.Effect) {
-	for _, effect := range effects {
-		switch e := effect.(type) {
-		case domain.Reply:
-			if stop, is := event.(domain.StopCalled); is && e.Refusal == nil {
-				n.container(stop.Container).stopTaken = true
-			}
-		case domain.Launch:
-			c := n.container(e.Container)
-			c.launchPrecedesStop = !c.stopTaken
-		}
-	}
-}
-
 // Issued judges an effect at the moment when the node commits itself to it.
 func (n *Node) Issued(effect domain.Effect) {
 	n.calling(effect)
@@ -76,7 +61,7 @@ func (n *Node) Issued(effect domain.Effect) {
 		n.reporting(e.Registration.Containers)
 		n.retelling(e.Registration.Logs)
 	case domain.Launch:
-		if c := n.container(e.Container); c.excuses&stopAcknowledged != 0 && !c.launchPrecedesStop {
+		if c := n.container(e.Container); c.excuses&stopAcknowledged != 0 {
 			n.fail(Once, "%s is launched after its stop was acknowledged", e.Container)
 		}
 	case domain.Publish:

@@ -12,7 +12,6 @@ func (n *node) Observe(_ time.Time, event domain.Event, effects []domain.Effect)
 	w := n.world
 	w.outcome.Events++
 	n.checker.Told(event)
-	n.checker.Decided(event, effects)
 	if w.tracer != nil {
 		w.tracer.Step(w.agenda.Now(), n.name, event, effects)
 	}

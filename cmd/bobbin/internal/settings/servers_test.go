@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"bobbin/adapters/pki"
+	"bobbin/adapters/web"
 )
 
 const (
@@ -76,7 +77,7 @@ func TestOpenLogsAreWarnedOf(t *testing.T) {
 	wantNotice(t, r.node, "nobody can read")
 	node, _ := served(t, "hadoop.http.filter.initializers=com.example.Gate")
 	wantNotice(t, node, "does not run com.example.Gate")
-	for _, settings := range [][]string{{"yarn.acl.enable=true"}, {"yarn.admin.acl=root"}} {
+	for _, settings := range [][]string{{"yarn.acl.enable=false"}, {"yarn.admin.acl=*"}} {
 		r = read(t, asRoot, append(settings, httpAuth+"type=kerberos")...)
 		r.web()
 		wantNotice(t, r.node, "anyone with a ticket")
@@ -85,4 +86,11 @@ func TestOpenLogsAreWarnedOf(t *testing.T) {
 	w, _ := r.web()
 	same(t, "the admins", w.Options.Access.Admins, " wheel")
 	same(t, "the notices", r.node.Notices, nil)
+}
+
+func TestLogsAreTheirOwnersWhereTheSiteSaysNothing(t *testing.T) {
+	node, _ := served(t, groupMapping+"=com.example.Groups")
+	wantNotice(t, node, "view ACLs")
+	w, _ := read(t, asRoot).web()
+	same(t, "the access", w.Options.Access, web.Access{Restricted: true, Anonymous: "dr.who"})
 }

@@ -17,7 +17,9 @@ import (
 )
 
 const (
-	httpAuth = "hadoop.http.authentication."
+	aclsKey   = "yarn.acl.enable"
+	adminsKey = "yarn.admin.acl"
+	httpAuth  = "hadoop.http.authentication."
 	// singleSignOn is Kerberos for all but browsers, which it sends to a login page.
 	singleSignOn = "org.apache.hadoop.security.authentication.server.JWTRedirectAuthenticationHandler"
 )
@@ -51,14 +53,18 @@ func (r *reader) web() (w Web, port int) {
 	if policy != "HTTPS_ONLY" {
 		w.HTTP, port = bind(HTTPEndpoint, 8042)
 	}
-	admins, _ := r.Lookup("yarn.admin.acl") // a space in front says that groups follow
+	// Hadoop's defaults, false and *, would let every caller read every log.
+	admins, _ := r.Lookup(adminsKey) // a space in front says that groups follow
+	if !r.Given(adminsKey) {
+		admins = ""
+	}
 	w.Options.Access = web.Access{
-		Restricted: r.Bool("yarn.acl.enable"), Admins: admins, Anonymous: r.String("hadoop.http.staticuser.user"),
+		Restricted: r.Bool(aclsKey) || !r.Given(aclsKey), Admins: admins, Anonymous: r.String("hadoop.http.staticuser.user"),
 		FilterLists:  r.Bool("yarn.webapp.filter-entity-list-by-user"),
 		GuardMetrics: r.Bool("hadoop.security.instrumentation.requires.admin"),
 	}
 	if !w.Options.Access.Open() {
-		r.node.Groups = r.groups()
+		r.viewersGroups()
 	}
 	if ratio, err := strconv.ParseFloat(strings.TrimRight(r.String(virtualRatio), "fFdD"), 64); err == nil && ratio > 0 && ratio <= 1e6 { // judged where it is enforced
 		w.Options.VirtualRatio = ratio
@@ -70,6 +76,15 @@ func (r *reader) web() (w Web, port int) {
 	r.webAuthentication(&w)
 	r.checkFilters()
 	return w, port
+}
+
+// viewersGroups stops the start for an unusable mapping only if the site has asked for ACLs.
+func (r *reader) viewersGroups() {
+	if _, err := Groups(r.Aside()); err != nil && !r.Given(aclsKey) {
+		r.advise("the groups in applications' view ACLs let nobody read logs, since "+err.Error(), "Use one of Hadoop's own mappings in "+groupMapping+".")
+		return
+	}
+	r.node.Groups = r.groups()
 }
 
 // idleFilter matches Hadoop's filters whose work the web server does anyway, or that are for another daemon.
@@ -129,7 +144,7 @@ func (r *reader) webAuthentication(w *Web) {
 			r.checkHidden(secretKey, w.CookieSecret)
 		}
 		if w.Options.Access.Open() {
-			r.advise("anyone with a ticket can read every application's logs", "Set yarn.acl.enable to true, and yarn.admin.acl to other than *.")
+			r.advise("anyone with a ticket can read every application's logs", "Set yarn.acl.enable to true, and yarn.admin.acl to other than *, or leave both out.")
 		}
 	default:
 		r.Reject(key, "must be simple or kerberos; Bobbin loads no Java handler")
