@@ -89,9 +89,6 @@ func (s *Store) Load(context.Context) (ports.Stored, error) {
 	if err := s.guard(func() error { return s.db.View(func(tx *bbolt.Tx) error { return load(tx, &stored) }) }); err != nil {
 		return ports.Stored{}, err
 	}
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.planWipe()
 	slices.SortFunc(stored.Records, func(a, b domain.Record) int { return a.Subject().Compare(b.Subject()) })
 	return stored, nil
 }

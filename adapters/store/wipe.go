@@ -24,7 +24,7 @@ func (s *Store) planWipe() {
 	}
 }
 
-// wipe does what was planned. The zeros need no sync of their own, since every start wipes again. The mutex is held.
+// wipe does what was planned. The zeros need no sync of their own, since every start commits, and so wipes again. The mutex is held.
 func (s *Store) wipe() error {
 	if s.wiper == nil {
 		return nil

@@ -70,7 +70,7 @@ func TestADroppedLaunchLeavesTheFileWhileTheStoreIsOpen(t *testing.T) {
 	})
 }
 
-func TestAStoreThatWasNeverWipedIsOnceItIsLoaded(t *testing.T) {
+func TestAStoreThatWasNeverWipedIsAfterItsNextCommit(t *testing.T) {
 	dir := tempRoot(t)
 	db, err := openFile(dir)
 	must(t, err)
@@ -80,7 +80,7 @@ func TestAStoreThatWasNeverWipedIsOnceItIsLoaded(t *testing.T) {
 	must(t, db.Close())
 
 	s := open(t, dir)
-	wantEvenWhole(t, s)
+	must(t, s.Commit(t.Context(), nil))
 	must(t, s.Close())
 	wantOnlyEven(t, dir)
 	wantEvenWhole(t, open(t, dir))

@@ -122,7 +122,7 @@ func (c *cluster) answersLikeHadoop(t *testing.T) {
 			wantHadoopsAnswers(t, answers)
 		})
 	}
-	t.Run("Bobbin", func(t *testing.T) { wantHadoopsAnswers(t, c.startNode(t).answers()) })
+	t.Run("Bobbin", func(t *testing.T) { wantHadoopsAnswers(t, c.startNode(t, "yarn.acl.enable=false").answers()) })
 }
 
 func wantHadoopsAnswers(t *testing.T, got map[string]any) {
