@@ -30,6 +30,7 @@ func (c *cluster) testTwoDataNodes(t *testing.T) {
 	t.Run("a storage policy", func(t *testing.T) { name, content = p.testStoragePolicy(t) })
 	t.Run("block reports that lag", p.testLaggingReports) // after which the NameNode knows both replicas of that file
 	t.Run("a replica that hangs up between packets", func(t *testing.T) { p.testBadReplica(t, name, content) })
+	t.Run("a suspect that no other can replace", p.testOnlySuspect)
 	t.Run("a frozen DataNode", p.testFrozen)
 	check(t, second.Process.Kill())
 	_, err := second.Process.Wait()
@@ -85,6 +86,18 @@ func (p pair) testBadReplica(t *testing.T, name string, content []byte) {
 	if got.wantFile(t, ".", content); asked.Load() != 1 {
 		t.Errorf("the bad replica was asked %d times", asked.Load())
 	}
+}
+
+func (p pair) testOnlySuspect(t *testing.T) {
+	p.spoilFirst(t, func(nth int, client io.Writer, server io.Reader) {
+		if nth > 1 {
+			faithfully(nth, client, server)
+		}
+	})
+	u := p.uploader(t, "/COLD", aggregator.Options{FileSystems: byName})
+	_, err := u.upload(t, 10)
+	outcome{err: err}.wantError(t, "the DataNode "+dataNodeHost)
+	u.wantUpload(t, 10)
 }
 
 // testFrozen has a DataNode accept connections and say nothing.

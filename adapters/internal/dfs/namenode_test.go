@@ -93,8 +93,8 @@ func TestOneThatStaysBusyDoesNotHideTheOthers(t *testing.T) {
 func TestPausesDoubleUpToTheirLimit(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		pauses := backoff{next: time.Second, most: 10 * time.Second}
-		for _, seconds := range []time.Duration{1, 2, 4, 8, 10, 10} {
-			began, usual := time.Now(), seconds*time.Second
+		for _, seconds := range []int{1, 2, 4, 8, 10, 10} {
+			began, usual := time.Now(), time.Duration(seconds)*time.Second
 			if pauses.wait(t.Context()); time.Since(began) < usual/2 || time.Since(began) > usual*3/2 {
 				t.Errorf("a pause of about %v took %v", usual, time.Since(began))
 			}
