@@ -151,7 +151,10 @@ func (c *cluster) leavesNoDraft(t *testing.T) {
 	}
 
 	c.client.do(t, call{Method: "erasure-code", To: c.Setting("fs.defaultFS") + options.Root}, nil)
-	wantFailure(t.Context(), small, "a.jar", "is erasure-coded")
+	_, err := sharedcache.New(options).Upload(t.Context(), fileOf(t, []byte(rand.Text())), "a.jar", anySize)
+	if left := c.filesIn(t, options.Root); err != nil || len(left) != 1 || filepath.Base(left[0]) != "a.jar" {
+		t.Errorf("an upload to an erasure-coded directory ended with %v, and left %q", err, left)
+	}
 }
 
 const anySize = 1 << 40
