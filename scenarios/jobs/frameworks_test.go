@@ -19,7 +19,7 @@ const (
 	words     = 2000
 )
 
-// The settings that docs/frameworks.md gives are those of these tests.
+// docs/frameworks.md tells operators what these jobs need.
 func TestFrameworks(t *testing.T) {
 	options := production()
 	options.Registry = true

@@ -20,10 +20,11 @@ func (c *cluster) wantRefused(t *testing.T, args ...string) {
 	}
 }
 
-// wantContainers counts the containers in the output of "yarn logs".
+// wantContainers counts MapReduce's containers in the output of "yarn logs", by a file that is never empty.
+// Hadoop 3.1 prints no heading for one that is.
 func wantContainers(t *testing.T, printed string, want int) {
 	t.Helper()
-	if count := strings.Count(printed, "\nLogType:stdout\n"); count != want {
+	if count := strings.Count(printed, "\nLogType:syslog\n"); count != want {
 		t.Errorf("%d containers have their output saved, want %d", count, want)
 	}
 }

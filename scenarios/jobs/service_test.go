@@ -4,6 +4,7 @@ package jobs
 
 import (
 	"encoding/json"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -25,6 +26,10 @@ func (c *cluster) runsService(t *testing.T) {
 	must(t, c.Kadmin("addprinc -nokey alice/localhost", "ktadd -k "+keytab+" alice/localhost"))
 	c.launch(t, "alice", "fs", "-put", keytab, ".").wait()
 
+	// The master takes this key for a folder in HDFS, where the lab's value is not beneath /tmp.
+	c.launch(t, "", "fs", "-mkdir", "-p", c.Setting("hadoop.tmp.dir")).wait()
+	c.launch(t, "", "fs", "-chmod", "1777", c.Setting("hadoop.tmp.dir")).wait()
+
 	var libs []string // as the yarn script lists them
 	for _, dir := range []string{"yarn", "yarn/lib", "hdfs", "hdfs/lib", "common", "common/lib"} {
 		libs = append(libs, c.Dir()+"/share/hadoop/"+dir)
@@ -34,6 +39,14 @@ func (c *cluster) runsService(t *testing.T) {
 	c.showLogsOnFailure(t, job)
 	job.wait()
 
+	c.await(t, "both components to start", func() bool {
+		var outputs []string
+		for _, n := range c.nodes {
+			found, _ := filepath.Glob(n.plot.Dir + "/logs/" + job.app() + "/*/stdout.txt")
+			outputs = append(outputs, found...)
+		}
+		return len(outputs) == 2
+	})
 	var status serviceStatus
 	c.await(t, "the service to be STABLE", func() bool {
 		must(t, json.Unmarshal([]byte(c.launch(t, "alice", "yarn", "-status", "pair").wait()), &status))

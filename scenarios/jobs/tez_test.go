@@ -24,7 +24,7 @@ func (c *cluster) runsTez(t *testing.T) {
 		"tez.cluster.additional.classpath.prefix=$HADOOP_MAPRED_HOME/share/hadoop/mapreduce/*",
 		"tez.am.resource.memory.mb=640", "tez.task.resource.memory.mb=512", "tez.runtime.io.sort.mb=16",
 		"tez.am.launch.cmd-opts=" + javaOptions, "tez.task.launch.cmd-opts=" + javaOptions,
-		"tez.am.tez-ui.webservice.enable=false", // it needs Jersey 1, and Hadoop 3.5 has 2
+		"tez.am.tez-ui.webservice.enable=false",  // it needs Jersey 1, and Hadoop 3.5 has 2
 		"tez.runtime.optimize.local.fetch=false", // so that every output goes through a node
 	} {
 		args = append(args, "-D"+setting)
