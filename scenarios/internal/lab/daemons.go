@@ -60,7 +60,7 @@ func (l *Lab) StartContext(ctx context.Context, daemons ...Daemon) error {
 			return fmt.Errorf("%s is not one of Hadoop's daemons", daemon)
 		}
 		for _, needed := range r.needs {
-			if !slices.Contains(daemons, needed) && !l.isRunning(needed) {
+			if !slices.Contains(daemons, needed) && !l.isRunning(needed) && !l.isRunning(partners[needed]) {
 				return fmt.Errorf("%s needs %s", daemon, needed)
 			}
 		}

@@ -15,6 +15,9 @@ const NameService = "lab"
 // memberIDs are the names of the daemons of a pair in Hadoop's settings.
 var memberIDs = map[Daemon]string{NameNode: "nn1", SecondNameNode: "nn2", ResourceManager: "rm1", SecondResourceManager: "rm2"}
 
+// partners can stand in for a master that has died.
+var partners = map[Daemon]Daemon{NameNode: SecondNameNode, ResourceManager: SecondResourceManager}
+
 func (l *Lab) hasTwoManagers() bool { return l.Setting("yarn.resourcemanager.ha.enabled") == "true" }
 
 func (l *Lab) hasTwoNameNodes() bool { return l.Setting("dfs.ha.namenodes."+NameService) != "" }
