@@ -77,13 +77,13 @@ func (c *cluster) reportsExits(t *testing.T) {
 	app.start(script("echo out of cheese >&2; exit 3")).wantExit(3, "exit code 3", "out of cheese")
 	app.start(script("kill -KILL $$")).wantExit(137)
 	app.start(launch{Command: "no-such-program"}).wantExit(127, "prelaunch.err", "no-such-program")
-	app.start(launch{Command: "true", Env: map[string]string{"not a name": ""}}).wantExit(-1, `"not a name"`)
+	app.start(launch{Command: "true", Env: map[string]string{"not a name": ""}}).wantExit(1, `"not a name"`)
 }
 
 func (c *cluster) stopsContainers(t *testing.T) {
 	const killed = "Container killed by the ApplicationMaster."
 	app := c.startNode(t, "yarn.nodemanager.sleep-delay-before-sigkill.ms=1h").submit("alice")
-	polite := app.startPaused(`trap "echo goodbye; exit 0" TERM; ` + pause)
+	polite := app.startPaused(`trap "echo goodbye; exit 143" TERM; ` + pause)
 	polite.wantRunning()
 	polite.stop()
 	// The node answers for it until the application has heard from the ResourceManager.

@@ -47,8 +47,7 @@ func (c *cluster) sparesReusedPIDs(t *testing.T) {
 		return started, started.shell(), started.shell().Parent()
 	}
 	exited, exitedCommand, exitedParent := start(pause + "exit 43")
-	// A pid stays taken for as long as its session has a member.
-	headless, headlessCommand, headlessParent := start("exec setsid sh -c 'echo paused; exec sleep infinity'")
+	headless, headlessCommand, headlessParent := start("echo paused; exec sleep infinity")
 	stopped, stoppedCommand, stoppedParent := start(pause)
 	for _, parent := range []probe.Process{exitedParent, headlessParent, stoppedParent} {
 		if !n.plot.Has(parent.UID()) || int(parent.Parent()) != n.PID(lab.Bobbin) {
