@@ -157,11 +157,12 @@ func isStillAt(file *os.File, name string) bool {
 	return err == nil && named != nil && os.SameFile(opened, named)
 }
 
-const lockName = "lock"
+// LockName is the file in a state directory that [Live] locks.
+const LockName = "lock"
 
 // stands reports whether a claimant lives or will come back. In doubt, it does.
 func (c *Claimant) stands() bool {
-	file, err := os.OpenFile(filepath.Join(c.StateDir, lockName), os.O_RDONLY|unix.O_NONBLOCK|unix.O_NOFOLLOW, 0)
+	file, err := os.OpenFile(filepath.Join(c.StateDir, LockName), os.O_RDONLY|unix.O_NONBLOCK|unix.O_NOFOLLOW, 0)
 	if err != nil {
 		return !errors.Is(err, fs.ErrNotExist)
 	}
@@ -183,7 +184,7 @@ func Held(path string) bool {
 
 // Live marks a state directory's node as alive, until every copy of the returned file is closed.
 func Live(stateDir string) (*os.File, error) {
-	file, err := os.OpenFile(filepath.Join(stateDir, lockName), os.O_RDWR|os.O_CREATE|unix.O_NOFOLLOW, 0o600)
+	file, err := os.OpenFile(filepath.Join(stateDir, LockName), os.O_RDWR|os.O_CREATE|unix.O_NOFOLLOW, 0o600)
 	if err != nil {
 		return nil, err
 	}

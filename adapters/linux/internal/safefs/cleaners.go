@@ -24,27 +24,24 @@ func (d Dir) control(f func(fd int)) {
 	}
 }
 
-// Times are some of a file's.
-type Times int
+// Times are the access and modification times that a file is given.
+type Times [2]unix.Timespec
 
 // The times by which a file looks recent.
-const (
-	Read Times = 1 << iota
-	Written
+var (
+	JustRead    = Times{{Nsec: unix.UTIME_NOW}, {Nsec: unix.UTIME_OMIT}}
+	JustWritten = Times{{Nsec: unix.UTIME_NOW}, {Nsec: unix.UTIME_NOW}}
 )
 
-// Freshen sets times of all in a tree to now, as far as it can. The directory may be closed meanwhile.
-func (d Dir) Freshen(ctx context.Context, times Times) {
-	stamps := []unix.Timespec{{Nsec: unix.UTIME_OMIT}, {Nsec: unix.UTIME_OMIT}}
-	for i, time := range []Times{Read, Written} {
-		if times&time != 0 {
-			stamps[i].Nsec = unix.UTIME_NOW
-		}
-	}
-	freshen := func(dir Dir, name string) { _ = unix.UtimesNanoAt(dir.fd(), name, stamps, unix.AT_SYMLINK_NOFOLLOW) }
+// Touch sets the times of an entry, if it can. The directory may be closed meanwhile.
+func (d Dir) Touch(name string, times Times) {
+	d.control(func(fd int) { _ = unix.UtimesNanoAt(fd, name, times[:], unix.AT_SYMLINK_NOFOLLOW) })
+}
+
+// TouchAll is [Dir.Touch] for all beneath the directory.
+func (d Dir) TouchAll(ctx context.Context, times Times) {
 	d.control(func(int) {
-		freshen(d, ".")
-		_ = d.walk(ctx, ".", 0, freshen) // what has gone needs no keeping
+		_ = d.walk(ctx, ".", 0, func(dir Dir, name string) { dir.Touch(name, times) }) // what has gone needs no keeping
 	})
 }
 

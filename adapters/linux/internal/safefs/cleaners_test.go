@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-func TestFreshenSetsTheChosenTimesAndFollowsNoLink(t *testing.T) {
+func TestTouchAllSetsTheChosenTimesAndFollowsNoLink(t *testing.T) {
 	top, old := tempDir(t), time.Unix(1_000_000, 0)
 	write(t, top, "tree/deep", "file")
 	write(t, top, "outside", "file")
@@ -20,10 +20,10 @@ func TestFreshenSetsTheChosenTimesAndFollowsNoLink(t *testing.T) {
 		must(t, syscall.Stat(top.Path(name), &stat))
 		return [2]bool{stat.Atim.Sec > old.Unix(), stat.Mtim.Sec > old.Unix()}
 	}
-	for times, want := range map[Times][2]bool{Read: {true, false}, Read | Written: {true, true}} {
+	for times, want := range map[Times][2]bool{JustRead: {true, false}, JustWritten: {true, true}} {
 		must(t, os.Chtimes(top.Path("tree/deep/file"), old, old))
 		must(t, os.Chtimes(top.Path("outside/file"), old, old))
-		tree.Freshen(t.Context(), times)
+		tree.TouchAll(t.Context(), times)
 		if inside, outside := recent("tree/deep/file"), recent("outside/file"); inside != want || outside != [2]bool{} {
 			t.Errorf("recent are %v inside and %v outside, want %v and none", inside, outside, want)
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"bobbin/adapters/linux/internal/claim"
 	"bobbin/adapters/linux/internal/safefs"
 )
 
@@ -17,26 +18,33 @@ const freshenEvery = time.Hour
 func (w *Warden) wardOffCleaners() {
 	ctx, cancel := context.WithCancel(context.Background())
 	w.stopWarding = cancel // and no more, since a disk may hang
-	w.ward(ctx, w.state, safefs.Read)
-	w.ward(ctx, w.records, safefs.Read|safefs.Written)
+	w.ward(ctx, w.state, func() {
+		w.state.TouchAll(ctx, safefs.JustRead)
+		w.state.Touch(claim.LockName, safefs.JustWritten)
+		w.records.TouchAll(ctx, safefs.JustWritten)
+		w.store.TouchAll(ctx, safefs.JustWritten)
+	})
 	for _, disk := range slices.AppendSeq(slices.Collect(maps.Values(w.disks.local)), maps.Values(w.disks.logs)) {
-		w.ward(ctx, disk, safefs.Read)
+		w.ward(ctx, disk, func() {
+			disk.Touch(diskLockName, safefs.JustWritten)
+			disk.TouchAll(ctx, safefs.JustRead) // jobs go by when their files were written
+		})
 	}
 }
 
-func (w *Warden) ward(ctx context.Context, dir safefs.Dir, times safefs.Times) {
+func (w *Warden) ward(ctx context.Context, dir safefs.Dir, freshen func()) {
 	dir.Share()
-	if !w.layout.isTemporary(dir.Path()) {
-		return
-	}
+	isTemporary := w.layout.isTemporary(dir.Path())
 	go func() {
 		for ticks := time.Tick(freshenEvery); ; {
 			select {
 			case <-ctx.Done():
 				return
 			case <-ticks:
-				dir.Share() // a cleaner may have had the lock, or the directory been replaced
-				dir.Freshen(ctx, times)
+			}
+			dir.Share() // a cleaner may have had the lock, or the directory been replaced
+			if isTemporary {
+				freshen()
 			}
 		}
 	}()

@@ -46,7 +46,7 @@ type examiner struct {
 // Examine looks for all that would make [Open] fail, or the node of little use. It changes nothing.
 func Examine(config Config, disks domain.DiskRules) Examination {
 	e := &examiner{Warden: &Warden{config: config, privileged: os.Geteuid() == 0, grant: grantOf(config)}}
-	e.running = claim.Held(config.StateDir + "/lock")
+	e.running = claim.Held(config.StateDir + "/" + claim.LockName)
 	e.Occupied = e.running
 	for _, step := range []struct {
 		topic string
