@@ -39,7 +39,7 @@ func (r *rig) remove(fetch domain.Fetch) {
 func tree(t *testing.T, dir string) (names []string) {
 	t.Helper()
 	must(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, err error) error {
-		if name != "." && name != ".bobbin-lock" {
+		if name != "." && !strings.HasPrefix(name, ".bobbin-") {
 			names = append(names, name)
 		}
 		return err

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -49,12 +50,14 @@ func TestACleanerThatIgnoresLocksChangesNoExitCodeAndFailsNoLaunch(t *testing.T)
 	for _, mode := range []func(*rig){func(*rig) {}, withoutPool} {
 		r := pooledRig(t, mode)
 		launch := r.waiter(r.alice, "whoami")
-		for _, kind := range [][]string{{"-type", "f"}, {"-type", "d", "-empty"}} {
-			r.tool("find", append(append([]string{r.path("state/warden"), "-mindepth", "1"}, kind...), "!", "-name", "cgroup", "-delete")...)
-		}
+		ownDirs := slices.Concat([]string{r.path("state/warden")}, r.config.LocalDirs, r.config.LogDirs)
+		r.tool("find", append(ownDirs, "-type", "f", "-delete", "-o", "-type", "d", "-empty", "-delete")...)
 		r.run(r.bob, "whoami")
 		r.write("shared/go", "", 0o644)
 		equal(t, "the code", r.exit(launch).Code, 7)
+		if r.alice.UID != 0 { // no record is left by which the rig would find it
+			must(t, r.scrub(r.alice))
+		}
 	}
 }
 

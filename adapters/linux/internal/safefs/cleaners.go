@@ -17,6 +17,14 @@ func (d Dir) Share() {
 	d.control(func(fd int) { _ = unix.Flock(fd, unix.LOCK_SH|unix.LOCK_NB) })
 }
 
+// AnchorName is the entry that [Dir.Anchor] makes.
+const AnchorName = ".bobbin-anchor"
+
+// Anchor makes an entry of a kind that cleaners leave alone, if it can, so that they never find the directory empty.
+func (d Dir) Anchor() {
+	d.control(func(fd int) { _ = unix.Mknodat(fd, AnchorName, unix.S_IFSOCK, 0) })
+}
+
 // control calls f unless the directory is closed, and keeps it open meanwhile.
 func (d Dir) control(f func(fd int)) {
 	if raw, err := d.file.SyscallConn(); err == nil {

@@ -156,6 +156,9 @@ func (l layer) mount(root safefs.Dir, earlier []layer, inBlank bool) error {
 		if err != nil {
 			return err
 		}
+		if l.tree >= 0 {
+			point.Anchor() // to a cleaner on the host it looks empty, and its removal would take the mount along
+		}
 		point.Close()
 		if l.tree < 0 { // hidden already
 			return nil

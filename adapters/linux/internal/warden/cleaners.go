@@ -18,6 +18,7 @@ const freshenEvery = time.Hour
 func (w *Warden) wardOffCleaners() {
 	ctx, cancel := context.WithCancel(context.Background())
 	w.stopWarding = cancel // and no more, since a disk may hang
+	w.anchor(w.records)
 	w.ward(ctx, w.state, func() {
 		w.state.TouchAll(ctx, safefs.JustRead)
 		w.state.Touch(claim.LockName, safefs.JustWritten)
@@ -25,10 +26,17 @@ func (w *Warden) wardOffCleaners() {
 		w.store.TouchAll(ctx, safefs.JustWritten)
 	})
 	for _, disk := range slices.AppendSeq(slices.Collect(maps.Values(w.disks.local)), maps.Values(w.disks.logs)) {
+		w.anchor(disk)
 		w.ward(ctx, disk, func() {
 			disk.Touch(diskLockName, safefs.JustWritten)
 			disk.TouchAll(ctx, safefs.JustRead) // jobs go by when their files were written
 		})
+	}
+}
+
+func (w *Warden) anchor(dir safefs.Dir) {
+	if w.layout.isTemporary(dir.Path()) {
+		dir.Anchor()
 	}
 }
 

@@ -86,7 +86,7 @@ func (w *Warden) lockDisk(dir safefs.Dir) (*os.File, error) {
 
 func (w *Warden) unlockDisks() {
 	for _, l := range w.diskLocks {
-		_ = l.dir.Remove(diskLockName) // one that is left does no harm
+		_ = errors.Join(l.dir.Remove(diskLockName), l.dir.Remove(safefs.AnchorName)) // one that is left does no harm
 		claim.Retire(l.file)
 	}
 }
