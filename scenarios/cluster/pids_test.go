@@ -48,7 +48,7 @@ func (c *cluster) sparesReusedPIDs(t *testing.T) {
 	}
 	exited, exitedCommand, exitedParent := start(pause + "exit 43")
 	headless, headlessCommand, headlessParent := start("echo paused; exec sleep infinity")
-	stopped, stoppedCommand, stoppedParent := start(pause)
+	stopped, stoppedCommand, stoppedParent := start(pause + "exit 143")
 	for _, parent := range []probe.Process{exitedParent, headlessParent, stoppedParent} {
 		if !n.plot.Has(parent.UID()) || int(parent.Parent()) != n.PID(lab.Bobbin) {
 			t.Fatalf("%s is not a container's parent shell", parent)

@@ -147,7 +147,7 @@ func (f fixture) failsClosed(t *testing.T) {
 		ldap + "url=ldap://" + down:                "ask ldap://" + down,
 		ldap + "url=ldaps://" + f.secure:           "certificate",
 		ldap + "bind.password=wrong secret":        "Invalid Credentials",
-		ldap + "bind.password.file=":               "needs bind.password",
+		ldap + "bind.password.file=":               "has no password",
 		ldap + "bind.user=cn=rationed,dc=test":     "Size Limit Exceeded",
 		ldap + "groupbase=ou=missing,dc=test":      "No Such Object",
 		ldap + "search.filter.group=(objectClass=": "the filter",
