@@ -108,7 +108,7 @@ type TimerFired struct {
 	Timer Timer
 }
 
-// Request is an application's, and is answered by a [Reply].
+// Request is an application's or a service's, and is answered by a [Reply].
 type Request interface {
 	Event
 	CallID() CallID

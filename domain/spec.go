@@ -150,10 +150,3 @@ const (
 
 // OutlivesApps reports whether the entry stays when the applications that use it have finished.
 func (e *CacheEntry) OutlivesApps() bool { return e.Visibility != Application && !e.Staged() }
-
-// ServiceData says where an application's data for auxiliary services, such as its shuffle secret, is stored.
-type ServiceData struct {
-	Launch LaunchHandle
-	// Attempt is the one that sent it. A later attempt may have another secret.
-	Attempt int32
-}

@@ -27,12 +27,13 @@ const (
 	diskSubject
 	healthSubject
 	probeSubject
+	entrySubject
 )
 
 // Kind is the name of a kind of subject, and of its [Lifecycle].
 type Kind string
 
-// The kinds. A probe has no lifecycle.
+// The kinds. A probe and an entry have no lifecycle.
 const (
 	KindNode      Kind = "node"
 	KindApp       Kind = "application"
@@ -42,11 +43,12 @@ const (
 	KindDisk      Kind = "disk"
 	KindHealth    Kind = "health"
 	KindProbe     Kind = "probe"
+	KindEntry     Kind = "entry"
 )
 
 var kinds = [...]Kind{
 	nodeSubject: KindNode, appSubject: KindApp, containerSubject: KindContainer, leaseSubject: KindLease,
-	resourceSubject: KindResource, diskSubject: KindDisk, healthSubject: KindHealth, probeSubject: KindProbe,
+	resourceSubject: KindResource, diskSubject: KindDisk, healthSubject: KindHealth, probeSubject: KindProbe, entrySubject: KindEntry,
 }
 
 // Kind returns what the subject names.
@@ -125,6 +127,8 @@ func (s Subject) String() string {
 		return "health"
 	case probeSubject:
 		return "probe_" + strconv.FormatUint(s.number, 10)
+	case entrySubject:
+		return "entry_" + strconv.FormatUint(s.number, 10) + "_" + s.appID().String()
 	default:
 		return "node"
 	}
@@ -160,10 +164,21 @@ func (s *Subject) UnmarshalText(text []byte) (err error) {
 	case "probe":
 		s.kind = probeSubject
 		s.number, err = strconv.ParseUint(number, 10, 31)
+	case "entry":
+		*s, err = parseEntry(number)
 	default:
 		err = fmt.Errorf("%q names no container, application, uid, resource or disk", text)
 	}
 	return err
+}
+
+func parseEntry(text string) (Subject, error) {
+	var record EntryRecord
+	number, app, _ := strings.Cut(text, "_")
+	n, err := strconv.ParseUint(number, 10, 32)
+	record.Number = uint32(n)
+	err = cmp.Or(err, record.App.UnmarshalText([]byte(app)))
+	return record.Subject(), err
 }
 
 // Compare orders subjects by kind, then by id.

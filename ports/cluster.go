@@ -50,19 +50,6 @@ func (l *LaunchContext) Runtime() string {
 	return ""
 }
 
-// Applications is what a node tells its own servers, such as the shuffle.
-type Applications interface {
-	// Application fails with a [*domain.RefusalError] if the node is starting, or does not have it.
-	Application(ctx context.Context, id domain.AppID) (Application, error)
-}
-
-// Application is an application's view, and its secrets.
-type Application struct {
-	domain.AppView
-	// Services is that of its [LaunchContext], until it finishes. It must not be changed.
-	Services map[string][]byte
-}
-
 // ResourceManager is the node's view of its cluster. Each call is one attempt;
 // the core decides when to try again, and has at most one call in flight.
 type ResourceManager interface {

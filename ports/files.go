@@ -57,19 +57,3 @@ type Logs interface {
 	// RemoveLog removes a file, unless its size or time has changed, or it is open for writing. It reports whether the file is gone.
 	RemoveLog(ctx context.Context, scope LogScope, file LogFile) (bool, error)
 }
-
-// MapOutput names one of the two files that a map task leaves for the reducers.
-type MapOutput struct {
-	App    domain.AppID
-	Tenant domain.Tenant
-	// Map is the id of the task's attempt.
-	Map string
-	// Index chooses the file that says where each partition lies, and not the data.
-	Index bool
-}
-
-// MapOutputs reads map outputs for a node that has no right to.
-type MapOutputs interface {
-	// OpenMapOutput returns a regular file of the tenant's, for the caller to close. If there is none, the error is [os.ErrNotExist].
-	OpenMapOutput(ctx context.Context, output MapOutput) (*os.File, error)
-}

@@ -49,7 +49,7 @@ func TestNoRequestLeavesTheGrant(t *testing.T) {
 }
 
 // fragile has the requests that are most often refused.
-var fragile = []any{openLog{}, removeLog{}, openOutput{}, openUpload{}, domain.Launch{}, domain.Fetch{}, domain.LinkResources{}}
+var fragile = []any{openLog{}, removeLog{}, openAppFile{}, openUpload{}, domain.Launch{}, domain.Fetch{}, domain.LinkResources{}}
 
 func (v vocabulary) unserved(served map[string]int) (kinds []string) {
 	for _, example := range v.examples {
@@ -117,7 +117,8 @@ func newVocabulary(o *surroundings) vocabulary {
 			of(domain.Public): {domain.Public, domain.Private, domain.Application}, of(domain.SignalKill): {domain.SignalKill, domain.SignalTerminate},
 			of(domain.Source{}): {fileSource(r.path("data")), fileSource(o.decoy + "/secret")},
 			"Disk":              {r.config.LocalDirs[0], r.config.LogDirs[0]}, "LocalDirs": {r.config.LocalDirs}, "LogDirs": {r.config.LogDirs},
-			"Name": {"data", "data", "prelaunch.out", "file"}, "Map": {"link", "plain"}, "User": {"alice", "bob"}, "ID": {1, 2}, "Scheme": {"file"},
+			"Name": {"data", "data", "prelaunch.out", "file"}, "Path": {"output/link/secret", "output/plain/file.out", "output/plain/file.out", "link/secret"}, "Prefix": {"secret", "none"},
+			"User": {"alice", "bob"}, "ID": {1, 2}, "Scheme": {"file"},
 			"Links": {"data", "link"},
 		},
 		hostile: map[any][]any{

@@ -102,7 +102,7 @@ func TestAHungDiskHoldsUpOnlyWhatNeedsIt(t *testing.T) {
 			equal(t, "a neighbour's output", r.output(neighbour, bash("cat data")), "data")
 			must(t, porttest.Tell(ctx, r, domain.RemoveContainer{Placement: neighbour.Placement}))
 			r.remove(fetch)
-			equal(t, "a map's output", contentOf(r.OpenMapOutput(ctx, ports.MapOutput{App: app, Tenant: r.alice, Map: "m"})), "map")
+			equal(t, "a map's output", contentOf(r.OpenAppFile(ctx, ports.AppFile{App: app, Tenant: r.alice, Path: "output/m/file.out"})), "map")
 
 			must(t, porttest.Tell(ctx, r, domain.RemoveApp{App: app, Tenant: r.alice}))
 			r.handOverLogs(r.alice)

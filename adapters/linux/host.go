@@ -13,7 +13,7 @@ import (
 )
 
 // Host is a machine as a node reaches it, in this process or another. It is a [ports.Warden], and
-// for the node's own servers a [ports.Logs], a [ports.MapOutputs] and a [ports.Callers].
+// for the node's own servers a [ports.Logs], a [ports.AppFiles] and a [ports.Callers].
 type Host struct{ send transport }
 
 // transport carries a request to the warden.
@@ -38,7 +38,6 @@ type (
 	readSecret  struct{ Path string }
 	socketOwner struct{ Socket peer.Socket }
 	openUpload  struct{ Publish domain.Publish }
-	openOutput  struct{ Output ports.MapOutput }
 	listLogs    struct{ Scope ports.LogScope }
 	openLog     struct {
 		Scope ports.LogScope
@@ -48,7 +47,8 @@ type (
 )
 
 var queryTypes = []any{
-	survey{}, reload{}, readSecret{}, socketOwner{}, openUpload{}, openOutput{}, listLogs{}, openLog{}, removeLog{},
+	survey{}, reload{}, readSecret{}, socketOwner{}, openUpload{}, listLogs{}, openLog{}, removeLog{},
+	openAppFile{}, removeAppFile{}, removeAppFiles{},
 	domain.Survey{}, ports.Caller{}, []ports.ContainerLogs{},
 }
 
@@ -60,7 +60,6 @@ func (socketOwner) allow(*grant.Grant) error    { return nil }
 func (listLogs) allow(*grant.Grant) error       { return nil }
 func (q readSecret) allow(g *grant.Grant) error { return g.Secret(q.Path) }
 func (q openUpload) allow(g *grant.Grant) error { return g.Upload(q.Publish.Entry) }
-func (q openOutput) allow(g *grant.Grant) error { return g.MapOutput(q.Output.Tenant, q.Output.Map) }
 func (q removeLog) allow(g *grant.Grant) error  { return openLog(q).allow(g) }
 
 func (q openLog) allow(g *grant.Grant) error {
@@ -121,15 +120,6 @@ func (h Host) OpenUpload(ctx context.Context, publish domain.Publish) (*os.File,
 
 func (q openUpload) answer(ctx context.Context, w *warden.Warden) (any, error) {
 	return w.OpenUpload(ctx, q.Publish)
-}
-
-// OpenMapOutput implements [ports.MapOutputs].
-func (h Host) OpenMapOutput(ctx context.Context, output ports.MapOutput) (*os.File, error) {
-	return open(ctx, h, openOutput{output})
-}
-
-func (q openOutput) answer(ctx context.Context, w *warden.Warden) (any, error) {
-	return w.OpenMapOutput(ctx, q.Output)
 }
 
 // ListLogs implements [ports.Logs].

@@ -82,12 +82,12 @@ func readsLogsAndOutputs(t *testing.T, r *rig) {
 	narrow.Container = r.launched[1].Container
 	equal(t, "one container's", allLogs(t, host, narrow), "2/e=four")
 
-	output := ports.MapOutput{App: scope.App, Tenant: r.alice, Map: "m"}
-	equal(t, "the data", contentOf(host.OpenMapOutput(ctx, output)), "data")
-	output.Index = true
-	equal(t, "the index", contentOf(host.OpenMapOutput(ctx, output)), "index")
-	output.Map = "other"
-	_, err := host.OpenMapOutput(ctx, output)
+	output := ports.AppFile{App: scope.App, Tenant: r.alice, Path: "output/m/file.out"}
+	equal(t, "the data", contentOf(host.OpenAppFile(ctx, output)), "data")
+	output.Path += ".index"
+	equal(t, "the index", contentOf(host.OpenAppFile(ctx, output)), "index")
+	output.Path = "output/other/file.out"
+	_, err := host.OpenAppFile(ctx, output)
 	equal(t, "a missing output is told apart", errors.Is(err, fs.ErrNotExist), true)
 
 	must(t, porttest.Tell(ctx, r, domain.HandOverLogs{App: scope.App, Tenant: r.alice}))
@@ -133,13 +133,20 @@ func TestWhatIsPlantedAmongLogsAndOutputsIsNotRead(t *testing.T) {
 	}
 	must(t, os.Link(r.path("bobs"), appDir(launch, 0)+"/output/hard/file.out"))
 
-	for output, cause := range map[ports.MapOutput]string{
-		{Map: "m"}: "not a regular file", {Map: "m", Index: true}: "symbolic links", {Map: "linked"}: "symbolic links",
-		{Map: "hard"}: "not a regular file of uid", {Map: "../output/m"}: "not a file name",
+	for output, cause := range map[ports.AppFile]string{
+		{Path: "output/m/file.out"}: "not a regular file", {Path: "output/m/file.out.index"}: "symbolic links", {Path: "output/linked/file.out"}: "symbolic links",
+		{Path: "output/hard/file.out"}: "not a regular file of uid", {Path: "output/../output/m/file.out"}: "not a file name",
+		{Disk: r.dir, Path: "output/m/file.out"}: "not one of this node's directories",
 	} {
 		output.App, output.Tenant = scope.App, r.alice
-		_, err := host.OpenMapOutput(ctx, output)
+		_, err := host.OpenAppFile(ctx, output)
 		refused(t, err, cause)
+	}
+	for _, name := range []string{"output/linked/file.out", "output/linked", "output/m/file.out.index"} {
+		_, err := host.RemoveAppFile(ctx, ports.AppFile{App: scope.App, Tenant: r.alice, Path: name})
+		must(t, err)
+		must(t, host.RemoveAppFiles(ctx, ports.AppFile{App: scope.App, Tenant: r.alice, Path: "output/linked"}, "file"))
+		equal(t, "what a link led to, after the removal of "+name, contentOf(os.Open(secret)), "secret")
 	}
 	first, second := r.config.LogDirs[0], r.config.LogDirs[1]
 	for range 2 {
@@ -157,6 +164,31 @@ func TestWhatIsPlantedAmongLogsAndOutputsIsNotRead(t *testing.T) {
 	}
 }
 
+func TestAServiceRemovesOnlyWhatItNames(t *testing.T) {
+	t.Parallel()
+	r := pooledRig(t)
+	ctx, host := t.Context(), r.overTheSocket()
+	r.run(r.alice, `for dir in ${LOCAL_DIRS//,/ }; do cd $dir; mkdir -p dag_1/a_1_x/deep dag_1/a_10_x dag_10 dag_2; touch dag_2/block; done`)
+	file := func(disk, path string) ports.AppFile {
+		return ports.AppFile{App: appOf(r.alice), Tenant: r.alice, Disk: disk, Path: path}
+	}
+	for _, c := range []struct {
+		file  ports.AppFile
+		found bool
+	}{{file(r.config.LocalDirs[0], "dag_2/block"), true}, {file(r.config.LocalDirs[0], "dag_2/block"), false}, {file("", "dag_10"), true}, {file("", "no/such"), false}} {
+		found, err := host.RemoveAppFile(ctx, c.file)
+		must(t, err)
+		equal(t, "whether there was a "+c.file.Path, found, c.found)
+	}
+	must(t, host.RemoveAppFiles(ctx, file("", "dag_1"), "a_1_"))
+	foreign := file("", "dag_1")
+	foreign.Tenant.UID = r.bob.UID
+	_, err := host.RemoveAppFile(ctx, foreign)
+	refused(t, err, "does not run the work of")
+	left := r.run(r.alice, `for dir in ${LOCAL_DIRS//,/ }; do cd $dir; find dag*; done | sort | uniq -c | xargs`)
+	equal(t, "what is left on the two disks", left, "2 dag_1 2 dag_1/a_10_x 2 dag_2 1 dag_2/block")
+}
+
 func TestOnlyTheLeasesHolderIsReadFor(t *testing.T) {
 	t.Parallel()
 	r := pooledRig(t)
@@ -165,7 +197,7 @@ func TestOnlyTheLeasesHolderIsReadFor(t *testing.T) {
 		listed, err := r.ListLogs(t.Context(), ports.LogScope{App: appOf(r.alice), Tenant: tenant})
 		refused(t, err, "does not run the work of")
 		equal(t, "containers listed", len(listed), 0)
-		if _, err := r.OpenMapOutput(t.Context(), ports.MapOutput{App: appOf(r.alice), Tenant: tenant, Map: "m"}); err == nil {
+		if _, err := r.OpenAppFile(t.Context(), ports.AppFile{App: appOf(r.alice), Tenant: tenant, Path: "output/m/file.out"}); err == nil {
 			t.Errorf("alice's output was opened for %+v", tenant)
 		}
 	}

@@ -116,28 +116,20 @@ func unpack(reply domain.Reply) (domain.Reply, error) {
 	return reply, nil
 }
 
-// Inspect describes what the node holds. Unlike the other calls it does not wait for the store, so it answers when that is stuck.
-func (l *Loop) Inspect(ctx context.Context) (domain.Inventory, error) {
-	inventory := make(chan domain.Inventory, 1)
-	_, err := l.call(ctx, func(reply func(domain.Reply)) {
-		inventory <- l.driver.Inspect()
-		reply(domain.Reply{})
-	})
-	if err != nil {
-		return domain.Inventory{}, err
-	}
-	return <-inventory, nil
-}
-
-// Application implements [ports.Applications]. Like Inspect, it does not wait for the store.
-func (l *Loop) Application(ctx context.Context, id domain.AppID) (ports.Application, error) {
-	var found ports.Application
+// look asks the driver on the loop's goroutine. It does not wait for the store, so it answers when that is stuck.
+func look[T any](ctx context.Context, l *Loop, ask func(*driver.Driver) (T, error)) (T, error) {
+	var found T
 	var refusal error
 	if _, err := l.call(ctx, func(reply func(domain.Reply)) {
-		found, refusal = l.driver.Application(id)
+		found, refusal = ask(l.driver)
 		reply(domain.Reply{})
 	}); err != nil {
-		return ports.Application{}, err
+		return *new(T), err
 	}
 	return found, refusal
+}
+
+// Inspect describes what the node holds. Some of it may not be durable yet.
+func (l *Loop) Inspect(ctx context.Context) (domain.Inventory, error) {
+	return look(ctx, l, func(d *driver.Driver) (domain.Inventory, error) { return d.Inspect(), nil })
 }

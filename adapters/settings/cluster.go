@@ -25,8 +25,9 @@ type Cluster struct {
 	Protection []string
 	Algorithm  string
 	Web        Web
-	// Shuffle is nil unless it is on.
-	Shuffle *Shuffle
+	// Services listen on ServiceHost, which is where the RPC port is.
+	Services    []Service
+	ServiceHost string
 	// Registry is nil unless the node takes part in keeping it.
 	Registry *Registry
 	// Kerberos is nil under simple authentication. Security is what the node demands of its ResourceManager.
@@ -93,7 +94,7 @@ func (r *reader) cluster() Cluster {
 		Algorithm:  r.algorithm(),
 		Web:        web,
 	}
-	cluster.Shuffle = r.shuffle(bindHost, cluster.Algorithm)
+	cluster.Services, cluster.ServiceHost = r.services(), bindHost
 	cluster.Identity.Host, cluster.SpeltName = r.names(own.Host)
 	return cluster
 }

@@ -2,13 +2,14 @@ package settings
 
 import (
 	"bobbin/adapters/settings/keys"
-	"bobbin/adapters/shuffle"
 )
 
 // Endpoint is an address that the node listens on.
 type Endpoint struct {
 	// Key is the setting that names it.
-	Key     string
+	Key string
+	// Service is empty unless it is an auxiliary service's.
+	Service string
 	Address string
 	// Port, unless nil, is where the port must be noted once it is bound, since the kernel may choose it.
 	Port *int
@@ -23,16 +24,18 @@ func (c *Cluster) Endpoints() []Endpoint {
 	if c.Web.HTTPS != "" {
 		all = append(all, Endpoint{Key: keys.SecureWebAddress.Name, Address: c.Web.HTTPS, Port: webPort})
 	}
-	if c.Shuffle != nil {
-		all = append(all, Endpoint{Key: keys.ShufflePort.Name, Address: c.Shuffle.Listen, Port: &c.Shuffle.Options.Port})
+	for i := range c.Services {
+		s := &c.Services[i]
+		all = append(all, Endpoint{Key: s.PortKey, Service: s.Name, Address: keys.Address{Host: c.ServiceHost, Port: s.Port}.String(), Port: &s.Port})
 	}
 	return all
 }
 
 // ServiceMetadata returns what each auxiliary service tells ApplicationMasters and containers.
 func (c *Cluster) ServiceMetadata() map[string][]byte {
-	if c.Shuffle == nil {
-		return nil
+	all := map[string][]byte{}
+	for _, s := range c.Services {
+		all[s.Name] = s.Kind.Metadata(s.Port)
 	}
-	return map[string][]byte{shuffle.Service: shuffle.Metadata(c.Shuffle.Options.Port)}
+	return all
 }

@@ -17,6 +17,7 @@ var commonValues = []string{"true", "false", "77", "/other", "other"}
 var samples = map[string]string{
 	nm + "admin-env":                                           "A=1",
 	nm + "aux-services":                                        "mapreduce_shuffle",
+	nm + "aux-services.*.class":                                "org.apache.hadoop.mapred.ShuffleHandler",
 	nm + "container-executor.class":                            "x.LinuxContainerExecutor",
 	nm + "log-aggregation.compression-type":                    "gz",
 	nm + "log-aggregation.policy.class":                        "org.apache.hadoop.yarn.server.nodemanager.containermanager.logaggregation.NoneContainerLogAggregationPolicy",
@@ -47,6 +48,7 @@ func contexts(t *testing.T) [][]string {
 		{nm + "pmem-check-enabled=false", nm + "resource.memory.enabled=true"},
 		{shapingEnabled + "=true", shippedTagFile + "=/tags.json"},
 		{taggingEnabled + "=true"},
+		{auxServices + "=script"},
 		{"yarn.http.policy=HTTPS_ONLY", keyStore + "location=/keys", keyStore + "password=secret"},
 		inRealm(t),
 		{
@@ -151,7 +153,7 @@ func TestAnUnsupportedFeatureStopsTheStartOrIsWarnedOf(t *testing.T) {
 // Beyond the table a key is called honoured because it has been read, so nothing may be read in vain.
 func TestEveryOtherKeyThatIsCalledHonouredChangesTheNode(t *testing.T) {
 	services := []string{
-		withShuffle, keeperOn, "yarn.sharedcache.enabled=true", "yarn.timeline-service.enabled=true", "yarn.resource-types=script", resourcePrefix + "script=1",
+		withShuffle + ",tez_shuffle", keeperOn, "yarn.sharedcache.enabled=true", "yarn.timeline-service.enabled=true", "yarn.resource-types=script", resourcePrefix + "script=1",
 	}
 	tried := map[string]bool{}
 	for _, context := range contexts(t) {

@@ -11,14 +11,12 @@ import (
 
 func TestWhatOnlyPermitsSomethingStopsNoNode(t *testing.T) {
 	for settings, phrase := range map[string]string{
-		nm + "runtime.linux.allowed-runtimes=default,docker":                 "refuses a container that asks",
-		nm + "runtime.linux.allowed-runtimes=runc,DEFAULT,javasandbox":       "refuses a container that asks",
-		nm + "resource-plugins=yarn.io/gpu":                                  "offers no GPUs",
-		nm + "elastic-memory-control.enabled=true":                           "held to its own memory",
-		withShuffle + ",spark_shuffle":                                       "spark.shuffle.service.enabled=false",
-		auxServices + "=x " + auxServices + ".x.class=org.apache.spark.Yarn": "shuffleTracking",
-		auxServices + "=other":                                               "remove other",
-		policyKey + "=sometimes":                                             "NONE, LENIENT or STRICT",
+		nm + "runtime.linux.allowed-runtimes=default,docker":           "refuses a container that asks",
+		nm + "runtime.linux.allowed-runtimes=runc,DEFAULT,javasandbox": "refuses a container that asks",
+		nm + "resource-plugins=yarn.io/gpu":                            "offers no GPUs",
+		nm + "elastic-memory-control.enabled=true":                     "held to its own memory",
+		auxServices + "=other":                                         "remove other",
+		policyKey + "=sometimes":                                       "NONE, LENIENT or STRICT",
 
 		"yarn.timeline-service.enabled=true yarn.timeline-service.versions=1.5f,2.0f": "emit-timeline-data",
 		"hadoop.security.credential.provider.path=jceks://file/etc/keys.jceks":        "reads no credential provider",

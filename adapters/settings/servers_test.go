@@ -35,18 +35,24 @@ func TestEndpointsFollowThePolicyAndTheBindHost(t *testing.T) {
 
 func TestWhatTheServersCannotDoStopsTheStart(t *testing.T) {
 	for settings, remedy := range map[string]string{
-		withShuffle + " " + auxServices + ".mapreduce_shuffle.class=com.Mine":     "loads no Java class",
-		withShuffle + " mapreduce.shuffle.port=0 " + nm + "recovery.enabled=true": "since reducers keep",
+		withShuffle + ",tez_shuffle tez.shuffle.port=13562":                       "gives tez_shuffle the port that mapreduce_shuffle has",
+		withShuffle + " mapreduce.shuffle.port=0 " + nm + "recovery.enabled=true": "since jobs keep",
 		withShuffle + " mapreduce.shuffle.ssl.enabled=true":                       "keystore.location is not set: TLS needs it",
 		"yarn.http.policy=HTTPS_ONLY " + keyStore + "location=/keys":              "credential providers",
 		"yarn.http.policy=HTTPS_ONLY hadoop.ssl.enabled.protocols=TLSv1":          "nothing is left",
-		"yarn.http.policy=HTTPS": "must be HTTP_ONLY",
-		httpAuth + "type=ldap":   "simple or kerberos",
+		"yarn.http.policy=HTTPS":                                                  "must be HTTP_ONLY",
+		httpAuth + "type=ldap":                                                    "simple or kerberos",
 	} {
 		if _, _, err := read(t, asRoot, strings.Fields(settings)...).clustered(); err == nil || !strings.Contains(err.Error(), remedy) {
 			t.Errorf("%s: got %v, want the words %q", settings, err, remedy)
 		}
 	}
+}
+
+func TestAServiceIsKnownByItsClassUnderAnyName(t *testing.T) {
+	node, cluster := served(t, auxServices+"=mine,tez_shuffle,mine", auxServices+".mine.class=com.vendor.org.apache.hadoop.mapred.v2.ShuffleHandler")
+	same(t, "the services", node.Core.Services, []string{"mine", "tez_shuffle"})
+	same(t, "their metadata", cluster.ServiceMetadata(), map[string][]byte{"mine": {0, 0, 0x34, 0xfa}, "tez_shuffle": {0, 0, 0x34, 0xfb}})
 }
 
 func TestTheStoresComeFromTheirOwnFile(t *testing.T) {
@@ -62,7 +68,7 @@ func TestTheStoresComeFromTheirOwnFile(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	same(t, "the shuffle's TLS", *cluster.Shuffle.TLS, pki.Server{
+	same(t, "the shuffle's TLS", *cluster.Services[0].TLS, pki.Server{
 		KeyStore: pki.Store{Path: "/keys", Password: " one"}, KeyPassword: "two", TrustStore: pki.Store{Path: "/trust", Password: "three"},
 		Reload: 500 * time.Millisecond,
 	})

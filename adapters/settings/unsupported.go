@@ -7,7 +7,6 @@ import (
 
 	"bobbin/adapters/fetch"
 	"bobbin/adapters/settings/keys"
-	"bobbin/adapters/shuffle"
 )
 
 // checkUnsupported refuses what every job or the node's security depends on, and warns of the rest.
@@ -28,14 +27,7 @@ func (r *reader) checkUnsupported() {
 
 // belongsToWhatIsOff reports whether a key names a class that Hadoop's node would not load either.
 func (r *reader) belongsToWhatIsOff(key string) bool {
-	switch {
-	case strings.HasPrefix(key, keys.AuxServices.Name+"."+shuffle.Service):
-		return !slices.Contains(keys.AuxServices.In(r), shuffle.Service)
-	case strings.HasPrefix(key, keys.Prefix+"network-tagging."):
-		return !r.wantsHandler(taggingHandler, keys.Tagging)
-	default:
-		return false
-	}
+	return strings.HasPrefix(key, keys.Prefix+"network-tagging.") && !r.wantsHandler(taggingHandler, keys.Tagging)
 }
 
 // checkRuntimes refuses the one list that does more than permit: one that leaves out the bare host.

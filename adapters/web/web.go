@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"bobbin/adapters/control"
+	"bobbin/adapters/internal/descriptors"
 	"bobbin/adapters/internal/httpd"
 	"bobbin/domain"
 	"bobbin/ports"
@@ -32,7 +33,7 @@ type Options struct {
 
 // Node is what the server tells of.
 type Node interface {
-	ports.Applications
+	Application(ctx context.Context, id domain.AppID) (ports.Application, error)
 	Status(ctx context.Context, caller domain.AppID, id domain.ContainerID) (domain.ContainerStatus, error)
 }
 
@@ -115,7 +116,7 @@ func New(options Options, sources Sources) *Server {
 		"/node/containerlogs/{container}/{user}": s.logsPage,
 		"/node/containerlogs/{container}/{user}/{file}": s.logPage,
 	})
-	s.http = httpd.New(http.HandlerFunc(s.answer), idleTimeout, sources.Log)
+	s.http = httpd.New(http.HandlerFunc(s.answer), descriptors.Share(), idleTimeout, sources.Log)
 	return s
 }
 

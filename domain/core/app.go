@@ -26,6 +26,7 @@ type application struct {
 
 	spec     *domain.AppSpec // never nil, and never changed
 	services domain.ServiceData
+	entries  entries
 	logs     domain.Aggregation
 	shipment shipment
 	surplus  surplus
@@ -73,7 +74,7 @@ func (a *application) moveBecause(c *Core, cause trigger, detail string) {
 		c.cancel(a, domain.OpAggregateLogs)
 	}
 	if a.state.Ended() {
-		c.dropLaunch(&a.services.Launch)
+		a.leaveServices(c)
 	}
 	switch a.state {
 	case domain.AppActive:

@@ -97,6 +97,8 @@ func (c *Core) apply(event domain.Event) {
 		c.do(domain.Reply{Call: e.Call, Refusal: c.update(e.Caller, e.Update)})
 	case domain.ReviseCalled:
 		c.do(domain.Reply{Call: e.Call, Refusal: c.revise(e.Caller, &e.Revision)})
+	case domain.EnrolCalled:
+		c.do(domain.Reply{Call: e.Call, Refusal: c.enrolEntry(e.Entry)})
 	case domain.TimerFired:
 		c.timerFired(e.Timer)
 	case domain.Done:

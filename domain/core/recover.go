@@ -12,6 +12,8 @@ import (
 // lostResources is more ids than a lost store can have used after the last whose files are still there.
 const lostResources = 1_000_000
 
+var errNoApp = errors.New("its application has no record")
+
 // recover loads the records and corrects them by what the host shows. Every entity
 // is then awake, and carries on by the rules that it always follows.
 func (c *Core) recover(event domain.Started) {
@@ -58,6 +60,7 @@ func (c *Core) restore(records []domain.Record) error {
 	}
 	c.restoreLeases(only[domain.LeaseRecord](records))
 	err := each(only[domain.AppRecord](records), c.restoreApp)
+	err = errors.Join(err, each(only[domain.EntryRecord](records), c.restoreEntry))
 	for _, record := range leastRecentFirst(only[domain.ResourceRecord](records)) {
 		r := resourceFrom(record)
 		r.enrol(c, filing{})
@@ -136,7 +139,7 @@ func (c *Core) restoreContainer(record domain.ContainerRecord) error {
 	ct := containerFrom(record)
 	switch ct.app = c.apps[ct.spec.ID.App()]; {
 	case ct.app == nil && ct.state < domain.ContainerDone:
-		return errors.New("its application has no record")
+		return errNoApp
 	case ct.state.Complete() && ct.outcome == nil:
 		return errors.New("it is complete without an outcome")
 	case (ct.state == domain.ContainerLaunching || ct.state == domain.ContainerRunning) && len(record.Resources) != len(ct.spec.Resources):

@@ -84,6 +84,9 @@ func (r *resumption) build(im *image) {
 		a := appFrom(each.Record)
 		a.work, a.shipment, a.turnedAway = each.work(), each.Shipment, each.TurnedAway
 		a.surplus = surplus{WorkDirs: slices.Clip(each.Surplus.WorkDirs), Blamed: each.Surplus.Blamed}
+		for _, record := range each.Entries {
+			a.entries.put(record)
+		}
 		r.file(a)
 		a.enrol(r.Core)
 	}

@@ -70,8 +70,9 @@ type appImage struct {
 	TurnedAway      int `json:",omitempty"`
 	Occupants, Done []domain.ContainerID
 	Resources       []domain.ResourceID
-	Shipment        shipment `json:",omitzero"`
-	Surplus         surplus  `json:",omitzero"`
+	Shipment        shipment             `json:",omitzero"`
+	Surplus         surplus              `json:",omitzero"`
+	Entries         []domain.EntryRecord `json:",omitempty"`
 }
 
 type containerImage struct {
@@ -200,7 +201,7 @@ func (a *application) image() appImage {
 	return appImage{
 		workImage: a.work.image(), Record: a.record().(domain.AppRecord), TurnedAway: a.turnedAway, Resources: project(a.resources.Items(), (*resource).id),
 		Occupants: project(a.occupants.Items(), (*container).id), Done: project(a.done.Items(), (*container).id), Shipment: a.shipment,
-		Surplus: a.surplus,
+		Surplus: a.surplus, Entries: a.entries.inOrder(),
 	}
 }
 

@@ -43,7 +43,7 @@ func TestNoRequestTakesANameThatCouldLeaveItsPlace(t *testing.T) {
 			check(t, string(call.Op())+" for "+user, pooled.Allow(call), "cannot be a user name")
 		}
 		check(t, "a log of "+user, pooled.Log(tenant, domain.AppID{}, domain.ContainerID{}, "/logs", "stderr"), "cannot be a user name")
-		check(t, "an output of "+user, pooled.MapOutput(tenant, "attempt"), "cannot be a user name")
+		check(t, "an output of "+user, pooled.AppFile(tenant, "", "attempt"), "cannot be a user name")
 	}
 }
 

@@ -15,19 +15,29 @@ import (
 
 // Log allows opening or removing one of a tenant's log files.
 func (g *Grant) Log(tenant domain.Tenant, app domain.AppID, container domain.ContainerID, disk, file string) error {
-	err := errors.Join(name.CheckUser(tenant.User), among([]string{disk}, g.LogDirs))
-	for part := range strings.SplitSeq(file, "/") {
-		err = cmp.Or(err, name.CheckFile(part))
-	}
+	err := errors.Join(name.CheckUser(tenant.User), among([]string{disk}, g.LogDirs), beneath(file))
 	if err == nil && container.App() != app {
 		return fmt.Errorf("%s is no container of %s", container, app)
 	}
 	return err
 }
 
-// MapOutput allows opening what a tenant's map task left for the reducers.
-func (g *Grant) MapOutput(tenant domain.Tenant, attempt string) error {
-	return errors.Join(name.CheckUser(tenant.User), name.CheckFile(attempt))
+// AppFile allows opening or removing something beneath an application's directory. An empty disk stands for all.
+func (g *Grant) AppFile(tenant domain.Tenant, disk, file string) error {
+	if disk != "" {
+		if err := among([]string{disk}, g.LocalDirs); err != nil {
+			return err
+		}
+	}
+	return errors.Join(name.CheckUser(tenant.User), beneath(file))
+}
+
+// beneath allows a path that cannot lead out of its directory.
+func beneath(path string) (err error) {
+	for part := range strings.SplitSeq(path, "/") {
+		err = cmp.Or(err, name.CheckFile(part))
+	}
+	return err
 }
 
 // Upload allows opening an entry's file for the node, which may be a tenant's secret.

@@ -17,7 +17,7 @@ type Record struct{ domain.Record }
 
 var records = []domain.Record{
 	domain.NodeRecord{}, domain.AppRecord{}, domain.ContainerRecord{}, domain.RetiredRecord{}, domain.LeaseRecord{},
-	domain.ResourceRecord{},
+	domain.ResourceRecord{}, domain.EntryRecord{},
 }
 
 // MarshalJSON implements [json.Marshaler].
@@ -37,7 +37,7 @@ type Event struct{ domain.Event }
 
 var events = []domain.Event{
 	domain.StopRequested{}, domain.StartCalled{}, domain.StopCalled{}, domain.StatusCalled{}, domain.SignalCalled{},
-	domain.UpdateCalled{}, domain.ReviseCalled{}, domain.TimerFired{}, domain.StoreStalled{},
+	domain.UpdateCalled{}, domain.ReviseCalled{}, domain.EnrolCalled{}, domain.TimerFired{}, domain.StoreStalled{},
 }
 
 // started stands in for [domain.Started], which has interfaces within it.

@@ -17,7 +17,7 @@ import (
 )
 
 var records = []domain.Record{
-	filled[domain.NodeRecord](), filled[domain.AppRecord](), filled[domain.ContainerRecord](), filled[domain.RetiredRecord](),
+	filled[domain.NodeRecord](), filled[domain.AppRecord](), filled[domain.ContainerRecord](), filled[domain.RetiredRecord](), filled[domain.EntryRecord](),
 	filled[domain.LeaseRecord](), filled[domain.ResourceRecord](),
 }
 
@@ -25,7 +25,7 @@ var events = []domain.Event{
 	domain.Started{Records: records, Survey: filled[domain.Survey]()}, filled[domain.StoreStalled](),
 	filled[domain.StopRequested](), filled[domain.StartCalled](),
 	filled[domain.StopCalled](), filled[domain.StatusCalled](), filled[domain.UpdateCalled](), filled[domain.ReviseCalled](),
-	filled[domain.SignalCalled](), filled[domain.TimerFired](),
+	filled[domain.SignalCalled](), filled[domain.EnrolCalled](), filled[domain.TimerFired](),
 }
 
 // filled returns a value in which no field is zero, so that a new field is tested too.

@@ -86,6 +86,15 @@ func (d *Driver) Application(id domain.AppID) (ports.Application, error) {
 	return application, nil
 }
 
+// Enrolled is [ports.Applications.Enrolled].
+func (d *Driver) Enrolled(app domain.AppID, service, key string) (value string, found bool, err error) {
+	value, found, refusal := d.core.Enrolled(app, service, key)
+	if refusal != nil {
+		return "", false, refusal
+	}
+	return value, found, nil
+}
+
 // RequestStop begins a clean stop.
 func (d *Driver) RequestStop() {
 	d.stall.stopping = true

@@ -1,6 +1,8 @@
 package driver
 
 import (
+	"maps"
+
 	"bobbin/domain"
 	"bobbin/ports"
 )
@@ -9,7 +11,12 @@ func (d *Driver) keep(effect domain.KeepLaunch, launch *ports.LaunchContext) {
 	switch earlier := d.launches[effect.Inherits]; {
 	case launch == nil:
 	case effect.Only == domain.PartServices:
-		launch = &ports.LaunchContext{Services: launch.Services}
+		data := map[string][]byte{}
+		if earlier != nil {
+			maps.Copy(data, earlier.Services)
+		}
+		maps.Copy(data, launch.Services)
+		launch = &ports.LaunchContext{Services: data}
 	case effect.Only == domain.PartTokens && launch.Tokens != nil:
 		launch = &ports.LaunchContext{Credentials: launch.Tokens}
 	case effect.Only == domain.PartTokens:

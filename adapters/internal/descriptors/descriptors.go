@@ -3,8 +3,8 @@ package descriptors
 
 import "syscall"
 
-// Share is an eighth of them. The container port takes two shares, the web server and the
-// shuffle two each, for connections and their files, and the shuffle one more for the files that it keeps open.
+// Share is an eighth of them. The container port takes two shares, the web server two,
+// for connections and their files, and the auxiliary services three between them.
 func Share() int {
 	limit := syscall.Rlimit{Cur: 1024}
 	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit)

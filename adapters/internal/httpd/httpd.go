@@ -9,8 +9,6 @@ import (
 	"net"
 	"net/http"
 	"time"
-
-	"bobbin/adapters/internal/descriptors"
 )
 
 const (
@@ -31,11 +29,11 @@ type Server struct {
 	places chan struct{}
 }
 
-// New returns a server that closes a connection once it has been idle for so long.
-func New(handler http.Handler, idle time.Duration, log *slog.Logger) *Server {
+// New returns a server of so many connections, which closes one once it has been idle for so long.
+func New(handler http.Handler, connections int, idle time.Duration, log *slog.Logger) *Server {
 	var onlyHTTP1 http.Protocols
 	onlyHTTP1.SetHTTP1(true)
-	return &Server{places: make(chan struct{}, min(descriptors.Share(), mostConnections)), http: &http.Server{
+	return &Server{places: make(chan struct{}, min(connections, mostConnections)), http: &http.Server{
 		Handler: handler, Protocols: &onlyHTTP1, MaxHeaderBytes: maxHeader,
 		ReadTimeout: requestPatience, WriteTimeout: writePatience, IdleTimeout: idle,
 		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),

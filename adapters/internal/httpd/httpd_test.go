@@ -35,8 +35,7 @@ func (p pipes) dial(request string) net.Conn {
 const request = "GET / HTTP/1.1\r\nHost: node\r\n\r\n"
 
 func serve(t *testing.T, places int, handler http.HandlerFunc) pipes {
-	listener, server := make(pipes), New(handler, time.Minute, slog.New(slog.DiscardHandler))
-	server.places = make(chan struct{}, places)
+	listener, server := make(pipes), New(handler, places, time.Minute, slog.New(slog.DiscardHandler))
 	go func() {
 		if err := server.Serve(listener, nil); err != nil {
 			t.Error(err)

@@ -70,15 +70,3 @@ var (
 	_ = s3.text("fs.s3a.proxy.password", "", "The password for that proxy.")
 	_ = s3.flag("fs.s3a.proxy.ssl.enabled", "", "Whether that proxy has TLS.")
 )
-
-// The service that gives map outputs to reducers.
-var (
-	AuxServices        = shuffle.list("yarn.nodemanager.aux-services", "", "The auxiliary services, of which Bobbin has [`mapreduce_shuffle`](../guides/shuffle.md).")
-	ShufflePort        = shuffle.whole("mapreduce.shuffle.port", "13562", 0, 65535, "The shuffle's port; 0 is any that is free, which recovery does not allow.")
-	ShuffleConnections = shuffle.whole("mapreduce.shuffle.max.connections", "0", math.MinInt64, math.MaxInt64, "How many authenticated connections are served at once; 0 is no limit.")
-	ShuffleKeepAlive   = shuffle.flag("mapreduce.shuffle.connection-keep-alive.enable", "false", "Whether connections stay open even for reducers that do not ask.")
-	ShuffleIdle        = shuffle.seconds("mapreduce.shuffle.connection-keep-alive.timeout", "5", anySign, "How long such a connection may be idle.")
-	ShuffleSendfile    = shuffle.flag("mapreduce.shuffle.transferTo.allowed", "", "Whether large partitions go by `sendfile`.").orElse(true)
-	ShuffleIndexMB     = shuffle.whole("mapreduce.reduce.shuffle.indexcache.mb", "", 0, 1<<20, "The size of the cache of map outputs' indexes.").orElse(10)
-	ShuffleTLS         = shuffle.flag("mapreduce.shuffle.ssl.enabled", "false", "Whether the shuffle has TLS.")
-)

@@ -9,7 +9,6 @@ const (
 var (
 	AllowedRuntimes = new(topic).list(Prefix+"runtime.linux.allowed-runtimes", "", "")
 	ResourcePlugins = new(topic).list(Prefix+"resource-plugins", "", "")
-	ServiceClass    = new(topic).text(Prefix+"aux-services.*.class", "", "")
 )
 
 // table has every key of Hadoop 3.5.0's NodeManager that Bobbin does not honour, whether or not yarn-default.xml lists it.
@@ -42,7 +41,6 @@ var table = [][]Key{
 	stops("Bobbin puts no Java security manager on containers; pool users confine them instead", "runtime.linux.sandbox-mode=disabled"),
 	stops("ApplicationMasters would look for a proxy on this node, and Bobbin has none", "amrmproxy.enabled=false", "distributed-scheduling.enabled=false"),
 	stops("Bobbin loads no Java class, and has only its own counterpart of Hadoop's default",
-		"aux-services.mapreduce_shuffle.class=org.apache.hadoop.mapred.ShuffleHandler",
 		"containers-launcher.class="+hadoopNode+"containermanager.launcher.ContainersLauncher"),
 	stops("Bobbin loads no Java class, and reads only the file of Hadoop's own tag mapping",
 		"network-tagging.mapping-mamager.class="+jsonMapping, "network-tagging.mapping-manager.class="+jsonMapping), // the first is Hadoop's spelling

@@ -257,6 +257,18 @@ var bugs = []bug{
 		right: "c.lastHandle = max(c.lastHandle, a.services.Launch, a.logs.Credentials)", wrong: "",
 	},
 	{
+		name: "second-service-loses-the-first-secret", file: "domain/core/services.go",
+		right: ", Inherits: had.Launch}", wrong: "}",
+	},
+	{
+		name: "registration-answered-unstored", file: "domain/core/services.go",
+		right: "c.write(domain.Save{Record: record})", wrong: "",
+	},
+	{
+		name: "registration-forgotten-at-a-restart", file: "domain/core/services.go",
+		right: "return errNoApp\n\t}\n\ta.entries.put(record)", wrong: "return errNoApp\n}",
+	},
+	{
 		name: "old-success-covers-new-logs", file: "domain/core/review.go",
 		right: `!c.config.Aggregation.Enabled && a.logs.Status != "":`, wrong: "!c.config.Aggregation.Enabled && a.logs.Status.Pending():",
 	},

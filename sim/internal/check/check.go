@@ -36,6 +36,8 @@ const (
 	Tags Rule = "tags"
 	// Logs: a log is saved once, or else kept for its retention, and the ResourceManager hears the truth of it.
 	Logs Rule = "logs"
+	// Serves: what an application has given to a service is durable before the answer, and lasts until it finishes.
+	Serves Rule = "services"
 	// Registry: a record goes only once what it is tied to has ended, and only from its submitter's home.
 	Registry Rule = "registry"
 	// Health: a node says that it is unhealthy only after a fault of its host.
@@ -149,8 +151,8 @@ type Node struct {
 	logs             logbook
 	ailed, unhealthy bool // its host has had a fault; its last heartbeat says so
 	wanting          bool // a download has failed for its own want
-	// shuffling lists those of the active applications that have sent a secret for the shuffle.
-	shuffling []domain.AppID
+	// served has what the active applications have given to services. An entry without a key stands for a secret.
+	served []domain.ServiceEntry
 	// These are the least that any configuration has promised.
 	shortestRetention, shortestDelay time.Duration
 }
@@ -201,14 +203,14 @@ func (n *Node) excuseUnhoused() {
 		}
 	}
 	maps.DeleteFunc(n.active, func(app domain.AppID, _ bool) bool { return !isHoused(app) })
-	n.shuffling = slices.DeleteFunc(n.shuffling, func(app domain.AppID) bool { return !n.active[app] })
+	n.serveOnlyActive()
 }
 
 // stopping notes that the node has reason to end all its work.
 func (n *Node) stopping() {
 	clear(n.active)
 	n.contact.leaving = true
-	n.shuffling, n.logs.draining = nil, true
+	n.served, n.logs.draining = nil, true
 	n.excuseAll(nodeAborted)
 }
 

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"slices"
 	"time"
 
 	"bobbin/domain"
@@ -196,9 +195,7 @@ func (n *Node) Spawned(g *host.Group, spec *domain.ContainerSpec, wasRevised boo
 	n.writing(c, g)
 	if c.excuses&(appFinished|nodeAborted) == 0 {
 		n.active[g.ID.App()] = true
-		if len(g.Secrets.Services) > 0 && !slices.Contains(n.shuffling, g.ID.App()) {
-			n.shuffling = append(n.shuffling, g.ID.App())
-		}
+		n.launchedWith(g.ID.App(), g.Secrets.Services)
 	}
 }
 

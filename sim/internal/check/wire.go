@@ -33,7 +33,7 @@ func (n *Node) Called(op fault.Op, id domain.ContainerID, secrets *ports.LaunchC
 func (n *Node) Replied(op fault.Op, id domain.ContainerID, reply *domain.Reply) {
 	switch c := n.container(id); {
 	case reply.Refusal != nil:
-		if reply.Refusal.Reason == domain.RefusedUnknown && c.acknowledged && !c.heard {
+		if op != fault.Enrol && reply.Refusal.Reason == domain.RefusedUnknown && c.acknowledged && !c.heard {
 			n.fail(Once, "the node acknowledged %s, and now does not know it", id)
 		}
 	case op == fault.Start && c.acknowledged:
@@ -219,7 +219,7 @@ func (n *Node) ordered(orders *domain.Orders) {
 	}
 	for _, app := range orders.Finish {
 		delete(n.active, app)
-		n.shuffling = slices.DeleteFunc(n.shuffling, func(other domain.AppID) bool { return other == app })
+		n.serveOnlyActive()
 		for _, c := range n.open {
 			if c.id.App() == app {
 				c.excuses |= appFinished

@@ -25,14 +25,6 @@ var TokenFateNames = []string{TokensLast: "last", TokensExpire: "expire", Tokens
 // tokenGrace is how long a finished application's tokens outlive the last heartbeat that lists it.
 const tokenGrace = 30 * time.Second
 
-// Shuffle is the name of the nodes' one auxiliary service.
-const Shuffle = "shuffle"
-
-// UseShuffle has a container's start bring the application's secret for the shuffle.
-func (c *Container) UseShuffle() {
-	c.Spec.Services, c.Secrets.Services = []string{Shuffle}, map[string][]byte{Shuffle: c.app.token}
-}
-
 // FreshTokens returns what heartbeats' answers bring for an application.
 func (m *Manager) FreshTokens(id domain.AppID) []byte {
 	if app := m.app(id); app.Tokens == TokensReplaced {

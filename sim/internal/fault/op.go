@@ -28,13 +28,15 @@ var (
 	Signal = Start + 3
 	Update = Start + 4
 	Revise = Start + 5
+	// Enrol is an executor's registration with a service.
+	Enrol = Start + 6
 )
 
 // mostOps is room for all of them.
 const mostOps = 64
 
 // OpNames are the calls' names in scenarios.
-var OpNames = slices.Concat([]string{"load", "commit", "ask-registry", "ask-rm"}, routeNames(), []string{"start", "stop", "status", "signal", "update", "revise"})
+var OpNames = slices.Concat([]string{"load", "commit", "ask-registry", "ask-rm"}, routeNames(), []string{"start", "stop", "status", "signal", "update", "revise", "enrol"})
 
 func routeNames() (names []string) {
 	for _, route := range ports.Routes {

@@ -76,7 +76,7 @@ var properties = map[Kind][]property{
 	},
 	KindApp: {
 		{"files", asNumber}, {"logs", asNumber}, {"kept", asNumber},
-		{"saved", asNumber}, {"saved-for", asText}, {"aggregation", asLogStatus}, {"says", asText}, {"secrets", asNumber}, {"homes", asNumber},
+		{"saved", asNumber}, {"saved-for", asText}, {"aggregation", asLogStatus}, {"says", asText}, {"secrets", asNumber}, {"entries", asNumber}, {"homes", asNumber},
 	},
 	KindUID:  {{"user", asText}, {"says", asText}, {"files", asNumber}, {"processes", asNumber}},
 	KindFile: {{"fetches", asNumber}, {"copies", asNumber}, {"staged", asNumber}, {"originals", asNumber}, {"uploads", asNumber}, {"says", asText}},

@@ -130,8 +130,8 @@ type Start struct {
 	Retry                  *domain.RetryPolicy
 	// Docker asks for that runtime.
 	Docker bool
-	// Shuffles brings a secret for the shuffle.
-	Shuffles bool
+	// Shuffles brings a secret for the shuffle, and Registers one for the service that executors register with.
+	Shuffles, Registers bool
 }
 
 // Call is an application's call about a container that it has started.

@@ -30,6 +30,7 @@ var verbs = map[string]func(*line) Action{
 	"start-again": func(l *line) Action { return Call{Op: fault.Start, Container: l.container()} },
 	"stop":        func(l *line) Action { return Call{Op: fault.Stop, Container: l.container()} },
 	"status":      func(l *line) Action { return Call{Op: fault.Status, Container: l.container()} },
+	"enrol":       func(l *line) Action { return Call{Op: fault.Enrol, Container: l.container()} },
 	"signal":      readSignal,
 	"preempt":     func(l *line) Action { return Preempt{Container: l.container()} },
 	"kill-shell":  func(l *line) Action { return KillShell{Container: l.container()} },
@@ -176,7 +177,7 @@ func readStart(l *line) Action {
 		Name: l.declare(KindContainer), App: l.refer(l.required("app"), KindApp), Node: l.on(), Needs: l.needs(),
 		Program:       l.program(read(l, "runs", fault.Forever, l.timeOrForever)),
 		Opportunistic: l.flag("opportunistic", false), Expired: l.flag("expired", false), Shuffles: l.flag("shuffles", false),
-		MemoryMB: l.memoryMB(), Retry: l.retry(), Docker: l.flag("docker", false),
+		MemoryMB: l.memoryMB(), Retry: l.retry(), Docker: l.flag("docker", false), Registers: l.flag("enrols", false),
 	}
 }
 

@@ -24,6 +24,7 @@ var Kinds = []Kind{
 	{Name: "status", Write: about("status %s"), weight: 3},
 	{Name: "start-again", Write: about("start-again %s"), weight: 3},
 	{Name: "signal", Write: about("signal %s KILL", "signal %s TERM", "signal %s QUIT", "signal %s KILL via-rm", "signal %s TERM via-rm"), weight: 3},
+	{Name: "enrol", Write: about("enrol %s"), weight: 4},
 	{Name: "update", Write: (*Writer).update, weight: 4},
 	{Name: "revise", Write: (*Writer).revise, weight: 10},
 	{Name: "crash-in-a-change", Write: (*Writer).crashInAChange, weight: 1},
@@ -125,7 +126,7 @@ func (w *Writer) startOf(app, on string) string {
 	w.containers++
 	return "start c" + strconv.Itoa(w.containers) + " app=" + app + on + w.needs() +
 		pick(w, "", " runs=1ms", " runs=20ms", " runs=300ms", " runs=1s", " runs=4s") + w.quirks() +
-		w.terms() + w.sometimes(60, " expired", " docker") + w.sometimes(4, " shuffles")
+		w.terms() + w.sometimes(60, " expired", " docker") + w.sometimes(4, " shuffles", " enrols")
 }
 
 func (w *Writer) job() string {

@@ -33,6 +33,8 @@ func (n *node) wordEvent(event domain.Event) message {
 		return n.call(e.Caller, e.Update.ID, "updates", wordSize(e.Update.Capacity, e.Update.Opportunistic))
 	case domain.ReviseCalled:
 		return n.call(e.Caller, e.Revision.Container, "asks to "+printable(string(e.Revision.Kind)), "")
+	case domain.EnrolCalled:
+		return n.message(partyNone, e.Entry.App.Subject(), n.nameOf(e.Entry.App.Subject())+" enrols with "+printable(e.Entry.Service))
 	case domain.TimerFired:
 		return n.message(partyNone, e.Timer.Subject, n.nameOf(e.Timer.Subject)+" wakes")
 	case domain.Done:

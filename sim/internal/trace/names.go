@@ -80,6 +80,11 @@ func (n *node) nameOf(id domain.Subject) string {
 	if id.Kind() == domain.KindDisk || id.Kind() == "probe" {
 		return names.give(n.key, id, strings.Replace(id.String(), "_", "", 1))
 	}
+	if id.Kind() == domain.KindEntry {
+		number, _, _ := strings.Cut(id.String(), "_application")
+		app, _ := id.App()
+		return n.nameOf(app.Subject()) + "'s " + strings.Replace(number, "_", " ", 1)
+	}
 	if id == (domain.Subject{}) {
 		return n.name
 	}

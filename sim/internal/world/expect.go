@@ -181,6 +181,14 @@ func (n *node) appProperty(id domain.AppID, key string) string {
 		return cmp.Or(string(n.manager.Logs[id].Status), none)
 	case "says":
 		return n.manager.Logs[id].Message
+	case "entries":
+		count := 0
+		for _, record := range n.store.Records {
+			if entry, _ := record.(domain.EntryRecord); entry.App == id {
+				count++
+			}
+		}
+		return strconv.Itoa(count)
 	case "secrets":
 		if n.process == nil {
 			return none

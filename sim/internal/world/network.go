@@ -74,6 +74,8 @@ func (r *request) Fire() {
 		p.driver.Request(domain.StartCalled{Call: call, Caller: app, Spec: c.Spec}, &c.Secrets)
 	case fault.Stop:
 		p.driver.Request(domain.StopCalled{Call: call, Caller: app, Container: id}, nil)
+	case fault.Enrol:
+		p.driver.Request(domain.EnrolCalled{Call: call, Entry: c.Registration()}, nil)
 	case fault.Status:
 		p.driver.Request(domain.StatusCalled{Call: call, Caller: app, Container: id}, nil)
 	default:
@@ -97,6 +99,8 @@ func (r *request) replied(reply domain.Reply) {
 	case reply.Refusal != nil:
 	case r.Op == fault.Update:
 		n.checker.Updated(*r.Update)
+	case r.Op == fault.Enrol:
+		n.checker.Registered(r.Container.Registration())
 	case r.Op == fault.Revise:
 		n.checker.Revised(&r.Revision.Revision)
 	}

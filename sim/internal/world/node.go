@@ -50,7 +50,7 @@ const (
 	maxDiskUse  = 90 // percent
 )
 
-var services = []string{cluster.Shuffle}
+var services = []string{cluster.Shuffle, cluster.Executors}
 
 func newNode(w *World, index int) *node {
 	setup := &w.scenario.Cluster

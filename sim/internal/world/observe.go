@@ -24,11 +24,11 @@ func (n *node) Observe(_ time.Time, event domain.Event, effects []domain.Effect)
 	digest := w.outcome.Digest + uint64(w.agenda.Now())
 	switch e := event.(type) {
 	case domain.Started:
-		n.checker.Serving(n.process.driver.Application)
+		n.checker.Serving(n.process.driver)
 	case domain.Done:
 		switch e.Op {
 		case domain.OpAwait:
-			n.checker.Serving(n.process.driver.Application)
+			n.checker.Serving(n.process.driver)
 		case domain.OpHeartbeat:
 			w.outcome.Heartbeats++
 			n.process.informed = n.process.informed || e.Err == nil && domain.Heartbeat{}.ResultOf(e).Action == ""

@@ -173,7 +173,10 @@ func (w *World) start(start script.Start) {
 		c.Secrets.Env = map[string]string{"YARN_CONTAINER_RUNTIME_TYPE": "docker"}
 	}
 	if start.Shuffles {
-		c.UseShuffle()
+		c.Use(cluster.Shuffle)
+	}
+	if start.Registers {
+		c.Use(cluster.Executors)
 	}
 	if start.Expired {
 		c.Spec.Expires = c.Spec.Created.Add(-time.Second)

@@ -5,15 +5,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
 	"bobbin/adapters/kerberos"
 	"bobbin/adapters/linux"
 	"bobbin/adapters/pki"
+	"bobbin/adapters/settings"
 )
 
 const nm = "yarn.nodemanager."
@@ -113,7 +116,7 @@ func (p *patient) jobs() (findings []Finding) {
 	} else if err != nil {
 		warn("containers' JAVA_HOME, "+home+", has no bin/java", "Point JAVA_HOME at a Java runtime.")
 	}
-	if p.cluster.Shuffle == nil && p.config.String("mapreduce.framework.name") == "yarn" && !p.lacks("aux-services") {
+	if p.cluster.ServiceMetadata()[settings.MapReduceShuffle] == nil && p.config.String("mapreduce.framework.name") == "yarn" && !p.lacks("aux-services") {
 		warn("MapReduce runs on YARN, and this node has no shuffle, so its tasks fail here", "Set "+nm+"aux-services to mapreduce_shuffle.")
 	}
 	return findings
@@ -122,10 +125,10 @@ func (p *patient) jobs() (findings []Finding) {
 // stores opens the keys that the node's servers need.
 func (p *patient) stores(ctx context.Context) (findings []Finding) {
 	servers := map[string]*pki.Server{"the web server": p.cluster.Web.TLS}
-	if p.cluster.Shuffle != nil {
-		servers["the shuffle"] = p.cluster.Shuffle.TLS
+	for _, service := range p.cluster.Services {
+		servers[service.Name] = service.TLS
 	}
-	for _, name := range []string{"the web server", "the shuffle"} {
+	for _, name := range slices.Sorted(maps.Keys(servers)) {
 		if servers[name] == nil || p.lacks("ssl.") {
 			continue
 		}

@@ -36,7 +36,7 @@ type Build struct{ Version, Committed string }
 var nodeWiring = fx.Options(
 	fx.NopLogger,
 	fx.Provide(openKeyring, logIn, keepRegistry, newTracker, newNode),
-	fx.Invoke(listen, serveShuffle, serveWeb),
+	fx.Invoke(listen, serveServices, serveWeb),
 )
 
 // RunNode is the node's side of "bobbin serve".

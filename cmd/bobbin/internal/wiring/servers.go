@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"fmt"
 	"log/slog"
-	"net"
 
 	"go.uber.org/fx"
 
@@ -14,13 +13,13 @@ import (
 	"bobbin/adapters/linux"
 	"bobbin/adapters/pki"
 	"bobbin/adapters/settings/keys"
-	"bobbin/adapters/shuffle"
 	"bobbin/adapters/web"
 	"bobbin/adapters/yarn"
+	"bobbin/ports"
 )
 
-// httpWiring is what the shuffle and the web server are made from.
-type httpWiring struct {
+// serverWiring is what the auxiliary services and the web server are made from.
+type serverWiring struct {
 	fx.In
 
 	Life     fx.Lifecycle
@@ -31,13 +30,8 @@ type httpWiring struct {
 	Build    Build
 }
 
-type httpServer interface {
-	Serve(net.Listener, *tls.Config) error
-	Close()
-}
-
 // serveOn has a server answer on an endpoint, if the node has that.
-func (w httpWiring) serveOn(endpoint string, server httpServer, secure *pki.Server) error {
+func (w serverWiring) serveOn(endpoint string, server ports.Server, secure *pki.Server) error {
 	listener, err := takeListener(&w.Settings.Cluster, w.Warden, endpoint)
 	if listener == nil {
 		return err
@@ -54,7 +48,7 @@ func (w httpWiring) serveOn(endpoint string, server httpServer, secure *pki.Serv
 	w.Life.Append(fx.StartStopHook(func() {
 		go func() {
 			if err := server.Serve(listener, config); err != nil {
-				w.Log.Error("cannot accept connections, so the node stops", "setting", endpoint, "cause", err)
+				w.Log.Error("cannot accept connections, so the node stops", "endpoint", endpoint, "cause", err)
 				w.Node.RequestStop()
 			}
 		}()
@@ -62,19 +56,24 @@ func (w httpWiring) serveOn(endpoint string, server httpServer, secure *pki.Serv
 	return nil
 }
 
-func serveShuffle(w httpWiring) error {
-	s := w.Settings.Cluster.Shuffle
-	if s == nil {
-		return nil
+func serveServices(w serverWiring) error {
+	all := w.Settings.Cluster.Services
+	for _, s := range all {
+		server, err := s.Kind.Open(ports.ServiceNode{
+			Name: s.Name, Port: s.Port, Descriptors: linux.DescriptorsForServices() / len(all), LocalDirs: w.Settings.Design.Core.LocalDirs,
+			Apps: w.Node, Files: w.Warden, Callers: w.Warden, Log: w.Log.With("service", s.Name),
+		})
+		if err == nil {
+			err = w.serveOn(s.Name, server, s.TLS)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", s.Name, err)
+		}
 	}
-	server, err := shuffle.New(s.Options, w.Node, w.Warden, w.Log)
-	if err != nil {
-		return err
-	}
-	return w.serveOn(keys.ShufflePort.Name, server, s.TLS)
+	return nil
 }
 
-func serveWeb(w httpWiring) error {
+func serveWeb(w serverWiring) error {
 	core, cluster := &w.Settings.Design.Core, &w.Settings.Cluster
 	sources := web.Sources{Node: w.Node, Logs: w.Warden, Groups: groups.New(w.Settings.Design.Groups), Log: w.Log, Facts: web.Facts{
 		ID: cluster.Identity.String(), Host: cluster.Identity.Host, Version: yarn.Version,

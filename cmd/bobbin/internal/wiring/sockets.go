@@ -75,9 +75,9 @@ func (s sockets) close() {
 	}
 }
 
-// takeListener is the node's side. It returns nil for an endpoint that the node does not have.
-func takeListener(cluster *settings.Cluster, warden *linux.Remote, key string) (net.Listener, error) {
-	at := slices.IndexFunc(cluster.Endpoints(), func(endpoint settings.Endpoint) bool { return endpoint.Key == key })
+// takeListener is the node's side. It takes a service's name or else a setting's, and returns nil for an endpoint that the node does not have.
+func takeListener(cluster *settings.Cluster, warden *linux.Remote, name string) (net.Listener, error) {
+	at := slices.IndexFunc(cluster.Endpoints(), func(endpoint settings.Endpoint) bool { return cmp.Or(endpoint.Service, endpoint.Key) == name })
 	if at < 0 {
 		return nil, nil
 	}

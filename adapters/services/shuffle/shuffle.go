@@ -1,34 +1,30 @@
-// Package shuffle is MapReduce's auxiliary service. It serves map outputs to the reducers that know their job's secret.
+// Package shuffle is the auxiliary service of MapReduce and of Tez. It serves map outputs to the reducers that know their job's secret.
 package shuffle
 
 import (
 	"crypto/tls"
 	"encoding/binary"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"hash"
-	"log/slog"
 	"net"
 	"net/http"
 	"time"
 
-	"bobbin/adapters/internal/descriptors"
+	"golang.org/x/sync/semaphore"
+
 	"bobbin/adapters/internal/hmacs"
 	"bobbin/adapters/internal/httpd"
+	"bobbin/adapters/services/internal/outputs"
 	"bobbin/ports"
 )
 
-// Service is the name that jobs know the shuffle by.
-const Service = "mapreduce_shuffle"
-
-// Metadata is what an ApplicationMaster learns of the service when it starts a container.
-func Metadata(port int) []byte { return binary.BigEndian.AppendUint32(nil, uint32(port)) }
-
 // Options are the service's settings.
 type Options struct {
-	// Port is the one that reducers connect to. They sign it with each request.
-	Port int
-	// Algorithm is the cluster's HMAC, by its name in Java.
+	// Tez chooses that dialect, which has DAGs, ranges of partitions and deletions.
+	Tez bool
+	// Algorithm is the jobs' HMAC, by its name in Java.
 	Algorithm string
 	// KeepAlive keeps connections open even for reducers that do not ask, each until it has been idle for IdleTimeout.
 	KeepAlive   bool
@@ -40,31 +36,42 @@ type Options struct {
 	AvoidSendfile bool
 }
 
+func init() { gob.Register(Options{}) }
+
+// Metadata implements [ports.Service]. Masters pass the port on to their reducers.
+func (Options) Metadata(port int) []byte { return binary.BigEndian.AppendUint32(nil, uint32(port)) }
+
 // Server is the service.
 type Server struct {
 	options Options
-	apps    ports.Applications
-	files   *openFiles
-	log     *slog.Logger
+	node    ports.ServiceNode
 	hash    func() hash.Hash
-	indexes *indexCache
+	files   *outputs.Files
+	indexes *outputs.Cache[index]
+	// reading bounds the memory of the indexes that are not in the cache yet.
+	reading *semaphore.Weighted
 	quota   httpd.Quota
 	http    *httpd.Server
 }
 
-// New returns a server that takes each job's secret from the node, and so keeps nothing that a restart would lose.
-func New(options Options, apps ports.Applications, outputs ports.MapOutputs, log *slog.Logger) (*Server, error) {
-	h, err := hmacs.ByName(options.Algorithm)
+// Open implements [ports.Service]. The server takes each job's secret from the node, and so keeps nothing that a restart would lose.
+func (o Options) Open(node ports.ServiceNode) (ports.Server, error) {
+	h, err := hmacs.ByName(o.Algorithm)
 	if err != nil {
 		return nil, err
 	}
-	options.IdleTimeout = max(options.IdleTimeout, time.Second)
-	s := &Server{options: options, apps: apps, log: log, hash: h, indexes: newIndexCache(options.IndexCacheBytes)}
-	s.files = &openFiles{outputs: outputs, most: descriptors.Share(), kept: map[ports.MapOutput]*sharedFile{}}
-	if options.MaxConnections > 0 {
-		s.quota = make(httpd.Quota, options.MaxConnections)
+	o.IdleTimeout = max(o.IdleTimeout, time.Second)
+	third := node.Descriptors / 3 // for connections, for the files that they send, and for those that are kept open
+	s := &Server{
+		options: o, node: node, hash: h,
+		files:   outputs.NewFiles(node.Files, third),
+		indexes: outputs.NewCache[index](o.IndexCacheBytes),
+		reading: semaphore.NewWeighted(2 * maxIndexSize),
 	}
-	s.http = httpd.New(http.HandlerFunc(s.answer), options.IdleTimeout, log)
+	if o.MaxConnections > 0 {
+		s.quota = make(httpd.Quota, o.MaxConnections)
+	}
+	s.http = httpd.New(http.HandlerFunc(s.answer), third, o.IdleTimeout, node.Log)
 	return s, nil
 }
 
@@ -81,7 +88,9 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request) {
 	header["name"], header["version"] = []string{protocolName}, []string{protocolVersion}
 	header.Set("Connection", "close")
 	f, err := s.admit(r)
-	if err == nil {
+	if err == nil && f.deletion != nil {
+		err = s.delete(r.Context(), w, f)
+	} else if err == nil {
 		err = s.send(w, r, f)
 	}
 	if err == nil {
@@ -94,7 +103,7 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request) {
 	if status == http.StatusTooManyRequests {
 		header.Set("Retry-After", "1000") // reducers read milliseconds
 	} else {
-		s.log.Warn("a shuffle request failed", "from", r.RemoteAddr, "status", status, "cause", fmt.Sprintf("%.500s", err))
+		s.node.Log.Warn("a shuffle request failed", "from", r.RemoteAddr, "status", status, "cause", fmt.Sprintf("%.500s", err))
 	}
 	http.Error(w, err.Error(), status)
 }

@@ -30,6 +30,9 @@ const (
 
 // rig is a server whose node has one job, with its outputs in one directory.
 type rig struct {
+	ports.Applications
+	// removed has the paths that were to go, with * for a prefix.
+	removed   chan string
 	t         *testing.T
 	dir       string
 	port      int
@@ -44,9 +47,9 @@ func start(t *testing.T, options Options) *rig {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
-	r := &rig{t: t, dir: t.TempDir(), port: listener.Addr().(*net.TCPAddr).Port, client: newClient(t)}
-	options.Port, options.Algorithm, options.IdleTimeout = r.port, "HmacSHA256", time.Hour
-	server, err := New(options, r, r, slog.New(slog.DiscardHandler))
+	r := &rig{t: t, removed: make(chan string, 10), dir: t.TempDir(), port: listener.Addr().(*net.TCPAddr).Port, client: newClient(t)}
+	options.Algorithm, options.IdleTimeout = "HmacSHA256", time.Hour
+	server, err := options.Open(ports.ServiceNode{Name: "any", Port: r.port, Descriptors: 3000, Apps: r, Files: r, Log: slog.New(slog.DiscardHandler)})
 	must(t, err)
 	served := make(chan error)
 	go func() { served <- server.Serve(listener, nil) }()
@@ -71,7 +74,7 @@ func (r *rig) Application(_ context.Context, id domain.AppID) (ports.Application
 		return ports.Application{}, &domain.RefusalError{Reason: domain.RefusedNotReady, Message: "starting"}
 	case id.Seq == 7:
 		token := "\x8f\xc8" + strings.Repeat("i", 200) + "\x06" + secret + "\x04kind\x00"
-		return ports.Application{Services: map[string][]byte{Service: []byte(token)}}, nil
+		return ports.Application{Services: map[string][]byte{"any": []byte(token)}}, nil
 	case id.Seq == 8:
 		return ports.Application{}, nil
 	default:
@@ -79,12 +82,22 @@ func (r *rig) Application(_ context.Context, id domain.AppID) (ports.Application
 	}
 }
 
-func (r *rig) OpenMapOutput(_ context.Context, output ports.MapOutput) (*os.File, error) {
-	if output.Index {
+// OpenAppFile finds dag_1/output/a/file.out.index as dag_1-a.index, and output/a/file.out as a.
+func (r *rig) OpenAppFile(_ context.Context, file ports.AppFile) (*os.File, error) {
+	if strings.HasSuffix(file.Path, ".index") {
 		r.indexRead.Add(1)
-		output.Map += ".index"
 	}
-	return os.Open(filepath.Join(r.dir, output.Map))
+	return os.Open(filepath.Join(r.dir, strings.NewReplacer("/output/", "-", "output/", "", "/file.out", "").Replace(file.Path)))
+}
+
+func (r *rig) RemoveAppFile(_ context.Context, file ports.AppFile) (bool, error) {
+	r.removed <- file.Path
+	return true, nil
+}
+
+func (r *rig) RemoveAppFiles(_ context.Context, dir ports.AppFile, prefix string) error {
+	r.removed <- dir.Path + "/" + prefix + "*"
+	return nil
 }
 
 func indexOf(partitions ...partition) (content []byte) {

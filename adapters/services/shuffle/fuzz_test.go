@@ -6,6 +6,7 @@ import (
 	"hash/crc32"
 	"net/http"
 	"net/url"
+	"strings"
 	"testing"
 )
 
@@ -36,11 +37,18 @@ func FuzzJobTokens(f *testing.F) {
 }
 
 func FuzzQuery(f *testing.F) {
-	f.Add("job=job_1_0001&reduce=0&map=attempt_1_0001_m_000000_0,b&keepAlive=true")
-	f.Fuzz(func(t *testing.T, query string) {
-		got, err := parse(&http.Request{Method: http.MethodGet, URL: &url.URL{RawQuery: query}, Header: http.Header{"Name": {protocolName}, "Version": {protocolVersion}}})
-		if err == nil && (got.reducer < 0 || len(got.maps) == 0) {
+	f.Add("job=job_1_0001&reduce=0&map=attempt_1_0001_m_000000_0,b&keepAlive=true", false)
+	f.Add("job=job_1_0001&dag=1&reduce=2-5&map=a", true)
+	f.Add("job=job_1_0001&dag=1&vertexAction=delete&vertex=02", true)
+	f.Fuzz(func(t *testing.T, query string, tez bool) {
+		got, err := parse(&http.Request{Method: http.MethodGet, URL: &url.URL{RawQuery: query}, Header: http.Header{"Name": {protocolName}, "Version": {protocolVersion}}}, tez)
+		if err == nil && got.deletion == nil && (got.first < 0 || got.last < got.first || len(got.maps) == 0) {
 			t.Errorf("got %+v", got)
+		}
+		for _, attempt := range got.maps {
+			if file := got.output(attempt).Path; !strings.HasSuffix(file, "output/"+attempt+"/file.out") {
+				t.Errorf("%q leads to %s", attempt, file)
+			}
 		}
 	})
 }

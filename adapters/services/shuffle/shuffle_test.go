@@ -125,7 +125,7 @@ func TestDataThatShrinksIsNeverPassedOffAsWhole(t *testing.T) {
 }
 
 func TestTheIndexCacheKeepsWhatWasUsedLast(t *testing.T) {
-	r := start(t, Options{IndexCacheBytes: 2 * (entryOverhead + 2*recordSize + 1)})
+	r := start(t, Options{IndexCacheBytes: 800} /* two indexes and their names */)
 	for _, attempt := range []string{"a", "b", "c"} {
 		r.output(attempt, "", "data")
 	}

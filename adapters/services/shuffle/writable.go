@@ -44,8 +44,15 @@ func tokenPassword(token []byte) []byte {
 	return password
 }
 
+func appendText(out []byte, text string) []byte {
+	return append(appendVLong(out, int64(len(text))), text...)
+}
+
+// mostHeaderNumbers is the room that a count and the four numbers of a header can take.
+const mostHeaderNumbers = 5 * 9
+
 // appendHeader writes what precedes a partition in an answer.
 func appendHeader(out []byte, attempt string, p partition, reducer int) []byte {
-	out = append(appendVLong(out, int64(len(attempt))), attempt...)
+	out = appendText(out, attempt)
 	return appendVLong(appendVLong(appendVLong(out, p.stored), p.raw), int64(reducer))
 }
