@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -79,23 +80,28 @@ func roundTrip[T any](t *testing.T, value T) {
 }
 
 // coversTheDomain requires a value of each type in a source file that embeds the marker.
-func coversTheDomain[T any](t *testing.T, values []T, file, marker string) {
+func coversTheDomain[T any](t *testing.T, values []T, marker string) {
 	t.Helper()
-	source, err := parser.ParseFile(token.NewFileSet(), "../../domain/"+file, nil, 0)
-	if err != nil {
-		t.Fatal(err)
-	}
 	var declared, tested []string
-	for node := range ast.Preorder(source) {
-		if spec, ok := node.(*ast.TypeSpec); ok && embeds(spec, marker) {
-			declared = append(declared, spec.Name.Name)
+	files, _ := filepath.Glob("../../domain/*.go")
+	for _, file := range files {
+		source, err := parser.ParseFile(token.NewFileSet(), file, nil, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for node := range ast.Preorder(source) {
+			if spec, ok := node.(*ast.TypeSpec); ok && embeds(spec, marker) && spec.Name.Name != "Done" { // which has a test of its own
+				declared = append(declared, spec.Name.Name)
+			}
 		}
 	}
 	for _, value := range values {
 		tested = append(tested, reflect.TypeOf(value).Name())
 	}
+	slices.Sort(declared)
+	slices.Sort(tested)
 	if !slices.Equal(declared, tested) {
-		t.Errorf("%s declares %v, and the test has %v", file, declared, tested)
+		t.Errorf("the domain declares %v, and the test has %v", declared, tested)
 	}
 }
 
@@ -108,14 +114,14 @@ func embeds(spec *ast.TypeSpec, marker string) bool {
 }
 
 func TestEveryRecordComesBack(t *testing.T) {
-	coversTheDomain(t, records, "record.go", "isRecord")
+	coversTheDomain(t, records, "isRecord")
 	for _, record := range records {
 		roundTrip(t, codec.Record{Record: record})
 	}
 }
 
 func TestEveryEventComesBack(t *testing.T) {
-	coversTheDomain(t, events, "event.go", "isEvent")
+	coversTheDomain(t, events, "isEvent")
 	for _, event := range events {
 		roundTrip(t, codec.Event{Event: event})
 	}

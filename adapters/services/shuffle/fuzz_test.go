@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+
+	"bobbin/adapters/internal/writable"
 )
 
 func FuzzIndex(f *testing.F) {
@@ -29,8 +31,8 @@ func FuzzJobTokens(f *testing.F) {
 		if got := tokenPassword(identifier); !bytes.Contains(identifier, got) {
 			t.Errorf("%q is no part of the token", got)
 		}
-		token := append(appendVLong(nil, int64(len(identifier))), identifier...)
-		if got := tokenPassword(append(appendVLong(token, int64(len(password))), password...)); !bytes.Equal(got, password) {
+		token := append(writable.AppendNumber(nil, int64(len(identifier))), identifier...)
+		if got := tokenPassword(append(writable.AppendNumber(token, int64(len(password))), password...)); !bytes.Equal(got, password) {
 			t.Errorf("got %q", got)
 		}
 	})

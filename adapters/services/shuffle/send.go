@@ -14,6 +14,7 @@ import (
 	"syscall"
 
 	"bobbin/adapters/internal/httpd"
+	"bobbin/adapters/internal/writable"
 )
 
 const (
@@ -72,7 +73,7 @@ func (s *Server) appendCount(out []byte, headers int) []byte {
 	if !s.options.Tez {
 		return out
 	}
-	return appendVLong(out, int64(headers))
+	return writable.AppendNumber(out, int64(headers))
 }
 
 // sendLoss tells Tez that an output is gone for good, so that its master runs the map again without waiting for more failures.
@@ -80,7 +81,7 @@ func (s *Server) sendLoss(w http.ResponseWriter, f fetch, cause error) {
 	s.node.Log.Warn("a shuffle request failed", "application", f.app.String(), "cause", fmt.Sprintf("%.500s", cause))
 	const minusOne = 0xff
 	body := s.appendCount(nil, 1)
-	body = append(appendText(body, fmt.Sprintf("DISK_ERROR_EXCEPTION: %.200s", cause)), minusOne, minusOne, minusOne)
+	body = append(writable.AppendField(body, fmt.Sprintf("DISK_ERROR_EXCEPTION: %.200s", cause)), minusOne, minusOne, minusOne)
 	s.accept(w, f, int64(len(body)))
 	w.Header().Set("Connection", "close")
 	_, _ = w.Write(body) // the reducer counts a failure either way

@@ -2,7 +2,6 @@ package shuffle
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -11,10 +10,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"testing"
-	"testing/synctest"
-	"time"
-
-	"bobbin/ports"
 )
 
 func TestAnAnswerIsFramedAndSigned(t *testing.T) {
@@ -138,37 +133,6 @@ func TestTheIndexCacheKeepsWhatWasUsedLast(t *testing.T) {
 			t.Errorf("for %s, %d indexes were read, want %d", step.maps, got, step.reads)
 		}
 	}
-}
-
-func TestFilesAreSharedWithinABoundAndThenClosed(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		r := &rig{t: t, dir: t.TempDir()}
-		r.output("a")
-		r.output("b")
-		files := &openFiles{outputs: r, most: 1, kept: map[ports.MapOutput]*sharedFile{}}
-		open := func(attempt string) *sharedFile {
-			file, err := files.open(t.Context(), ports.MapOutput{Map: attempt})
-			must(t, err)
-			return file
-		}
-		isClosed := func(file *sharedFile) bool {
-			_, err := file.Stat()
-			return errors.Is(err, os.ErrClosed)
-		}
-		first, beyond := open("a"), open("b")
-		first.release()
-		beyond.release()
-		if open("a") != first || !isClosed(beyond) {
-			t.Error("the first file is not shared, or the one beyond the bound is still open")
-		}
-		<-time.After(2 * keepOpenFor) // of the test's own time
-		if isClosed(first) {
-			t.Error("a file was closed under a request")
-		}
-		if first.release(); !isClosed(first) {
-			t.Error("a file stays open after its time")
-		}
-	})
 }
 
 func TestReducersAreToldToComeBack(t *testing.T) {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"bobbin/adapters/internal/writable"
 )
 
 const dag = "job=" + job + "&dag=1"
@@ -28,7 +30,7 @@ func TestTezGetsAllHeadersOfARangeAndThenItsData(t *testing.T) {
 func TestAWideRangeArrivesWhole(t *testing.T) {
 	const count = 60_000 // whose headers alone overflow the buffer
 	r := start(t, Options{Tez: true})
-	shares, want := make([]string, count), appendVLong(nil, count)
+	shares, want := make([]string, count), writable.AppendNumber(nil, count)
 	for i := range shares {
 		shares[i] = fmt.Sprint(i)
 		size := int64(len(shares[i]))

@@ -74,7 +74,7 @@ var table = [][]Key{
 	warns("an opportunistic container is killed, never paused", "opportunistic-containers-use-pause-for-preemption=false"),
 
 	dormant("runtime.linux.*", "resource-plugins.*", "pluggable-device-framework.device-classes", "csi-driver.*", "csi-driver-adaptor.*",
-		"amrmproxy.*", "least-load-policy-selector.*", "elastic-memory-control.*", "numa-awareness.*", "aux-services.*",
+		"amrmproxy.*", "least-load-policy-selector.*", "elastic-memory-control.*", "numa-awareness.*",
 		"collector-service.address", "collector-service.thread-count", "container-metrics.period-ms", "container-metrics.unregister-delay-ms",
 		"log.delete.threshold"),
 }
