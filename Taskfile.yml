@@ -82,8 +82,10 @@ tasks:
       - "{{.GOLANGCI_LINT}} run ./..."
 
   generate:
-    desc: Regenerate the protobuf code, which is committed
+    desc: Regenerate the protobuf code and the jar of the Java services' host, which are committed
     cmds:
+      - task: setup
+      - adapters/services/java/build "$({{.LAB}} jars)"
       - task: install
         vars: { PACKAGES: protobuf-compiler, UNLESS: command -v protoc }
       - go build -o bin/tools/ google.golang.org/protobuf/cmd/protoc-gen-go
@@ -152,6 +154,16 @@ tasks:
       - >-
         LAB_SPARK="{{.LAB_CACHE}}/pyspark-{{.SPARK}}" LAB_TEZ="{{.LAB_CACHE}}/tez-{{.TEZ}}" LAB_FLINK="{{.LAB_CACHE}}/apache-flink-libraries-{{.FLINK}}"
         go test -tags frameworks -count=1 -timeout 1h -v -run TestFrameworks ./scenarios/hadoop/jobs {{.CLI_ARGS}}
+
+  timeline:
+    desc: Run a MapReduce job under Timeline Service v2, and read its entities (as root)
+    vars: { WRITER: "{{.LAB_CACHE}}/timeline-writer-3.5.0" }
+    cmds:
+      - task: setup
+      - >- # Hadoop 3.5 has its writer of files only there
+        mvn --batch-mode --quiet dependency:copy -DoutputDirectory="{{.WRITER}}"
+        -Dartifact=org.apache.hadoop:hadoop-yarn-server-timelineservice:3.5.0:jar:tests
+      - LAB_TIMELINE_WRITER="{{.WRITER}}" go test -tags frameworks -count=1 -timeout 1h -v -run TestTimelineService ./scenarios/hadoop/jobs {{.CLI_ARGS}}
 
   older-hadoop:
     desc: Run the job tests, with MapReduce and "yarn logs", on Hadoop 3.3.6 and 3.1.4 (as root)

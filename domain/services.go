@@ -44,3 +44,9 @@ type EnrolCalled struct {
 
 // CallID implements [Request].
 func (e EnrolCalled) CallID() CallID { return e.Call }
+
+// Flow is the series of runs that an application belongs to, by which the timeline service files it.
+type Flow struct {
+	Name, Version string
+	Run           int64
+}

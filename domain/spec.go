@@ -8,7 +8,7 @@ import (
 )
 
 // ContainerSpec is what a start asks for, apart from its secrets. All but
-// Resources, Services, Retry, Runtime and the ACLs come from the container token.
+// Resources, Services, Flow, Retry, Runtime and the ACLs come from the container token.
 type ContainerSpec struct {
 	ID ContainerID
 	// User is the submitter, who need not have an account on the host.
@@ -33,7 +33,8 @@ type ContainerSpec struct {
 	Services []string
 	// Runtime is the one that its environment asks for, unless that is the plain host.
 	Runtime string `json:",omitempty"`
-	// Retry and App may be nil.
+	// Flow is what a master's environment says of it. Flow, Retry and App may be nil.
+	Flow  *Flow        `json:",omitempty"`
 	Retry *RetryPolicy `json:",omitempty"`
 	App   *AppSpec     `json:",omitempty"`
 }

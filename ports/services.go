@@ -76,3 +76,27 @@ type AppFiles interface {
 	// RemoveAppFiles removes all that a directory has whose names begin with a prefix.
 	RemoveAppFiles(ctx context.Context, dir AppFile, prefix string) error
 }
+
+// Collector is where an application's entities go, for the timeline service.
+type Collector struct {
+	App     domain.AppID
+	Address string
+	// Token lets the application's master in. It is nil under simple authentication.
+	Token *CollectorToken
+}
+
+// CollectorToken is one of Hadoop's tokens.
+type CollectorToken struct {
+	Identifier, Password []byte
+	Kind, Service        string
+}
+
+// Collectors travel by the heartbeat.
+type Collectors interface {
+	// Announce has the ResourceManager told of one on this node.
+	Announce(collector Collector)
+	// Withdraw forgets that of an application which has finished.
+	Withdraw(app domain.AppID)
+	// Addresses returns the latest that are known, on any node, for the applications on this one.
+	Addresses() map[domain.AppID]string
+}

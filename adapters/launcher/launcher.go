@@ -185,3 +185,20 @@ func (env variables) classPath() string {
 	}
 	return strings.Join(entries, ":")
 }
+
+// NodeClassPath is CLASSPATH, and what the launcher adds to it for the node alone.
+func (i Inheritance) NodeClassPath() string {
+	env := variables(i.Variables)
+	entries := []string{cmp.Or(env["CLASSPATH"], env.classPath()), env["YARN_USER_CLASSPATH"]}
+	if home := env["HADOOP_YARN_HOME"]; home != "" {
+		timeline := filepath.Join(home, cmp.Or(env["YARN_DIR"], "share/hadoop/yarn"), "timelineservice")
+		entries = append(entries, timeline+"/*", timeline+"/lib/*")
+	}
+	return strings.Join(slices.DeleteFunc(entries, func(entry string) bool { return entry == "" }), ":")
+}
+
+// LibraryPath is where the JVM looks for Hadoop's native code.
+func (i Inheritance) LibraryPath() string {
+	native := filepath.Join("/", i.Variables["HADOOP_COMMON_HOME"], cmp.Or(i.Variables["HADOOP_COMMON_LIB_NATIVE_DIR"], "lib/native"))
+	return strings.Trim(i.Variables["JAVA_LIBRARY_PATH"]+":"+native, ":")
+}

@@ -48,7 +48,7 @@ type (
 
 var queryTypes = []any{
 	survey{}, reload{}, readSecret{}, socketOwner{}, openUpload{}, listLogs{}, openLog{}, removeLog{},
-	openAppFile{}, removeAppFile{}, removeAppFiles{},
+	openAppFile{}, removeAppFile{}, removeAppFiles{}, startJVM{}, keepMetadata{},
 	domain.Survey{}, ports.Caller{}, []ports.ContainerLogs{},
 }
 

@@ -31,3 +31,8 @@ func (l *Loop) Enrolled(ctx context.Context, app domain.AppID, service, key stri
 	})
 	return e.value, e.found, err
 }
+
+// ServiceData is [driver.Driver.ServiceData].
+func (l *Loop) ServiceData(ctx context.Context, app domain.AppID, handle domain.LaunchHandle) (map[string][]byte, error) {
+	return look(ctx, l, func(d *driver.Driver) (map[string][]byte, error) { return d.ServiceData(app, handle) })
+}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"bobbin/adapters/kerberos"
+	"bobbin/adapters/services/java"
 	"bobbin/adapters/settings/keys"
 	"bobbin/adapters/siteconf"
 	"bobbin/adapters/yarn"
@@ -28,6 +29,8 @@ type Cluster struct {
 	// Services listen on ServiceHost, which is where the RPC port is.
 	Services    []Service
 	ServiceHost string
+	// Java is nil unless a service is not built in.
+	Java *java.Options
 	// Registry is nil unless the node takes part in keeping it.
 	Registry *Registry
 	// Kerberos is nil under simple authentication. Security is what the node demands of its ResourceManager.
@@ -94,7 +97,8 @@ func (r *reader) cluster() Cluster {
 		Algorithm:  r.algorithm(),
 		Web:        web,
 	}
-	cluster.Services, cluster.ServiceHost = r.services(), bindHost
+	cluster.ServiceHost = bindHost
+	cluster.Services, cluster.Java = r.services()
 	cluster.Identity.Host, cluster.SpeltName = r.names(own.Host)
 	return cluster
 }

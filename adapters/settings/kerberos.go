@@ -63,8 +63,12 @@ func (r *reader) readLogin() {
 }
 
 func (r *reader) profile() (kerberos.Profile, error) {
+	return kerberos.LoadProfile(r.profilePath())
+}
+
+func (r *reader) profilePath() string {
 	inherited := r.Inheritance()
-	return kerberos.LoadProfile(cmp.Or(keys.Krb5Conf.In(r), inherited.Properties["java.security.krb5.conf"], inherited.Variables["KRB5_CONFIG"], "/etc/krb5.conf"))
+	return cmp.Or(keys.Krb5Conf.In(r), inherited.Properties["java.security.krb5.conf"], inherited.Variables["KRB5_CONFIG"], "/etc/krb5.conf")
 }
 
 // rejectProfile blames the key only if that named the file.

@@ -18,7 +18,7 @@ func TestWhatOnlyPermitsSomethingStopsNoNode(t *testing.T) {
 		auxServices + "=other":                                         "remove other",
 		policyKey + "=sometimes":                                       "NONE, LENIENT or STRICT",
 
-		"yarn.timeline-service.enabled=true yarn.timeline-service.versions=1.5f,2.0f": "emit-timeline-data",
+		"yarn.timeline-service.enabled=true yarn.timeline-service.versions=1.5f,2.0f": "List timeline_collector",
 		"hadoop.security.credential.provider.path=jceks://file/etc/keys.jceks":        "reads no credential provider",
 		"fs.s3a.bucket.b.aws.credentials.provider=a.ProfileCredentialsProvider":       "a.ProfileCredentialsProvider, which is not supported",
 	} {

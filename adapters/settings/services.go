@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"bobbin/adapters/pki"
+	"bobbin/adapters/services/java"
 	"bobbin/adapters/settings/keys"
 	"bobbin/ports"
 )
@@ -34,15 +35,15 @@ var builtIn = []struct {
 	{"tez_shuffle", "org.apache.tez.auxservices.", "ShuffleHandler", (*reader).tezShuffle},
 }
 
-func (r *reader) services() (all []Service) {
+func (r *reader) services() (all []Service, _ *java.Options) {
+	var others []string
 	for _, name := range keys.AuxServices.In(r) {
-		if slices.Contains(r.node.Core.Services, name) {
+		if slices.Contains(r.node.Core.Services, name) || slices.Contains(others, name) {
 			continue
 		}
 		read := r.readerOf(name)
 		if read == nil {
-			r.advise(r.Origin(keys.AuxServices.Name)+": "+keys.AuxServices.Name+" lists "+name+", which Bobbin lacks, so it refuses a container that asks for that service",
-				"Keep the jobs that need it on Hadoop's NodeManagers, by a node label. Then remove "+name+".")
+			others = append(others, name)
 			continue
 		}
 		service := read(r, name)
@@ -50,7 +51,7 @@ func (r *reader) services() (all []Service) {
 		all = append(all, service)
 		r.node.Core.Services = append(r.node.Core.Services, name)
 	}
-	return all
+	return all, r.javaServices(others)
 }
 
 // readerOf returns nil for a service that is not built in.

@@ -21,7 +21,6 @@ func (r *reader) checkUnsupported() {
 			r.advise(r.Describe(entry.Key)+" has no effect: "+key.Note, key.Remedy)
 		}
 	}
-	r.checkTimeline()
 	r.checkCredentialProviders()
 }
 
@@ -36,16 +35,6 @@ func (r *reader) checkRuntimes() {
 	if len(allowed) > 0 && !slices.ContainsFunc(allowed, func(runtime string) bool { return strings.EqualFold(runtime, "default") }) {
 		r.RejectWith(keys.AllowedRuntimes.Name, "forbids containers on the bare host, and Bobbin has no other runtime",
 			"Add default to it or, if no container may run on the host, keep this worker on Hadoop's NodeManager.")
-	}
-}
-
-func (r *reader) checkTimeline() {
-	site := r.Aside()
-	versions := slices.Concat(keys.TimelineVersion.In(site), keys.TimelineVersions.In(site))
-	if keys.Timeline.In(site) && slices.ContainsFunc(versions, func(version string) bool { return strings.HasPrefix(version, "2") }) {
-		r.advise("Bobbin has no collector for Timeline Service v2, so nothing is recorded of this node's containers, "+
-			"and an ApplicationMaster that publishes events waits for one, up to five minutes at its end",
-			"Set mapreduce.job.emit-timeline-data to false, and keep other applications that publish on Hadoop's NodeManagers, by a node label.")
 	}
 }
 

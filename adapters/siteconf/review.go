@@ -31,6 +31,17 @@ func (c *Config) Entries() (entries []Entry) {
 	return entries
 }
 
+// Values returns all that the operator has set, secrets too, for one who passes them on. That does not count as asking for them.
+func (c *Config) Values() map[string]string {
+	values := map[string]string{}
+	for key, s := range c.settings {
+		if s.origin != builtIn {
+			values[key], _ = c.expand(s.value) // which gives it as written if it cannot
+		}
+	}
+	return values
+}
+
 // Origin returns where key's value comes from, or "" if it has none.
 func (c *Config) Origin(key string) string { return c.settings[currentName(key)].origin }
 

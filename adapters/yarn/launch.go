@@ -45,9 +45,31 @@ func decodeSpec(token *pb.ContainerTokenIdentifier, launch *pb.ContainerLaunchCo
 		Expires:       decodeTime(token.GetExpiryTimestamp()),
 		Resources:     decodeResources(launch.GetLocalResources()),
 		Services:      slices.Compact(services),
+		Flow:          decodeFlow(token, launch),
 		Retry:         decodeRetry(launch.GetContainerRetryContext()),
 		App:           decodeAppSpec(token.GetLogAggregationContext(), launch.GetApplicationAcls()),
 	}
+}
+
+// decodeFlow reads the variables that the ResourceManager gives a master. As they are stored, long ones are passed over.
+func decodeFlow(token *pb.ContainerTokenIdentifier, launch *pb.ContainerLaunchContext) *domain.Flow {
+	const longest = 1024
+	var flow domain.Flow
+	for _, variable := range launch.GetEnvironment() {
+		switch name, value := variable.GetKey(), variable.GetValue(); {
+		case len(value) > longest:
+		case name == "TIMELINE_FLOW_NAME_TAG":
+			flow.Name = value
+		case name == "TIMELINE_FLOW_VERSION_TAG":
+			flow.Version = value
+		case name == "TIMELINE_FLOW_RUN_ID_TAG":
+			flow.Run, _ = strconv.ParseInt(value, 10, 64) // with zero, the collector has its default
+		}
+	}
+	if flow == (domain.Flow{}) || token.GetContainerType() != pb.ContainerTokenIdentifier_APPLICATION_MASTER {
+		return nil
+	}
+	return &flow
 }
 
 func decodeLaunch(launch *pb.ContainerLaunchContext) (*ports.LaunchContext, error) {

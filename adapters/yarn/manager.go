@@ -2,6 +2,7 @@ package yarn
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 
@@ -28,7 +29,7 @@ var signals = map[pb.SignalContainerRequest_SignalContainerCommand]domain.Signal
 type manager struct {
 	node     ports.Node
 	verifier verifier
-	services []*pb.StringBytesMap
+	services func(context.Context) map[string][]byte
 	address  *address
 }
 
@@ -53,6 +54,7 @@ func (m manager) start(ctx context.Context, caller ipc.Caller, request *pb.Start
 		ids[i] = specs[i].ID
 	}
 
+	services := m.serviceMetadata(ctx)
 	errs := inParallel(len(starts), func(i int) error {
 		launch, err := decodeLaunch(starts[i].GetContainerLaunchContext())
 		if err != nil {
@@ -70,7 +72,18 @@ func (m manager) start(ctx context.Context, caller ipc.Caller, request *pb.Start
 		return nil, err
 	}
 	succeeded, failed := encodeOutcomes(ids, errs)
-	return &pb.StartContainersResponse{ServicesMetaData: m.services, SucceededRequests: succeeded, FailedRequests: failed}, nil
+	return &pb.StartContainersResponse{ServicesMetaData: services, SucceededRequests: succeeded, FailedRequests: failed}, nil
+}
+
+func (m manager) serviceMetadata(ctx context.Context) (encoded []*pb.StringBytesMap) {
+	if m.services == nil {
+		return nil
+	}
+	all := m.services(ctx)
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		encoded = append(encoded, &pb.StringBytesMap{Key: &name, Value: all[name]})
+	}
+	return encoded
 }
 
 func (m manager) stop(ctx context.Context, caller ipc.Caller, request *pb.StopContainersRequest) (*pb.StopContainersResponse, error) {

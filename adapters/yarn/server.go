@@ -2,15 +2,14 @@ package yarn
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
 	"net"
-	"slices"
 
 	"bobbin/adapters/internal/ipc"
-	"bobbin/adapters/internal/pb"
 	"bobbin/adapters/internal/sasl"
 	"bobbin/ports"
 )
@@ -25,8 +24,9 @@ type ServerOptions struct {
 	// Protection is hadoop.rpc.protection: any of authentication, integrity and privacy.
 	// Empty means authentication.
 	Protection []string
-	// Services has what each auxiliary service tells ApplicationMasters, such as the shuffle's port.
-	Services map[string][]byte
+	// Services, unless nil, returns what each auxiliary service tells ApplicationMasters, such as the shuffle's port.
+	// It is called before each start, and may wait for a service that is starting.
+	Services func(context.Context) map[string][]byte
 	// Log hears of connections that are refused or dropped. Nil means [slog.Default].
 	Log *slog.Logger
 }
@@ -47,9 +47,7 @@ func NewServer(node ports.Node, options ServerOptions) (*Server, error) {
 		return nil, fmt.Errorf("hadoop.rpc.protection: %w", err)
 	}
 	m := manager{node: node, verifier: verifier{node: options.Node, keys: options.Keys}, address: &address{host: options.Node.Host}}
-	for _, name := range slices.Sorted(maps.Keys(options.Services)) {
-		m.services = append(m.services, &pb.StringBytesMap{Key: &name, Value: options.Services[name]})
-	}
+	m.services = options.Services
 	methods := map[string]ipc.Method{
 		"startContainers":      ipc.Handle(m.start),
 		"stopContainers":       ipc.Handle(m.stop),

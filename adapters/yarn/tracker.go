@@ -56,10 +56,11 @@ type Usage struct {
 // Tracker is the node's client of Hadoop's ResourceTracker protocol. Each call is one attempt,
 // and fails if the ResourceManager has not answered in 30 seconds, or as soon as another is active.
 type Tracker struct {
-	options TrackerOptions
-	line    *line
-	fresh   freshTokens
-	listed  atomic.Pointer[listing]
+	options    TrackerOptions
+	line       *line
+	fresh      freshTokens
+	collectors collectors
+	listed     atomic.Pointer[listing]
 }
 
 var _ ports.ResourceManager = (*Tracker)(nil)
@@ -76,7 +77,9 @@ func NewTracker(options TrackerOptions) *Tracker {
 		Protocol: resourceTracker, Settings: options.Security, ServerKey: ManagerPrincipalKey,
 		User: cmp.Or(options.User, "yarn"), Login: options.Login,
 	}
-	return &Tracker{options: options, line: newLine(options.Addresses, dialer, options.clock)}
+	t := &Tracker{options: options, line: newLine(options.Addresses, dialer, options.clock)}
+	t.collectors.init()
+	return t
 }
 
 // Register joins the cluster. Unless the node is rejected, the keyring has the master keys when it returns.
@@ -108,6 +111,7 @@ func (t *Tracker) Register(ctx context.Context, registration domain.Registration
 	t.options.Keys.forget(t.options.Keys.abandoned(registration.Apps))
 	t.options.Keys.trySave()
 	t.fresh.restart()
+	t.collectors.restart(registration.Apps)
 	return domain.Admission{
 		Message:        response.GetDiagnosticsMessage(),
 		ManagerID:      response.GetRmIdentifier(),
@@ -121,6 +125,7 @@ func (t *Tracker) Heartbeat(ctx context.Context, report domain.Report) (domain.O
 	request := &pb.NodeHeartbeatRequest{NodeStatus: t.nodeStatus(report), TokenSequenceNo: new(t.fresh.sequence())}
 	request.NodeLabels, request.NodeAttributes = encodeLabels(report.Labels)
 	request.LogAggregationReportsForApps = convertAll(report.Logs, encodeLogReport)
+	request.RegisteringCollectors = t.collectors.unconfirmed()
 	request.LastKnownContainerTokenMasterKey, request.LastKnownNmTokenMasterKey = t.options.Keys.lastKnown()
 	response := &pb.NodeHeartbeatResponse{}
 	if err := t.line.call(ctx, "nodeHeartbeat", request, response); err != nil {
@@ -131,6 +136,7 @@ func (t *Tracker) Heartbeat(ctx context.Context, report domain.Report) (domain.O
 	t.options.Keys.forget(orders.Finish)
 	t.options.Keys.trySave()
 	t.fresh.take(response, report.KeepAlive)
+	t.collectors.take(request.RegisteringCollectors, response.GetAppCollectors(), orders.Finish)
 	return orders, nil
 }
 

@@ -26,6 +26,8 @@ type Grant struct {
 	PublicUploads, TenantUploads bool
 	// SecretFiles are those that the node may have read.
 	SecretFiles []string
+	// JavaServices are those whose metadata the node may pass on.
+	JavaServices []string
 }
 
 // InPool reports whether the pool has the uid.

@@ -55,3 +55,16 @@ func (g *Grant) Secret(path string) error {
 	}
 	return nil
 }
+
+// mostMetadata keeps a service's variable within what Linux lets a process start with.
+const mostMetadata = 64 << 10
+
+// Metadata allows what Java services say of themselves into containers' environments.
+func (g *Grant) Metadata(byService map[string][]byte) error {
+	for service, metadata := range byService {
+		if !slices.Contains(g.JavaServices, service) || len(metadata) > mostMetadata {
+			return fmt.Errorf("%.100q is no Java service of this node, or has more than %d KiB of metadata", service, mostMetadata>>10)
+		}
+	}
+	return nil
+}

@@ -75,6 +75,17 @@ func (h Host) ForWorker() Plan {
 	}
 }
 
+// ForServices returns what the JVM of auxiliary services sees: the host as it is, with a way to its own Trees and a name for its uid.
+func (h Host) ForServices(jvm Container) (p Plan) {
+	for _, dir := range jvm.Trees {
+		p.Hidden = append(p.Hidden, Barrier(h, path.Dir(dir), &jvm.Identity)...)
+	}
+	jvm.Trees = slices.DeleteFunc(slices.Clone(jvm.Trees), func(dir string) bool { return !Within(dir, p.Hidden...) })
+	p.showNodeDirs(jvm)
+	p.nameAccount(h, jvm)
+	return p
+}
+
 // For returns what a container sees. Without a lease that is the host as it is, but for what would bar the way to its own directories.
 func (h Host) For(c Container) (Plan, error) {
 	p := Plan{Seals: Seals{Sealed: c.Leased, Guarded: c.Leased, Mute: c.AsNode}, Hidden: h.hiddenFrom(c)}

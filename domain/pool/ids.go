@@ -9,6 +9,8 @@ import "hash/crc32"
 const (
 	// SharedUID runs all containers where Hadoop's default executor would run them as the node, whose state is not theirs to read.
 	SharedUID = 2_100_000_000
+	// ServicesUID runs the JVM of auxiliary services.
+	ServicesUID = 2_140_999_999
 	// NodeUID is the node's, on a host that has no account for it.
 	NodeUID = 2_141_000_000
 	// HighestUID is the last that Java can hold.

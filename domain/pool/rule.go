@@ -38,6 +38,8 @@ func (r *Rule) ToRunAs(account Account) (found Objections) {
 		found.add("has root's uid")
 	case uid == r.Node.UID:
 		found.add("has the node's own uid, %d, and could read its state", uid)
+	case uid == ServicesUID:
+		found.add("has the uid %d, which Bobbin reserves for Java services", uid)
 	case uid < r.MinUID && (account.Name == "" || !slices.Contains(r.System, account.Name)):
 		found.add("has the uid %d, below min.user.id (%d), and is not in allowed.system.users", uid, r.MinUID)
 	}
@@ -83,6 +85,9 @@ func (r *Rule) ToRange(ids Range, uses []string) (found Objections) {
 	}
 	if ids.has(NodeUID) {
 		found.add("it includes %d, which Bobbin reserves for the node", NodeUID)
+	}
+	if ids.has(ServicesUID) {
+		found.add("it includes %d, which Bobbin reserves for Java services", ServicesUID)
 	}
 	if ids.has(SharedUID) {
 		found.add("it includes %d, which Bobbin reserves for the default executor", SharedUID)

@@ -23,14 +23,15 @@ func want(t *testing.T, what any, got pool.Objections, phrase string) {
 
 func TestWhomContainersMayRunAs(t *testing.T) {
 	for account, phrase := range map[pool.Account]string{
-		named("alice", 1000, 1): "",
-		pool.Bare(1000):         "",
-		named("hive", 999, 1):   "",
-		named("alice", 999, 1):  "below min.user.id",
-		pool.Bare(999):          "below min.user.id",
-		named("root", 0, 0):     "root's uid",
-		named("yarn", 3000, 1):  "the node's own",
-		named("hdfs", 2000, 1):  "banned.users",
+		named("alice", 1000, 1):     "",
+		pool.Bare(1000):             "",
+		named("hive", 999, 1):       "",
+		named("alice", 999, 1):      "below min.user.id",
+		pool.Bare(999):              "below min.user.id",
+		named("root", 0, 0):         "root's uid",
+		named("yarn", 3000, 1):      "the node's own",
+		pool.Bare(pool.ServicesUID): "reserves for Java services",
+		named("hdfs", 2000, 1):      "banned.users",
 	} {
 		want(t, account, rule.ToRunAs(account), phrase)
 	}
@@ -57,12 +58,13 @@ func TestOnlyWhatIsNobodyElsesIsLeased(t *testing.T) {
 		want(t, account, rule.ToLease(account, host), phrase)
 	}
 	for ids, phrase := range map[pool.Range]string{
-		{First: 4000, Last: 5000}: "",
-		pool.Default("/state"):    "",
-		pool.Embedded:             "",
-		{First: 999, Last: 1000}:  "only uids from 1000",
-		{First: 2001, Last: 2500}: "the account slot1 has the uid 2001",
-		pool.Only(pool.NodeUID):   "reserves for the node",
+		{First: 4000, Last: 5000}:   "",
+		pool.Default("/state"):      "",
+		pool.Embedded:               "",
+		{First: 999, Last: 1000}:    "only uids from 1000",
+		{First: 2001, Last: 2500}:   "the account slot1 has the uid 2001",
+		pool.Only(pool.ServicesUID): "reserves for Java services",
+		pool.Only(pool.NodeUID):     "reserves for the node",
 	} {
 		want(t, ids, rule.ToRange(ids, host.Uses(ids)), phrase)
 	}
@@ -72,7 +74,7 @@ func TestDefaultPoolsAreClearOfSSSDAndSystemdAndOfBobbinsOtherIDs(t *testing.T) 
 	const lastOfSSSD, firstForeign = 2_000_200_000, 2_147_352_576
 	for n := range 100_000 {
 		ids := pool.Default(strconv.Itoa(n))
-		if ids.First <= lastOfSSSD || ids.First <= pool.SharedUID || ids.Last >= pool.NodeUID || pool.Embedded.Last >= firstForeign {
+		if ids.First <= lastOfSSSD || ids.First <= pool.SharedUID || ids.Last >= pool.ServicesUID || pool.Embedded.Last >= firstForeign {
 			t.Fatalf("%v overlaps ids that others hand out", ids)
 		}
 	}

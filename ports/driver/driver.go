@@ -86,6 +86,15 @@ func (d *Driver) Application(id domain.AppID) (ports.Application, error) {
 	return application, nil
 }
 
+// ServiceData returns what a launch has brought for auxiliary services or, once that has been dropped, what its application keeps.
+func (d *Driver) ServiceData(app domain.AppID, handle domain.LaunchHandle) (map[string][]byte, error) {
+	if launch := d.launches[handle]; launch != nil {
+		return launch.Services, nil
+	}
+	application, err := d.Application(app)
+	return application.Services, err
+}
+
 // Enrolled is [ports.Applications.Enrolled].
 func (d *Driver) Enrolled(app domain.AppID, service, key string) (value string, found bool, err error) {
 	value, found, refusal := d.core.Enrolled(app, service, key)

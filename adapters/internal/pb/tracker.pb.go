@@ -9,11 +9,12 @@
 package pb
 
 import (
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
+
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 )
 
 const (
@@ -1347,6 +1348,88 @@ func (x *LogAggregationReport) GetDiagnostics() string {
 	return ""
 }
 
+type AppCollectorData struct {
+	state             protoimpl.MessageState `protogen:"open.v1"`
+	AppId             *ApplicationID         `protobuf:"bytes,1,opt,name=app_id,json=appId" json:"app_id,omitempty"`
+	AppCollectorAddr  *string                `protobuf:"bytes,2,opt,name=app_collector_addr,json=appCollectorAddr" json:"app_collector_addr,omitempty"`
+	RmIdentifier      *int64                 `protobuf:"varint,3,opt,name=rm_identifier,json=rmIdentifier,def=-1" json:"rm_identifier,omitempty"`
+	Version           *int64                 `protobuf:"varint,4,opt,name=version,def=-1" json:"version,omitempty"`
+	AppCollectorToken *Token                 `protobuf:"bytes,5,opt,name=app_collector_token,json=appCollectorToken" json:"app_collector_token,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
+}
+
+// Default values for AppCollectorData fields.
+const (
+	Default_AppCollectorData_RmIdentifier = int64(-1)
+	Default_AppCollectorData_Version      = int64(-1)
+)
+
+func (x *AppCollectorData) Reset() {
+	*x = AppCollectorData{}
+	mi := &file_internal_pb_tracker_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AppCollectorData) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AppCollectorData) ProtoMessage() {}
+
+func (x *AppCollectorData) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_pb_tracker_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AppCollectorData.ProtoReflect.Descriptor instead.
+func (*AppCollectorData) Descriptor() ([]byte, []int) {
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *AppCollectorData) GetAppId() *ApplicationID {
+	if x != nil {
+		return x.AppId
+	}
+	return nil
+}
+
+func (x *AppCollectorData) GetAppCollectorAddr() string {
+	if x != nil && x.AppCollectorAddr != nil {
+		return *x.AppCollectorAddr
+	}
+	return ""
+}
+
+func (x *AppCollectorData) GetRmIdentifier() int64 {
+	if x != nil && x.RmIdentifier != nil {
+		return *x.RmIdentifier
+	}
+	return Default_AppCollectorData_RmIdentifier
+}
+
+func (x *AppCollectorData) GetVersion() int64 {
+	if x != nil && x.Version != nil {
+		return *x.Version
+	}
+	return Default_AppCollectorData_Version
+}
+
+func (x *AppCollectorData) GetAppCollectorToken() *Token {
+	if x != nil {
+		return x.AppCollectorToken
+	}
+	return nil
+}
+
 type NodeHeartbeatRequest struct {
 	state                            protoimpl.MessageState  `protogen:"open.v1"`
 	NodeStatus                       *NodeStatus             `protobuf:"bytes,1,opt,name=node_status,json=nodeStatus" json:"node_status,omitempty"`
@@ -1354,6 +1437,7 @@ type NodeHeartbeatRequest struct {
 	LastKnownNmTokenMasterKey        *MasterKey              `protobuf:"bytes,3,opt,name=last_known_nm_token_master_key,json=lastKnownNmTokenMasterKey" json:"last_known_nm_token_master_key,omitempty"`
 	NodeLabels                       *NodeLabels             `protobuf:"bytes,4,opt,name=node_labels,json=nodeLabels" json:"node_labels,omitempty"`
 	LogAggregationReportsForApps     []*LogAggregationReport `protobuf:"bytes,5,rep,name=log_aggregation_reports_for_apps,json=logAggregationReportsForApps" json:"log_aggregation_reports_for_apps,omitempty"`
+	RegisteringCollectors            []*AppCollectorData     `protobuf:"bytes,6,rep,name=registering_collectors,json=registeringCollectors" json:"registering_collectors,omitempty"`
 	NodeAttributes                   *NodeAttributes         `protobuf:"bytes,7,opt,name=node_attributes,json=nodeAttributes" json:"node_attributes,omitempty"`
 	TokenSequenceNo                  *int64                  `protobuf:"varint,8,opt,name=token_sequence_no,json=tokenSequenceNo" json:"token_sequence_no,omitempty"`
 	unknownFields                    protoimpl.UnknownFields
@@ -1362,7 +1446,7 @@ type NodeHeartbeatRequest struct {
 
 func (x *NodeHeartbeatRequest) Reset() {
 	*x = NodeHeartbeatRequest{}
-	mi := &file_internal_pb_tracker_proto_msgTypes[16]
+	mi := &file_internal_pb_tracker_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1374,7 +1458,7 @@ func (x *NodeHeartbeatRequest) String() string {
 func (*NodeHeartbeatRequest) ProtoMessage() {}
 
 func (x *NodeHeartbeatRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_tracker_proto_msgTypes[16]
+	mi := &file_internal_pb_tracker_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1387,7 +1471,7 @@ func (x *NodeHeartbeatRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NodeHeartbeatRequest.ProtoReflect.Descriptor instead.
 func (*NodeHeartbeatRequest) Descriptor() ([]byte, []int) {
-	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{16}
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *NodeHeartbeatRequest) GetNodeStatus() *NodeStatus {
@@ -1425,6 +1509,13 @@ func (x *NodeHeartbeatRequest) GetLogAggregationReportsForApps() []*LogAggregati
 	return nil
 }
 
+func (x *NodeHeartbeatRequest) GetRegisteringCollectors() []*AppCollectorData {
+	if x != nil {
+		return x.RegisteringCollectors
+	}
+	return nil
+}
+
 func (x *NodeHeartbeatRequest) GetNodeAttributes() *NodeAttributes {
 	if x != nil {
 		return x.NodeAttributes
@@ -1454,6 +1545,7 @@ type NodeHeartbeatResponse struct {
 	ContainersToSignal          []*SignalContainerRequest   `protobuf:"bytes,13,rep,name=containers_to_signal,json=containersToSignal" json:"containers_to_signal,omitempty"`
 	Resource                    *Resource                   `protobuf:"bytes,14,opt,name=resource" json:"resource,omitempty"`
 	ContainerQueuingLimit       *ContainerQueuingLimit      `protobuf:"bytes,15,opt,name=container_queuing_limit,json=containerQueuingLimit" json:"container_queuing_limit,omitempty"`
+	AppCollectors               []*AppCollectorData         `protobuf:"bytes,16,rep,name=app_collectors,json=appCollectors" json:"app_collectors,omitempty"`
 	ContainersToUpdate          []*Container                `protobuf:"bytes,17,rep,name=containers_to_update,json=containersToUpdate" json:"containers_to_update,omitempty"`
 	TokenSequenceNo             *int64                      `protobuf:"varint,19,opt,name=token_sequence_no,json=tokenSequenceNo" json:"token_sequence_no,omitempty"`
 	unknownFields               protoimpl.UnknownFields
@@ -1462,7 +1554,7 @@ type NodeHeartbeatResponse struct {
 
 func (x *NodeHeartbeatResponse) Reset() {
 	*x = NodeHeartbeatResponse{}
-	mi := &file_internal_pb_tracker_proto_msgTypes[17]
+	mi := &file_internal_pb_tracker_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1474,7 +1566,7 @@ func (x *NodeHeartbeatResponse) String() string {
 func (*NodeHeartbeatResponse) ProtoMessage() {}
 
 func (x *NodeHeartbeatResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_tracker_proto_msgTypes[17]
+	mi := &file_internal_pb_tracker_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1487,7 +1579,7 @@ func (x *NodeHeartbeatResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NodeHeartbeatResponse.ProtoReflect.Descriptor instead.
 func (*NodeHeartbeatResponse) Descriptor() ([]byte, []int) {
-	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{17}
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *NodeHeartbeatResponse) GetResponseId() int32 {
@@ -1581,6 +1673,13 @@ func (x *NodeHeartbeatResponse) GetContainerQueuingLimit() *ContainerQueuingLimi
 	return nil
 }
 
+func (x *NodeHeartbeatResponse) GetAppCollectors() []*AppCollectorData {
+	if x != nil {
+		return x.AppCollectors
+	}
+	return nil
+}
+
 func (x *NodeHeartbeatResponse) GetContainersToUpdate() []*Container {
 	if x != nil {
 		return x.ContainersToUpdate
@@ -1605,7 +1704,7 @@ type SystemCredentialsForApps struct {
 
 func (x *SystemCredentialsForApps) Reset() {
 	*x = SystemCredentialsForApps{}
-	mi := &file_internal_pb_tracker_proto_msgTypes[18]
+	mi := &file_internal_pb_tracker_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1617,7 +1716,7 @@ func (x *SystemCredentialsForApps) String() string {
 func (*SystemCredentialsForApps) ProtoMessage() {}
 
 func (x *SystemCredentialsForApps) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_tracker_proto_msgTypes[18]
+	mi := &file_internal_pb_tracker_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1630,7 +1729,7 @@ func (x *SystemCredentialsForApps) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SystemCredentialsForApps.ProtoReflect.Descriptor instead.
 func (*SystemCredentialsForApps) Descriptor() ([]byte, []int) {
-	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{18}
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *SystemCredentialsForApps) GetAppId() *ApplicationID {
@@ -1656,7 +1755,7 @@ type UnregisterNodeManagerRequest struct {
 
 func (x *UnregisterNodeManagerRequest) Reset() {
 	*x = UnregisterNodeManagerRequest{}
-	mi := &file_internal_pb_tracker_proto_msgTypes[19]
+	mi := &file_internal_pb_tracker_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1668,7 +1767,7 @@ func (x *UnregisterNodeManagerRequest) String() string {
 func (*UnregisterNodeManagerRequest) ProtoMessage() {}
 
 func (x *UnregisterNodeManagerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_tracker_proto_msgTypes[19]
+	mi := &file_internal_pb_tracker_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1681,7 +1780,7 @@ func (x *UnregisterNodeManagerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UnregisterNodeManagerRequest.ProtoReflect.Descriptor instead.
 func (*UnregisterNodeManagerRequest) Descriptor() ([]byte, []int) {
-	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{19}
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *UnregisterNodeManagerRequest) GetNodeId() *NodeID {
@@ -1699,7 +1798,7 @@ type UnregisterNodeManagerResponse struct {
 
 func (x *UnregisterNodeManagerResponse) Reset() {
 	*x = UnregisterNodeManagerResponse{}
-	mi := &file_internal_pb_tracker_proto_msgTypes[20]
+	mi := &file_internal_pb_tracker_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1711,7 +1810,7 @@ func (x *UnregisterNodeManagerResponse) String() string {
 func (*UnregisterNodeManagerResponse) ProtoMessage() {}
 
 func (x *UnregisterNodeManagerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_pb_tracker_proto_msgTypes[20]
+	mi := &file_internal_pb_tracker_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1724,7 +1823,7 @@ func (x *UnregisterNodeManagerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UnregisterNodeManagerResponse.ProtoReflect.Descriptor instead.
 func (*UnregisterNodeManagerResponse) Descriptor() ([]byte, []int) {
-	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{20}
+	return file_internal_pb_tracker_proto_rawDescGZIP(), []int{21}
 }
 
 var File_internal_pb_tracker_proto protoreflect.FileDescriptor
@@ -1838,7 +1937,13 @@ const file_internal_pb_tracker_proto_rawDesc = "" +
 	"\rLOG_SUCCEEDED\x10\x04\x12\x0e\n" +
 	"\n" +
 	"LOG_FAILED\x10\x05\x12\x1c\n" +
-	"\x18LOG_RUNNING_WITH_FAILURE\x10\a\"\xb7\x04\n" +
+	"\x18LOG_RUNNING_WITH_FAILURE\x10\a\"\x82\x02\n" +
+	"\x10AppCollectorData\x123\n" +
+	"\x06app_id\x18\x01 \x01(\v2\x1c.bobbin.hadoop.ApplicationIDR\x05appId\x12,\n" +
+	"\x12app_collector_addr\x18\x02 \x01(\tR\x10appCollectorAddr\x12'\n" +
+	"\rrm_identifier\x18\x03 \x01(\x03:\x02-1R\frmIdentifier\x12\x1c\n" +
+	"\aversion\x18\x04 \x01(\x03:\x02-1R\aversion\x12D\n" +
+	"\x13app_collector_token\x18\x05 \x01(\v2\x14.bobbin.hadoop.TokenR\x11appCollectorToken\"\x8f\x05\n" +
 	"\x14NodeHeartbeatRequest\x12:\n" +
 	"\vnode_status\x18\x01 \x01(\v2\x19.bobbin.hadoop.NodeStatusR\n" +
 	"nodeStatus\x12i\n" +
@@ -1846,9 +1951,10 @@ const file_internal_pb_tracker_proto_rawDesc = "" +
 	"\x1elast_known_nm_token_master_key\x18\x03 \x01(\v2\x18.bobbin.hadoop.MasterKeyR\x19lastKnownNmTokenMasterKey\x12:\n" +
 	"\vnode_labels\x18\x04 \x01(\v2\x19.bobbin.hadoop.NodeLabelsR\n" +
 	"nodeLabels\x12k\n" +
-	" log_aggregation_reports_for_apps\x18\x05 \x03(\v2#.bobbin.hadoop.LogAggregationReportR\x1clogAggregationReportsForApps\x12F\n" +
+	" log_aggregation_reports_for_apps\x18\x05 \x03(\v2#.bobbin.hadoop.LogAggregationReportR\x1clogAggregationReportsForApps\x12V\n" +
+	"\x16registering_collectors\x18\x06 \x03(\v2\x1f.bobbin.hadoop.AppCollectorDataR\x15registeringCollectors\x12F\n" +
 	"\x0fnode_attributes\x18\a \x01(\v2\x1d.bobbin.hadoop.NodeAttributesR\x0enodeAttributes\x12*\n" +
-	"\x11token_sequence_no\x18\b \x01(\x03R\x0ftokenSequenceNo\"\xd2\b\n" +
+	"\x11token_sequence_no\x18\b \x01(\x03R\x0ftokenSequenceNo\"\x9a\t\n" +
 	"\x15NodeHeartbeatResponse\x12\x1f\n" +
 	"\vresponse_id\x18\x01 \x01(\x05R\n" +
 	"responseId\x12U\n" +
@@ -1865,7 +1971,8 @@ const file_internal_pb_tracker_proto_rawDesc = "" +
 	" \x03(\v2'.bobbin.hadoop.SystemCredentialsForAppsR\x18systemCredentialsForApps\x12W\n" +
 	"\x14containers_to_signal\x18\r \x03(\v2%.bobbin.hadoop.SignalContainerRequestR\x12containersToSignal\x123\n" +
 	"\bresource\x18\x0e \x01(\v2\x17.bobbin.hadoop.ResourceR\bresource\x12\\\n" +
-	"\x17container_queuing_limit\x18\x0f \x01(\v2$.bobbin.hadoop.ContainerQueuingLimitR\x15containerQueuingLimit\x12J\n" +
+	"\x17container_queuing_limit\x18\x0f \x01(\v2$.bobbin.hadoop.ContainerQueuingLimitR\x15containerQueuingLimit\x12F\n" +
+	"\x0eapp_collectors\x18\x10 \x03(\v2\x1f.bobbin.hadoop.AppCollectorDataR\rappCollectors\x12J\n" +
 	"\x14containers_to_update\x18\x11 \x03(\v2\x18.bobbin.hadoop.ContainerR\x12containersToUpdate\x12*\n" +
 	"\x11token_sequence_no\x18\x13 \x01(\x03R\x0ftokenSequenceNo\"\x7f\n" +
 	"\x18SystemCredentialsForApps\x123\n" +
@@ -1895,7 +2002,7 @@ func file_internal_pb_tracker_proto_rawDescGZIP() []byte {
 }
 
 var file_internal_pb_tracker_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_internal_pb_tracker_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
+var file_internal_pb_tracker_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_internal_pb_tracker_proto_goTypes = []any{
 	(NodeAction)(0),                                // 0: bobbin.hadoop.NodeAction
 	(NodeAttribute_NodeAttributeType)(0),           // 1: bobbin.hadoop.NodeAttribute.NodeAttributeType
@@ -1916,83 +2023,88 @@ var file_internal_pb_tracker_proto_goTypes = []any{
 	(*RegisterNodeManagerRequest)(nil),             // 16: bobbin.hadoop.RegisterNodeManagerRequest
 	(*RegisterNodeManagerResponse)(nil),            // 17: bobbin.hadoop.RegisterNodeManagerResponse
 	(*LogAggregationReport)(nil),                   // 18: bobbin.hadoop.LogAggregationReport
-	(*NodeHeartbeatRequest)(nil),                   // 19: bobbin.hadoop.NodeHeartbeatRequest
-	(*NodeHeartbeatResponse)(nil),                  // 20: bobbin.hadoop.NodeHeartbeatResponse
-	(*SystemCredentialsForApps)(nil),               // 21: bobbin.hadoop.SystemCredentialsForApps
-	(*UnregisterNodeManagerRequest)(nil),           // 22: bobbin.hadoop.UnregisterNodeManagerRequest
-	(*UnregisterNodeManagerResponse)(nil),          // 23: bobbin.hadoop.UnregisterNodeManagerResponse
-	(*NodeID)(nil),                                 // 24: bobbin.hadoop.NodeID
-	(*ContainerStatus)(nil),                        // 25: bobbin.hadoop.ContainerStatus
-	(*ApplicationID)(nil),                          // 26: bobbin.hadoop.ApplicationID
-	(*ContainerID)(nil),                            // 27: bobbin.hadoop.ContainerID
-	(*Resource)(nil),                               // 28: bobbin.hadoop.Resource
-	(*Token)(nil),                                  // 29: bobbin.hadoop.Token
-	(ExecutionType)(0),                             // 30: bobbin.hadoop.ExecutionType
-	(ContainerState)(0),                            // 31: bobbin.hadoop.ContainerState
-	(*Priority)(nil),                               // 32: bobbin.hadoop.Priority
-	(*SignalContainerRequest)(nil),                 // 33: bobbin.hadoop.SignalContainerRequest
+	(*AppCollectorData)(nil),                       // 19: bobbin.hadoop.AppCollectorData
+	(*NodeHeartbeatRequest)(nil),                   // 20: bobbin.hadoop.NodeHeartbeatRequest
+	(*NodeHeartbeatResponse)(nil),                  // 21: bobbin.hadoop.NodeHeartbeatResponse
+	(*SystemCredentialsForApps)(nil),               // 22: bobbin.hadoop.SystemCredentialsForApps
+	(*UnregisterNodeManagerRequest)(nil),           // 23: bobbin.hadoop.UnregisterNodeManagerRequest
+	(*UnregisterNodeManagerResponse)(nil),          // 24: bobbin.hadoop.UnregisterNodeManagerResponse
+	(*NodeID)(nil),                                 // 25: bobbin.hadoop.NodeID
+	(*ContainerStatus)(nil),                        // 26: bobbin.hadoop.ContainerStatus
+	(*ApplicationID)(nil),                          // 27: bobbin.hadoop.ApplicationID
+	(*ContainerID)(nil),                            // 28: bobbin.hadoop.ContainerID
+	(*Resource)(nil),                               // 29: bobbin.hadoop.Resource
+	(*Token)(nil),                                  // 30: bobbin.hadoop.Token
+	(ExecutionType)(0),                             // 31: bobbin.hadoop.ExecutionType
+	(ContainerState)(0),                            // 32: bobbin.hadoop.ContainerState
+	(*Priority)(nil),                               // 33: bobbin.hadoop.Priority
+	(*SignalContainerRequest)(nil),                 // 34: bobbin.hadoop.SignalContainerRequest
 }
 var file_internal_pb_tracker_proto_depIdxs = []int32{
-	24, // 0: bobbin.hadoop.NodeStatus.node_id:type_name -> bobbin.hadoop.NodeID
-	25, // 1: bobbin.hadoop.NodeStatus.containers_statuses:type_name -> bobbin.hadoop.ContainerStatus
+	25, // 0: bobbin.hadoop.NodeStatus.node_id:type_name -> bobbin.hadoop.NodeID
+	26, // 1: bobbin.hadoop.NodeStatus.containers_statuses:type_name -> bobbin.hadoop.ContainerStatus
 	4,  // 2: bobbin.hadoop.NodeStatus.node_health_status:type_name -> bobbin.hadoop.NodeHealthStatus
-	26, // 3: bobbin.hadoop.NodeStatus.keep_alive_applications:type_name -> bobbin.hadoop.ApplicationID
+	27, // 3: bobbin.hadoop.NodeStatus.keep_alive_applications:type_name -> bobbin.hadoop.ApplicationID
 	5,  // 4: bobbin.hadoop.NodeStatus.containers_utilization:type_name -> bobbin.hadoop.ResourceUtilization
 	5,  // 5: bobbin.hadoop.NodeStatus.node_utilization:type_name -> bobbin.hadoop.ResourceUtilization
 	7,  // 6: bobbin.hadoop.NodeStatus.increased_containers:type_name -> bobbin.hadoop.Container
 	8,  // 7: bobbin.hadoop.NodeStatus.opportunistic_containers_status:type_name -> bobbin.hadoop.OpportunisticContainersStatus
-	27, // 8: bobbin.hadoop.Container.id:type_name -> bobbin.hadoop.ContainerID
-	28, // 9: bobbin.hadoop.Container.resource:type_name -> bobbin.hadoop.Resource
-	29, // 10: bobbin.hadoop.Container.container_token:type_name -> bobbin.hadoop.Token
-	30, // 11: bobbin.hadoop.Container.execution_type:type_name -> bobbin.hadoop.ExecutionType
+	28, // 8: bobbin.hadoop.Container.id:type_name -> bobbin.hadoop.ContainerID
+	29, // 9: bobbin.hadoop.Container.resource:type_name -> bobbin.hadoop.Resource
+	30, // 10: bobbin.hadoop.Container.container_token:type_name -> bobbin.hadoop.Token
+	31, // 11: bobbin.hadoop.Container.execution_type:type_name -> bobbin.hadoop.ExecutionType
 	10, // 12: bobbin.hadoop.NodeLabels.node_labels:type_name -> bobbin.hadoop.NodeLabel
 	12, // 13: bobbin.hadoop.NodeAttribute.attribute_key:type_name -> bobbin.hadoop.NodeAttributeKey
 	1,  // 14: bobbin.hadoop.NodeAttribute.attribute_type:type_name -> bobbin.hadoop.NodeAttribute.NodeAttributeType
 	13, // 15: bobbin.hadoop.NodeAttributes.node_attributes:type_name -> bobbin.hadoop.NodeAttribute
-	27, // 16: bobbin.hadoop.NMContainerStatus.container_id:type_name -> bobbin.hadoop.ContainerID
-	31, // 17: bobbin.hadoop.NMContainerStatus.container_state:type_name -> bobbin.hadoop.ContainerState
-	28, // 18: bobbin.hadoop.NMContainerStatus.resource:type_name -> bobbin.hadoop.Resource
-	32, // 19: bobbin.hadoop.NMContainerStatus.priority:type_name -> bobbin.hadoop.Priority
-	30, // 20: bobbin.hadoop.NMContainerStatus.execution_type:type_name -> bobbin.hadoop.ExecutionType
-	24, // 21: bobbin.hadoop.RegisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
-	28, // 22: bobbin.hadoop.RegisterNodeManagerRequest.resource:type_name -> bobbin.hadoop.Resource
+	28, // 16: bobbin.hadoop.NMContainerStatus.container_id:type_name -> bobbin.hadoop.ContainerID
+	32, // 17: bobbin.hadoop.NMContainerStatus.container_state:type_name -> bobbin.hadoop.ContainerState
+	29, // 18: bobbin.hadoop.NMContainerStatus.resource:type_name -> bobbin.hadoop.Resource
+	33, // 19: bobbin.hadoop.NMContainerStatus.priority:type_name -> bobbin.hadoop.Priority
+	31, // 20: bobbin.hadoop.NMContainerStatus.execution_type:type_name -> bobbin.hadoop.ExecutionType
+	25, // 21: bobbin.hadoop.RegisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
+	29, // 22: bobbin.hadoop.RegisterNodeManagerRequest.resource:type_name -> bobbin.hadoop.Resource
 	15, // 23: bobbin.hadoop.RegisterNodeManagerRequest.container_statuses:type_name -> bobbin.hadoop.NMContainerStatus
-	26, // 24: bobbin.hadoop.RegisterNodeManagerRequest.running_applications:type_name -> bobbin.hadoop.ApplicationID
+	27, // 24: bobbin.hadoop.RegisterNodeManagerRequest.running_applications:type_name -> bobbin.hadoop.ApplicationID
 	11, // 25: bobbin.hadoop.RegisterNodeManagerRequest.node_labels:type_name -> bobbin.hadoop.NodeLabels
-	28, // 26: bobbin.hadoop.RegisterNodeManagerRequest.physical_resource:type_name -> bobbin.hadoop.Resource
+	29, // 26: bobbin.hadoop.RegisterNodeManagerRequest.physical_resource:type_name -> bobbin.hadoop.Resource
 	18, // 27: bobbin.hadoop.RegisterNodeManagerRequest.log_aggregation_reports_for_apps:type_name -> bobbin.hadoop.LogAggregationReport
 	14, // 28: bobbin.hadoop.RegisterNodeManagerRequest.node_attributes:type_name -> bobbin.hadoop.NodeAttributes
 	6,  // 29: bobbin.hadoop.RegisterNodeManagerRequest.node_status:type_name -> bobbin.hadoop.NodeStatus
 	3,  // 30: bobbin.hadoop.RegisterNodeManagerResponse.container_token_master_key:type_name -> bobbin.hadoop.MasterKey
 	3,  // 31: bobbin.hadoop.RegisterNodeManagerResponse.nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
 	0,  // 32: bobbin.hadoop.RegisterNodeManagerResponse.node_action:type_name -> bobbin.hadoop.NodeAction
-	28, // 33: bobbin.hadoop.RegisterNodeManagerResponse.resource:type_name -> bobbin.hadoop.Resource
-	26, // 34: bobbin.hadoop.LogAggregationReport.application_id:type_name -> bobbin.hadoop.ApplicationID
+	29, // 33: bobbin.hadoop.RegisterNodeManagerResponse.resource:type_name -> bobbin.hadoop.Resource
+	27, // 34: bobbin.hadoop.LogAggregationReport.application_id:type_name -> bobbin.hadoop.ApplicationID
 	2,  // 35: bobbin.hadoop.LogAggregationReport.log_aggregation_status:type_name -> bobbin.hadoop.LogAggregationReport.LogAggregationStatus
-	6,  // 36: bobbin.hadoop.NodeHeartbeatRequest.node_status:type_name -> bobbin.hadoop.NodeStatus
-	3,  // 37: bobbin.hadoop.NodeHeartbeatRequest.last_known_container_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	3,  // 38: bobbin.hadoop.NodeHeartbeatRequest.last_known_nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	11, // 39: bobbin.hadoop.NodeHeartbeatRequest.node_labels:type_name -> bobbin.hadoop.NodeLabels
-	18, // 40: bobbin.hadoop.NodeHeartbeatRequest.log_aggregation_reports_for_apps:type_name -> bobbin.hadoop.LogAggregationReport
-	14, // 41: bobbin.hadoop.NodeHeartbeatRequest.node_attributes:type_name -> bobbin.hadoop.NodeAttributes
-	3,  // 42: bobbin.hadoop.NodeHeartbeatResponse.container_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	3,  // 43: bobbin.hadoop.NodeHeartbeatResponse.nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
-	0,  // 44: bobbin.hadoop.NodeHeartbeatResponse.node_action:type_name -> bobbin.hadoop.NodeAction
-	27, // 45: bobbin.hadoop.NodeHeartbeatResponse.containers_to_cleanup:type_name -> bobbin.hadoop.ContainerID
-	26, // 46: bobbin.hadoop.NodeHeartbeatResponse.applications_to_cleanup:type_name -> bobbin.hadoop.ApplicationID
-	27, // 47: bobbin.hadoop.NodeHeartbeatResponse.containers_to_be_removed_from_nm:type_name -> bobbin.hadoop.ContainerID
-	21, // 48: bobbin.hadoop.NodeHeartbeatResponse.system_credentials_for_apps:type_name -> bobbin.hadoop.SystemCredentialsForApps
-	33, // 49: bobbin.hadoop.NodeHeartbeatResponse.containers_to_signal:type_name -> bobbin.hadoop.SignalContainerRequest
-	28, // 50: bobbin.hadoop.NodeHeartbeatResponse.resource:type_name -> bobbin.hadoop.Resource
-	9,  // 51: bobbin.hadoop.NodeHeartbeatResponse.container_queuing_limit:type_name -> bobbin.hadoop.ContainerQueuingLimit
-	7,  // 52: bobbin.hadoop.NodeHeartbeatResponse.containers_to_update:type_name -> bobbin.hadoop.Container
-	26, // 53: bobbin.hadoop.SystemCredentialsForApps.app_id:type_name -> bobbin.hadoop.ApplicationID
-	24, // 54: bobbin.hadoop.UnregisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
-	55, // [55:55] is the sub-list for method output_type
-	55, // [55:55] is the sub-list for method input_type
-	55, // [55:55] is the sub-list for extension type_name
-	55, // [55:55] is the sub-list for extension extendee
-	0,  // [0:55] is the sub-list for field type_name
+	27, // 36: bobbin.hadoop.AppCollectorData.app_id:type_name -> bobbin.hadoop.ApplicationID
+	30, // 37: bobbin.hadoop.AppCollectorData.app_collector_token:type_name -> bobbin.hadoop.Token
+	6,  // 38: bobbin.hadoop.NodeHeartbeatRequest.node_status:type_name -> bobbin.hadoop.NodeStatus
+	3,  // 39: bobbin.hadoop.NodeHeartbeatRequest.last_known_container_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	3,  // 40: bobbin.hadoop.NodeHeartbeatRequest.last_known_nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	11, // 41: bobbin.hadoop.NodeHeartbeatRequest.node_labels:type_name -> bobbin.hadoop.NodeLabels
+	18, // 42: bobbin.hadoop.NodeHeartbeatRequest.log_aggregation_reports_for_apps:type_name -> bobbin.hadoop.LogAggregationReport
+	19, // 43: bobbin.hadoop.NodeHeartbeatRequest.registering_collectors:type_name -> bobbin.hadoop.AppCollectorData
+	14, // 44: bobbin.hadoop.NodeHeartbeatRequest.node_attributes:type_name -> bobbin.hadoop.NodeAttributes
+	3,  // 45: bobbin.hadoop.NodeHeartbeatResponse.container_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	3,  // 46: bobbin.hadoop.NodeHeartbeatResponse.nm_token_master_key:type_name -> bobbin.hadoop.MasterKey
+	0,  // 47: bobbin.hadoop.NodeHeartbeatResponse.node_action:type_name -> bobbin.hadoop.NodeAction
+	28, // 48: bobbin.hadoop.NodeHeartbeatResponse.containers_to_cleanup:type_name -> bobbin.hadoop.ContainerID
+	27, // 49: bobbin.hadoop.NodeHeartbeatResponse.applications_to_cleanup:type_name -> bobbin.hadoop.ApplicationID
+	28, // 50: bobbin.hadoop.NodeHeartbeatResponse.containers_to_be_removed_from_nm:type_name -> bobbin.hadoop.ContainerID
+	22, // 51: bobbin.hadoop.NodeHeartbeatResponse.system_credentials_for_apps:type_name -> bobbin.hadoop.SystemCredentialsForApps
+	34, // 52: bobbin.hadoop.NodeHeartbeatResponse.containers_to_signal:type_name -> bobbin.hadoop.SignalContainerRequest
+	29, // 53: bobbin.hadoop.NodeHeartbeatResponse.resource:type_name -> bobbin.hadoop.Resource
+	9,  // 54: bobbin.hadoop.NodeHeartbeatResponse.container_queuing_limit:type_name -> bobbin.hadoop.ContainerQueuingLimit
+	19, // 55: bobbin.hadoop.NodeHeartbeatResponse.app_collectors:type_name -> bobbin.hadoop.AppCollectorData
+	7,  // 56: bobbin.hadoop.NodeHeartbeatResponse.containers_to_update:type_name -> bobbin.hadoop.Container
+	27, // 57: bobbin.hadoop.SystemCredentialsForApps.app_id:type_name -> bobbin.hadoop.ApplicationID
+	25, // 58: bobbin.hadoop.UnregisterNodeManagerRequest.node_id:type_name -> bobbin.hadoop.NodeID
+	59, // [59:59] is the sub-list for method output_type
+	59, // [59:59] is the sub-list for method input_type
+	59, // [59:59] is the sub-list for extension type_name
+	59, // [59:59] is the sub-list for extension extendee
+	0,  // [0:59] is the sub-list for field type_name
 }
 
 func init() { file_internal_pb_tracker_proto_init() }
@@ -2008,7 +2120,7 @@ func file_internal_pb_tracker_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_pb_tracker_proto_rawDesc), len(file_internal_pb_tracker_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   21,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

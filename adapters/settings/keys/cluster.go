@@ -59,7 +59,4 @@ var (
 	CredentialProviders = checked.text("hadoop.security.credential.provider.path", "", "Any value draws a warning, since Bobbin reads no credential provider.")
 	LDAPKeyStore        = checked.text("hadoop.security.group.mapping.ldap.ssl.keystore", "", "Any value draws a warning, since Bobbin shows the directory no client certificate.")
 	WebFilters          = checked.list("hadoop.http.filter.initializers", "", "A filter whose work the web server does not do draws a warning.")
-	Timeline            = checked.flag("yarn.timeline-service.enabled", "", "It draws a warning with version 2, for which Bobbin has no collector.")
-	TimelineVersion     = checked.list("yarn.timeline-service.version", "", "The timeline service's version.")
-	TimelineVersions    = checked.list("yarn.timeline-service.versions", "", "The timeline service's versions, if it has several.")
 )

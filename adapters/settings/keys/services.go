@@ -29,3 +29,24 @@ var (
 	TezIndexMB     = tez.whole("tez.shuffle.indexcache.mb", "", 0, 1<<20, "The size of the cache of outputs' indexes.").orElse(10)
 	TezTLS         = tez.flag("tez.shuffle.ssl.enabled", "", "Whether it has TLS.").orElse(false)
 )
+
+// The keys of services that run in a JVM.
+var (
+	ServiceClassPath       = services.text("yarn.nodemanager.aux-services.*.classpath", "", "That service's own class path.")
+	ServiceRemoteClassPath = services.text("yarn.nodemanager.aux-services.*.remote-classpath", "", "A jar or an archive, such as one in HDFS, that is a Java service's class path instead.")
+	ServiceSystemClasses   = services.list("yarn.nodemanager.aux-services.*.system-classes", "", "The classes that such a service takes from Hadoop, and not from its own class path.")
+	JavaOptions            = services.text("bobbin.services.java.opts", "-Xmx1g", "Options for the JVM of [Java services](../guides/services.md).")
+	JavaPatience           = services.seconds("bobbin.services.java.timeout", "120", positive, "How long that JVM may take to start, or over one call, before it is replaced.")
+)
+
+// The keys of Timeline Service v2.
+var (
+	Timeline         = timeline.flag("yarn.timeline-service.enabled", "", "Whether the cluster has a timeline service.")
+	TimelineVersion  = timeline.list("yarn.timeline-service.version", "", "Its version; a node has a part only in version 2.")
+	TimelineVersions = timeline.list("yarn.timeline-service.versions", "", "Its versions, if it has several.")
+	TimelineWriter   = timeline.text("yarn.timeline-service.writer.class", "", "The class by which the collector stores entities; HBase's, unless it is set.")
+	SystemMetrics    = timeline.flag("yarn.system-metrics-publisher.enabled", "", "Whether YARN's own daemons publish.")
+	ContainerEvents  = timeline.flag("yarn.nodemanager.emit-container-events", "true", "Whether the node then publishes its containers' events and use.")
+	CollectorKeytab  = timeline.text("yarn.timeline-service.http-authentication.kerberos.keytab", "", "The keytab of the collector's web server, of which the JVM gets a copy.")
+	CollectorSecret  = timeline.text("yarn.timeline-service.http-authentication.signature.secret.file", "", "The secret of that server's cookies, likewise.")
+)

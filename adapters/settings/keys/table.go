@@ -28,6 +28,7 @@ var table = [][]Key{
 	needless("use is measured by cgroups, which count a shared page once", "resource-calculator.class",
 		"container-monitor.resource-calculator.class", "container-monitor.process-tree.class",
 		"container-monitor.procfs-tree.smaps-based-rss.enabled"),
+	needless("the timeline collector reaches the node without a port", "collector-service.address", "collector-service.thread-count"),
 	needless("the store reuses its pages", "recovery.compaction-interval-secs"),
 	needless("only readers of aggregated logs use it", "remote-app-log-dir-include-older"),
 	needless("the web server's identity comes from hadoop.http.authentication.kerberos.principal and keytab",
@@ -65,7 +66,7 @@ var table = [][]Key{
 	warns("Bobbin tries the ResourceManager every second, and never gives up",
 		"resourcemanager.connect.max-wait.ms=-1", "resourcemanager.connect.retry-interval.ms=1000"),
 	warns("Bobbin joins a ResourceManager of any version", "resourcemanager.minimum.version=NONE"),
-	warns("nothing goes to Hadoop's metrics sinks or to the timeline service", "container-metrics.enable=false", "emit-container-events=false"),
+	warns("nothing goes to Hadoop's metrics sinks", "container-metrics.enable=false"),
 	warns("the web server sends no CORS headers", "webapp.cross-origin.enabled=false"),
 	warns("only the node's own pages may frame its pages", "webapp.xfs-filter.xframe-options=SAMEORIGIN"),
 	warns("containers get processor time by their cgroups' weights, which niceness does not change", "container-executor.os.sched.priority.adjustment=0"),
@@ -75,6 +76,6 @@ var table = [][]Key{
 
 	dormant("runtime.linux.*", "resource-plugins.*", "pluggable-device-framework.device-classes", "csi-driver.*", "csi-driver-adaptor.*",
 		"amrmproxy.*", "least-load-policy-selector.*", "elastic-memory-control.*", "numa-awareness.*",
-		"collector-service.address", "collector-service.thread-count", "container-metrics.period-ms", "container-metrics.unregister-delay-ms",
+		"container-metrics.period-ms", "container-metrics.unregister-delay-ms",
 		"log.delete.threshold"),
 }

@@ -42,6 +42,7 @@ var (
 	s3            = newTopic("S3")
 	logs          = newTopic("Logs")
 	services      = newTopic("Auxiliary services")
+	timeline      = newTopic("The timeline service")
 	shuffle       = newTopic("MapReduce's shuffle")
 	tez           = newTopic("Tez's shuffle")
 	network       = newTopic("Network")

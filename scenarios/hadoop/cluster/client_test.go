@@ -35,6 +35,8 @@ type launch struct {
 	Command   string
 	Env       map[string]string
 	Resources []resource
+	// Services has the data for auxiliary services.
+	Services map[string]string `json:",omitempty"`
 	// Secret goes into the credentials, as "token" and as "key".
 	Secret string `json:",omitempty"`
 }

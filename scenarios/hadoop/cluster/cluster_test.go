@@ -37,7 +37,9 @@ func TestCluster(t *testing.T) {
 	t.Run("the ResourceManager's links land on the pages", c.linksToThePages)
 	t.Run("the status routes and /jmx answer as Hadoop's do", c.answersLikeHadoop)
 	t.Run("MapReduce shuffles over TLS with JKS", c.shufflesOverTLS("jks"))
+	t.Run("a Java service is told what is live, also after its crash", c.hostsJavaServices)
 	if os.Getenv("BOBBIN_LONG") != "" {
+		t.Run("a Java service that hangs is replaced", c.replacesAHungJVM)
 		t.Run("MapReduce shuffles over TLS with PKCS12", c.shufflesOverTLS("pkcs12"))
 		t.Run("MapReduce shuffles in the clear", c.shuffles)
 		t.Run("logs are guarded by SPNEGO over HTTPS", c.guardsLogsByKerberos)

@@ -72,8 +72,9 @@ var mistakes = []mistake{
 		w.settings[key] = "docker"
 		return func(f finding) { w.settings[key] += "," + w.told(f, `Add (\w+) to it`) }
 	}},
-	{"Spark's shuffle service is on", `warning: .*lists spark_shuffle`, func(w *worker) func(finding) {
-		w.settings[nm+"aux-services"] += ",spark_shuffle"
+	{"a Java service lacks its jar", `warning: .*lists acme, which needs .*the jar of com\.example\.Acme`, func(w *worker) func(finding) {
+		w.settings[nm+"aux-services"] += ",acme"
+		w.settings[nm+"aux-services.acme.class"] = "com.example.Acme"
 		return func(f finding) {
 			w.settings[nm+"aux-services"] = strings.ReplaceAll(w.settings[nm+"aux-services"], w.told(f, `remove (\w+)`), "")
 		}

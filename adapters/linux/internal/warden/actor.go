@@ -83,6 +83,8 @@ func (w *Warden) checkAccounts() error {
 		return errors.New("the node's account must not be root")
 	case w.privileged && (c.Node.UID == pool.SharedUID || c.Node.GID == pool.SharedUID):
 		return fmt.Errorf("the node's account must not have the id %d, which is for containers", pool.SharedUID)
+	case c.Node.UID == pool.ServicesUID || c.Node.GID == pool.ServicesUID:
+		return fmt.Errorf("the node's account must not have the id %d, which is for Java services", pool.ServicesUID)
 	case !w.privileged && (len(c.Pool) > 0 || c.LocalUser != nil || c.AsSubmitter || c.Node.UID != uint32(os.Geteuid())):
 		return errors.New("only root can run containers as other users")
 	case len(c.Pool) > 0:

@@ -60,6 +60,9 @@ type Config struct {
 	// Warn, unless nil, is told what is amiss but stops nothing.
 	Warn func(string)
 
+	// JVM is nil without Java services.
+	JVM *JVM
+
 	Environment Environment
 	// FileSystems are Hadoop's settings for reaching file systems.
 	FileSystems map[string]string
@@ -92,7 +95,7 @@ func asOwner(a Account) safefs.Owner { return safefs.Owner{UID: a.UID, GID: a.GI
 type Environment struct {
 	Host           string
 	Port, HTTPPort int
-	// Services has the metadata of each auxiliary service.
+	// Services has the metadata of each auxiliary service that is built in.
 	Services map[string][]byte
 	// Home is HOME without a pool. A pool user gets a private one.
 	Home string

@@ -85,8 +85,9 @@ func (l *launch) variables() []script.Variable {
 		{Name: "PWD", Value: l.workDir()},
 		{Name: "LOCALIZATION_COUNTERS", Value: fmt.Sprintf("%d,%d,%d,%d,%d", n.FetchedBytes, n.CachedBytes, n.FetchedFiles, n.CachedFiles, n.Took.Milliseconds())},
 	}
-	for _, service := range slices.Sorted(maps.Keys(env.Services)) {
-		variables = append(variables, script.Variable{Name: "NM_AUX_SERVICE_" + service, Value: base64.StdEncoding.EncodeToString(env.Services[service])})
+	services := l.warden.serviceMetadata()
+	for _, service := range slices.Sorted(maps.Keys(services)) {
+		variables = append(variables, script.Variable{Name: "NM_AUX_SERVICE_" + service, Value: base64.StdEncoding.EncodeToString(services[service])})
 	}
 	return variables
 }

@@ -34,7 +34,7 @@ func (l *launch) view() (*sandbox.View, error) {
 	if err != nil {
 		return nil, err
 	}
-	view := &sandbox.View{Seals: plan.Seals, Hidden: plan.Hidden, Etc: map[string][]byte{}}
+	view := &sandbox.View{Seals: plan.Seals, Hidden: plan.Hidden}
 	for _, mount := range plan.Mounts {
 		bind, err := l.open(mount)
 		if err == nil {
@@ -43,14 +43,20 @@ func (l *launch) view() (*sandbox.View, error) {
 			return nil, err
 		}
 	}
+	view.Etc, err = etcFiles(plan)
+	return view, err
+}
+
+func etcFiles(plan isolation.Plan) (map[string][]byte, error) {
+	files := map[string][]byte{}
 	for file, lines := range plan.Etc {
 		hosts, err := os.ReadFile("/etc/" + file)
 		if err != nil {
 			return nil, fmt.Errorf("read the host's %s: %w", file, err)
 		}
-		view.Etc[file] = append([]byte(lines), hosts...) // so a name leads to this uid even if the host has the name too
+		files[file] = append([]byte(lines), hosts...) // so a name leads to this uid even if the host has the name too
 	}
-	return view, nil
+	return files, nil
 }
 
 func (l *launch) plan() (isolation.Plan, error) {

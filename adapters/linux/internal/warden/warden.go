@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"sync/atomic"
 
 	"bobbin/adapters/linux/internal/audit"
 	"bobbin/adapters/linux/internal/cgroup"
@@ -59,6 +60,9 @@ type Warden struct {
 	tagger     tagger
 	provisions []provision
 
+	jvm          jvmSlot
+	javaMetadata atomic.Pointer[map[string][]byte]
+
 	mutex      sync.Mutex
 	tenancies  map[domain.UID]*tenancy
 	containers map[containerKey]*running
@@ -89,7 +93,7 @@ func Open(config Config) (_ *Warden, err error) {
 	for _, step := range []func() error{
 		w.checkAccounts, w.checkNetwork, sandbox.WithholdDescriptors, w.openState, w.openDisks, w.lockDisks, w.openCgroups, w.openLimits,
 		w.studyHost, w.loadTenancies, w.takeOver, w.resumeWithdrawals, w.renameUserDirs, w.findVeterans, w.copyShell, w.checkWritablePaths,
-		w.checkScratch, w.checkAutomounts, w.openShaping, w.openTags,
+		w.checkScratch, w.checkAutomounts, w.openShaping, w.openTags, w.dropJVMCopies, w.loadMetadata,
 	} {
 		if err := step(); err != nil {
 			return nil, err
@@ -110,6 +114,9 @@ func grantOf(config Config) grant.Grant {
 	}
 	if config.LocalUser != nil {
 		g.LocalUser = &config.LocalUser.Name
+	}
+	if config.JVM != nil {
+		g.JavaServices = config.JVM.Services
 	}
 	return g
 }
@@ -162,6 +169,7 @@ func (w *Warden) Lock() *os.File { return w.lock }
 // Close ends the workers. Containers run on. No call may be in flight.
 func (w *Warden) Close() {
 	w.workers.stopAll()
+	w.stopJVM()
 	w.stopClearing()
 	w.stopWarding()
 	w.statuses.closeThose(func(containerKey) bool { return true })

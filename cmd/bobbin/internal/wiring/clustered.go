@@ -14,6 +14,7 @@ import (
 	"bobbin/adapters/kerberos"
 	"bobbin/adapters/linux"
 	"bobbin/adapters/logbook"
+	"bobbin/adapters/services/java"
 	"bobbin/adapters/settings"
 	"bobbin/adapters/settings/keys"
 	"bobbin/adapters/yarn"
@@ -35,8 +36,8 @@ type Build struct{ Version, Committed string }
 // nodeWiring starts in the order of its dependencies, and stops in reverse: store, recovery, then the listener.
 var nodeWiring = fx.Options(
 	fx.NopLogger,
-	fx.Provide(openKeyring, logIn, keepRegistry, newTracker, newNode),
-	fx.Invoke(listen, serveServices, serveWeb),
+	fx.Provide(openKeyring, logIn, keepRegistry, newTracker, newJavaHost, newNode),
+	fx.Invoke(runJavaHost, listen, serveServices, serveWeb),
 )
 
 // RunNode is the node's side of "bobbin serve".
@@ -99,6 +100,7 @@ func sampled(meter *linux.Meter) func() yarn.Usage {
 
 func newNode(
 	life fx.Lifecycle, s *nodeSettings, log *slog.Logger, warden *linux.Remote, manager *yarn.Tracker, login *kerberos.Login, registry *keeper.Service,
+	jvm *java.Host,
 ) (*node, error) {
 	in := surroundings{
 		id: s.Cluster.Identity.String(), dir: warden.StoreDir, host: warden.Host, manager: manager, login: login,
@@ -108,6 +110,9 @@ func newNode(
 	if registry != nil {
 		in.observers = append(in.observers, registry)
 	}
+	if jvm != nil {
+		in.observers = append(in.observers, jvm)
+	}
 	n, err := assemble(&s.Design, in)
 	if err == nil {
 		life.Append(fx.StartStopHook(n.Begin, n.close))
@@ -115,10 +120,10 @@ func newNode(
 	return n, err
 }
 
-func listen(life fx.Lifecycle, s *nodeSettings, log *slog.Logger, warden *linux.Remote, node *node, keyring *yarn.Keyring) error {
+func listen(life fx.Lifecycle, s *nodeSettings, log *slog.Logger, warden *linux.Remote, node *node, keyring *yarn.Keyring, jvm *java.Host) error {
 	server, err := yarn.NewServer(node, yarn.ServerOptions{
 		Node: s.Cluster.Identity, Keys: keyring, Protection: s.Cluster.Protection, Log: log,
-		Services: s.Cluster.ServiceMetadata(),
+		Services: serviceMetadata(s, jvm),
 	})
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"github.com/coreos/go-systemd/v22/daemon"
 
 	"bobbin/adapters/linux"
+	"bobbin/adapters/services/java"
 	"bobbin/adapters/settings"
 	"bobbin/adapters/siteconf"
 	"bobbin/cmd/bobbin/internal/memtrim"
@@ -43,6 +44,9 @@ func Serve(load func() (*siteconf.Config, error)) (err error) {
 	env.Host, env.Port, env.HTTPPort = cluster.Identity.Host, cluster.Identity.Port, cluster.Identity.HTTPPort
 	env.Services = cluster.ServiceMetadata()
 	node.Host.Warn = func(text string) { log.Warn(text) }
+	if jvm := node.Host.JVM; jvm != nil {
+		jvm.Log = java.LogTo(log)
+	}
 	warden, err := linux.Open(node.Host)
 	if err != nil {
 		return err

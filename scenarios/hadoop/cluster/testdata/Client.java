@@ -132,7 +132,14 @@ public class Client {
         case "start" -> {
           var token = forgeIf(call, "container", containers.get(container).getContainerToken());
           var request = StartContainerRequest.newInstance(launchContext(call.get("Launch")), token);
-          throwAny(node(call).startContainers(StartContainersRequest.newInstance(List.of(request))).getFailedRequests());
+          var data = new HashMap<String, ByteBuffer>();
+          call.get("Launch").path("Services").fields().forEachRemaining(each -> data.put(each.getKey(), UTF_8.encode(each.getValue().asText())));
+          request.getContainerLaunchContext().setServiceData(data);
+          var response = node(call).startContainers(StartContainersRequest.newInstance(List.of(request)));
+          throwAny(response.getFailedRequests());
+          var metadata = new HashMap<String, String>();
+          response.getAllServicesMetaData().forEach((name, bytes) -> metadata.put(name, UTF_8.decode(bytes).toString()));
+          return metadata;
         }
         case "stop" -> throwAny(node(call).stopContainers(StopContainersRequest.newInstance(List.of(container))).getFailedRequests());
         case "status" -> {
