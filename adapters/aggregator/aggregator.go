@@ -30,6 +30,8 @@ type Options struct {
 	Plain        Location
 	// User makes the root if it is missing, and gives it to Group unless that is empty.
 	User, Group string
+	// Login, unless nil, is that user's.
+	Login *kerberos.Login
 	// Node is the node's id, as host:port.
 	Node     string
 	Compress bool
@@ -41,14 +43,6 @@ type Options struct {
 	Stall time.Duration
 	// clock dates rolling uploads. Nil means the system's.
 	clock clock.Clock
-
-	login *kerberos.Login
-}
-
-// As returns the options with the Kerberos login of User, which may be nil.
-func (o Options) As(login *kerberos.Login) Options {
-	o.login = login
-	return o
 }
 
 // Check says why nothing can be uploaded with these options, if that is so. It connects to nothing.

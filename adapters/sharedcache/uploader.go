@@ -41,8 +41,9 @@ const PrincipalKey = "bobbin.sharedcache.manager.principal"
 type Options struct {
 	// FileSystems are Hadoop's settings for file systems and their security, and [PrincipalKey].
 	FileSystems map[string]string
-	// User is who to be on HDFS and to the manager.
-	User string
+	// User is who to be on HDFS and to the manager. Login, unless nil, is that user's.
+	User  string
+	Login *kerberos.Login
 	// Root is the cache's directory: a path on the default file system, or a URL.
 	Root string
 	// Levels is how many of a checksum's digits each make a directory. As in Hadoop, less than one means three.
@@ -52,14 +53,6 @@ type Options struct {
 	Manager string
 	// Stall is how long an upload may make no progress before it fails. Zero means two minutes.
 	Stall time.Duration
-
-	login *kerberos.Login
-}
-
-// As returns the options with the node's Kerberos login, which may be nil.
-func (o Options) As(login *kerberos.Login) Options {
-	o.login = login
-	return o
 }
 
 // Check says why nothing can be uploaded with these options, if that is so. It connects to nothing.
@@ -82,7 +75,7 @@ func New(options Options) *Uploader {
 	}
 	options.Levels = min(options.Levels, 2*sha256.Size)
 	options.Stall = cmp.Or(options.Stall, defaultStall)
-	dialer := kerberos.Dialer{Protocol: uploaderProtocol, Settings: options.FileSystems, ServerKey: PrincipalKey, User: options.User, Login: options.login}
+	dialer := kerberos.Dialer{Protocol: uploaderProtocol, Settings: options.FileSystems, ServerKey: PrincipalKey, User: options.User, Login: options.Login}
 	return &Uploader{options: options, manager: manager{address: options.Manager, dialer: dialer}, stores: filestore.New(options.FileSystems, options.Stall)}
 }
 
@@ -154,7 +147,7 @@ func (u *upload) run(ctx context.Context) (present bool, err error) {
 }
 
 func (u *upload) open(ctx context.Context) (filestore.Store, error) {
-	return u.stores.Open(ctx, u.root, dfs.Identity{User: u.options.User, Login: u.options.login})
+	return u.stores.Open(ctx, u.root, dfs.Identity{User: u.options.User, Login: u.options.Login})
 }
 
 func (u *upload) dir() string {

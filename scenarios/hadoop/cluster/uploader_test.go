@@ -103,7 +103,8 @@ func (c *cluster) uploadsToNameService(t *testing.T) {
 // The cache is a local directory, so the manager is the only server that a Kerberized node meets.
 func (c *cluster) distrustsAnOpenManager(t *testing.T) {
 	const fallback = "ipc.client.fallback-to-simple-auth-allowed"
-	options := c.uploadOptions().As(kerberos.NewLogin(kerberos.Options{}, nil)) // which is never asked for a ticket
+	options := c.uploadOptions()
+	options.Login = kerberos.NewLogin(kerberos.Options{}, nil) // which is never asked for a ticket
 	options.Root, options.FileSystems = t.TempDir(), map[string]string{"hadoop.security.authentication": "kerberos"}
 	file := fileOf(t, []byte(rand.Text()))
 	if _, err := sharedcache.New(options).Upload(t.Context(), file, "a.jar", anySize); err == nil || !strings.Contains(err.Error(), fallback) {

@@ -134,7 +134,8 @@ func (v visit) cacheManager(ctx context.Context) []Finding {
 		return nil
 	}
 	f := sound("shared cache", "its manager at %s admits the node", options.Manager)
-	if err := sharedcache.New(options.As(v.login)).Probe(ctx); err != nil {
+	options.Login = v.login
+	if err := sharedcache.New(options).Probe(ctx); err != nil {
 		f.Level, f.Text = Warning, "nothing can be uploaded, since the SharedCacheManager at "+options.Manager+" does not admit the node: "+err.Error()
 		f.Remedy = "Start it, or correct yarn.sharedcache.uploader.server.address, or set yarn.sharedcache.enabled to false."
 	}

@@ -66,12 +66,13 @@ func assemble(d *design, in surroundings) (*node, error) {
 		return nil, err
 	}
 	n, journal := &node{store: opened}, &control.Journal{}
+	d.Uploads.Login, d.Logs.Login = in.login, in.login
 	plugs := driver.Ports{
 		Store: opened,
 		Parties: ports.Parties{
 			Host: in.host, Manager: in.manager, Groups: groups.New(d.Groups), Scripts: d.Scripts,
-			Publisher:  linux.NewPublisher(in.host, sharedcache.New(d.Uploads.As(in.login))),
-			Aggregator: aggregator.New(in.host, d.Logs.As(in.login)),
+			Publisher:  linux.NewPublisher(in.host, sharedcache.New(d.Uploads)),
+			Aggregator: aggregator.New(in.host, d.Logs),
 		},
 		Observers: append(in.observers, journal),
 		StoreFailed: func(err error) {
