@@ -61,17 +61,11 @@ type Fetcher struct {
 	schemes *schemes
 }
 
-// New returns a Fetcher. It connects to nothing until a fetch needs it.
+// New returns a Fetcher. It connects to nothing until a fetch needs it, and drops a connection after some idle seconds.
 func New(options Options) *Fetcher {
 	f := &Fetcher{clock: clock.New(), stall: cmp.Or(options.Stall, defaultStall)}
 	f.schemes = newSchemes(maps.Clone(options.Settings), f.stall, f.clock)
 	return f
-}
-
-// Close drops idle connections. Fetches under way carry on, and drop their own.
-func (f *Fetcher) Close() error {
-	f.schemes.close()
-	return nil
 }
 
 // Fetch puts the resource in dir, which must be empty, under the name

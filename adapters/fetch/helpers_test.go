@@ -80,7 +80,6 @@ func runWith(ctx context.Context, t testing.TB, options fetch.Options, request f
 	check(t, err)
 	download, err := fetcher.Fetch(ctx, root, request)
 	check(t, root.Close())
-	check(t, fetcher.Close())
 	return outcome{dir: dir, path: filepath.Join(dir, request.Source.Name()), size: download.Bytes, origin: download.Origin, err: err}
 }
 

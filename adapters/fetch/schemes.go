@@ -57,7 +57,6 @@ func CheckCertificates(path string) error { return webclient.AddCertificates(x50
 type schemes struct {
 	settings source.Settings
 	byName   map[string]source.Scheme
-	closers  []func()
 }
 
 // longestOutage is about what Hadoop's client rides out. A download that fails takes its containers with it.
@@ -71,14 +70,13 @@ func newSchemes(settings source.Settings, stall time.Duration, clk clock.Clock) 
 	forHDFS.Authorities = settings[AuthoritiesKey]
 	hdfsTransport := webclient.New(forHDFS)
 	plain, secure := webhdfs.New(false, settings, transport, clk), webhdfs.New(true, settings, hdfsTransport, clk)
-	files, store := dfs.New(dfs.Options{Settings: settings, Stall: stall, Outage: min(stall/12, longestOutage)}), s3.New(settings, options)
+	files := dfs.New(dfs.Options{Settings: settings, Stall: stall, Outage: min(stall/12, longestOutage)})
 	return &schemes{
 		settings: settings,
 		byName: map[string]source.Scheme{
 			"file": localfs.Scheme{}, "hdfs": hdfs.New(files, decoderAmong(plain, secure, settings)), "webhdfs": plain, "swebhdfs": secure,
-			"http": web.New("http", transport), "https": web.New("https", transport), "s3a": store,
+			"http": web.New("http", transport), "https": web.New("https", transport), "s3a": s3.New(settings, options),
 		},
-		closers: []func(){transport.Close, hdfsTransport.Close, files.Close, store.Close},
 	}
 }
 
@@ -94,12 +92,6 @@ func decoderAmong(plain, secure *webhdfs.Scheme, settings source.Settings) hdfs.
 		default:
 			return plain.OpenBeside(ctx, request)
 		}
-	}
-}
-
-func (s *schemes) close() {
-	for _, closeOne := range s.closers {
-		closeOne()
 	}
 }
 

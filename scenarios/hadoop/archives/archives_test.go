@@ -98,7 +98,6 @@ func unpack(t *testing.T, file string) (string, error) {
 	must(t, err)
 	defer dir.Close()
 	fetcher := fetch.New(fetch.Options{})
-	defer fetcher.Close()
 	source := domain.Source{Scheme: "file", Path: file, Type: domain.Archive, Modified: domain.AnyTime}
 	_, err = fetcher.Fetch(t.Context(), dir, fetch.Request{Source: source, Visibility: domain.Application})
 	return filepath.Join(dir.Name(), source.Name()), err

@@ -98,7 +98,6 @@ func (c *cluster) request(name string) fetch.Request {
 func newFetcher(t *testing.T, options fetch.Options) *fetch.Fetcher {
 	t.Helper()
 	fetcher := fetch.New(options)
-	t.Cleanup(func() { check(t, fetcher.Close()) })
 	return fetcher
 }
 

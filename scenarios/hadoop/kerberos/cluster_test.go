@@ -157,7 +157,6 @@ func (c *cluster) asNode(url string) fetch.Request {
 
 func download(ctx context.Context, dir string, settings map[string]string, request fetch.Request) ([]byte, error) {
 	fetcher := fetch.New(fetch.Options{Settings: settings, Stall: answerPatience})
-	defer fetcher.Close()
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, err

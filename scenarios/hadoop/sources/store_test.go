@@ -73,7 +73,6 @@ func (s store) run(t *testing.T, request fetch.Request, overrides settings) outc
 	}
 	maps.Copy(all, overrides)
 	fetcher := fetch.New(fetch.Options{Settings: all})
-	defer fetcher.Close()
 	root, err := os.OpenRoot(t.TempDir())
 	check(t, err)
 	defer root.Close()

@@ -42,7 +42,7 @@ func (n *node) Owner() string { return n.info.Owner }
 func (n *node) Reachable() bool { return source.CheckAncestors(n.path, n.stat) == nil }
 
 func (n *node) Read(p []byte) (_ int, err error) {
-	if n.isStriped() {
+	if n.info.Striped {
 		return n.readStriped(p)
 	}
 	if n.reader == nil {

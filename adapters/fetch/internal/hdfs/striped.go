@@ -12,8 +12,6 @@ import (
 // With guarded set, the bytes may not travel unprotected.
 type Decoder func(ctx context.Context, request source.Request, guarded bool) (source.Node, error)
 
-func (n *node) isStriped() bool { return n.info.Striped }
-
 func (n *node) readStriped(p []byte) (count int, err error) {
 	if n.decoded == nil {
 		if n.decoded, err = n.openDecoded(); err != nil {

@@ -20,10 +20,9 @@ const (
 )
 
 type bucket struct {
-	name      string
-	client    *minio.Core
-	transport *webclient.Transport
-	verifies  bool
+	name     string
+	client   *minio.Core
+	verifies bool
 }
 
 func newBucket(name string, site source.Settings, web webclient.Options) (*bucket, error) {
@@ -37,9 +36,9 @@ func newBucket(name string, site source.Settings, web webclient.Options) (*bucke
 		return nil, err
 	}
 	web.Proxy = proxyOf(settings)
-	b := &bucket{name: name, transport: webclient.New(web), verifies: settings.Bool("checksum.validation", true)}
+	b := &bucket{name: name, verifies: settings.Bool("checksum.validation", true)}
 	b.client, err = minio.NewCore(endpoint.Host, &minio.Options{
-		Creds: credentials.New(provider), Secure: endpoint.Scheme == "https", Transport: b.transport, MaxRetries: maxAttempts,
+		Creds: credentials.New(provider), Secure: endpoint.Scheme == "https", Transport: webclient.New(web), MaxRetries: maxAttempts,
 		Region: settings.Get("endpoint.region"), BucketLookup: lookupOf(name, endpoint, settings),
 	})
 	if err != nil {

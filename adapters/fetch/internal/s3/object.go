@@ -18,12 +18,6 @@ import (
 	"bobbin/adapters/fetch/internal/source"
 )
 
-type object struct {
-	source.Unowned
-	source.Stream
-	info fs.FileInfo
-}
-
 // openObject takes the status from the download itself, so the two cannot differ.
 func (b *bucket) openObject(ctx context.Context, key string) (source.Node, error) {
 	var options minio.GetObjectOptions
@@ -35,7 +29,7 @@ func (b *bucket) openObject(ctx context.Context, key string) (source.Node, error
 	if err != nil {
 		return nil, explain(err)
 	}
-	o := &object{info: source.Describe(path.Base(key), 0o666, found.Size, found.LastModified)}
+	o := &source.File{Status: source.Describe(path.Base(key), 0o666, found.Size, found.LastModified)}
 	o.Body = body
 	if err := checkPlain(found, header); err != nil {
 		o.Close()
@@ -101,9 +95,3 @@ func checksumOf(found minio.ObjectInfo, header http.Header) *source.Checksum {
 	}
 	return nil
 }
-
-func (o *object) Info() fs.FileInfo { return o.info }
-
-func (*object) List() ([]string, error) { return nil, errors.ErrUnsupported }
-
-func (*object) Child(string) (source.Node, error) { return nil, errors.ErrUnsupported }

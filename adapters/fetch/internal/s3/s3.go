@@ -72,15 +72,6 @@ func (s *Scheme) bucket(name string) (*bucket, error) {
 	return s.buckets[name], nil
 }
 
-// Close drops the idle connections.
-func (s *Scheme) Close() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, b := range s.buckets {
-		b.transport.Close()
-	}
-}
-
 // explain leaves out a server's own message, which may quote a credential, since tenants read these errors.
 func explain(err error) error {
 	answer, answered := errors.AsType[minio.ErrorResponse](err)

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"time"
@@ -44,3 +45,19 @@ func (Unowned) Owner() string { return "" }
 
 // Reachable implements [Node].
 func (Unowned) Reachable() bool { return false }
+
+// File is a [Node] on such a server.
+type File struct {
+	Unowned
+	Stream
+	Status fs.FileInfo
+}
+
+// Info implements [Node].
+func (f *File) Info() fs.FileInfo { return f.Status }
+
+// List implements [Node].
+func (*File) List() ([]string, error) { return nil, errors.ErrUnsupported }
+
+// Child implements [Node].
+func (*File) Child(string) (Node, error) { return nil, errors.ErrUnsupported }

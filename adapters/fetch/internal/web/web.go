@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net/http"
 	"net/url"
 	"path"
@@ -55,7 +54,7 @@ func (s Scheme) Open(ctx context.Context, request source.Request) (source.Node, 
 	if err != nil {
 		return nil, err
 	}
-	n := &node{Stream: source.Stream{Body: response.Body, Checksum: checksumOf(response.Header)}}
+	n := &source.File{Stream: source.Stream{Body: response.Body, Checksum: checksumOf(response.Header)}}
 	if err := checkWhole(response); err != nil {
 		n.Close()
 		return nil, err
@@ -65,7 +64,7 @@ func (s Scheme) Open(ctx context.Context, request source.Request) (source.Node, 
 	if err != nil || request.Modified == 0 {
 		modified = time.UnixMilli(0)
 	}
-	n.info = source.Describe(path.Base(request.Path), 0o666, response.ContentLength, modified)
+	n.Status = source.Describe(path.Base(request.Path), 0o666, response.ContentLength, modified)
 	if tag := response.Header.Get("ETag"); strings.HasPrefix(tag, `"`) && response.Header.Get("Accept-Ranges") == "bytes" {
 		n.Open = func(offset int64) (io.ReadCloser, error) { return s.resume(ctx, response.Request.URL, tag, offset) }
 	}
@@ -114,15 +113,3 @@ func (s Scheme) resume(ctx context.Context, location *url.URL, tag string, offse
 	}
 	return nil, fmt.Errorf("the connection broke after %d bytes: %w", offset, err)
 }
-
-type node struct {
-	source.Unowned
-	source.Stream
-	info fs.FileInfo
-}
-
-func (n *node) Info() fs.FileInfo { return n.info }
-
-func (*node) List() ([]string, error) { return nil, errors.ErrUnsupported }
-
-func (*node) Child(string) (source.Node, error) { return nil, errors.ErrUnsupported }

@@ -25,9 +25,6 @@ type Transport struct {
 	plain *http.Transport
 	// secure is made on first use, since reading the host's certificates is slow.
 	secure func() (*http.Transport, error)
-
-	mu   sync.Mutex
-	made []*http.Transport
 }
 
 // Options configures a [Transport].
@@ -44,8 +41,7 @@ type Options struct {
 
 // New returns a Transport.
 func New(options Options) *Transport {
-	t := &Transport{}
-	t.plain = t.add(options, nil)
+	t := &Transport{plain: newTransport(options, nil)}
 	t.secure = sync.OnceValues(func() (*http.Transport, error) {
 		if options.Certificates == "" && options.Authorities == "" {
 			return t.plain, nil
@@ -60,7 +56,7 @@ func New(options Options) *Transport {
 				return nil, fmt.Errorf("read the trusted certificates: %w", err)
 			}
 		}
-		return t.add(options, &tls.Config{RootCAs: roots}), nil
+		return newTransport(options, &tls.Config{RootCAs: roots}), nil
 	})
 	return t
 }
@@ -74,10 +70,10 @@ func AddCertificates(roots *x509.CertPool, path string) error {
 	return err
 }
 
-// add makes a transport. With its own dialer it speaks only HTTP/1, so a connection is read only while someone waits.
-func (t *Transport) add(options Options, config *tls.Config) *http.Transport {
+// With its own dialer a transport speaks only HTTP/1, so a connection is read only while someone waits.
+func newTransport(options Options, config *tls.Config) *http.Transport {
 	dialer := net.Dialer{Timeout: options.Patience}
-	transport := &http.Transport{
+	return &http.Transport{
 		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
 			conn, err := dialer.DialContext(ctx, network, address)
 			if err != nil {
@@ -91,10 +87,6 @@ func (t *Transport) add(options Options, config *tls.Config) *http.Transport {
 		IdleConnTimeout:        idleLife,
 		MaxResponseHeaderBytes: maxHeaderBytes,
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.made = append(t.made, transport)
-	return transport
 }
 
 // RoundTrip implements [http.RoundTripper].
@@ -107,15 +99,6 @@ func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	return secure.RoundTrip(request)
-}
-
-// Close drops the idle connections.
-func (t *Transport) Close() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for _, transport := range t.made {
-		transport.CloseIdleConnections()
-	}
 }
 
 // Cause strips a failed request of its URL, whose query may be a secret. It
