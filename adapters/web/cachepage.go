@@ -27,15 +27,15 @@ func resourceTable(resources []domain.ResourceInfo) table {
 }
 
 // readsSource guards even a public one like a log, since its path tells what somebody runs.
-func (g *glance) readsSource(r domain.ResourceInfo) bool {
-	return g.isAdmin() || r.Entry.App != domain.AppID{} && g.reads(r.Entry.App) ||
-		slices.ContainsFunc(r.Holders, func(c domain.ContainerID) bool { return g.reads(c.App()) })
+func (pc *pageContext) readsSource(r domain.ResourceInfo) bool {
+	return pc.isAdmin() || r.Entry.App != domain.AppID{} && pc.reads(r.Entry.App) ||
+		slices.ContainsFunc(r.Holders, func(c domain.ContainerID) bool { return pc.reads(c.App()) })
 }
 
 func (s *Server) cachesPage(w http.ResponseWriter, r request) error {
-	g := s.glance(r, domain.Subject{})
-	all, counts := g.Inventory.Resources, g.Inventory.Counts
-	entries := resourceTable(slices.DeleteFunc(slices.Clone(all), func(r domain.ResourceInfo) bool { return !g.readsSource(r) }))
+	pc := s.newPageContext(r, domain.Subject{})
+	all, counts := pc.Inventory.Resources, pc.Inventory.Counts
+	entries := resourceTable(slices.DeleteFunc(slices.Clone(all), func(r domain.ResourceInfo) bool { return !pc.readsSource(r) }))
 	if entries.empty = "Nothing is cached."; len(all) > 0 {
 		entries.empty = "No entry belongs to an application whose logs you may read."
 	}
@@ -45,9 +45,9 @@ func (s *Server) cachesPage(w http.ResponseWriter, r request) error {
 	}
 	uploads := table{headings: "Result,Count#,Last"}
 	for _, upload := range counts.Uploads {
-		uploads.add(word(string(upload.Result)), count(upload.Count), prose(g.forAdmins(upload.Last)))
+		uploads.add(word(string(upload.Result)), count(upload.Count), prose(pc.forAdmins(upload.Last)))
 	}
-	return g.show(w, cachesSection, "Caches", func(p page) {
+	return pc.show(w, cachesSection, "Caches", func(p page) {
 		asked := counts.Hits + counts.Downloads + counts.FailedDownloads
 		p.add(`<h1 class="unseen">Caches</h1><div class="cards">%s%s%s</div>`,
 			card("On disk", size(bytes), "in "+english.Plural(len(all), "entry", ""), "", commas(counts.Evictions)+" evicted since the start"),
@@ -55,7 +55,7 @@ func (s *Server) cachesPage(w http.ResponseWriter, r request) error {
 			card("Downloads", commas(counts.Downloads), "succeeded", "", commas(counts.FailedDownloads)+" failed"))
 		p.listing(r, "Entries", entries)
 		p.add(`<div class="pair">`)
-		p.panel("Disks", g.diskTable())
+		p.panel("Disks", pc.diskTable())
 		p.panel("Uploads to the shared cache", uploads)
 		p.add(`</div>`)
 	})

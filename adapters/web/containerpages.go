@@ -27,17 +27,17 @@ func stateOf(c *domain.ContainerInfo) string {
 }
 
 // why may name a source, so it is guarded like a log.
-func (g *glance) why(c *domain.ContainerInfo) string {
-	if why := g.Why(c); why != "" && g.reads(c.ID.App()) {
+func (pc *pageContext) why(c *domain.ContainerInfo) string {
+	if why := pc.Why(c); why != "" && pc.reads(c.ID.App()) {
 		return sentence(why)
 	}
 	return ""
 }
 
-func (g *glance) containerTable(containers []*domain.ContainerInfo) table {
+func (pc *pageContext) containerTable(containers []*domain.ContainerInfo) table {
 	t := table{headings: "Container,Submitter,State,For#,Cores#,Memory#,Note,Logs", empty: noContainers}
 	for _, c := range containers {
-		activity, cores, memory, note, logs := g.Activity[c.ID], blank, blank, g.why(c), blank
+		activity, cores, memory, note, logs := pc.Activity[c.ID], blank, blank, pc.why(c), blank
 		if use := activity.Use; !c.Complete && !use.Time.IsZero() {
 			granted := c.Capacity.MemoryMB << 20
 			memory = usage(float64(use.MemoryBytes), float64(granted), size(use.MemoryBytes), size(granted))
@@ -46,10 +46,10 @@ func (g *glance) containerTable(containers []*domain.ContainerInfo) table {
 		if c.Complete {
 			note = fmt.Sprint("Exit status ", int(c.Outcome.Status))
 		}
-		if g.reads(c.ID.App()) {
+		if pc.reads(c.ID.App()) {
 			logs = logsLink(c.ID, c.Tenant.User)
 		}
-		t.add(containerLink(c.ID), word(c.Tenant.User), badge(stateOf(c)), ageCell(activity.Since, g.Time), cores, memory, prose(cmp.Or(note, roleOf(c))), logs)
+		t.add(containerLink(c.ID), word(c.Tenant.User), badge(stateOf(c)), ageCell(activity.Since, pc.Time), cores, memory, prose(cmp.Or(note, roleOf(c))), logs)
 	}
 	return t
 }
@@ -66,9 +66,9 @@ func roleOf(c *domain.ContainerInfo) string {
 }
 
 func (s *Server) containersPage(w http.ResponseWriter, r request) error {
-	g := s.glance(r, domain.Subject{})
-	t := g.containerTable(g.listed())
-	return g.show(w, containersSection, "Containers", func(p page) {
+	pc := s.newPageContext(r, domain.Subject{})
+	t := pc.containerTable(pc.listed())
+	return pc.show(w, containersSection, "Containers", func(p page) {
 		p.add(`<h1 class="unseen">Containers</h1>`)
 		p.listing(r, "Containers", t)
 	})
@@ -79,32 +79,32 @@ func (s *Server) containerPage(w http.ResponseWriter, r request) error {
 	if err != nil {
 		return err
 	}
-	g := s.glance(r, id.Subject())
-	at := slices.IndexFunc(g.Inventory.Containers, func(c domain.ContainerInfo) bool { return c.ID == id })
-	reads := g.reads(id.App())
-	if !g.lists(id.App()) || at < 0 && (len(g.Story) == 0 || !reads) {
-		return cmp.Or(g.err, problem(http.StatusNotFound, "This node does not have %s", id))
+	pc := s.newPageContext(r, id.Subject())
+	at := slices.IndexFunc(pc.Inventory.Containers, func(c domain.ContainerInfo) bool { return c.ID == id })
+	reads := pc.reads(id.App())
+	if !pc.lists(id.App()) || at < 0 && (len(pc.Story) == 0 || !reads) {
+		return cmp.Or(pc.err, problem(http.StatusNotFound, "This node does not have %s", id))
 	}
 	logs := table{}
-	if app := g.view(id.App()); app != nil {
+	if app := pc.view(id.App()); app != nil {
 		found, _ := s.logsOf(r, *app, id) // it may have none yet
 		logs = found.table()
 	}
-	return g.show(w, containersSection, id.String(), func(p page) {
+	return pc.show(w, containersSection, id.String(), func(p page) {
 		if at < 0 {
-			p.title(id, g.lastState(), blank)
+			p.title(id, pc.lastState(), blank)
 			p.facts(fact{"Application", appLink(id.App())})
 		} else {
-			g.describe(p, &g.Inventory.Containers[at], reads)
+			pc.describe(p, &pc.Inventory.Containers[at], reads)
 		}
 		if !reads {
 			p.add(`<p class="empty">%s</p>`, withheld)
 			return
 		}
 		p.panel("Logs", logs)
-		p.panel("Story", g.storyTable())
+		p.panel("Story", pc.storyTable())
 		if at >= 0 {
-			p.panel("Resources", resourceTable(g.ResourcesOf(&g.Inventory.Containers[at])))
+			p.panel("Resources", resourceTable(pc.ResourcesOf(&pc.Inventory.Containers[at])))
 		}
 	})
 }
@@ -114,10 +114,10 @@ func (p page) title(id any, state string, age cell) {
 	p.add(`<div class="title"><h1><code>%s</code></h1>%s%s</div>`, id, badge(state).markup, when(age != blank, fill(`<span class="faint age">for %s</span>`, age.markup)))
 }
 
-func (g *glance) describe(p page, c *domain.ContainerInfo, reads bool) {
-	activity, exit, tag := g.Activity[c.ID], blank, blank
-	p.title(c.ID, stateOf(c), ageCell(activity.Since, g.Time))
-	if why := g.why(c); why != "" {
+func (pc *pageContext) describe(p page, c *domain.ContainerInfo, reads bool) {
+	activity, exit, tag := pc.Activity[c.ID], blank, blank
+	p.title(c.ID, stateOf(c), ageCell(activity.Since, pc.Time))
+	if why := pc.why(c); why != "" {
 		p.callout("warn", why+".", "")
 	}
 	if c.Complete {
@@ -135,16 +135,16 @@ func (g *glance) describe(p page, c *domain.ContainerInfo, reads bool) {
 	if reads && c.Outcome != nil && c.Outcome.Diagnostics != "" {
 		p.add(`<section><h2>Diagnostics</h2><pre id="diagnostics">%s</pre></section>`, c.Outcome.Diagnostics)
 	}
-	if len(g.Samples) == 0 {
+	if len(pc.Samples) == 0 {
 		return
 	}
-	last := g.Samples[len(g.Samples)-1]
-	granted, window := c.Capacity.MemoryMB<<20, "Over the last "+span(last.Time.Sub(g.Samples[0].Time))
+	last := pc.Samples[len(pc.Samples)-1]
+	granted, window := c.Capacity.MemoryMB<<20, "Over the last "+span(last.Time.Sub(pc.Samples[0].Time))
 	if c.Complete {
 		window = "As measured until " + stamp(last.Time)
 	}
-	memory := chart(g.Samples, float64(granted), func(s control.Sample) float64 { return float64(s.MemoryBytes) })
-	cores := chart(g.Samples, float64(c.Capacity.VCores), func(s control.Sample) float64 { return s.Cores })
+	memory := chart(pc.Samples, float64(granted), func(s control.Sample) float64 { return float64(s.MemoryBytes) })
+	cores := chart(pc.Samples, float64(c.Capacity.VCores), func(s control.Sample) float64 { return s.Cores })
 	p.add(`<div class="cards">%s%s</div>`,
 		card("Memory", size(last.MemoryBytes), "of "+size(granted), memory, fmt.Sprintf("%s. At its peak, %s", window, size(activity.PeakBytes))),
 		card("Cores", fmt.Sprintf("%.2f", last.Cores), fmt.Sprint("of ", c.Capacity.VCores), cores, window))

@@ -19,40 +19,40 @@ const (
 )
 
 func (s *Server) overviewPage(w http.ResponseWriter, r request) error {
-	g := s.glance(r, domain.Subject{})
-	containers := g.listed()
-	waiting, submitters, concerns := g.waitingTable(containers), g.submitterTable(containers), g.Concerns()
-	return g.show(w, overviewSection, "Overview", func(p page) {
+	pc := s.newPageContext(r, domain.Subject{})
+	containers := pc.listed()
+	waiting, submitters, concerns := pc.waitingTable(containers), pc.submitterTable(containers), pc.Concerns()
+	return pc.show(w, overviewSection, "Overview", func(p page) {
 		health, tone := "healthy", "good"
 		if !healthy(concerns) {
 			health, tone = "unhealthy", "bad"
 		}
 		contact := "no heartbeat yet"
-		if !g.Vitals.Contact.IsZero() {
-			contact = "heartbeat " + span(g.Time.Sub(g.Vitals.Contact)) + " ago"
+		if !pc.Vitals.Contact.IsZero() {
+			contact = "heartbeat " + span(pc.Time.Sub(pc.Vitals.Contact)) + " ago"
 		}
 		p.add(`<div class="title"><h1>%s</h1><span id="health" class="badge %s">%s</span><span class="faint">%s · %s · up %s · Bobbin %s</span></div>`,
-			s.sources.Facts.ID, tone, health, g.Inventory.Node.State, contact, span(g.Time.Sub(g.Vitals.Started)), s.sources.Facts.Build)
+			s.sources.Facts.ID, tone, health, pc.Inventory.Node.State, contact, span(pc.Time.Sub(pc.Vitals.Started)), s.sources.Facts.Build)
 		for _, concern := range concerns[:min(len(concerns), overviewRows)] {
-			p.callout(map[bool]string{true: "bad", false: "warn"}[concern.Grave], concern.Summary+".", g.forAdmins(concern.Detail))
+			p.callout(map[bool]string{true: "bad", false: "warn"}[concern.Grave], concern.Summary+".", pc.forAdmins(concern.Detail))
 		}
 		if more := len(concerns) - overviewRows; more > 0 {
 			p.add(`<p><a href="/health">%s more concerns</a></p>`, more)
 		}
-		p.add(`<div class="cards">%s</div>`, g.cards())
+		p.add(`<div class="cards">%s</div>`, pc.cards())
 		p.squares(containers)
 		p.panel("Waiting longest", waiting)
 		p.add(`<div class="pair">`)
 		p.panel("Busiest submitters", submitters)
-		p.panel("Disks", g.diskTable())
+		p.panel("Disks", pc.diskTable())
 		p.add(`</div>`)
-		p.facts(labelFacts(g.Inventory.Labels)...)
+		p.facts(labelFacts(pc.Inventory.Labels)...)
 	})
 }
 
-func (g *glance) cards() markup {
-	inventory, load := &g.Inventory, g.Load()
-	capacity, ends, pool := inventory.Capacity, inventory.Ends, g.PoolSize()
+func (pc *pageContext) cards() markup {
+	inventory, load := &pc.Inventory, pc.Load()
+	capacity, ends, pool := inventory.Capacity, inventory.Ends, pc.PoolSize()
 	cards := card("Memory", size(load.MemoryBytes), "used of "+size(capacity.MemoryMB<<20),
 		meter(float64(load.MemoryBytes), float64(load.Allocated.MemoryMB<<20), float64(capacity.MemoryMB<<20)), size(load.Allocated.MemoryMB<<20)+" allocated") +
 		card("Cores", fmt.Sprintf("%.1f", load.Cores), "used of "+commas(int(capacity.VCores)),
@@ -89,11 +89,11 @@ func (p page) squares(containers []*domain.ContainerInfo) {
 	p.add(`</div></section>`)
 }
 
-func (g *glance) waitingTable(containers []*domain.ContainerInfo) table {
+func (pc *pageContext) waitingTable(containers []*domain.ContainerInfo) table {
 	t := table{headings: "Container,Submitter,State,For#,Why"}
 	for _, c := range containers {
-		if why := g.Why(c); why != "" && !c.Complete {
-			t.add(containerLink(c.ID), word(c.Tenant.User), badge(c.State.String()), ageCell(g.Activity[c.ID].Since, g.Time), prose(g.why(c)))
+		if why := pc.Why(c); why != "" && !c.Complete {
+			t.add(containerLink(c.ID), word(c.Tenant.User), badge(c.State.String()), ageCell(pc.Activity[c.ID].Since, pc.Time), prose(pc.why(c)))
 		}
 	}
 	t.sort("-for")
@@ -108,10 +108,10 @@ type total struct {
 	cores           float64
 }
 
-func totalsBy[K comparable](g *glance, containers []*domain.ContainerInfo, key func(*domain.ContainerInfo) K) map[K]total {
+func totalsBy[K comparable](pc *pageContext, containers []*domain.ContainerInfo, key func(*domain.ContainerInfo) K) map[K]total {
 	totals := map[K]total{}
 	for _, c := range containers {
-		if t, use := totals[key(c)], g.Activity[c.ID].Use; !c.Complete {
+		if t, use := totals[key(c)], pc.Activity[c.ID].Use; !c.Complete {
 			totals[key(c)] = total{t.containers + 1, t.granted + c.Capacity.MemoryMB<<20, t.memory + use.MemoryBytes, t.cores + use.Cores}
 		}
 	}
@@ -132,9 +132,9 @@ func (t total) coresCell() cell {
 	return cell{markup: fill("%s", fmt.Sprintf("%.2f", t.cores)), number: t.cores}
 }
 
-func (g *glance) submitterTable(containers []*domain.ContainerInfo) table {
+func (pc *pageContext) submitterTable(containers []*domain.ContainerInfo) table {
 	t := table{headings: "Submitter,Containers#,Cores#,Memory#"}
-	totals := totalsBy(g, containers, func(c *domain.ContainerInfo) string { return c.Tenant.User })
+	totals := totalsBy(pc, containers, func(c *domain.ContainerInfo) string { return c.Tenant.User })
 	for _, user := range slices.Sorted(maps.Keys(totals)) {
 		name := cell{markup: fill(`<a href="%s?q=%s"><bdi>%s</bdi></a>`, containersSection.path, url.QueryEscape(user), user)}
 		t.add(name, count(totals[user].containers), totals[user].coresCell(), totals[user].memoryCell())
@@ -144,14 +144,14 @@ func (g *glance) submitterTable(containers []*domain.ContainerInfo) table {
 	return t
 }
 
-func (g *glance) diskTable() table {
+func (pc *pageContext) diskTable() table {
 	t, cached := table{headings: "Directory,State,Cached#,Used#"}, map[string]int64{}
-	for _, resource := range g.Inventory.Resources {
+	for _, resource := range pc.Inventory.Resources {
 		cached[resource.Entry.Disk] += resource.Bytes
 	}
-	for i, disk := range g.Inventory.Disks {
+	for i, disk := range pc.Inventory.Disks {
 		used := blank
-		if space := g.Vitals.Space[domain.DiskNumber(i+1)]; space.Bytes > 0 {
+		if space := pc.Vitals.Space[domain.DiskNumber(i+1)]; space.Bytes > 0 {
 			used = usage(float64(space.Bytes-space.FreeBytes), float64(space.Bytes), size(space.Bytes-space.FreeBytes), size(space.Bytes))
 		}
 		held := blank

@@ -14,10 +14,10 @@ import (
 )
 
 // holders returns those that the caller may know of, each with all its purposes.
-func (g *glance) holders(lease *domain.LeaseInfo) (apps []domain.AppID, purposes map[domain.AppID][]string) {
+func (pc *pageContext) holders(lease *domain.LeaseInfo) (apps []domain.AppID, purposes map[domain.AppID][]string) {
 	purposes = map[domain.AppID][]string{}
 	for _, holder := range lease.Holders {
-		if g.lists(holder.App) {
+		if pc.lists(holder.App) {
 			apps, purposes[holder.App] = append(apps, holder.App), append(purposes[holder.App], holder.Purpose)
 		}
 	}
@@ -25,22 +25,22 @@ func (g *glance) holders(lease *domain.LeaseInfo) (apps []domain.AppID, purposes
 }
 
 // submitterOf hides the name along with all the lease's applications.
-func (g *glance) submitterOf(lease *domain.LeaseInfo) cell {
-	if apps, _ := g.holders(lease); len(apps) == 0 && g.server.options.Access.FilterLists && !g.isAdmin() {
+func (pc *pageContext) submitterOf(lease *domain.LeaseInfo) cell {
+	if apps, _ := pc.holders(lease); len(apps) == 0 && pc.server.options.Access.FilterLists && !pc.isAdmin() {
 		return blank
 	}
 	return word(lease.Tenant.User)
 }
 
-func (g *glance) heldBy(lease *domain.LeaseInfo) cell {
+func (pc *pageContext) heldBy(lease *domain.LeaseInfo) cell {
 	var all cell
-	apps, purposes := g.holders(lease)
+	apps, purposes := pc.holders(lease)
 	for _, app := range apps {
 		purpose := strings.Join(purposes[app], ", ")
 		all.markup += fill(`<div>%s <span class="faint">(%s)</span></div>`, appLink(app).markup, purpose)
 		all.text += app.String() + " " + purpose + " "
 	}
-	if problem := g.forAdmins(lease.Problem); problem != "" {
+	if problem := pc.forAdmins(lease.Problem); problem != "" {
 		all.markup, all.text = all.markup+prose(problem).markup, all.text+problem
 	}
 	all.markup += when(lease.Retired, `<div class="faint">No longer in the pool</div>`)
@@ -48,13 +48,13 @@ func (g *glance) heldBy(lease *domain.LeaseInfo) cell {
 }
 
 func (s *Server) poolPage(w http.ResponseWriter, r request) error {
-	g := s.glance(r, domain.Subject{})
-	inventory, pool := &g.Inventory, g.PoolSize()
+	pc := s.newPageContext(r, domain.Subject{})
+	inventory, pool := &pc.Inventory, pc.PoolSize()
 	leases := table{headings: "Uid,Submitter,State,For#,Leased,Held by", empty: "Every uid is free."}
 	quarantined := 0
 	for i := range inventory.Leases {
 		lease := &inventory.Leases[i]
-		leases.add(uidLink(lease.Tenant.UID), g.submitterOf(lease), badge(lease.State.String()), ageCell(lease.Since, g.Time), timeCell(lease.Leased), g.heldBy(lease))
+		leases.add(uidLink(lease.Tenant.UID), pc.submitterOf(lease), badge(lease.State.String()), ageCell(lease.Since, pc.Time), timeCell(lease.Leased), pc.heldBy(lease))
 		if lease.State == domain.LeaseQuarantined {
 			quarantined++
 		}
@@ -64,11 +64,11 @@ func (s *Server) poolPage(w http.ResponseWriter, r request) error {
 		users[app.ID] = app.Tenant.User
 	}
 	for i, app := range inventory.Queue {
-		if g.lists(app) {
+		if pc.lists(app) {
 			queue.add(count(i+1), appLink(app), word(users[app]))
 		}
 	}
-	return g.show(w, poolSection, "Pool", func(p page) {
+	return pc.show(w, poolSection, "Pool", func(p page) {
 		p.add(`<h1 class="unseen">Pool</h1>`)
 		if pool == 0 && len(inventory.Leases) == 0 {
 			p.add(`<p class="empty">This node has no pool, so containers run under the accounts that its settings name.</p>`)
@@ -93,27 +93,27 @@ func (s *Server) leasePage(w http.ResponseWriter, r request) error {
 		return problem(http.StatusBadRequest, "%q is not a uid", r.PathValue("uid"))
 	}
 	uid := domain.UID(number)
-	g := s.glance(r, uid.Subject())
+	pc := s.newPageContext(r, uid.Subject())
 	lease := domain.LeaseInfo{Standing: domain.Standing[domain.LeaseState]{State: domain.LeaseFree}}
-	if at := slices.IndexFunc(g.Inventory.Leases, func(l domain.LeaseInfo) bool { return l.Tenant.UID == uid }); at >= 0 {
-		lease = g.Inventory.Leases[at]
-	} else if !slices.Contains(g.Inventory.Free, uid) {
-		return cmp.Or(g.err, problem(http.StatusNotFound, "The uid %d is not in this node's pool", uid))
+	if at := slices.IndexFunc(pc.Inventory.Leases, func(l domain.LeaseInfo) bool { return l.Tenant.UID == uid }); at >= 0 {
+		lease = pc.Inventory.Leases[at]
+	} else if !slices.Contains(pc.Inventory.Free, uid) {
+		return cmp.Or(pc.err, problem(http.StatusNotFound, "The uid %d is not in this node's pool", uid))
 	}
 	holders := table{headings: "Application,Holds it for"}
-	apps, purposes := g.holders(&lease)
+	apps, purposes := pc.holders(&lease)
 	for _, app := range apps {
 		holders.add(appLink(app), word(strings.Join(purposes[app], ", ")))
 	}
-	return g.show(w, poolSection, fmt.Sprint("Uid ", uid), func(p page) {
-		p.title(fmt.Sprint("uid ", uid), lease.State.String(), ageCell(lease.Since, g.Time))
-		if problem := g.forAdmins(lease.Problem); problem != "" {
+	return pc.show(w, poolSection, fmt.Sprint("Uid ", uid), func(p page) {
+		p.title(fmt.Sprint("uid ", uid), lease.State.String(), ageCell(lease.Since, pc.Time))
+		if problem := pc.forAdmins(lease.Problem); problem != "" {
 			p.callout("bad", "Its last failure:", problem)
 		}
-		p.facts(fact{"Submitter", g.submitterOf(&lease)}, fact{"Leased", timeCell(lease.Leased)})
+		p.facts(fact{"Submitter", pc.submitterOf(&lease)}, fact{"Leased", timeCell(lease.Leased)})
 		p.panel("Holders", holders)
-		if g.isAdmin() { // it names all who have had the uid
-			p.panel("Story", g.storyTable())
+		if pc.isAdmin() { // it names all who have had the uid
+			p.panel("Story", pc.storyTable())
 		}
 	})
 }

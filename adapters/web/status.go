@@ -98,13 +98,13 @@ func resourceTypes(capacity domain.Capacity) string {
 }
 
 func (s *Server) nodeInfo(w http.ResponseWriter, r request) error {
-	g, f := s.glance(r, domain.Subject{}), &s.sources.Facts
-	capacity, health := g.Inventory.Capacity, g.Inventory.Health
+	pc, f := s.newPageContext(r, domain.Subject{}), &s.sources.Facts
+	capacity, health := pc.Inventory.Capacity, pc.Inventory.Health
 	release, _, _ := strings.Cut(f.Version, "-")
-	return g.write(w, "nodeInfo", nodeInfo{
-		ID: f.ID, Host: f.Host, Started: g.Vitals.Started.UnixMilli(), ResourceTypes: resourceTypes(capacity),
+	return pc.write(w, "nodeInfo", nodeInfo{
+		ID: f.ID, Host: f.Host, Started: pc.Vitals.Started.UnixMilli(), ResourceTypes: resourceTypes(capacity),
 		Version: f.Version, Build: f.Build, BuiltOn: f.BuiltOn, Hadoop: release, HadoopBuild: f.Build, HadoopBuiltOn: f.BuiltOn,
-		Healthy: !health.Unhealthy, HealthReport: health.Report, Updated: cmp.Or(health.Checked, g.Vitals.Started).UnixMilli(),
+		Healthy: !health.Unhealthy, HealthReport: health.Report, Updated: cmp.Or(health.Checked, pc.Vitals.Started).UnixMilli(),
 		PhysicalMB: capacity.MemoryMB, VirtualMB: int64(float64(capacity.MemoryMB) * s.options.VirtualRatio), VCores: capacity.VCores,
 		ChecksPhysical: f.ChecksPhysical, ChecksVirtual: f.ChecksVirtual,
 	})
@@ -121,9 +121,9 @@ func auxiliaryServices(http.ResponseWriter, request) error {
 	return problem(http.StatusBadRequest, "This node has no manifest of auxiliary services; yarn.nodemanager.aux-services names them")
 }
 
-func (g *glance) describeApp(app domain.AppInfo) appInfo {
+func (pc *pageContext) describeApp(app domain.AppInfo) appInfo {
 	info := appInfo{ID: app.ID.String(), State: cmp.Or(appStates[app.State], "FINISHED"), User: app.Tenant.User}
-	for _, container := range g.Inventory.Containers {
+	for _, container := range pc.Inventory.Containers {
 		if container.ID.App() == app.ID && !container.Complete {
 			info.Containers = append(info.Containers, container.ID.String())
 		}
@@ -132,20 +132,20 @@ func (g *glance) describeApp(app domain.AppInfo) appInfo {
 }
 
 // describeContainer treats diagnostics as logs, whose last lines they quote.
-func (g *glance) describeContainer(c domain.ContainerInfo) containerInfo {
+func (pc *pageContext) describeContainer(c domain.ContainerInfo) containerInfo {
 	scheme := "http://"
-	if g.request.TLS != nil {
+	if pc.request.TLS != nil {
 		scheme = "https://"
 	}
 	info := containerInfo{
 		ID: c.ID.String(), State: cmp.Or(containerStates[c.State], "DONE"), ExitCode: int(domain.ExitInvalid), User: c.Tenant.User,
 		MemoryMB: c.Capacity.MemoryMB, VCores: c.Capacity.VCores, Execution: "GUARANTEED",
-		LogsLink: scheme + g.request.Host + logsPath(c.ID, c.Tenant.User, ""), Node: g.server.sources.Facts.ID,
+		LogsLink: scheme + pc.request.Host + logsPath(c.ID, c.Tenant.User, ""), Node: pc.server.sources.Facts.ID,
 	}
 	if c.Opportunistic {
 		info.Execution = "OPPORTUNISTIC"
 	}
-	app := g.view(c.ID.App())
+	app := pc.view(c.ID.App())
 	if c.Complete {
 		info.ExitCode = int(c.Outcome.Status)
 	}
@@ -155,7 +155,7 @@ func (g *glance) describeContainer(c domain.ContainerInfo) containerInfo {
 	if c.Outcome != nil {
 		info.Diagnostics = c.Outcome.Diagnostics
 	}
-	logs, _ := g.server.logsOf(g.request, *app, c.ID) // it may have none yet
+	logs, _ := pc.server.logsOf(pc.request, *app, c.ID) // it may have none yet
 	for _, file := range logs.files {
 		info.LogFiles = append(info.LogFiles, file.Name)
 	}
@@ -174,13 +174,13 @@ func (s *Server) apps(w http.ResponseWriter, r request) error {
 	var list struct {
 		Apps []appInfo `json:"app,omitempty" xml:"app"`
 	}
-	g := s.glance(r, domain.Subject{})
-	for _, app := range g.Inventory.Apps {
-		if info := g.describeApp(app); cmp.Or(state, info.State) == info.State && cmp.Or(user, info.User) == info.User && g.lists(app.ID) {
+	pc := s.newPageContext(r, domain.Subject{})
+	for _, app := range pc.Inventory.Apps {
+		if info := pc.describeApp(app); cmp.Or(state, info.State) == info.State && cmp.Or(user, info.User) == info.User && pc.lists(app.ID) {
 			list.Apps = append(list.Apps, info)
 		}
 	}
-	return g.write(w, "apps", list)
+	return pc.write(w, "apps", list)
 }
 
 func (s *Server) app(w http.ResponseWriter, r request) error {
@@ -188,25 +188,25 @@ func (s *Server) app(w http.ResponseWriter, r request) error {
 	if err != nil {
 		return err
 	}
-	g := s.glance(r, domain.Subject{})
-	at := slices.IndexFunc(g.Inventory.Apps, func(app domain.AppInfo) bool { return app.ID == id })
+	pc := s.newPageContext(r, domain.Subject{})
+	at := slices.IndexFunc(pc.Inventory.Apps, func(app domain.AppInfo) bool { return app.ID == id })
 	if at < 0 {
-		return cmp.Or(g.err, problem(http.StatusNotFound, "This node does not have %s", id))
+		return cmp.Or(pc.err, problem(http.StatusNotFound, "This node does not have %s", id))
 	}
-	return g.write(w, "app", g.describeApp(g.Inventory.Apps[at]))
+	return pc.write(w, "app", pc.describeApp(pc.Inventory.Apps[at]))
 }
 
 func (s *Server) containers(w http.ResponseWriter, r request) error {
 	var list struct {
 		Containers []containerInfo `json:"container,omitempty" xml:"container"`
 	}
-	g := s.glance(r, domain.Subject{})
-	for _, container := range g.Inventory.Containers {
-		if g.lists(container.ID.App()) {
-			list.Containers = append(list.Containers, g.describeContainer(container))
+	pc := s.newPageContext(r, domain.Subject{})
+	for _, container := range pc.Inventory.Containers {
+		if pc.lists(container.ID.App()) {
+			list.Containers = append(list.Containers, pc.describeContainer(container))
 		}
 	}
-	return g.write(w, "containers", list)
+	return pc.write(w, "containers", list)
 }
 
 func (s *Server) container(w http.ResponseWriter, r request) error {
@@ -214,10 +214,10 @@ func (s *Server) container(w http.ResponseWriter, r request) error {
 	if err != nil {
 		return err
 	}
-	g := s.glance(r, domain.Subject{})
-	at := slices.IndexFunc(g.Inventory.Containers, func(container domain.ContainerInfo) bool { return container.ID == id })
+	pc := s.newPageContext(r, domain.Subject{})
+	at := slices.IndexFunc(pc.Inventory.Containers, func(container domain.ContainerInfo) bool { return container.ID == id })
 	if at < 0 {
-		return cmp.Or(g.err, problem(http.StatusNotFound, "This node does not have %s", id))
+		return cmp.Or(pc.err, problem(http.StatusNotFound, "This node does not have %s", id))
 	}
-	return g.write(w, "container", g.describeContainer(g.Inventory.Containers[at]))
+	return pc.write(w, "container", pc.describeContainer(pc.Inventory.Containers[at]))
 }

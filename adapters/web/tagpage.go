@@ -11,8 +11,8 @@ import (
 )
 
 func (s *Server) tagsPage(w http.ResponseWriter, r request) error {
-	g := s.glance(r, domain.Subject{})
-	tagged := slices.DeleteFunc(g.listed(), func(c *domain.ContainerInfo) bool { return c.Tag == 0 || c.Complete || !g.reads(c.ID.App()) })
+	pc := s.newPageContext(r, domain.Subject{})
+	tagged := slices.DeleteFunc(pc.listed(), func(c *domain.ContainerInfo) bool { return c.Tag == 0 || c.Complete || !pc.reads(c.ID.App()) })
 	users := map[tags.Tag][]string{}
 	for _, c := range tagged {
 		if !slices.Contains(users[c.Tag], c.Tenant.User) {
@@ -20,22 +20,22 @@ func (s *Server) tagsPage(w http.ResponseWriter, r request) error {
 		}
 	}
 	inUse := table{headings: "Tag,Containers#,Submitters", empty: "No container whose logs you may read has a tag."}
-	totals := totalsBy(g, tagged, func(c *domain.ContainerInfo) tags.Tag { return c.Tag })
+	totals := totalsBy(pc, tagged, func(c *domain.ContainerInfo) tags.Tag { return c.Tag })
 	for _, tag := range slices.Sorted(maps.Keys(totals)) {
 		inUse.add(tagCell(tag), count(totals[tag].containers), prose(strings.Join(slices.Sorted(slices.Values(users[tag])), ", ")))
 	}
-	return g.show(w, tagsSection, "Tags", func(p page) {
+	return pc.show(w, tagsSection, "Tags", func(p page) {
 		p.add(`<h1 class="unseen">Network tags</h1>`)
-		mapping := g.Inventory.Tags
+		mapping := pc.Inventory.Tags
 		if mapping == nil {
 			p.add(`<p class="empty">This node gives containers no network tags.</p>`)
 			return
 		}
-		if g.Inventory.TagProblem != "" {
-			p.callout("warn", "The file was refused, so the last good one stays in force.", g.forAdmins(g.Inventory.TagProblem))
+		if pc.Inventory.TagProblem != "" {
+			p.callout("warn", "The file was refused, so the last good one stays in force.", pc.forAdmins(pc.Inventory.TagProblem))
 		}
 		p.panel("In use", inUse)
-		if g.isAdmin() {
+		if pc.isAdmin() {
 			p.listing(r, "Rules", ruleTable(mapping))
 		} else {
 			p.add(`<p class="empty">The rules are for yarn.admin.acl.</p>`)

@@ -2,11 +2,10 @@ package yarn
 
 import (
 	"context"
-	"net"
-	"slices"
 	"sync/atomic"
 	"time"
 
+	"bobbin/adapters/hostname"
 	"bobbin/adapters/internal/pb"
 )
 
@@ -21,12 +20,11 @@ func (a *address) attributes(ctx context.Context) []*pb.StringStringMap {
 	if a.ip.Load() == nil {
 		ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 		defer cancel()
-		ips, _ := net.DefaultResolver.LookupIP(ctx, "ip", a.host)
-		if len(ips) == 0 {
+		ip, err := hostname.Address(ctx, hostname.System{}, a.host)
+		if err != nil {
 			return nil
 		}
-		preferred := max(slices.IndexFunc(ips, func(ip net.IP) bool { return ip.To4() != nil }), 0) // as in Java
-		a.ip.Store(new(ips[preferred].String()))
+		a.ip.Store(new(ip.String()))
 	}
 	return []*pb.StringStringMap{{Key: new("IPS"), Value: a.ip.Load()}, {Key: new("HOST"), Value: &a.host}}
 }

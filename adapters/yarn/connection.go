@@ -82,7 +82,7 @@ func (l *line) attempt(ctx context.Context, address, method string, request, res
 	defer l.clock.AfterFunc(callTimeout, func() { cancel(errNoAnswer) }).Stop()
 	defer context.AfterFunc(l.open, func() { cancel(net.ErrClosed) })()
 	if silent := l.current; len(l.addresses) > 1 {
-		defer l.clock.AfterFunc(lookoutInterval, func() { go l.lookOut(ctx, silent, cancel) }).Stop()
+		defer l.clock.AfterFunc(failoverInterval, func() { go l.watchForFailover(ctx, silent, cancel) }).Stop()
 	}
 
 	if l.client == nil || l.client.Err() != nil {

@@ -1,8 +1,6 @@
 package yarn
 
 import (
-	"slices"
-
 	"google.golang.org/protobuf/proto"
 
 	"bobbin/adapters/internal/pb"
@@ -58,23 +56,6 @@ func (t *Tracker) encodeQueue(containers []domain.ContainerStatus) *pb.Opportuni
 		RunningOpportContainers: &running, OpportMemoryUsed: new(memory >> 10), OpportCoresUsed: &cores, // in GiB, as Hadoop's node has it
 		QueuedOpportContainers: &queued, WaitQueueLength: &waiting, OpportQueueCapacity: new(int32(t.options.QueueLength)),
 	}
-}
-
-// listing is a report's containers, and their encoding.
-type listing struct {
-	briefs  []brief
-	encoded []*pb.ContainerStatus
-}
-
-// encodeStatuses uses the last encoding again for as long as reports say the same, as a quiet node's do.
-func (t *Tracker) encodeStatuses(statuses []domain.ContainerStatus) []*pb.ContainerStatus {
-	last := t.listed.Load()
-	if last == nil || !slices.EqualFunc(last.briefs, statuses, func(b brief, s domain.ContainerStatus) bool { return b == briefOf(s) }) {
-		briefs := convertAll(statuses, briefOf)
-		last = &listing{briefs: briefs, encoded: convertAll(briefs, brief.encode)}
-		t.listed.Store(last)
-	}
-	return last.encoded
 }
 
 func encodeGrowth(update domain.ContainerUpdate) *pb.Container {

@@ -72,38 +72,23 @@ func encodeExecution(opportunistic bool) *pb.ExecutionType {
 	return new(pb.ExecutionType_GUARANTEED)
 }
 
-// brief is as much of a status as a heartbeat or a caller gets.
-type brief struct {
-	id            domain.ContainerID
-	phase         domain.Phase
-	outcome       domain.Outcome
-	capacity      domain.Capacity
-	opportunistic bool
-}
-
-func briefOf(s domain.ContainerStatus) brief {
-	return brief{id: s.ID, phase: s.Phase, outcome: s.Outcome, capacity: s.Capacity, opportunistic: s.Opportunistic}
-}
-
-func encodeStatus(status domain.ContainerStatus) *pb.ContainerStatus { return briefOf(status).encode() }
-
-func (b brief) encode() *pb.ContainerStatus {
+func encodeStatus(status domain.ContainerStatus) *pb.ContainerStatus {
 	state, detail, exit := pb.ContainerState_C_RUNNING, pb.ContainerSubState_CSS_SCHEDULED, domain.ExitInvalid
-	switch b.phase {
+	switch status.Phase {
 	case domain.PhaseQueued, domain.PhasePreparing:
 	case domain.PhaseRunning:
 		detail = pb.ContainerSubState_CSS_RUNNING
 	case domain.PhaseComplete:
-		state, detail, exit = pb.ContainerState_C_COMPLETE, pb.ContainerSubState_CSS_DONE, b.outcome.Status
+		state, detail, exit = pb.ContainerState_C_COMPLETE, pb.ContainerSubState_CSS_DONE, status.Outcome.Status
 	}
 	return &pb.ContainerStatus{
-		ContainerId:       encodeContainerID(b.id),
+		ContainerId:       encodeContainerID(status.ID),
 		State:             &state,
 		ContainerSubState: &detail,
 		ExitStatus:        new(int32(exit)),
-		Diagnostics:       encodeText(b.outcome.Diagnostics),
-		Capability:        encodeCapacity(b.capacity),
-		ExecutionType:     encodeExecution(b.opportunistic),
+		Diagnostics:       encodeText(status.Outcome.Diagnostics),
+		Capability:        encodeCapacity(status.Capacity),
+		ExecutionType:     encodeExecution(status.Opportunistic),
 	}
 }
 

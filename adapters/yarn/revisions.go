@@ -11,27 +11,8 @@ import (
 	"bobbin/ports"
 )
 
-// reviser has the methods of ContainerManagementProtocol that change a container.
-type reviser struct {
-	node     ports.Node
-	verifier verifier
-}
-
-func (r reviser) methods() map[string]ipc.Method {
-	return map[string]ipc.Method{
-		"updateContainer":              ipc.Handle(r.update),
-		"increaseContainersResource":   ipc.Handle(r.update), // its messages differ only in their names
-		"localize":                     ipc.Handle(r.localize),
-		"getLocalizationStatuses":      ipc.Handle(r.statuses),
-		"reInitializeContainer":        ipc.Handle(r.reinitialize),
-		"restartContainer":             r.plain(domain.Restart),
-		"rollbackLastReInitialization": r.plain(domain.RollBack),
-		"commitLastReInitialization":   r.plain(domain.Commit),
-	}
-}
-
-func (r reviser) update(ctx context.Context, caller ipc.Caller, request *pb.ContainerUpdateRequest) (*pb.ContainerUpdateResponse, error) {
-	token, err := r.verifier.nodeToken(caller.TokenIdentifier)
+func (m manager) update(ctx context.Context, caller ipc.Caller, request *pb.ContainerUpdateRequest) (*pb.ContainerUpdateResponse, error) {
+	token, err := m.verifier.nodeToken(caller.TokenIdentifier)
 	if err == nil {
 		err = checkBatch(len(request.GetUpdateContainerToken()))
 	}
@@ -40,13 +21,13 @@ func (r reviser) update(ctx context.Context, caller ipc.Caller, request *pb.Cont
 	}
 	var updates []domain.ContainerUpdate
 	for _, each := range request.GetUpdateContainerToken() {
-		claims, err := r.verifier.containerToken(each)
+		claims, err := m.verifier.containerToken(each)
 		if err != nil {
 			return nil, err
 		}
 		updates = append(updates, decodeUpdate(claims))
 	}
-	errs := inParallel(len(updates), func(i int) error { return r.node.Update(ctx, token.attempt.App, updates[i]) })
+	errs := inParallel(len(updates), func(i int) error { return m.node.Update(ctx, token.attempt.App, updates[i]) })
 	if err := wholeCallFailure(errs); err != nil {
 		return nil, err
 	}
@@ -62,39 +43,39 @@ func decodeUpdate(claims *pb.ContainerTokenIdentifier) domain.ContainerUpdate {
 }
 
 // revise answers with the empty message, which is what each of these calls returns under a name of its own.
-func (r reviser) revise(ctx context.Context, caller ipc.Caller, revision domain.Revision, launch *ports.LaunchContext) (*pb.CommitResponse, error) {
+func (m manager) revise(ctx context.Context, caller ipc.Caller, revision domain.Revision, launch *ports.LaunchContext) (*pb.CommitResponse, error) {
 	app, err := applicationOf(caller)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.node.Revise(ctx, app, revision, launch); err != nil {
+	if err := m.node.Revise(ctx, app, revision, launch); err != nil {
 		return nil, exceptionFor(err)
 	}
 	return &pb.CommitResponse{}, nil
 }
 
-func (r reviser) plain(kind domain.RevisionKind) ipc.Method {
+func (m manager) plain(kind domain.RevisionKind) ipc.Method {
 	return ipc.Handle(func(ctx context.Context, caller ipc.Caller, id *pb.ContainerID) (*pb.CommitResponse, error) {
-		return r.revise(ctx, caller, domain.Revision{Container: decodeContainerID(id), Kind: kind}, nil)
+		return m.revise(ctx, caller, domain.Revision{Container: decodeContainerID(id), Kind: kind}, nil)
 	})
 }
 
-func (r reviser) localize(ctx context.Context, caller ipc.Caller, request *pb.ResourceLocalizationRequest) (*pb.CommitResponse, error) {
-	return r.revise(ctx, caller, domain.Revision{
+func (m manager) localize(ctx context.Context, caller ipc.Caller, request *pb.ResourceLocalizationRequest) (*pb.CommitResponse, error) {
+	return m.revise(ctx, caller, domain.Revision{
 		Container: decodeContainerID(request.GetContainerId()), Kind: domain.Localize, Resources: decodeResources(request.GetLocalResources()),
 	}, nil)
 }
 
-func (r reviser) reinitialize(ctx context.Context, caller ipc.Caller, request *pb.ReInitializeContainerRequest) (*pb.CommitResponse, error) {
+func (m manager) reinitialize(ctx context.Context, caller ipc.Caller, request *pb.ReInitializeContainerRequest) (*pb.CommitResponse, error) {
 	id, launch := decodeContainerID(request.GetContainerId()), request.GetContainerLaunchContext()
 	if launch == nil {
-		return r.revise(ctx, caller, domain.Revision{Container: id, Kind: domain.Restart}, nil)
+		return m.revise(ctx, caller, domain.Revision{Container: id, Kind: domain.Restart}, nil)
 	}
 	secrets, err := decodeLaunch(launch)
 	if err != nil {
 		return nil, exceptionFor(err)
 	}
-	return r.revise(ctx, caller, domain.Revision{
+	return m.revise(ctx, caller, domain.Revision{
 		Container: id, Kind: domain.Reinitialize, Resources: decodeResources(launch.GetLocalResources()),
 		Retry: decodeRetry(launch.GetContainerRetryContext()), Tentative: !request.GetAutoCommit(),
 	}, secrets)
@@ -114,7 +95,7 @@ func decodeRetry(retry *pb.ContainerRetryContext) *domain.RetryPolicy {
 	}
 }
 
-func (r reviser) statuses(ctx context.Context, caller ipc.Caller, request *pb.GetLocalizationStatusesRequest) (*pb.GetLocalizationStatusesResponse, error) {
+func (m manager) resourceStatuses(ctx context.Context, caller ipc.Caller, request *pb.GetLocalizationStatusesRequest) (*pb.GetLocalizationStatusesResponse, error) {
 	app, ids, err := decodeBatch(caller, request.GetContainerId())
 	if err != nil {
 		return nil, err
@@ -126,7 +107,7 @@ func (r reviser) statuses(ctx context.Context, caller ipc.Caller, request *pb.Ge
 		}
 		var statuses []domain.ResourceStatus
 		asked[id] = true
-		if statuses, errs[i] = r.node.ResourceStatuses(ctx, app, id); errs[i] == nil {
+		if statuses, errs[i] = m.node.ResourceStatuses(ctx, app, id); errs[i] == nil {
 			response.CntnLocalizationStatuses = append(response.CntnLocalizationStatuses, &pb.ContainerLocalizationStatuses{
 				ContainerId: encodeContainerID(id), LocalizationStatuses: convertAll(statuses, encodeResourceStatus),
 			})

@@ -93,7 +93,7 @@ func (r *Roster) App(ctx context.Context, id domain.AppID) (registry.AppState, e
 
 // Containers implements [bobbin/ports.Roster].
 func (r *Roster) Containers(ctx context.Context, attempt domain.AttemptID) (registry.Roll, error) {
-	request := &pb.GetContainersRequest{ApplicationAttemptId: &pb.ApplicationAttemptID{ApplicationId: encodeAppID(attempt.App), AttemptId: &attempt.Seq}}
+	request := &pb.GetContainersRequest{ApplicationAttemptId: encodeAttemptID(attempt)}
 	response := &pb.GetContainersResponse{}
 	if err := r.call(ctx, "getContainers", request, response); err != nil {
 		return registry.Roll{}, err

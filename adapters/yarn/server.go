@@ -12,6 +12,7 @@ import (
 	"bobbin/adapters/internal/ipc"
 	"bobbin/adapters/internal/pb"
 	"bobbin/adapters/internal/sasl"
+	"bobbin/domain"
 	"bobbin/ports"
 )
 
@@ -51,12 +52,19 @@ func NewServer(node ports.Node, options ServerOptions) (*Server, error) {
 		m.services = append(m.services, &pb.StringBytesMap{Key: &name, Value: options.Services[name]})
 	}
 	methods := map[string]ipc.Method{
-		"startContainers":      ipc.Handle(m.start),
-		"stopContainers":       ipc.Handle(m.stop),
-		"getContainerStatuses": ipc.Handle(m.statuses),
-		"signalToContainer":    ipc.Handle(m.signal),
+		"startContainers":              ipc.Handle(m.start),
+		"stopContainers":               ipc.Handle(m.stop),
+		"getContainerStatuses":         ipc.Handle(m.statuses),
+		"signalToContainer":            ipc.Handle(m.signal),
+		"updateContainer":              ipc.Handle(m.update),
+		"increaseContainersResource":   ipc.Handle(m.update), // its messages differ only in their names
+		"localize":                     ipc.Handle(m.localize),
+		"getLocalizationStatuses":      ipc.Handle(m.resourceStatuses),
+		"reInitializeContainer":        ipc.Handle(m.reinitialize),
+		"restartContainer":             m.plain(domain.Restart),
+		"rollbackLastReInitialization": m.plain(domain.RollBack),
+		"commitLastReInitialization":   m.plain(domain.Commit),
 	}
-	maps.Copy(methods, reviser{node: node, verifier: m.verifier}.methods())
 	return &Server{rpc: ipc.NewServer(ipc.ServerOptions{
 		Protocol:   containerManagement,
 		Methods:    methods,

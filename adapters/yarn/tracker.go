@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"sync/atomic"
 	"time"
 
 	"github.com/benbjohnson/clock"
@@ -59,7 +58,6 @@ type Tracker struct {
 	options TrackerOptions
 	line    *line
 	fresh   freshTokens
-	listed  atomic.Pointer[listing]
 }
 
 var _ ports.ResourceManager = (*Tracker)(nil)
@@ -150,7 +148,7 @@ func (t *Tracker) nodeStatus(report domain.Report) *pb.NodeStatus {
 	return &pb.NodeStatus{
 		NodeId:                        t.options.Node.encode(),
 		ResponseId:                    &report.ResponseID,
-		ContainersStatuses:            t.encodeStatuses(report.Containers),
+		ContainersStatuses:            convertAll(report.Containers, encodeStatus),
 		KeepAliveApplications:         convertAll(report.KeepAlive, encodeAppID),
 		NodeHealthStatus:              t.encodeHealth(report.Health),
 		IncreasedContainers:           convertAll(report.Grown, encodeGrowth),

@@ -171,10 +171,10 @@ func TestTrackerMovesOnUnlessAnActiveManagerAnswered(t *testing.T) {
 
 func TestTrackerLeavesASilentManager(t *testing.T) {
 	const down = "127.0.0.1:0"
-	for want, wait := range map[string]time.Duration{"no answer within 30s": callTimeout, "has become active": lookoutInterval} {
+	for want, wait := range map[string]time.Duration{"no answer within 30s": callTimeout, "has become active": failoverInterval} {
 		now := clock.NewMock()
 		hung, next := serveManager(t, nil, hanging(func() { now.Add(wait) })), down
-		if wait == lookoutInterval {
+		if wait == failoverInterval {
 			next = serveManager(t, nil, always(nil, yarnException.errorf("reached")))
 		}
 		tracker := newTracker(t, TrackerOptions{Addresses: []string{hung, down, next}, clock: now})

@@ -15,7 +15,7 @@ const (
 
 // allowance is what all connections of one caller share, so that more of them bring it no more memory.
 type allowance struct {
-	connections int // under the door's lock
+	connections int // under the limiter's lock
 	// room is for calls in flight. turn is for receiving a frame that is longer than a stranger's may be.
 	room, turn *semaphore.Weighted
 }

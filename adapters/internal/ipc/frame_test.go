@@ -71,7 +71,7 @@ func FuzzFrames(f *testing.F) {
 		// Past the handshake, both ends must come to an end without a panic.
 		open := newFixture()
 		open.options.Methods = map[string]Method{"echo": open.options.Methods["echo"]}
-		_ = newSession(open.Server, &playback{sends: bytes.NewReader(stream)}).run(t.Context(), open.door.enter(&playback{}))
+		_ = newSession(open.Server, &playback{sends: bytes.NewReader(stream)}).run(t.Context(), open.limiter.enter(&playback{}))
 		client := startClient(from(clientID{}), clientID{}, testProtocol)
 		_, _ = call(t.Context(), client, "echo", "")
 		client.Close()

@@ -50,7 +50,7 @@ type ServerOptions struct {
 // Server answers the calls of one protocol.
 type Server struct {
 	options ServerOptions
-	door    *door
+	limiter *connLimiter
 
 	open  context.Context
 	close context.CancelFunc
@@ -61,7 +61,7 @@ type Server struct {
 
 // NewServer returns a server that is not listening yet.
 func NewServer(options ServerOptions) *Server {
-	s := &Server{options: options, door: newDoor()}
+	s := &Server{options: options, limiter: newConnLimiter()}
 	s.open, s.close = context.WithCancel(context.Background())
 	return s
 }
@@ -96,7 +96,7 @@ func (s *Server) Serve(listener net.Listener) error {
 }
 
 func (s *Server) welcome(conn net.Conn) {
-	place := s.door.enter(conn)
+	place := s.limiter.enter(conn)
 	if !s.start(func() { s.serveConn(conn, place) }) {
 		_ = conn.Close()
 	}

@@ -41,7 +41,7 @@ func newSession(server *Server, conn net.Conn) *session {
 	return &session{server: server, link: newLink(conn, serverSide{})}
 }
 
-func (s *Server) serveConn(conn net.Conn, place *visit) {
+func (s *Server) serveConn(conn net.Conn, place *slot) {
 	c := newSession(s, conn)
 	defer place.leave()
 	defer c.hangUp()
@@ -59,7 +59,7 @@ func (s *Server) serveConn(conn net.Conn, place *visit) {
 }
 
 // run serves the connection until it fails, and returns when its calls have.
-func (c *session) run(ctx context.Context, place *visit) error {
+func (c *session) run(ctx context.Context, place *slot) error {
 	defer c.calls.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

@@ -8,7 +8,7 @@ import (
 
 func TestTheOldestStrangerMakesRoomAndNoClientDoes(t *testing.T) {
 	f := newFixture()
-	f.door.mostStrangers = 2
+	f.limiter.mostStrangers = 2
 	early := f.serve(t).dial(t, ClientOptions{})
 	wantEcho(t, early, "before")
 	oldest, second := f.connect(t), f.connect(t)
@@ -26,7 +26,7 @@ func TestTheOldestStrangerMakesRoomAndNoClientDoes(t *testing.T) {
 
 func TestAClientPastTheLimitIsToldWhyUntilAnotherLeaves(t *testing.T) {
 	f := newFixture()
-	f.door.mostClients = 1
+	f.limiter.mostClients = 1
 	first := f.serve(t).dial(t, ClientOptions{})
 	wantEcho(t, first, "alone")
 	l := f.connect(t)
@@ -40,7 +40,7 @@ func TestAClientPastTheLimitIsToldWhyUntilAnotherLeaves(t *testing.T) {
 
 func TestOneCallerCannotTakeEveryPlace(t *testing.T) {
 	f := newFixture()
-	f.door.mostPerCaller = 1
+	f.limiter.mostPerCaller = 1
 	wantEcho(t, f.serve(t).dial(t, ClientOptions{User: "alice"}), "first")
 	l := f.connect(t)
 	must(t, greet(l, clientID{}, ClientOptions{User: "alice"}))

@@ -9,8 +9,8 @@ import (
 	"bobbin/adapters/internal/ipc"
 )
 
-// lookoutInterval is how long a call goes unanswered before the other ResourceManagers are tried, and then how often they are.
-const lookoutInterval = time.Second
+// failoverInterval is how long a call goes unanswered before the other ResourceManagers are tried, and then how often they are.
+const failoverInterval = time.Second
 
 // supersededError ends a call to a ResourceManager that is silent while another has become active.
 type supersededError struct {
@@ -22,9 +22,9 @@ func (e supersededError) Error() string {
 	return fmt.Sprintf("no answer, and %s has become active", e.address)
 }
 
-// lookOut watches for a successor while ctx lasts. A host that has died refuses nothing, and a frozen
+// watchForFailover looks for a successor while ctx lasts. A host that has died refuses nothing, and a frozen
 // process even accepts connections. Only the active ResourceManager answers on this port.
-func (l *line) lookOut(ctx context.Context, silent int, found context.CancelCauseFunc) {
+func (l *line) watchForFailover(ctx context.Context, silent int, found context.CancelCauseFunc) {
 	var probes sync.WaitGroup
 	defer probes.Wait()
 	for {
@@ -33,7 +33,7 @@ func (l *line) lookOut(ctx context.Context, silent int, found context.CancelCaus
 				continue
 			}
 			probes.Go(func() {
-				ctx, cancel := context.WithTimeout(ctx, 3*lookoutInterval)
+				ctx, cancel := context.WithTimeout(ctx, 3*failoverInterval)
 				defer cancel()
 				if ipc.Answers(ctx, address) {
 					found(supersededError{successor: i, address: address})
@@ -43,7 +43,7 @@ func (l *line) lookOut(ctx context.Context, silent int, found context.CancelCaus
 		select {
 		case <-ctx.Done():
 			return
-		case <-l.clock.After(lookoutInterval):
+		case <-l.clock.After(failoverInterval):
 		}
 	}
 }
