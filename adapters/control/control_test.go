@@ -48,7 +48,7 @@ func TestAStoryIsTheSubjectsLatestChanges(t *testing.T) {
 	scrub := domain.Transition{From: domain.LeaseFree, To: domain.LeaseScrubbing}
 	for i := range historyLength {
 		journal.Observe(time.Now(), nil, []domain.Effect{
-			domain.Changed{Subject: uid.Subject(), Transition: scrub, Detail: strconv.Itoa(i)}, domain.Halt{}, domain.Changed{},
+			domain.Changed{Subject: uid.Subject(), Transition: scrub, Detail: strconv.Itoa(i)}, domain.Halt{}, domain.Changed{Transition: scrub},
 		})
 	}
 	journal.Observe(time.Now(), nil, []domain.Effect{domain.Changed{Subject: uid.Subject(), Transition: scrub, Detail: strings.Repeat("€", 1000)}})

@@ -3,12 +3,11 @@ package control
 import (
 	"strings"
 	"time"
-	"unique"
 
 	"bobbin/domain"
 )
 
-// These keep a history at about a megabyte, and at worst below twenty.
+// These keep a history at about two megabytes, and at worst below twenty.
 const (
 	historyLength = 16384
 	detailBytes   = 1024
@@ -24,16 +23,8 @@ type Change struct {
 
 // history remembers a node's latest changes.
 type history struct {
-	ring  []entry
+	ring  []Change
 	added int
-}
-
-// entry is a [Change] in half the room.
-type entry struct {
-	unixNanos  int64
-	subject    domain.Subject
-	transition unique.Handle[domain.Transition]
-	detail     string
 }
 
 func clip(detail string) string {
@@ -45,11 +36,11 @@ func clip(detail string) string {
 
 func (h *history) add(now time.Time, change domain.Changed) {
 	if len(h.ring) < historyLength {
-		h.ring = append(h.ring, entry{})
+		h.ring = append(h.ring, Change{})
 	}
-	h.ring[h.added%historyLength] = entry{
-		unixNanos: now.UnixNano(), subject: change.Subject, detail: clip(change.Detail),
-		transition: unique.Make(change.Transition),
+	h.ring[h.added%historyLength] = Change{
+		Time: now, Subject: change.Subject, Detail: clip(change.Detail),
+		From: change.From.String(), Trigger: change.Trigger, To: change.To.String(),
 	}
 	h.added++
 }
@@ -58,9 +49,8 @@ func (h *history) add(now time.Time, change domain.Changed) {
 func (h *history) story(subject domain.Subject) []Change {
 	var story []Change
 	for i := max(h.added-historyLength, 0); i < h.added; i++ {
-		if e := &h.ring[i%historyLength]; e.subject == subject {
-			t := e.transition.Value()
-			story = append(story, Change{Time: time.Unix(0, e.unixNanos), Subject: subject, From: t.From.String(), Trigger: t.Trigger, To: t.To.String(), Detail: e.detail})
+		if change := &h.ring[i%historyLength]; change.Subject == subject {
+			story = append(story, *change)
 		}
 	}
 	return story

@@ -178,9 +178,7 @@ func (j *Journal) changed(now time.Time, c domain.Changed) {
 		return
 	}
 	if c.To == domain.ContainerRetired || c.To == domain.ContainerGone { // the second drops a measurement that came late
-		if delete(j.containers, id); len(j.containers) == 0 {
-			j.containers = map[domain.ContainerID]*watched{} // a map keeps the room of its fullest moment
-		}
+		delete(j.containers, id)
 		return
 	}
 	w := j.container(id)

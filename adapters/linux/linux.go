@@ -11,9 +11,11 @@ import (
 	"sync"
 	"time"
 
+	"bobbin/adapters/linux/internal/audit"
 	"bobbin/adapters/linux/internal/limit"
 	"bobbin/adapters/linux/internal/warden"
 	"bobbin/adapters/linux/internal/worker"
+	"bobbin/domain"
 )
 
 // Config says what a warden may touch, and what its containers are told.
@@ -77,4 +79,26 @@ func BecomeWorker() {
 		os.Exit(1)
 	}
 	os.Exit(0)
+}
+
+// AuditEntry says that a uid was claimed for a submitter, or verified clean after one.
+type AuditEntry = audit.Entry
+
+// ReadAudit returns a node's audit log, oldest first, whether or not the node is running. Only root may read it.
+func ReadAudit(stateDir string) ([]AuditEntry, error) { return audit.Read(stateDir) }
+
+// Examination is what [Examine] has found.
+type Examination = warden.Examination
+
+// Observation is the outcome of one look at the host.
+type Observation = warden.Observation
+
+// Examine looks for all that would make [Open] fail, or the node of little use. It changes nothing.
+func Examine(config Config, disks domain.DiskRules) Examination { return warden.Examine(config, disks) }
+
+// SettleName returns the host for the node's id: that of the configuration, unless containers of the last run
+// are to be recovered. Their tokens and the ResourceManager know only that run's, which is taken to be
+// unrecorded if it left no record. It must be called before the node is started.
+func (w *Warden) SettleName(unrecorded string) (string, error) {
+	return w.warden.SettleName(unrecorded)
 }

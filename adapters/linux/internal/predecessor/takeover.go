@@ -29,12 +29,12 @@ func (t *Traces) Refusal() error {
 func RetireState(ctx context.Context, path string) error {
 	parent, err := safefs.Open(filepath.Dir(path))
 	if err != nil {
-		return unlessMissing(err)
+		return safefs.UnlessMissing(err)
 	}
 	defer parent.Close()
 	name, retired := filepath.Base(path), filepath.Base(path)+".before-bobbin"
 	if _, err := parent.OwnerOf(name); err != nil {
-		return unlessMissing(err)
+		return safefs.UnlessMissing(err)
 	}
 	if err := parent.RemoveAll(ctx, retired); err != nil {
 		return err
@@ -50,7 +50,7 @@ func KeepLogs(ctx context.Context, disk safefs.Dir, node safefs.Owner, spared fu
 			continue
 		}
 		if owner, gone := disk.OwnerOf(name); gone == nil && owner != node.UID && !spared(owner) {
-			err = errors.Join(err, unlessMissing(disk.HandOverTree(ctx, name, owner, node)))
+			err = errors.Join(err, safefs.UnlessMissing(disk.HandOverTree(ctx, name, owner, node)))
 		}
 	}
 	return err
@@ -60,11 +60,11 @@ func KeepLogs(ctx context.Context, disk safefs.Dir, node safefs.Owner, spared fu
 // The marker goes last, so a crash leaves the work to be done again.
 func SetAside(disk safefs.Dir) error {
 	if _, err := disk.OwnerOf(marker); err != nil {
-		return unlessMissing(err)
+		return safefs.UnlessMissing(err)
 	}
 	suffix := "_DEL_" + strconv.FormatInt(time.Now().UnixMilli(), 10)
 	for _, name := range []string{"usercache", "filecache", marker} {
-		if err := errors.Join(unlessMissing(disk.Rename(name, name+suffix)), disk.Sync()); err != nil {
+		if err := errors.Join(safefs.UnlessMissing(disk.Rename(name, name+suffix)), disk.Sync()); err != nil {
 			return err
 		}
 	}
@@ -81,12 +81,5 @@ func Clear(ctx context.Context, disk safefs.Dir) error {
 			err = errors.Join(err, disk.RemoveAll(ctx, name))
 		}
 	}
-	return unlessMissing(err)
-}
-
-func unlessMissing(err error) error {
-	if safefs.Missing(err) {
-		return nil
-	}
-	return err
+	return safefs.UnlessMissing(err)
 }

@@ -58,14 +58,13 @@ func (d Dir) TouchAll(ctx context.Context, times Times) {
 
 // walk visits each name beneath a directory, as deep as [maxDepth], and goes on after a failure.
 func (d Dir) walk(ctx context.Context, name string, depth int, visit func(dir Dir, name string)) (first error) {
-	file, err := d.open(name, unix.O_RDONLY|unix.O_DIRECTORY, 0, beneath|unix.RESOLVE_NO_XDEV)
+	dir, err := d.Within(name)
 	if err != nil {
 		return err
 	}
-	dir := Dir{file}
 	defer dir.Close()
 	for ctx.Err() == nil {
-		entries, err := file.ReadDir(batchSize)
+		entries, err := dir.file.ReadDir(batchSize)
 		for _, entry := range entries {
 			if visit(dir, entry.Name()); entry.Type() == fs.ModeDir && depth < maxDepth {
 				first = cmp.Or(first, dir.walk(ctx, entry.Name(), depth+1, visit))

@@ -102,6 +102,14 @@ func Missing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.ELOOP)
 }
 
+// UnlessMissing returns nil for an error that is [Missing].
+func UnlessMissing(err error) error {
+	if Missing(err) {
+		return nil
+	}
+	return err
+}
+
 // Mkdir makes one directory, with the caller's identity and umask.
 func (d Dir) Mkdir(name string, mode uint32) error {
 	return d.wrap("mkdir", name, unix.Mkdirat(d.fd(), name, mode))
@@ -156,9 +164,8 @@ func (d Dir) Give(owner Owner, mode uint32) error {
 
 // OwnerOf returns the uid of an entry itself, never of what it links to.
 func (d Dir) OwnerOf(name string) (uint32, error) {
-	var stat unix.Stat_t
-	err := unix.Fstatat(d.fd(), name, &stat, unix.AT_SYMLINK_NOFOLLOW)
-	return stat.Uid, d.wrap("stat", name, err)
+	inode, err := d.Inode(name)
+	return inode.UID, err
 }
 
 // Stat describes a file or directory, and fails for a link.

@@ -68,19 +68,12 @@ func (d Dir) Read(name string, uid uint32) ([]byte, error) {
 
 // OpenRegular opens a regular file of this owner for reading. It never blocks.
 func (d Dir) OpenRegular(name string, uid uint32) (*os.File, error) {
-	file, err := d.open(name, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY, 0, beneath)
-	if err != nil {
-		return nil, err
-	}
-	var stat unix.Stat_t
-	if err = unix.Fstat(int(file.Fd()), &stat); err == nil && (stat.Mode&unix.S_IFMT != unix.S_IFREG || stat.Uid != uid) {
-		err = fmt.Errorf("not a regular file of uid %d", uid)
-	}
-	if err != nil {
-		file.Close()
-		return nil, d.wrap("open", name, err)
-	}
-	return file, nil
+	return d.openChecked(name, beneath, func(inode Inode) error {
+		if !inode.Regular || inode.UID != uid {
+			return fmt.Errorf("not a regular file of uid %d", uid)
+		}
+		return nil
+	})
 }
 
 // Tail returns at most the last limit bytes of what OpenRegular opens.

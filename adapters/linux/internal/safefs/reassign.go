@@ -31,7 +31,7 @@ func (d Dir) Reassign(ctx context.Context, from uint32, to Owner) error {
 func (d Dir) reassignIn(ctx context.Context, name string, from uint32, to Owner, depth int) error {
 	pin, err := d.Pin(name)
 	if err != nil {
-		return unlessMissing(err)
+		return UnlessMissing(err)
 	}
 	defer pin.Close()
 	var kind unix.Statfs_t
@@ -40,7 +40,7 @@ func (d Dir) reassignIn(ctx context.Context, name string, from uint32, to Owner,
 	}
 	dir, err := Dir{pin}.Sub(".")
 	if err != nil {
-		return unlessMissing(err)
+		return UnlessMissing(err)
 	}
 	defer dir.Close()
 	if depth == maxDepth {
@@ -68,11 +68,4 @@ func (d Dir) reassignIn(ctx context.Context, name string, from uint32, to Owner,
 		err = cmp.Or(err, dir.handOverFile(".", from, to))
 	}
 	return unlessGone(err)
-}
-
-func unlessMissing(err error) error {
-	if Missing(err) {
-		return nil
-	}
-	return err
 }

@@ -46,7 +46,11 @@ func (d Dir) Within(name string) (Dir, error) {
 
 // OpenIf opens a file on the same mount for reading, if check accepts what was opened. It never blocks.
 func (d Dir) OpenIf(name string, check func(Inode) error) (*os.File, error) {
-	file, err := d.open(name, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY, 0, beneath|unix.RESOLVE_NO_XDEV)
+	return d.openChecked(name, beneath|unix.RESOLVE_NO_XDEV, check)
+}
+
+func (d Dir) openChecked(name string, resolve uint64, check func(Inode) error) (*os.File, error) {
+	file, err := d.open(name, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY, 0, resolve)
 	if err != nil {
 		return nil, err
 	}

@@ -98,8 +98,7 @@ func (d Dir) enter(name string) (Dir, error) {
 	if os.Geteuid() != 0 {
 		_ = unix.Fchmodat(d.fd(), name, 0o700, 0) // if this fails, so does what follows
 	}
-	file, err := d.open(name, unix.O_RDONLY|unix.O_DIRECTORY, 0, beneath|unix.RESOLVE_NO_XDEV)
-	return Dir{file}, err
+	return d.Within(name)
 }
 
 // each visits all entries even if some fail, and returns the first failure.

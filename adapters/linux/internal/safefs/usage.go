@@ -39,11 +39,10 @@ func (d Dir) Usage(ctx context.Context, name string) (total Usage) {
 			return nil
 		}
 		// Unlike enter, this changes no mode, since the tree is in use.
-		file, err := dir.open(name, unix.O_RDONLY|unix.O_DIRECTORY, 0, beneath|unix.RESOLVE_NO_XDEV)
+		sub, err := dir.Within(name)
 		if err != nil {
 			return err
 		}
-		sub := Dir{file}
 		defer sub.Close()
 		return sub.each(ctx, func(name string) error { return add(sub, name, depth+1) })
 	}

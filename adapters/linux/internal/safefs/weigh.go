@@ -2,12 +2,8 @@ package safefs
 
 import "context"
 
-const (
-	// leastWeight is what an entry counts for, so that a bound on bytes bounds the walk too.
-	leastWeight = 1024
-	// deepest bounds the descriptors that a walk holds.
-	deepest = 64
-)
+// leastWeight is what an entry counts for, so that a bound on bytes bounds the walk too.
+const leastWeight = 1024
 
 // Weigh sums the lengths of the files in a tree, and may stop once it has enough. What it cannot read counts for little.
 func (d Dir) Weigh(ctx context.Context, enough int64) int64 {
@@ -23,7 +19,7 @@ func (d Dir) Weigh(ctx context.Context, enough int64) int64 {
 			}
 			if total += weight; total >= enough {
 				stop()
-			} else if isDir && depth < deepest {
+			} else if isDir && depth < maxDepth {
 				sub, err := dir.enter(name)
 				if err != nil {
 					return err

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"bobbin/adapters/internal/amstore"
 	"bobbin/adapters/linux/internal/limit"
 	"bobbin/adapters/linux/internal/safefs"
 	"bobbin/adapters/linux/internal/script"
@@ -90,10 +89,7 @@ func (c container) reset(ctx context.Context, links []string) error {
 		for _, name := range links {
 			err = cmp.Or(err, w.unlink(work, name))
 		}
-		for _, name := range append(amstore.FileNames(), script.TokenFile, script.Name) {
-			err = errors.Join(err, work.RemoveAll(ctx, name))
-		}
-		return err
+		return errors.Join(err, removeSecrets(ctx, work), work.RemoveAll(ctx, script.Name))
 	})
 	private := w.disksInService().inLocal(path.Join(privateArea, uidName(c.Tenant.UID)), func(dir safefs.Dir) error { return dir.RemoveAll(ctx, c.Container.String()) })
 	if err := errors.Join(unlessDiskFault(err), private, c.removeRecords()); err != nil { // after a disk's death it runs on another

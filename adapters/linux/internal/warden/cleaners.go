@@ -2,8 +2,6 @@ package warden
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"time"
 
 	"bobbin/adapters/linux/internal/claim"
@@ -25,7 +23,7 @@ func (w *Warden) wardOffCleaners() {
 		w.records.TouchAll(ctx, safefs.JustWritten)
 		w.store.TouchAll(ctx, safefs.JustWritten)
 	})
-	for _, disk := range slices.AppendSeq(slices.Collect(maps.Values(w.disks.local)), maps.Values(w.disks.logs)) {
+	for _, disk := range w.disks.all() {
 		w.anchor(disk)
 		w.ward(ctx, disk, func() {
 			disk.Touch(diskLockName, safefs.JustWritten)

@@ -1,10 +1,13 @@
 package warden
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -89,11 +92,16 @@ func (w *Warden) establish(kind string, names []string, into map[string]safefs.D
 	return nil
 }
 
+func (d *disks) all() []safefs.Dir {
+	return slices.AppendSeq(slices.Collect(maps.Values(d.local)), maps.Values(d.logs))
+}
+
+// named returns a local directory, or else a log directory.
+func (d *disks) named(name string) safefs.Dir { return cmp.Or(d.local[name], d.logs[name]) }
+
 func (d *disks) close() {
-	for _, group := range []map[string]safefs.Dir{d.local, d.logs} {
-		for _, dir := range group {
-			dir.Close()
-		}
+	for _, dir := range d.all() {
+		dir.Close()
 	}
 }
 
@@ -156,7 +164,7 @@ func (d *disks) removeAllOf(ctx context.Context, uid domain.UID) error {
 		d.eachTree(func(parent safefs.Dir, name string) error {
 			defer d.lock(parent)()
 			if owner, err := parent.OwnerOf(name); err != nil || owner != uint32(uid) || isAside(name) {
-				return unlessMissing(err)
+				return safefs.UnlessMissing(err)
 			}
 			return parent.Rename(name, newAsideName())
 		}),
@@ -166,7 +174,7 @@ func (d *disks) removeAllOf(ctx context.Context, uid domain.UID) error {
 				return nil
 			}
 			if owner, err := parent.OwnerOf(name); err != nil || owner != uint32(uid) {
-				return unlessMissing(err)
+				return safefs.UnlessMissing(err)
 			}
 			return parent.RemoveAll(ctx, name)
 		}),
@@ -178,13 +186,6 @@ func (d *disks) removeAllOf(ctx context.Context, uid domain.UID) error {
 func isAside(name string) bool { return strings.HasPrefix(name, asidePrefix) }
 
 func newAsideName() string { return asidePrefix + rand.Text() }
-
-func unlessMissing(err error) error {
-	if safefs.Missing(err) {
-		return nil
-	}
-	return err
-}
 
 func removeDurably(ctx context.Context, dir safefs.Dir, name string) error {
 	if err := dir.RemoveAll(ctx, name); err != nil {
@@ -238,16 +239,16 @@ func (w *Warden) checkNotAnothers(tree string, owner uint32, user string) error 
 func (w *Warden) followAccount(ctx context.Context, parent safefs.Dir, name string, a actor) error {
 	former, err := parent.OwnerOf(name)
 	if err != nil || !w.isFormerAccount(former, a) {
-		return unlessMissing(err)
+		return safefs.UnlessMissing(err)
 	}
-	return unlessMissing(parent.HandOverTree(ctx, name, former, asOwner(a.as)))
+	return safefs.UnlessMissing(parent.HandOverTree(ctx, name, former, asOwner(a.as)))
 }
 
 // makeWay sets aside what another uid has under a name. It returns the new name if no scrub will remove that.
 func (w *Warden) makeWay(parent safefs.Dir, name, user string, a actor) (orphan string, err error) {
 	former, err := parent.OwnerOf(name)
 	if err != nil || former == a.as.UID {
-		return "", unlessMissing(err)
+		return "", safefs.UnlessMissing(err)
 	}
 	if err := w.checkNotAnothers(parent.Path(name), former, user); err != nil {
 		return "", err

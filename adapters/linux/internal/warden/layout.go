@@ -97,7 +97,7 @@ func (prober) Stat(name string) (isolation.Inode, bool) {
 func (prober) Reach(dir string) (bool, error) {
 	point, err := safefs.PinReal(dir + "/") // a file in its place counts as missing
 	if err != nil {
-		return false, unlessMissing(err)
+		return false, safefs.UnlessMissing(err)
 	}
 	point.Close()
 	return true, nil

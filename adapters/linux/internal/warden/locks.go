@@ -3,7 +3,6 @@ package warden
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 	"time"
@@ -37,7 +36,7 @@ func patiently(lock func() (*os.File, error)) (*os.File, error) {
 }
 
 func (w *Warden) lockDisks() error {
-	for _, dir := range slices.AppendSeq(slices.Collect(maps.Values(w.disks.local)), maps.Values(w.disks.logs)) {
+	for _, dir := range w.disks.all() {
 		if err := w.lockOnce(dir, dir); err != nil && !errors.Is(err, os.ErrNotExist) { // which a vacant one is
 			return err
 		}

@@ -63,7 +63,7 @@ func (d *disks) rescueLogs(ctx context.Context, uid domain.UID) error {
 		names, err := disk.Names()
 		for _, app := range appsAmong(names) {
 			if owner, failure := disk.OwnerOf(app.String()); failure != nil || owner != uint32(uid) {
-				err = errors.Join(err, unlessMissing(failure))
+				err = errors.Join(err, safefs.UnlessMissing(failure))
 				continue
 			}
 			err = errors.Join(err, d.takeLogs(ctx, disk, app, func(logs safefs.Dir) bool { return ownedBy(logs, uint32(uid)) }))
@@ -114,7 +114,7 @@ func createAnew(logs safefs.Dir, name string) (*os.File, error) {
 	} else if err == nil {
 		err = logs.Remove(name)
 	}
-	if err := unlessMissing(err); err != nil {
+	if err := safefs.UnlessMissing(err); err != nil {
 		return nil, err
 	}
 	return logs.Create(name, 0o640)

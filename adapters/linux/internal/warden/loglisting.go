@@ -65,7 +65,7 @@ func (w *Warden) listDisk(ctx context.Context, l logListing) (logListing, error)
 		if safefs.Missing(err) && l.scope.Whole {
 			return l, w.checkInService(l.disk) // a disk that has been unmounted looks empty
 		} else if err != nil {
-			return l, unlessMissing(err)
+			return l, safefs.UnlessMissing(err)
 		}
 		defer l.tree.Close()
 		ctx, giveUp := context.WithCancel(ctx)
@@ -183,7 +183,7 @@ func (l *logListing) add(ctx context.Context, parent safefs.Dir, name string) er
 		l.omit(name, err)
 		return nil
 	}
-	return unlessMissing(err)
+	return safefs.UnlessMissing(err)
 }
 
 func (l *logListing) addDirectory(ctx context.Context, parent safefs.Dir, name string) error {

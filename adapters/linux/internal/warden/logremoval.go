@@ -45,7 +45,7 @@ func removeSaved(ctx context.Context, name string, disk safefs.Dir, app domain.A
 		return err
 	}
 	if _, err := disk.Inode(app.String()); err != nil {
-		return unlessMissing(err)
+		return safefs.UnlessMissing(err)
 	}
 	return domain.Unsaved.Mark(fmt.Errorf("%.400q has changed or come since the upload, and is kept", disk.Path(app.String(), first)))
 }

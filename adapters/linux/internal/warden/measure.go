@@ -3,7 +3,6 @@ package warden
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"bobbin/adapters/linux/internal/limit"
@@ -30,7 +29,7 @@ func (w *Warden) Measure(ctx context.Context, request domain.Measure) ([]domain.
 	w.mutex.Lock()
 	before, now := w.readings, make(map[domain.ContainerID]*reading, len(request.Containers))
 	w.mutex.Unlock()
-	all := slices.Grow([]domain.Measurement(nil), len(request.Containers))
+	var all []domain.Measurement
 	for _, at := range request.Containers {
 		c := w.container(at)
 		r, err := c.measure(request.Virtual, before[at.Container])
@@ -55,7 +54,8 @@ func (w *Warden) Measure(ctx context.Context, request domain.Measure) ([]domain.
 func (c container) measure(virtual bool, last *reading) (*reading, error) {
 	r, limiter := reading{Measurement: domain.Measurement{Container: c.Container}, virtual: virtual}, c.warden.limiter
 	if limiter != nil {
-		r.place, r.CPU = c.processorTime(last)
+		r.place = c.place()
+		r.CPU = time.Duration(r.place.Group.Count("cpu.stat", "usage_usec")) * time.Microsecond
 	}
 	if last != nil && r.CPU > 0 && r.CPU == last.CPU && virtual == last.virtual { // what has not run has neither grown nor ended
 		r = *last
@@ -76,20 +76,6 @@ func (c container) measure(virtual bool, last *reading) (*reading, error) {
 		r.addProcesses(pids, last, limiter == nil)
 	}
 	return &r, nil
-}
-
-// processorTime looks first where the last reading found the container's cgroup, which spares the search for it.
-func (c container) processorTime(last *reading) (limit.Place, time.Duration) {
-	spentIn := func(at limit.Place) time.Duration {
-		return time.Duration(at.Group.Count("cpu.stat", "usage_usec")) * time.Microsecond
-	}
-	if last != nil && last.place.UID == c.Tenant.UID {
-		if spent := spentIn(last.place); spent > 0 {
-			return last.place, spent
-		}
-	}
-	at := c.place()
-	return at, spentIn(at)
 }
 
 func (r *reading) addProcesses(pids []int, last *reading, withCPU bool) {

@@ -94,7 +94,7 @@ func (w *Warden) fill(ctx context.Context, entry domain.CacheEntry, a actor, tag
 	}
 	return done, in(d.cache, entryName(entry), func(whole safefs.Dir) error {
 		if inode, err := whole.Inode(entry.Name); err != nil || !inode.Directory {
-			return unlessMissing(err)
+			return safefs.UnlessMissing(err)
 		}
 		return whole.NoteWhole(ctx)
 	})
@@ -132,7 +132,7 @@ func (d *draft) finish() error {
 	}
 	// The original goes first, so that a whole entry has it. If none was kept, its directory is empty.
 	d.dir.Prune(worker.OriginalDir)
-	if err := unlessMissing(d.install(d.dir, worker.OriginalDir, name+original)); err != nil {
+	if err := safefs.UnlessMissing(d.install(d.dir, worker.OriginalDir, name+original)); err != nil {
 		return err
 	}
 	defer d.cache.Prune(name + unfinished)

@@ -34,7 +34,7 @@ func (l *launch) writeStores() (err error) {
 	return err
 }
 
-// removeSecrets is for a working directory that is kept for debugging.
+// removeSecrets is for a working directory that outlasts its container's run.
 func removeSecrets(ctx context.Context, work safefs.Dir) (err error) {
 	for _, name := range append(amstore.FileNames(), script.TokenFile) {
 		err = errors.Join(err, work.RemoveAll(ctx, name))

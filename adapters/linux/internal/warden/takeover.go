@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -67,7 +66,7 @@ func (w *Warden) takeOverLate(name string) error {
 // clearAside works beside the node, since Hadoop's caches may hold millions of files.
 func (w *Warden) clearAside() {
 	var dirs []safefs.Dir
-	for _, disk := range slices.AppendSeq(slices.Collect(maps.Values(w.disks.local)), maps.Values(w.disks.logs)) {
+	for _, disk := range w.disks.all() {
 		if own, err := disk.Sub("."); err == nil {
 			dirs = append(dirs, own)
 		}

@@ -9,6 +9,8 @@ import (
 	"os"
 	"sync"
 
+	"github.com/benbjohnson/clock"
+
 	"bobbin/adapters/linux/internal/audit"
 	"bobbin/adapters/linux/internal/cgroup"
 	"bobbin/adapters/linux/internal/claim"
@@ -80,7 +82,7 @@ func Open(config Config) (_ *Warden, err error) {
 		logins: nss.NewCache(), withdrawn: withdrawals{states: map[string]withdrawal.State{}},
 		statuses: statusFiles{open: map[containerKey]*os.File{}},
 	}
-	w.workers.init(w)
+	w.workers = workers{warden: w, clock: clock.New(), byKey: map[workerKey]*workerProcess{}}
 	defer func() {
 		if err != nil {
 			w.Close()

@@ -20,10 +20,7 @@ func (w *Warden) Weigh(ctx context.Context, request domain.Weigh) (found domain.
 	if err := cmp.Or(ctx.Err(), w.checkInService(request.Disk)); err != nil {
 		return found, err
 	}
-	disk, isLocal := w.disks.local[request.Disk]
-	if !isLocal {
-		disk = w.disks.logs[request.Disk]
-	}
+	disk := w.disks.named(request.Disk)
 	if found.Space, err = spaceOf(disk); err != nil {
 		return found, err
 	}
@@ -42,11 +39,7 @@ func (w *Warden) Weigh(ctx context.Context, request domain.Weigh) (found domain.
 func (w *Warden) disksOn(device uint64) *disks {
 	d := w.disksInService()
 	return d.only(func(name string) bool {
-		dir, isLocal := d.local[name]
-		if !isLocal {
-			dir = d.logs[name]
-		}
-		other, err := workOn(d.hangs, name, dir.Device)
+		other, err := workOn(d.hangs, name, d.named(name).Device)
 		return err == nil && other == device
 	})
 }

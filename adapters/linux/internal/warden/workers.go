@@ -53,10 +53,6 @@ type workerProcess struct {
 	idle    *clock.Timer
 }
 
-func (ws *workers) init(w *Warden) {
-	ws.warden, ws.clock, ws.byKey = w, clock.New(), map[workerKey]*workerProcess{}
-}
-
 func (ws *workers) fetch(ctx context.Context, a actor, tag tags.Tag, request worker.Request, dir *os.File) (domain.Download, error) {
 	key := workerKey{uid: domain.UID(a.as.UID), tag: tag}
 	p, err := ws.acquire(a, key)
@@ -68,9 +64,7 @@ func (ws *workers) fetch(ctx context.Context, a actor, tag tags.Tag, request wor
 	defer close(answered)
 	go ws.supervise(ctx, p, answered)
 	answer, unwanted, err := p.client.Call(ctx, request, dir)
-	if unwanted != nil {
-		unwanted.Close()
-	}
+	unwanted.Close()
 	if errors.Is(err, wire.ErrLost) {
 		p.kill()
 		select {
@@ -107,7 +101,7 @@ func (ws *workers) acquire(a actor, key workerKey) (p *workerProcess, err error)
 	if p = ws.byKey[key]; p != nil && p.busy == 0 && !slices.Equal(p.args, workerArgs(a)) {
 		p.kill() // the account's groups have changed
 	}
-	if p == nil || p.isLost() {
+	if p == nil || isClosed(p.client.Lost()) {
 		if p, err = ws.start(a, key.tag); err != nil {
 			return nil, err
 		}
@@ -133,15 +127,6 @@ func (ws *workers) release(key workerKey, p *workerProcess) {
 			p.kill()
 		}
 	})
-}
-
-func (p *workerProcess) isLost() bool {
-	select {
-	case <-p.client.Lost():
-		return true
-	default:
-		return false
-	}
 }
 
 func (p *workerProcess) kill() {

@@ -123,7 +123,7 @@ func (s *shop) outlast(pid int) {
 		s.workers.mutex.Lock()
 		p := s.workers.byKey[workerKey{uid: s.tenant.UID}]
 		s.workers.mutex.Unlock()
-		if p.process.PID == pid && !p.isLost() {
+		if p.process.PID == pid && !isClosed(p.client.Lost()) {
 			s.clock.Add(workerPatience)
 		}
 		return !proc.OwnedBy(uint32(s.tenant.UID))(pid)

@@ -34,7 +34,7 @@ func Serve[Request, Response any](socket *os.File, handle Handler[Request, Respo
 			return running.Wait, err
 		}
 		if m.Cancel {
-			closeIfAny(file)
+			file.Close()
 			if cancel, ok := cancels.Load(m.ID); ok {
 				cancel.(context.CancelFunc)()
 			}
@@ -53,12 +53,12 @@ func Serve[Request, Response any](socket *os.File, handle Handler[Request, Respo
 			if err != nil {
 				answer.Err = cmp.Or(err.Error(), "unknown error")
 			}
-			closeIfAny(file)
+			file.Close()
 			// The loop above sees a broken connection.
 			if err := c.send(answer, result); errors.Is(err, errUnsendable) {
 				_ = c.send(message[Response]{ID: m.ID, Err: err.Error()}, nil)
 			}
-			closeIfAny(result)
+			result.Close()
 		})
 	}
 }
@@ -100,7 +100,7 @@ func (c *Client[Request, Response]) read() {
 		}
 		caller := c.take(m.ID)
 		if caller == nil {
-			closeIfAny(file)
+			file.Close()
 			return
 		}
 		caller <- answer[Response]{m, file}
@@ -132,7 +132,7 @@ func (c *Client[Request, Response]) Call(ctx context.Context, request Request, f
 		a = <-answered
 	}
 	if a.Err != "" {
-		closeIfAny(a.file)
+		a.file.Close()
 		return response, nil, errors.New(a.Err)
 	}
 	return a.Body, a.file, nil
@@ -143,9 +143,7 @@ func (c *Client[Request, Response]) take(id uint64) chan<- answer[Response] {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	caller := c.waiting[id]
-	if delete(c.waiting, id); caller != nil && len(c.waiting) == 0 {
-		c.waiting = map[uint64]chan<- answer[Response]{} // a map keeps the room of its fullest moment
-	}
+	delete(c.waiting, id)
 	return caller
 }
 

@@ -129,7 +129,7 @@ func (c *conn) receive(m any) (*os.File, error) {
 		err = c.decode(binary.BigEndian.Uint32(header[:]), m)
 	}
 	if err != nil {
-		closeIfAny(file)
+		file.Close()
 		return nil, err
 	}
 	return file, nil
@@ -166,12 +166,6 @@ func fileIn(control []byte) (first *os.File) {
 		}
 	}
 	return first
-}
-
-func closeIfAny(file *os.File) {
-	if file != nil {
-		file.Close()
-	}
 }
 
 // ErrLost is the error of a call whose other process has gone.

@@ -1,8 +1,9 @@
 package view
 
 import (
-	"fmt"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"bobbin/cmd/bobbin/internal/doctor"
 )
@@ -48,7 +49,7 @@ func (d Diagnosis) render(p *page) {
 		}
 	}
 	p.gap()
-	p.line("%s, %s.", counted(count[doctor.Fault], "fault"), counted(count[doctor.Warning], "warning"))
+	p.line("%s, %s.", english.Plural(count[doctor.Fault], "fault", ""), english.Plural(count[doctor.Warning], "warning", ""))
 }
 
 // gap is a blank line, unless it would be the first.
@@ -56,11 +57,4 @@ func (p *page) gap() {
 	if p.text.Len() > 0 {
 		p.line("")
 	}
-}
-
-func counted(n int, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return fmt.Sprintf("%d %ss", n, thing)
 }
