@@ -23,7 +23,8 @@ func (ct *container) add(c *Core, requests []domain.ResourceRequest) {
 		switch source, isTaken := taken[request.Link]; {
 		case !isTaken:
 			course.Failed = withoutLink(course.Failed, request.Link)
-			request.Visibility, request.Upload, taken[request.Link] = domain.Application, false, request.Source
+			request.Visibility, request.Upload = domain.Application, false
+			taken[request.Link] = request.Source
 			course.Adding = append(course.Adding, request)
 		case source != request.Source:
 			course.Failed = withFailure(course.Failed, request.Link, "Another resource has that name")
@@ -100,9 +101,11 @@ func (ct *container) gatherAdditions(c *Core) {
 	if ct.course.Unlinked > 0 || !slices.ContainsFunc(ct.coming, func(r *resource) bool { return r.state != domain.ResourceFetching }) {
 		return
 	}
-	course, spec, coming := ct.revise(c), *ct.spec, ct.coming
-	requests := course.Adding
-	course.Adding, ct.coming, spec.Resources, ct.spec = nil, nil, slices.Clip(spec.Resources), &spec
+	course, spec := ct.revise(c), new(*ct.spec)
+	spec.Resources = slices.Clip(spec.Resources)
+	ct.spec = spec
+	requests, coming := course.Adding, ct.coming
+	course.Adding, ct.coming = nil, nil
 	for i, r := range coming {
 		switch {
 		case r.state == domain.ResourceFetching:

@@ -109,7 +109,6 @@ func (a *application) upload(c *Core) domain.AggregateLogs {
 
 func (a *application) aggregated(c *Core, done domain.Done) {
 	saved := domain.AggregateLogs{}.ResultOf(done)
-	c.wake(a)
 	if !a.shipment.Rolling {
 		saved.Missed = cmp.Or(saved.Missed, a.logs.Lost)
 	}

@@ -83,7 +83,8 @@ func (a *application) moveBecause(c *Core, cause trigger, detail string) {
 		a.surplus.WorkDirs = nil
 	case domain.AppRetained:
 		if cause != onTrimmed && cause != onUploaded && cause != onKeep {
-			a.tenant.UID, a.formerAccount, a.since = 0, false, c.now
+			a.tenant.UID, a.formerAccount = 0, false
+			a.since = c.now
 		}
 	case domain.AppGone:
 		a.depart(c)

@@ -101,7 +101,8 @@ func (cs *caches) setKnown(r *resource, known bool) {
 		change = -1
 	}
 	if key := shelfKeyOf(&r.entry); r.entry.OutlivesApps() {
-		if cs.shelves[key] += change; cs.shelves[key] == 0 {
+		cs.shelves[key] += change
+		if cs.shelves[key] == 0 {
 			delete(cs.shelves, key)
 		}
 	}

@@ -12,7 +12,6 @@ import (
 type container struct {
 	work
 	run
-	listed  listing // as of its last move
 	state   domain.ContainerState
 	spec    *domain.ContainerSpec
 	app     *application        // nil if the application was gone at a restart
@@ -91,9 +90,7 @@ func (ct *container) move(c *Core, cause trigger, detail string) {
 
 // enrol keeps the sets that list containers by state in step with this one's.
 func (ct *container) enrol(c *Core) {
-	if view := (listing{ct.phase(), ct.spec}); view != ct.listed {
-		ct.listed, c.node.listed = view, nil
-	}
+	c.node.listed = nil
 	if ct.state.Complete() {
 		c.node.live.Remove(ct)
 	} else {
@@ -259,26 +256,17 @@ func (ct *container) timeUp(c *Core) {
 	}
 }
 
-func (ct *container) status() (status domain.ContainerStatus) {
-	ct.fill(&status)
-	return status
-}
-
-// fill writes a zero status in place, since a heartbeat has many and each is large.
-func (ct *container) fill(status *domain.ContainerStatus) {
+func (ct *container) status() domain.ContainerStatus {
 	s := ct.spec
-	status.ID, status.Phase, status.Outcome.Status = s.ID, ct.phase(), domain.ExitInvalid
-	status.Capacity, status.Priority, status.Created, status.Version = s.Capacity, s.Priority, s.Created, s.Version
-	status.Opportunistic, status.NodeLabel, status.AllocationID, status.Tags = s.Opportunistic, s.NodeLabel, s.AllocationID, s.Tags
+	status := domain.ContainerStatus{
+		ID: s.ID, Phase: ct.phase(), Outcome: domain.Outcome{Status: domain.ExitInvalid},
+		Capacity: s.Capacity, Priority: s.Priority, Created: s.Created, Version: s.Version,
+		Opportunistic: s.Opportunistic, NodeLabel: s.NodeLabel, AllocationID: s.AllocationID, Tags: s.Tags,
+	}
 	if ct.state.Complete() {
 		status.Outcome = *ct.outcome
 	}
-}
-
-// listing is all that a live container's status is made from.
-type listing struct {
-	phase domain.Phase
-	spec  *domain.ContainerSpec
+	return status
 }
 
 func (ct *container) phase() domain.Phase {

@@ -59,15 +59,13 @@ func New(config domain.Config) *Core {
 
 // Step applies one event. The slice that it returns is valid until the next call.
 func (c *Core) Step(now time.Time, event domain.Event) []domain.Effect {
-	c.now, c.effects, c.actions = now, c.effects[:0], c.actions[:0]
+	c.now = now
+	c.effects, c.actions = c.effects[:0], c.actions[:0]
 	if c.node.state == domain.NodeHalted {
 		c.refuseIfCall(event)
 	} else {
 		c.apply(event)
 		c.settle()
-	}
-	if len(c.effects) == 0 { // as in most steps
-		return c.actions
 	}
 	c.effects = append(c.effects, c.actions...)
 	return c.effects
@@ -109,11 +107,6 @@ func (c *Core) do(action domain.Effect) { c.actions = append(c.actions, action) 
 
 // write queues an effect that the actions must wait for.
 func (c *Core) write(write domain.Effect) { c.effects = append(c.effects, write) }
-
-func reuse[T any](buffer []T) []T {
-	clear(buffer)
-	return buffer[:0]
-}
 
 // rotation spreads work over disks.
 type rotation struct {

@@ -74,7 +74,8 @@ func (d *disk) suspect(c *Core) {
 
 // took notes a download, so that the one which makes the disk tight is noticed at once.
 func (d *disk) took(c *Core, bytes int64) {
-	if d.headroom -= bytes; d.headroom < 0 {
+	d.headroom -= bytes
+	if d.headroom < 0 {
 		d.suspect(c)
 	}
 }
@@ -117,7 +118,6 @@ func (d *disk) answered(c *Core, done domain.Done) {
 func (d *disk) checked(c *Core, done domain.Done) {
 	space := domain.CheckDisk{}.ResultOf(done)
 	d.timer = 0
-	c.wake(d)
 	c.wake(&c.health)
 	if done.FailedAs(domain.Shortage) {
 		d.settleDoubts(c, true)
@@ -127,8 +127,10 @@ func (d *disk) checked(c *Core, done domain.Done) {
 		d.die(c, done.Why())
 		return
 	}
-	if d.headroom = headroom(rulesFor(c.config.Disks, d.state), space); d.headroom >= 0 {
-		d.fault, d.judged, d.scale.Excused = "", d.judgedAt(c), false
+	d.headroom = headroom(rulesFor(c.config.Disks, d.state), space)
+	if d.headroom >= 0 {
+		d.fault, d.judged = "", d.judgedAt(c)
+		d.scale.Excused = false
 		d.become(c, domain.DiskSound, onRecover, "")
 		d.settleDoubts(c, false)
 		return

@@ -49,7 +49,8 @@ func (c *Core) evict() {
 func (c *Core) evictFrom(dir string, bytes int64) {
 	for next := c.caches.unused.Front(); next != nil && c.caches.leaving[dir] < bytes; {
 		r := next.Value.(*resource)
-		if next = next.Next(); r.entry.Disk == dir {
+		next = next.Next()
+		if r.entry.Disk == dir {
 			c.evictOne(r, "its disk is short of room")
 		}
 	}

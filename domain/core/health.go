@@ -70,7 +70,8 @@ func (c *Core) judgeDisks(kind string, ofKind func(*disk) bool) (findings []stri
 		if !ofKind(d) {
 			continue
 		}
-		if all++; d.fault != "" && c.config.Disks.CheckEvery > 0 {
+		all++
+		if d.fault != "" && c.config.Disks.CheckEvery > 0 {
 			bad = append(bad, d.complaint())
 		}
 	}

@@ -19,7 +19,8 @@ type labelling struct {
 // due returns the labels if a heartbeat should carry them.
 func (l *labelling) due(c *Core) *domain.Labels {
 	every := c.config.RepeatLabels
-	if l.Sent = l.Labels != (domain.Labels{}) && (l.Told.IsZero() || every > 0 && c.now.Sub(l.Told).Abs() >= every); l.Sent {
+	l.Sent = l.Labels != (domain.Labels{}) && (l.Told.IsZero() || every > 0 && c.now.Sub(l.Told).Abs() >= every)
+	if l.Sent {
 		return new(l.Labels)
 	}
 	return nil
@@ -33,24 +34,31 @@ func (l *labelling) delivered(now time.Time) {
 
 // learn takes a script's output.
 func (l *labelling) learn(kind domain.ProbeKind, output string) {
-	marker, found := map[domain.ProbeKind]string{domain.ProbePartition: "NODE_PARTITION:", domain.ProbeAttributes: "NODE_ATTRIBUTE:"}[kind], []string{}
-	for line := range strings.Lines(output) {
-		if rest, marked := strings.CutPrefix(strings.TrimSpace(line), marker); marked {
-			found = append(found, rest)
-		}
-	}
 	learnt := l.Labels
 	var err error
 	if kind == domain.ProbeAttributes {
 		learnt.Attributes = new([]domain.Attribute)
-		*learnt.Attributes, err = domain.ParseAttributes(found)
-	} else if learnt.Partition = new(""); len(found) > 0 {
-		*learnt.Partition = strings.TrimSpace(found[len(found)-1])
-		err = domain.CheckPartition(*learnt.Partition)
+		*learnt.Attributes, err = domain.ParseAttributes(marked(output, "NODE_ATTRIBUTE:"))
+	} else {
+		learnt.Partition = new("")
+		if found := marked(output, "NODE_PARTITION:"); len(found) > 0 {
+			*learnt.Partition = strings.TrimSpace(found[len(found)-1])
+			err = domain.CheckPartition(*learnt.Partition)
+		}
 	}
-	if l.Problem = ""; err != nil {
+	if err != nil {
 		l.Problem = err.Error()
 	} else {
-		l.Labels, l.Told, l.Sent = learnt, time.Time{}, false
+		*l = labelling{Labels: learnt}
 	}
+}
+
+// marked returns the rest of each line that begins with a marker.
+func marked(output, marker string) (found []string) {
+	for line := range strings.Lines(output) {
+		if rest, ok := strings.CutPrefix(strings.TrimSpace(line), marker); ok {
+			found = append(found, rest)
+		}
+	}
+	return found
 }

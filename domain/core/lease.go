@@ -86,7 +86,8 @@ func (l *lease) act(c *Core) {
 }
 
 func (l *lease) answered(c *Core, done domain.Done) {
-	switch l.problem = done.Why(); {
+	l.problem = done.Why()
+	switch {
 	case done.Err != nil:
 		l.strikes++
 		l.move(c, onFail, l.problem)

@@ -67,7 +67,8 @@ func (c *Core) newResource(request *domain.ResourceRequest, ct *container, crede
 	c.node.stored.LastResource++
 	c.touch(&c.node)
 	entry := scope(request.Visibility, request.Upload, ct.app)
-	entry.ID, entry.Disk, entry.Name = c.node.stored.LastResource, ct.diskForDownload(c), request.Source.Name()
+	entry.ID, entry.Name = c.node.stored.LastResource, request.Source.Name()
+	entry.Disk = ct.diskForDownload(c)
 	entry.Shelf = c.caches.shelfFor(entry, c.config.FilesPerDirectory)
 	r := &resource{entry: entry, source: request.Source, tag: ct.tag, marked: request.Upload}
 	if entry.Visibility != domain.Public {
@@ -165,14 +166,14 @@ func (ct *container) localizeAgain(c *Core) {
 func (ct *container) holdAnew(c *Core) {
 	c.releaseResources(ct)
 	ct.missing, ct.localization = 0, domain.Localization{}
-	if ct.began = c.now; ct.chooseTag(c) {
+	ct.began = c.now
+	if ct.chooseTag(c) {
 		c.holdResources(ct)
 	}
 	c.wake(ct)
 }
 
 func (ct *container) refused(c *Core, missing []domain.ResourceID) {
-	c.wake(ct)
 	why := "a download has gone from its disk"
 	for _, id := range missing {
 		if r := c.caches.byID[id]; r != nil {

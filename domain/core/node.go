@@ -87,9 +87,9 @@ func (c *Core) report() {
 		c.call(n, domain.Register{Registration: c.registration()})
 	case n.state == domain.NodeJoined && !n.busy() && (n.timer == 0 || n.news && n.failures == 0):
 		n.timer, n.news = 0, false
-		n.sent = reuse(n.sent)
+		n.sent = nil
 		if !c.isStalled() { // or a crash could take the news back
-			n.sent = append(n.sent, n.owed.Items()...)
+			n.sent = slices.Clone(n.owed.Items())
 		}
 		n.heeded = !n.wasUnhealthy && !c.isUnhealthy()
 		n.wasUnhealthy = c.isUnhealthy()
@@ -112,14 +112,7 @@ func (n *node) heartbeatStatuses() []domain.ContainerStatus {
 }
 
 func statuses(live, complete []*container) []domain.ContainerStatus {
-	all := make([]domain.ContainerStatus, len(live)+len(complete))
-	for i, ct := range live {
-		ct.fill(&all[i])
-	}
-	for i, ct := range complete {
-		ct.fill(&all[len(live)+i])
-	}
-	return all
+	return project(slices.Concat(live, complete), (*container).status)
 }
 
 // registration tells all, since the ResourceManager may be one that knows nothing.
@@ -131,12 +124,12 @@ func (c *Core) registration() domain.Registration {
 			c.node.owe(ct) // it ignores some of those in a registration, so a heartbeat repeats them
 		}
 	}
+	if c.isStalled() { // a crash could take back any news
+		complete = nil
+	}
 	registration := domain.Registration{
 		Capacity: c.node.capacity, Containers: statuses(c.node.live.Items(), complete), Logs: c.knownLogs(),
 		Health: c.health.verdict, Labels: c.node.labels.Labels,
-	}
-	if c.isStalled() { // a crash could take back any news
-		registration.Containers = statuses(c.node.live.Items(), nil)
 	}
 	c.node.wasUnhealthy, c.node.labels.Told = true, time.Time{} // for all that is known of what it last heard
 	for _, a := range inOrder(c.apps) {
@@ -175,7 +168,8 @@ func (c *Core) registered(done domain.Done) {
 	case admission.Rejected:
 		c.dismiss("the ResourceManager rejected this node: " + admission.Message)
 	default:
-		n.admitted, n.managerID, n.responseID = true, admission.ManagerID, 0
+		n.admitted, n.managerID = true, admission.ManagerID
+		n.responseID = 0
 		n.stored.ManagerVersion = admission.ManagerVersion
 		n.offer(admission.Capacity)
 		n.move(c, onAdmit, "")
@@ -210,7 +204,8 @@ func (c *Core) heartbeatAnswered(done domain.Done) {
 func (c *Core) delivered() {
 	n := &c.node
 	if n.failures > 0 {
-		n.news, n.wasUnhealthy = n.news || n.owed.Len()+n.untold.Len() > 0, n.wasUnhealthy || !n.heeded
+		n.news = n.news || n.owed.Len()+n.untold.Len() > 0
+		n.wasUnhealthy = n.wasUnhealthy || !n.heeded
 		return
 	}
 	c.logNewsDelivered()
@@ -219,9 +214,7 @@ func (c *Core) delivered() {
 		n.news = n.news || n.owed.Len() > 0 && !c.isUnhealthy()
 		return
 	}
-	if n.grownSent > 0 {
-		n.grown = slices.Clone(n.grown[n.grownSent:])
-	}
+	n.grown, n.grownSent = n.grown[n.grownSent:], 0
 	for _, ct := range n.sent {
 		ct.delivered = true
 		n.owed.Remove(ct)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"bobbin/domain"
 )
@@ -49,9 +48,6 @@ func shorten(text string, limit int) string {
 		if room := limit - len(cause) - 1; room > 0 {
 			text += "\n" + rest[len(rest)-room:]
 		}
-	}
-	if utf8.ValidString(text) { // which is far quicker to find out
-		return text
 	}
 	return strings.ToValidUTF8(text, "?")
 }

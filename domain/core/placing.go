@@ -9,9 +9,6 @@ import (
 
 // best returns those of some directories that are in the best state, in their order.
 func (c *Core) best(dirs []string) []string {
-	if !slices.ContainsFunc(c.disks, func(d *disk) bool { return d.state != domain.DiskSound }) {
-		return dirs
-	}
 	state := func(dir string) domain.DiskState { return c.diskAt(dir).state }
 	best := state(slices.MinFunc(dirs, func(a, b string) int { return cmp.Compare(state(a), state(b)) }))
 	return slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return state(dir) != best })

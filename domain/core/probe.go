@@ -70,8 +70,8 @@ func (c *Core) suspectHost() {
 }
 
 func (p *probe) answered(c *Core, done domain.Done) {
-	p.timer, p.known, p.finding = 0, true, ""
-	c.wake(p)
+	p.timer = 0
+	p.known, p.finding = true, ""
 	switch result := (domain.RunScript{}).ResultOf(done); {
 	case p.Kind == domain.ProbePartition || p.Kind == domain.ProbeAttributes:
 		if done.Err == nil && result.Code == 0 { // otherwise the last good answer stands

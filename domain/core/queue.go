@@ -34,10 +34,14 @@ func (ct *container) arrive(c *Core) {
 
 // byTurn puts guaranteed containers first, and then those that came first.
 func byTurn(a, b *container) int {
-	if a.spec.Opportunistic != b.spec.Opportunistic {
-		return map[bool]int{true: 1, false: -1}[a.spec.Opportunistic]
+	switch {
+	case a.spec.Opportunistic == b.spec.Opportunistic:
+		return cmp.Or(a.since.Compare(b.since), a.id().Compare(b.id()))
+	case a.spec.Opportunistic:
+		return 1
+	default:
+		return -1
 	}
-	return cmp.Or(a.since.Compare(b.since), a.id().Compare(b.id()))
 }
 
 func (c *Core) contendersByTurn(chosen func(*container) bool) []*container {
@@ -71,7 +75,8 @@ func (c *Core) measureFloor() floor {
 		if ct.state == domain.ContainerQueued {
 			continue
 		}
-		if f.free = f.free.minus(roomOf(ct.spec.Capacity)); ct.spec.Opportunistic && ct.outcome != nil {
+		f.free = f.free.minus(roomOf(ct.spec.Capacity))
+		if ct.spec.Opportunistic && ct.outcome != nil {
 			f.leaving = f.leaving.plus(roomOf(ct.spec.Capacity))
 		}
 	}
@@ -84,7 +89,8 @@ func (f *floor) evictUntil(c *Core, enough func(room) bool) {
 	for len(f.victims) > 0 && !enough(f.free.plus(f.leaving)) {
 		ct := f.victims[len(f.victims)-1]
 		f.victims = f.victims[:len(f.victims)-1]
-		if ct.kill(c, domain.ExitNotScheduled, "Container killed to make room for a guaranteed container."); ct.state.Complete() {
+		ct.kill(c, domain.ExitNotScheduled, "Container killed to make room for a guaranteed container.")
+		if ct.state.Complete() {
 			f.free = f.free.plus(roomOf(ct.spec.Capacity))
 		} else {
 			f.leaving = f.leaving.plus(roomOf(ct.spec.Capacity))

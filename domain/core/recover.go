@@ -47,13 +47,10 @@ func (c *Core) recover(event domain.Started) {
 
 // restore builds each kind of entity after those that it refers to.
 func (c *Core) restore(records []domain.Record) error {
-	c.woken, c.actions = slices.Grow(c.woken, len(records)), slices.Grow(c.actions, len(records))
-	retired := only[domain.RetiredRecord](records)
-	c.retired = make(map[domain.Subject]*tombstone, len(retired))
 	for _, record := range only[domain.NodeRecord](records) {
 		c.node.stored = record
 	}
-	for _, record := range retired {
+	for _, record := range only[domain.RetiredRecord](records) {
 		c.wake(c.bury(record))
 	}
 	c.restoreLeases(only[domain.LeaseRecord](records))
@@ -134,7 +131,8 @@ func leastRecentFirst(records []domain.ResourceRecord) []domain.ResourceRecord {
 
 func (c *Core) restoreContainer(record domain.ContainerRecord) error {
 	ct := containerFrom(record)
-	switch ct.app = c.apps[ct.spec.ID.App()]; {
+	ct.app = c.apps[ct.spec.ID.App()]
+	switch {
 	case ct.app == nil && ct.state < domain.ContainerDone:
 		return errors.New("its application has no record")
 	case ct.state.Complete() && ct.outcome == nil:

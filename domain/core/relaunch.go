@@ -37,7 +37,8 @@ func (ct *container) runsAgain(c *Core, status domain.ExitStatus) bool {
 	}
 	course := ct.revise(c)
 	if recent, ok := grantsRetry(ct.spec.Retry, status, course, c.now); ok {
-		course.Retries, course.Retried, course.Pause = course.Retries+1, recent, max(ct.spec.Retry.Pause, c.config.RetryPause)
+		course.Retries, course.Retried = course.Retries+1, recent
+		course.Pause = max(ct.spec.Retry.Pause, c.config.RetryPause)
 		return true
 	}
 	return ct.fallBack(c)
@@ -72,7 +73,8 @@ func (ct *container) wasReset(c *Core, done domain.Done) {
 	switch {
 	case ct.state != domain.ContainerResetting:
 	case done.Err == nil:
-		if ct.cleared = true; ct.course != nil && ct.course.Pause > 0 {
+		ct.cleared = true
+		if ct.course != nil && ct.course.Pause > 0 {
 			c.sleep(ct, ct.course.Pause)
 		}
 	case ct.failures+1 < cleanupAttempts:
@@ -86,7 +88,8 @@ func (ct *container) wasReset(c *Core, done domain.Done) {
 func (ct *container) turn(c *Core) {
 	course, spec := ct.revise(c), *ct.spec
 	if next, previous := course.Next, course.Previous; next != nil {
-		if course.Previous = nil; previous != nil && previous.Launch != next.Launch {
+		course.Previous = nil
+		if previous != nil && previous.Launch != next.Launch {
 			c.write(domain.DropLaunch{Handle: previous.Launch})
 		}
 		if course.Tentative {
@@ -94,10 +97,13 @@ func (ct *container) turn(c *Core) {
 		} else {
 			c.dropLaunch(&ct.launch)
 		}
-		ct.launch, spec.Resources, spec.Retry, course.Retries, course.Retried = next.Launch, next.Resources, next.Retry, 0, nil
+		ct.launch = next.Launch
+		spec.Resources, spec.Retry = next.Resources, next.Retry
+		course.Retries, course.Retried = 0, nil
 		course.Adding = without(course.Adding, next.Resources)
 	}
-	course.Next, course.Tentative, course.Unlinked, course.Pause = nil, false, 0, 0
+	course.Next, course.Tentative = nil, false
+	course.Unlinked, course.Pause = 0, 0
 	course.Relaunches++
 	ct.spec, ct.dirs.Unseen = &spec, nil
 	ct.releaseComing(c)

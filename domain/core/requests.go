@@ -49,7 +49,8 @@ func (c *Core) start(caller domain.AppID, spec *domain.ContainerSpec) *domain.Re
 	case c.predatesStore(spec):
 		ct.kill(c, domain.ExitAborted, "The container was allocated before this node's state began, so it may have run here already.")
 	default:
-		if ct.arrive(c); !ct.state.Complete() {
+		ct.arrive(c)
+		if !ct.state.Complete() {
 			ct.launch = c.keepLaunch("")
 		}
 	}

@@ -154,7 +154,6 @@ func (r *resource) answered(c *Core, done domain.Done) {
 
 func (r *resource) fetched(c *Core, done domain.Done) {
 	download := domain.Fetch{}.ResultOf(done)
-	c.wake(r)
 	switch d := c.localDisk(r.entry.Disk); {
 	case r.state != domain.ResourceFetching: // cancelled
 	case done.Err != nil:
@@ -178,7 +177,8 @@ func (r *resource) fetched(c *Core, done domain.Done) {
 		r.move(c, onFetched, "")
 		d.took(c, r.bytes)
 		for _, ct := range r.holders.Items() {
-			if c.wake(ct); ct.state == domain.ContainerLocalizing {
+			c.wake(ct)
+			if ct.state == domain.ContainerLocalizing {
 				ct.missing--
 				ct.localization.FetchedFiles++
 				ct.localization.FetchedBytes += r.bytes

@@ -29,15 +29,25 @@ func Resume(snapshot *Snapshot) (*Core, error) {
 	}
 	for i, each := range im.Probes {
 		p := r.probes[i]
-		p.work, p.due, p.known, p.finding = each.work(), each.Due, each.Answered, each.Finding
+		p.work = each.work()
+		p.due = each.Due
+		p.known = each.Answered
+		p.finding = each.Finding
 	}
-	if r.health.verdict = im.Health; im.Health != nil && im.Health.Unhealthy {
+	r.health.verdict = im.Health
+	if im.Health != nil && im.Health.Unhealthy {
 		r.health.state = domain.Unhealthy
 	}
 	r.health.storeFault = im.StoreFault
-	r.pool.free, r.lastHandle, r.lastTimer = slices.Clone(im.Free), im.LastHandle, im.LastTimer
-	r.localDirs.first, r.logDirs.first, r.caches.timer = im.NextLocal, im.NextLogs, im.EvictionTimer
-	r.tagging, r.monitor, r.fillers = im.Tagging, im.Monitor, im.Fillers
+	r.pool.free = slices.Clone(im.Free)
+	r.lastHandle = im.LastHandle
+	r.lastTimer = im.LastTimer
+	r.localDirs.first = im.NextLocal
+	r.logDirs.first = im.NextLogs
+	r.caches.timer = im.EvictionTimer
+	r.tagging = im.Tagging
+	r.monitor = im.Monitor
+	r.fillers = im.Fillers
 	r.build(im)
 	r.link(im)
 	for _, e := range r.woken { // the original had nothing left to do
@@ -77,20 +87,29 @@ func (r *resumption) build(im *image) {
 	}
 	for _, each := range im.Leases {
 		l := leaseFrom(each.Record)
-		l.work, l.strikes, l.retired = each.work(), each.Strikes, each.Retired
+		l.work = each.work()
+		l.strikes = each.Strikes
+		l.retired = each.Retired
 		r.pool.enrol(l)
 	}
 	for _, each := range im.Apps {
 		a := appFrom(each.Record)
-		a.work, a.shipment, a.turnedAway = each.work(), each.Shipment, each.TurnedAway
+		a.work = each.work()
+		a.shipment = each.Shipment
+		a.turnedAway = each.TurnedAway
 		a.surplus = surplus{WorkDirs: slices.Clip(each.Surplus.WorkDirs), Blamed: each.Surplus.Blamed}
 		r.file(a)
 		a.enrol(r.Core)
 	}
 	for _, each := range im.Resources {
 		entry := resourceFrom(each.Record)
-		entry.work, entry.credentials, entry.asker = each.work(), each.Credentials, each.For
-		entry.failure, entry.blameless, entry.wasHeld, entry.upload = each.Failure, each.Blameless, each.WasHeld, each.Upload
+		entry.work = each.work()
+		entry.credentials = each.Credentials
+		entry.asker = each.For
+		entry.failure = each.Failure
+		entry.blameless = each.Blameless
+		entry.wasHeld = each.WasHeld
+		entry.upload = each.Upload
 		r.caches.refile(entry, filing{})
 	}
 	for _, each := range im.Containers {
@@ -99,11 +118,22 @@ func (r *resumption) build(im *image) {
 			continue
 		}
 		ct := containerFrom(each.Record)
-		ct.work, ct.resources, ct.missing = each.work(), named(r, r.caches.byID, each.Record.Resources), each.Missing
-		ct.refetches, ct.began, ct.localization, ct.deferred = each.Refetches, each.Began, each.Localization, slices.Clone(each.Deferred)
-		ct.delivered, ct.acknowledged, ct.cpu = each.Delivered, each.Acknowledged, each.CPU
-		ct.coming, ct.linking, ct.unsized, ct.cleared = named(r, r.caches.byID, each.Coming), each.Linking, each.Unsized, each.Cleared
-		ct.terminated, r.containers[ct.subject()] = each.Terminated, ct
+		ct.work = each.work()
+		ct.resources = named(r, r.caches.byID, each.Record.Resources)
+		ct.missing = each.Missing
+		ct.refetches = each.Refetches
+		ct.began = each.Began
+		ct.localization = each.Localization
+		ct.deferred = slices.Clone(each.Deferred)
+		ct.delivered = each.Delivered
+		ct.acknowledged = each.Acknowledged
+		ct.cpu = each.CPU
+		ct.coming = named(r, r.caches.byID, each.Coming)
+		ct.linking = each.Linking
+		ct.unsized = each.Unsized
+		ct.cleared = each.Cleared
+		ct.terminated = each.Terminated
+		r.containers[ct.subject()] = ct
 	}
 }
 
@@ -132,8 +162,14 @@ func (r *resumption) link(im *image) {
 	}
 	for i, each := range im.Disks {
 		d := r.disks[i]
-		d.work, d.state, d.due, d.headroom = each.work(), each.State, each.Due, each.Headroom
-		d.doubted, d.fault, d.judged, d.scale = named(r, r.caches.byID, each.Doubted), each.Fault, each.Judged, each.Scale
+		d.work = each.work()
+		d.state = each.State
+		d.due = each.Due
+		d.headroom = each.Headroom
+		d.doubted = named(r, r.caches.byID, each.Doubted)
+		d.fault = each.Fault
+		d.judged = each.Judged
+		d.scale = each.Scale
 	}
 	r.pool.queue = named(r, r.apps, im.Queue)
 	n := &im.Node

@@ -39,12 +39,7 @@ func (s *tombstone) timeUp(c *Core) {
 	if !c.now.After(s.stored.Until) {
 		return // the clock was set back
 	}
-	if delete(c.retired, s.subject()); len(c.retired) == 0 {
-		c.retired = map[domain.Subject]*tombstone{} // a map keeps the room of its fullest moment
-		if len(c.containers) == 0 {
-			c.containers = map[domain.Subject]*container{}
-		}
-	}
+	delete(c.retired, s.subject())
 	c.node.stored.Forgotten = later(c.node.stored.Forgotten, s.stored.Expires)
 	c.touch(&c.node)
 	move(c, s, containerLife, &s.state, onExpire, "")

@@ -103,7 +103,8 @@ func merge(older, newer []domain.ResourceRequest) []domain.ResourceRequest {
 func (ct *container) plan(c *Core, next *domain.Program, tentative bool) {
 	ct.abandonNext(c)
 	course := ct.revise(c)
-	course.Next, course.Tentative, course.Failed = next, tentative, nil
+	course.Next, course.Tentative = next, tentative
+	course.Failed = nil
 }
 
 // abandonNext also lets go of all downloads that are not the present program's.

@@ -63,7 +63,8 @@ func (ct *container) isOnDisk() bool {
 
 func (d *disk) look(c *Core) {
 	s := &d.scale
-	switch s.Timer = 0; {
+	s.Timer = 0
+	switch {
 	case !c.hasTenants():
 		*s = scale{Device: s.Device, Excused: s.Excused}
 		c.judgeExcused(d)
@@ -95,13 +96,17 @@ func (d *disk) weighed(c *Core, done domain.Done) {
 	found := domain.Weigh{}.ResultOf(done)
 	s, weighed := &d.scale, d.scale.Weighing
 	s.Weighing = false
-	pause := hostPatience / 6
 	if done.Err != nil {
 		c.judgeExcused(d)
-	} else if s.Device = found.Device; c.sharers(d)[0] == d {
+		s.Timer = c.setTimer(d.subject(), hostPatience/6)
+		return
+	}
+	s.Device = found.Device
+	pause := longestLook
+	if c.sharers(d)[0] == d {
 		pause = d.read(c, &found, weighed)
 	} else {
-		pause, s.Weights = longestLook, nil
+		s.Weights = nil
 	}
 	s.Timer = c.setTimer(d.subject(), pause)
 }
@@ -126,7 +131,8 @@ func (d *disk) read(c *Core, found *domain.Weighing, weighed bool) time.Duration
 	}
 
 	if !weighed {
-		if s.Weighing = newlyPressed || s.isStale(c, all, ample) || c.isAnyExcused(d); s.Weighing {
+		s.Weighing = newlyPressed || s.isStale(c, all, ample) || c.isAnyExcused(d)
+		if s.Weighing {
 			return 0
 		}
 		return nextLook(all, c.config.Disks.ContainerBytes)

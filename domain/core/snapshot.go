@@ -146,7 +146,7 @@ func (s *Snapshot) Records() (records []domain.Record, nodeState domain.NodeStat
 }
 
 func project[From, To any](items []From, f func(From) To) []To {
-	var all []To
+	all := slices.Grow([]To(nil), len(items))
 	for _, item := range items {
 		all = append(all, f(item))
 	}

@@ -45,7 +45,7 @@ func (c *Core) continueStop() bool {
 	n := &c.node
 	switch {
 	case n.state == domain.NodeHalted || n.state == domain.NodeLeaving:
-	case c.unfinished() > 0:
+	case c.isUnfinished():
 		return false
 	case n.state != domain.NodeJoined || n.failures > 0: // nobody to say goodbye to
 		c.halt(n.dismissal)
@@ -58,28 +58,24 @@ func (c *Core) continueStop() bool {
 	return true
 }
 
-// unfinished counts the entities that still have work to do on the host.
-func (c *Core) unfinished() int {
-	count := 0
+// isUnfinished reports whether an entity still has work to do on the host.
+func (c *Core) isUnfinished() bool {
 	for _, a := range c.apps {
 		if !a.atRest(c) {
-			count++
+			return true
 		}
-	}
-	if count > 0 {
-		return count // spares a busy node the rest
 	}
 	for _, l := range c.pool.byUID {
 		if l.state != domain.LeaseQuarantined {
-			count++
+			return true
 		}
 	}
 	for _, r := range c.caches.byID {
 		if r.state != domain.ResourceReady && !r.isStranded(c) {
-			count++
+			return true
 		}
 	}
-	return count
+	return false
 }
 
 // atRest reports whether the application waits only for time, a ResourceManager or a remote store that has failed it.
@@ -89,7 +85,7 @@ func (a *application) atRest(c *Core) bool {
 
 func (c *Core) stopTimedOut() {
 	why := c.node.dismissal
-	if c.unfinished() > 0 {
+	if c.isUnfinished() {
 		why = fmt.Sprintf("stopped after %s with cleanup unfinished (%d containers still alive); the next start finishes it",
 			c.config.StopTimeout, c.node.live.Len())
 	}

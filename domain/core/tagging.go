@@ -13,7 +13,8 @@ type tagging struct {
 }
 
 func (c *Core) watchTags() {
-	if c.tagging.Timer = 0; c.config.Tagging {
+	c.tagging.Timer = 0
+	if c.config.Tagging {
 		c.call(&c.node, domain.WatchTags{Known: c.tagging.File.Version})
 	}
 }
@@ -47,7 +48,6 @@ func (ct *container) chooseTag(c *Core) bool {
 }
 
 func (ct *container) groupsFound(c *Core, done domain.Done) {
-	c.wake(ct)
 	switch {
 	case ct.state != domain.ContainerLocalizing:
 	case done.Err != nil: // the default tag might be a looser one

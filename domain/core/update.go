@@ -70,14 +70,17 @@ func (ct *container) adjust(c *Core) {
 func (ct *container) resized(c *Core, done domain.Done) {
 	if done.Err == nil {
 		ct.failures = 0
-	} else if ct.unsized = true; ct.state == domain.ContainerRunning {
+		return
+	}
+	ct.unsized = true
+	if ct.state == domain.ContainerRunning {
 		c.retry(ct, lastRetry)
 	}
 }
 
 func (ct *container) linked(c *Core, done domain.Done) {
 	count := ct.linking
-	if ct.linking = 0; ct.state.Complete() || ct.course == nil || ct.course.Unlinked < count {
+	if ct.state.Complete() || ct.course == nil || ct.course.Unlinked < count {
 		return
 	}
 	first := len(ct.spec.Resources) - ct.course.Unlinked

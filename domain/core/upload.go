@@ -30,14 +30,12 @@ type shareable struct {
 
 // uploadsOf returns what a container may have uploaded. One marked request speaks for its duplicates.
 func (c *Core) uploadsOf(spec *domain.ContainerSpec) map[shareable]bool {
-	var uploads map[shareable]bool
+	uploads := map[shareable]bool{}
 	for i := range spec.Resources {
 		switch request := &spec.Resources[i]; {
 		case !request.Upload:
 		case !c.config.SharedCache.Allows(request.Visibility):
 			countUpload(&c.counts, domain.UploadSwitchedOff, "")
-		case uploads == nil:
-			uploads = map[shareable]bool{{request.Source, request.Visibility}: true}
 		default:
 			uploads[shareable{request.Source, request.Visibility}] = true
 		}
@@ -86,7 +84,6 @@ func (r *resource) abandonUpload(c *Core) {
 
 func (r *resource) published(c *Core, done domain.Done) {
 	publication := domain.Publish{}.ResultOf(done)
-	c.wake(r)
 	switch {
 	case done.Err != nil && r.upload.Obstacle != "":
 		r.endUpload(c, onFail, r.upload.Obstacle, "")

@@ -230,7 +230,7 @@ var bugs = []bug{
 	},
 	{
 		name: "retention-runs-on-through-a-return", file: "domain/core/app.go",
-		right: "a.since = 0, false, c.now", wrong: "a.since = 0, false, cmp.Or(a.since, c.now)",
+		right: "a.since = c.now", wrong: "a.since = cmp.Or(a.since, c.now)",
 	},
 	{
 		name: "mended-disk-left-out-of-the-upload", file: "domain/core/placing.go",
