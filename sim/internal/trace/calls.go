@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"bobbin/domain"
+	"bobbin/domain/inert"
 )
 
 // callWords say that a call is to be made and that it has been. "@" stands for its subject.
@@ -49,7 +50,7 @@ func wordsFor(op domain.Op) callWords {
 	if words, ok := calls[op]; ok {
 		return words
 	}
-	name := printable(string(op))
+	name := inert.Line(string(op))
 	return callWords{do: name + " @", done: name + " @ is done", party: partyHost}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"bobbin/domain"
+	"bobbin/domain/inert"
 )
 
 var cancellations = map[domain.Op]string{
@@ -28,7 +29,7 @@ func (n *node) wordEffect(effect domain.Effect) action {
 	case domain.Reply:
 		a.party, a.text, a.failed = partyApplication, n.wordReply(e), e.Refusal != nil
 	case domain.Cancel:
-		a.party, a.text = partyHost, "cancel "+n.fill(cmp.Or(cancellations[e.Op], printable(string(e.Op))+" of @"), e.Subject)
+		a.party, a.text = partyHost, "cancel "+n.fill(cmp.Or(cancellations[e.Op], inert.Line(string(e.Op))+" of @"), e.Subject)
 	case domain.Halt:
 		a.text, a.failed = "halt"+n.because(e.Err), e.Err != ""
 	default:
@@ -45,12 +46,12 @@ func (n *node) wordEffect(effect domain.Effect) action {
 func (n *node) wordParticulars(effect domain.Effect) string {
 	switch e := effect.(type) {
 	case domain.Claim:
-		return " for " + printable(e.Tenant.User)
+		return " for " + inert.Line(e.Tenant.User)
 	case domain.Fetch:
 		if e.Entry.Staged() {
 			return " (staged)"
 		}
-		return " (" + printable(strings.ToLower(string(e.Entry.Visibility))) + ")" + n.wordTenant(e.Entry.Tenant)
+		return " (" + inert.Line(strings.ToLower(string(e.Entry.Visibility))) + ")" + n.wordTenant(e.Entry.Tenant)
 	case domain.Launch:
 		return n.wordTenant(e.Tenant)
 	case domain.Resize:
@@ -58,9 +59,9 @@ func (n *node) wordParticulars(effect domain.Effect) string {
 	case domain.CheckHost:
 		return " (the warden)"
 	case domain.RunScript:
-		return " (" + printable(e.Script.Path) + ")"
+		return " (" + inert.Line(e.Script.Path) + ")"
 	case domain.SendSignal:
-		return " with " + printable(string(e.Signal))
+		return " with " + inert.Line(string(e.Signal))
 	case domain.Register:
 		return n.wordStatuses(e.Registration.Containers, func(domain.ContainerStatus) bool { return true }) + n.wordLogNews(e.Registration.Logs)
 	case domain.Heartbeat:
@@ -85,7 +86,7 @@ func wordHealth(health *domain.Health) string {
 func (n *node) wordLogNews(reports []domain.LogReport) string {
 	var text strings.Builder
 	for _, report := range reports {
-		text.WriteString(" (" + n.nameOf(report.App.Subject()) + "'s logs: " + printable(string(report.Status)) + ")")
+		text.WriteString(" (" + n.nameOf(report.App.Subject()) + "'s logs: " + inert.Line(string(report.Status)) + ")")
 	}
 	return text.String()
 }
@@ -100,7 +101,7 @@ func (n *node) wordTenant(tenant domain.Tenant) string {
 func (n *node) wordReply(reply domain.Reply) string {
 	switch {
 	case reply.Refusal != nil:
-		return "refuse (" + printable(string(reply.Refusal.Reason)) + ")" + n.because(reply.Refusal.Message)
+		return "refuse (" + inert.Line(string(reply.Refusal.Reason)) + ")" + n.because(reply.Refusal.Message)
 	case reply.Status != nil:
 		return "reply that " + n.wordStatus(reply.Status)
 	default:
@@ -126,5 +127,5 @@ func (n *node) wordStatus(status *domain.ContainerStatus) string {
 	if isComplete(*status) {
 		return fmt.Sprintf("%s ended with %d", name, status.Outcome.Status)
 	}
-	return name + " is " + printable(string(status.Phase))
+	return name + " is " + inert.Line(string(status.Phase))
 }

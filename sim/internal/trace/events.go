@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"bobbin/domain"
+	"bobbin/domain/inert"
 )
 
 func (n *node) wordEvent(event domain.Event) message {
@@ -22,17 +23,17 @@ func (n *node) wordEvent(event domain.Event) message {
 		}
 		return n.message(partyNone, self, "the store has stalled"+n.because(e.Err))
 	case domain.StartCalled:
-		return n.call(e.Caller, e.Spec.ID, "starts", " as "+printable(e.Spec.User))
+		return n.call(e.Caller, e.Spec.ID, "starts", " as "+inert.Line(e.Spec.User))
 	case domain.StopCalled:
 		return n.call(e.Caller, e.Container, "stops", "")
 	case domain.StatusCalled:
 		return n.call(e.Caller, e.Container, "asks about", "")
 	case domain.SignalCalled:
-		return n.call(e.Caller, e.Container, "signals", " with "+printable(string(e.Signal)))
+		return n.call(e.Caller, e.Container, "signals", " with "+inert.Line(string(e.Signal)))
 	case domain.UpdateCalled:
 		return n.call(e.Caller, e.Update.ID, "updates", wordSize(e.Update.Capacity, e.Update.Opportunistic))
 	case domain.ReviseCalled:
-		return n.call(e.Caller, e.Revision.Container, "asks to "+printable(string(e.Revision.Kind)), "")
+		return n.call(e.Caller, e.Revision.Container, "asks to "+inert.Line(string(e.Revision.Kind)), "")
 	case domain.TimerFired:
 		return n.message(partyNone, e.Timer.Subject, n.nameOf(e.Timer.Subject)+" wakes")
 	case domain.Done:
@@ -81,7 +82,7 @@ func (n *node) wordAnswer(done domain.Done) message {
 // nameOfEvent names an answer after its call.
 func nameOfEvent(event domain.Event) string {
 	if done, is := event.(domain.Done); is {
-		return printable(string(done.Op))
+		return inert.Line(string(done.Op))
 	}
 	return typeName(event)
 }
@@ -160,13 +161,13 @@ func wordBytes(bytes int64) string {
 func (n *node) wordOrders(o *domain.Orders) string {
 	var orders []string
 	if o.Action != "" {
-		orders = append(orders, printable(string(o.Action))+n.because(o.Message))
+		orders = append(orders, inert.Line(string(o.Action))+n.because(o.Message))
 	}
 	orders = appendOrder(orders, n, "kill", o.Kill)
 	orders = appendOrder(orders, n, "finish", o.Finish)
 	orders = appendOrder(orders, n, "forget", o.Forget)
 	for _, order := range o.Signals {
-		orders = append(orders, "signal "+n.nameOf(order.Container.Subject())+" "+printable(string(order.Signal)))
+		orders = append(orders, "signal "+n.nameOf(order.Container.Subject())+" "+inert.Line(string(order.Signal)))
 	}
 	for _, update := range o.Updates {
 		orders = append(orders, "update "+n.nameOf(update.ID.Subject())+wordSize(update.Capacity, update.Opportunistic))

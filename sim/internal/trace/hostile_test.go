@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"bobbin/domain"
+	"bobbin/domain/inert"
 )
 
 const hostile = "%%{init:{}}%%;</script><img src=x onerror=alert(1)><!--\x1b[2J\r\nend\u009b\u202e\u2028\x00\x7f\xff\"`$$x$$&lt;%s#1;"
@@ -65,7 +66,7 @@ func TestHostileTextForgesNoLine(t *testing.T) {
 
 func TestHostileTextSurvivesJSON(t *testing.T) {
 	doc := decode(t, hostileTrace(hostile))
-	if want := printable(hostile); doc.Title != want || doc.Entries[0].Text != want || doc.Nodes[0] != want {
+	if want := inert.Line(hostile); doc.Title != want || doc.Entries[0].Text != want || doc.Nodes[0] != want {
 		t.Errorf("got %q, %q and %q, want %q", doc.Title, doc.Entries[0].Text, doc.Nodes[0], want)
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"bobbin/domain/inert"
+
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -102,9 +104,9 @@ func TestThePageShowsHostileTextAsText(t *testing.T) {
 	trace := hostileTrace(hostile)
 	page := open(t, trace)
 	page.do(chromedp.KeyEvent(kb.Home + strings.Repeat(kb.ArrowRight, len(trace.entries))))
-	page.want("h1", printable(hostile))
+	page.want("h1", inert.Line(hostile))
 	page.want("img")
-	if !slices.Contains(page.texts(".lane b"), printable(hostile)) {
+	if !slices.Contains(page.texts(".lane b"), inert.Line(hostile)) {
 		t.Errorf("no lane has the hostile name: %q", page.texts(".lane b"))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"bobbin/domain"
+	"bobbin/domain/inert"
 )
 
 // names gives each subject a short name that no other on its node has.
@@ -31,7 +32,7 @@ func (ns names) find(node string, id domain.Subject) string {
 
 // give numbers a name from its second use on: job.jar, job.jar#2.
 func (ns names) give(node string, id domain.Subject, name string) string {
-	name = printable(name)
+	name = inert.Line(name)
 	for base := name; ; {
 		ns.uses[onNode[string]{node, base}]++
 		if use := ns.uses[onNode[string]{node, base}]; use > 1 {
@@ -51,7 +52,7 @@ var idPattern = regexp.MustCompile(`\b(?:container_e?|application_|uid_|resource
 
 // retell makes someone else's text printable, and puts names in place of the ids that have one.
 func (ns names) retell(node, text string) string {
-	return idPattern.ReplaceAllStringFunc(printable(text), func(word string) string {
+	return idPattern.ReplaceAllStringFunc(inert.Line(text), func(word string) string {
 		var id domain.Subject
 		if id.UnmarshalText([]byte(word)) != nil {
 			return word

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"bobbin/domain"
+	"bobbin/domain/inert"
 )
 
 // node is what is known of one node after the last entry.
@@ -43,8 +44,8 @@ func (n *node) subject(id domain.Subject) *subject {
 
 func (n *node) apply(c domain.Changed) change {
 	s := n.subject(c.Subject)
-	s.state = printable(c.To.String())
-	return change{subject: s, from: printable(c.From.String()), trigger: printable(c.Trigger), to: s.state, detail: n.retell(c.Detail)}
+	s.state = inert.Line(c.To.String())
+	return change{subject: s, from: inert.Line(c.From.String()), trigger: inert.Line(c.Trigger), to: s.state, detail: n.retell(c.Detail)}
 }
 
 // restore sets states back to what a starting node has stored, since a crash loses transitions that were not durable.
@@ -52,7 +53,7 @@ func (n *node) restore(records []domain.Record) []change {
 	stored := map[domain.Subject]string{}
 	for _, record := range records {
 		if state := storedState(record); state != "" {
-			stored[record.Subject()] = printable(state)
+			stored[record.Subject()] = inert.Line(state)
 		}
 	}
 	for _, id := range slices.SortedFunc(maps.Keys(stored), domain.Subject.Compare) {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"bobbin/domain"
+	"bobbin/domain/inert"
 )
 
 // Trace collects one run, in the order of time. It is not safe for concurrent use.
@@ -25,7 +26,7 @@ type Trace struct {
 
 // New returns an empty trace.
 func New(title string) *Trace {
-	return &Trace{title: printable(title), nodes: map[string]*node{}, names: newNames(), lines: scriptLines{}}
+	return &Trace{title: inert.Line(title), nodes: map[string]*node{}, names: newNames(), lines: scriptLines{}}
 }
 
 // Name gives a subject the name by which later entries call it. The node is empty where all nodes share the name.
@@ -43,7 +44,7 @@ func (t *Trace) Name(node string, id domain.Subject, name string) {
 // Initial tells a subject's state before the first step, for a run that begins in mid-life.
 func (t *Trace) Initial(node string, id domain.Subject, state string) {
 	s := t.node(node).subject(id)
-	s.initial = printable(state)
+	s.initial = inert.Line(state)
 	s.state = s.initial
 }
 
@@ -84,7 +85,7 @@ func (t *Trace) Step(at time.Duration, node string, event domain.Event, effects 
 
 // Script tells that a line of the scenario begins.
 func (t *Trace) Script(at time.Duration, text string) {
-	t.lines.add(t.add(&entry{at: at, kind: kindScript, message: message{text: printable(text)}}))
+	t.lines.add(t.add(&entry{at: at, kind: kindScript, message: message{text: inert.Line(text)}}))
 }
 
 // Fault tells of a fault as it strikes. The node is empty for the ResourceManager.
@@ -128,7 +129,7 @@ func (t *Trace) node(key string) *node {
 	key = cmp.Or(key, "node")
 	n := t.nodes[key]
 	if n == nil {
-		n = &node{trace: t, key: key, name: printable(key), subjects: map[domain.Subject]*subject{}, pending: pending{}}
+		n = &node{trace: t, key: key, name: inert.Line(key), subjects: map[domain.Subject]*subject{}, pending: pending{}}
 		t.nodes[key] = n
 	}
 	return n
