@@ -6,10 +6,8 @@ import "time"
 // Epoch is the wall-clock time at which every run begins.
 var Epoch = time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC)
 
-var epochNanos = Epoch.UnixNano()
-
-// WallClock returns the time so long after the [Epoch]. Each step asks, and this is quicker than adding to a time.
-func WallClock(since time.Duration) time.Time { return time.Unix(0, epochNanos+int64(since)).UTC() }
+// WallClock returns the time so long after the [Epoch].
+func WallClock(since time.Duration) time.Time { return Epoch.Add(since) }
 
 // Task is something to do at a time.
 type Task interface{ Fire() }

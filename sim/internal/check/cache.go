@@ -15,9 +15,11 @@ func (n *Node) fetching(fetch *domain.Fetch) {
 	n.acting(entry.Tenant, "fetches a resource")
 	switch {
 	case entry.Tenant.UID != 0 && entry.Visibility != domain.Application:
-		n.fail(Isolation, "uid %d gets a %s resource, which would outlive its lease", entry.Tenant.UID, entry.Visibility)
+		n.Fail(Isolation, "uid %d gets a %s resource, which would outlive its lease", entry.Tenant.UID, entry.Visibility)
+	case entry.Visibility != domain.Public && (fetch.Credentials == 0 || fetch.For == domain.AppID{}):
+		n.Fail(Isolation, "%s is not public, and is fetched without its submitter's credentials", entry.Name)
 	case fetch.Upload && entry.App == domain.AppID{}:
-		n.fail(Cache, "%s is fetched for an upload into a cache that outlasts its application", entry.Name)
+		n.Fail(Cache, "%s is fetched for an upload into a cache that outlasts its application", entry.Name)
 	case entry.App == domain.AppID{} && n.config.FilesPerDirectory > 0:
 		n.shelving(entry)
 	}
@@ -34,14 +36,14 @@ func (n *Node) shelving(entry *domain.CacheEntry) {
 		}
 	}
 	if names > n.config.FilesPerDirectory {
-		n.fail(Cache, "%s is put in a directory that is full", entry.Name)
+		n.Fail(Cache, "%s is put in a directory that is full", entry.Name)
 	}
 }
 
 func (n *Node) removingResource(id domain.ResourceID) {
 	for _, g := range n.host.Groups {
 		if n.isBusy(g) && slices.ContainsFunc(g.Links, func(link domain.Link) bool { return link.Target.ID == id }) {
-			n.fail(InUse, "%s is removed while %s uses it", id.Subject(), g.ID)
+			n.Fail(InUse, "%s is removed while %s uses it", id.Subject(), g.ID)
 		}
 	}
 	n.disturbing(func(entry domain.CacheEntry) bool { return entry.ID == id })
@@ -49,7 +51,7 @@ func (n *Node) removingResource(id domain.ResourceID) {
 
 func (n *Node) disturbing(match func(domain.CacheEntry) bool) {
 	if at := slices.IndexFunc(n.uploads, match); at >= 0 {
-		n.fail(InUse, "%s is removed while it is being uploaded", n.uploads[at].ID.Subject())
+		n.Fail(InUse, "%s is removed while it is being uploaded", n.uploads[at].ID.Subject())
 	}
 }
 
@@ -57,10 +59,10 @@ func (n *Node) disturbing(match func(domain.CacheEntry) bool) {
 func (n *Node) launching(launch *domain.Launch) {
 	for _, link := range launch.Links {
 		if id := link.Target.ID; n.host.Entry(id) == nil && !n.host.Vanished[id] {
-			n.fail(InUse, "%s is launched after its resource %s was removed", launch.Container, link.Name)
+			n.Fail(InUse, "%s is launched after its resource %s was removed", launch.Container, link.Name)
 		}
 		if link.Target.Visibility != domain.Public && !slices.Contains(launch.LocalDirs, link.Target.Disk) {
-			n.fail(InUse, "%s is launched without the disk that has its resource %s", launch.Container, link.Name)
+			n.Fail(InUse, "%s is launched without the disk that has its resource %s", launch.Container, link.Name)
 		}
 	}
 }
@@ -68,12 +70,12 @@ func (n *Node) launching(launch *domain.Launch) {
 func (n *Node) linked(g *host.Group, link domain.Link, request *domain.ResourceRequest) {
 	switch f := n.host.Entry(link.Target.ID); {
 	case f == nil || !f.Whole:
-		n.fail(InUse, "%s starts while its resource %s is missing or incomplete", g.ID, link.Name)
+		n.Fail(InUse, "%s starts while its resource %s is missing or incomplete", g.ID, link.Name)
 	case f.Source != request.Source || link.Name != request.Link:
-		n.fail(InUse, "%s asked for %s and got %s", g.ID, request.Source, f.Source)
+		n.Fail(InUse, "%s asked for %s and got %s", g.ID, request.Source, f.Source)
 	case request.Visibility != domain.Public && f.Owner != g.Tenant,
 		(request.Visibility == domain.Application || f.Entry.Staged()) && f.App != g.ID.App():
-		n.fail(Isolation, "%s is given %s, which is not its own", g.ID, f)
+		n.Fail(Isolation, "%s is given %s, which is not its own", g.ID, f)
 	}
 }
 
@@ -82,9 +84,9 @@ func (n *Node) publishing(entry *domain.CacheEntry) {
 	switch f := n.host.Entry(entry.ID); {
 	case (f == nil || f.Aside) && n.host.Vanished[entry.ID]:
 	case f == nil || !f.Whole:
-		n.fail(InUse, "%s is uploaded while it is missing or incomplete", entry.Name)
+		n.Fail(InUse, "%s is uploaded while it is missing or incomplete", entry.Name)
 	case f.Source.Type == domain.Archive && !f.Original:
-		n.fail(InUse, "%s is uploaded without the archive that it came from", f)
+		n.Fail(InUse, "%s is uploaded without the archive that it came from", f)
 	}
 }
 
@@ -92,10 +94,10 @@ func (n *Node) publishing(entry *domain.CacheEntry) {
 func (n *Node) Uploaded(f *host.File, origin domain.Origin, marked bool) {
 	switch rules, public := n.config.SharedCache, f.Entry.Visibility == domain.Public; {
 	case !marked:
-		n.fail(Cache, "%s is uploaded, though nobody asked for that", f)
+		n.Fail(Cache, "%s is uploaded, though nobody asked for that", f)
 	case !rules.Enabled || !public && !rules.NonPublic:
-		n.fail(Cache, "%s is uploaded, though the settings forbid it", f)
+		n.Fail(Cache, "%s is uploaded, though the settings forbid it", f)
 	case !public && !origin.Owned && !origin.Public:
-		n.fail(Cache, "%s is uploaded, though it is neither %s's nor public", f, f.Owner.User)
+		n.Fail(Cache, "%s is uploaded, though it is neither %s's nor public", f, f.Owner.User)
 	}
 }

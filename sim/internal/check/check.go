@@ -28,7 +28,7 @@ const (
 	Once Rule = "once"
 	// Status: a completion is true, and always the same.
 	Status Rule = "status"
-	// Grace: unless a kill is asked for, processes have the grace period after TERM, or after their command's end.
+	// Grace: unless a kill is asked for, processes get TERM before KILL, and have the grace period after TERM, or after their command's end.
 	Grace Rule = "grace"
 	// Cache: only what may be published is uploaded, staging stays out of the caches, and no directory outgrows its limit.
 	Cache Rule = "cache"
@@ -42,6 +42,10 @@ const (
 	Health Rule = "health"
 	// Stuck: a node that cannot write its store still calls its ResourceManager.
 	Stuck Rule = "stuck"
+	// Replay: a core that is resumed from a snapshot goes on as the original, and no record changes without a write.
+	Replay Rule = "replay"
+	// Pace: a call that keeps failing is repeated only after a pause.
+	Pace Rule = "pace"
 	// Drain: once faults stop, every container ends and is reported, and every lease, holder and file goes.
 	Drain Rule = "drain"
 )
@@ -71,6 +75,7 @@ type container struct {
 	killed  *host.Group // the last of its runs that was sent KILL
 
 	acknowledged, ran, heard, reported bool
+	termed                             bool              // this run has been sent TERM
 	forgotten                          bool              // with the node's store
 	ranBefore                          bool              // that
 	status                             domain.ExitStatus // once reported
@@ -106,10 +111,8 @@ const (
 // New returns a checker that has seen nothing.
 func New(clock *agenda.Agenda) *Checker { return &Checker{agenda: clock} }
 
-// Fail is for what the world itself has seen.
-func (c *Checker) Fail(rule Rule, format string, args ...any) { c.fail(rule, format, args...) }
-
-func (c *Checker) fail(rule Rule, format string, args ...any) {
+// Fail notes a violation, unless there has been one.
+func (c *Checker) Fail(rule Rule, format string, args ...any) {
 	if c.Violation == nil {
 		c.Violation = &Violation{Rule: rule, Message: fmt.Sprintf(format, args...)}
 	}
@@ -133,6 +136,7 @@ type Node struct {
 
 	config   domain.Config
 	contact  contact
+	streaks  map[callKey]streak
 	open     []*container        // whose start has reached the node, and may have been accepted
 	unheard  []*container        // acknowledged, and not known to the ResourceManager as complete
 	uploads  []domain.CacheEntry // that have been issued and not answered
@@ -181,7 +185,7 @@ func (n *Node) Starting(config domain.Config) {
 	if n.everAggregated = n.everAggregated || config.Aggregation.Enabled; n.config.LocalDirs != nil && config.Aggregation != n.config.Aggregation {
 		n.logs.forget()
 	}
-	n.contact = contact{}
+	n.contact, n.streaks = contact{}, map[callKey]streak{}
 	n.config, n.shortestRetention = config, min(n.shortestRetention, config.LogRetention)
 	n.shortestDelay, n.uploads = min(n.shortestDelay, config.DeleteDelay), nil
 	n.logs.draining = false

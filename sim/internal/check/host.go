@@ -34,7 +34,7 @@ func (n *Node) Reaching(effect domain.Effect) {
 			c.removed = n.agenda.Now()
 		}
 		if g := n.host.Group(e.Container); g != nil && g.Alive() && g.Tenant == e.Tenant {
-			n.fail(InUse, "%s is removed while it has a process", e.Container)
+			n.Fail(InUse, "%s is removed while it has a process", e.Container)
 		}
 	case domain.Resize:
 		n.acting(e.Tenant, "resizes a container")
@@ -45,7 +45,7 @@ func (n *Node) Reaching(effect domain.Effect) {
 	case domain.ResetContainer:
 		n.acting(e.Tenant, "resets a container")
 		if g := n.host.Group(e.Container); g != nil && g.Alive() {
-			n.fail(InUse, "%s is reset while it has a process", e.Container)
+			n.Fail(InUse, "%s is reset while it has a process", e.Container)
 		}
 		n.container(e.Container).changes().between = true
 	case domain.ThinApp:
@@ -55,7 +55,7 @@ func (n *Node) Reaching(effect domain.Effect) {
 		n.acting(e.Tenant, "removes an application")
 		n.takingFrom(e.App, "its directory is removed")
 		if n.shortestDelay > 0 {
-			n.fail(InUse, "the directory of %s is removed, though it should be kept for debugging", e.App)
+			n.Fail(InUse, "the directory of %s is removed, though it should be kept for debugging", e.App)
 		}
 	case domain.HandOverApp:
 		n.acting(e.Tenant, "hands over an application")
@@ -90,13 +90,13 @@ func (n *Node) claiming(tenant domain.Tenant) {
 	user, claimed := n.host.Tenants[uid]
 	switch {
 	case !n.everInPool[uid]:
-		n.fail(Isolation, "uid %d is handed out, but is not in the pool", uid)
+		n.Fail(Isolation, "uid %d is handed out, but is not in the pool", uid)
 	case claimed && user != tenant.User:
-		n.fail(Isolation, "uid %d is handed to %s before it is scrubbed of %s", uid, tenant.User, user)
+		n.Fail(Isolation, "uid %d is handed to %s before it is scrubbed of %s", uid, tenant.User, user)
 	}
 	for _, f := range n.host.Files {
 		if f.Owner.UID == uid && f.Owner.User != tenant.User {
-			n.fail(Isolation, "uid %d is handed to %s while it owns %s, which is %s's", uid, tenant.User, f, f.Owner.User)
+			n.Fail(Isolation, "uid %d is handed to %s while it owns %s, which is %s's", uid, tenant.User, f, f.Owner.User)
 		}
 	}
 }
@@ -104,20 +104,20 @@ func (n *Node) claiming(tenant domain.Tenant) {
 // acting requires that work for a tenant falls between the claim and the scrub of its uid.
 func (n *Node) acting(tenant domain.Tenant, what string) {
 	if user, claimed := n.host.Tenants[tenant.UID]; tenant.UID != 0 && (!claimed || user != tenant.User) {
-		n.fail(Isolation, "the node %s for %s as uid %d, which %s does not hold", what, tenant.User, tenant.UID, tenant.User)
+		n.Fail(Isolation, "the node %s for %s as uid %d, which %s does not hold", what, tenant.User, tenant.UID, tenant.User)
 	}
 }
 
 func (n *Node) scrubbing(uid domain.UID) {
 	for _, g := range n.host.Groups {
 		if g.Tenant.UID == uid && n.isBusy(g) {
-			n.fail(InUse, "uid %d is scrubbed while %s has a process", uid, g.ID)
+			n.Fail(InUse, "uid %d is scrubbed while %s has a process", uid, g.ID)
 		}
 	}
 	for _, f := range n.host.Files {
 		// What is in an application's directory shares its fate.
 		if f.Owner.UID == uid && (f.Kind == host.AppDir || f.Kind == host.Logs) && !f.Stubborn && !n.isStuck(f.App) {
-			n.fail(InUse, "uid %d is scrubbed before the node has dealt with %s", uid, f)
+			n.Fail(InUse, "uid %d is scrubbed before the node has dealt with %s", uid, f)
 		}
 	}
 }
@@ -129,11 +129,11 @@ func (n *Node) isStuck(app domain.AppID) bool {
 func (n *Node) takingFrom(app domain.AppID, what string) {
 	n.disturbing(func(entry domain.CacheEntry) bool { return entry.App == app && !entry.Staged() })
 	if n.active[app] {
-		n.fail(InUse, "%s has not finished, but %s", app, what)
+		n.Fail(InUse, "%s has not finished, but %s", app, what)
 	}
 	for _, g := range n.host.Groups {
 		if g.ID.App() == app && n.isBusy(g) {
-			n.fail(InUse, "%s has a process in %s, but %s", app, g.ID, what)
+			n.Fail(InUse, "%s has a process in %s, but %s", app, g.ID, what)
 		}
 	}
 }
@@ -141,21 +141,21 @@ func (n *Node) takingFrom(app domain.AppID, what string) {
 // thinning lets an application lose its files early only if it writes much.
 func (n *Node) thinning(thin *domain.ThinApp) {
 	if thin.Shared && !n.writers[thin.App] {
-		n.fail(InUse, "%s loses its shared files, though it has filled nothing", thin.App)
+		n.Fail(InUse, "%s loses its shared files, though it has filled nothing", thin.App)
 	}
 	for _, id := range thin.WorkDirs {
 		if g := n.host.Group(id); g != nil && n.isBusy(g) {
-			n.fail(InUse, "the directory of %s is removed while it has a process", id)
+			n.Fail(InUse, "the directory of %s is removed while it has a process", id)
 		}
 		if age := n.agenda.Now() - n.container(id).removed; !thin.Shared && age < n.shortestDelay {
-			n.fail(InUse, "the directory of %s is removed after %s, though it should be kept for debugging", id, age)
+			n.Fail(InUse, "the directory of %s is removed after %s, though it should be kept for debugging", id, age)
 		}
 	}
 }
 
 func (n *Node) expiring(f *host.File, retention time.Duration) {
 	if f != nil && f.HandedOver > 0 && n.agenda.Now()-f.HandedOver < retention {
-		n.fail(InUse, "%s are removed after %s, before their retention ends", f, n.agenda.Now()-f.HandedOver)
+		n.Fail(InUse, "%s are removed after %s, before their retention ends", f, n.agenda.Now()-f.HandedOver)
 	}
 }
 
@@ -164,24 +164,25 @@ func (n *Node) Spawned(g *host.Group, spec *domain.ContainerSpec, wasRevised boo
 	c := n.container(g.ID)
 	switch {
 	case c.ran && !c.reported && !c.mayRunAgain():
-		n.fail(Once, "%s runs a second time", g.ID)
+		n.Fail(Once, "%s runs a second time", g.ID)
 	case c.ranBefore && !n.clockIsWrong:
-		n.fail(Once, "%s runs a second time, after a lost store", g.ID)
+		n.Fail(Once, "%s runs a second time, after a lost store", g.ID)
 	case c.reported:
-		n.fail(Once, "%s starts after it was reported complete", g.ID)
+		n.Fail(Once, "%s starts after it was reported complete", g.ID)
 	case !c.owns(g.Secrets):
-		n.fail(Isolation, "%s is launched with another container's command and credentials", g.ID)
+		n.Fail(Isolation, "%s is launched with another container's command and credentials", g.ID)
 	case spec != nil && g.Tenant.User != spec.User:
-		n.fail(Isolation, "%s of %s runs as %s", g.ID, spec.User, g.Tenant.User)
+		n.Fail(Isolation, "%s of %s runs as %s", g.ID, spec.User, g.Tenant.User)
 	case spec != nil && wasRevised:
 		n.linkedAfterRevisions(g, spec.Resources)
 	case spec != nil && len(g.Links) != len(spec.Resources):
-		n.fail(InUse, "%s starts with %d of its %d resources", g.ID, len(g.Links), len(spec.Resources))
+		n.Fail(InUse, "%s starts with %d of its %d resources", g.ID, len(g.Links), len(spec.Resources))
 	case spec != nil:
 		for i, link := range g.Links {
 			n.linked(g, link, &spec.Resources[i])
 		}
 	}
+	c.termed = false
 	n.tagged(c, g)
 	n.logging(c)
 	if c.course != nil {

@@ -2,7 +2,6 @@ package check
 
 import (
 	"bytes"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -43,7 +42,7 @@ func (n *Node) retelling(reports []domain.LogReport) {
 		if told := n.logs.told[app]; told.final && n.agenda.Now()-told.at >= n.config.Aggregation.Remember {
 			delete(n.logs.told, app)
 		} else if !n.contact.stalled && !slices.ContainsFunc(reports, func(report domain.LogReport) bool { return report.App == app }) {
-			n.fail(Logs, "a registration leaves out what became of the logs of %s", app)
+			n.Fail(Logs, "a registration leaves out what became of the logs of %s", app)
 		}
 	}
 }
@@ -68,14 +67,14 @@ func (n *Node) wantsLog(c *container) bool {
 
 func (n *Node) aggregating(upload *domain.AggregateLogs) {
 	if upload.ManagerVersion == "" && !n.logs.draining {
-		n.fail(Logs, "the logs of %s are uploaded before the node knows where their readers look", upload.App)
+		n.Fail(Logs, "the logs of %s are uploaded before the node knows where their readers look", upload.App)
 	}
 	if !upload.Stamp.IsZero() {
 		n.takingFrom(upload.App, "its logs are uploaded as if for the last time")
 	}
 	for _, id := range upload.Ended {
 		if g := n.host.Group(id); g != nil && n.isBusy(g) {
-			n.fail(Logs, "the log of %s is taken for finished while it has a process", id)
+			n.Fail(Logs, "the log of %s is taken for finished while it has a process", id)
 		}
 	}
 }
@@ -88,7 +87,7 @@ func (n *Node) claimingLogs(reports []domain.LogReport) {
 		}
 		for _, c := range n.logs.owed[report.App] {
 			if n.wantsLog(c) && !n.host.IsSaved(c.id) {
-				n.fail(Logs, "the aggregation is reported as a success, and the log of %s is not saved", c.id)
+				n.Fail(Logs, "the aggregation is reported as a success, and the log of %s is not saved", c.id)
 			}
 		}
 		n.savedOnce(report.App)
@@ -103,7 +102,7 @@ func (n *Node) savedOnce(app domain.AppID) {
 			if upload.Stamp.IsZero() {
 				break
 			} else if slices.Contains(seen, id) && !n.logs.disrupted && !host.IsLate(id) { // which no rolling upload takes away
-				n.fail(Logs, "the log of %s is saved twice", id)
+				n.Fail(Logs, "the log of %s is saved twice", id)
 			}
 			seen = append(seen, id)
 		}
@@ -115,7 +114,7 @@ func (n *Node) deletingLogs(logs *host.File) {
 	age := n.agenda.Now() - max(logs.HandedOver, logs.InUse)
 	for _, id := range logs.Written {
 		if age < n.shortestRetention && !n.host.IsSaved(id) {
-			n.fail(Logs, "the log of %s is deleted unsaved after %s, before its retention ends", id, age)
+			n.Fail(Logs, "the log of %s is deleted unsaved after %s, before its retention ends", id, age)
 		}
 	}
 	if n.everAggregated {
@@ -147,18 +146,13 @@ func (n *Node) telling(reports []domain.LogReport) {
 // KeptAlive tells of an application that a heartbeat lists for the sake of its tokens.
 func (c *Checker) KeptAlive(app domain.AppID, finished bool) {
 	if !finished {
-		c.fail(Logs, "%s still runs, and is listed among those whose tokens are to be cancelled in time", app)
+		c.Fail(Logs, "%s still runs, and is listed among those whose tokens are to be cancelled in time", app)
 	}
 }
 
 // Presented requires an upload to come with its application's tokens.
 func (n *Node) Presented(app domain.AppID, credentials [][]byte, own []byte) {
 	if !n.logs.disrupted && !slices.ContainsFunc(credentials, func(file []byte) bool { return bytes.Equal(file, own) }) {
-		n.fail(Isolation, "the logs of %s are uploaded without the tokens of its start", app)
+		n.Fail(Isolation, "the logs of %s are uploaded without the tokens of its start", app)
 	}
-}
-
-func (n *Node) unreportedLogs() string {
-	first := slices.MinFunc(slices.Collect(maps.Keys(n.logs.owed)), domain.AppID.Compare)
-	return fmt.Sprintf("the ResourceManager has not heard what became of the logs of %s", first)
 }

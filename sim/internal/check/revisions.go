@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"bobbin/domain"
@@ -117,7 +118,7 @@ func (n *Node) linkedAfterRevisions(g *host.Group, requests []domain.ResourceReq
 		if at := slices.IndexFunc(g.Links, func(link domain.Link) bool { return link.Name == requests[i].Link }); at >= 0 {
 			n.linked(g, g.Links[at], &requests[i])
 		} else {
-			n.fail(InUse, "%s starts without its resource %s", g.ID, requests[i].Link)
+			n.Fail(InUse, "%s starts without its resource %s", g.ID, requests[i].Link)
 		}
 	}
 	n.linking(g, g.Links)
@@ -128,15 +129,15 @@ func (n *Node) linking(g *host.Group, links []domain.Link) {
 		switch f := n.host.Entry(link.Target.ID); {
 		case f == nil && n.host.Vanished[link.Target.ID], !g.Alive():
 		case f == nil || !f.Whole:
-			n.fail(InUse, "%s is given its resource %s, which is missing or incomplete", g.ID, link.Name)
+			n.Fail(InUse, "%s is given its resource %s, which is missing or incomplete", g.ID, link.Name)
 		case f.Entry.Visibility != domain.Public && (f.Owner != g.Tenant || !slices.Contains(g.Disks, f.Disk.Name)):
-			n.fail(Isolation, "%s is given %s, which it has no way to see", g.ID, f)
+			n.Fail(Isolation, "%s is given %s, which it has no way to see", g.ID, f)
 		}
 	}
 }
 
 // unrevised describes a container that runs on as it was, although the node has acknowledged a change.
-func (n *Node) unrevised() Complaint {
+func (n *Node) unrevised() error {
 	var memory int64
 	var opportunist *host.Group
 	for _, g := range n.host.Groups {
@@ -149,14 +150,14 @@ func (n *Node) unrevised() Complaint {
 		switch course := n.container(g.ID).course; {
 		case course == nil:
 		case course.restarted == g:
-			return complain("%s still runs, though its restart was acknowledged", g.ID)
+			return fmt.Errorf("%s still runs, though its restart was acknowledged", g.ID)
 		case course.update.Version > 0 && course.update.Version == n.container(g.ID).version &&
 			(g.Limit != course.update.Capacity.MemoryMB<<20 || g.Opportunistic != course.update.Opportunistic):
-			return complain("%s still has its old limits, though its update was acknowledged", g.ID)
+			return fmt.Errorf("%s still has its old limits, though its update was acknowledged", g.ID)
 		}
 	}
 	if opportunist != nil && memory > n.config.Capacity.MemoryMB<<20 {
-		return complain("%s is opportunistic, and still runs on a node that is overcommitted", opportunist.ID)
+		return fmt.Errorf("%s is opportunistic, and still runs on a node that is overcommitted", opportunist.ID)
 	}
 	return nil
 }

@@ -15,7 +15,7 @@ func (n *Node) Serving(lookUp func(domain.AppID) (ports.Application, error)) {
 			continue // a reducer comes back, and blames no map
 		}
 		if err != nil || len(app.Services) == 0 {
-			n.fail(InUse, "%s has not finished, but the node has lost its secret for the shuffle", id)
+			n.Fail(InUse, "%s has not finished, but the node has lost its secret for the shuffle", id)
 		}
 	}
 }

@@ -33,7 +33,7 @@ func (n *Node) CommitFailed() {
 	silence := now - c.last
 	overdue := now-c.failing > silenceAfterFailure+c.interval || silence > longestSilence+c.interval
 	if c.begun && !c.calling && !c.leaving && overdue {
-		n.fail(Stuck, "the node cannot write its store, and has not called its ResourceManager for %s", silence)
+		n.Fail(Stuck, "the node cannot write its store, and has not called its ResourceManager for %s", silence)
 	}
 }
 

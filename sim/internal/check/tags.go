@@ -16,11 +16,11 @@ func (n *Node) tagged(c *container, g *host.Group) {
 	if !slices.ContainsFunc(n.mappings[c.firstMapping:], func(m tags.Mapping) bool {
 		return m.Choose(user, n.host.Tagging.Members[user]).Tag == g.Tag
 	}) {
-		n.fail(Tags, "%s of %s runs with the tag %s, which is not theirs", g.ID, user, g.Tag)
+		n.Fail(Tags, "%s of %s runs with the tag %s, which is not theirs", g.ID, user, g.Tag)
 	}
 	for _, link := range g.Links {
 		if f := n.host.Entry(link.Target.ID); f != nil && f.Tag != g.Tag {
-			n.fail(Tags, "%s has the tag %s, and is given %s, which was fetched with %s", g.ID, g.Tag, f, f.Tag)
+			n.Fail(Tags, "%s has the tag %s, and is given %s, which was fetched with %s", g.ID, g.Tag, f, f.Tag)
 		}
 	}
 }

@@ -34,10 +34,10 @@ func (n *Node) Replied(op fault.Op, id domain.ContainerID, reply *domain.Reply) 
 	switch c := n.container(id); {
 	case reply.Refusal != nil:
 		if reply.Refusal.Reason == domain.RefusedUnknown && c.acknowledged && !c.heard {
-			n.fail(Once, "the node acknowledged %s, and now does not know it", id)
+			n.Fail(Once, "the node acknowledged %s, and now does not know it", id)
 		}
 	case op == fault.Start && c.acknowledged:
-		n.fail(Once, "the node acknowledged %s twice", id)
+		n.Fail(Once, "the node acknowledged %s twice", id)
 	case op == fault.Start:
 		c.acknowledged = true
 		if !c.heard {
@@ -53,25 +53,30 @@ func (n *Node) Replied(op fault.Op, id domain.ContainerID, reply *domain.Reply) 
 // Issued judges an effect at the moment when the node commits itself to it.
 func (n *Node) Issued(effect domain.Effect) {
 	n.calling(effect)
+	if call, ok := effect.(domain.Call); ok && len(n.streaks) > 0 {
+		n.pacing(call)
+	}
 	switch e := effect.(type) {
 	case domain.Heartbeat:
 		n.reporting(e.Report.Containers)
 		n.telling(e.Report.Logs)
 		if n.unhealthy = e.Report.Health != nil && e.Report.Health.Unhealthy; n.unhealthy && !n.ailed {
-			n.fail(Health, "the node says that it is unhealthy, though its host has had no fault: %s", e.Report.Health.Report)
+			n.Fail(Health, "the node says that it is unhealthy, though its host has had no fault: %s", e.Report.Health.Report)
 		}
 	case domain.Register:
 		n.reporting(e.Registration.Containers)
 		n.retelling(e.Registration.Logs)
 	case domain.Launch:
 		if c := n.container(e.Container); c.excuses&stopAcknowledged != 0 {
-			n.fail(Once, "%s is launched after its stop was acknowledged", e.Container)
+			n.Fail(Once, "%s is launched after its stop was acknowledged", e.Container)
 		}
 	case domain.Publish:
 		n.uploads = append(n.uploads, e.Entry)
 	case domain.SendSignal:
-		if e.Signal == domain.SignalKill {
-			n.killing(n.container(e.Container))
+		if c := n.container(e.Container); e.Signal == domain.SignalKill {
+			n.killing(c)
+		} else if e.Signal == domain.SignalTerminate {
+			c.termed = true
 		}
 	}
 }
@@ -82,15 +87,18 @@ func (n *Node) killing(c *container) {
 		c.excuses |= filled
 	}
 	if c.excuses&^(codeLost|termAsked) == 0 && !c.isBetweenRuns() && (c.group == nil || !c.group.HasEnded()) {
-		n.fail(Status, "%s is killed for no reason", c.id)
+		n.Fail(Status, "%s is killed for no reason", c.id)
 	}
 	if g == nil || g == c.killed {
 		return
 	}
 	c.killed = g
-	waited := n.agenda.Now() - g.WarnedAt
-	if g.Alive() && g.Warned && waited < n.config.KillGrace && c.excuses&(forceAsked|launchFailed|filled) == 0 && !c.forgotten {
-		n.fail(Grace, "%s is killed after only %s to finish", c.id, waited)
+	switch waited := n.agenda.Now() - g.WarnedAt; {
+	case !g.Alive() || c.excuses&(forceAsked|launchFailed|filled) != 0 || c.forgotten:
+	case g.Warned && waited < n.config.KillGrace:
+		n.Fail(Grace, "%s is killed after only %s to finish", c.id, waited)
+	case !c.termed && !n.ailed: // a store that stalls may hold a TERM back until a crash loses it
+		n.Fail(Grace, "%s is killed without a TERM", c.id)
 	}
 }
 
@@ -107,7 +115,7 @@ func (n *Node) reporting(statuses []domain.ContainerStatus) {
 	}
 	for _, c := range n.unheard {
 		if !slices.ContainsFunc(statuses, func(s domain.ContainerStatus) bool { return s.ID == c.id }) {
-			n.fail(Once, "the node leaves %s out of a report, though the ResourceManager has not heard it end", c.id)
+			n.Fail(Once, "the node leaves %s out of a report, though the ResourceManager has not heard it end", c.id)
 		}
 	}
 }
@@ -117,14 +125,14 @@ func (n *Node) stated(status *domain.ContainerStatus) *container {
 	c.version = status.Version
 	switch complete, code := status.Phase == domain.PhaseComplete, status.Outcome.Status; {
 	case c.reported && !complete:
-		n.fail(Status, "%s was reported complete, and now as %s", c.id, status.Phase)
+		n.Fail(Status, "%s was reported complete, and now as %s", c.id, status.Phase)
 	case c.reported && code != c.status:
-		n.fail(Status, "%s was reported with status %d, and now with %d", c.id, c.status, code)
+		n.Fail(Status, "%s was reported with status %d, and now with %d", c.id, c.status, code)
 	case c.reported || !complete:
 	case c.group != nil && c.group.Alive():
-		n.fail(Status, "%s is reported complete while it has a process", c.id)
+		n.Fail(Status, "%s is reported complete while it has a process", c.id)
 	case !c.explains(code):
-		n.fail(Status, "%s is reported with status %d, which nothing that happened explains", c.id, code)
+		n.Fail(Status, "%s is reported with status %d, which nothing that happened explains", c.id, code)
 	default:
 		c.reported, c.status, c.group, c.killed, c.secrets = true, code, nil, nil, nil
 	}
@@ -181,6 +189,7 @@ func (n *Node) Told(event domain.Event) {
 	n.hearing(event)
 	switch e := event.(type) {
 	case domain.Done:
+		n.countFailure(e)
 		n.answered(e)
 	case domain.StopRequested:
 		if !n.config.Recover || !n.config.Supervised {

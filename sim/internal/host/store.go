@@ -33,7 +33,7 @@ func (s *Store) Load(context.Context) (ports.Stored, error) {
 	if _, _, err := s.Outcome(); err != nil {
 		return ports.Stored{}, err
 	}
-	stored := ports.Stored{Launches: maps.Clone(s.Launches), Records: slices.Grow([]domain.Record(nil), len(s.Records))}
+	stored := ports.Stored{Launches: maps.Clone(s.Launches)}
 	subjects := slices.AppendSeq(make([]domain.Subject, 0, len(s.Records)), maps.Keys(s.Records))
 	slices.SortFunc(subjects, domain.Subject.Compare)
 	for _, subject := range subjects {

@@ -9,6 +9,7 @@ import (
 	"bobbin/domain"
 	"bobbin/domain/core"
 	"bobbin/sim/internal/cluster"
+	"bobbin/sim/internal/fault"
 )
 
 // NoState is the state of something that its node has never had.
@@ -108,6 +109,13 @@ func readExpect(l *line, patient bool) Action {
 	for _, p := range properties[e.Kind] {
 		if text, ok := l.option(p.key); ok {
 			e.Facts = append(e.Facts, Fact{Key: p.key, Value: p.read(l, p.key, text)})
+		}
+	}
+	for _, option := range slices.Clone(l.options) {
+		if root, _, isPath := strings.Cut(option.Key, "."); isPath {
+			l.choose("start of a path", root, append([]string{"record", "reply", "inventory"}, fault.OpNames...))
+			l.option(option.Key)
+			e.Facts = append(e.Facts, option)
 		}
 	}
 	if len(e.Facts) == 0 && len(l.options) == 0 {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
 
 // line is one statement: a verb, plain words, and options written key=value.
@@ -22,8 +21,7 @@ type line struct {
 }
 
 func split(p *parser, text string) *line {
-	l := &p.line
-	*l = line{parser: p, words: l.words[:0], options: l.options[:0], known: l.known[:0]}
+	l := &line{parser: p}
 	tokens, rest := l.scan(text)
 	l.text = strings.TrimSpace(text[:len(text)-len(rest)])
 	for i := 0; i < len(tokens); i++ {
@@ -47,10 +45,8 @@ func split(p *parser, text string) *line {
 
 // scan returns the words, quoted texts and equals signs, and the comment after them.
 func (l *line) scan(text string) (tokens []string, comment string) {
-	tokens = l.tokens[:0]
-	defer func() { l.tokens = tokens }()
 	for {
-		text = trimLeft(text)
+		text = strings.TrimLeftFunc(text, unicode.IsSpace)
 		end := 1
 		switch {
 		case text == "" || text[0] == '#':
@@ -72,23 +68,9 @@ func (l *line) scan(text string) (tokens []string, comment string) {
 	}
 }
 
-// isPlain spares most characters the look-up in Unicode's tables.
-func isPlain(r rune) bool { return r > ' ' && r < utf8.RuneSelf }
-
-func trimLeft(text string) string {
-	for at, r := range text {
-		if isPlain(r) || !unicode.IsSpace(r) {
-			return text[at:]
-		}
-	}
-	return ""
-}
-
 func wordLength(text string) int {
-	for at, r := range text {
-		if r == '=' || r == '#' || !isPlain(r) && unicode.IsSpace(r) {
-			return at
-		}
+	if at := strings.IndexFunc(text, func(r rune) bool { return r == '=' || r == '#' || unicode.IsSpace(r) }); at >= 0 {
+		return at
 	}
 	return len(text)
 }

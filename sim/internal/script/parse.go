@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 	"golang.org/x/text/encoding/unicode"
@@ -22,7 +21,7 @@ const maxMistakes = 10
 
 // Parse reads a scenario. Its error has a line for each of the first mistakes, with its place.
 func Parse(file string, content []byte) (*Scenario, error) {
-	p := &parser{settings: map[int]Node{}, scenario: &Scenario{
+	p := &parser{names: map[string]Kind{}, settings: map[int]Node{}, scenario: &Scenario{
 		File: file,
 		Cluster: Cluster{
 			Nodes: 1, Disks: 1, Disk: host.Size{Bytes: 100 << 30, Inodes: 10_000_000},
@@ -40,9 +39,7 @@ func Parse(file string, content []byte) (*Scenario, error) {
 			mistakes = append(mistakes, fmt.Errorf("%s:%d: %s", file, line, problem))
 		}
 	}
-	lines := Lines(content)
-	p.scenario.Steps, p.names = make([]Step, 0, len(lines)), make(map[string]Kind, len(lines)/2)
-	for number, text := range lines {
+	for number, text := range Lines(content) {
 		note(number+1, p.parseLine(number+1, text))
 	}
 	for _, r := range p.ahead {
@@ -64,9 +61,6 @@ var typography = strings.NewReplacer("\r\n", "\n", "\r", "\n", "“", `"`, "”"
 
 // Lines splits a file into lines, whatever its byte-order mark and line ends.
 func Lines(content []byte) []string {
-	if !slices.ContainsFunc(content, func(b byte) bool { return b >= utf8.RuneSelf || b == '\r' }) {
-		return strings.Split(string(content), "\n")
-	}
 	if decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content); err == nil {
 		content = decoded
 	}
@@ -79,9 +73,6 @@ type parser struct {
 	at       int  // the line being read
 	ahead    []reference
 
-	// These two are used again for each line.
-	line     line
-	tokens   []string
 	names    map[string]Kind
 	settings map[int]Node // of the nodes that have been reconfigured
 }

@@ -192,9 +192,7 @@ func (l *line) container() string { return l.refer(l.word("a container"), KindCo
 // needs reads the files of a container. To upload one is to need it.
 func (l *line) needs() (needs []Need) {
 	for _, key := range []string{"needs", "uploads"} {
-		names := l.list(key)
-		needs = slices.Grow(needs, len(names))
-		for _, name := range names {
+		for _, name := range l.list(key) {
 			needs = append(needs, Need{File: l.refer(name, KindFile), Upload: key == "uploads"})
 		}
 	}

@@ -7,7 +7,6 @@ package swarm
 import (
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"strings"
 
 	"bobbin/sim/internal/fault"
@@ -101,7 +100,7 @@ type Kind struct {
 func Scenario(seed uint64) string {
 	random := rand.New(rand.NewPCG(seed, fault.Mix(seed)))
 	w, lines := NewWriter(random)
-	deck := make([]int, 0, 256) // each kind as often as its weight
+	var deck []int // each kind as often as its weight
 	for i, kind := range Kinds {
 		if kind.vital || random.IntN(2) == 0 {
 			for range kind.weight * (1 + random.IntN(3)) {
@@ -110,7 +109,6 @@ func Scenario(seed uint64) string {
 		}
 	}
 	steps := 40 + random.IntN(260)
-	lines = slices.Grow(lines, steps+1)
 	for range steps {
 		if line := Kinds[deck[random.IntN(len(deck))]].Write(w); line != "" {
 			lines = append(lines, line)

@@ -75,33 +75,28 @@ var ample = host.Size{Bytes: 1 << 30, Inodes: 1 << 20}
 func isSmall(disk host.Size) bool { return disk.Bytes < ample.Bytes || disk.Inodes < ample.Inodes }
 
 // await lets time pass until there is no complaint, and reports whether that was within the bound.
-func (w *World) await(bound time.Duration, look func(*check.Node) check.Complaint) bool {
+func (w *World) await(bound time.Duration, look func(*check.Node) error) bool {
 	for began := w.agenda.Now(); ; {
 		w.pass(max(2*time.Second, ((w.agenda.Now() - began) / 32).Truncate(time.Second))) // looking is not free
-		switch n, complaint := w.firstComplaint(look); {
+		switch complaint := w.firstComplaint(look); {
 		case w.failed():
 			return false
-		case n == nil:
+		case complaint == nil:
 			return true
 		case w.agenda.Now()-began > bound:
-			text := n.name + " is down"
-			if complaint != nil {
-				text = "on " + n.name + ", " + complaint()
-			}
-			w.fail(string(check.Drain), fmt.Sprintf("%s after %s without a fault", text, bound))
+			w.fail(string(check.Drain), fmt.Sprintf("%v after %s without a fault", complaint, bound))
 		}
 	}
 }
 
-// firstComplaint returns the first node that is down or has a complaint, or nil.
-func (w *World) firstComplaint(look func(*check.Node) check.Complaint) (*node, check.Complaint) {
+func (w *World) firstComplaint(look func(*check.Node) error) error {
 	for _, n := range w.nodes {
 		if n.process == nil {
-			return n, nil
+			return fmt.Errorf("%s is down", n.name)
 		}
 		if complaint := look(n.checker); complaint != nil {
-			return n, complaint
+			return fmt.Errorf("on %s, %w", n.name, complaint)
 		}
 	}
-	return nil, nil
+	return nil
 }

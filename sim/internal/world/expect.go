@@ -22,9 +22,13 @@ type memory struct {
 	failed           map[domain.Subject]string // the link of each container's last resource that failed
 	launches         map[domain.ContainerID][]*host.Group
 	usage            domain.Usage // in the last heartbeat
+	calls            []domain.Call
+	replies          map[domain.Subject]domain.Reply // the last about each container
 }
 
-func newMemory() memory { return memory{fetches: map[string]int{}, uploads: map[string]int{}} }
+func newMemory() memory {
+	return memory{fetches: map[string]int{}, uploads: map[string]int{}, replies: map[domain.Subject]domain.Reply{}}
+}
 
 // remember makes room for all that a sweep has no use for.
 func (m *memory) remember() {
@@ -35,6 +39,9 @@ func (m *memory) remember() {
 
 func (m *memory) observe(w *World, effects []domain.Effect) {
 	for _, effect := range effects {
+		if call, ok := effect.(domain.Call); ok {
+			m.calls = append(m.calls, call)
+		}
 		switch e := effect.(type) {
 		case domain.Changed:
 			if _, named := w.names[e.Subject]; named || e.Subject.Kind() != "container" {
@@ -53,6 +60,16 @@ func (m *memory) observe(w *World, effects []domain.Effect) {
 			}
 		}
 	}
+}
+
+// callsAbout takes every call to be about the node too.
+func (m *memory) callsAbout(subject domain.Subject, op domain.Op) (calls []domain.Call) {
+	for _, call := range m.calls {
+		if call.Op() == op && (subject == domain.Subject{} || subject == call.Subject()) {
+			calls = append(calls, call)
+		}
+	}
+	return calls
 }
 
 func (m *memory) spawned(w *World, g *host.Group) {
@@ -98,11 +115,15 @@ func (w *World) unmet(e script.Expect) string {
 
 func (w *World) property(e script.Expect, key string) string {
 	n := w.nodes[e.Node]
+	if strings.Contains(key, ".") {
+		n, subject := w.locate(e)
+		return n.valueAt(subject, key)
+	}
 	switch e.Kind {
 	case script.KindJob:
 		return string(w.apps[e.Name].Job.State)
 	case script.KindRecord:
-		return map[bool]string{true: script.RecordBound, false: script.RecordGone}[w.isBound(e.Name)]
+		return either(w.isBound(e.Name), script.RecordBound, script.RecordGone)
 	case script.KindContainer:
 		return w.containerProperty(e.Name, key)
 	case script.KindApp:
@@ -119,6 +140,32 @@ func (w *World) property(e script.Expect, key string) string {
 	default:
 		return n.property(key)
 	}
+}
+
+// locate returns what an expectation is about, and on which node.
+func (w *World) locate(e script.Expect) (*node, domain.Subject) {
+	switch n := w.nodes[e.Node]; e.Kind {
+	case script.KindContainer:
+		c := w.containers[e.Name]
+		return w.nodes[c.Node], c.Spec.ID.Subject()
+	case script.KindApp, script.KindJob:
+		return n, w.apps[e.Name].ID.Subject()
+	case script.KindUID:
+		return n, e.UID.Subject()
+	case script.KindDisk:
+		return n, e.Disk.Subject()
+	case script.KindFile:
+		return n, n.memory.newest[e.Name]
+	default:
+		return n, domain.Subject{}
+	}
+}
+
+func either(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
 }
 
 const none = "none"
@@ -251,7 +298,7 @@ func (n *node) property(key string) string {
 	case key == "aborts":
 		return strconv.FormatInt(n.gauge.aborts, 10)
 	case key == "health":
-		return map[bool]string{true: "unhealthy", false: "healthy"}[n.manager.Health.Unhealthy]
+		return either(n.manager.Health.Unhealthy, "unhealthy", "healthy")
 	case key == "says":
 		return n.manager.Health.Report
 	case key == "partition":
@@ -259,7 +306,7 @@ func (n *node) property(key string) string {
 	case key == "confirmed":
 		return strconv.Itoa(n.manager.Confirmed)
 	case key == "keepers":
-		return map[bool]string{true: "1", false: "0"}[n.isKeeper()]
+		return either(n.isKeeper(), "1", "0")
 	case key == "records":
 		return strconv.Itoa(len(n.store.Records))
 	case key == "memory-mb":

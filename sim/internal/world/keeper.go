@@ -11,14 +11,14 @@ import (
 	"bobbin/ports/registrar"
 	"bobbin/sim/internal/cluster"
 	"bobbin/sim/internal/fault"
-	"bobbin/sim/internal/zoo"
+	"bobbin/sim/internal/zookeeper"
 )
 
 // keeper is one process's share of looking after the registry. The production code blocks in its calls,
 // so it runs as coroutines, which give way at each call and are resumed by the agenda.
 type keeper struct {
 	process  *process
-	session  *zoo.Session // with which it campaigns
+	session  *zookeeper.Session // with which it campaigns
 	ended    registrar.Ended
 	sweeping bool
 }
@@ -62,8 +62,8 @@ func (k *keeper) travel(op fault.Op, sleep func(time.Duration) bool) func() (boo
 	}
 }
 
-func (k *keeper) connect(sleep func(time.Duration) bool) (*zoo.Session, *registrar.Client) {
-	session := k.process.node.world.registry.zoo.Open()
+func (k *keeper) connect(sleep func(time.Duration) bool) (*zookeeper.Session, *registrar.Client) {
+	session := k.process.node.world.registry.ensemble.Open()
 	session.Travel, session.Erasing = k.travel(fault.AskRegistry, sleep), k.process.node.world.erasing
 	return session, registrar.New(session, registry.Rules{})
 }

@@ -75,7 +75,7 @@ func (r *request) Fire() {
 	case fault.Stop:
 		p.driver.Request(domain.StopCalled{Call: call, Caller: app, Container: id}, nil)
 	case fault.Status:
-		p.driver.Request(domain.StatusCalled{Call: call, Caller: app, Container: id}, nil)
+		p.driver.Request(domain.StatusCalled{Call: call, Caller: app, Container: id, Resources: true}, nil)
 	default:
 		p.driver.Request(domain.SignalCalled{Call: call, Caller: app, Container: id, Signal: r.Signal}, nil)
 	}
@@ -101,6 +101,9 @@ func (r *request) replied(reply domain.Reply) {
 		n.checker.Revised(&r.Revision.Revision)
 	}
 	r.refusal = reply.Refusal
+	if n.world.expects {
+		n.memory.replies[r.Container.Spec.ID.Subject()] = reply
+	}
 	if r.rule.Kind == fault.Crash {
 		n.world.agenda.After(0, func() { r.crashIf(fault.Lose) })
 	}

@@ -159,6 +159,9 @@ func (n *node) start() {
 	plugs.StoreFailed = func(error) { n.checker.CommitFailed() }
 	if recorder, ok := n.world.tracer.(Recorder); ok {
 		recorder.Attach(n.name, &plugs)
+	} else if n.world.twins {
+		twin := n.checker.NewTwin()
+		plugs.Checkpointer, plugs.Observers = twin, append(plugs.Observers, twin)
 	}
 	p.driver = driver.Start(config, plugs, p, func(error) {
 		// The driver is still on the stack.

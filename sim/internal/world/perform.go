@@ -138,7 +138,7 @@ func (w *World) disturb(action script.Action) {
 		w.manager.Version = cmp.Or(a.Version, w.manager.Version)
 	case script.Depose:
 		w.noteFault(nil, domain.Subject{}, "the keeper's session with ZooKeeper expires")
-		w.registry.zoo.Depose()
+		w.registry.ensemble.Depose()
 	case script.Decommission:
 		w.nodes[a.Node].manager.Excluded = true
 	default:
@@ -191,7 +191,7 @@ func (w *World) allowFor(program host.Program) {
 }
 
 func (w *World) requests(needs []script.Need) []domain.ResourceRequest {
-	requests := slices.Grow([]domain.ResourceRequest(nil), len(needs))
+	var requests []domain.ResourceRequest
 	for _, need := range needs {
 		file := w.files[need.File]
 		source := domain.Source{Scheme: "hdfs", Authority: "store", Path: "/" + file.Name, Type: domain.File}

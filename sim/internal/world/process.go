@@ -43,31 +43,19 @@ func (m manager) FreshTokens(app domain.AppID) []byte {
 	return m.Node.FreshTokens(app)
 }
 
-type timer struct {
-	process *process
-	then    func()
-}
-
-func (t *timer) Fire() {
-	p, then := t.process, t.then
-	p.node.world.spareTimers.put(t)
-	if !p.dead {
-		then()
-	}
-}
-
 func (p *process) After(delay time.Duration, then func()) {
-	w := p.node.world
-	t := w.spareTimers.get()
-	t.process, t.then = p, then
-	w.agenda.Add(delay, t)
+	p.node.world.agenda.After(delay, func() {
+		if !p.dead {
+			then()
+		}
+	})
 }
 
 func (p *process) Schedule(job ports.Job) {
 	n := p.node
-	c := n.world.spareCalls.get()
-	*c = call{process: p, job: job}
-	if c.op, c.subject = fault.Classify(&c.job); !p.loading {
+	c := &call{process: p, job: job}
+	c.op, c.subject = fault.Classify(&c.job)
+	if !p.loading {
 		c.op, p.loading = fault.Load, true
 	}
 	n.checker.Issued(job.Call)
@@ -111,7 +99,6 @@ type call struct {
 	subject domain.Subject
 	rule    *fault.Rule // that has yet to strike it
 	then    func()      // once it has been made
-	stuck   bool        // at some time
 	onDisk  bool        // it waits for a disk that hangs
 }
 
@@ -121,18 +108,13 @@ func (c *call) Fire() {
 	case p.dead || p.wardenGone && c.op.ViaWarden():
 	case c.then != nil:
 		c.then()
-		if !c.stuck { // or the end of its hang may still refer to it
-			n.world.spareCalls.put(c)
-		}
 		n.noticeCancellations()
 	case n.host.Hangs(c.job.Call):
-		c.stuck, c.onDisk = true, true
+		c.onDisk = true
 		n.stuck = append(n.stuck, c)
 	default:
 		c.onDisk = false
-		if last := len(p.calls) - 1; last >= 0 && p.calls[last] == c {
-			p.calls = p.calls[:last]
-		} else if at := slices.Index(p.calls, c); at >= 0 {
+		if at := slices.Index(p.calls, c); at >= 0 {
 			p.calls = slices.Delete(p.calls, at, at+1)
 		}
 		if c.arrive() && !c.stick(fault.Delay) {
@@ -205,7 +187,7 @@ func (c *call) stick(kind fault.Kind) bool {
 	if rule == nil || rule.Kind != kind {
 		return false
 	}
-	c.rule, c.stuck = nil, true
+	c.rule = nil
 	n.world.noteFault(n, c.subject, "%s %s", fault.KindNames[kind], c.op)
 	n.stuck = append(n.stuck, c)
 	if rule.For < fault.Forever {
@@ -250,24 +232,3 @@ func (p *process) abandon(victim fault.Victim) {
 		return true
 	})
 }
-
-// spares keeps objects for use again, since a run would otherwise spend most of its time allocating.
-type spares[T any] []*T
-
-const spareBatch = 16
-
-func (s *spares[T]) get() *T {
-	last := len(*s) - 1
-	if last < 0 {
-		batch := make([]T, spareBatch)
-		for i := range batch {
-			s.put(&batch[i])
-		}
-		last = spareBatch - 1
-	}
-	spare := (*s)[last]
-	*s = (*s)[:last]
-	return spare
-}
-
-func (s *spares[T]) put(spare *T) { *s = append(*s, spare) }

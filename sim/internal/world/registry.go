@@ -14,14 +14,14 @@ import (
 	"bobbin/sim/internal/check"
 	"bobbin/sim/internal/cluster"
 	"bobbin/sim/internal/script"
-	"bobbin/sim/internal/zoo"
+	"bobbin/sim/internal/zookeeper"
 )
 
 // registryState is the cluster's ZooKeeper, and the truth about the records that a scenario has bound there.
 type registryState struct {
-	zoo     *zoo.Zoo
-	records map[string]*binding
-	strands []func() // each ends a coroutine
+	ensemble *zookeeper.Ensemble
+	records  map[string]*binding
+	strands  []func() // each ends a coroutine
 }
 
 type binding struct {
@@ -50,7 +50,7 @@ func (w *World) bind(step script.Bind) {
 	case len(homes) > 0:
 		b.path = homes[0].Child(step.Name)
 	}
-	ctx, client := context.Background(), registrar.New(w.registry.zoo.Open(), registry.Rules{})
+	ctx, client := context.Background(), registrar.New(w.registry.ensemble.Open(), registry.Rules{})
 	if step.Afresh {
 		_ = client.Remove(ctx, b.path, false) // with children it stays, and is overwritten
 	}
@@ -93,7 +93,7 @@ func (w *World) erasing(node *ports.TreeNode) {
 }
 
 func (w *World) isBound(name string) bool {
-	node := w.registry.zoo.Node(w.registry.records[name].path)
+	node := w.registry.ensemble.Node(w.registry.records[name].path)
 	return node != nil && len(node.Data) > 0
 }
 
@@ -111,13 +111,13 @@ func (w *World) staleRecord() string {
 }
 
 func (n *node) isKeeper() bool {
-	return n.process != nil && n.process.keeper != nil && n.process.keeper.session != nil && n.world.registry.zoo.Holder() == n.process.keeper.session
+	return n.process != nil && n.process.keeper != nil && n.process.keeper.session != nil && n.world.registry.ensemble.Holder() == n.process.keeper.session
 }
 
 // homes counts those of a user's that exist.
 func (w *World) homes(user string) int {
 	homes, _ := registry.Homes(user)
-	return len(slices.DeleteFunc(homes, func(home registry.Path) bool { return w.registry.zoo.Node(home) == nil }))
+	return len(slices.DeleteFunc(homes, func(home registry.Path) bool { return w.registry.ensemble.Node(home) == nil }))
 }
 
 // drainRegistry requires the keeper to have caught up.

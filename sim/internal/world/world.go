@@ -14,7 +14,7 @@ import (
 	"bobbin/sim/internal/cluster"
 	"bobbin/sim/internal/host"
 	"bobbin/sim/internal/script"
-	"bobbin/sim/internal/zoo"
+	"bobbin/sim/internal/zookeeper"
 )
 
 // Tracer is told all that happens in a run. Nodes are named n1, n2 and so on.
@@ -66,6 +66,8 @@ type World struct {
 	manager  *cluster.Manager
 	nodes    []*node
 	tracer   Tracer // or nil
+	expects  bool   // the scenario has expectations
+	twins    bool   // and is small enough to take each step twice
 
 	files      map[string]*script.File
 	marked     map[string]bool // the files that anyone has asked to upload
@@ -75,9 +77,6 @@ type World struct {
 	handApps   []*cluster.App // in the order of their submission
 	containers map[string]*cluster.Container
 	names      map[domain.Subject]string // of applications and containers
-
-	spareCalls  spares[call]
-	spareTimers spares[timer]
 
 	line int
 	// patience is how long the scenario's own programs and settings could delay the end.
@@ -100,13 +99,14 @@ func New(scenario *script.Scenario, tracer Tracer) *World {
 		names: map[domain.Subject]string{}, marked: map[string]bool{},
 	}
 	w.outcome.Taken = NewCoverage()
-	w.registry = registryState{zoo: zoo.New(&w.agenda), records: map[string]*binding{}}
+	w.registry = registryState{ensemble: zookeeper.New(&w.agenda), records: map[string]*binding{}}
 	w.checker = check.New(&w.agenda)
 	w.manager = cluster.New(&w.agenda, scenario.Cluster.Settings, scenario.Cluster.Nodes, network{w}, w.checker)
-	expects := script.Has[script.Expect](scenario)
+	w.expects = script.Has[script.Expect](scenario)
+	w.twins = w.expects && !script.Has[script.Workload](scenario)
 	for i := range scenario.Cluster.Nodes {
 		w.nodes = append(w.nodes, newNode(w, i))
-		if expects {
+		if w.expects {
 			w.nodes[i].memory.remember()
 		}
 	}

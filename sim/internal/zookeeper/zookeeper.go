@@ -1,5 +1,5 @@
-// Package zoo is a simulated ZooKeeper. It keeps ACLs, and enforces none.
-package zoo
+// Package zookeeper is a simulated ZooKeeper. It keeps ACLs, and enforces none.
+package zookeeper
 
 import (
 	"context"
@@ -17,8 +17,8 @@ import (
 // SessionLife is how long a silent session lasts.
 const SessionLife = 4 * time.Second
 
-// Zoo is the ensemble.
-type Zoo struct {
+// Ensemble is the servers, as one.
+type Ensemble struct {
 	agenda *agenda.Agenda
 	nodes  map[registry.Path]*ports.TreeNode
 	stamp  int64
@@ -26,27 +26,27 @@ type Zoo struct {
 }
 
 // New returns one that has no node.
-func New(clock *agenda.Agenda) *Zoo {
-	return &Zoo{agenda: clock, nodes: map[registry.Path]*ports.TreeNode{}}
+func New(clock *agenda.Agenda) *Ensemble {
+	return &Ensemble{agenda: clock, nodes: map[registry.Path]*ports.TreeNode{}}
 }
 
 // Node returns nil for one that does not exist.
-func (z *Zoo) Node(path registry.Path) *ports.TreeNode { return z.nodes[path] }
+func (e *Ensemble) Node(path registry.Path) *ports.TreeNode { return e.nodes[path] }
 
 // Depose ends the session of whoever holds the office, who is not told.
-func (z *Zoo) Depose() { z.holder = nil }
+func (e *Ensemble) Depose() { e.holder = nil }
 
 // Holder returns the session that holds the office, or nil.
-func (z *Zoo) Holder() *Session {
-	if z.holder != nil && z.agenda.Now()-z.holder.lastHeard > SessionLife {
-		z.holder = nil
+func (e *Ensemble) Holder() *Session {
+	if e.holder != nil && e.agenda.Now()-e.holder.lastHeard > SessionLife {
+		e.holder = nil
 	}
-	return z.holder
+	return e.holder
 }
 
 // Session is a [ports.Tree] and a [ports.Election].
 type Session struct {
-	zoo *Zoo
+	ensemble *Ensemble
 	// Travel, unless nil, lets time pass before a call arrives. It says whether it does, and what error the caller gets.
 	Travel func() (arrives bool, err error)
 	// Erasing, unless nil, is told of a node just before its data goes.
@@ -55,12 +55,12 @@ type Session struct {
 }
 
 // Open returns a new session.
-func (z *Zoo) Open() *Session { return &Session{zoo: z} }
+func (e *Ensemble) Open() *Session { return &Session{ensemble: e} }
 
 // Close implements [bobbin/ports/porttest.Session].
 func (s *Session) Close() {
-	if s.zoo.holder == s {
-		s.zoo.holder = nil
+	if s.ensemble.holder == s {
+		s.ensemble.holder = nil
 	}
 }
 
@@ -73,8 +73,8 @@ func (s *Session) call(change func() error) error {
 	if !arrives {
 		return lost
 	}
-	s.zoo.Holder() // which notices a session that has expired before this renews it
-	s.lastHeard = s.zoo.agenda.Now()
+	s.ensemble.Holder() // which notices a session that has expired before this renews it
+	s.lastHeard = s.ensemble.agenda.Now()
 	if err := change(); lost == nil {
 		return err
 	}
@@ -88,7 +88,7 @@ func (*Session) Account(context.Context) (registry.Account, error) { return regi
 func (s *Session) Read(_ context.Context, paths []registry.Path, _ ports.Detail) (nodes []ports.TreeNode, _ error) {
 	err := s.call(func() error {
 		for _, path := range paths {
-			if node := s.zoo.nodes[path]; node != nil {
+			if node := s.ensemble.nodes[path]; node != nil {
 				nodes = append(nodes, *node)
 			} else {
 				nodes = append(nodes, ports.TreeNode{Path: path, Err: fs.ErrNotExist})
@@ -105,10 +105,10 @@ func name(path registry.Path) string {
 
 // Create implements [ports.Tree].
 func (s *Session) Create(_ context.Context, path registry.Path, data []byte, acl registry.ACL) error {
-	z := s.zoo
+	e := s.ensemble
 	return s.call(func() error {
-		switch parent := z.nodes[path.Parent()]; {
-		case z.nodes[path] != nil:
+		switch parent := e.nodes[path.Parent()]; {
+		case e.nodes[path] != nil:
 			return fs.ErrExist
 		case path == registry.Root:
 		case parent == nil:
@@ -117,15 +117,15 @@ func (s *Session) Create(_ context.Context, path registry.Path, data []byte, acl
 			at, _ := slices.BinarySearch(parent.Children, name(path))
 			parent.Children = slices.Insert(slices.Clone(parent.Children), at, name(path)) // readers have the old list
 		}
-		z.stamp++
-		z.nodes[path] = &ports.TreeNode{Path: path, Data: data, ACL: acl, Stamp: z.stamp}
+		e.stamp++
+		e.nodes[path] = &ports.TreeNode{Path: path, Data: data, ACL: acl, Stamp: e.stamp}
 		return nil
 	})
 }
 
 // change finds a node that has a stamp, or any if that is zero.
 func (s *Session) change(path registry.Path, stamp int64, do func(*ports.TreeNode) error) error {
-	switch node := s.zoo.nodes[path]; {
+	switch node := s.ensemble.nodes[path]; {
 	case node == nil:
 		return fs.ErrNotExist
 	case stamp != 0 && stamp != node.Stamp:
@@ -155,8 +155,8 @@ func (s *Session) write(path registry.Path, stamp int64, data []byte) error {
 	return s.call(func() error {
 		return s.change(path, stamp, func(node *ports.TreeNode) error {
 			s.erase(node)
-			s.zoo.stamp++
-			node.Data, node.Stamp = data, s.zoo.stamp
+			s.ensemble.stamp++
+			node.Data, node.Stamp = data, s.ensemble.stamp
 			return nil
 		})
 	})
@@ -180,9 +180,9 @@ func (s *Session) Delete(_ context.Context, nodes []ports.TreeNode) []error {
 			return errors.New("it has children")
 		}
 		s.erase(node)
-		parent := s.zoo.nodes[node.Path.Parent()]
+		parent := s.ensemble.nodes[node.Path.Parent()]
 		parent.Children = slices.DeleteFunc(slices.Clone(parent.Children), func(child string) bool { return child == name(node.Path) })
-		delete(s.zoo.nodes, node.Path)
+		delete(s.ensemble.nodes, node.Path)
 		return nil
 	}
 	if lost := s.call(func() error {
@@ -199,13 +199,13 @@ func (s *Session) Delete(_ context.Context, nodes []ports.TreeNode) []error {
 // Campaign implements [ports.Election].
 func (s *Session) Campaign(context.Context) (elected bool, _ error) {
 	err := s.call(func() error {
-		if s.zoo.nodes[registry.System] == nil {
+		if s.ensemble.nodes[registry.System] == nil {
 			return fs.ErrNotExist
 		}
-		if s.zoo.holder == nil {
-			s.zoo.holder = s
+		if s.ensemble.holder == nil {
+			s.ensemble.holder = s
 		}
-		elected = s.zoo.holder == s
+		elected = s.ensemble.holder == s
 		return nil
 	})
 	return elected && err == nil, err

@@ -1,16 +1,16 @@
-package zoo_test
+package zookeeper_test
 
 import (
 	"testing"
 
 	"bobbin/ports/porttest"
 	"bobbin/sim/internal/agenda"
-	"bobbin/sim/internal/zoo"
+	"bobbin/sim/internal/zookeeper"
 )
 
 func TestTheContract(t *testing.T) {
 	porttest.Tree(t, func(*testing.T) func() porttest.Session {
-		z := zoo.New(new(agenda.Agenda))
+		z := zookeeper.New(new(agenda.Agenda))
 		return func() porttest.Session { return z.Open() }
 	}, func(t *testing.T) porttest.Wait {
 		return func(what string, done func() bool) {
