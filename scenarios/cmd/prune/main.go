@@ -7,7 +7,6 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -17,15 +16,14 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"time"
 )
 
 const (
 	core = "domain/core"
 	// wantedPercent of the deletions must be noticed.
 	wantedPercent = 92
-	// patience ends a core that a deletion has sent into an endless loop.
-	patience = 2 * time.Minute
+	// crashed is the exit code of a Go program that panics, or runs out of memory or stack.
+	crashed = 2
 )
 
 const switchFile = `package core
@@ -58,16 +56,19 @@ func run(count int, seed uint64) error {
 	if err != nil {
 		return err
 	}
-	if witness := judge(dir, 0); witness != "" {
-		return fmt.Errorf("with nothing deleted, %s fails", witness)
+	if witness, err := judge(dir, 0); witness != "" || err != nil {
+		return errors.Join(fmt.Errorf("the judge fails with nothing deleted: %s", witness), err)
 	}
 	count, noticed := min(count, len(statements)), 0
 	for _, at := range rand.New(rand.NewPCG(seed, 0)).Perm(len(statements))[:count] {
-		if witness := judge(dir, at+1); witness != "" {
+		switch witness, err := judge(dir, at+1); {
+		case err != nil:
+			return fmt.Errorf("%s: %w", statements[at], err)
+		case witness == "":
+			fmt.Printf("MISSED   %s\n", statements[at])
+		default:
 			noticed++
 			fmt.Printf("noticed  %s (%s)\n", statements[at], witness)
-		} else {
-			fmt.Printf("MISSED   %s\n", statements[at])
 		}
 	}
 	fmt.Printf("%d of %d deletions were noticed, among %d statements with -seed %d\n", noticed, count, len(statements), seed)
@@ -77,7 +78,7 @@ func run(count int, seed uint64) error {
 	return nil
 }
 
-// build leaves the judges in a folder, and returns the statements. Their numbers start at 1.
+// build leaves the judge in a folder, and returns the statements. Their numbers start at 1.
 func build(dir string) (all []statement, err error) {
 	files, err := filepath.Glob(core + "/*.go")
 	if err != nil {
@@ -100,13 +101,8 @@ func build(dir string) (all []statement, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, args := range [][]string{
-		{"build", "-overlay", overlay, "-o", dir, "./scenarios/cmd/prune/judge"},
-		{"test", "-c", "-vet=off", "-overlay", overlay, "-o", dir, "./" + core, "./sim"},
-	} {
-		if output, err := exec.Command("go", args...).CombinedOutput(); err != nil {
-			return nil, fmt.Errorf("%w\n%s", err, output)
-		}
+	if output, err := exec.Command("go", "build", "-overlay", overlay, "-o", dir, "./scenarios/cmd/prune/judge").CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("%w\n%s", err, output)
 	}
 	return all, nil
 }
@@ -124,20 +120,14 @@ func writeOverlay(dir string, sources map[string][]byte) (string, error) {
 	return overlay, errors.Join(err, os.WriteFile(overlay, mapping, 0o600))
 }
 
-// judge returns what notices that a statement is missing, or nothing. Only resumption from snapshots can judge the code for those.
-func judge(dir string, number int) (witness string) {
-	for _, args := range [][]string{{"core.test"}, {"judge"}, {"sim.test", "-test.run", "ResumedAtAnyStep"}} {
-		ctx, cancel := context.WithTimeout(context.Background(), patience)
-		command := exec.CommandContext(ctx, filepath.Join(dir, args[0]), args[1:]...)
-		command.Env = append(os.Environ(), fmt.Sprint("BOBBIN_DELETED=", number))
-		output, err := command.Output()
-		cancel()
-		switch {
-		case err != nil:
-			return args[0] + ": " + err.Error()
-		case args[0] == "judge" && len(output) > 0:
-			return string(output)
-		}
+// judge returns what notices that a statement is missing, or nothing.
+func judge(dir string, number int) (witness string, err error) {
+	command := exec.Command(filepath.Join(dir, "judge"))
+	command.Env = append(os.Environ(), fmt.Sprint("BOBBIN_DELETED=", number))
+	output, err := command.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == crashed {
+		cause, _, _ := strings.Cut(string(exit.Stderr), "\n")
+		return cause, nil
 	}
-	return ""
+	return string(output), err
 }

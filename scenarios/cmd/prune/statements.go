@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"slices"
 	"strings"
 )
 
@@ -22,7 +21,7 @@ func (s statement) String() string {
 	return fmt.Sprintf("%s:%d: %.90s", s.file, s.line, first)
 }
 
-// statementsOf lists a file's calls, assignments and counts. One that lies within another is left out.
+// statementsOf lists a file's calls, assignments and counts, and each if that has no else.
 func statementsOf(name string, source []byte) (all []statement, err error) {
 	files := token.NewFileSet()
 	file, err := parser.ParseFile(files, name, source, parser.SkipObjectResolution)
@@ -38,7 +37,7 @@ func statementsOf(name string, source []byte) (all []statement, err error) {
 			from, to := files.Position(node.Pos()), files.Position(node.End())
 			all = append(all, statement{file: name, line: from.Line, start: from.Offset, end: to.Offset, text: string(source[from.Offset:to.Offset])})
 		}
-		return !deletable[node]
+		return true
 	})
 	return all, nil
 }
@@ -60,6 +59,8 @@ func isDeletable(each ast.Stmt) bool {
 		return s.Tok != token.DEFINE
 	case *ast.IncDecStmt:
 		return true
+	case *ast.IfStmt:
+		return s.Else == nil
 	case *ast.ExprStmt:
 		name, _ := s.X.(*ast.CallExpr).Fun.(*ast.Ident)
 		return name == nil || name.Name != "panic" // which may end a function
@@ -70,8 +71,14 @@ func isDeletable(each ast.Stmt) bool {
 
 // withSwitches puts each of a file's statements behind a test of its number, so that one build serves all deletions.
 func withSwitches(source []byte, statements []statement, firstNumber int) []byte {
-	for i, s := range slices.Backward(statements) {
-		source = slices.Concat(source[:s.start], fmt.Appendf(nil, "if deleted != %d { %s }", firstNumber+i, s.text), source[s.end:])
+	inserted := map[int]string{}
+	for i, s := range statements {
+		inserted[s.start] += fmt.Sprintf("if deleted != %d { ", firstNumber+i)
+		inserted[s.end] += " }"
 	}
-	return source
+	var switched []byte
+	for at, b := range source {
+		switched = append(append(switched, inserted[at]...), b)
+	}
+	return switched
 }
