@@ -30,8 +30,6 @@ type Options struct {
 	Plain        Location
 	// User makes the root if it is missing, and gives it to Group unless that is empty.
 	User, Group string
-	// Login, unless nil, is that user's.
-	Login *kerberos.Login
 	// Node is the node's id, as host:port.
 	Node     string
 	Compress bool
@@ -54,16 +52,17 @@ func (o Options) Check() error {
 // Aggregator is a [ports.Aggregator]. It is safe for concurrent use, and holds nothing between uploads.
 type Aggregator struct {
 	options Options
+	login   *kerberos.Login
 	logs    ports.Logs
 	stores  filestore.Client
 }
 
-// New returns an Aggregator that reads through logs.
-func New(logs ports.Logs, options Options) *Aggregator {
+// New returns an Aggregator that reads through logs. The login, unless nil, is that of the options' user.
+func New(logs ports.Logs, options Options, login *kerberos.Login) *Aggregator {
 	if options.clock == nil {
 		options.clock = clock.New()
 	}
-	return &Aggregator{options: options, logs: logs, stores: filestore.New(options.FileSystems, options.Stall)}
+	return &Aggregator{options: options, login: login, logs: logs, stores: filestore.New(options.FileSystems, options.Stall)}
 }
 
 // upload is one request on its way.

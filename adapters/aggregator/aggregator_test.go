@@ -22,7 +22,7 @@ func TestTheContract(t *testing.T) {
 	porttest.Aggregator(t, func(t *testing.T) porttest.Archive {
 		f := newFixture(t)
 		return porttest.Archive{
-			Aggregator: aggregator.New(f, f.options),
+			Aggregator: aggregator.New(f, f.options, nil),
 			Write:      func(id domain.ContainerID) { f.write(id, "stdout") },
 			Remove:     func(id domain.AppID) { must(t, os.RemoveAll(filepath.Join(f.local, id.String()))) },
 			Local: func(id domain.AppID) (ids []domain.ContainerID) {
@@ -59,7 +59,7 @@ func lastUpload(rules domain.LogRules) domain.AggregateLogs {
 
 func (f *fixture) upload(request domain.AggregateLogs) domain.SavedLogs {
 	f.t.Helper()
-	saved, err := aggregator.New(f, f.options).AggregateLogs(f.t.Context(), request, nil)
+	saved, err := aggregator.New(f, f.options, nil).AggregateLogs(f.t.Context(), request, nil)
 	must(f.t, err)
 	return saved
 }
@@ -92,7 +92,7 @@ func TestPatternsMatchAnyPartOfAName(t *testing.T) {
 func TestAPatternThatOnlyJavaReadsIsNamed(t *testing.T) {
 	f := newFixture(t)
 	f.write(one, "stdout")
-	_, err := aggregator.New(f, f.options).AggregateLogs(t.Context(), lastUpload(domain.LogRules{Finished: domain.NameFilter{Exclude: "(?!std)"}}), nil)
+	_, err := aggregator.New(f, f.options, nil).AggregateLogs(t.Context(), lastUpload(domain.LogRules{Finished: domain.NameFilter{Exclude: "(?!std)"}}), nil)
 	if hopeless := domain.Hopeless.Marks(err); !hopeless || !strings.Contains(err.Error(), "(?!std)") || f.uploads(app) != nil {
 		t.Errorf("got %v and the files %v", err, f.uploads(app))
 	}
@@ -150,7 +150,7 @@ func TestWhatAListingLacksIsReportedAndWorthAnotherTryUnlessItIsHopeless(t *test
 	for cause, passing := range map[error]bool{errors.New("a bad disk"): true, domain.Hopeless.Mark(errors.New("a stray file")): false} {
 		f := newFixture(t)
 		f.write(one, "a")
-		saved, err := aggregator.New(faulty{f, cause}, f.options).AggregateLogs(t.Context(), lastUpload(domain.LogRules{}), nil)
+		saved, err := aggregator.New(faulty{f, cause}, f.options, nil).AggregateLogs(t.Context(), lastUpload(domain.LogRules{}), nil)
 		if err != nil || saved.Files != 1 || saved.Missed != cause.Error() || saved.Passing != passing {
 			t.Errorf("with %v, got %+v and %v", cause, saved, err)
 		}
@@ -180,7 +180,7 @@ func TestAReadThatHangsCostsOnlyItsDisksLogs(t *testing.T) {
 	pipe, writer, err := os.Pipe()
 	must(t, err)
 	defer writer.Close()
-	saved, err := aggregator.New(hanging{f, "a", pipe}, f.options).AggregateLogs(t.Context(), lastUpload(domain.LogRules{}), nil)
+	saved, err := aggregator.New(hanging{f, "a", pipe}, f.options, nil).AggregateLogs(t.Context(), lastUpload(domain.LogRules{}), nil)
 	if err != nil || !saved.Passing || !strings.Contains(saved.Missed, "has not answered") {
 		t.Errorf("got %+v and %v", saved, err)
 	}

@@ -105,7 +105,7 @@ func (u *upload) ensureDir(ctx context.Context, files filestore.Store, root fsco
 
 // makeRoot acts as the node, since whoever owns the root can delete everyone's logs.
 func (u *upload) makeRoot(ctx context.Context, root fsconf.Place) error {
-	files, err := u.stores.Open(ctx, root, dfs.Identity{User: u.options.User, Login: u.options.Login})
+	files, err := u.stores.Open(ctx, root, dfs.Identity{User: u.options.User, Login: u.login})
 	if err != nil {
 		return err
 	}

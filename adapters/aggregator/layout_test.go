@@ -18,7 +18,7 @@ func TestLogsGoWhereTheReleaseOfTheResourceManagerLooks(t *testing.T) {
 		f.options.Root, f.options.Layout = filepath.Join(top, "root"), layout
 		f.options.Plain = aggregator.Location{Root: filepath.Join(top, "old-root"), Suffix: "logs"}
 		f.write(domain.ContainerID{Attempt: domain.AttemptID{App: app, Seq: 1}, Seq: 1}, "stdout")
-		saved, err := aggregator.New(f, f.options).AggregateLogs(t.Context(), domain.AggregateLogs{
+		saved, err := aggregator.New(f, f.options, nil).AggregateLogs(t.Context(), domain.AggregateLogs{
 			App: app, Tenant: domain.Tenant{User: "alice"}, Spec: &domain.AppSpec{}, Stamp: time.Unix(1, 0), Everything: true, ManagerVersion: version,
 		}, nil)
 		if want = filepath.Join(top, want, app.String(), "worker_8041"); err != nil || saved.Path != want {

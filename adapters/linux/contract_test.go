@@ -50,7 +50,7 @@ func TestContractsWithoutRoot(t *testing.T) {
 func keepsTheContracts(t *testing.T, adjust func(*machine)) {
 	newMachine := func(t *testing.T) porttest.Machine {
 		m := &machine{rig: newRig(t), hangUp: func() {}}
-		m.uploader = sharedcache.New(sharedcache.Options{Root: m.path("sharedcache"), User: "yarn", Manager: scmtest.Start(t).Address})
+		m.uploader = sharedcache.New(sharedcache.Options{Root: m.path("sharedcache"), User: "yarn", Manager: scmtest.Start(t).Address}, nil)
 		t.Cleanup(func() { m.hangUp() })
 		adjust(m)
 		return m.harness()

@@ -48,7 +48,7 @@ func (r *rig) file(content string) *os.File {
 }
 
 func (r *rig) upload(name, content string) (domain.Publication, error) {
-	return New(r.options).Upload(r.t.Context(), r.file(content), name, anySize)
+	return New(r.options, nil).Upload(r.t.Context(), r.file(content), name, anySize)
 }
 
 func (r *rig) wantUpload(name, content string, present bool) {

@@ -41,9 +41,8 @@ const PrincipalKey = "bobbin.sharedcache.manager.principal"
 type Options struct {
 	// FileSystems are Hadoop's settings for file systems and their security, and [PrincipalKey].
 	FileSystems map[string]string
-	// User is who to be on HDFS and to the manager. Login, unless nil, is that user's.
-	User  string
-	Login *kerberos.Login
+	// User is who to be on HDFS and to the manager.
+	User string
 	// Root is the cache's directory: a path on the default file system, or a URL.
 	Root string
 	// Levels is how many of a checksum's digits each make a directory. As in Hadoop, less than one means three.
@@ -64,19 +63,20 @@ func (o Options) Check() error {
 // Uploader is safe for concurrent use. It holds no connection and no buffer between uploads.
 type Uploader struct {
 	options Options
+	login   *kerberos.Login
 	manager manager
 	stores  filestore.Client
 }
 
-// New returns an Uploader.
-func New(options Options) *Uploader {
+// New returns an Uploader. The login, unless nil, is that of the options' user.
+func New(options Options, login *kerberos.Login) *Uploader {
 	if options.Levels < 1 {
 		options.Levels = defaultLevels
 	}
 	options.Levels = min(options.Levels, 2*sha256.Size)
 	options.Stall = cmp.Or(options.Stall, defaultStall)
-	dialer := kerberos.Dialer{Protocol: uploaderProtocol, Settings: options.FileSystems, ServerKey: PrincipalKey, User: options.User, Login: options.Login}
-	return &Uploader{options: options, manager: manager{address: options.Manager, dialer: dialer}, stores: filestore.New(options.FileSystems, options.Stall)}
+	dialer := kerberos.Dialer{Protocol: uploaderProtocol, Settings: options.FileSystems, ServerKey: PrincipalKey, User: options.User, Login: login}
+	return &Uploader{options: options, login: login, manager: manager{address: options.Manager, dialer: dialer}, stores: filestore.New(options.FileSystems, options.Stall)}
 }
 
 // Upload offers a regular file to the cache under a name. It succeeds only if the manager then knows
@@ -147,7 +147,7 @@ func (u *upload) run(ctx context.Context) (present bool, err error) {
 }
 
 func (u *upload) open(ctx context.Context) (filestore.Store, error) {
-	return u.stores.Open(ctx, u.root, dfs.Identity{User: u.options.User, Login: u.options.Login})
+	return u.stores.Open(ctx, u.root, dfs.Identity{User: u.options.User, Login: u.login})
 }
 
 func (u *upload) dir() string {

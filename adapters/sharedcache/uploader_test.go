@@ -78,7 +78,7 @@ func TestOfManyUploadsAtOnceOneMakesTheEntry(t *testing.T) {
 	for range uploads {
 		file := r.file(content)
 		go func() {
-			publication, err := New(r.options).Upload(t.Context(), file, "a.jar", anySize)
+			publication, err := New(r.options, nil).Upload(t.Context(), file, "a.jar", anySize)
 			if err != nil {
 				t.Error(err)
 			}
@@ -102,7 +102,7 @@ func TestAFileThatIsRewrittenMeanwhileMakesNoEntry(t *testing.T) {
 		r := newRig(t)
 		file := r.file("hello")
 		r.OnAsk = func() error { return os.WriteFile(file.Name(), []byte(rewritten), 0) }
-		_, err := New(r.options).Upload(t.Context(), file, "a.jar", anySize)
+		_, err := New(r.options, nil).Upload(t.Context(), file, "a.jar", anySize)
 		refused(t, err, "changed during the upload")
 		r.wantFiles()
 	}
@@ -114,7 +114,7 @@ func TestACancelledCopyLeavesNothing(t *testing.T) {
 	must(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	up := upload{Uploader: New(r.options), root: root, name: "a.jar", content: content{file: r.file(text), maxBytes: anySize, progress: func() error {
+	up := upload{Uploader: New(r.options, nil), root: root, name: "a.jar", content: content{file: r.file(text), maxBytes: anySize, progress: func() error {
 		drafts, _ := filepath.Glob(r.options.Root + "/*/*/*/" + draftPrefix + "*")
 		for _, draft := range drafts {
 			if info, err := os.Stat(draft); err == nil && info.Size() > 0 {
@@ -190,17 +190,17 @@ func TestACancellationEndsTheWaitForASilentNameNode(t *testing.T) {
 		}
 		cancel()
 	}()
-	if _, err := New(r.options).Upload(ctx, r.file("hello"), "a.jar", anySize); !errors.Is(err, context.Canceled) {
+	if _, err := New(r.options, nil).Upload(ctx, r.file("hello"), "a.jar", anySize); !errors.Is(err, context.Canceled) {
 		t.Errorf("got the error %v, want the cancellation", err)
 	}
 }
 
 func TestAFileThatHasGrownSinceItsDownloadIsRefused(t *testing.T) {
 	r := newRig(t)
-	if _, err := New(r.options).Upload(t.Context(), r.file("hello"), "a.jar", 4); err == nil || !strings.Contains(err.Error(), "grown to 5 bytes") {
+	if _, err := New(r.options, nil).Upload(t.Context(), r.file("hello"), "a.jar", 4); err == nil || !strings.Contains(err.Error(), "grown to 5 bytes") {
 		t.Errorf("got %v", err)
 	}
-	if _, err := New(r.options).Upload(t.Context(), r.file("hello"), "a.jar", 5); err != nil {
+	if _, err := New(r.options, nil).Upload(t.Context(), r.file("hello"), "a.jar", 5); err != nil {
 		t.Error(err)
 	}
 }

@@ -56,7 +56,7 @@ func (c *cluster) filesIn(t *testing.T, dir string) (names []string) {
 
 func (c *cluster) makesEntriesOnce(t *testing.T) {
 	const uploads = 8
-	content, uploader := []byte(rand.Text()), sharedcache.New(c.uploadOptions())
+	content, uploader := []byte(rand.Text()), sharedcache.New(c.uploadOptions(), nil)
 	before, file := len(c.filesIn(t, c.SharedCacheRoot())), fileOf(t, content)
 	made := make(chan bool)
 	for range uploads {
@@ -94,7 +94,7 @@ func (c *cluster) uploadsToNameService(t *testing.T) {
 		"dfs.namenode.rpc-address.service.two": c.Setting("dfs.namenode.rpc-address"),
 	}
 	for _, content := range [][]byte{{}, []byte(rand.Text())} {
-		_, err = sharedcache.New(options).Upload(t.Context(), fileOf(t, content), "a name.jar", anySize)
+		_, err = sharedcache.New(options, nil).Upload(t.Context(), fileOf(t, content), "a name.jar", anySize)
 		must(t, err)
 		c.wantEntry(t, content, "a name.jar")
 	}
@@ -104,15 +104,15 @@ func (c *cluster) uploadsToNameService(t *testing.T) {
 func (c *cluster) distrustsAnOpenManager(t *testing.T) {
 	const fallback = "ipc.client.fallback-to-simple-auth-allowed"
 	options := c.uploadOptions()
-	options.Login = kerberos.NewLogin(kerberos.Options{}, nil) // which is never asked for a ticket
+	login := kerberos.NewLogin(kerberos.Options{}, nil) // which is never asked for a ticket
 	options.Root, options.FileSystems = t.TempDir(), map[string]string{"hadoop.security.authentication": "kerberos"}
 	file := fileOf(t, []byte(rand.Text()))
-	if _, err := sharedcache.New(options).Upload(t.Context(), file, "a.jar", anySize); err == nil || !strings.Contains(err.Error(), fallback) {
+	if _, err := sharedcache.New(options, login).Upload(t.Context(), file, "a.jar", anySize); err == nil || !strings.Contains(err.Error(), fallback) {
 		t.Errorf("got %v, want a refusal that names %s", err, fallback)
 	}
 
 	options.FileSystems[fallback] = "true"
-	if publication, err := sharedcache.New(options).Upload(t.Context(), file, "a.jar", anySize); err != nil || publication.Present {
+	if publication, err := sharedcache.New(options, login).Upload(t.Context(), file, "a.jar", anySize); err != nil || publication.Present {
 		t.Errorf("with the setting, the upload ended as %+v, %v", publication, err)
 	}
 }
@@ -123,7 +123,7 @@ func (c *cluster) leavesNoDraft(t *testing.T) {
 	must(t, files.Mkdir(options.Root, 0o755))
 	wantFailure := func(ctx context.Context, file *os.File, name, phrase string) {
 		t.Helper()
-		_, err := sharedcache.New(options).Upload(ctx, file, name, anySize)
+		_, err := sharedcache.New(options, nil).Upload(ctx, file, name, anySize)
 		if err == nil {
 			t.Fatalf("the upload succeeded, want the words %q", phrase)
 		}
@@ -142,7 +142,7 @@ func (c *cluster) leavesNoDraft(t *testing.T) {
 	defer cancel()
 	ended := make(chan error, 1)
 	go func() {
-		_, err := sharedcache.New(options).Upload(ctx, large, "a.jar", anySize)
+		_, err := sharedcache.New(options, nil).Upload(ctx, large, "a.jar", anySize)
 		ended <- err
 	}()
 	probe.Await(t, "a draft", func() bool { return len(c.filesIn(t, options.Root)) > 0 || len(ended) > 0 })
@@ -152,7 +152,7 @@ func (c *cluster) leavesNoDraft(t *testing.T) {
 	}
 
 	c.client.do(t, call{Method: "erasure-code", To: c.Setting("fs.defaultFS") + options.Root}, nil)
-	_, err := sharedcache.New(options).Upload(t.Context(), fileOf(t, []byte(rand.Text())), "a.jar", anySize)
+	_, err := sharedcache.New(options, nil).Upload(t.Context(), fileOf(t, []byte(rand.Text())), "a.jar", anySize)
 	if left := c.filesIn(t, options.Root); err != nil || len(left) != 1 || filepath.Base(left[0]) != "a.jar" {
 		t.Errorf("an upload to an erasure-coded directory ended with %v, and left %q", err, left)
 	}

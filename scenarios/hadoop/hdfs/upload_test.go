@@ -44,7 +44,7 @@ type uploader struct {
 func (c *cluster) uploader(t *testing.T, root string, options aggregator.Options) *uploader {
 	options.Root, options.Suffix, options.User, options.Node = "hdfs://"+c.nameNode()+root, "logs", c.admin.User(), "n:1"
 	log := &oneLog{path: filepath.Join(t.TempDir(), "stdout")}
-	return &uploader{cluster: c, options: options, log: log, logs: aggregator.New(log, options)}
+	return &uploader{cluster: c, options: options, log: log, logs: aggregator.New(log, options, nil)}
 }
 
 func (u *uploader) request() domain.AggregateLogs {
@@ -69,7 +69,7 @@ func (u *uploader) wantUpload(t *testing.T, size int) (string, []byte) {
 	check(t, err)
 	local := u.options
 	local.Root = "file://" + t.TempDir()
-	twin, err := aggregator.New(u.log, local).AggregateLogs(t.Context(), u.request(), nil)
+	twin, err := aggregator.New(u.log, local, nil).AggregateLogs(t.Context(), u.request(), nil)
 	check(t, err)
 	want, err := os.ReadFile(twin.Path)
 	check(t, err)

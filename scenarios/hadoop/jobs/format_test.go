@@ -58,7 +58,7 @@ func TestHadoopReadsLogsOfEverySize(t *testing.T) {
 	}
 	var paths []string
 	for _, compress := range []bool{false, true} {
-		saved, err := aggregator.New(source, aggregator.Options{Root: "file://" + t.TempDir(), Node: "n:1", Compress: compress}).AggregateLogs(t.Context(),
+		saved, err := aggregator.New(source, aggregator.Options{Root: "file://" + t.TempDir(), Node: "n:1", Compress: compress}, nil).AggregateLogs(t.Context(),
 			domain.AggregateLogs{App: app, Tenant: domain.Tenant{User: "alice"}, Spec: &domain.AppSpec{Viewers: "bob,é 𝄞"}, Stamp: time.Now(), Everything: true}, nil)
 		must(t, err)
 		paths = append(paths, "file://"+saved.Path)

@@ -144,9 +144,9 @@ func appendKeys(t *testing.T, to, from string) {
 
 func (c *cluster) uploader(root string, changes ...string) *sharedcache.Uploader {
 	return sharedcache.New(sharedcache.Options{
-		FileSystems: c.settings(append(changes, sharedcache.PrincipalKey, lab.Principal("yarn"))...), User: lab.NodeUser, Login: c.login,
+		FileSystems: c.settings(append(changes, sharedcache.PrincipalKey, lab.Principal("yarn"))...), User: lab.NodeUser,
 		Root: root, Replication: 1, Manager: c.Setting("yarn.sharedcache.uploader.server.address"), Stall: answerPatience,
-	})
+	}, c.login)
 }
 
 // wantEntry has Hadoop's own client read an entry of the shared cache.

@@ -134,8 +134,7 @@ func (v visit) cacheManager(ctx context.Context) []Finding {
 		return nil
 	}
 	f := sound("shared cache", "its manager at %s admits the node", options.Manager)
-	options.Login = v.login
-	if err := sharedcache.New(options).Probe(ctx); err != nil {
+	if err := sharedcache.New(options, v.login).Probe(ctx); err != nil {
 		f.Level, f.Text = Warning, "nothing can be uploaded, since the SharedCacheManager at "+options.Manager+" does not admit the node: "+err.Error()
 		f.Remedy = "Start it, or correct yarn.sharedcache.uploader.server.address, or set yarn.sharedcache.enabled to false."
 	}

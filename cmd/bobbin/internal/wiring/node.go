@@ -66,13 +66,12 @@ func assemble(d *design, in surroundings) (*node, error) {
 		return nil, err
 	}
 	n, journal := &node{store: opened}, &control.Journal{}
-	d.Uploads.Login, d.Logs.Login = in.login, in.login
 	plugs := driver.Ports{
 		Store: opened,
 		Parties: ports.Parties{
 			Host: in.host, Manager: in.manager, Groups: groups.New(d.Groups), Scripts: d.Scripts,
-			Publisher:  linux.NewPublisher(in.host, sharedcache.New(d.Uploads)),
-			Aggregator: aggregator.New(in.host, d.Logs),
+			Publisher:  linux.NewPublisher(in.host, sharedcache.New(d.Uploads, in.login)),
+			Aggregator: aggregator.New(in.host, d.Logs, in.login),
 		},
 		Observers: append(in.observers, journal),
 		StoreFailed: func(err error) {
