@@ -41,14 +41,6 @@ type Options struct {
 	Stall time.Duration
 	// clock dates rolling uploads. Nil means the system's.
 	clock clock.Clock
-
-	login *kerberos.Login
-}
-
-// As returns the options with the Kerberos login of User, which may be nil.
-func (o Options) As(login *kerberos.Login) Options {
-	o.login = login
-	return o
 }
 
 // Check says why nothing can be uploaded with these options, if that is so. It connects to nothing.
@@ -60,16 +52,17 @@ func (o Options) Check() error {
 // Aggregator is a [ports.Aggregator]. It is safe for concurrent use, and holds nothing between uploads.
 type Aggregator struct {
 	options Options
+	login   *kerberos.Login
 	logs    ports.Logs
 	stores  filestore.Client
 }
 
-// New returns an Aggregator that reads through logs.
-func New(logs ports.Logs, options Options) *Aggregator {
+// New returns an Aggregator that reads through logs. The login, unless nil, is that of the options' user.
+func New(logs ports.Logs, options Options, login *kerberos.Login) *Aggregator {
 	if options.clock == nil {
 		options.clock = clock.New()
 	}
-	return &Aggregator{options: options, logs: logs, stores: filestore.New(options.FileSystems, options.Stall)}
+	return &Aggregator{options: options, login: login, logs: logs, stores: filestore.New(options.FileSystems, options.Stall)}
 }
 
 // upload is one request on its way.

@@ -52,14 +52,6 @@ type Options struct {
 	Manager string
 	// Stall is how long an upload may make no progress before it fails. Zero means two minutes.
 	Stall time.Duration
-
-	login *kerberos.Login
-}
-
-// As returns the options with the node's Kerberos login, which may be nil.
-func (o Options) As(login *kerberos.Login) Options {
-	o.login = login
-	return o
 }
 
 // Check says why nothing can be uploaded with these options, if that is so. It connects to nothing.
@@ -71,19 +63,20 @@ func (o Options) Check() error {
 // Uploader is safe for concurrent use. It holds no connection and no buffer between uploads.
 type Uploader struct {
 	options Options
+	login   *kerberos.Login
 	manager manager
 	stores  filestore.Client
 }
 
-// New returns an Uploader.
-func New(options Options) *Uploader {
+// New returns an Uploader. The login, unless nil, is that of the options' user.
+func New(options Options, login *kerberos.Login) *Uploader {
 	if options.Levels < 1 {
 		options.Levels = defaultLevels
 	}
 	options.Levels = min(options.Levels, 2*sha256.Size)
 	options.Stall = cmp.Or(options.Stall, defaultStall)
-	dialer := kerberos.Dialer{Protocol: uploaderProtocol, Settings: options.FileSystems, ServerKey: PrincipalKey, User: options.User, Login: options.login}
-	return &Uploader{options: options, manager: manager{address: options.Manager, dialer: dialer}, stores: filestore.New(options.FileSystems, options.Stall)}
+	dialer := kerberos.Dialer{Protocol: uploaderProtocol, Settings: options.FileSystems, ServerKey: PrincipalKey, User: options.User, Login: login}
+	return &Uploader{options: options, login: login, manager: manager{address: options.Manager, dialer: dialer}, stores: filestore.New(options.FileSystems, options.Stall)}
 }
 
 // Upload offers a regular file to the cache under a name. It succeeds only if the manager then knows
@@ -154,7 +147,7 @@ func (u *upload) run(ctx context.Context) (present bool, err error) {
 }
 
 func (u *upload) open(ctx context.Context) (filestore.Store, error) {
-	return u.stores.Open(ctx, u.root, dfs.Identity{User: u.options.User, Login: u.options.login})
+	return u.stores.Open(ctx, u.root, dfs.Identity{User: u.options.User, Login: u.login})
 }
 
 func (u *upload) dir() string {

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
 	"net"
 
 	"bobbin/adapters/internal/ipc"
 	"bobbin/adapters/internal/sasl"
+	"bobbin/domain"
 	"bobbin/ports"
 )
 
@@ -49,12 +49,19 @@ func NewServer(node ports.Node, options ServerOptions) (*Server, error) {
 	m := manager{node: node, verifier: verifier{node: options.Node, keys: options.Keys}, address: &address{host: options.Node.Host}}
 	m.services = options.Services
 	methods := map[string]ipc.Method{
-		"startContainers":      ipc.Handle(m.start),
-		"stopContainers":       ipc.Handle(m.stop),
-		"getContainerStatuses": ipc.Handle(m.statuses),
-		"signalToContainer":    ipc.Handle(m.signal),
+		"startContainers":              ipc.Handle(m.start),
+		"stopContainers":               ipc.Handle(m.stop),
+		"getContainerStatuses":         ipc.Handle(m.statuses),
+		"signalToContainer":            ipc.Handle(m.signal),
+		"updateContainer":              ipc.Handle(m.update),
+		"increaseContainersResource":   ipc.Handle(m.update), // its messages differ only in their names
+		"localize":                     ipc.Handle(m.localize),
+		"getLocalizationStatuses":      ipc.Handle(m.resourceStatuses),
+		"reInitializeContainer":        ipc.Handle(m.reinitialize),
+		"restartContainer":             m.plain(domain.Restart),
+		"rollbackLastReInitialization": m.plain(domain.RollBack),
+		"commitLastReInitialization":   m.plain(domain.Commit),
 	}
-	maps.Copy(methods, reviser{node: node, verifier: m.verifier}.methods())
 	return &Server{rpc: ipc.NewServer(ipc.ServerOptions{
 		Protocol:   containerManagement,
 		Methods:    methods,

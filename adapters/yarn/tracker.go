@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"sync/atomic"
 	"time"
 
 	"github.com/benbjohnson/clock"
@@ -60,7 +59,6 @@ type Tracker struct {
 	line       *line
 	fresh      freshTokens
 	collectors collectors
-	listed     atomic.Pointer[listing]
 }
 
 var _ ports.ResourceManager = (*Tracker)(nil)
@@ -156,7 +154,7 @@ func (t *Tracker) nodeStatus(report domain.Report) *pb.NodeStatus {
 	return &pb.NodeStatus{
 		NodeId:                        t.options.Node.encode(),
 		ResponseId:                    &report.ResponseID,
-		ContainersStatuses:            t.encodeStatuses(report.Containers),
+		ContainersStatuses:            convertAll(report.Containers, encodeStatus),
 		KeepAliveApplications:         convertAll(report.KeepAlive, encodeAppID),
 		NodeHealthStatus:              t.encodeHealth(report.Health),
 		IncreasedContainers:           convertAll(report.Grown, encodeGrowth),

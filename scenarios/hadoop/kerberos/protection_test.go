@@ -146,7 +146,7 @@ func (c *cluster) uploader(root string, changes ...string) *sharedcache.Uploader
 	return sharedcache.New(sharedcache.Options{
 		FileSystems: c.settings(append(changes, sharedcache.PrincipalKey, lab.Principal("yarn"))...), User: lab.NodeUser,
 		Root: root, Replication: 1, Manager: c.Setting("yarn.sharedcache.uploader.server.address"), Stall: answerPatience,
-	}.As(c.login))
+	}, c.login)
 }
 
 // wantEntry has Hadoop's own client read an entry of the shared cache.

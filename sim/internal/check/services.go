@@ -23,9 +23,9 @@ func (n *Node) Serving(node Services) {
 			continue // a reducer comes back, and blames no map
 		}
 		if given.Key == "" && len(app.Services[given.Service]) == 0 {
-			n.fail(Serves, "%s has not finished, but the node has lost its secret for %s", given.App, given.Service)
+			n.Fail(Serves, "%s has not finished, but the node has lost its secret for %s", given.App, given.Service)
 		} else if value, _, _ := node.Enrolled(given.App, given.Service, given.Key); value != given.Value {
-			n.fail(Serves, "%s has not finished, but the node has lost the registration of %s", given.App, given.Key)
+			n.Fail(Serves, "%s has not finished, but the node has lost the registration of %s", given.App, given.Key)
 		}
 	}
 }
@@ -41,7 +41,7 @@ func (n *Node) Registered(entry domain.ServiceEntry) {
 		return
 	}
 	if !stored {
-		n.fail(Serves, "the registration of %s is answered before it is durable", entry.Key)
+		n.Fail(Serves, "the registration of %s is answered before it is durable", entry.Key)
 	}
 	n.serve(entry)
 }

@@ -77,7 +77,7 @@ func (r *request) Fire() {
 	case fault.Enrol:
 		p.driver.Request(domain.EnrolCalled{Call: call, Entry: c.Registration()}, nil)
 	case fault.Status:
-		p.driver.Request(domain.StatusCalled{Call: call, Caller: app, Container: id}, nil)
+		p.driver.Request(domain.StatusCalled{Call: call, Caller: app, Container: id, Resources: true}, nil)
 	default:
 		p.driver.Request(domain.SignalCalled{Call: call, Caller: app, Container: id, Signal: r.Signal}, nil)
 	}
@@ -105,6 +105,9 @@ func (r *request) replied(reply domain.Reply) {
 		n.checker.Revised(&r.Revision.Revision)
 	}
 	r.refusal = reply.Refusal
+	if n.world.expects {
+		n.memory.replies[r.Container.Spec.ID.Subject()] = reply
+	}
 	if r.rule.Kind == fault.Crash {
 		n.world.agenda.After(0, func() { r.crashIf(fault.Lose) })
 	}

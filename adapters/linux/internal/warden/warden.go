@@ -10,6 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/benbjohnson/clock"
+
 	"bobbin/adapters/linux/internal/audit"
 	"bobbin/adapters/linux/internal/cgroup"
 	"bobbin/adapters/linux/internal/claim"
@@ -84,7 +86,7 @@ func Open(config Config) (_ *Warden, err error) {
 		logins: nss.NewCache(), withdrawn: withdrawals{states: map[string]withdrawal.State{}},
 		statuses: statusFiles{open: map[containerKey]*os.File{}},
 	}
-	w.workers.init(w)
+	w.workers = workers{warden: w, clock: clock.New(), byKey: map[workerKey]*workerProcess{}}
 	defer func() {
 		if err != nil {
 			w.Close()

@@ -70,8 +70,8 @@ func assemble(d *design, in surroundings) (*node, error) {
 		Store: opened,
 		Parties: ports.Parties{
 			Host: in.host, Manager: in.manager, Groups: groups.New(d.Groups), Scripts: d.Scripts,
-			Publisher:  linux.NewPublisher(in.host, sharedcache.New(d.Uploads.As(in.login))),
-			Aggregator: aggregator.New(in.host, d.Logs.As(in.login)),
+			Publisher:  linux.NewPublisher(in.host, sharedcache.New(d.Uploads, in.login)),
+			Aggregator: aggregator.New(in.host, d.Logs, in.login),
 		},
 		Observers: append(in.observers, journal),
 		StoreFailed: func(err error) {
