@@ -36,7 +36,7 @@ const (
 	Tags Rule = "tags"
 	// Logs: a log is saved once, or else kept for its retention, and the ResourceManager hears the truth of it.
 	Logs Rule = "logs"
-	// Serves: what an application has given to a service is durable before the answer, and lasts until it finishes.
+	// Serves: what an application has given to a service is durable before the answer, and lasts until it finishes. Java services know what is live.
 	Serves Rule = "services"
 	// Registry: a record goes only once what it is tied to has ended, and only from its submitter's home.
 	Registry Rule = "registry"

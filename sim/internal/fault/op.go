@@ -30,13 +30,15 @@ var (
 	Revise = Start + 5
 	// Enrol is an executor's registration with a service.
 	Enrol = Start + 6
+	// Notify goes the other way, to the JVM of Java services.
+	Notify = Start + 7
 )
 
 // mostOps is room for all of them.
 const mostOps = 64
 
 // OpNames are the calls' names in scenarios.
-var OpNames = slices.Concat([]string{"load", "commit", "ask-registry", "ask-rm"}, routeNames(), []string{"start", "stop", "status", "signal", "update", "revise", "enrol"})
+var OpNames = slices.Concat([]string{"load", "commit", "ask-registry", "ask-rm"}, routeNames(), []string{"start", "stop", "status", "signal", "update", "revise", "enrol", "notify"})
 
 func routeNames() (names []string) {
 	for _, route := range ports.Routes {

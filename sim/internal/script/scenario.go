@@ -64,6 +64,8 @@ type Node struct {
 	Health                 Health
 	// LogLimit, unless zero, bounds the bytes of a container's logs.
 	LogLimit int64
+	// Java gives it a JVM of auxiliary services.
+	Java bool
 	// GuardDisks ends the containers that fill a disk, or hold more than a DiskLimit that is not zero.
 	GuardDisks bool
 	DiskLimit  int64

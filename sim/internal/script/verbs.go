@@ -128,6 +128,7 @@ func (l *line) nodeSettings(n Node) Node {
 		Supervised:   l.flag("supervised", n.Supervised),
 		Queue:        domain.QueueRules{Length: l.number("queue", n.Queue.Length, 0, maxCount), ByResources: l.flag("queue-by-resources", n.Queue.ByResources)},
 		Health:       l.health(n.Health),
+		Java:         l.flag("java", n.Java),
 		GuardDisks:   l.flag("guard-disks", n.GuardDisks),
 		DiskLimit:    read(l, "disk-limit", n.DiskLimit, l.bytes),
 		LogLimit:     read(l, "log-limit", n.LogLimit, l.bytes),

@@ -57,7 +57,7 @@ func NewWriter(random Chooser) (*Writer, []string) {
 		fmt.Sprintf("node pool=%d pool-wait=%s retention=%s cache=%s%s%s%s", w.pool, poolWait, retention,
 			pick(w, "3M", "0", "1G"), w.sometimes(5, " recovery=off"), w.sometimes(3, " supervised"),
 			w.sometimes(4, " delete-delay=3s", " delete-delay=200ms")+w.cacheSettings()+w.logSettings()+w.registrySettings()+w.dutySettings()+
-				w.sometimes(2, " tagging")+w.sometimes(2, " monitor=3s", " monitor=3s", " monitor=500ms")),
+				w.sometimes(2, " tagging")+w.sometimes(8, " java")+w.sometimes(2, " monitor=3s", " monitor=3s", " monitor=500ms")),
 		"member alice groups=staff,ingest", "member user1 groups=staff",
 	}
 	for i := range 1 + random.IntN(5) {

@@ -146,6 +146,10 @@ func (n *node) start() {
 		p.keeper = &keeper{process: p}
 		p.keeper.start()
 	}
+	if n.settings.Java {
+		p.jvm = &jvm{process: p}
+		p.jvm.start()
+	}
 	plugs := driver.Ports{Store: n.store, Observers: []ports.Observer{n}, Parties: ports.Parties{
 		Host: ports.Dispatch(n.host), Manager: manager{n.manager, p},
 		Publisher: n.host, Aggregator: n.host, Groups: host.Directory{Host: n.host}, Scripts: n.host,

@@ -8,7 +8,7 @@ import (
 )
 
 // Observe implements [ports.Observer].
-func (n *node) Observe(_ time.Time, event domain.Event, effects []domain.Effect) {
+func (n *node) Observe(now time.Time, event domain.Event, effects []domain.Effect) {
 	w := n.world
 	w.outcome.Events++
 	n.checker.Told(event)
@@ -17,6 +17,9 @@ func (n *node) Observe(_ time.Time, event domain.Event, effects []domain.Effect)
 	}
 	if k := n.process.keeper; k != nil {
 		k.observe(effects)
+	}
+	if j := n.process.jvm; j != nil {
+		j.observe(now, event, effects)
 	}
 	if n.memory.changes != nil {
 		n.memory.observe(w, effects)

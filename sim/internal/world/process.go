@@ -19,6 +19,7 @@ type process struct {
 	node       *node
 	driver     *driver.Driver
 	keeper     *keeper // or nil
+	jvm        *jvm    // or nil
 	dead       bool
 	wardenGone bool
 	informed   bool    // a heartbeat has brought it the fresh tokens
