@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -14,6 +15,8 @@ import (
 // Server is what Hadoop's ssl-server.xml says.
 type Server struct {
 	KeyStore Store
+	// KeyFile and ChainFile, unless empty, are in PEM, and take the key store's place.
+	KeyFile, ChainFile string
 	// KeyPassword is by default the key store's.
 	KeyPassword string
 	// TrustStore, unless its path is empty, vouches for clients, each of which must then show a certificate.
@@ -63,12 +66,12 @@ func (s Server) load(ctx context.Context, read ReadFile) (*tls.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	content, err := read(ctx, s.KeyStore.Path)
-	if err == nil {
-		config.Certificates, err = identities(content, s.KeyStore.Password, cmp.Or(s.KeyPassword, s.KeyStore.Password))
+	load := s.fromKeyStore
+	if s.KeyFile != "" {
+		load = s.fromPEM
 	}
-	if err != nil {
-		return nil, fmt.Errorf("the key store %s: %w", s.KeyStore.Path, err)
+	if config.Certificates, err = load(ctx, read); err != nil {
+		return nil, err
 	}
 	if s.TrustStore.Path != "" {
 		config.ClientAuth = tls.RequireAndVerifyClientCert
@@ -77,6 +80,30 @@ func (s Server) load(ctx context.Context, read ReadFile) (*tls.Config, error) {
 		}
 	}
 	return config, nil
+}
+
+func (s Server) fromKeyStore(ctx context.Context, read ReadFile) (all []tls.Certificate, err error) {
+	content, err := read(ctx, s.KeyStore.Path)
+	if err == nil {
+		all, err = identities(content, s.KeyStore.Password, cmp.Or(s.KeyPassword, s.KeyStore.Password))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the key store %s: %w", s.KeyStore.Path, err)
+	}
+	return all, nil
+}
+
+func (s Server) fromPEM(ctx context.Context, read ReadFile) (_ []tls.Certificate, err error) {
+	var identity tls.Certificate
+	key, keyErr := read(ctx, s.KeyFile)
+	chain, chainErr := read(ctx, s.ChainFile)
+	if err = errors.Join(keyErr, chainErr); err == nil {
+		identity, err = tls.X509KeyPair(chain, key)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the key %s with the chain %s: %w", s.KeyFile, s.ChainFile, err)
+	}
+	return []tls.Certificate{identity}, nil
 }
 
 func (s Store) pool(ctx context.Context, read ReadFile) (*x509.CertPool, error) {
