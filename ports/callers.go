@@ -3,6 +3,8 @@ package ports
 import (
 	"context"
 	"net/netip"
+
+	"bobbin/domain"
 )
 
 // Caller is who is at the other end of a connection, as far as the host can tell.
@@ -17,4 +19,6 @@ type Caller struct {
 type Callers interface {
 	// Caller looks at the client of an open TCP connection.
 	Caller(ctx context.Context, server, client netip.AddrPort) (Caller, error)
+	// CallsFrom reports whether the client of an open TCP connection is in one of an application's containers on this node.
+	CallsFrom(ctx context.Context, app domain.AppID, server, client netip.AddrPort) (bool, error)
 }

@@ -70,6 +70,7 @@ type AppFile struct {
 // AppFiles reaches those for a node that has no right to. It follows no link.
 type AppFiles interface {
 	// OpenAppFile returns a regular file of the tenant's, for the caller to close. If there is none, the error is [os.ErrNotExist].
+	// One that a second try may not meet is a [domain.Shortage].
 	OpenAppFile(ctx context.Context, file AppFile) (*os.File, error)
 	// RemoveAppFile removes a file or a tree, and reports whether there was one.
 	RemoveAppFile(ctx context.Context, file AppFile) (bool, error)

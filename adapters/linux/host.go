@@ -48,7 +48,7 @@ type (
 
 var queryTypes = []any{
 	survey{}, reload{}, readSecret{}, socketOwner{}, openUpload{}, listLogs{}, openLog{}, removeLog{},
-	openAppFile{}, removeAppFile{}, removeAppFiles{},
+	openAppFile{}, removeAppFile{}, removeAppFiles{}, socketOfApp{},
 	domain.Survey{}, ports.Caller{}, []ports.ContainerLogs{},
 }
 
@@ -75,7 +75,7 @@ func ask[Result any](ctx context.Context, h Host, q query) (Result, error) {
 func open(ctx context.Context, h Host, q query) (*os.File, error) {
 	file, err := ask[*os.File](ctx, h, q)
 	if err == nil && file == nil {
-		return nil, errors.New("the warden's file did not arrive; the node may be out of descriptors")
+		return nil, domain.Shortage.Mark(errors.New("the warden's file did not arrive; the node may be out of descriptors"))
 	}
 	return file, err
 }

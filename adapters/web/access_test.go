@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"bobbin/adapters/control"
+	"bobbin/domain"
 	"bobbin/ports"
 )
 
@@ -127,6 +128,10 @@ func TestABrowserWithoutANameIsAskedForOne(t *testing.T) {
 type told struct {
 	caller ports.Caller
 	err    error
+}
+
+func (told) CallsFrom(context.Context, domain.AppID, netip.AddrPort, netip.AddrPort) (bool, error) {
+	return false, nil
 }
 
 func (t told) Caller(context.Context, netip.AddrPort, netip.AddrPort) (ports.Caller, error) {

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"bobbin/adapters/linux/internal/safefs"
+	"bobbin/domain"
 	"bobbin/ports"
 )
 
@@ -35,7 +36,9 @@ func (w *Warden) OpenAppFile(ctx context.Context, file ports.AppFile) (*os.File,
 			}
 		}
 	}
-	if faults != nil {
+	if isStarved(faults) {
+		return nil, domain.Shortage.Mark(faults)
+	} else if faults != nil {
 		return nil, faults
 	}
 	return nil, fmt.Errorf("%s: %w", name, fs.ErrNotExist)

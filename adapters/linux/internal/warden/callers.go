@@ -3,6 +3,7 @@ package warden
 import (
 	"context"
 	"errors"
+	"os"
 	"slices"
 
 	"bobbin/adapters/linux/internal/cgroup"
@@ -26,6 +27,31 @@ func (w *Warden) OwnerOf(_ context.Context, socket peer.Socket) (ports.Caller, e
 		return ports.Caller{Contained: true, Submitter: w.submitterOf(groups[at])}, nil
 	}
 	return w.usersOf(socket.UID, groups)
+}
+
+// IsOf reports whether one of an application's containers has made a socket.
+// Without root all containers have the node's account, and nothing else to tell them by.
+func (w *Warden) IsOf(socket peer.Socket, app domain.AppID) (bool, error) {
+	if !w.privileged {
+		return int(socket.UID) == os.Geteuid(), nil
+	}
+	groups, err := w.ownBranches().groups("container_")
+	for _, group := range groups {
+		if id, notID := domain.ParseContainerID(group.Name()); notID == nil && id.App() == app && hasMade(group, socket) {
+			return true, nil
+		}
+	}
+	return false, err
+}
+
+// hasMade goes by the account where the kernel does not tell a socket's cgroup, as Linux 5.14 does not while net_cls is in use.
+func hasMade(group cgroup.Group, socket peer.Socket) bool {
+	const rootCgroup = 1
+	if socket.Cgroup > rootCgroup {
+		return hasID(group, socket.Cgroup)
+	}
+	pids, _ := group.Members()
+	return socket.UID != 0 && slices.ContainsFunc(pids, proc.RunsAs(socket.UID))
 }
 
 // usersOf goes by the account alone, since a socket can outlive its container in another's hands, and not every kernel tells its cgroup.
