@@ -49,6 +49,7 @@ func contexts(t *testing.T) [][]string {
 		{shapingEnabled + "=true", shippedTagFile + "=/tags.json"},
 		{taggingEnabled + "=true"},
 		{auxServices + "=script"},
+		{auxServices + "=script", auxServices + ".script" + sparkClass},
 		{"yarn.http.policy=HTTPS_ONLY", keyStore + "location=/keys", keyStore + "password=secret"},
 		inRealm(t),
 		{
@@ -95,6 +96,7 @@ func changesTheNode(t *testing.T, key string, contexts [][]string, before [][]an
 
 func TestAKeyChangesTheNodeIfAndOnlyIfItIsHonoured(t *testing.T) {
 	samples[nm+"keytab"] = strings.TrimPrefix(inRealm(t)[2], nm+"keytab=")
+	samples[nm+"aux-services.*.classpath"] = sparkSiteWith(t, "spark.shuffle.service.port=7447")
 	all := contexts(t)
 	before := make([][]any, len(all))
 	for i, context := range all {
@@ -153,7 +155,7 @@ func TestAnUnsupportedFeatureStopsTheStartOrIsWarnedOf(t *testing.T) {
 // Beyond the table a key is called honoured because it has been read, so nothing may be read in vain.
 func TestEveryOtherKeyThatIsCalledHonouredChangesTheNode(t *testing.T) {
 	services := []string{
-		withShuffle + ",tez_shuffle", keeperOn, "yarn.sharedcache.enabled=true", "yarn.timeline-service.enabled=true", "yarn.resource-types=script", resourcePrefix + "script=1",
+		withShuffle + ",tez_shuffle,spark_shuffle", keeperOn, "yarn.sharedcache.enabled=true", "yarn.timeline-service.enabled=true", "yarn.resource-types=script", resourcePrefix + "script=1",
 	}
 	tried := map[string]bool{}
 	for _, context := range contexts(t) {

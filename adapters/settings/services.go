@@ -20,6 +20,9 @@ type Service struct {
 	Port    int
 	// TLS is nil without it.
 	TLS *pki.Server
+
+	// portRemedy, unless empty, says how to move it to a port of its own.
+	portRemedy string
 }
 
 // builtIn has Bobbin's counterparts of Java services. Each is known by its class, under any name.
@@ -31,6 +34,7 @@ var builtIn = []struct {
 	read       func(r *reader, name string) Service
 }{
 	{MapReduceShuffle, "org.apache.hadoop.mapred.", "ShuffleHandler", (*reader).mapReduceShuffle},
+	{"spark_shuffle", "org.apache.spark.network.yarn.", "YarnShuffleService", (*reader).sparkShuffle},
 	{"tez_shuffle", "org.apache.tez.auxservices.", "ShuffleHandler", (*reader).tezShuffle},
 }
 
@@ -70,7 +74,7 @@ func (r *reader) checkPort(service Service, earlier []Service) {
 	}
 	for _, other := range earlier {
 		if service.Port != 0 && service.Port == other.Port {
-			r.Reject(cmp.Or(service.PortKey, keys.AuxServices.Name), "gives "+service.Name+" the port that "+other.Name+" has")
+			r.RejectWith(cmp.Or(service.PortKey, keys.AuxServices.Name), "gives "+service.Name+" the port that "+other.Name+" has", service.portRemedy)
 		}
 	}
 }

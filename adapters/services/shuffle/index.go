@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"strings"
 
 	"bobbin/ports"
 )
@@ -54,7 +55,8 @@ func (s *Server) index(ctx context.Context, output ports.AppFile) (index, error)
 	}
 	x, err := s.readIndex(ctx, output)
 	if err == nil {
-		s.indexes.Add(output, x, len(x))
+		output.Path = strings.Clone(output.Path) // or it could pin a whole request
+		s.indexes.Add(output, x, len(x)+len(output.Path))
 	}
 	return x, err
 }

@@ -47,7 +47,7 @@ type Server struct {
 	node    ports.ServiceNode
 	hash    func() hash.Hash
 	files   *outputs.Files
-	indexes *outputs.Cache[index]
+	indexes *outputs.Cache[ports.AppFile, index]
 	// reading bounds the memory of the indexes that are not in the cache yet.
 	reading *semaphore.Weighted
 	quota   httpd.Quota
@@ -65,7 +65,7 @@ func (o Options) Open(node ports.ServiceNode) (ports.Server, error) {
 	s := &Server{
 		options: o, node: node, hash: h,
 		files:   outputs.NewFiles(node.Files, third),
-		indexes: outputs.NewCache[index](o.IndexCacheBytes),
+		indexes: outputs.NewCache[ports.AppFile, index](o.IndexCacheBytes),
 		reading: semaphore.NewWeighted(2 * maxIndexSize),
 	}
 	if o.MaxConnections > 0 {

@@ -7,8 +7,9 @@ import (
 
 // The list of auxiliary services, and the keys of MapReduce's shuffle.
 var (
-	AuxServices  = services.list("yarn.nodemanager.aux-services", "", "The names of the [auxiliary services](../guides/shuffle.md).")
-	ServiceClass = services.text("yarn.nodemanager.aux-services.*.class", "", "The Java class of the service with that name, which says what it is.")
+	AuxServices      = services.list("yarn.nodemanager.aux-services", "", "The names of the [auxiliary services](../guides/shuffle.md).")
+	ServiceClass     = services.text("yarn.nodemanager.aux-services.*.class", "", "The Java class of the service with that name, which says what it is.")
+	ServiceClassPath = services.text("yarn.nodemanager.aux-services.*.classpath", "", "That service's own class path, where Spark's looks for [its `spark-shuffle-site.xml`](../guides/spark.md#several-services).")
 
 	ShufflePort        = shuffle.whole("mapreduce.shuffle.port", "13562", 0, 65535, "The shuffle's port; 0 is any that is free, which recovery does not allow.")
 	ShuffleConnections = shuffle.whole("mapreduce.shuffle.max.connections", "0", math.MinInt64, math.MaxInt64, "How many authenticated connections are served at once; 0 is no limit.")

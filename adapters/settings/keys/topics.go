@@ -43,6 +43,7 @@ var (
 	logs          = newTopic("Logs")
 	services      = newTopic("Auxiliary services")
 	shuffle       = newTopic("MapReduce's shuffle")
+	spark         = newTopic("Spark's shuffle")
 	tez           = newTopic("Tez's shuffle")
 	network       = newTopic("Network")
 	groups        = newTopic("Groups")

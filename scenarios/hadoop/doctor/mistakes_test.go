@@ -72,8 +72,8 @@ var mistakes = []mistake{
 		w.settings[key] = "docker"
 		return func(f finding) { w.settings[key] += "," + w.told(f, `Add (\w+) to it`) }
 	}},
-	{"Spark's shuffle service is on", `warning: .*lists spark_shuffle`, func(w *worker) func(finding) {
-		w.settings[nm+"aux-services"] += ",spark_shuffle"
+	{"an unknown service is listed", `warning: .*lists other_shuffle`, func(w *worker) func(finding) {
+		w.settings[nm+"aux-services"] += ",other_shuffle"
 		return func(f finding) {
 			w.settings[nm+"aux-services"] = strings.ReplaceAll(w.settings[nm+"aux-services"], w.told(f, `remove (\w+)`), "")
 		}

@@ -91,3 +91,11 @@ func (o *Files) Drop(output ports.AppFile, file *File) {
 		file.Release() // the last close of a large deleted file is slow
 	}
 }
+
+// Forget stops keeping whichever file has a name.
+func (o *Files) Forget(output ports.AppFile) {
+	if file := o.share(output); file != nil {
+		o.Drop(output, file)
+		file.Release()
+	}
+}
