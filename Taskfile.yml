@@ -140,17 +140,15 @@ tasks:
 
   frameworks:
     desc: Run a job of MapReduce, Streaming, DistCp, Spark, Tez and Flink, and a YARN Service (as root)
-    vars: { SPARK: 4.3.0, TEZ: 0.10.5, FLINK: 1.20.5 }
+    vars: { TEZ: 0.10.5, FLINK: 1.20.5 }
     cmds:
       - task: setup
-      - task: pypi
-        vars: { PACKAGE: pyspark, VERSION: "{{.SPARK}}" }
       - task: pypi
         vars: { PACKAGE: apache-flink-libraries, VERSION: "{{.FLINK}}" }
       - task: tez
         vars: { VERSION: "{{.TEZ}}" }
       - >-
-        LAB_SPARK="{{.LAB_CACHE}}/pyspark-{{.SPARK}}" LAB_TEZ="{{.LAB_CACHE}}/tez-{{.TEZ}}" LAB_FLINK="{{.LAB_CACHE}}/apache-flink-libraries-{{.FLINK}}"
+        LAB_TEZ="{{.LAB_CACHE}}/tez-{{.TEZ}}" LAB_FLINK="{{.LAB_CACHE}}/apache-flink-libraries-{{.FLINK}}"
         go test -tags frameworks -count=1 -timeout 1h -v -run TestFrameworks ./scenarios/hadoop/jobs {{.CLI_ARGS}}
 
   older-hadoop:
@@ -239,7 +237,7 @@ tasks:
         cmd: sed 's/pool=16/pool={{.ITEM}}/' scenarios/sim/sizing/fleet.scenario > bin/pool-{{.ITEM}}.scenario && bin/bobbin sim run bin/pool-{{.ITEM}}.scenario
 
   setup:
-    desc: Install the Debian packages, S3 server and Hadoop jars that tests and the lab need
+    desc: Install the Debian packages, S3 server, Hadoop's jars and Spark, which tests and the lab need
     cmds:
       - task: install
         vars:

@@ -11,7 +11,7 @@ import (
 func jarsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "jars",
-		Short: "Fetch Hadoop's jars if they are missing, and print their folder",
+		Short: "Fetch Hadoop's jars and Spark if they are missing, and print the folder of the jars",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			dir, err := lab.Jars()
@@ -19,7 +19,8 @@ func jarsCommand() *cobra.Command {
 				return err
 			}
 			fmt.Println(dir)
-			return nil
+			_, err = lab.InstallSpark()
+			return err
 		},
 	}
 }

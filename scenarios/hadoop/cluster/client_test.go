@@ -37,6 +37,8 @@ type launch struct {
 	Resources []resource
 	// Secret goes into the credentials, as "token" and as "key".
 	Secret string `json:",omitempty"`
+	// Services has the data for auxiliary services.
+	Services map[string]string `json:",omitempty"`
 }
 
 type resource struct {

@@ -37,6 +37,7 @@ func TestCluster(t *testing.T) {
 	t.Run("the ResourceManager's links land on the pages", c.linksToThePages)
 	t.Run("the status routes and /jmx answer as Hadoop's do", c.answersLikeHadoop)
 	t.Run("MapReduce shuffles over TLS with JKS", c.shufflesOverTLS("jks"))
+	t.Run("Spark's shuffle takes and serves only what is an application's own", c.guardsSparksBlocks)
 	if os.Getenv("BOBBIN_LONG") != "" {
 		t.Run("MapReduce shuffles over TLS with PKCS12", c.shufflesOverTLS("pkcs12"))
 		t.Run("MapReduce shuffles in the clear", c.shuffles)

@@ -42,7 +42,8 @@ func (c *cluster) worksInACrowd(t *testing.T) {
 	const each = 2000
 	endless := strings.Repeat("a", 1000)
 	n := c.newNode(t)
-	n.set("yarn.nodemanager.aux-services=mapreduce_shuffle")
+	spark := c.SparePort()
+	n.set("yarn.nodemanager.aux-services=mapreduce_shuffle,spark_shuffle", "spark.shuffle.service.port="+spark)
 	must(t, os.WriteFile(n.path("capped"), []byte("#!/bin/sh\nulimit -d 524288 && exec "+c.binary+` "$@"`), 0o755))
 	n.startBy(n.path("capped"))
 	alone := n.process().Descriptors()
@@ -51,6 +52,7 @@ func (c *cluster) worksInACrowd(t *testing.T) {
 		c.Setting("yarn.nodemanager.address"):              "hrpc\x09\x00\xdf\x00\x01\xff\xff" + endless,
 		c.Setting("yarn.nodemanager.webapp.address"):       "GET /" + endless,
 		"127.0.0.1:" + c.Setting("mapreduce.shuffle.port"): "GET /mapOutput?" + endless,
+		"127.0.0.1:" + spark:                               "\x00\x00\x00\x00\x00\xff\xff\xff\x03" + endless,
 	} {
 		for range each / 2 {
 			strangers.join(t, address, "")

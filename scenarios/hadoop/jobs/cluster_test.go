@@ -49,9 +49,10 @@ func startMasters(t *testing.T, options lab.Options) *cluster {
 func startCluster(t *testing.T, options lab.Options) *cluster {
 	t.Helper()
 	c := startMasters(t, options)
-	c.addNode(t, lab.Bobbin, c.StartBobbin, "yarn.nodemanager.log-aggregation.roll-monitoring-interval-seconds=2")
-	c.addNode(t, lab.SecondBobbin, c.StartSecondBobbin, "yarn.nodemanager.log-aggregation.roll-monitoring-interval-seconds=2",
-		"yarn.nodemanager.log-aggregation.compression-type=gz")
+	const rolling = "yarn.nodemanager.log-aggregation.roll-monitoring-interval-seconds=2"
+	c.addNode(t, lab.Bobbin, c.StartBobbin, append(c.sparkServices(t, c.SparePort(), c.SparePort()), rolling)...)
+	c.addNode(t, lab.SecondBobbin, c.StartSecondBobbin,
+		append(c.sparkServices(t, c.SparePort(), c.SparePort()), rolling, "yarn.nodemanager.log-aggregation.compression-type=gz")...)
 	must(t, c.AwaitNodes(t.Context(), len(c.nodes)))
 	return c
 }

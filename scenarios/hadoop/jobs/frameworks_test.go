@@ -3,9 +3,9 @@
 package jobs
 
 import (
-	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -51,16 +51,6 @@ func (c *cluster) framework(t *testing.T, classPath string, env []string, args .
 	cmd := c.Command(t.Context(), "alice", "-cp", append([]string{classPath + ":" + c.ClassPath()}, args...)...) // the last -cp wins
 	cmd.Env = append(cmd.Env, env...)
 	return launch(t, cmd)
-}
-
-// showLogsOnFailure makes up for the clients that say only that their job has failed.
-func (c *cluster) showLogsOnFailure(t *testing.T, job *client) {
-	t.Cleanup(func() {
-		if t.Failed() && job.app() != "" {
-			logs, _ := c.Command(context.WithoutCancel(t.Context()), "alice", "logs", "-applicationId", job.app(), "-size", "-6000").Output()
-			t.Logf("%s", logs)
-		}
-	})
 }
 
 // text has each word once.
@@ -121,5 +111,17 @@ func (c *cluster) runsDistCp(t *testing.T) {
 	if got := c.launch(t, "alice", "fs", "-cat", "copy/*").wait(); got != strings.Repeat(text(), textFiles) {
 		t.Errorf("the copy's %d bytes are not the text: %.100q", len(got), got)
 	}
+	c.awaitFreePools(t)
+}
+
+func (c *cluster) runsSpark(t *testing.T) {
+	dir := t.TempDir()
+	must(t, os.WriteFile(dir+"/greeting.txt", []byte("hello"), 0o644))
+	must(t, exec.Command("tar", "-C", dir, "-czf", dir+"/data.tgz", "greeting.txt").Run())
+	job := c.sparkSubmit(t, []string{"spark.scheduler.minRegisteredResourcesRatio=1"},
+		"--num-executors", "2", "--archives", dir+"/data.tgz#data", "testdata/residues.py")
+	c.finish(t, job)
+	wantPhrases(t, c.launch(t, "alice", "logs", "-applicationId", job.app(), "-log_files", "stdout").wait(),
+		"sums [(0, 1666683333), (1, 1666616667), (2, 1666650000)]\n", "executors say [('alice', 'hello')]\n")
 	c.awaitFreePools(t)
 }

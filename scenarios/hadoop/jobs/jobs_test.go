@@ -17,6 +17,7 @@ func TestJobs(t *testing.T) {
 	t.Run("pi, across a NameNode's fail-over", c.estimatesPiAcrossAFailOver)
 	t.Run("wordcount, held before its reducer", c.countsWordsAcrossAKill)
 	t.Run("terasort", c.sorts)
+	t.Run("Spark, whose executors have gone, across a kill", c.shufflesWithoutExecutors)
 	if isLong() {
 		t.Run("rolling logs", c.rollsLogs)
 		t.Run("logs wait for a dead HDFS", c.outwaitsHDFS)

@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"net/http"
@@ -115,4 +116,14 @@ func (c *cluster) outwaitsHDFS(t *testing.T) {
 	must(t, c.Start(lab.DataNode))
 	c.awaitLogs(t, job.app())
 	g.wantLog(t, c.launch(t, "alice", "logs", "-applicationId", job.app()).wait())
+}
+
+// showLogsOnFailure makes up for the clients that say only that their job has failed.
+func (c *cluster) showLogsOnFailure(t *testing.T, job *client) {
+	t.Cleanup(func() {
+		if t.Failed() && job.app() != "" {
+			logs, _ := c.Command(context.WithoutCancel(t.Context()), "alice", "logs", "-applicationId", job.app(), "-size", "-6000").Output()
+			t.Logf("%s", logs)
+		}
+	})
 }

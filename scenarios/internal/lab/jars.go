@@ -50,7 +50,10 @@ func Jar(artifact string) (string, error) {
 
 // jarsDir is named after the pom too, so a change of that never leaves stale jars in use.
 func jarsDir() (string, error) {
-	name := fmt.Sprintf("hadoop-%s-%08x", Version, crc32.ChecksumIEEE(pom))
+	return inCache(fmt.Sprintf("hadoop-%s-%08x", Version, crc32.ChecksumIEEE(pom)))
+}
+
+func inCache(name string) (string, error) {
 	if cache := os.Getenv("LAB_JARS"); cache != "" {
 		return filepath.Abs(filepath.Join(cache, name))
 	}
@@ -64,19 +67,28 @@ func jarsDir() (string, error) {
 	return filepath.Join(cache, "hadoop-lab", name), nil
 }
 
+// lockCache keeps other processes from installing anything until the result is closed.
+func lockCache(cache string) (*os.File, error) {
+	if err := makeReadableDir(cache); err != nil {
+		return nil, err
+	}
+	lock, err := os.Open(cache)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
+		return nil, errors.Join(fmt.Errorf("lock: %w", err), lock.Close())
+	}
+	return lock, nil
+}
+
 // fetchJars makes dir appear only when it is whole.
 func fetchJars(dir string) error {
-	if err := makeReadableDir(filepath.Dir(dir)); err != nil {
-		return err
-	}
-	lock, err := os.Open(filepath.Dir(dir))
+	lock, err := lockCache(filepath.Dir(dir))
 	if err != nil {
 		return err
 	}
 	defer lock.Close()
-	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
-		return fmt.Errorf("lock: %w", err)
-	}
 	if exists(dir) {
 		return nil // the previous holder of the lock did the work
 	}

@@ -81,3 +81,6 @@ func (b *portBlock) unused() bool {
 }
 
 func (b *portBlock) release() error { return b.claim.Close() }
+
+// SparePort returns a port that nothing in the lab has been given yet. A lab has at least eight.
+func (l *Lab) SparePort() string { return portOf(l.ports.take()) }

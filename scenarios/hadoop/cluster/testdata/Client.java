@@ -211,7 +211,9 @@ public class Client {
     }
     var env = new HashMap<String, String>();
     launch.path("Env").fields().forEachRemaining(variable -> env.put(variable.getKey(), variable.getValue().asText()));
-    return ContainerLaunchContext.newInstance(resources, env, List.of(launch.get("Command").asText()), null, credentials(launch), null);
+    var services = new HashMap<String, ByteBuffer>();
+    launch.path("Services").fields().forEachRemaining(data -> services.put(data.getKey(), UTF_8.encode(data.getValue().asText())));
+    return ContainerLaunchContext.newInstance(resources, env, List.of(launch.get("Command").asText()), services, credentials(launch), null);
   }
 
   /** Carries the launch's secret both as a token's password and as a secret key. */
