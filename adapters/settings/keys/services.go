@@ -7,8 +7,9 @@ import (
 
 // The list of auxiliary services, and the keys of MapReduce's shuffle.
 var (
-	AuxServices  = services.list("yarn.nodemanager.aux-services", "", "The names of the [auxiliary services](../guides/shuffle.md).")
-	ServiceClass = services.text("yarn.nodemanager.aux-services.*.class", "", "The Java class of the service with that name, which says what it is.")
+	AuxServices      = services.list("yarn.nodemanager.aux-services", "", "The names of the [auxiliary services](../guides/services.md).")
+	ServiceClass     = services.text("yarn.nodemanager.aux-services.*.class", "", "The Java class of the service with that name, which says what it is.")
+	ServiceClassPath = services.text("yarn.nodemanager.aux-services.*.classpath", "", "That service's own class path, where Spark's looks for [its `spark-shuffle-site.xml`](../guides/spark.md#several-services).")
 
 	ShufflePort        = shuffle.whole("mapreduce.shuffle.port", "13562", 0, 65535, "The shuffle's port; 0 is any that is free, which recovery does not allow.")
 	ShuffleConnections = shuffle.whole("mapreduce.shuffle.max.connections", "0", math.MinInt64, math.MaxInt64, "How many authenticated connections are served at once; 0 is no limit.")
@@ -32,7 +33,6 @@ var (
 
 // The keys of services that run in a JVM.
 var (
-	ServiceClassPath       = services.text("yarn.nodemanager.aux-services.*.classpath", "", "That service's own class path.")
 	ServiceRemoteClassPath = services.text("yarn.nodemanager.aux-services.*.remote-classpath", "", "A jar or an archive, such as one in HDFS, that is a Java service's class path instead.")
 	ServiceSystemClasses   = services.list("yarn.nodemanager.aux-services.*.system-classes", "", "The classes that such a service takes from Hadoop, and not from its own class path.")
 	JavaOptions            = services.text("bobbin.services.java.opts", "-Xmx1g", "Options for the JVM of [Java services](../guides/services.md).")

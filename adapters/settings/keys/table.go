@@ -51,7 +51,7 @@ var table = [][]Key{
 		"resource-plugins", "pluggable-device-framework.enabled=false"),
 	permits("CSI volumes are for Docker containers, which Bobbin refuses", "csi-driver.names"),
 	permits("each container is held to its own memory, even while the node has more to spare", "elastic-memory-control.enabled=false"),
-	permits("Bobbin has only the services in aux-services, and refuses a container that asks for another", "aux-services.manifest.enabled=false"),
+	permits("Bobbin reads no manifest, has only the services in aux-services, and refuses a container that asks for another", "aux-services.manifest.enabled=false"),
 	warns("Bobbin has a fixed rule for submitters' names, and bars only those in banned.users",
 		"linux-container-executor.nonsecure-mode.user-pattern=^[_.A-Za-z0-9][-@_.A-Za-z0-9]{0,255}?[$]?$"),
 	warns("Bobbin calls no Java listener", "container-state-transition-listener.classes"),

@@ -44,6 +44,7 @@ var (
 	services      = newTopic("Auxiliary services")
 	timeline      = newTopic("The timeline service")
 	shuffle       = newTopic("MapReduce's shuffle")
+	spark         = newTopic("Spark's shuffle")
 	tez           = newTopic("Tez's shuffle")
 	network       = newTopic("Network")
 	groups        = newTopic("Groups")

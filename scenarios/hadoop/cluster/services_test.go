@@ -29,7 +29,7 @@ func (c *cluster) startDiarist(t *testing.T, settings ...string) *diarist {
 		t.Fatalf("javac: %v\n%s", err, output)
 	}
 	must(t, os.Mkdir(n.path("yarn-nm-recovery"), 0o700))
-	n.set(withRecovery, "yarn.nodemanager.recovery.supervised=true", "diary.motto="+strings.TrimPrefix(motto, "start "),
+	n.set(withRecovery, "diary.motto="+strings.TrimPrefix(motto, "start "),
 		"yarn.nodemanager.aux-services=diary", "yarn.nodemanager.aux-services.diary.class=Diary",
 		"yarn.nodemanager.aux-services.diary.classpath="+n.path("classes"), "bobbin.services.java.opts="+strings.Join(c.JVMFlags(), " "))
 	n.set(settings...)

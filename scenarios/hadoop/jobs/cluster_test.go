@@ -49,9 +49,10 @@ func startMasters(t *testing.T, options lab.Options) *cluster {
 func startCluster(t *testing.T, options lab.Options) *cluster {
 	t.Helper()
 	c := startMasters(t, options)
-	c.addNode(t, lab.Bobbin, c.StartBobbin, "yarn.nodemanager.log-aggregation.roll-monitoring-interval-seconds=2")
-	c.addNode(t, lab.SecondBobbin, c.StartSecondBobbin, "yarn.nodemanager.log-aggregation.roll-monitoring-interval-seconds=2",
-		"yarn.nodemanager.log-aggregation.compression-type=gz")
+	const rolling = "yarn.nodemanager.log-aggregation.roll-monitoring-interval-seconds=2"
+	c.addNode(t, lab.Bobbin, c.StartBobbin, append(c.sparkServices(t, c.SparePort(), c.SparePort()), rolling)...)
+	c.addNode(t, lab.SecondBobbin, c.StartSecondBobbin,
+		append(c.sparkServices(t, c.SparePort(), c.SparePort()), rolling, "yarn.nodemanager.log-aggregation.compression-type=gz")...)
 	must(t, c.AwaitNodes(t.Context(), len(c.nodes)))
 	return c
 }
@@ -59,7 +60,7 @@ func startCluster(t *testing.T, options lab.Options) *cluster {
 func (c *cluster) addNode(t *testing.T, daemon lab.Daemon, start func(string, ...string) error, settings ...string) {
 	t.Helper()
 	n := &node{daemon: daemon, plot: probe.NewPlot(t), start: start}
-	for _, setting := range append(settings,
+	for _, setting := range append(settings, "tez.shuffle.port="+c.SparePort(),
 		"yarn.nodemanager.recovery.dir="+n.plot.Dir+"/state", "yarn.nodemanager.local-dirs="+n.plot.Dir+"/local1,"+n.plot.Dir+"/local2",
 		"yarn.nodemanager.log-dirs="+n.plot.Dir+"/logs", "bobbin.pool.uid-range="+n.plot.UIDRange(), "bobbin.cgroup.root="+n.plot.Cgroup,
 	) {

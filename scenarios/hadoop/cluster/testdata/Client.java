@@ -132,9 +132,6 @@ public class Client {
         case "start" -> {
           var token = forgeIf(call, "container", containers.get(container).getContainerToken());
           var request = StartContainerRequest.newInstance(launchContext(call.get("Launch")), token);
-          var data = new HashMap<String, ByteBuffer>();
-          call.get("Launch").path("Services").fields().forEachRemaining(each -> data.put(each.getKey(), UTF_8.encode(each.getValue().asText())));
-          request.getContainerLaunchContext().setServiceData(data);
           var response = node(call).startContainers(StartContainersRequest.newInstance(List.of(request)));
           throwAny(response.getFailedRequests());
           var metadata = new HashMap<String, String>();
@@ -218,7 +215,9 @@ public class Client {
     }
     var env = new HashMap<String, String>();
     launch.path("Env").fields().forEachRemaining(variable -> env.put(variable.getKey(), variable.getValue().asText()));
-    return ContainerLaunchContext.newInstance(resources, env, List.of(launch.get("Command").asText()), null, credentials(launch), null);
+    var services = new HashMap<String, ByteBuffer>();
+    launch.path("Services").fields().forEachRemaining(data -> services.put(data.getKey(), UTF_8.encode(data.getValue().asText())));
+    return ContainerLaunchContext.newInstance(resources, env, List.of(launch.get("Command").asText()), services, credentials(launch), null);
   }
 
   /** Carries the launch's secret both as a token's password and as a secret key. */
