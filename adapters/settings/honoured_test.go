@@ -1,13 +1,16 @@
 package settings
 
 import (
+	"bytes"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 
 	"bobbin/adapters/linux"
+	"bobbin/adapters/services/java"
 	"bobbin/adapters/settings/keys"
 )
 
@@ -52,6 +55,7 @@ func contexts(t *testing.T) [][]string {
 		{auxServices + "=script", auxServices + ".script" + sparkClass},
 		{"yarn.http.policy=HTTPS_ONLY", keyStore + "location=/keys", keyStore + "password=secret"},
 		inRealm(t),
+		withJava(t, java.Collector, java.HBaseWriter),
 		{
 			healthChecker + "script.path=/bin/true", nm + "container-log-monitor.enable=true", nm + "resource.detect-hardware-capabilities=true",
 			"yarn.resource-types=script", nm + "node-labels.provider=config", nm + "node-attributes.provider=config",
@@ -62,6 +66,8 @@ func contexts(t *testing.T) [][]string {
 		},
 	}
 }
+
+var servicesOwn = regexp.MustCompile(`aux-services\.script\..*\n.*`)
 
 // outcome is all that the node is told, or nil if the settings are refused.
 func outcome(t *testing.T, overrides []string) []any {
@@ -76,6 +82,9 @@ func outcome(t *testing.T, overrides []string) []any {
 		return nil
 	}
 	node.Notices = nil
+	if jvm := node.Host.JVM; jvm != nil { // it is given all settings, and only a service's own count
+		jvm.Files = map[string][]byte{"own": bytes.Join(servicesOwn.FindAll(jvm.Files["yarn-site.xml"], -1), nil)}
+	}
 	return []any{node, cluster}
 }
 

@@ -94,12 +94,13 @@ func (r *reader) jvm(names []string) *linux.JVM {
 	if login := r.node.Host.Kerberos; login != nil {
 		site[keys.Principal.Name] = login.Principal // for _HOST, Java may find another name
 	}
-	r.giveCopies(jvm, site, keys.Keytab.Name, keys.WebKeytab.Name, keys.CookieSecret.Name, keys.CollectorKeytab.Name, keys.CollectorSecret.Name)
+	giveCopies(jvm, r, site, keys.Keytab, keys.WebKeytab, keys.CookieSecret, keys.CollectorKeytab, keys.CollectorSecret)
 	stores := map[string][]byte{}
 	for _, key := range []keys.Setting[string]{keys.ServerFile, keys.ClientFile} {
 		if !isMissing(r.inConfDir(key.In(r))) {
-			values := r.Resource(key.In(r)).Values()
-			r.giveCopies(jvm, values, keys.KeyStore.Name, keys.TrustStore.Name, keys.ClientTrust.Name, "ssl.client.keystore.location")
+			ssl := r.Resource(key.In(r))
+			values := ssl.Values()
+			giveCopies(jvm, ssl, values, keys.KeyStore, keys.TrustStore, keys.ClientTrust, keys.ClientTrust.Named("ssl.client.keystore.location"))
 			site[key.Name], stores[key.Default] = key.Default, java.SiteFile(values)
 		}
 	}
@@ -111,17 +112,17 @@ func (r *reader) jvm(names []string) *linux.JVM {
 			jvm.Env = append(jvm.Env, name+"="+value)
 		}
 	}
+	slices.Sort(jvm.Env)
 	return jvm
 }
 
 // giveCopies has some settings name copies of their files, which the services' account could not read in their places.
-func (r *reader) giveCopies(jvm *linux.JVM, values map[string]string, names ...string) {
-	for _, key := range names {
-		r.Lookup(key) // so that it counts as honoured
-		file := strings.TrimPrefix(strings.TrimSpace(values[key]), "file:")
-		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
-			jvm.Copies[key], _ = filepath.Abs(file)
-			values[key] = java.Given(key)
+func giveCopies(jvm *linux.JVM, from keys.Source, values map[string]string, files ...keys.Setting[string]) {
+	for _, key := range files {
+		file := strings.TrimPrefix(key.In(from), "file:")
+		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && key.IsGiven(from) {
+			jvm.Copies[key.Name], _ = filepath.Abs(file)
+			values[key.Name] = java.GivenPath(key.Name)
 		}
 	}
 }

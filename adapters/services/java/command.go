@@ -14,8 +14,8 @@ import (
 //go:embed host.jar
 var hostJar []byte
 
-// Given returns how a setting names a file that the warden gives the JVM.
-func Given(name string) string { return "${user.dir}/given/" + name }
+// GivenPath returns how a setting names a file that the warden gives the JVM.
+func GivenPath(name string) string { return "${user.dir}/given/" + name }
 
 // Args returns a JVM's arguments. What it is given hides the site's own files, which its account may have no right to read.
 func Args(options []string, classPath string) []string {
