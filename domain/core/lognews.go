@@ -35,7 +35,6 @@ func (c *Core) logNewsDelivered() {
 		if !a.shipment.Telling {
 			continue
 		}
-		a.shipment.Telling = false
 		a.logs.Untold = false
 		a.logs.Ignored = !n.heeded
 		if n.heeded {
