@@ -21,17 +21,20 @@ func (s statement) String() string {
 	return fmt.Sprintf("%s:%d: %.90s", s.file, s.line, first)
 }
 
-// statementsOf lists a file's calls, assignments and counts, and each if that has no else.
+// statementsOf lists all of a file's statements but declarations and those that must end a function.
 func statementsOf(name string, source []byte) (all []statement, err error) {
 	files := token.NewFileSet()
 	file, err := parser.ParseFile(files, name, source, parser.SkipObjectResolution)
 	if err != nil {
 		return nil, err
 	}
-	deletable := map[ast.Node]bool{}
+	deletable, last := map[ast.Node]bool{}, map[ast.Node]bool{}
 	ast.Inspect(file, func(node ast.Node) bool {
+		for _, each := range endsOf(node, last[node]) {
+			last[each] = true
+		}
 		for _, each := range bodyOf(node) {
-			deletable[each] = isDeletable(each)
+			deletable[each] = !last[each] && !declares(each)
 		}
 		if deletable[node] {
 			from, to := files.Position(node.Pos()), files.Position(node.End())
@@ -53,17 +56,35 @@ func bodyOf(node ast.Node) []ast.Stmt {
 	}
 }
 
-func isDeletable(each ast.Stmt) bool {
+// endsOf returns the children of a node that must end a function with results, given whether the node itself must.
+func endsOf(node ast.Node, isLast bool) (ends []ast.Stmt) {
+	switch n := node.(type) {
+	case *ast.FuncDecl:
+		isLast, ends = n.Type.Results != nil, []ast.Stmt{n.Body}
+	case *ast.FuncLit:
+		isLast, ends = n.Type.Results != nil, []ast.Stmt{n.Body}
+	case *ast.IfStmt:
+		ends = []ast.Stmt{n.Body, n.Else}
+	case *ast.SwitchStmt:
+		ends = n.Body.List
+	case *ast.TypeSwitchStmt:
+		ends = n.Body.List
+	default:
+		body := bodyOf(node)
+		ends = body[max(len(body)-1, 0):]
+	}
+	if !isLast {
+		return nil
+	}
+	return ends
+}
+
+func declares(each ast.Stmt) bool {
 	switch s := each.(type) {
 	case *ast.AssignStmt:
-		return s.Tok != token.DEFINE
-	case *ast.IncDecStmt:
+		return s.Tok == token.DEFINE
+	case *ast.DeclStmt, *ast.CaseClause:
 		return true
-	case *ast.IfStmt:
-		return s.Else == nil
-	case *ast.ExprStmt:
-		name, _ := s.X.(*ast.CallExpr).Fun.(*ast.Ident)
-		return name == nil || name.Name != "panic" // which may end a function
 	default:
 		return false
 	}

@@ -1,12 +1,35 @@
 package main
 
-import "testing"
+import (
+	"regexp"
+	"testing"
+)
 
-func TestOnlyStatementsThatStandAloneGetASwitch(t *testing.T) {
-	const source = "package p\nfunc f() {\n\tx := 1\n\tif x = 2; x > 0 {\n\t\tx++\n\t}\n\tg(func() { x = 3 })\n\tpanic(x)\n}\n"
-	const want = "package p\nfunc f() {\n\tx := 1\n\tif deleted != 7 { if x = 2; x > 0 {\n\t\tif deleted != 8 { x++ }\n\t} }\n\tif deleted != 9 { g(func() { if deleted != 10 { x = 3 } }) }\n\tpanic(x)\n}\n"
-	statements, err := statementsOf("p.go", []byte(source))
-	if got := string(withSwitches([]byte(source), statements, 7)); err != nil || got != want {
+func TestEveryStatementThatCanGoGetsASwitch(t *testing.T) {
+	// Those that can go are in «».
+	const marked = `package p
+func f() int {
+	x := 1
+	«if x = 2; x > 0 {
+		«x++»
+		«return x»
+	}»
+	«for range x {
+		«g(func() { «x = 3» }, func() int { return x })»
+	}»
+	switch {
+	case x > 1:
+		«x--»
+		return x
+	default:
+		panic(x)
+	}
+}
+`
+	source := regexp.MustCompile("[«»]").ReplaceAll([]byte(marked), nil)
+	statements, err := statementsOf("p.go", source)
+	got := regexp.MustCompile(`if deleted != \d+ \{ `).ReplaceAllString(string(withSwitches(source, statements, 7)), "«")
+	if want := regexp.MustCompile("»").ReplaceAllString(marked, " }"); err != nil || got != want {
 		t.Errorf("got %v and\n%s", err, got)
 	}
 }

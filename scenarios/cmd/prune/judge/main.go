@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -17,34 +18,49 @@ import (
 
 const (
 	seeds = 1500
-	// These are far beyond what a sound core needs. The time is the processor's, so a busy machine cannot use it up.
-	mostTime   = 2 * time.Minute
-	mostMemory = 3 << 30
+	// These are far beyond what a sound core needs. The times are the processor's, so a busy machine cannot use them up.
+	scenarioTime = 10 * time.Second
+	sweepTime    = 3 * time.Minute
+	mostMemory   = 3 << 30
 )
+
+var deadline atomic.Int64
 
 func main() {
 	debug.SetGCPercent(400)
+	allow(scenarioTime)
 	go watch()
 	files, err := filepath.Glob("scenarios/sim/*/*.scenario")
 	if err != nil || len(files) == 0 {
 		log.Fatal("no scenario is found: ", err)
 	}
 	for _, file := range files {
+		allow(scenarioTime)
 		if filepath.Base(filepath.Dir(file)) != "sizing" && fails(file) {
 			fmt.Print(file)
 			return
 		}
 	}
+	allow(sweepTime)
 	if result := sim.Sweep(context.Background(), sim.SweepOptions{Seeds: seeds, StopAtFailure: true}); len(result.Failures) > 0 {
 		fmt.Print("seed ", result.Failures[0].Seed, ", by the rule ", result.Failures[0].Rule)
 	}
 }
 
+func used() (usage syscall.Rusage) {
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // which fails only for bad arguments
+	return usage
+}
+
+func allow(more time.Duration) {
+	usage := used()
+	deadline.Store(usage.Utime.Nano() + more.Nanoseconds())
+}
+
 // watch ends a core that a deletion has sent into an endless loop.
 func watch() {
 	for range time.Tick(100 * time.Millisecond) {
-		var used syscall.Rusage
-		if syscall.Getrusage(syscall.RUSAGE_SELF, &used) == nil && (used.Utime.Nano() > mostTime.Nanoseconds() || used.Maxrss<<10 > mostMemory) {
+		if usage := used(); usage.Utime.Nano() > deadline.Load() || usage.Maxrss<<10 > mostMemory {
 			panic("an endless loop")
 		}
 	}
