@@ -64,6 +64,7 @@ type Checker struct {
 	agenda     *agenda.Agenda
 	nodes      []*Node
 	containers []*container // by Seq, from 1
+	snapshots  int          // that twins have taken
 }
 
 // container is what has been seen of one container.

@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"bobbin/domain"
@@ -40,7 +41,11 @@ func (n *Node) Allows(spec *domain.ContainerSpec) {
 }
 
 func (c *course) allow(policy *domain.RetryPolicy) {
-	if policy != nil {
+	switch {
+	case policy == nil:
+	case policy.Window > 0: // it limits only their rate
+		c.allowed = math.MaxInt32
+	default:
 		c.allowed = max(c.allowed, int(policy.Most))
 	}
 }

@@ -10,28 +10,33 @@ import (
 	"bobbin/ports/recording"
 )
 
-// Twin takes a node's recording, with a snapshot before every step. That is too slow for a sweep.
+// mostSnapshots bounds those of a run, so that a long one stays quick.
+const mostSnapshots = 2000
+
+// Twin is a second core that takes each step of a node's. After each but an idle one, it is resumed from a snapshot.
+// That is too slow for a sweep.
 type Twin struct {
-	node     *Node
-	snapshot *core.Snapshot
-	resumed  *core.Core // that has taken the last step too, or nil
-	saved    map[domain.Subject]domain.Record
+	node    *Node
+	resumed *core.Core
+	idle    bool
+	saved   map[domain.Subject]domain.Record
 }
 
 // NewTwin returns a twin for the node's next process.
 func (n *Node) NewTwin() *Twin { return &Twin{node: n, saved: map[domain.Subject]domain.Record{}} }
 
 // WantsCheckpoint implements [bobbin/ports.Checkpointer].
-func (*Twin) WantsCheckpoint() bool { return true }
+func (t *Twin) WantsCheckpoint() bool { return !t.idle && t.node.snapshots < mostSnapshots }
 
-// Checkpoint requires the last step to have saved all that it changed, and to have left both cores alike.
+// Checkpoint requires the steps since the last one to have saved all that they changed, and to have left both cores alike.
 func (t *Twin) Checkpoint(_ time.Time, snapshot *core.Snapshot) {
-	t.snapshot = snapshot
-	if t.resumed == nil {
-		return
-	}
-	if !reflect.DeepEqual(t.resumed.Snapshot(), snapshot) {
+	t.node.snapshots++
+	if t.resumed != nil && !reflect.DeepEqual(t.resumed.Snapshot(), snapshot) {
 		t.node.Fail(Replay, "a core that was resumed from a snapshot ends a step in another state")
+	}
+	var err error
+	if t.resumed, err = core.Resume(snapshot); err != nil {
+		t.node.Fail(Replay, "%v", err)
 	}
 	records, _ := snapshot.Records()
 	for _, record := range records {
@@ -54,8 +59,11 @@ func lasting(record domain.Record) domain.Record {
 	return r
 }
 
-// Observe requires a core that is resumed from the snapshot to take the step as the node's did.
+// Observe requires the twin to take the step as the node's did.
 func (t *Twin) Observe(now time.Time, event domain.Event, effects []domain.Effect) {
+	if t.resumed == nil || t.node.snapshots >= mostSnapshots {
+		return
+	}
 	if started, ok := event.(domain.Started); ok {
 		for _, record := range started.Records {
 			t.saved[record.Subject()] = record
@@ -66,17 +74,12 @@ func (t *Twin) Observe(now time.Time, event domain.Event, effects []domain.Effec
 			t.saved[save.Record.Subject()] = save.Record
 		}
 	}
-	t.resumed = nil
-	if len(effects) == 1 && isHeartbeat(effects[0]) { // as in most steps
+	own := t.resumed.Step(now, event)
+	t.idle = len(own) == 1 && len(effects) == 1 && isHeartbeat(effects[0])
+	if t.idle {
 		return
 	}
-	resumed, err := core.Resume(t.snapshot)
-	if err != nil {
-		t.node.Fail(Replay, "%v", err)
-		return
-	}
-	t.resumed = resumed
-	if got, want := recording.Describe(resumed.Step(now, event)), recording.Describe(effects); !slices.Equal(got, want) {
+	if got, want := recording.Describe(own), recording.Describe(effects); !slices.Equal(got, want) {
 		t.node.Fail(Replay, "a core that was resumed from a snapshot answers %T with %q, and not %q", event, got, want)
 	}
 }

@@ -189,6 +189,9 @@ func (n *Node) Told(event domain.Event) {
 	n.hearing(event)
 	switch e := event.(type) {
 	case domain.Done:
+		if orders := (domain.Heartbeat{}).ResultOf(e); orders.Capacity != nil {
+			n.config.Capacity = *orders.Capacity
+		}
 		n.countFailure(e)
 		n.answered(e)
 	case domain.StopRequested:

@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"cmp"
+
 	"bobbin/domain"
 	"bobbin/ports"
 	"bobbin/sim/internal/fault"
@@ -43,6 +45,11 @@ func (m *Manager) Update(c *Container, memoryMB int64, opportunistic, viaManager
 	} else {
 		m.Call(c, Errand{Op: fault.Update, Update: &update})
 	}
+}
+
+// Instruct has the next heartbeat's answer carry the node's new size or the limit of its queue, whichever is not nil.
+func (n *Node) Instruct(capacity *domain.Capacity, queueLimit *int) {
+	n.pending.Capacity, n.pending.QueueLimit = cmp.Or(capacity, n.pending.Capacity), cmp.Or(queueLimit, n.pending.QueueLimit)
 }
 
 // heedsReport reads what a heartbeat says of the node itself, and reports whether the rest is read too.

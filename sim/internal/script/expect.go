@@ -113,7 +113,7 @@ func readExpect(l *line, patient bool) Action {
 	}
 	for _, option := range slices.Clone(l.options) {
 		if root, _, isPath := strings.Cut(option.Key, "."); isPath {
-			l.choose("start of a path", root, append([]string{"record", "reply", "inventory"}, fault.OpNames...))
+			l.choose("start of a path", root, append([]string{"save", "timer", "record", "change", "reply", "inventory"}, fault.OpNames...))
 			l.option(option.Key)
 			e.Facts = append(e.Facts, option)
 		}

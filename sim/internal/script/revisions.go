@@ -27,10 +27,11 @@ func (l *line) memoryMB() int64 { return max(read(l, "memory", 1<<30, l.bytes)>>
 
 func (l *line) retry() *domain.RetryPolicy {
 	most, pause := l.number("retries", 0, 0, maxCount), read(l, "retry-pause", 0, l.time)
+	window := read(l, "retry-window", 0, l.time)
 	if most == 0 {
 		return nil
 	}
-	return &domain.RetryPolicy{All: true, Most: int32(most), Pause: pause}
+	return &domain.RetryPolicy{All: true, Most: int32(most), Pause: pause, Window: window}
 }
 
 func readUpdate(l *line) Action {

@@ -54,6 +54,7 @@ type Node struct {
 	Cache                  int64
 	EvictEvery, CheckDisks time.Duration
 	FilesPerDirectory      int
+	MaxDiagnostics         int
 	SharedCache            domain.SharedCache
 	Aggregation            domain.AggregationRules
 	Keeper                 bool
@@ -241,6 +242,13 @@ type LoseStore struct{ Node int }
 type FailOver struct {
 	Down    time.Duration
 	Version string
+}
+
+// Instruct has the ResourceManager send a node orders of its own.
+type Instruct struct {
+	Node       int
+	Capacity   *domain.Capacity
+	QueueLimit *int
 }
 
 // Decommission has the ResourceManager exclude a node.

@@ -73,6 +73,13 @@ var verbs = map[string]func(*line) Action{
 	"litter":       func(l *line) Action { return Litter{UID: l.uidNamed(l.word("a uid")), Node: l.on()} },
 	"lose-store":   func(l *line) Action { return LoseStore{Node: l.on()} },
 	"failover":     readFailOver,
+	"resize-node": func(l *line) Action {
+		slots := l.between(1, maxPool)("the slots", l.word("a number of slots"))
+		return Instruct{Node: l.on(), Capacity: &domain.Capacity{MemoryMB: 1024 * slots, VCores: int32(slots)}}
+	},
+	"limit-queue": func(l *line) Action {
+		return Instruct{Node: l.on(), QueueLimit: new(int(l.between(0, maxCount)("the length", l.word("a length"))))}
+	},
 	"decommission": func(l *line) Action { return Decommission{Node: l.on()} },
 	"heal":         func(*line) Action { return Heal{} },
 }
@@ -114,6 +121,7 @@ func (l *line) nodeSettings(n Node) Node {
 		EvictEvery:        read(l, "evict-every", n.EvictEvery, l.time),
 		CheckDisks:        read(l, "check-disks", n.CheckDisks, l.time),
 		FilesPerDirectory: l.number("files-per-directory", n.FilesPerDirectory, 27, maxCount),
+		MaxDiagnostics:    l.number("diagnostics", n.MaxDiagnostics, 0, maxCount),
 		SharedCache: domain.SharedCache{
 			Enabled:   l.flag("shared-cache", n.SharedCache.Enabled),
 			NonPublic: l.flag("upload-non-public", n.SharedCache.NonPublic),

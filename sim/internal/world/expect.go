@@ -22,25 +22,24 @@ type memory struct {
 	failed           map[domain.Subject]string // the link of each container's last resource that failed
 	launches         map[domain.ContainerID][]*host.Group
 	usage            domain.Usage // in the last heartbeat
-	calls            []domain.Call
+	tallies          map[effectKind]tally
 	replies          map[domain.Subject]domain.Reply // the last about each container
 }
 
-func newMemory() memory {
-	return memory{fetches: map[string]int{}, uploads: map[string]int{}, replies: map[domain.Subject]domain.Reply{}}
-}
+func newMemory() memory { return memory{fetches: map[string]int{}, uploads: map[string]int{}} }
 
 // remember makes room for all that a sweep has no use for.
 func (m *memory) remember() {
 	m.changes, m.outcomes = map[domain.Subject]*domain.Changed{}, map[domain.Subject]domain.Outcome{}
 	m.said, m.failed = map[domain.Subject]string{}, map[domain.Subject]string{}
 	m.newest, m.launches = map[string]domain.Subject{}, map[domain.ContainerID][]*host.Group{}
+	m.tallies, m.replies = map[effectKind]tally{}, map[domain.Subject]domain.Reply{}
 }
 
 func (m *memory) observe(w *World, effects []domain.Effect) {
 	for _, effect := range effects {
 		if call, ok := effect.(domain.Call); ok {
-			m.calls = append(m.calls, call)
+			m.count(string(call.Op()), call.Subject(), call)
 		}
 		switch e := effect.(type) {
 		case domain.Changed:
@@ -51,7 +50,10 @@ func (m *memory) observe(w *World, effects []domain.Effect) {
 			m.newest[e.Entry.Name] = e.Entry.ID.Subject()
 		case domain.Heartbeat:
 			m.usage = e.Report.Usage
+		case domain.SetTimer:
+			m.count("timer", e.Timer.Subject, e)
 		case domain.Save:
+			m.count("save", e.Record.Subject(), e.Record)
 			if r, ok := e.Record.(domain.ContainerRecord); ok && r.Outcome != nil && w.names[r.Subject()] != "" {
 				m.outcomes[r.Subject()] = *r.Outcome
 			}
@@ -60,16 +62,6 @@ func (m *memory) observe(w *World, effects []domain.Effect) {
 			}
 		}
 	}
-}
-
-// callsAbout takes every call to be about the node too.
-func (m *memory) callsAbout(subject domain.Subject, op domain.Op) (calls []domain.Call) {
-	for _, call := range m.calls {
-		if call.Op() == op && (subject == domain.Subject{} || subject == call.Subject()) {
-			calls = append(calls, call)
-		}
-	}
-	return calls
 }
 
 func (m *memory) spawned(w *World, g *host.Group) {
@@ -106,7 +98,8 @@ func (w *World) expect(e script.Expect) {
 func (w *World) unmet(e script.Expect) string {
 	for _, fact := range e.Facts {
 		actual := w.property(e, fact.Key)
-		if actual != fact.Value && (fact.Key != "says" || !strings.Contains(actual, fact.Value)) {
+		part, isPart := strings.CutPrefix(fact.Value, "~")
+		if actual != fact.Value && (!isPart && fact.Key != "says" || !strings.Contains(actual, part)) {
 			return fmt.Sprintf("%s has %s %q, where %q is expected", e.Name, fact.Key, actual, fact.Value)
 		}
 	}
@@ -139,25 +132,6 @@ func (w *World) property(e script.Expect, key string) string {
 		return n.fileProperty(e.Name, key)
 	default:
 		return n.property(key)
-	}
-}
-
-// locate returns what an expectation is about, and on which node.
-func (w *World) locate(e script.Expect) (*node, domain.Subject) {
-	switch n := w.nodes[e.Node]; e.Kind {
-	case script.KindContainer:
-		c := w.containers[e.Name]
-		return w.nodes[c.Node], c.Spec.ID.Subject()
-	case script.KindApp, script.KindJob:
-		return n, w.apps[e.Name].ID.Subject()
-	case script.KindUID:
-		return n, e.UID.Subject()
-	case script.KindDisk:
-		return n, e.Disk.Subject()
-	case script.KindFile:
-		return n, n.memory.newest[e.Name]
-	default:
-		return n, domain.Subject{}
 	}
 }
 

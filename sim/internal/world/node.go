@@ -79,7 +79,7 @@ func (n *node) config() domain.Config {
 		LocalDirs: n.host.Dirs(), LogDirs: n.host.Dirs()[:cmp.Or(setup.LogDisks, setup.Disks)],
 		PoolWait: s.PoolWait, KillGrace: killGrace, RememberStopped: setup.TokenLife, LogRetention: s.Retention, DeleteDelay: s.DeleteDelay,
 		CacheBytes: s.Cache, Recover: s.Recovery, Supervised: s.Supervised, KillOnResync: !setup.PreserveWork,
-		StopTimeout: stopTimeout, EvictEvery: s.EvictEvery, FilesPerDirectory: s.FilesPerDirectory, SharedCache: s.SharedCache,
+		MaxDiagnostics: s.MaxDiagnostics, StopTimeout: stopTimeout, EvictEvery: s.EvictEvery, FilesPerDirectory: s.FilesPerDirectory, SharedCache: s.SharedCache,
 		Disks: domain.DiskRules{
 			CheckEvery: s.CheckDisks, MaxPercent: maxDiskUse, GoodPercent: float64(s.Health.GoodPercent), MinHealthy: float64(s.Health.MinHealthy) / 100,
 			Guard: s.GuardDisks, ContainerBytes: s.DiskLimit,
@@ -159,7 +159,7 @@ func (n *node) start() {
 	plugs.StoreFailed = func(error) { n.checker.CommitFailed() }
 	if recorder, ok := n.world.tracer.(Recorder); ok {
 		recorder.Attach(n.name, &plugs)
-	} else if n.world.twins {
+	} else if n.world.expects {
 		twin := n.checker.NewTwin()
 		plugs.Checkpointer, plugs.Observers = twin, append(plugs.Observers, twin)
 	}

@@ -139,6 +139,8 @@ func (w *World) disturb(action script.Action) {
 	case script.Depose:
 		w.noteFault(nil, domain.Subject{}, "the keeper's session with ZooKeeper expires")
 		w.registry.ensemble.Depose()
+	case script.Instruct:
+		w.nodes[a.Node].manager.Instruct(a.Capacity, a.QueueLimit)
 	case script.Decommission:
 		w.nodes[a.Node].manager.Excluded = true
 	default:

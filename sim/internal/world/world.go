@@ -67,7 +67,6 @@ type World struct {
 	nodes    []*node
 	tracer   Tracer // or nil
 	expects  bool   // the scenario has expectations
-	twins    bool   // and is small enough to take each step twice
 
 	files      map[string]*script.File
 	marked     map[string]bool // the files that anyone has asked to upload
@@ -103,7 +102,6 @@ func New(scenario *script.Scenario, tracer Tracer) *World {
 	w.checker = check.New(&w.agenda)
 	w.manager = cluster.New(&w.agenda, scenario.Cluster.Settings, scenario.Cluster.Nodes, network{w}, w.checker)
 	w.expects = script.Has[script.Expect](scenario)
-	w.twins = w.expects && !script.Has[script.Workload](scenario)
 	for i := range scenario.Cluster.Nodes {
 		w.nodes = append(w.nodes, newNode(w, i))
 		if w.expects {
