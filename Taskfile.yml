@@ -153,6 +153,11 @@ tasks:
         LAB_TEZ="{{.LAB_CACHE}}/tez-{{.TEZ}}" LAB_FLINK="{{.LAB_CACHE}}/apache-flink-libraries-{{.FLINK}}"
         go test -tags frameworks -count=1 -timeout 1h -v -run TestFrameworks ./scenarios/hadoop/jobs {{.CLI_ARGS}}
 
+  indexed-logs:
+    desc: Read one application's indexed logs from a node of Hadoop's and one of Bobbin's, with "yarn logs" (as root)
+    deps: [setup]
+    cmd: go test -tags frameworks -count=1 -timeout 1h -v -run TestIndexedLogs ./scenarios/hadoop/jobs {{.CLI_ARGS}}
+
   timeline:
     desc: Run a MapReduce job under Timeline Service v2, and read its entities (as root)
     vars: { WRITER: "{{.LAB_CACHE}}/timeline-writer-3.5.0" }

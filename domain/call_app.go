@@ -69,11 +69,13 @@ func (RemoveKeptApp) Op() Op { return OpRemoveKeptApp }
 // Subject implements [Call].
 func (c RemoveKeptApp) Subject() Subject { return c.App.Subject() }
 
-// HandOverLogs gives an application's logs to the node's account, out of tenants' reach.
+// HandOverLogs gives an application's logs to the node's account, out of tenants' reach. The result is how many bytes they have.
 type HandOverLogs struct {
-	tells
+	asks[int64]
 	App    AppID
 	Tenant Tenant
+	// Enough is where the count may stop. With zero, nothing is counted.
+	Enough int64 `json:",omitempty"`
 }
 
 // Op implements [Call].

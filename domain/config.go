@@ -35,7 +35,9 @@ type Config struct {
 	MaxDiagnostics int
 	// LogRetention is how long logs stay that have not been aggregated, and so how long an upload is tried.
 	LogRetention time.Duration
-	Aggregation  AggregationRules `json:",omitzero"`
+	// LargeLogs, unless zero, is how many bytes of an application's logs are too many to retain. It is for a node without aggregation.
+	LargeLogs   int64            `json:",omitempty"`
+	Aggregation AggregationRules `json:",omitzero"`
 	// Services names the auxiliary services that the node has.
 	Services []string `json:",omitempty"`
 	// DeleteDelay keeps a finished application's directories for debugging, as the node's. It holds no uid.

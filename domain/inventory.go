@@ -116,6 +116,8 @@ type AppView struct {
 	Viewers string
 	// Running is false once it has finished on this node.
 	Running bool
+	// Rolls means that some of its logs may be uploaded while it runs.
+	Rolls bool
 	// Aggregated means that all its logs have been uploaded.
 	Aggregated bool
 	// ServiceData is the launch that brought the data for auxiliary services. It is zero once it has finished.

@@ -48,6 +48,8 @@ type AppRecord struct {
 	FormerAccount bool `json:",omitempty"`
 	// Kept means that the node may hold its directories, for debugging.
 	Kept bool `json:",omitempty"`
+	// Large means that its logs are not retained, for their size.
+	Large bool `json:",omitempty"`
 	// Over means that the ResourceManager has said that it has finished.
 	Over     bool        `json:",omitempty"`
 	Spec     *AppSpec    `json:",omitempty"`

@@ -2,6 +2,7 @@ package ports
 
 import (
 	"context"
+	"io"
 	"os"
 	"time"
 
@@ -56,4 +57,26 @@ type Logs interface {
 	OpenLog(ctx context.Context, scope LogScope, file LogFile) (*os.File, error)
 	// RemoveLog removes a file, unless its size or time has changed, or it is open for writing. It reports whether the file is gone.
 	RemoveLog(ctx context.Context, scope LogScope, file LogFile) (bool, error)
+}
+
+// SavedScope says whose aggregated logs are meant.
+type SavedScope struct {
+	User      string
+	Container domain.ContainerID
+}
+
+// SavedLog is one upload of a log. One that has rolled has several.
+type SavedLog struct {
+	Name     string
+	Size     int64
+	Modified time.Time
+	// File is the name of the aggregated file that has it.
+	File string
+}
+
+// SavedLogs reads back what this node has aggregated, with the node's own rights.
+type SavedLogs interface {
+	// ReadSaved calls visit with each log, oldest upload first. Before those of each file, it calls admit with the ACL that the file has.
+	// An error of either ends it.
+	ReadSaved(ctx context.Context, scope SavedScope, admit func(viewers string) error, visit func(log SavedLog, content io.Reader) error) error
 }

@@ -53,7 +53,7 @@ type Host interface {
 	RemoveApp(ctx context.Context, remove domain.RemoveApp) error
 	HandOverApp(ctx context.Context, handOver domain.HandOverApp) error
 	RemoveKeptApp(ctx context.Context, remove domain.RemoveKeptApp) error
-	HandOverLogs(ctx context.Context, handOver domain.HandOverLogs) error
+	HandOverLogs(ctx context.Context, handOver domain.HandOverLogs) (int64, error)
 	// RemoveLogs fails as [domain.Unsaved] if it has left files that a receipt does not cover.
 	RemoveLogs(ctx context.Context, remove domain.RemoveLogs) error
 }
@@ -80,7 +80,7 @@ var hostRoutes = []Route{
 	tell(LaneDelete, Proceeds, Host.RemoveApp),
 	tell(LaneDelete, Proceeds, Host.HandOverApp),
 	tell(LaneDelete, Proceeds, Host.RemoveKeptApp),
-	tell(LaneDelete, Proceeds, Host.HandOverLogs),
+	ask(LaneDelete, Proceeds, Host.HandOverLogs),
 	tell(LaneDelete, Proceeds, Host.RemoveLogs),
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/benbjohnson/clock"
@@ -32,6 +33,7 @@ type Options struct {
 	User, Group string
 	// Node is the node's id, as host:port.
 	Node     string
+	Format   Format
 	Compress bool
 	// Rolling puts the time in every file's name, as Hadoop's node does once it has an interval for rolling.
 	Rolling bool
@@ -49,12 +51,16 @@ func (o Options) Check() error {
 	return err
 }
 
-// Aggregator is a [ports.Aggregator]. It is safe for concurrent use, and holds nothing between uploads.
+// Aggregator is a [ports.Aggregator] and a [ports.SavedLogs]. It is safe for concurrent use, and holds nothing between uploads.
 type Aggregator struct {
 	options Options
 	login   *kerberos.Login
 	logs    ports.Logs
 	stores  filestore.Client
+
+	searches chan struct{}
+	// decoding is held over an index, which takes many times its size.
+	decoding sync.Mutex
 }
 
 // New returns an Aggregator that reads through logs. The login, unless nil, is that of the options' user.
@@ -62,7 +68,7 @@ func New(logs ports.Logs, options Options, login *kerberos.Login) *Aggregator {
 	if options.clock == nil {
 		options.clock = clock.New()
 	}
-	return &Aggregator{options: options, login: login, logs: logs, stores: filestore.New(options.FileSystems, options.Stall)}
+	return &Aggregator{options: options, login: login, logs: logs, stores: filestore.New(options.FileSystems, options.Stall), searches: make(chan struct{}, mostSearches)}
 }
 
 // upload is one request on its way.

@@ -47,7 +47,7 @@ func (u *upload) deposit(ctx context.Context, who dfs.Identity) (string, error) 
 	if err != nil {
 		return "", filestore.At(dir, err)
 	}
-	node := strings.ReplaceAll(u.options.Node, ":", "_")
+	node := u.options.nodeName()
 	draft := path.Join(dir, node+".tmp")
 	size, err := u.writeDraft(ctx, files, draft)
 	name := path.Join(dir, u.nameAmong(present, node, size))
@@ -58,7 +58,7 @@ func (u *upload) deposit(ctx context.Context, who dfs.Identity) (string, error) 
 		_ = files.Remove(draft) // or else the next attempt does
 		return "", filestore.At(name, err)
 	}
-	if u.Spec.Logs.Rolled.Include != "" {
+	if u.Spec.Logs.Rolled.Include != "" && u.options.Format == TFile { // Hadoop's node keeps all uploads of the other in a few files
 		u.dropOldest(files, dir, node, slices.DeleteFunc(present, func(file dfs.Status) bool { return file.Name() == path.Base(name) }))
 	}
 	return name, nil

@@ -14,7 +14,7 @@ import (
 	"bobbin/ports"
 )
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -23,13 +23,13 @@ func must(t *testing.T, err error) {
 
 // fixture is a log directory, read as the warden would, and a root under a file: URL. Each container counts as a disk.
 type fixture struct {
-	t          *testing.T
+	t          testing.TB
 	local      string
 	options    aggregator.Options
 	beforeOpen func(path string)
 }
 
-func newFixture(t *testing.T) *fixture {
+func newFixture(t testing.TB) *fixture {
 	return &fixture{t: t, local: t.TempDir(), beforeOpen: func(string) {}, options: aggregator.Options{
 		FileSystems: map[string]string{"fs.defaultFS": "file:///"}, Root: filepath.Join(t.TempDir(), "logs"), Suffix: "logs-tfile", Node: "worker:8041",
 	}}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"bobbin/domain"
 )
@@ -63,3 +64,6 @@ func (l Layout) appDir(suffix string, app domain.AppID) string {
 	}
 	return path.Join(suffix, app.String())
 }
+
+// nodeName begins the names of this node's files.
+func (o Options) nodeName() string { return strings.ReplaceAll(o.Node, ":", "_") }

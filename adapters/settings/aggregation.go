@@ -3,7 +3,6 @@ package settings
 import (
 	"cmp"
 	"os/user"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -17,6 +16,9 @@ import (
 // readAggregation needs the node's account. It leaves out the node's id, whose port the kernel may yet choose.
 func (r *reader) readAggregation() {
 	if !keys.Aggregate.In(r) {
+		if keys.DeleteLargeLogs.In(r) {
+			r.node.Core.LargeLogs = max(keys.LargeLogs.In(r), 1)
+		}
 		return
 	}
 	rules := domain.AggregationRules{
@@ -29,7 +31,8 @@ func (r *reader) readAggregation() {
 			"Name one of Hadoop's own policies in "+keys.LogPolicy.Name+".")
 		rules.Policy.Class = ""
 	}
-	format, layout := r.logFormat(), r.logLayout()
+	format, kind := r.logFormat()
+	layout := r.logLayout()
 	plain := aggregator.Location{Root: keys.LogRoot.In(r), Suffix: keys.LogSuffix.In(r)}
 	root := keys.FormatRoot.For(format)
 	if !root.IsSet(r) || layout == aggregator.Plain {
@@ -38,7 +41,7 @@ func (r *reader) readAggregation() {
 	options := aggregator.Options{
 		FileSystems: r.fileSystems(), Root: root.In(r), User: r.node.Host.HadoopUser(), Group: r.logGroup(),
 		Suffix: cmp.Or(keys.FormatSuffix.For(format).In(r), plain.Suffix+"-"+strings.ToLower(format)),
-		Layout: layout, Plain: plain,
+		Format: kind, Layout: layout, Plain: plain,
 		Compress: r.logCompression(), Rolling: rules.RollEvery > 0,
 		MaxFiles: int(keys.MaxLogFiles.In(r)),
 		Stall:    keys.LogStall.In(r),
@@ -60,21 +63,19 @@ func (r *reader) rollInterval() time.Duration {
 	return max(interval, 0)
 }
 
-// logFormat returns the site's name for TFile.
-func (r *reader) logFormat() string {
-	formats := keys.LogFormats.In(r)
-	at := slices.IndexFunc(formats, func(format string) bool {
-		return keys.FormatClass.For(format).In(r) == keys.TFileClass.Default
-	})
-	if at < 0 {
-		r.RejectWith(keys.LogFormats.Name, "must list TFile: Bobbin writes no other format", "Add TFile to "+keys.LogFormats.Name+", first, on all nodes and clients.")
-		return "TFile"
+// logFormat returns the site's name for its first format. Readers take one format for an application, so all nodes must write the same.
+func (r *reader) logFormat() (name string, _ aggregator.Format) {
+	const indexedClass = "org.apache.hadoop.yarn.logaggregation.filecontroller.ifile.LogAggregationIndexedFileController"
+	name = append(keys.LogFormats.In(r), keys.LogFormats.Default)[0]
+	switch key := keys.FormatClass.For(name); key.In(r) {
+	case keys.TFileClass.Default:
+	case indexedClass:
+		return name, aggregator.Indexed
+	default:
+		r.RejectWith(key.Name, "must be the class of one of Hadoop's two formats, since "+name+" is the first in "+keys.LogFormats.Name,
+			"Set "+key.Name+" to "+indexedClass+", or put TFile first in "+keys.LogFormats.Name+" on all nodes.")
 	}
-	if at > 0 {
-		r.notice("Bobbin writes logs as " + formats[at] + ", and Hadoop's nodes as " + formats[0] +
-			"; \"yarn logs\" reads only one format for an application, so put " + formats[at] + " first in " + keys.LogFormats.Name + " on all nodes")
-	}
-	return formats[at]
+	return name, aggregator.TFile
 }
 
 // logLayout returns none where the ResourceManager's version is to decide.

@@ -19,8 +19,9 @@ func TestLogsGoWhereHadoopLooksForThem(t *testing.T) {
 	same(t, "the layout", node.Aggregator.Layout, "")
 	node, _ = served(t, aggregationOn, "bobbin.log-aggregation.layout=by-format")
 	same(t, "a layout that is set", node.Aggregator.Layout, aggregator.ByFormat)
-	node, _ = served(t, aggregationOn, aggregation+"file-formats=IFile,TFile")
-	wantNotice(t, node, "put TFile first")
+	node, _ = served(t, aggregationOn, aggregation+"file-formats=Indexed,TFile",
+		aggregation+"file-controller.Indexed.class=org.apache.hadoop.yarn.logaggregation.filecontroller.ifile.LogAggregationIndexedFileController")
+	same(t, "the first format", []any{node.Aggregator.Format, node.Aggregator.Suffix}, []any{aggregator.Indexed, "logs-indexed"})
 }
 
 func TestTheRollingIntervalHasHadoopsFloor(t *testing.T) {

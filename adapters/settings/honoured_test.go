@@ -55,6 +55,7 @@ func contexts(t *testing.T) [][]string {
 		{auxServices + "=script", auxServices + ".script" + sparkClass},
 		{"yarn.http.policy=HTTPS_ONLY", keyStore + "location=/keys", keyStore + "password=secret"},
 		inRealm(t),
+		{"hadoop.http.filter.initializers=" + crossOriginFilter, nm + "log.trigger.delete.by-size.enabled=true"},
 		withJava(t, java.Collector, java.HBaseWriter),
 		{
 			healthChecker + "script.path=/bin/true", nm + "container-log-monitor.enable=true", nm + "resource.detect-hardware-capabilities=true",

@@ -69,6 +69,7 @@ func (r *reader) web() (w Web, port int) {
 	}
 	r.webAuthentication(&w)
 	r.checkFilters()
+	w.Options.CrossOrigin = r.crossOrigin(w.SPNEGO != nil)
 	return w, port
 }
 
@@ -82,7 +83,7 @@ func (r *reader) viewersGroups() {
 }
 
 // idleFilter matches Hadoop's filters whose work the web server does anyway, or that are for another daemon.
-var idleFilter = regexp.MustCompile(`^org\.apache\.hadoop\.(http\.lib\.StaticUserWebFilter|security\.AuthenticationFilterInitializer|` +
+var idleFilter = regexp.MustCompile(`^org\.apache\.hadoop\.(http\.lib\.StaticUserWebFilter|security\.(Authentication|HttpCrossOrigin)FilterInitializer|` +
 	`yarn\.server\.(security\.http\.RM|timeline\.|webproxy\.).*)$`)
 
 // checkFilters warns of those that may have been all that kept strangers out.
@@ -90,8 +91,6 @@ func (r *reader) checkFilters() {
 	for _, class := range keys.WebFilters.In(r.Aside()) {
 		switch {
 		case idleFilter.MatchString(class):
-		case className(class) == "HttpCrossOriginFilterInitializer":
-			r.advise("the web server sends no CORS headers, which "+keys.WebFilters.Name+" asks for", "Have pages of other origins fetch from the node through a proxy.")
 		default:
 			r.advise("the web server does not run "+class+" of "+keys.WebFilters.Name+"; only hadoop.http.authentication.* guards it",
 				"If that filter keeps strangers out, set "+keys.WebAuthentication.Name+" to kerberos, or close the port to them.")

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"bobbin/domain"
@@ -30,24 +29,13 @@ func (l containerLogs) table() table {
 	return t
 }
 
-// wantsRemote is not nil if the caller asks for the aggregated logs.
-func wantsRemote(r request) error {
-	if !strings.EqualFold(r.URL.Query().Get("log.aggregation.type"), "remote") {
-		return nil
-	}
-	if _, err := containerIn(r); err != nil {
-		return err
-	}
-	return problem(http.StatusNotFound, "This node does not read aggregated logs; use 'yarn logs', or set yarn.log.server.url")
-}
-
 func (s *Server) logsPage(w http.ResponseWriter, r request) error {
 	if err := wantsRemote(r); err != nil {
-		return s.toLogServer(w, r, err)
+		return s.elsewhere(w, r, err, s.savedLogsPage)
 	}
 	logs, err := s.logsFor(r)
 	if err != nil {
-		return s.toLogServer(w, r, err)
+		return s.elsewhere(w, r, err, s.savedLogsPage)
 	}
 	id, user := logs.scope.Container, logs.app.Tenant.User
 	p := s.beginPage(w, r, frame{section: containersSection, title: "Logs of " + id.String()})
@@ -59,6 +47,8 @@ func (s *Server) logsPage(w http.ResponseWriter, r request) error {
 	p.listing(r, "Files", files)
 	if s.options.LogServer != "" {
 		p.add(`<p>Files that have been uploaded are on the <a href="%s?log.aggregation.type=remote">log server</a>.</p>`, logsPath(id, user, ""))
+	} else if logs.app.Rolls {
+		p.add(`<p>Files that have been uploaded are among the <a href="%s?log.aggregation.type=remote">aggregated logs</a>.</p>`, logsPath(id, user, ""))
 	}
 	return nil
 }
@@ -67,7 +57,7 @@ func (s *Server) logsPage(w http.ResponseWriter, r request) error {
 // With format=raw it gives those bytes alone, which is how the page's script follows.
 func (s *Server) logPage(w http.ResponseWriter, r request) error {
 	if err := wantsRemote(r); err != nil {
-		return s.toLogServer(w, r, err)
+		return s.elsewhere(w, r, err, s.savedLogPage)
 	}
 	format := r.URL.Query().Get("format")
 	if format != "" && format != "raw" {
@@ -76,7 +66,7 @@ func (s *Server) logPage(w http.ResponseWriter, r request) error {
 	ended := s.hasEnded(r) // before the size is read, which is then the last
 	log, err := s.openFor(r)
 	if err != nil {
-		return s.toLogServer(w, r, err)
+		return s.elsewhere(w, r, err, s.savedLogPage)
 	}
 	defer log.content.Close()
 	start, end, err := r.byteRange(log.Size)

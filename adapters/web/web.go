@@ -27,6 +27,8 @@ type Options struct {
 	Access         Access
 	// LogServer and LogService, unless empty, are the roots of the pages and of the REST routes that have the logs which have left the node.
 	LogServer, LogService string
+	// CrossOrigin is nil if no other origin is let in.
+	CrossOrigin *CrossOrigin
 	// VirtualRatio is how much virtual memory the node offers for each byte of its capacity.
 	VirtualRatio float64
 }
@@ -58,6 +60,8 @@ type Sources struct {
 	Host    Host
 	Logs    ports.Logs
 	Groups  ports.Groups
+	// Saved is nil without aggregation.
+	Saved ports.SavedLogs
 	// Negotiator, unless nil, must vouch for every caller.
 	Negotiator Negotiator
 	// Callers, unless nil, tells the node's own containers from other callers.
@@ -116,7 +120,7 @@ func New(options Options, sources Sources) *Server {
 		"/node/containerlogs/{container}/{user}": s.logsPage,
 		"/node/containerlogs/{container}/{user}/{file}": s.logPage,
 	})
-	s.http = httpd.New(http.HandlerFunc(s.answer), descriptors.Share(), idleTimeout, sources.Log)
+	s.http = httpd.New(options.CrossOrigin.guard(http.HandlerFunc(s.answer)), descriptors.Share(), idleTimeout, sources.Log)
 	return s
 }
 

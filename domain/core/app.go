@@ -18,6 +18,7 @@ type application struct {
 	tenant domain.Tenant // has a uid only while the application holds the lease
 	since  time.Time     // when it was last left with only what is retained
 	kept   bool          // the node may hold its directories, for debugging
+	large  bool          // its logs are not retained, for their size
 	over   bool          // the ResourceManager has said that it has finished
 	// formerAccount means that it began under another mode, so its account is not that of its submitter's other work.
 	formerAccount bool
@@ -77,6 +78,8 @@ func (a *application) moveBecause(c *Core, cause trigger, detail string) {
 		a.leaveServices(c)
 	}
 	switch a.state {
+	case domain.AppIdle:
+		a.large = false
 	case domain.AppActive:
 		wakeAll(c, a.occupants.Items())
 	case domain.AppCleaning:
@@ -158,7 +161,7 @@ func (a *application) act(c *Core) {
 			c.call(a, domain.RemoveApp{App: a.id, Tenant: a.tenant})
 		}
 	case domain.AppArchiving:
-		c.call(a, domain.HandOverLogs{App: a.id, Tenant: a.tenant})
+		c.call(a, domain.HandOverLogs{App: a.id, Tenant: a.tenant, Enough: c.config.LargeLogs})
 	case domain.AppRetained:
 		if a.logs.Status.Pending() {
 			a.move(c, onUpload)
@@ -180,7 +183,7 @@ func (a *application) act(c *Core) {
 // As in Hadoop, the delay for debugging adds to the logs' retention.
 func (a *application) retainedFor(c *Core) time.Duration {
 	whole := c.config.DeleteDelay
-	if !a.kept && (!a.logs.AllSaved() || c.config.Aggregation.KeepLocal) {
+	if !a.kept && !a.large && (!a.logs.AllSaved() || c.config.Aggregation.KeepLocal) {
 		whole += c.config.LogRetention
 	}
 	return whole - max(c.now.Sub(a.since), 0)
@@ -244,7 +247,7 @@ func (a *application) removed(c *Core, done domain.Done) {
 	case done.Err != nil && a.awaitsNoScrub(c):
 		c.retry(a, lastRetry)
 	case c.cleanedUp(a, done, a.tenant.UID):
-		a.cleanedUp(c, done.Why())
+		a.cleanedUp(c, done)
 	}
 }
 
@@ -257,13 +260,17 @@ func (a *application) awaitsNoScrub(c *Core) bool {
 	return a.state == domain.AppCleaning && a.failures+1 < lastCleanupAttempt && l != nil && l.runsApplication() && !c.node.stopping
 }
 
-func (a *application) cleanedUp(c *Core, err string) {
+func (a *application) cleanedUp(c *Core, done domain.Done) {
+	detail := done.Why()
 	switch a.state {
 	case domain.AppCleaning:
-		a.moveBecause(c, onCleaned, err)
+		a.moveBecause(c, onCleaned, detail)
 		a.madeRoom(c)
 	case domain.AppArchiving:
-		a.moveBecause(c, onArchived, err)
+		if a.large = c.config.LargeLogs > 0 && (domain.HandOverLogs{}).ResultOf(done) >= c.config.LargeLogs; a.large {
+			detail = "its logs are too large to retain"
+		}
+		a.moveBecause(c, onArchived, detail)
 	case domain.AppTrimming:
 		a.kept = false
 		a.move(c, onTrimmed)
@@ -289,7 +296,7 @@ func (a *application) record() domain.Record {
 		return nil
 	}
 	record := domain.AppRecord{
-		ID: a.id, State: a.state, Tenant: a.tenant, Since: a.since, Kept: a.kept, Over: a.over, Services: a.services,
+		ID: a.id, State: a.state, Tenant: a.tenant, Since: a.since, Kept: a.kept, Large: a.large, Over: a.over, Services: a.services,
 		FormerAccount: a.formerAccount,
 	}
 	record.Shunned = a.shunned
@@ -304,7 +311,7 @@ func (a *application) record() domain.Record {
 
 func appFrom(r domain.AppRecord) *application {
 	a := &application{
-		state: r.State, id: r.ID, tenant: r.Tenant, since: r.Since, kept: r.Kept, over: r.Over, spec: cmp.Or(r.Spec, plainApp), services: r.Services,
+		state: r.State, id: r.ID, tenant: r.Tenant, since: r.Since, kept: r.Kept, large: r.Large, over: r.Over, spec: cmp.Or(r.Spec, plainApp), services: r.Services,
 		formerAccount: r.FormerAccount,
 	}
 	a.shunned = r.Shunned

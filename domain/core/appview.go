@@ -14,6 +14,7 @@ func (c *Core) View(id domain.AppID) (domain.AppView, *domain.RefusalError) {
 	default:
 		return domain.AppView{
 			ID: id, Tenant: a.tenant, Viewers: a.spec.Viewers, Running: a.state < domain.AppFinishing,
+			Rolls:      c.config.Aggregation.RollEvery > 0 && a.spec.Logs.Rolled.Include != "",
 			Aggregated: a.logs.Status == domain.LogsSucceeded, ServiceData: a.services.Launch,
 		}, nil
 	}

@@ -41,10 +41,30 @@ type Reader struct {
 
 // Read opens the plain, replicated file that Stat has described.
 func (s *Session) Read(name string, described Status) (*Reader, error) {
+	return s.read(name, described, 0)
+}
+
+// ReadFrom is [Session.Read] from an offset.
+func (s *Session) ReadFrom(name string, described Status, offset int64) (io.ReadCloser, error) {
+	r, err := s.read(name, described, offset)
+	if err != nil {
+		return nil, err
+	}
+	return closer{r}, nil
+}
+
+type closer struct{ *Reader }
+
+func (c closer) Close() error {
+	c.Reader.Close()
+	return nil
+}
+
+func (s *Session) read(name string, described Status, offset int64) (*Reader, error) {
 	if described.IsDir() || described.Encrypted || described.Striped {
 		return nil, errors.New("only a replicated file outside encryption zones can be read")
 	}
-	r := &Reader{session: s, name: name, status: described}
+	r := &Reader{session: s, name: name, status: described, offset: offset}
 	if err := r.locate(); err != nil {
 		return nil, err
 	}

@@ -18,6 +18,8 @@ import (
 type Store interface {
 	Stat(name string) (dfs.Status, error)
 	List(dir string) ([]dfs.Status, error)
+	// ReadFrom opens a file that Stat or List has described, at an offset within it.
+	ReadFrom(name string, described dfs.Status, offset int64) (io.ReadCloser, error)
 	// MkdirAll leaves alone a directory that exists. No umask applies.
 	MkdirAll(dir string, mode fs.FileMode) error
 	// Write makes a new file.

@@ -30,6 +30,17 @@ func (local) List(dir string) (files []dfs.Status, err error) {
 	return files, err
 }
 
+func (local) ReadFrom(name string, _ dfs.Status, offset int64) (io.ReadCloser, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := file.Seek(offset, io.SeekStart); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
 func (l local) MkdirAll(dir string, mode fs.FileMode) error {
 	err := os.Mkdir(dir, mode.Perm())
 	if errors.Is(err, fs.ErrNotExist) {

@@ -11,6 +11,8 @@ var (
 // What becomes of containers' logs.
 var (
 	LogRetention        = logs.seconds("yarn.nodemanager.log.retain-seconds", "10800", notNegative, "How long a finished application's logs stay on the node, if they are not aggregated.")
+	DeleteLargeLogs     = logs.flag("yarn.nodemanager.log.trigger.delete.by-size.enabled", "false", "Whether such logs are deleted at once if they are large.")
+	LargeLogs           = logs.size("yarn.nodemanager.log.delete.threshold", "100g", "How many bytes of an application's logs on the node count as large.")
 	Aggregate           = logs.flag("yarn.log-aggregation-enable", "false", "Whether [logs are saved](../guides/logs.md) to a file system of the cluster.")
 	LogRoot             = logs.text("yarn.nodemanager.remote-app-log-dir", "/tmp/logs", "The directory that they are saved in, on `hdfs:`, `viewfs:` or `file:`.")
 	LogSuffix           = logs.text("yarn.nodemanager.remote-app-log-dir-suffix", "logs", "What the name of the directory beneath each user's is made from.")
@@ -23,8 +25,8 @@ var (
 	RollEvery           = logs.seconds("yarn.nodemanager.log-aggregation.roll-monitoring-interval-seconds", "-1", anySign, "How often a running application's logs are saved; 0 or less is only at its end.")
 	LeastRoll           = logs.seconds("yarn.nodemanager.log-aggregation.roll-monitoring-interval-seconds.min", "3600", anySign, "The time to which a shorter interval is raised.")
 	DebugRolling        = logs.flag("yarn.nodemanager.log-aggregation.debug-enabled", "", "Whether a shorter interval is taken as it is.")
-	LogFormats          = logs.list("yarn.log-aggregation.file-formats", "TFile", "The names of the formats, one of which must be TFile's.")
-	FormatClass         = logs.text("yarn.log-aggregation.file-controller.*.class", "", "The class of that format, by which TFile is known under any name.")
+	LogFormats          = logs.list("yarn.log-aggregation.file-formats", "TFile", "The names of the formats, of which the node writes the first.")
+	FormatClass         = logs.text("yarn.log-aggregation.file-controller.*.class", "", "The class of that format, which is TFile's or the indexed one's.")
 	TFileClass          = logs.text("yarn.log-aggregation.file-controller.TFile.class", "org.apache.hadoop.yarn.logaggregation.filecontroller.tfile.LogAggregationTFileController", "The class of the default format.")
 	FormatRoot          = logs.text("yarn.log-aggregation.*.remote-app-log-dir", "", "The directory for that format, in place of the general one.")
 	FormatSuffix        = logs.text("yarn.log-aggregation.*.remote-app-log-dir-suffix", "", "The suffix for that format, in place of the general one and the format's name.")

@@ -19,6 +19,7 @@ type Source interface {
 	Bool(key string) bool
 	Int(key string) int64
 	Float(key string) float64
+	Bytes(key string) int64
 	Duration(key string, unit time.Duration) time.Duration
 	Prefixed(prefix string) map[string]string
 	Given(key string) bool
@@ -104,6 +105,10 @@ func (t *topic) list(name, standard, means string) Setting[[]string] {
 
 func (t *topic) flag(name, standard, means string) Setting[bool] {
 	return declare(t, name, standard, "`true` or `false`", means, Source.Bool)
+}
+
+func (t *topic) size(name, standard, means string) Setting[int64] {
+	return declare(t, name, standard, "Bytes, which may end in `k`, `m`, `g` or `t`", means, Source.Bytes)
 }
 
 // choice takes one of some words, which have | between them, in any case.

@@ -62,12 +62,10 @@ var table = [][]Key{
 	warns("Bobbin copies neither the launch script nor a listing into the logs; bobbin explain tells of a launch",
 		"log-container-debug-info.enabled=false", "log-container-debug-info-on-error.enabled=false"),
 	warns("containers' log directories are closed to other accounts", "default-container-executor.log-dirs.permissions=710|750"),
-	warns("large logs are kept as long as small ones", "log.trigger.delete.by-size.enabled=false"),
 	warns("Bobbin tries the ResourceManager every second, and never gives up",
 		"resourcemanager.connect.max-wait.ms=-1", "resourcemanager.connect.retry-interval.ms=1000"),
 	warns("Bobbin joins a ResourceManager of any version", "resourcemanager.minimum.version=NONE"),
 	warns("nothing goes to Hadoop's metrics sinks", "container-metrics.enable=false"),
-	warns("the web server sends no CORS headers", "webapp.cross-origin.enabled=false"),
 	warns("only the node's own pages may frame its pages", "webapp.xfs-filter.xframe-options=SAMEORIGIN"),
 	warns("containers get processor time by their cgroups' weights, which niceness does not change", "container-executor.os.sched.priority.adjustment=0"),
 	warns("Bobbin has one check of a disk", "disk-validator=basic"),
@@ -76,6 +74,5 @@ var table = [][]Key{
 
 	dormant("runtime.linux.*", "resource-plugins.*", "pluggable-device-framework.device-classes", "csi-driver.*", "csi-driver-adaptor.*",
 		"amrmproxy.*", "least-load-policy-selector.*", "elastic-memory-control.*", "numa-awareness.*",
-		"container-metrics.period-ms", "container-metrics.unregister-delay-ms",
-		"log.delete.threshold"),
+		"container-metrics.period-ms", "container-metrics.unregister-delay-ms"),
 }

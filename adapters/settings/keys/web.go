@@ -1,6 +1,9 @@
 package keys
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 // Who may see what over HTTP.
 var (
@@ -48,4 +51,14 @@ var (
 	MasterPolicy    = masterHTTPS.text("yarn.resourcemanager.application-https.policy", "", "Whether ApplicationMasters get [certificates](../guides/https.md), and must use them; a node of a cluster only checks its spelling.")
 	CertificateLife = masterHTTPS.millis("bobbin.https.certificate-lifetime", "", anySign, "How long such a certificate lasts, which is at least a second.")
 	TokenLife       = masterHTTPS.millis("yarn.resourcemanager.delegation.token.max-lifetime", "604800000", anySign, "How long it lasts, if the key before is not set.")
+)
+
+// Which pages of other origins may read the node's.
+var (
+	CrossOrigin       = web.flag("yarn.nodemanager.webapp.cross-origin.enabled", "false", "Whether the node sends [CORS headers](../guides/web.md#other-origins), if `hadoop.http.filter.initializers` lists their filter.")
+	CrossOriginForAll = web.flag("hadoop.http.cross-origin.enabled", "false", "The same, for all of Hadoop's daemons.")
+	AllowedOrigins    = web.list("hadoop.http.cross-origin.allowed-origins", "*", "The origins that are let in, each as it is, with `*` for any text, or as an expression after `regex:`.")
+	AllowedMethods    = web.list("hadoop.http.cross-origin.allowed-methods", "GET,POST,HEAD", "The methods that they may ask for.")
+	AllowedHeaders    = web.list("hadoop.http.cross-origin.allowed-headers", "X-Requested-With,Content-Type,Accept,Origin", "The headers that they may send.")
+	PreflightAge      = web.whole("hadoop.http.cross-origin.max-age", "1800", -1, math.MaxInt32, "For how many seconds a browser may remember that.")
 )

@@ -47,7 +47,7 @@ func TestHadoopReadsLogsOfEverySize(t *testing.T) {
 	want := "alice {VIEW_APP=bob,é 𝄞}\n"
 	for i, size := range []int64{0, 1, 32, 33, 127, 128, 5119, 5120, 5121, 65536, 65537, 300_000, 1<<20 + 1, 135 << 20, 7} {
 		id := domain.ContainerID{Attempt: domain.AttemptID{App: app, Seq: 1}, Seq: int64(i + 1)}
-		source.logs = append(source.logs, ports.ContainerLogs{Container: id, Files: []ports.LogFile{{Name: "a\xff", Size: size}, {Name: "b", Size: 0}}})
+		source.logs = append(source.logs, ports.ContainerLogs{Container: id, Files: []ports.LogFile{{Container: id, Name: "a\xff", Size: size}, {Container: id, Name: "b"}}})
 		file, err := os.Open(source.file)
 		must(t, err)
 		sum := sha256.New()
@@ -57,8 +57,9 @@ func TestHadoopReadsLogsOfEverySize(t *testing.T) {
 		want += fmt.Sprintf("%s a\ufffd %x\n%[1]s b %[3]x\n", id, sum.Sum(nil), sha256.Sum256(nil))
 	}
 	var paths []string
-	for _, compress := range []bool{false, true} {
-		saved, err := aggregator.New(source, aggregator.Options{Root: "file://" + t.TempDir(), Node: "n:1", Compress: compress}, nil).AggregateLogs(t.Context(),
+	for _, options := range []aggregator.Options{{}, {Compress: true}, {Format: aggregator.Indexed}, {Format: aggregator.Indexed, Compress: true}} {
+		options.Root, options.Node, options.Suffix = "file://"+t.TempDir(), "n:1", fmt.Sprint("format", options.Format)
+		saved, err := aggregator.New(source, options, nil).AggregateLogs(t.Context(),
 			domain.AggregateLogs{App: app, Tenant: domain.Tenant{User: "alice"}, Spec: &domain.AppSpec{Viewers: "bob,é 𝄞"}, Stamp: time.Now(), Everything: true}, nil)
 		must(t, err)
 		paths = append(paths, "file://"+saved.Path)

@@ -57,11 +57,16 @@ func (c *cluster) awaitHeld(t *testing.T, job *client) (container string, on *no
 // wantLog requires the output of "yarn logs" to hold the gate's log once, byte for byte.
 func (g *gate) wantLog(t *testing.T, printed string) {
 	t.Helper()
-	if count := strings.Count(printed, "LogLength:700001\nLogContents:\n"+string(g.log)+"\nEnd of LogType:"+gateLog); count != 1 {
-		t.Errorf("the log is there %d times, in %d bytes that begin %.300q", count, len(printed), printed)
-	}
+	g.wantCopies(t, 1, printed)
 	wantPhrases(t, printed, "LogContents:\nbeneath\n\nEnd of LogType:sub/nested")
 	if strings.Contains(printed, "LogType:planted") {
 		t.Error("a link was followed")
+	}
+}
+
+func (g *gate) wantCopies(t *testing.T, want int, printed string) {
+	t.Helper()
+	if count := strings.Count(printed, "LogLength:700001\nLogContents:\n"+string(g.log)+"\nEnd of LogType:"+gateLog); count != want {
+		t.Errorf("the log is there %d times, in %d bytes that begin %.300q", count, len(printed), printed)
 	}
 }

@@ -83,14 +83,21 @@ func (c *cluster) shell(t *testing.T, command string, args ...string) *client {
 	return c.launch(t, "alice", "dshell", append(args, "-master_memory", "512", "-container_memory", "64", "-shell_command", command)...)
 }
 
+// awaitRolled returns once a node lists the gate's log as aggregated, and no longer as local.
+func (c *cluster) awaitRolled(t *testing.T, web, container, query string) {
+	t.Helper()
+	c.await(t, "the rolled file to leave the node", func() bool {
+		_, listing := c.page(t, "alice", web+"/ws/v1/node/containers/"+container+"/logs"+query)
+		local, aggregated, _ := strings.Cut(listing, `"LOCAL"`)
+		return strings.Contains(local, "held") && !strings.Contains(local, ".bin") && strings.Contains(aggregated, ".bin")
+	})
+}
+
 func (c *cluster) rollsLogs(t *testing.T) {
 	g := c.newGate(t)
 	job := c.shell(t, g.command(), "-rolling_log_pattern", `\.bin$`)
 	container, on := c.awaitHeld(t, job)
-	c.await(t, "the rolled file to leave the node", func() bool {
-		_, listing := c.page(t, "alice", "https://"+c.webAddress(on)+"/ws/v1/node/containers/"+container+"/logs")
-		return strings.Contains(listing, "held") && !strings.Contains(listing, ".bin")
-	})
+	c.awaitRolled(t, "https://"+c.webAddress(on), container, "")
 	g.open(t)
 	job.wait()
 	c.awaitLogs(t, job.app())

@@ -3,6 +3,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -160,6 +161,7 @@ type Node struct {
 	served []domain.ServiceEntry
 	// These are the least that any configuration has promised.
 	shortestRetention, shortestDelay time.Duration
+	leastLarge                       int64 // zero if none has had a bound
 }
 
 // Watch adds a node.
@@ -191,6 +193,9 @@ func (n *Node) Starting(config domain.Config) {
 	n.contact, n.streaks = contact{}, map[callKey]streak{}
 	n.config, n.shortestRetention = config, min(n.shortestRetention, config.LogRetention)
 	n.shortestDelay, n.uploads = min(n.shortestDelay, config.DeleteDelay), nil
+	if config.LargeLogs > 0 {
+		n.leastLarge = min(cmp.Or(n.leastLarge, config.LargeLogs), config.LargeLogs)
+	}
 	n.logs.draining = false
 	if n.clockIsWrong { // which only a new process goes by
 		n.logs.forgetVerdicts()

@@ -109,8 +109,11 @@ func (n *Node) savedOnce(app domain.AppID) {
 	}
 }
 
-// deletingLogs lets logs go before their retention ends only if all have been saved, even those that no policy wants.
+// deletingLogs lets logs go before their retention ends only if all have been saved, even those that no policy wants, or if they are large.
 func (n *Node) deletingLogs(logs *host.File) {
+	if n.leastLarge > 0 && logs.LogBytes >= n.leastLarge {
+		return
+	}
 	age := n.agenda.Now() - max(logs.HandedOver, logs.InUse)
 	for _, id := range logs.Written {
 		if age < n.shortestRetention && !n.host.IsSaved(id) {

@@ -87,6 +87,8 @@ type File struct {
 	Stubborn bool
 	// Written lists the containers that have a log among these.
 	Written []domain.ContainerID
+	// LogBytes is how much those have logged.
+	LogBytes int64
 	// HandedOver is when logs became the node's, if they have.
 	HandedOver time.Duration
 	// InUse is the last moment at which logs are known to have been in use. Their retention begins no earlier.
@@ -195,7 +197,7 @@ func (h *Host) RemoveApp(_ context.Context, remove domain.RemoveApp) error {
 }
 
 // HandOverLogs implements [ports.Host].
-func (h *Host) HandOverLogs(_ context.Context, handOver domain.HandOverLogs) error {
+func (h *Host) HandOverLogs(_ context.Context, handOver domain.HandOverLogs) (int64, error) {
 	_, whole, err := h.Outcome()
 	switch f := h.Logs(handOver.App); {
 	case f == nil || f.Owner.UID != handOver.Tenant.UID:
@@ -209,7 +211,10 @@ func (h *Host) HandOverLogs(_ context.Context, handOver domain.HandOverLogs) err
 		f.Owner, f.HandedOver = domain.Tenant{}, h.agenda.Now()
 		h.retain(f)
 	}
-	return err
+	if f := h.Logs(handOver.App); f != nil && err == nil {
+		return min(f.LogBytes, handOver.Enough), nil
+	}
+	return 0, err
 }
 
 // RemoveLogs implements [ports.Host].

@@ -137,6 +137,7 @@ func (h *Host) Launch(_ context.Context, launch domain.Launch, secrets *ports.La
 	h.Groups = append(h.Groups, g)
 	logs := h.Logs(id.App())
 	logs.InUse = h.agenda.Now()
+	logs.LogBytes += program.Logs
 	if !launch.Again || !slices.Contains(logs.Written, id) {
 		logs.Written = append(logs.Written, id)
 	}

@@ -65,6 +65,8 @@ type Node struct {
 	Health                 Health
 	// LogLimit, unless zero, bounds the bytes of a container's logs.
 	LogLimit int64
+	// LargeLogs, unless zero, is how many bytes of an application's logs are not retained, without aggregation.
+	LargeLogs int64
 	// Java gives it a JVM of auxiliary services.
 	Java bool
 	// GuardDisks ends the containers that fill a disk, or hold more than a DiskLimit that is not zero.

@@ -139,6 +139,7 @@ func (l *line) nodeSettings(n Node) Node {
 		Java:         l.flag("java", n.Java),
 		GuardDisks:   l.flag("guard-disks", n.GuardDisks),
 		DiskLimit:    read(l, "disk-limit", n.DiskLimit, l.bytes),
+		LargeLogs:    read(l, "large-logs", n.LargeLogs, l.bytes),
 		LogLimit:     read(l, "log-limit", n.LogLimit, l.bytes),
 	}
 }

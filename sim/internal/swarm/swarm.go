@@ -83,7 +83,7 @@ func (w *Writer) cacheSettings() string {
 
 func (w *Writer) logSettings() string {
 	if w.sometimes(2, "aggregation") == "" {
-		return ""
+		return w.sometimes(3, " large-logs=1M")
 	}
 	return " aggregation" + w.sometimes(2, " roll-every=300ms", " roll-every=3s") + w.sometimes(4, " log-policy=failed")
 }

@@ -89,6 +89,9 @@ func (n *node) config() domain.Config {
 		Tagging: s.Tagging, Monitor: domain.MonitorRules{Every: s.MonitorEvery, Memory: true},
 	}
 	config.Aggregation.Remember = setup.TokenLife
+	if !s.Aggregation.Enabled {
+		config.LargeLogs = s.LargeLogs
+	}
 	if s.LogLimit > 0 {
 		config.Monitor.LogsEvery, config.Monitor.LogDirBytes, config.Monitor.LogBytes = 2*s.MonitorEvery, s.LogLimit, s.LogLimit
 	}

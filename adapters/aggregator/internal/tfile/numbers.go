@@ -25,3 +25,29 @@ func appendNumber(b []byte, n int64) []byte {
 func appendSized[T string | []byte](b []byte, data T) []byte {
 	return append(appendNumber(b, int64(len(data))), data...)
 }
+
+// number undoes [appendNumber].
+func (d *decoder) number() int64 {
+	next := func() int64 {
+		b, err := d.in.ReadByte()
+		d.fail(err)
+		return int64(b)
+	}
+	n, more := int64(int8(next())), int64(0)
+	switch {
+	case n >= -32:
+	case n >= -72:
+		n, more = n+52, 1
+	case n >= -104:
+		n, more = n+88, 2
+	case n >= -120:
+		n, more = n+112, 3
+	default:
+		more = n + 129 - 1
+		n = int64(int8(next()))
+	}
+	for range more {
+		n = n<<8 | next()
+	}
+	return n
+}

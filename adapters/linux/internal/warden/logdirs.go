@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"strconv"
+	"sync/atomic"
 
 	"bobbin/adapters/linux/internal/safefs"
 	"bobbin/domain"
@@ -48,13 +49,22 @@ func (d *disks) handOver(ctx context.Context, logs safefs.Dir) error {
 }
 
 // HandOverLogs implements [ports.Host].
-func (w *Warden) HandOverLogs(ctx context.Context, request domain.HandOverLogs) error {
-	return w.disksInService().inLogs(".", func(disk safefs.Dir) error {
-		return w.disks.takeLogs(ctx, disk, request.App, func(logs safefs.Dir) bool {
+func (w *Warden) HandOverLogs(ctx context.Context, request domain.HandOverLogs) (int64, error) {
+	var bytes atomic.Int64 // a disk that hangs answers later
+	err := w.disksInService().inLogs(".", func(disk safefs.Dir) error {
+		err := w.disks.takeLogs(ctx, disk, request.App, func(logs safefs.Dir) bool {
 			_, theirs := w.ownerIfTenants(logs, request.Tenant)
 			return theirs
 		})
+		if err != nil || request.Enough <= 0 {
+			return err
+		}
+		return in(disk, request.App.String(), func(logs safefs.Dir) error {
+			bytes.Add(logs.Weigh(ctx, request.Enough))
+			return nil
+		})
 	})
+	return bytes.Load(), err
 }
 
 // rescueLogs gives the node all the logs that a uid still has.

@@ -55,6 +55,7 @@ type surroundings struct {
 type node struct {
 	*loop.Loop
 	reporter *control.Reporter
+	logs     *aggregator.Aggregator
 	store    *store.Store
 	recorder *recorder.Recorder // nil if recording is off
 	control  *control.Server    // nil unless it listens
@@ -65,13 +66,13 @@ func assemble(d *design, in surroundings) (*node, error) {
 	if err != nil {
 		return nil, err
 	}
-	n, journal := &node{store: opened}, &control.Journal{}
+	n, journal := &node{store: opened, logs: aggregator.New(in.host, d.Logs, in.login)}, &control.Journal{}
 	plugs := driver.Ports{
 		Store: opened,
 		Parties: ports.Parties{
 			Host: in.host, Manager: in.manager, Groups: groups.New(d.Groups), Scripts: d.Scripts,
 			Publisher:  linux.NewPublisher(in.host, sharedcache.New(d.Uploads, in.login)),
-			Aggregator: aggregator.New(in.host, d.Logs, in.login),
+			Aggregator: n.logs,
 		},
 		Observers: append(in.observers, journal),
 		StoreFailed: func(err error) {

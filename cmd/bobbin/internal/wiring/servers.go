@@ -81,6 +81,9 @@ func serveWeb(w serverWiring) error {
 	}}
 	sources.Facts.Build, sources.Facts.BuiltOn = w.Build.Version, w.Build.Committed
 	sources.Reports, sources.Host, sources.Callers = w.Node.reporter, linux.NewMeter(), w.Warden
+	if core.Aggregation.Enabled {
+		sources.Saved = w.Node.logs
+	}
 	var err error
 	if file := cluster.Web.CookieSecret; file != "" {
 		if sources.CookieSecret, err = w.Warden.ReadSecret(context.Background(), file); len(sources.CookieSecret) == 0 {
