@@ -3,6 +3,7 @@ package settings
 import (
 	"cmp"
 	"os/user"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -12,6 +13,9 @@ import (
 	"bobbin/domain"
 	"bobbin/ports"
 )
+
+// onCluster matches the places that take no key.
+var onCluster = regexp.MustCompile(`^(/|(hdfs|viewfs|file):)`)
 
 // readAggregation needs the node's account. It leaves out the node's id, whose port the kernel may yet choose.
 func (r *reader) readAggregation() {
@@ -49,6 +53,9 @@ func (r *reader) readAggregation() {
 	if err := options.Check(); err != nil {
 		r.RejectWith(root.Name, "cannot take logs: "+err.Error(),
 			"Name a directory on HDFS, or on a file system that all nodes mount, in "+root.Name+". Or set yarn.log-aggregation-enable to false.")
+	}
+	if r.lacksStoreSecrets && !onCluster.MatchString(options.Root) { // a supervisor tries again, whereas a node that ran would save no log
+		r.RejectWith(root.Name, "may need a key from a credential provider that cannot be read", providerRemedy)
 	}
 	r.node.Workers[ports.LaneLogs] = int(keys.LogThreads.In(r))
 	r.node.Aggregator, r.node.Core.Aggregation = options, rules

@@ -131,9 +131,15 @@ func (p provider) logins() (logins []groups.Login) {
 }
 
 func (p provider) login(user, password, passwordFile keys.Setting[string]) groups.Login {
-	login := groups.Login{User: valueOf(p, user), Password: p.password(password, passwordFile)}
+	login := groups.Login{User: valueOf(p, user)}
+	if alias := valueOf(p, keys.LDAPPasswordAlias.Named(password.Name+".alias")); alias != "" {
+		login.Password, _ = p.stored(p.Config, alias)
+	}
+	if login.Password == "" && login.User != "" {
+		login.Password = p.password(password, passwordFile)
+	}
 	if login.User != "" && login.Password == "" { // anonymously, a search may find nobody, and all would get the default tag
-		p.RejectWith(inForce(p, user).Name, "has no password, and Bobbin reads no credential provider",
+		p.RejectWith(inForce(p, user).Name, "has no password in "+password.Name+p.notFound(p.Config),
 			"Put it in a file that only root can read, and name that in "+inForce(p, passwordFile).Name+".")
 	}
 	return login
@@ -141,7 +147,10 @@ func (p provider) login(user, password, passwordFile keys.Setting[string]) group
 
 // password never rejects its own key, since that would print the value.
 func (p provider) password(key, file keys.Setting[string]) string {
-	if password, _ := inForce(p, key).Raw(p); password != "" {
+	if secret, found := p.stored(p.Config, key.Name); found { // under its general name, as a composite's provider asks for it
+		return secret
+	}
+	if password := p.reader.password(p.Config, inForce(p, key)); password != "" {
 		return password
 	}
 	return strings.TrimSpace(strings.TrimPrefix(string(p.file(file)), "\ufeff"))

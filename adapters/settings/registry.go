@@ -43,7 +43,7 @@ func ForRegistry(config *siteconf.Config, asksManager bool) (Registry, error) {
 	case "kerberos":
 		s.SASL = s.Rules.Secure
 	case "digest":
-		id, password := keys.DigestID.In(r), keys.DigestPassword.In(r)
+		id, password := keys.DigestID.In(r), strings.TrimSpace(r.password(r.Config, keys.DigestPassword))
 		if _, err := registry.Digest(id, password); err != nil {
 			r.Reject(key.Name, "needs its .id and .password: "+err.Error())
 		} else if s.Rules.Secure {

@@ -19,7 +19,7 @@ func TestWhatOnlyPermitsSomethingStopsNoNode(t *testing.T) {
 		policyKey + "=sometimes":                                       "NONE, LENIENT or STRICT",
 
 		"yarn.timeline-service.enabled=true yarn.timeline-service.versions=1.5f,2.0f": "List timeline_collector",
-		"hadoop.security.credential.provider.path=jceks://file/etc/keys.jceks":        "reads no credential provider",
+		"hadoop.security.credential.provider.path=bcfks://file/etc/keys":              "object stores get no key from",
 		"fs.s3a.bucket.b.aws.credentials.provider=a.ProfileCredentialsProvider":       "a.ProfileCredentialsProvider, which is not supported",
 	} {
 		node, _ := served(t, strings.Fields(settings)...)
@@ -62,7 +62,7 @@ func TestAKeyIsHonouredOnlyIfTheNodeUsesIt(t *testing.T) {
 			"fs.hdfs.impl=x", "fs.trash.interval=1", "ipc.client.connect.timeout=1", "mapreduce.shuffle.port=1", "mapreduce.shuffle.max.threads=1",
 			"hadoop.security.authorization=true", "hadoop.registry.zk.quorum=zk", "hadoop.security.group.mapping.ldap.num.attempts=1",
 			"hadoop.http.filter.initializers=x", "yarn.timeline-service.enabled=true", "yarn.resourcemanager.address=boss:1",
-			"hadoop.security.credential.provider.path=x", policyKey + "=STRICT", "bobbin.registry.keytab=/k",
+			policyKey + "=STRICT", "bobbin.registry.keytab=/k",
 		},
 		keys.Unknown: {"bobbin.nothing=1", nm + "nothing=1"},
 	}

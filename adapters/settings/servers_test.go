@@ -38,7 +38,7 @@ func TestWhatTheServersCannotDoStopsTheStart(t *testing.T) {
 		withShuffle + ",tez_shuffle tez.shuffle.port=13562":                       "gives tez_shuffle the port that mapreduce_shuffle has",
 		withShuffle + " mapreduce.shuffle.port=0 " + nm + "recovery.enabled=true": "since jobs keep",
 		withShuffle + " mapreduce.shuffle.ssl.enabled=true":                       "keystore.location is not set: TLS needs it",
-		"yarn.http.policy=HTTPS_ONLY " + keyStore + "location=/keys":              "credential providers",
+		"yarn.http.policy=HTTPS_ONLY " + keyStore + "location=/keys":              "keystore.password is not set: TLS needs it",
 		"yarn.http.policy=HTTPS_ONLY hadoop.ssl.enabled.protocols=TLSv1":          "nothing is left",
 		"yarn.http.policy=HTTPS":                                                  "must be HTTP_ONLY",
 		httpAuth + "type=ldap":                                                    "simple or kerberos",

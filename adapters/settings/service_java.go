@@ -2,6 +2,7 @@ package settings
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"os"
 	"os/exec"
@@ -13,6 +14,7 @@ import (
 	"bobbin/adapters/linux"
 	"bobbin/adapters/services/java"
 	"bobbin/adapters/settings/keys"
+	"bobbin/adapters/siteconf"
 )
 
 // javaServices returns nil unless one of those that are not built in can run.
@@ -95,12 +97,14 @@ func (r *reader) jvm(names []string) *linux.JVM {
 		site[keys.Principal.Name] = login.Principal // for _HOST, Java may find another name
 	}
 	giveCopies(jvm, r, site, keys.Keytab, keys.WebKeytab, keys.CookieSecret, keys.CollectorKeytab, keys.CollectorSecret)
+	r.giveProviders(jvm, r.Config, site)
 	stores := map[string][]byte{}
 	for _, key := range []keys.Setting[string]{keys.ServerFile, keys.ClientFile} {
 		if !isMissing(r.inConfDir(key.In(r))) {
 			ssl := r.Resource(key.In(r))
 			values := ssl.Values()
 			giveCopies(jvm, ssl, values, keys.KeyStore, keys.TrustStore, keys.ClientTrust, keys.ClientTrust.Named("ssl.client.keystore.location"))
+			r.giveProviders(jvm, ssl, values)
 			site[key.Name], stores[key.Default] = key.Default, java.SiteFile(values)
 		}
 	}
@@ -124,6 +128,22 @@ func giveCopies(jvm *linux.JVM, from keys.Source, values map[string]string, file
 			jvm.Copies[key.Name], _ = filepath.Abs(file)
 			values[key.Name] = java.GivenPath(key.Name)
 		}
+	}
+}
+
+// giveProviders does the same for the credential stores on this host, and for their password.
+func (r *reader) giveProviders(jvm *linux.JVM, from *siteconf.Config, values map[string]string) {
+	uris := keys.CredentialProviders.In(from)
+	for i, uri := range uris {
+		if file, isLocal, _ := providerPlace(uri); isLocal && !isMissing(file) {
+			name := fmt.Sprint(len(jvm.Copies), ".jceks")
+			jvm.Copies[name], uris[i] = file, "localjceks://file"+java.GivenPath(name)
+		}
+		values[keys.CredentialProviders.Name] = strings.Join(uris, ",")
+	}
+	if _, file := r.storePasswordFile(from); file != "" {
+		name := fmt.Sprint(len(jvm.Copies), ".password")
+		jvm.Copies[name], values[keys.StorePasswordFile.Name] = file, name
 	}
 }
 

@@ -75,8 +75,8 @@ func (r *reader) sparkTLS(site *siteconf.Config) *pki.Server {
 		server.KeyFile, server.ChainFile = r.secretFile(keys.SparkPrivateKey.In(site)), r.secretFile(keys.SparkChain.In(site))
 	case keys.SparkKeyStore.IsSet(site):
 		server.KeyStore.Path = r.secretFile(keys.SparkKeyStore.In(site))
-		server.KeyStore.Password, _ = keys.SparkKeyStorePassword.Raw(site)
-		server.KeyPassword, _ = keys.SparkKeyPassword.Raw(site)
+		server.KeyStore.Password = r.password(site, keys.SparkKeyStorePassword)
+		server.KeyPassword = r.password(site, keys.SparkKeyPassword)
 	default:
 		site.RejectWith(keys.SparkTLS.Name, "TLS needs a key",
 			"Set "+keys.SparkKeyStore.Name+" and its password, or "+keys.SparkPrivateKey.Name+" and "+keys.SparkChain.Name+".")

@@ -48,6 +48,10 @@ type reader struct {
 	// faults are those that belong to no key of the site files.
 	faults []error
 
+	credentialStores  map[string]openedStore // by URI
+	storeSecrets      map[string]string
+	lacksStoreSecrets bool // a provider that may have some cannot be read
+
 	rule      pool.Rule
 	detected  linux.Hardware
 	offered   *domain.Capacity

@@ -19,7 +19,9 @@ var fileSystemPrefixes = []string{
 }
 
 // fileSystems returns the settings of every client of HDFS.
-func (r *reader) fileSystems() map[string]string {
+func (r *reader) fileSystems() map[string]string { return r.withStoreSecrets(r.plainFileSystems()) }
+
+func (r *reader) plainFileSystems() map[string]string {
 	values := r.security(keys.NameNodePrincipal, keys.NameNodePattern)
 	values[keys.DefaultFS.Name] = keys.DefaultFS.In(r)
 	for _, prefix := range fileSystemPrefixes {
@@ -33,9 +35,10 @@ var awsVariables = []string{"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_S
 
 // sources returns the settings of downloads. They may hold secrets.
 func (r *reader) sources() map[string]string {
-	values := r.fileSystems()
+	values := r.plainFileSystems()
 	values[fetch.SchemesKey] = keys.Schemes.Text(r)
 	maps.Copy(values, r.Prefixed("fs.s3a."))
+	values = r.withStoreSecrets(values)
 	maps.Copy(values, r.Prefixed(fetch.NameNodesKey))
 	for _, listed := range keys.TrustedFileSystems.In(r) {
 		if at, err := url.Parse(listed); err != nil || at.Host == "" || !strings.HasSuffix(at.Scheme, "hdfs") {
@@ -82,7 +85,7 @@ func (r *reader) hdfsAuthorities() (encoded string) {
 	if location == "" {
 		return ""
 	}
-	password, _ := keys.ClientTrustPassword.Raw(ssl)
+	password := r.password(ssl, keys.ClientTrustPassword)
 	store, err := readRegular(location)
 	var certificates [][]byte
 	if err == nil {

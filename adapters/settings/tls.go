@@ -34,10 +34,10 @@ func (r *reader) tlsServer(needsClientCertificate func(ssl *siteconf.Config) boo
 			ssl.RejectWith(location.Name, "TLS needs it", "Set "+location.Name+" in "+file+".")
 			return pki.Store{}
 		}
-		password, _ := passwordKey.Raw(ssl)
+		password := r.password(ssl, passwordKey)
 		if password == "" {
-			ssl.RejectWith(passwordKey.Name, "TLS needs it, and credential providers are not supported",
-				"Set "+passwordKey.Name+" in "+file+", and let only root read that file.")
+			ssl.RejectWith(passwordKey.Name, "TLS needs it"+r.notFound(ssl),
+				"Add it to a credential store, with \"hadoop credential create\". Or set "+passwordKey.Name+" in "+file+", and let only root read that file.")
 		}
 		return pki.Store{Path: r.secretFile(location.In(ssl)), Password: password}
 	}
@@ -45,7 +45,7 @@ func (r *reader) tlsServer(needsClientCertificate func(ssl *siteconf.Config) boo
 		KeyStore: store(keys.KeyStore, keys.KeyStorePassword),
 		Policy:   pki.Policy{Include: keys.IncludeCiphers.In(ssl), Exclude: keys.ExcludeCiphers.In(ssl)},
 	}
-	server.KeyPassword, _ = keys.KeyPassword.Raw(ssl)
+	server.KeyPassword = r.password(ssl, keys.KeyPassword)
 	if needsClientCertificate(ssl) {
 		server.TrustStore = store(keys.TrustStore, keys.TrustStorePassword)
 	}

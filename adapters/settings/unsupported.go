@@ -21,7 +21,7 @@ func (r *reader) checkUnsupported() {
 			r.advise(r.Describe(entry.Key)+" has no effect: "+key.Note, key.Remedy)
 		}
 	}
-	r.checkCredentialProviders()
+	r.checkS3Providers()
 }
 
 // belongsToWhatIsOff reports whether a key names a class that Hadoop's node would not load either.
@@ -38,15 +38,7 @@ func (r *reader) checkRuntimes() {
 	}
 }
 
-func (r *reader) checkCredentialProviders() {
-	for _, entry := range r.Entries() {
-		ofNode := entry.Key == keys.CredentialProviders.Name ||
-			strings.HasPrefix(entry.Key, "fs.s3a.") && strings.HasSuffix(entry.Key, ".security.credential.provider.path")
-		if ofNode && entry.Value != "" {
-			r.advise(r.Describe(entry.Key)+" has no effect: Bobbin reads no credential provider, so it passes over the passwords and S3 keys in one",
-				"Put those that the node needs, for TLS, LDAP or s3a: resources, in its own copy of the site files, which only root can read.")
-		}
-	}
+func (r *reader) checkS3Providers() {
 	faults := fetch.CheckS3Providers(r.node.Host.FileSystems)
 	for _, key := range slices.Sorted(maps.Keys(faults)) {
 		r.advise(r.Origin(key)+": "+key+" "+faults[key].Error()+", so an s3a: resource fails unless a provider before it has credentials",

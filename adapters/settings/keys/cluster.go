@@ -54,9 +54,15 @@ var (
 
 // What Bobbin lacks, beyond the NodeManager's own keys.
 var (
-	RPCResolver         = checked.text("hadoop.security.saslproperties.resolver.class", "", "Under Kerberos, any class but Hadoop's default stops the start.")
-	TransferResolver    = checked.text("dfs.data.transfer.saslproperties.resolver.class", "", "Under Kerberos, any class but Hadoop's default stops the start.")
-	CredentialProviders = checked.text("hadoop.security.credential.provider.path", "", "Any value draws a warning, since Bobbin reads no credential provider.")
-	LDAPKeyStore        = checked.text("hadoop.security.group.mapping.ldap.ssl.keystore", "", "Any value draws a warning, since Bobbin shows the directory no client certificate.")
-	WebFilters          = checked.list("hadoop.http.filter.initializers", "", "A filter whose work the web server does not do draws a warning.")
+	RPCResolver      = checked.text("hadoop.security.saslproperties.resolver.class", "", "Under Kerberos, any class but Hadoop's default stops the start.")
+	TransferResolver = checked.text("dfs.data.transfer.saslproperties.resolver.class", "", "Under Kerberos, any class but Hadoop's default stops the start.")
+	LDAPKeyStore     = checked.text("hadoop.security.group.mapping.ldap.ssl.keystore", "", "Any value draws a warning, since Bobbin shows the directory no client certificate.")
+	WebFilters       = checked.list("hadoop.http.filter.initializers", "", "A filter whose work the web server does not do draws a warning.")
+)
+
+// Where passwords come from.
+var (
+	CredentialProviders = passwords.list("hadoop.security.credential.provider.path", "", "The [credential stores](../guides/secrets.md) that are asked for each password, in order.")
+	ClearText           = passwords.flag("hadoop.security.credential.clear-text-fallback", "true", "Whether a password that none has is taken from the site files.")
+	StorePasswordFile   = passwords.text("hadoop.security.credstore.java-keystore-provider.password-file", "", "A file on the class path that has the stores' own password.")
 )

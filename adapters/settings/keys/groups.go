@@ -20,6 +20,7 @@ var (
 	LDAPTrustPasswordFile = ldap.text("hadoop.security.group.mapping.ldap.ssl.truststore.password.file", "", "A file that has that password.")
 	LDAPUser              = ldap.text("hadoop.security.group.mapping.ldap.bind.user", "", "Who the node is to the directory.")
 	LDAPPassword          = ldap.text("hadoop.security.group.mapping.ldap.bind.password", "", "That user's password.")
+	LDAPPasswordAlias     = ldap.text("hadoop.security.group.mapping.ldap.bind.password.alias", "", "The alias under which a credential provider has that password, if it is not the key's name.")
 	LDAPPasswordFile      = ldap.text("hadoop.security.group.mapping.ldap.bind.password.file", "", "A file that has that password.")
 	LDAPAliases           = ldap.list("hadoop.security.group.mapping.ldap.bind.users", "", "Names for several logins, each of which has the three keys above beneath this key and its name.")
 	LDAPAttempts          = ldap.whole("hadoop.security.group.mapping.ldap.num.attempts", "3", 1, 1000, "How often a look-up is tried.")

@@ -22,6 +22,7 @@ var (
 	addresses     = newTopic("Addresses")
 	manager       = newTopic("The ResourceManager")
 	kerberos      = newTopic("Kerberos")
+	passwords     = newTopic("Passwords")
 	capacity      = newTopic("Capacity")
 	directories   = newTopic("Directories")
 	accounts      = newTopic("Accounts")

@@ -40,6 +40,7 @@ func TestCluster(t *testing.T) {
 	t.Run("a Java service is told what is live, also after its crash", c.hostsJavaServices)
 	t.Run("Spark's shuffle takes and serves only what is an application's own", c.guardsSparksBlocks)
 	if os.Getenv("BOBBIN_LONG") != "" {
+		t.Run("passwords come from Hadoop's credential stores", c.takesPasswordsFromProviders)
 		t.Run("a Java service that hangs is replaced", c.replacesAHungJVM)
 		t.Run("MapReduce shuffles over TLS with PKCS12", c.shufflesOverTLS("pkcs12"))
 		t.Run("MapReduce shuffles in the clear", c.shuffles)
