@@ -16,12 +16,12 @@ import (
 	"bobbin/adapters/fetch/internal/s3"
 	"bobbin/adapters/fetch/internal/source"
 	"bobbin/adapters/fetch/internal/web"
-	"bobbin/adapters/fetch/internal/webclient"
 	"bobbin/adapters/fetch/internal/webhdfs"
 	"bobbin/adapters/internal/dfs"
 	"bobbin/adapters/internal/fsconf"
 	"bobbin/adapters/internal/ipc"
 	"bobbin/adapters/internal/viewfs"
+	"bobbin/adapters/internal/webclient"
 	"bobbin/domain"
 )
 

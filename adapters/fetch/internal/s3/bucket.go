@@ -11,7 +11,7 @@ import (
 	"github.com/minio/minio-go/v7/pkg/credentials"
 
 	"bobbin/adapters/fetch/internal/source"
-	"bobbin/adapters/fetch/internal/webclient"
+	"bobbin/adapters/internal/webclient"
 )
 
 const (

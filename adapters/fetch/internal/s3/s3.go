@@ -15,7 +15,7 @@ import (
 	"github.com/minio/minio-go/v7/pkg/s3utils"
 
 	"bobbin/adapters/fetch/internal/source"
-	"bobbin/adapters/fetch/internal/webclient"
+	"bobbin/adapters/internal/webclient"
 )
 
 // Scheme is s3a.

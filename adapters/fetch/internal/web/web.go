@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"bobbin/adapters/fetch/internal/source"
-	"bobbin/adapters/fetch/internal/webclient"
+	"bobbin/adapters/internal/webclient"
 )
 
 const maxRedirects = 10

@@ -8,7 +8,7 @@ import (
 	"net/url"
 
 	"bobbin/adapters/fetch/internal/source"
-	"bobbin/adapters/fetch/internal/webclient"
+	"bobbin/adapters/internal/webclient"
 )
 
 // List decodes one status at a time, since a large directory's answer is many times the size of its names.

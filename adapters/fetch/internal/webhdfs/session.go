@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"bobbin/adapters/fetch/internal/webclient"
 	"bobbin/adapters/internal/dfs"
+	"bobbin/adapters/internal/webclient"
 )
 
 const (
