@@ -39,12 +39,11 @@ func (c *cluster) startNode(t *testing.T, settings ...string) *node {
 func (c *cluster) newNode(t *testing.T) *node {
 	t.Helper()
 	n := &node{cluster: c, t: t, plot: probe.NewPlot(t), logStart: len(c.Log(lab.Bobbin))}
+	n.args = n.plot.Flags()
 	n.set(
 		"hadoop.tmp.dir="+n.plot.Dir,
 		"yarn.nodemanager.local-dirs="+n.path("local1")+","+n.path("local2"),
 		"yarn.nodemanager.log-dirs="+n.path("logs"),
-		"bobbin.pool.uid-range="+n.plot.UIDRange(),
-		"bobbin.cgroup.root="+n.plot.Cgroup,
 	)
 	t.Cleanup(func() {
 		if err := c.Stop(lab.Bobbin); err != nil {
@@ -129,10 +128,7 @@ func (n *node) crash() {
 // await fails at once if a daemon dies.
 func (n *node) await(what string, condition func() bool) {
 	n.t.Helper()
-	probe.Await(n.t, what, func() bool {
-		must(n.t, n.Check())
-		return condition()
-	})
+	n.Await(n.t, what, condition)
 }
 
 // awaitReturnOf waits for the node to say that a uid is free, and checks that it is.

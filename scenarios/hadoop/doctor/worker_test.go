@@ -96,19 +96,20 @@ func (w *worker) serve() (stop func()) {
 	defer log.Close()
 	cmd := w.bobbin("serve")
 	cmd.Stderr = log
-	must(w.t, cmd.Start())
-	ended := make(chan error, 1)
-	go func() { ended <- cmd.Wait() }()
-	probe.Await(w.t, "the node to register", func() bool {
+	node := lab.Start(w.t, cmd)
+	said := func() string {
 		text, _ := os.ReadFile(log.Name())
-		if len(ended) > 0 {
-			w.t.Fatalf("the node has ended:\n%s", text)
-		}
-		return strings.Contains(string(text), "state=joined")
-	})
+		return string(text)
+	}
+	if !node.Reaches(w.t, "the node to register", func() bool { return strings.Contains(said(), "state=joined") }) {
+		w.t.Fatalf("the node has ended:\n%s", said())
+	}
 	return func() {
 		must(w.t, cmd.Process.Signal(syscall.SIGTERM))
-		must(w.t, <-ended)
+		probe.Await(w.t, "the node to stop", node.HasExited)
+		if !cmd.ProcessState.Success() {
+			w.t.Fatalf("the node ended with %v:\n%s", cmd.ProcessState, said())
+		}
 	}
 }
 

@@ -25,8 +25,9 @@ type node struct {
 func (c *cluster) newNode(t *testing.T, settings ...string) *node {
 	t.Helper()
 	n := &node{cluster: c, t: t, plot: probe.NewPlot(t), logStart: len(c.Log(lab.Bobbin))}
+	n.args = n.plot.Flags()
 	for _, setting := range append([]string{
-		"hadoop.tmp.dir=" + n.plot.Dir, "bobbin.pool.uid-range=" + n.plot.UIDRange(), "bobbin.cgroup.root=" + n.plot.Cgroup,
+		"hadoop.tmp.dir=" + n.plot.Dir,
 		"yarn.nodemanager.local-dirs=" + n.plot.Dir + "/local", "yarn.nodemanager.log-dirs=" + n.plot.Dir + "/logs",
 		"bobbin.log.level=debug", "hadoop.http.authentication.type=simple",
 	}, settings...) {
@@ -56,10 +57,7 @@ func (n *node) admissions() int { return strings.Count(n.log(), `msg="node admit
 
 func (n *node) await(what string, condition func() bool) {
 	n.t.Helper()
-	probe.Await(n.t, what, func() bool {
-		must(n.t, n.Check())
-		return condition()
-	})
+	n.Await(n.t, what, condition)
 }
 
 // wantNoSecrets looks in the log, the recording and the command lines of Bobbin's processes.

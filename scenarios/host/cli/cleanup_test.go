@@ -59,7 +59,7 @@ func TestMoreCtrlCsDoNotCutTheCleanupShort(t *testing.T) {
 		run.awaitFirstLine()
 		probe.Await(t, "the run to end", func() bool {
 			run.signalGroup(syscall.SIGINT)
-			return run.hasEnded()
+			return run.HasExited()
 		})
 		run.wait().wantStatus(130)
 	})

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,29 +14,7 @@ import (
 // binary is the real one, where every account can run it.
 var binary string
 
-func TestMain(m *testing.M) {
-	if err := withBinary(m); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-}
-
-func withBinary(m *testing.M) error {
-	syscall.Umask(0o022) // other accounts read the tests' files
-	dir, err := os.MkdirTemp("/tmp", "bobbin-cli-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	if err := os.Chmod(dir, 0o755); err != nil {
-		return err
-	}
-	if binary, err = lab.BuildBobbin(dir); err != nil {
-		return err
-	}
-	m.Run()
-	return nil
-}
+func TestMain(m *testing.M) { lab.RunWithBobbin(m, &binary) }
 
 // host is where one test runs Bobbin. The test fails if anything is left there when it ends.
 type host struct {
@@ -125,10 +102,7 @@ func (h *host) command(program string, args ...string) *exec.Cmd {
 	cmd.Dir, cmd.Env = h.Dir, []string{"PATH=/usr/bin:/bin", "TMPDIR=" + h.tmp}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Credential: h.account}
 	if h.Cgroup != "" {
-		cgroup, err := os.Open(h.Cgroup)
-		must(h.t, err)
-		h.t.Cleanup(func() { cgroup.Close() })
-		cmd.SysProcAttr.UseCgroupFD, cmd.SysProcAttr.CgroupFD = true, int(cgroup.Fd())
+		probe.InCgroup(h.t, cmd, h.Cgroup)
 	}
 	return cmd
 }

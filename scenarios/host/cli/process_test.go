@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"bobbin/scenarios/internal/lab"
+
 	"fmt"
 	"os"
 	"os/exec"
@@ -17,10 +19,10 @@ import (
 
 // process is a command that a test has started.
 type process struct {
+	*lab.Process
 	t              *testing.T
 	cmd            *exec.Cmd
 	stdout, stderr transcript
-	ended          chan struct{}
 }
 
 type transcript struct {
@@ -43,7 +45,7 @@ func (s *transcript) String() string {
 // start records each output that the command has no other place for.
 func (h *host) start(cmd *exec.Cmd) *process {
 	h.t.Helper()
-	p := &process{t: h.t, cmd: cmd, ended: make(chan struct{})}
+	p := &process{t: h.t, cmd: cmd}
 	if cmd.Stdout == nil {
 		cmd.Stdout = &p.stdout
 	}
@@ -51,13 +53,9 @@ func (h *host) start(cmd *exec.Cmd) *process {
 		cmd.Stderr = &p.stderr
 	}
 	cmd.WaitDelay = time.Minute
-	must(h.t, cmd.Start())
-	go func() {
-		defer close(p.ended)
-		_ = cmd.Wait() // the status is read from ProcessState
-	}()
+	p.Process = lab.Start(h.t, cmd)
 	h.t.Cleanup(func() {
-		if !p.hasEnded() {
+		if !p.HasExited() {
 			h.t.Errorf("%q still runs; its error output:\n%s", cmd.Args, &p.stderr)
 			_ = cmd.Process.Kill()
 		}
@@ -67,20 +65,10 @@ func (h *host) start(cmd *exec.Cmd) *process {
 
 func (p *process) id() probe.Process { return probe.Process(p.cmd.Process.Pid) }
 
-func (p *process) hasEnded() bool {
-	select {
-	case <-p.ended:
-		return true
-	default:
-		return false
-	}
-}
-
 // await fails at once if the process ends first.
 func (p *process) await(what string, condition func() bool) {
 	p.t.Helper()
-	probe.Await(p.t, what, func() bool { return p.hasEnded() || condition() })
-	if p.hasEnded() && !condition() {
+	if !p.Reaches(p.t, what, condition) {
 		p.t.Fatalf("it ended before %s: %s", what, p.wait())
 	}
 }
@@ -114,14 +102,14 @@ func (p *process) signal(signal syscall.Signal) { _ = p.cmd.Process.Signal(signa
 
 // signalGroup does what a terminal does.
 func (p *process) signalGroup(signal syscall.Signal) {
-	if !p.hasEnded() {
+	if !p.HasExited() {
 		_ = syscall.Kill(-p.cmd.Process.Pid, signal)
 	}
 }
 
 func (p *process) wait() result {
 	p.t.Helper()
-	probe.Await(p.t, "the command to end", p.hasEnded)
+	probe.Await(p.t, "the command to end", p.HasExited)
 	r := result{t: p.t, status: p.cmd.ProcessState.ExitCode(), stdout: p.stdout.String(), stderr: p.stderr.String()}
 	if status := p.cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
 		r.status = killedBy(status.Signal())

@@ -91,7 +91,7 @@ func TestAnInstalledBinaryRunsMapReduce(t *testing.T) {
 			install(t, prefix)
 			t.Log(run(t, exec.Command(prefix+"/usr/bin/bobbin", "version")))
 			t.Chdir(prefix)
-			must(t, l.StartBobbin(prefix+"/usr/bin/bobbin", "-Dbobbin.pool.uid-range="+plot.UIDRange(), "-Dbobbin.cgroup.root="+plot.Cgroup))
+			must(t, l.StartBobbin(prefix+"/usr/bin/bobbin", plot.Flags()...))
 			defer func() { must(t, l.Stop(lab.Bobbin)) }()
 			must(t, l.AwaitNodes(t.Context(), 1))
 			run(t, l.Command(t.Context(), "alice", "examples", "pi", "3", "1000"), "Estimated value of Pi is 3.14133333")

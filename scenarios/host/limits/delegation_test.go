@@ -1,6 +1,8 @@
 package limits
 
 import (
+	"bobbin/scenarios/internal/lab"
+
 	"net"
 	"os"
 	"path/filepath"
@@ -15,9 +17,6 @@ import (
 
 // serveIn starts a node in a cgroup, as systemd does, and returns its log once it listens.
 func (n *node) serveIn(cgroup string) string {
-	dir, err := os.Open(cgroup)
-	must(n.t, err)
-	defer dir.Close()
 	log, err := os.Create(filepath.Join(n.Dir, "log"))
 	must(n.t, err)
 	defer log.Close()
@@ -26,13 +25,11 @@ func (n *node) serveIn(cgroup string) string {
 		"yarn.resourcemanager.resource-tracker.address="+n.silentManager())
 	cmd := n.command()
 	cmd.Args[1], cmd.Stderr = "serve", log
-	cmd.SysProcAttr.UseCgroupFD, cmd.SysProcAttr.CgroupFD = true, int(dir.Fd())
+	probe.InCgroup(n.t, cmd, cgroup)
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	must(n.t, cmd.Start())
-	n.t.Cleanup(func() { _ = cmd.Wait() }) // the test's end has stopped it
-	probe.Await(n.t, "the node to listen", func() bool {
-		return strings.Contains(n.read(log.Name()), "listening") || !probe.Process(cmd.Process.Pid).Alive()
-	})
+	serving := lab.Start(n.t, cmd)
+	n.t.Cleanup(func() { probe.Await(n.t, "the node to stop", serving.HasExited) }) // as the test's end tells it to
+	serving.Reaches(n.t, "the node to listen", func() bool { return strings.Contains(n.read(log.Name()), "listening") })
 	return n.read(log.Name())
 }
 

@@ -16,26 +16,9 @@ import (
 	"bobbin/scenarios/internal/probe"
 )
 
-// binary is built unless BOBBIN_BINARY names one, as in a guest that has no Go.
-var binary = os.Getenv("BOBBIN_BINARY")
+var binary string
 
-func TestMain(m *testing.M) {
-	syscall.Umask(0o022)
-	if binary == "" {
-		dir, err := os.MkdirTemp("", "bobbin-confinement-")
-		if err == nil {
-			defer os.RemoveAll(dir)
-			binary, err = lab.BuildBobbin(dir)
-		}
-		if err == nil {
-			err = os.Chmod(dir, 0o755)
-		}
-		if err != nil {
-			panic(err)
-		}
-	}
-	m.Run()
-}
+func TestMain(m *testing.M) { lab.RunWithBobbin(m, &binary) }
 
 func must(t *testing.T, err error) {
 	t.Helper()

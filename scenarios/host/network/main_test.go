@@ -1,11 +1,7 @@
 package network
 
 import (
-	"fmt"
-	"os"
-	"path/filepath"
 	"runtime"
-	"syscall"
 	"testing"
 
 	"bobbin/scenarios/internal/lab"
@@ -18,44 +14,14 @@ var binary string
 func init() { runtime.LockOSThread() }
 
 func TestMain(m *testing.M) {
-	if err := withBinary(m); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-}
-
-func withBinary(m *testing.M) error {
-	syscall.Umask(0o022) // other accounts read the tests' files
-	dir, err := os.MkdirTemp("/tmp", "bobbin-network-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	if err := os.Chmod(dir, 0o755); err != nil {
-		return err
-	}
-	if binary, err = provideBinary(dir); err != nil {
-		return err
-	}
 	hadClasses := netCls().hierarchy != 0
-	m.Run()
+	lab.RunWithBobbin(m, &binary)
 	if hadClasses {
-		return nil
+		return
 	}
-	return dissolveNetCls()
-}
-
-func provideBinary(dir string) (string, error) {
-	given := os.Getenv("BOBBIN_BINARY")
-	if given == "" {
-		return lab.BuildBobbin(dir)
+	if err := dissolveNetCls(); err != nil {
+		panic(err)
 	}
-	content, err := os.ReadFile(given)
-	if err != nil {
-		return "", fmt.Errorf("BOBBIN_BINARY: %w", err)
-	}
-	name := filepath.Join(dir, "bobbin")
-	return name, os.WriteFile(name, content, 0o755)
 }
 
 func must(t *testing.T, err error) {

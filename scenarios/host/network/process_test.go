@@ -1,6 +1,8 @@
 package network
 
 import (
+	"bobbin/scenarios/internal/lab"
+
 	"fmt"
 	"os"
 	"os/exec"
@@ -20,12 +22,10 @@ func (s *site) command(program string, args ...string) *exec.Cmd {
 	if hosts, _ := os.Readlink("/proc/self/ns/net"); own == hosts {
 		s.t.Fatalf("%s would run in the host's network namespace", program)
 	}
-	cgroup, err := os.Open(s.commandsCgroup())
-	must(s.t, err)
-	s.t.Cleanup(func() { cgroup.Close() })
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Env = s.Dir, []string{"PATH=" + searchPath, "TMPDIR=" + s.path("tmp"), "XTABLES_LOCKFILE=" + s.path("xtables.lock")}
-	cmd.SysProcAttr = &syscall.SysProcAttr{UseCgroupFD: true, CgroupFD: int(cgroup.Fd())}
+	cmd.SysProcAttr = &syscall.SysProcAttr{}
+	probe.InCgroup(s.t, cmd, s.commandsCgroup())
 	return cmd
 }
 
@@ -43,10 +43,10 @@ func (s *site) tool(input string, argv ...string) string {
 
 // process writes to files, which its containers and its node can outlive it with.
 type process struct {
+	*lab.Process
 	t                      *testing.T
 	cmd                    *exec.Cmd
 	stdoutFile, stderrFile string
-	ended                  chan struct{}
 }
 
 func (s *site) start(cmd *exec.Cmd) *process {
@@ -58,13 +58,7 @@ func (s *site) start(cmd *exec.Cmd) *process {
 	must(s.t, err)
 	defer stderr.Close()
 	cmd.Stdout, cmd.Stderr = stdout, stderr
-	must(s.t, cmd.Start())
-	p := &process{t: s.t, cmd: cmd, stdoutFile: stdout.Name(), stderrFile: stderr.Name(), ended: make(chan struct{})}
-	go func() {
-		defer close(p.ended)
-		_ = cmd.Wait() // the status is read from ProcessState
-	}()
-	return p
+	return &process{Process: lab.Start(s.t, cmd), t: s.t, cmd: cmd, stdoutFile: stdout.Name(), stderrFile: stderr.Name()}
 }
 
 func (p *process) read(name string) string {
@@ -77,20 +71,10 @@ func (p *process) stdout() string { return p.read(p.stdoutFile) }
 
 func (p *process) String() string { return p.stdout() + p.read(p.stderrFile) }
 
-func (p *process) hasEnded() bool {
-	select {
-	case <-p.ended:
-		return true
-	default:
-		return false
-	}
-}
-
 // await fails at once if the process ends first.
 func (p *process) await(what string, condition func() bool) {
 	p.t.Helper()
-	probe.Await(p.t, what, func() bool { return p.hasEnded() || condition() })
-	if !condition() {
+	if !p.Reaches(p.t, what, condition) {
 		p.t.Fatalf("it ended before %s:\n%s", what, p)
 	}
 }
@@ -112,7 +96,7 @@ const killed = -1
 // endsWith waits for an exit status, and checks that the output has each phrase.
 func (p *process) endsWith(status int, phrases ...string) *process {
 	p.t.Helper()
-	probe.Await(p.t, "the command to end", p.hasEnded)
+	probe.Await(p.t, "the command to end", p.HasExited)
 	if got := p.cmd.ProcessState.ExitCode(); got != status {
 		p.t.Fatalf("got the status %d, want %d:\n%s", got, status, p)
 	}

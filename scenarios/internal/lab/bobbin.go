@@ -1,6 +1,10 @@
 package lab
 
 import (
+	"testing"
+
+	"bobbin/scenarios/internal/probe"
+
 	"cmp"
 	"fmt"
 	"maps"
@@ -12,7 +16,7 @@ import (
 )
 
 // BuildBobbin compiles the static bobbin binary into dir, and returns its path.
-// The working directory must lie inside the module.
+// The working directory must lie inside the module. A guest has no Go, and names one to copy in BOBBIN_BINARY.
 func BuildBobbin(dir string) (string, error) {
 	binary, err := filepath.Abs(filepath.Join(dir, "bobbin"))
 	if err != nil {
@@ -20,11 +24,28 @@ func BuildBobbin(dir string) (string, error) {
 	}
 	// Stamping needs git, which refuses a checkout that another account owns.
 	build := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "bobbin/cmd/bobbin")
+	if given := os.Getenv("BOBBIN_BINARY"); given != "" {
+		build = exec.Command("cp", given, binary)
+	}
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if err := runToEnd(build); err != nil {
 		return "", fmt.Errorf("build bobbin: %w", err)
 	}
 	return binary, nil
+}
+
+// RunWithBobbin runs a package's tests with one binary, which every account can run, as it can read their files.
+func RunWithBobbin(m *testing.M, binary *string) {
+	syscall.Umask(0o022)
+	dir, err := probe.MakeOpenDir("/tmp")
+	if err == nil {
+		defer os.RemoveAll(dir)
+		*binary, err = BuildBobbin(dir)
+	}
+	if err != nil {
+		panic(err)
+	}
+	m.Run()
 }
 
 // StartBobbin runs "binary serve", with args added, as the daemon Bobbin. Its environment holds only

@@ -159,7 +159,7 @@ func (l *Lab) PID(daemon Daemon) int {
 }
 
 // take returns a daemon's process, if it runs, and stops watching it.
-func (l *Lab) take(daemon Daemon) *process {
+func (l *Lab) take(daemon Daemon) *Process {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	defer delete(l.running, daemon)
@@ -180,18 +180,14 @@ func (l *Lab) stop(daemon Daemon) error {
 	return nil
 }
 
-func (l *Lab) isRunning(daemon Daemon) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.running[daemon] != nil
-}
+func (l *Lab) isRunning(daemon Daemon) bool { return l.PID(daemon) != 0 }
 
 // Check fails if a daemon has exited without being stopped.
 func (l *Lab) Check() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for daemon, p := range l.running {
-		if p.hasExited() {
+		if p.HasExited() {
 			return fmt.Errorf("%s ended with %v; its log ends:\n%s", daemon, p.cmd.ProcessState, l.logTail(daemon))
 		}
 	}

@@ -97,16 +97,7 @@ func (l *Lab) copyNamespace() error {
 
 // Activate makes one of two NameNodes the active one. The other must be a standby, or stopped.
 func (l *Lab) Activate(ctx context.Context, daemon Daemon) error {
-	return l.haAdmin(ctx, "-transitionToActive", "--forceactive", memberIDs[daemon])
-}
-
-// Demote makes one of two NameNodes a standby.
-func (l *Lab) Demote(ctx context.Context, daemon Daemon) error {
-	return l.haAdmin(ctx, "-transitionToStandby", memberIDs[daemon])
-}
-
-func (l *Lab) haAdmin(ctx context.Context, args ...string) error {
-	return runToEnd(l.Command(ctx, "", "org.apache.hadoop.hdfs.tools.DFSHAAdmin", args...))
+	return runToEnd(l.Command(ctx, "", "org.apache.hadoop.hdfs.tools.DFSHAAdmin", "-transitionToActive", "--forceactive", memberIDs[daemon]))
 }
 
 // activateFirst does what nothing else would, in a lab without failover controllers.

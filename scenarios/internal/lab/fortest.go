@@ -1,6 +1,8 @@
 package lab
 
 import (
+	"bobbin/scenarios/internal/probe"
+
 	"os/exec"
 	"testing"
 )
@@ -28,6 +30,17 @@ func ForTest(t testing.TB, options Options, daemons ...Daemon) *Lab {
 		t.Fatal(err)
 	}
 	return l
+}
+
+// Await is [probe.Await], but fails at once if a daemon dies.
+func (l *Lab) Await(t testing.TB, what string, condition func() bool) {
+	t.Helper()
+	probe.Await(t, what, func() bool {
+		if err := l.Check(); err != nil {
+			t.Fatal(err)
+		}
+		return condition()
+	})
 }
 
 func checkTools(options Options) error {

@@ -12,17 +12,18 @@ import (
 )
 
 // MakeHome creates /user/NAME in HDFS for a submitter. DistributedShell stages its jar there.
-func (l *Lab) MakeHome(name string) error {
+func (l *Lab) MakeHome(name string) error { return l.makeDirOf(name, "/user/"+name) }
+
+func (l *Lab) makeDirOf(owner, dir string) error {
 	client, err := l.Superuser()
 	if err != nil {
 		return err
 	}
 	defer client.Close()
-	home := "/user/" + name
-	if err := client.MkdirAll(home, 0o755); err != nil {
+	if err := client.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	return client.Chown(home, name, name)
+	return client.Chown(dir, owner, owner)
 }
 
 // Superuser returns a client of HDFS that no permission holds back, for the caller to close.
@@ -65,17 +66,7 @@ func (l *Lab) formatHDFS(ctx context.Context) error {
 }
 
 func (l *Lab) nameNodeURL(daemon Daemon) string {
-	if l.Setting("dfs.http.policy") == "HTTPS_ONLY" {
-		return "https://" + l.MemberSetting(daemon, "dfs.namenode.https-address")
-	}
-	return "http://" + l.MemberSetting(daemon, "dfs.namenode.http-address")
-}
-
-func (l *Lab) dataNodeURL() string {
-	if l.Setting("dfs.http.policy") == "HTTPS_ONLY" {
-		return "https://" + l.Setting("dfs.datanode.https.address")
-	}
-	return "http://" + l.Setting("dfs.datanode.http.address")
+	return l.webRoot(daemon, "dfs.http.policy", "dfs.namenode.http-address", "dfs.namenode.https-address")
 }
 
 func (l *Lab) nameNodeState(ctx context.Context, daemon Daemon) (string, error) {
@@ -97,8 +88,9 @@ func nameNodeReady(daemon Daemon) func(*Lab, context.Context) error {
 }
 
 func (l *Lab) dataNodeReady(ctx context.Context) error {
+	root := l.webRoot(DataNode, "dfs.http.policy", "dfs.datanode.http.address", "dfs.datanode.https.address")
 	// After a restart the NameNode still counts the old DataNode, so ask the new one too.
-	info, err := readBean[struct{ BPServiceActorInfo string }](ctx, l, l.dataNodeURL(), "DataNode,name=DataNodeInfo")
+	info, err := readBean[struct{ BPServiceActorInfo string }](ctx, l, root, "DataNode,name=DataNodeInfo")
 	if err != nil {
 		return err
 	}

@@ -68,7 +68,7 @@ type Lab struct {
 	settings  map[string]string
 
 	mu      sync.Mutex
-	running map[Daemon]*process
+	running map[Daemon]*Process
 
 	secondNode map[string]string
 	realm      string
@@ -83,7 +83,7 @@ type Lab struct {
 func newLab(javaHome, logLevel string) *Lab {
 	return &Lab{
 		javaHome: javaHome, logLevel: cmp.Or(logLevel, "INFO"),
-		running: map[Daemon]*process{}, loggedIn: map[string]bool{}, goLogins: map[string]*client.Client{},
+		running: map[Daemon]*Process{}, loggedIn: map[string]bool{}, goLogins: map[string]*client.Client{},
 	}
 }
 

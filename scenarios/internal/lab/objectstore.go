@@ -50,7 +50,7 @@ func StartObjectStore(t testing.TB) *ObjectStore {
 	if err != nil {
 		t.Fatal(err)
 	}
-	l := &Lab{dir: t.TempDir(), ports: ports, running: map[Daemon]*process{}}
+	l := &Lab{dir: t.TempDir(), ports: ports, running: map[Daemon]*Process{}}
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Logf("the end of %s's log:\n%s", objectStore, l.logTail(objectStore))
@@ -104,7 +104,7 @@ func (l *Lab) startObjectStore(ctx context.Context, weed string) (*ObjectStore, 
 
 	store := &ObjectStore{Address: "127.0.0.1:" + strconv.Itoa(l.ports.first)}
 	store.Admin, err = minio.New(store.Address, &minio.Options{
-		Creds: credentials.NewStaticV4(StoreAccessKey, StoreSecretKey, ""), Transport: loopbackClient.Transport,
+		Creds: credentials.NewStaticV4(StoreAccessKey, StoreSecretKey, ""), Transport: l.Transport(),
 		Region: "us-east-1", MaxRetries: 1, TrailingHeaders: true,
 	})
 	if err != nil {

@@ -19,13 +19,5 @@ func (l *Lab) makeSharedCache(ctx context.Context) error {
 	if err := l.await(ctx, func() error { return errors.Join(l.dataNodeReady(ctx), managerReady(ResourceManager)(l, ctx)) }); err != nil {
 		return err
 	}
-	client, err := l.Superuser()
-	if err != nil {
-		return err
-	}
-	defer client.Close()
-	if err := client.MkdirAll(l.SharedCacheRoot(), 0o755); err != nil {
-		return err
-	}
-	return client.Chown(l.SharedCacheRoot(), NodeUser, NodeUser)
+	return l.makeDirOf(NodeUser, l.SharedCacheRoot())
 }

@@ -13,11 +13,8 @@ import (
 	"github.com/jcmturner/gokrb5/v8/spnego"
 )
 
-// loopbackClient ignores proxy variables, and keeps no connection to a daemon that may restart.
-var loopbackClient = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
-
 // Get fetches a page of the lab, and follows no redirection. Under Kerberos it
-// authenticates as user by SPNEGO, unless that is empty. It trusts the lab's certificate.
+// authenticates as user by SPNEGO, unless that is empty.
 func (l *Lab) Get(ctx context.Context, user, url string) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, http.NoBody)
 	if err != nil {
@@ -29,12 +26,16 @@ func (l *Lab) Get(ctx context.Context, user, url string) (*http.Response, error)
 			return nil, err
 		}
 	}
+	return l.Transport().RoundTrip(request)
+}
+
+// Transport trusts the lab's certificate. It ignores proxy variables, and keeps no connection to a daemon that may restart.
+func (l *Lab) Transport() *http.Transport {
 	roots := x509.NewCertPool()
 	if certificate, err := os.ReadFile(l.Certificate()); err == nil {
 		roots.AppendCertsFromPEM(certificate)
 	}
-	transport := &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{RootCAs: roots}}
-	return transport.RoundTrip(request)
+	return &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{RootCAs: roots}}
 }
 
 // Negotiate gives a request user's SPNEGO header for the lab's web servers.
@@ -77,4 +78,12 @@ func listensAt(key string) func(*Lab, context.Context) error {
 func (l *Lab) Listens(ctx context.Context, daemon Daemon, key string) bool {
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp4", l.MemberSetting(daemon, key))
 	return err == nil && conn.Close() == nil
+}
+
+// webRoot returns the URL of a daemon's web server, by the keys of its policy and of its two addresses.
+func (l *Lab) webRoot(daemon Daemon, policy, plain, secure string) string {
+	if l.Setting(policy) == "HTTPS_ONLY" {
+		return "https://" + l.MemberSetting(daemon, secure)
+	}
+	return "http://" + l.MemberSetting(daemon, plain)
 }

@@ -19,10 +19,7 @@ func (l *Lab) ResourceManagerURL() string {
 }
 
 func (l *Lab) managerURL(daemon Daemon) string {
-	if l.Setting("yarn.http.policy") == "HTTPS_ONLY" {
-		return "https://" + l.MemberSetting(daemon, "yarn.resourcemanager.webapp.https.address")
-	}
-	return "http://" + l.MemberSetting(daemon, "yarn.resourcemanager.webapp.address")
+	return l.webRoot(daemon, "yarn.http.policy", "yarn.resourcemanager.webapp.address", "yarn.resourcemanager.webapp.https.address")
 }
 
 // RunningNodes returns the nodes that the ResourceManager's REST API lists as RUNNING.

@@ -3,6 +3,7 @@ package probe
 import (
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ func makeCgroup(t testing.TB) string {
 		t.Fatalf("no mount of the cgroup v2 hierarchy: %v", err)
 	}
 	own := strings.TrimPrefix(Process(os.Getpid()).cgroup(), mounts[0].Root)
-	dir, err := makeOpenDir(filepath.Join(mounts[0].Mountpoint, own))
+	dir, err := MakeOpenDir(filepath.Join(mounts[0].Mountpoint, own))
 	must(t, err)
 	t.Cleanup(func() {
 		must(t, os.WriteFile(filepath.Join(dir, "cgroup.kill"), []byte("1"), 0))
@@ -30,6 +31,15 @@ func makeCgroup(t testing.TB) string {
 		must(t, os.Remove(dir))
 	})
 	return dir
+}
+
+// InCgroup makes a command start in a cgroup. It must have a SysProcAttr.
+func InCgroup(t testing.TB, cmd *exec.Cmd, cgroup string) {
+	t.Helper()
+	dir, err := os.Open(cgroup)
+	must(t, err)
+	t.Cleanup(func() { dir.Close() })
+	cmd.SysProcAttr.UseCgroupFD, cmd.SysProcAttr.CgroupFD = true, int(dir.Fd())
 }
 
 func (p Process) cgroup() string {

@@ -63,6 +63,11 @@ func reserveUIDs(t testing.TB) (first int) {
 // UIDRange returns the value for bobbin.pool.uid-range.
 func (p *Plot) UIDRange() string { return fmt.Sprintf("%d-%d", p.FirstUID, p.LastUID) }
 
+// Flags keep a node's uids and cgroups within the plot.
+func (p *Plot) Flags() []string {
+	return []string{"-Dbobbin.pool.uid-range=" + p.UIDRange(), "-Dbobbin.cgroup.root=" + p.Cgroup}
+}
+
 // Has reports whether a uid is in the plot's range.
 func (p *Plot) Has(uid int) bool { return p.FirstUID <= uid && uid <= p.LastUID }
 

@@ -41,13 +41,14 @@ func NeedRoot(t testing.TB) {
 // OpenDir returns a new directory in parent that every account can enter, and removes it when the test ends.
 func OpenDir(t testing.TB, parent string) string {
 	t.Helper()
-	dir, err := makeOpenDir(parent)
+	dir, err := MakeOpenDir(parent)
 	must(t, err)
 	t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
 	return dir
 }
 
-func makeOpenDir(parent string) (string, error) {
+// MakeOpenDir is [OpenDir] outside a test.
+func MakeOpenDir(parent string) (string, error) {
 	dir, err := os.MkdirTemp(parent, "bobbin-test-")
 	if err != nil {
 		return "", err
