@@ -1,12 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,90 +14,72 @@ import (
 )
 
 const (
-	fewestContainers = 10   // LaunchBench fetches a file for one container in ten
-	mostContainers   = 1000 // it holds them all at once, and the node has room for 1024
+	fewestContainers = 10   // one in ten fetches a file
+	mostContainers   = 1000 // a burst holds them all at once, and the node has room for 1024
 	// settling is how long a node has been registered when it counts as idle.
 	settling = 5 * time.Second
 )
 
-// launches is the benchmark of a node's start, launches and memory.
-type launches struct {
-	contenders
-	containers, rounds int
-}
-
 func benchCommand() *cobra.Command {
-	var (
-		b    launches
-		only string
-	)
-	cmd := &cobra.Command{
+	var containers, rounds int
+	cmd := comparing(&cobra.Command{
 		Use:   "bench",
 		Short: "Measure the start, launches and memory of Hadoop's NodeManager and of Bobbin",
 		Long: "Measure the start, launches and memory of Hadoop's NodeManager and of Bobbin, which take turns.\n\n" +
 			"When both run, it fails if the median of a ratio is short of its target.",
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if b.contenders, err = chooseContenders(only); err != nil {
-				return err
-			}
-			if b.containers < fewestContainers || b.containers > mostContainers || b.rounds < 1 {
-				return fmt.Errorf("--containers must be from %d to %d, and --rounds positive", fewestContainers, mostContainers)
-			}
-			l, err := lab.New(hadoopAtItsBest)
-			if err != nil {
-				return err
-			}
-			return errors.Join(b.run(cmd.Context(), l), l.Close())
-		},
-	}
-	cmd.Flags().IntVar(&b.containers, "containers", 200, "launches per measurement")
-	cmd.Flags().IntVar(&b.rounds, "rounds", 3, "measurements of each node")
-	cmd.Flags().StringVar(&only, "only", "", "measure one `node`: hadoop or bobbin")
+	}, func(ctx context.Context, nodes contenders) error {
+		if containers < fewestContainers || containers > mostContainers || rounds < 1 {
+			return fmt.Errorf("--containers must be from %d to %d, and --rounds positive", fewestContainers, mostContainers)
+		}
+		return withLab(hadoopAtItsBest(map[string]string{}), func(l *lab.Lab) error {
+			return compareLaunches(ctx, l, slices.Clone(nodes), containers, rounds)
+		})
+	})
+	cmd.Flags().IntVar(&containers, "containers", 200, "launches per measurement")
+	cmd.Flags().IntVar(&rounds, "rounds", 3, "measurements of each node")
 	return cmd
 }
 
-func (b launches) run(ctx context.Context, l *lab.Lab) error {
-	binary, err := b.setUp(ctx, l)
+func compareLaunches(ctx context.Context, l *lab.Lab, nodes contenders, containers, rounds int) error {
+	binary, err := nodes.setUp(ctx, l)
 	if err != nil {
 		return err
 	}
-	rounds, nodes := map[lab.Daemon][]figures{}, b.daemons()
-	for range b.rounds {
+	result := newComparison()
+	result.byRound = true
+	for range rounds {
 		for _, node := range nodes {
-			measured, err := b.measure(ctx, l, node, binary)
+			took, err := timeStart(ctx, l, node, binary)
 			if err != nil {
 				return err
 			}
-			rounds[node] = append(rounds[node], measured)
+			result.add(node, metric{name: "start, ms", target: 25}, took.Seconds()*1000)
+			if err := onNode(ctx, l, node, func(lab.Daemon) error { return measureLaunches(ctx, l, node, containers, result) }); err != nil {
+				return err
+			}
 		}
 		slices.Reverse(nodes) // so that neither always meets the colder ResourceManager
 	}
-	result := comparison{hadoop: rounds[lab.NodeManager], bobbin: rounds[lab.Bobbin]}
-	fmt.Printf("\nLaunchBench %d, as the median (range) of %d rounds, on %s\n\n%s", b.containers, b.rounds, describeHardware(), result.table())
-	return result.verdict()
+	return result.report(fmt.Sprintf("%d rounds of %d containers", rounds, containers))
 }
 
-// measure is one life of a node.
-func (b launches) measure(ctx context.Context, l *lab.Lab, node lab.Daemon, binary string) (measured figures, _ error) {
-	took, err := timeStart(ctx, l, node, binary)
-	if err != nil {
-		return nil, err
-	}
-	err = onNode(ctx, l, node, func(lab.Daemon) error {
-		time.Sleep(settling)
-		idle, err := megabytes(l, node)
-		if err != nil {
-			return err
+func measureLaunches(ctx context.Context, l *lab.Lab, node lab.Daemon, containers int, result *comparison) error {
+	time.Sleep(settling)
+	idle, idleErr := megabytes(l, node)
+	err := withMaster(ctx, l, containers, func(m *master) error {
+		plain, burst, fetching := m.ask("launch", containers), m.ask("burst", containers), m.ask("upload", containers/10)
+		if m.err == nil {
+			result.add(node, metric{name: "median launch, ms", target: 4}, plain.median())
+			result.add(node, metric{name: "99th percentile, ms", target: 3}, plain.percentile(99))
+			result.add(node, metric{name: "burst, containers a second", target: 5, isRate: true}, burst...)
+			result.add(node, metric{name: "launch that fetches, ms", target: 4}, fetching.median())
 		}
-		if measured, err = b.launch(ctx, l); err != nil {
-			return errors.Join(fmt.Errorf("LaunchBench against %s: %w", node, err), l.Check())
-		}
-		measured[startTime], measured[idleMemory] = float64(took.Microseconds())/1000, idle
-		measured[usedMemory], err = megabytes(l, node)
-		return err
+		return nil
 	})
-	return measured, err
+	used, usedErr := megabytes(l, node)
+	result.add(node, metric{name: "memory when idle, MB", target: 8}, idle)
+	result.add(node, metric{name: "memory afterwards, MB", target: 10}, used)
+	return errors.Join(idleErr, err, usedErr)
 }
 
 // timeStart asks ever less often, since each question takes some of the cores from the node. It errs by 5% at most.
@@ -126,18 +106,4 @@ func megabytes(l *lab.Lab, node lab.Daemon) (float64, error) {
 	}
 	f, err := weigh(l, 0)
 	return float64(f.total()) * mbPerKiB, err
-}
-
-func (b launches) launch(ctx context.Context, l *lab.Lab) (figures, error) {
-	client, err := launchBench(ctx, l, strconv.Itoa(b.containers))
-	if err != nil {
-		return nil, err
-	}
-	var complaints bytes.Buffer
-	client.Stderr = &complaints
-	output, err := client.Output()
-	if err != nil {
-		return nil, fmt.Errorf("%w\n%s", err, &complaints)
-	}
-	return parseFigures(string(output))
 }

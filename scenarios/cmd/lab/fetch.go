@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path"
-	"slices"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sys/unix"
@@ -14,109 +13,92 @@ import (
 	"bobbin/scenarios/internal/lab"
 )
 
-// warmUpLaunches come before any measurement, for the sake of Hadoop's JVM.
-const warmUpLaunches = "100"
+const (
+	// warmUpLaunches come before any measurement, for the sake of Hadoop's JVM.
+	warmUpLaunches = 100
+	// mostGrowthMiB allows for the garbage of a long download. It is 3% of the large file.
+	mostGrowthMiB = 32
+)
+
+// fetchCase is one kind of launch that has to fetch.
+type fetchCase struct {
+	name                     string
+	source, kind, visibility string
+	// After the warm-ups come the rounds, of so many launches each.
+	warmUps, rounds, launches int
+	// target is the least speed-up.
+	target float64
+}
+
+func (c fetchCase) peak() metric { return metric{name: c.name + ": peak memory, MiB"} }
+
+// The large ones are PUBLIC, which spares Hadoop's node the start of a localizer and its heartbeats.
+var (
+	smallFile = fetchCase{name: "1 MiB, PUBLIC", source: "small", kind: "FILE", visibility: "PUBLIC", warmUps: 20, rounds: 1, launches: 41, target: 3}
+	largeFile = fetchCase{name: "1 GB, PUBLIC", source: "large", kind: "FILE", visibility: "PUBLIC", rounds: 3, launches: 1, target: 1}
+
+	fetchCases = []fetchCase{
+		smallFile,
+		{name: "1 MiB, APPLICATION", source: "small", kind: "FILE", visibility: "APPLICATION", warmUps: 2, rounds: 1, launches: 11, target: 3},
+		largeFile,
+		{name: "20,000 files, tar.gz", source: "many.tgz", kind: "ARCHIVE", visibility: "PUBLIC", rounds: 3, launches: 1, target: 1},
+		{name: "20,000 files, zip", source: "many.zip", kind: "ARCHIVE", visibility: "PUBLIC", rounds: 3, launches: 1, target: 1},
+	}
+)
 
 func benchFetchCommand() *cobra.Command {
-	var only string
-	cmd := &cobra.Command{
+	return comparing(&cobra.Command{
 		Use:   "bench-fetch",
 		Short: "Time launches that fetch from HDFS, on Hadoop's NodeManager and on Bobbin",
 		Long: "Time launches that fetch from HDFS, on Hadoop's NodeManager and on Bobbin. It needs 6 GB of disk.\n\n" +
 			"It fails if Bobbin's memory grows with a file's size or, when both nodes run, if a speed-up is short of its target.",
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			b, err := chooseContenders(only)
-			if err != nil {
-				return err
-			}
-			l, err := lab.New(hadoopAtItsBest)
-			if err != nil {
-				return err
-			}
-			result := fetchComparison{hardware: describeHardware()}
-			err = b.onEachNode(cmd.Context(), l, func() error { return putSources(cmd.Context(), l) }, func(node lab.Daemon) error {
-				return result.measure(cmd.Context(), l, node)
-			})
-			if err == nil {
-				fmt.Print(result.table())
-				err = result.verdict()
-			}
-			return errors.Join(err, l.Close())
-		},
-	}
-	cmd.Flags().StringVar(&only, "only", "", "measure one `node`: hadoop or bobbin")
-	return cmd
+	}, compareFetches)
 }
 
-func (c *fetchComparison) measure(ctx context.Context, l *lab.Lab, node lab.Daemon) error {
-	var results map[fetchCase]fetchResult
-	if err := withMaster(ctx, l, warmUpLaunches, func(m master) (err error) {
-		results, err = timer{master: m, lab: l, node: node}.timeAll()
-		return err
+func compareFetches(ctx context.Context, nodes contenders) error {
+	result := newComparison()
+	if err := withLab(hadoopAtItsBest(map[string]string{}), func(l *lab.Lab) error {
+		return nodes.onEachNode(ctx, l, func() error { return putSources(ctx, l) }, func(node lab.Daemon) error {
+			defer os.RemoveAll(path.Join(l.Setting("yarn.nodemanager.local-dirs"), "filecache")) // Hadoop's, to make room
+			return withMaster(ctx, l, warmUpLaunches, func(m *master) (err error) {
+				for _, c := range fetchCases {
+					err = errors.Join(err, c.measure(l, node, m, result))
+				}
+				return err
+			})
+		})
 	}); err != nil {
-		return fmt.Errorf("on %s: %w", node, err)
+		return err
 	}
+	return errors.Join(result.report("Launches that fetch"), checkGrowth(result))
+}
+
+func (c fetchCase) measure(l *lab.Lab, node lab.Daemon, m *master, result *comparison) error {
+	launch := func(count int) samples {
+		unix.Sync() // so that no download pays for an earlier one's writes
+		return m.ask("fetch", count, c.kind, c.visibility, path.Join(sourceDir, c.source))
+	}
+	launch(c.warmUps)
 	if node == lab.Bobbin {
-		c.bobbin = results
+		if err := resetPeaks(l); err != nil {
+			return err
+		}
+	}
+	for range c.rounds {
+		result.add(node, metric{name: c.name + ": launch, ms", target: c.target}, launch(c.launches)...)
+	}
+	if node != lab.Bobbin {
 		return nil
 	}
-	c.hadoop = results
-	return os.RemoveAll(path.Join(l.Setting("yarn.nodemanager.local-dirs"), "filecache"))
+	peak, err := peakMiB(l)
+	result.add(node, c.peak(), peak)
+	return err
 }
 
-// timer times one node's fetches.
-type timer struct {
-	master
-	lab  *lab.Lab
-	node lab.Daemon
-}
-
-func (t timer) timeAll() (map[fetchCase]fetchResult, error) {
-	results := map[fetchCase]fetchResult{}
-	for _, c := range fetchCases {
-		result, err := t.time(c)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", c.name, err)
-		}
-		results[c] = result
+func checkGrowth(result *comparison) error {
+	small, large := result.bobbin[smallFile.peak()], result.bobbin[largeFile.peak()]
+	if len(large) > 0 && large[0]-small[0] > mostGrowthMiB {
+		return fmt.Errorf("the large file takes %.0f MiB more of Bobbin's memory than the small one", large[0]-small[0])
 	}
-	return results, nil
-}
-
-func (t timer) time(c fetchCase) (result fetchResult, err error) {
-	if _, err := t.launch(c, c.warmUps); err != nil {
-		return result, err
-	}
-	if t.node == lab.Bobbin {
-		if err := resetPeaks(t.lab); err != nil {
-			return result, err
-		}
-	}
-	var millis []float64
-	for range c.rounds {
-		more, err := t.launch(c, c.launches)
-		if err != nil {
-			return result, err
-		}
-		millis = append(millis, more...)
-	}
-	slices.Sort(millis)
-	result.medianMillis = millis[len(millis)/2]
-	if t.node == lab.Bobbin {
-		result.peaks, err = readPeaks(t.lab)
-	}
-	return result, err
-}
-
-// launch first has the disk catch up, so that no download pays for an earlier one's writes.
-func (t timer) launch(c fetchCase, count int) (millis []float64, err error) {
-	dir, err := os.Open(t.lab.Dir())
-	if err != nil {
-		return nil, err
-	}
-	if err := errors.Join(unix.Syncfs(int(dir.Fd())), dir.Close()); err != nil {
-		return nil, err
-	}
-	return t.ask("fetch", count, c.kind, c.visibility, path.Join(sourceDir, c.source))
+	return nil
 }

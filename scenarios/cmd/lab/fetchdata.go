@@ -8,9 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"testing/fstest"
 
 	"bobbin/scenarios/internal/lab"
 )
@@ -58,46 +60,29 @@ func noise(size int64) func(io.Writer) error {
 	}
 }
 
-// eachMember yields files like those of a Python environment: text of a few KiB, a hundred to a directory.
-func eachMember(add func(name string, content []byte) error) error {
+// environment has files like those of a Python environment: text of a few KiB, a hundred to a directory.
+func environment() fs.FS {
+	files := fstest.MapFS{"last": {Data: []byte("Each container looks for this."), Mode: 0o644}}
 	random := rand.New(rand.NewPCG(1, 1))
-	for i := range archiveFiles {
+	for i := range archiveFiles - 1 {
 		var content []byte
 		for range 1 + random.IntN(300) {
 			content = fmt.Appendf(content, "value_%d = compute(%d)\n", random.IntN(100), random.IntN(1000))
 		}
-		name := fmt.Sprintf("lib/package%d/module%d.py", i/100, i)
-		if i == archiveFiles-1 {
-			name = "last" // which each container looks for
-		}
-		if err := add(name, content); err != nil {
-			return err
-		}
+		dir := fmt.Sprint("env-package", i/100)
+		files[dir] = &fstest.MapFile{Mode: fs.ModeDir | 0o755}
+		files[fmt.Sprintf("%s/module%d.py", dir, i)] = &fstest.MapFile{Data: content, Mode: 0o644}
 	}
-	return nil
+	return files
 }
 
 func writeTarball(to io.Writer) error {
 	compressor := gzip.NewWriter(to)
 	archive := tar.NewWriter(compressor)
-	err := eachMember(func(name string, content []byte) error {
-		err := archive.WriteHeader(&tar.Header{Name: name, Mode: 0o644, Size: int64(len(content))})
-		if err == nil {
-			_, err = archive.Write(content)
-		}
-		return err
-	})
-	return errors.Join(err, archive.Close(), compressor.Close())
+	return errors.Join(archive.AddFS(environment()), archive.Close(), compressor.Close())
 }
 
 func writeZip(to io.Writer) error {
 	archive := zip.NewWriter(to)
-	err := eachMember(func(name string, content []byte) error {
-		member, err := archive.Create(name)
-		if err == nil {
-			_, err = member.Write(content)
-		}
-		return err
-	})
-	return errors.Join(err, archive.Close())
+	return errors.Join(archive.AddFS(environment()), archive.Close())
 }

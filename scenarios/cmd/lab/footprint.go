@@ -57,11 +57,6 @@ func processorTime(l *lab.Lab, node lab.Daemon) (sum time.Duration) {
 	return sum
 }
 
-// peaks is the most that each of Bobbin's processes has had resident, in KiB. Of the workers it has the largest.
-type peaks struct{ warden, node, worker int }
-
-func (p peaks) total() int { return p.warden + p.node + p.worker }
-
 func resetPeaks(l *lab.Lab) error {
 	warden := probe.Process(l.PID(lab.Bobbin))
 	for _, p := range slices.Concat([]probe.Process{warden}, warden.Children(nodeProcess), warden.Children(workerProcess)) {
@@ -72,18 +67,20 @@ func resetPeaks(l *lab.Lab) error {
 	return nil
 }
 
-// readPeaks must follow a download closely, since an idle worker ends.
-func readPeaks(l *lab.Lab) (peaks, error) {
+// peakMiB adds up the most that the warden, the node and the largest worker have had resident.
+// It must follow a download closely, since an idle worker ends.
+func peakMiB(l *lab.Lab) (float64, error) {
 	warden := probe.Process(l.PID(lab.Bobbin))
-	largest := func(name string) (size int) {
+	sum := warden.PeakKiB()
+	for _, name := range []string{nodeProcess, workerProcess} {
+		largest := 0
 		for _, p := range warden.Children(name) {
-			size = max(size, p.PeakKiB())
+			largest = max(largest, p.PeakKiB())
 		}
-		return size
+		if largest == 0 {
+			return 0, fmt.Errorf("the process %s is missing", name)
+		}
+		sum += largest
 	}
-	p := peaks{warden: warden.PeakKiB(), node: largest(nodeProcess), worker: largest(workerProcess)}
-	if min(p.warden, p.node, p.worker) == 0 {
-		return p, fmt.Errorf("one of Bobbin's processes is missing: %+v", p)
-	}
-	return p, nil
+	return float64(sum) / kibPerMiB, nil
 }

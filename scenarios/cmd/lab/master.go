@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	_ "embed"
 	"encoding/json"
@@ -9,8 +10,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"strconv"
 
 	"bobbin/scenarios/internal/lab"
 )
@@ -18,23 +19,20 @@ import (
 //go:embed LaunchBench.java
 var launchBenchSource []byte
 
-func launchBench(ctx context.Context, l *lab.Lab, args ...string) (*exec.Cmd, error) {
-	source := filepath.Join(l.Dir(), "LaunchBench.java")
-	return l.Command(ctx, submitter, source, args...), os.WriteFile(source, launchBenchSource, 0o644)
-}
-
-// master is a LaunchBench that takes requests.
+// master is a LaunchBench that takes requests. After one has failed it makes no more.
 type master struct {
 	requests io.Writer
 	answers  *json.Decoder
+	err      error
 }
 
 // withMaster lends out an application that has warmed up with so many launches, and then finishes it.
-func withMaster(ctx context.Context, l *lab.Lab, warmUps string, use func(master) error) error {
-	client, err := launchBench(ctx, l, warmUps, "-")
-	if err != nil {
+func withMaster(ctx context.Context, l *lab.Lab, warmUps int, use func(*master) error) error {
+	source := filepath.Join(l.Dir(), "LaunchBench.java")
+	if err := os.WriteFile(source, launchBenchSource, 0o644); err != nil {
 		return err
 	}
+	client := l.Command(ctx, submitter, source, strconv.Itoa(warmUps))
 	var complaints bytes.Buffer
 	client.Stderr = &complaints
 	requests, inErr := client.StdinPipe()
@@ -42,20 +40,22 @@ func withMaster(ctx context.Context, l *lab.Lab, warmUps string, use func(master
 	if err := errors.Join(inErr, outErr, client.Start()); err != nil {
 		return err
 	}
-	err = use(master{requests: requests, answers: json.NewDecoder(answers)})
-	if err = errors.Join(err, requests.Close(), client.Wait()); err != nil {
+	m := &master{requests: requests, answers: json.NewDecoder(answers)}
+	err := use(m)
+	if err := errors.Join(err, m.err, requests.Close(), client.Wait()); err != nil {
 		return errors.Join(fmt.Errorf("LaunchBench: %w\n%s", err, complaints.Bytes()[max(0, complaints.Len()-4096):]), l.Check())
 	}
 	return nil
 }
 
-// ask returns the numbers that answer a request.
-func (m master) ask(words ...any) (numbers []float64, _ error) {
-	if _, err := fmt.Fprintln(m.requests, words...); err != nil {
-		return nil, err
+// ask returns the numbers that answer a request, or none if it fails.
+func (m *master) ask(words ...any) (numbers samples) {
+	if m.err != nil {
+		return nil
 	}
-	if err := m.answers.Decode(&numbers); err != nil {
-		return nil, fmt.Errorf("read the answer to %v: %w", words, err)
+	_, err := fmt.Fprintln(m.requests, words...)
+	if err = cmp.Or(err, m.answers.Decode(&numbers)); err != nil {
+		m.err = fmt.Errorf("ask for %v: %w", words, err)
 	}
-	return numbers, nil
+	return numbers
 }

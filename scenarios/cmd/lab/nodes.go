@@ -1,6 +1,10 @@
 package main
 
 import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
 	"context"
 	"errors"
 	"fmt"
@@ -10,45 +14,76 @@ import (
 	"bobbin/scenarios/internal/lab"
 )
 
-// hadoopAtItsBest is how a careful operator would run Hadoop's node.
-var hadoopAtItsBest = lab.Options{
-	Native:   true,
-	LogLevel: "WARN",
-	Settings: map[string]string{"yarn.nodemanager.log-container-debug-info.enabled": "false"},
+// hadoopAtItsBest is how a careful operator would run Hadoop's node. It takes the settings over.
+func hadoopAtItsBest(settings map[string]string) lab.Options {
+	settings["yarn.nodemanager.log-container-debug-info.enabled"] = "false"
+	return lab.Options{Native: true, LogLevel: "WARN", Settings: settings}
 }
 
-// contenders says which nodes to measure.
-type contenders struct{ hadoop, bobbin bool }
+// contenders are the nodes to measure.
+type contenders []lab.Daemon
 
-func chooseContenders(only string) (contenders, error) {
-	c := contenders{hadoop: only == "" || only == "hadoop", bobbin: only == "" || only == "bobbin"}
-	switch {
-	case !c.hadoop && !c.bobbin:
-		return c, errors.New("--only must be hadoop or bobbin")
-	case c.bobbin && os.Geteuid() != 0:
-		return c, errors.New("pool users need root; without it, only --only hadoop can run")
+var bothNodes = contenders{lab.NodeManager, lab.Bobbin}
+
+// comparing makes a command of a benchmark of both nodes, or of the one that --only names.
+func comparing(cmd *cobra.Command, run func(context.Context, contenders) error) *cobra.Command {
+	only := cmd.Flags().String("only", "", "measure one `node`: hadoop or bobbin")
+	cmd.Args = cobra.NoArgs
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		nodes := map[string]contenders{"": bothNodes, "hadoop": {lab.NodeManager}, "bobbin": {lab.Bobbin}}[*only]
+		if nodes == nil {
+			return errors.New("--only must be hadoop or bobbin")
+		}
+		return run(cmd.Context(), nodes)
 	}
-	return c, nil
+	return cmd
+}
+
+func withLab(options lab.Options, use func(*lab.Lab) error) error {
+	l, err := lab.New(options)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(l), l.Close())
 }
 
 // setUp starts the masters, and returns Bobbin's binary. That comes first, so that a broken build costs no measurement.
 func (c contenders) setUp(ctx context.Context, l *lab.Lab) (binary string, err error) {
-	if c.bobbin {
-		if binary, err = buildBobbin(l); err != nil {
+	if slices.Contains(c, lab.Bobbin) {
+		if binary, err = buildForPool(l); err != nil {
 			return "", err
 		}
 	}
 	return binary, startMasters(ctx, l)
 }
 
-func (c contenders) daemons() (nodes []lab.Daemon) {
-	if c.hadoop {
-		nodes = append(nodes, lab.NodeManager)
+func buildForPool(l *lab.Lab) (string, error) {
+	if os.Geteuid() != 0 {
+		return "", errors.New("measuring Bobbin needs root, for its pool users")
 	}
-	if c.bobbin {
-		nodes = append(nodes, lab.Bobbin)
+	progress("Building Bobbin")
+	return lab.BuildBobbin(l.Dir())
+}
+
+// startMasters brings up everything but a node.
+func startMasters(ctx context.Context, l *lab.Lab) error {
+	progress("Starting HDFS and the ResourceManager in " + l.Dir())
+	if err := l.StartContext(ctx, lab.NameNode, lab.DataNode, lab.ResourceManager); err != nil {
+		return err
 	}
-	return nodes
+	return l.MakeHome(submitter)
+}
+
+// startAlone brings up Bobbin with nothing but a ResourceManager, and returns its binary.
+func startAlone(ctx context.Context, l *lab.Lab, args ...string) (string, error) {
+	binary, err := buildForPool(l)
+	if err != nil {
+		return "", err
+	}
+	if err := errors.Join(l.StartContext(ctx, lab.ResourceManager), l.StartBobbin(binary, args...)); err != nil {
+		return "", err
+	}
+	return binary, l.AwaitNodes(ctx, 1)
 }
 
 // onEachNode starts the masters and prepares. It then measures with each of the nodes as the only one.
@@ -57,7 +92,7 @@ func (c contenders) onEachNode(ctx context.Context, l *lab.Lab, prepare func() e
 	if err == nil {
 		err = prepare()
 	}
-	for _, node := range c.daemons() {
+	for _, node := range c {
 		if err == nil {
 			err = startNode(l, node, binary)
 		}

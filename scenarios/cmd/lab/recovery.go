@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -27,19 +27,14 @@ func benchRecoveryCommand() *cobra.Command {
 				return fmt.Errorf("--containers must be from 1 to %d", mostContainers)
 			case restarts < 1:
 				return errors.New("--restarts must be at least 1")
-			case os.Geteuid() != 0:
-				return errors.New("pool users need root")
 			}
-			l, err := lab.New(lab.Options{LogLevel: "WARN", Settings: map[string]string{"yarn.nodemanager.recovery.enabled": "true"}})
-			if err != nil {
+			options := lab.Options{LogLevel: "WARN", Settings: map[string]string{"yarn.nodemanager.recovery.enabled": "true"}}
+			result := recovery{containers: containers}
+			if err := withLab(options, func(l *lab.Lab) error { return result.measure(cmd.Context(), l, restarts) }); err != nil {
 				return err
 			}
-			result, err := measureRecovery(cmd.Context(), l, containers, restarts)
-			if err == nil {
-				fmt.Print(result.table())
-				err = result.verdict()
-			}
-			return errors.Join(err, l.Close())
+			fmt.Print(result.table())
+			return result.verdict()
 		},
 	}
 	cmd.Flags().IntVar(&containers, "containers", 200, "how many sleep on the node")
@@ -47,70 +42,52 @@ func benchRecoveryCommand() *cobra.Command {
 	return cmd
 }
 
-func measureRecovery(ctx context.Context, l *lab.Lab, containers, restarts int) (result recovery, err error) {
-	result = recovery{containers: containers, hardware: describeHardware()}
-	binary, err := buildBobbin(l)
+func (r *recovery) measure(ctx context.Context, l *lab.Lab, restarts int) error {
+	binary, err := startAlone(ctx, l)
 	if err != nil {
-		return result, err
+		return err
 	}
-	progress("Starting the ResourceManager in " + l.Dir())
-	if err := l.StartContext(ctx, lab.ResourceManager); err != nil {
-		return result, err
+	if r.idle, err = weigh(l, 0); err != nil {
+		return err
 	}
-	if err := l.StartBobbin(binary); err != nil {
-		return result, err
-	}
-	if err := l.AwaitNodes(ctx, 1); err != nil {
-		return result, err
-	}
-	if result.idle, err = weigh(l, 0); err != nil {
-		return result, err
-	}
-
-	progress(fmt.Sprintf("Starting %d containers", containers))
-	master, err := startSleepers(ctx, l, containers)
-	if err != nil {
-		return result, err
-	}
-	defer func() { err = errors.Join(err, master.finish()) }()
-	if err := master.expect("running"); err != nil {
-		return result, err
-	}
-	if result.launched, err = weigh(l, containers); err != nil {
-		return result, err
-	}
-	progress(fmt.Sprintf("Killing Bobbin %d times", restarts))
-	for range restarts {
-		took, err := timeRestart(l, binary, master)
-		if err != nil {
-			return result, err
+	return withMaster(ctx, l, 0, func(m *master) (err error) {
+		progress(fmt.Sprintf("Starting %d containers", r.containers))
+		m.ask("hold", r.containers-1)
+		m.ask("hold-fetching", r.containers) // so that a worker is there to be weighed
+		m.ask("running")
+		if r.launched, err = weigh(l, r.containers); err != nil {
+			return err
 		}
-		result.restarts = append(result.restarts, took)
-	}
-	result.recovered, err = weigh(l, containers)
-	return result, err
+		progress(fmt.Sprintf("Killing Bobbin %d times", restarts))
+		for range restarts {
+			took, err := timeRestart(l, binary, m)
+			if err != nil {
+				return err
+			}
+			r.restarts = append(r.restarts, took)
+		}
+		r.recovered, err = weigh(l, r.containers)
+		m.ask("hold", 0)
+		return err
+	})
 }
 
 // timeRestart kills the warden and the node, and counts from just before the new process is forked.
-func timeRestart(l *lab.Lab, binary string, master *sleepers) (time.Duration, error) {
+func timeRestart(l *lab.Lab, binary string, m *master) (time.Duration, error) {
 	for _, child := range probe.Process(l.PID(lab.Bobbin)).Children(nodeProcess) {
-		node, err := os.FindProcess(int(child))
-		if err == nil {
-			err = node.Kill()
-		}
-		if err != nil {
+		if err := syscall.Kill(int(child), syscall.SIGKILL); err != nil {
 			return 0, err
 		}
 	}
 	if err := l.Kill(lab.Bobbin); err != nil {
 		return 0, err
 	}
-	unwatched := master.watchForRestart()
+	m.ask("down")
 	began := time.Now()
 	// Started even if the client has failed, since only Bobbin can clear its containers away.
-	if err := errors.Join(unwatched, l.StartBobbin(binary)); err != nil {
+	if err := l.StartBobbin(binary); err != nil {
 		return 0, err
 	}
-	err := master.expect("running")
-	return time.Since(began), errors.Join(err, l.Check())
+	m.ask("running")
+	return time.Since(began), errors.Join(m.err, l.Check())
 }

@@ -17,20 +17,19 @@ const (
 // recovery is the outcome of bench-recovery.
 type recovery struct {
 	containers                int
-	hardware                  string
 	restarts                  []time.Duration
 	idle, launched, recovered footprint
 }
 
 // mibEach charges the containers with all of Bobbin, its idle size included.
-func (r recovery) mibEach(f footprint) float64 {
+func (r *recovery) mibEach(f footprint) float64 {
 	return float64(f.total()) / kibPerMiB / float64(r.containers)
 }
 
-func (r recovery) table() string {
+func (r *recovery) table() string {
 	var text strings.Builder
 	times := slices.Sorted(slices.Values(r.restarts))
-	fmt.Fprintf(&text, "\nRecoveryBench %d on %s\n\n", r.containers, r.hardware)
+	fmt.Fprintf(&text, "\n%d containers, on %s\n\n", r.containers, describeHardware())
 	fmt.Fprintf(&text, "From start to RUNNING for all, over %d restarts: least %d ms, median %d ms, most %d ms\n\n",
 		len(times), times[0].Milliseconds(), times[len(times)/2].Milliseconds(), times[len(times)-1].Milliseconds())
 	fmt.Fprintf(&text, "%-12s %8s %8s %8s %8s %8s %14s\n", "PSS in MiB", "warden", "node", "workers", "shells", "total", "per container")
@@ -47,7 +46,7 @@ func (r recovery) table() string {
 	return text.String()
 }
 
-func (r recovery) verdict() error {
+func (r *recovery) verdict() error {
 	var misses []error
 	if slowest := slices.Max(r.restarts); slowest > slowestAllowedRestart {
 		misses = append(misses, fmt.Errorf("the slowest restart answered after %v, later than %v", slowest, slowestAllowedRestart))

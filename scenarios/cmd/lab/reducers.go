@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -29,9 +28,9 @@ const (
 
 // reducers fetch as Hadoop's do, but throw the bytes away, so that the processors are left to the node.
 type reducers struct {
-	transport *http.Transport
-	job       string
-	port      int
+	transport   *http.Transport
+	scheme, job string
+	port        int
 }
 
 // batch is one request.
@@ -42,8 +41,8 @@ type batch struct {
 
 func (b batch) endMap() int { return min(b.firstMap+mapsPerRequest, b.maps) }
 
-// measure first compares every byte with what was written. It returns the median of the rounds' bytes a second.
-func (r reducers) measure(ctx context.Context, c shuffleCase) (float64, error) {
+// measure first compares every byte with what was written. It returns each round's megabytes a second.
+func (r reducers) measure(ctx context.Context, c shuffleCase) (samples, error) {
 	var batches []batch
 	for reducer := range c.reducers {
 		for first := 0; first < c.maps; first += mapsPerRequest {
@@ -52,16 +51,15 @@ func (r reducers) measure(ctx context.Context, c shuffleCase) (float64, error) {
 	}
 	for _, b := range batches {
 		if err := r.verify(ctx, b); err != nil {
-			return 0, err
+			return nil, err
 		}
 	}
 	_, err := r.round(ctx, batches, shuffleWarmUp)
-	rates := make([]float64, shuffleRounds)
+	rates := make(samples, shuffleRounds)
 	for i := 0; err == nil && i < len(rates); i++ {
 		rates[i], err = r.round(ctx, batches, shuffleRound)
 	}
-	slices.Sort(rates)
-	return rates[len(rates)/2], err
+	return rates, err
 }
 
 func (r reducers) verify(ctx context.Context, b batch) error {
@@ -99,7 +97,7 @@ func (r reducers) round(ctx context.Context, batches []batch, length time.Durati
 		})
 	}
 	err := group.Wait()
-	return float64(fetched.Load()) / time.Since(begin).Seconds(), err
+	return float64(fetched.Load()) / 1e6 / time.Since(begin).Seconds(), err
 }
 
 func signForJob(text string) string {
@@ -113,11 +111,8 @@ func (r reducers) fetch(ctx context.Context, b batch, into io.Writer, buffer []b
 	for number := b.firstMap; number < b.endMap(); number++ {
 		attempts = append(attempts, b.attempt(number))
 	}
-	scheme, signed := "http", fmt.Sprintf("%d/mapOutput?job=%s&reduce=%d&map=%s", r.port, r.job, b.reducer, strings.Join(attempts, ","))
-	if r.transport.TLSClientConfig != nil && r.transport.TLSClientConfig.RootCAs != nil {
-		scheme = "https"
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, scheme+"://localhost:"+signed, nil)
+	signed := fmt.Sprintf("%d/mapOutput?job=%s&reduce=%d&map=%s", r.port, r.job, b.reducer, strings.Join(attempts, ","))
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.scheme+"://localhost:"+signed, nil)
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -41,22 +40,15 @@ func benchScaleCommand() *cobra.Command {
 		Long: "Run very many containers on Bobbin, at once and in a row, and see what it holds afterwards.\n\n" +
 			"It fails if anything has grown, if a full node launches over twice as slowly, or if a quiet one takes 1% of a core.",
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if os.Geteuid() != 0 {
-				return errors.New("pool users need root")
-			}
+		RunE: func(cmd *cobra.Command, _ []string) error {
 			millis := fmt.Sprint(remembering.Milliseconds())
-			s.lab, err = lab.New(lab.Options{Native: true, LogLevel: "WARN", Settings: map[string]string{
+			return withLab(lab.Options{Native: true, LogLevel: "WARN", Settings: map[string]string{
 				"yarn.nodemanager.recovery.enabled":                               "true",
 				"yarn.nodemanager.resource.memory-mb":                             "65536",
 				"yarn.nodemanager.log.retain-seconds":                             "1",
 				"yarn.nodemanager.duration-to-track-stopped-containers":           millis,
 				"yarn.resourcemanager.rm.container-allocation.expiry-interval-ms": millis,
-			}})
-			if err != nil {
-				return err
-			}
-			return errors.Join(s.run(cmd.Context()), s.lab.Close())
+			}}, func(l *lab.Lab) error { return s.run(cmd.Context(), l) })
 		},
 	}
 	cmd.Flags().IntVar(&s.atOnce, "at-once", 1000, "how many containers run at once")
@@ -64,99 +56,68 @@ func benchScaleCommand() *cobra.Command {
 	return cmd
 }
 
-func (s *scale) run(ctx context.Context) error {
-	if err := s.start(ctx); err != nil {
+func (s *scale) run(ctx context.Context, l *lab.Lab) (err error) {
+	const tracker = "yarn.resourcemanager.resource-tracker.address"
+	s.lab = l
+	if s.relay, err = newRelay(ctx, l.Setting(tracker)); err != nil {
+		return err
+	}
+	if _, err := startAlone(ctx, l, "-D", tracker+"="+s.relay.address); err != nil {
 		return err
 	}
 	fmt.Printf("\nOn %s\n\n", describeHardware())
 	var r rests
-	var err error
 	// The first application brings in all that is made on first use.
-	if r.began, err = s.restAfter(ctx, "200", func(master) error { return nil }); err != nil {
+	if r.began, err = s.restAfter(ctx, 200, func(*master) error { return nil }); err != nil {
 		return err
 	}
 	s.watchProcessor("idle")
-	if r.peaked, err = s.restAfter(ctx, "10", s.fill); err != nil {
+	if r.peaked, err = s.restAfter(ctx, 10, s.fill); err != nil {
 		return err
 	}
-	if r.ended, err = s.restAfter(ctx, "10", s.refillAndStream); err != nil {
+	if r.ended, err = s.restAfter(ctx, 10, s.refillAndStream); err != nil {
 		return err
 	}
 	fmt.Print(r)
 	return errors.Join(append(s.misses, r.grown())...)
 }
 
-func (s *scale) restAfter(ctx context.Context, warmUps string, application func(master) error) ([]holding, error) {
+func (s *scale) restAfter(ctx context.Context, warmUps int, application func(*master) error) ([]holding, error) {
 	if err := withMaster(ctx, s.lab, warmUps, application); err != nil {
 		return nil, err
 	}
 	return s.atRest()
 }
 
-func (s *scale) start(ctx context.Context) error {
-	const tracker = "yarn.resourcemanager.resource-tracker.address"
-	binary, err := buildBobbin(s.lab)
-	if err != nil {
-		return err
-	}
-	if s.relay, err = newRelay(ctx, s.lab.Setting(tracker)); err != nil {
-		return err
-	}
-	if err := errors.Join(s.lab.StartContext(ctx, lab.ResourceManager), s.lab.StartBobbin(binary, "-D", tracker+"="+s.relay.address)); err != nil {
-		return err
-	}
-	return s.lab.AwaitNodes(ctx, 1)
-}
-
 // fill times launches beside few sleepers and beside many.
-func (s *scale) fill(m master) error {
+func (s *scale) fill(m *master) error {
 	const few, some, timed = 10, 200, 200
-	launchBeside := func(sleepers int) (float64, error) {
-		if _, err := m.ask("hold", sleepers); err != nil {
-			return 0, err
-		}
-		millis, err := m.ask("launch", timed)
-		if err != nil {
-			return 0, err
-		}
-		fmt.Printf("Median launch beside %d containers: %.1f ms\n", sleepers, samples(millis).median())
-		return samples(millis).median(), nil
-	}
-	if _, err := m.ask("hold", some); err != nil {
-		return err
-	}
+	m.ask("hold", some)
 	s.watchProcessor(fmt.Sprintf("with %d sleeping containers", some))
-	full, err := launchBeside(s.atOnce)
-	if err != nil {
-		return err
+	m.ask("hold", s.atOnce)
+	full := m.ask("launch", timed)
+	m.ask("hold", few)
+	empty := m.ask("launch", timed)
+	m.ask("hold", 0)
+	fmt.Printf("A launch in ms: %s beside %d containers, %s beside %d\n", empty, few, full, s.atOnce)
+	if m.err == nil && full.median() > mostSlowdown*empty.median() {
+		s.misses = append(s.misses, fmt.Errorf("a full node launches %.1f times as slowly", full.median()/empty.median()))
 	}
-	empty, err := launchBeside(few)
-	if err == nil && full > mostSlowdown*empty {
-		s.misses = append(s.misses, fmt.Errorf("a full node launches %.1f times as slowly", full/empty))
-	}
-	if err == nil {
-		_, err = m.ask("hold", 0)
-	}
-	return err
+	return nil
 }
 
-func (s *scale) refillAndStream(m master) error {
-	for _, sleepers := range []int{s.atOnce, 0} {
-		if _, err := m.ask("hold", sleepers); err != nil {
-			return err
-		}
-	}
+func (s *scale) refillAndStream(m *master) error {
+	m.ask("hold", s.atOnce)
+	m.ask("hold", 0)
 	var rates, sizes samples
 	for left := s.inRow; left > 0; left -= rowPiece {
-		rate, err := m.ask("burst", min(left, rowPiece))
-		if err != nil {
-			return err
-		}
+		rate := m.ask("burst", min(left, rowPiece))
 		size, err := s.memory(probe.Process.ProportionalKiB)
-		if err != nil {
+		if m.err != nil || err != nil {
 			return err
 		}
-		if rates, sizes = append(rates, rate...), append(sizes, size); len(rates)%20 == 0 {
+		rates, sizes = append(rates, rate...), append(sizes, size)
+		if len(rates)%20 == 0 {
 			progress(fmt.Sprintf("%d to go, at %.0f a second and in %.0f MiB", left-rowPiece, rate[0], size))
 		}
 	}

@@ -8,9 +8,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"strings"
-
-	"bobbin/scenarios/internal/lab"
 )
 
 // shuffleCase is a job's share of one node.
@@ -58,50 +55,4 @@ func writeMapOutputs(root string) error {
 		}
 	}
 	return nil
-}
-
-// shuffleComparison is the outcome of bench-shuffle.
-type shuffleComparison struct {
-	hardware string
-	withTLS  bool
-	// rates has the bytes a second of each case, for the nodes that were measured.
-	rates map[lab.Daemon][]float64
-}
-
-// speedup is zero unless both nodes were measured.
-func (c shuffleComparison) speedup(i int) float64 {
-	if len(c.rates) < 2 {
-		return 0
-	}
-	return c.rates[lab.Bobbin][i] / c.rates[lab.NodeManager][i]
-}
-
-func (c shuffleComparison) table() string {
-	const row = "%-20s %13s %9s %9s\n"
-	var text strings.Builder
-	fmt.Fprintf(&text, "\nMedian MB/s to %d fetchers, %s TLS, on %s\n\n", fetchers, map[bool]string{true: "with", false: "without"}[c.withTLS], c.hardware)
-	fmt.Fprintf(&text, row, "", "Hadoop "+lab.Version, "Bobbin", "speed-up")
-	for i, of := range shuffleCases {
-		cell := func(node lab.Daemon) string {
-			if c.rates[node] == nil {
-				return "-"
-			}
-			return fmt.Sprintf("%.1f", c.rates[node][i]/1e6)
-		}
-		speedup := "-"
-		if c.speedup(i) > 0 {
-			speedup = fmt.Sprintf("%.2fx", c.speedup(i))
-		}
-		fmt.Fprintf(&text, row, of.name, cell(lab.NodeManager), cell(lab.Bobbin), speedup)
-	}
-	return text.String()
-}
-
-func (c shuffleComparison) verdict() (err error) {
-	for i, of := range shuffleCases {
-		if speedup := c.speedup(i); speedup > 0 && speedup < 1 {
-			err = errors.Join(err, fmt.Errorf("%s: Bobbin is only %.2f times as fast as Hadoop", of.name, speedup))
-		}
-	}
-	return err
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -41,11 +40,7 @@ func upCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			l, err := lab.New(lab.Options{Dir: dir, Settings: settings})
-			if err != nil {
-				return err
-			}
-			return errors.Join(up(cmd.Context(), l), l.Close())
+			return withLab(lab.Options{Dir: dir, Settings: settings}, func(l *lab.Lab) error { return up(cmd.Context(), l) })
 		},
 	}
 	cmd.Flags().StringVar(&dir, "dir", "", "keep the lab in this `folder` (default: a temporary one)")
@@ -66,7 +61,8 @@ func parseSettings(assignments []string) (map[string]string, error) {
 }
 
 func up(ctx context.Context, l *lab.Lab) error {
-	binary, err := buildBobbin(l)
+	progress("Building Bobbin")
+	binary, err := lab.BuildBobbin(l.Dir())
 	if err != nil {
 		return err
 	}
@@ -91,14 +87,12 @@ func up(ctx context.Context, l *lab.Lab) error {
 
 // watch returns when ctx ends, or with an error when a daemon does.
 func watch(ctx context.Context, l *lab.Lab) error {
-	ticker := time.NewTicker(time.Second)
-	defer ticker.Stop()
 	for {
 		select {
 		case <-ctx.Done():
 			progress("Stopping the lab")
 			return nil
-		case <-ticker.C:
+		case <-time.After(time.Second):
 			if err := l.Check(); err != nil {
 				return err
 			}
