@@ -42,6 +42,11 @@ func (t Token) URLString() string {
 
 // Parse returns the tokens in a file of either format. An empty file has none.
 func Parse(file []byte) ([]Token, error) {
+	tokens, _, err := parse(file)
+	return tokens, err
+}
+
+func parse(file []byte) ([]Token, map[string][]byte, error) {
 	if rest, found := bytes.CutPrefix(file, []byte(writableHeader)); found {
 		return parseWritable(rest)
 	}
@@ -49,27 +54,31 @@ func Parse(file []byte) ([]Token, error) {
 		return parseProtobuf(rest)
 	}
 	if len(file) > 0 {
-		return nil, errMalformed
+		return nil, nil, errMalformed
 	}
-	return nil, nil
+	return nil, nil, nil
 }
 
-// parseProtobuf walks a CredentialsProto, whose first field repeats pairs of an alias and a token.
-func parseProtobuf(delimited []byte) (tokens []Token, _ error) {
+// parseProtobuf walks a CredentialsProto. Its first field repeats pairs of an alias and a token, and its second of an alias and a key.
+func parseProtobuf(delimited []byte) (tokens []Token, secrets map[string][]byte, _ error) {
 	encoded, size := protowire.ConsumeBytes(delimited)
-	credentials, ok := bytesFields(encoded)
-	if size < 0 || !ok {
-		return nil, errMalformed
-	}
+	credentials, sound := bytesFields(encoded)
 	for _, entry := range credentials[1] {
 		pair, pairOK := bytesFields(entry)
 		token, tokenOK := bytesFields(pair.first(2))
-		if !pairOK || !tokenOK {
-			return nil, errMalformed
-		}
+		sound = sound && pairOK && tokenOK
 		tokens = append(tokens, Token{Identifier: token.first(1), Password: token.first(2), Kind: string(token.first(3)), Service: string(token.first(4))})
 	}
-	return tokens, nil
+	secrets = map[string][]byte{}
+	for _, entry := range credentials[2] {
+		pair, pairOK := bytesFields(entry)
+		sound = sound && pairOK
+		secrets[string(pair.first(1))] = pair.first(3)
+	}
+	if size < 0 || !sound {
+		return nil, nil, errMalformed
+	}
+	return tokens, secrets, nil
 }
 
 type fields map[protowire.Number][][]byte
@@ -99,30 +108,26 @@ func bytesFields(message []byte) (found fields, ok bool) {
 	return found, true
 }
 
-func parseWritable(encoded []byte) (tokens []Token, _ error) {
-	r := writableReader{Reader: writable.Reader{Rest: encoded}}
-	for left := r.entries(); left > 0 && !r.Broken; left-- {
+func parseWritable(encoded []byte) (tokens []Token, secrets map[string][]byte, _ error) {
+	r := writable.Reader{Rest: encoded}
+	announced := 0
+	entries := func() int {
+		count := r.Count()
+		announced += count
+		r.Broken = r.Broken || announced > maxEntries
+		return count
+	}
+	for left := entries(); left > 0 && !r.Broken; left-- {
 		r.Field() // the alias
 		tokens = append(tokens, Token{Identifier: r.Field(), Password: r.Field(), Kind: string(r.Field()), Service: string(r.Field())})
 	}
+	secrets = map[string][]byte{}
+	for left := entries(); left > 0 && !r.Broken; left-- {
+		alias := string(r.Field())
+		secrets[alias] = r.Field()
+	}
 	if r.Broken {
-		return nil, errMalformed
+		return nil, nil, errMalformed
 	}
-	return tokens, nil
-}
-
-type writableReader struct {
-	writable.Reader
-	// announced is how many tokens and keys it has been told of.
-	announced int
-}
-
-// entries reads the length of a list.
-func (r *writableReader) entries() int {
-	count := r.Count()
-	if r.announced += count; r.announced > maxEntries {
-		r.Broken = true
-		return 0
-	}
-	return count
+	return tokens, secrets, nil
 }
