@@ -121,3 +121,12 @@ type AppView struct {
 	// ServiceData is the launch that brought the data for auxiliary services. It is zero once it has finished.
 	ServiceData LaunchHandle
 }
+
+// Submitters returns each application's.
+func (i *Inventory) Submitters() map[AppID]string {
+	users := map[AppID]string{}
+	for _, app := range i.Apps {
+		users[app.ID] = app.Tenant.User
+	}
+	return users
+}

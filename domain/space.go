@@ -46,17 +46,17 @@ func (s Space) String() string {
 	return fmt.Sprintf("%d of %d MiB and %d of %d inodes are free", s.FreeBytes>>20, s.Bytes>>20, s.FreeInodes, s.Inodes)
 }
 
-// DownloadFloor returns how much of a disk a download that begins now must leave free. That keeps it short
+// DownloadHeadroom returns how much of a disk a download that begins now must leave free. That keeps it short
 // of the point at which the disk is tight, or a container would be ended. On a disk near or past that point, it may take half of what is left.
-func (rules DiskRules) DownloadFloor(space Space) Bulk {
-	floor := func(total, free, reserve int64) int64 {
+func (rules DiskRules) DownloadHeadroom(space Space) Bulk {
+	headroom := func(total, free, reserve int64) int64 {
 		if free <= reserve {
 			return free / 2
 		}
 		return reserve + min(total/50, (free-reserve)/2)
 	}
 	return Bulk{
-		Bytes:  floor(space.Bytes, space.FreeBytes, max(rules.Reserve(space.Bytes), rules.MinFreeBytes)),
-		Inodes: floor(space.Inodes, space.FreeInodes, rules.Reserve(space.Inodes)),
+		Bytes:  headroom(space.Bytes, space.FreeBytes, max(rules.Reserve(space.Bytes), rules.MinFreeBytes)),
+		Inodes: headroom(space.Inodes, space.FreeInodes, rules.Reserve(space.Inodes)),
 	}
 }

@@ -108,7 +108,7 @@ func (s Subject) Disk() (DiskNumber, bool) { return DiskNumber(s.number), s.kind
 // Probe returns the probe that the subject names, if it names one.
 func (s Subject) Probe() (ProbeNumber, bool) { return ProbeNumber(s.number), s.kind == probeSubject }
 
-// String returns a name that is unique on the node.
+// String gives the id of what it is about.
 func (s Subject) String() string {
 	switch s.kind {
 	case appSubject:
@@ -117,16 +117,10 @@ func (s Subject) String() string {
 		return s.containerID().String()
 	case leaseSubject:
 		return "uid_" + strconv.FormatUint(s.number, 10)
-	case resourceSubject:
-		return "resource_" + strconv.FormatUint(s.number, 10)
-	case diskSubject:
-		return "disk_" + strconv.FormatUint(s.number, 10)
-	case healthSubject:
-		return "health"
-	case probeSubject:
-		return "probe_" + strconv.FormatUint(s.number, 10)
+	case resourceSubject, diskSubject, probeSubject:
+		return string(s.Kind()) + "_" + strconv.FormatUint(s.number, 10)
 	default:
-		return "node"
+		return string(s.Kind())
 	}
 }
 

@@ -12,9 +12,10 @@ import (
 // Concern is something that an operator should know of.
 type Concern struct {
 	// Grave means that the node takes no new work.
-	Grave bool
+	Grave bool `json:"grave"`
 	// Summary tells nothing of any tenant. Detail may.
-	Summary, Detail string
+	Summary string `json:"summary"`
+	Detail  string `json:"detail,omitempty"`
 }
 
 const (
@@ -73,6 +74,9 @@ func (r *Report) Concerns() (all []Concern) {
 	}
 	return all
 }
+
+// Healthy reports whether none of these concerns is grave.
+func Healthy(concerns []Concern) bool { return len(concerns) == 0 || !concerns[0].Grave }
 
 // Why says what a container waits for, or nothing if it runs or has ended. It may name the container's sources.
 func (r *Report) Why(c *domain.ContainerInfo) string {

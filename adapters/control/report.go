@@ -2,6 +2,7 @@ package control
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"time"
 
@@ -80,6 +81,14 @@ func (r *Report) Load() (load Load) {
 		}
 	}
 	return load
+}
+
+// CacheOf names an entry's cache: public, private, application or staged.
+func CacheOf(entry *domain.CacheEntry) string {
+	if entry.Staged() {
+		return "staged"
+	}
+	return strings.ToLower(string(entry.Visibility))
 }
 
 // PoolSize leaves out the uids that are on their last lease, since the pool no longer has them.

@@ -1,6 +1,8 @@
 package control
 
 import (
+	"bobbin/adapters/internal/pause"
+
 	"context"
 	"encoding/json"
 	"errors"
@@ -60,10 +62,7 @@ func (s *Server) accept(ctx context.Context) {
 			s.busy.Go(func() { s.converse(ctx, conn) })
 			continue
 		}
-		select { // a lack of descriptors passes
-		case <-time.After(time.Second):
-		case <-ctx.Done():
-		}
+		pause.For(ctx, time.Second) // a lack of descriptors passes
 	}
 }
 

@@ -2,6 +2,8 @@
 package keeper
 
 import (
+	"bobbin/adapters/internal/pause"
+
 	"context"
 	"fmt"
 	"log/slog"
@@ -60,7 +62,8 @@ func (s *Service) Run(ctx context.Context) {
 			held = now
 			s.log.Info("registry keeper", "elected", held)
 		}
-		if s.tell(ctx, report, err); !pause(ctx, registrar.Tick) {
+		s.tell(ctx, report, err)
+		if !pause.For(ctx, registrar.Tick) {
 			return
 		}
 	}
@@ -79,16 +82,7 @@ func (s *Service) sweep(ctx context.Context) {
 		s.mutex.Unlock()
 		report, err := s.client.PurgeContainers(ctx, ended)
 		s.tell(ctx, report, err)
-		pause(ctx, sweepPause)
-	}
-}
-
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
+		pause.For(ctx, sweepPause)
 	}
 }
 

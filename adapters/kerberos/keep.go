@@ -1,6 +1,8 @@
 package kerberos
 
 import (
+	"bobbin/adapters/internal/pause"
+
 	"context"
 	"errors"
 	"maps"
@@ -19,17 +21,15 @@ const (
 func (l *Login) Keep(ctx context.Context, complain func(error)) {
 	for retry := shortestPause; ; {
 		next, err := l.refreshAll(ctx)
-		pause := min(max(next.Sub(l.options.now()), shortestPause), longestPause)
+		wait := min(max(next.Sub(l.options.now()), shortestPause), longestPause)
 		if err == nil {
 			retry = shortestPause
 		} else if ctx.Err() == nil {
 			complain(err)
-			pause, retry = retry, min(2*retry, longestPause)
+			wait, retry = retry, min(2*retry, longestPause)
 		}
-		select {
-		case <-ctx.Done():
+		if !pause.For(ctx, wait) {
 			return
-		case <-time.After(pause):
 		}
 	}
 }

@@ -35,7 +35,6 @@ type Cluster struct {
 	// Containers is in the workload's order.
 	Containers []Container
 
-	started  time.Time
 	joined   chan struct{}
 	join     func()
 	complete chan struct{}
@@ -51,7 +50,7 @@ const tokenLife = 10 * time.Minute
 // New allocates the applications' containers.
 func New(now time.Time, applications []workload.Application) *Cluster {
 	c := &Cluster{
-		started: now, joined: make(chan struct{}), complete: make(chan struct{}),
+		joined: make(chan struct{}), complete: make(chan struct{}),
 		outcomes: map[domain.ContainerID]domain.Outcome{}, running: map[domain.AppID]int{},
 	}
 	c.join = sync.OnceFunc(func() { close(c.joined) })

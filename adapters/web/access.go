@@ -1,6 +1,8 @@
 package web
 
 import (
+	"bobbin/adapters/internal/fsconf"
+
 	"cmp"
 	"errors"
 	"fmt"
@@ -37,15 +39,7 @@ type acl struct {
 
 func parseACL(text string) acl {
 	users, groups, _ := strings.Cut(text, " ")
-	names := func(list string) (all []string) {
-		for name := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == '\n' }) {
-			if name = strings.TrimSpace(name); name != "" {
-				all = append(all, name)
-			}
-		}
-		return all
-	}
-	return acl{everyone: strings.TrimSpace(users) == "*" || strings.TrimSpace(groups) == "*", users: names(users), groups: names(groups)}
+	return acl{everyone: strings.TrimSpace(users) == "*" || strings.TrimSpace(groups) == "*", users: fsconf.Split(users), groups: fsconf.Split(groups)}
 }
 
 // mayView returns nil only if the caller may.

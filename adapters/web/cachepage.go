@@ -1,27 +1,21 @@
 package web
 
 import (
+	"bobbin/adapters/control"
+
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
 	"bobbin/domain"
 )
 
-func cacheOf(entry *domain.CacheEntry) string {
-	if entry.Staged() {
-		return "staged"
-	}
-	return strings.ToLower(string(entry.Visibility))
-}
-
 func resourceTable(resources []domain.ResourceInfo) table {
 	t := table{headings: "Source,Cache,Submitter,State,Size#,Holders#"}
 	for i := range resources {
 		r := &resources[i]
-		t.add(code(r.Source.String()), word(cacheOf(&r.Entry)), word(r.Entry.Tenant.User), badge(r.State.String()), bytesCell(r.Bytes), count(len(r.Holders)))
+		t.add(code(r.Source.String()), word(control.CacheOf(&r.Entry)), word(r.Entry.Tenant.User), badge(r.State.String()), bytesCell(r.Bytes), count(len(r.Holders)))
 	}
 	return t
 }

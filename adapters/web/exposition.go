@@ -44,7 +44,10 @@ func (e *exposition) line(name string, value any, labels ...string) {
 		e.WriteString("}")
 	}
 	if yes, is := value.(bool); is {
-		value = map[bool]int{true: 1}[yes]
+		value = 0
+		if yes {
+			value = 1
+		}
 	}
 	fmt.Fprintf(e, " %v\n", value)
 }

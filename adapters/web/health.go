@@ -17,27 +17,21 @@ const (
 // MonitoringRoutes are those that tell nothing of any tenant, and so can be opened to callers without a ticket.
 func MonitoringRoutes() []string { return []string{healthRoute, jmxRoute, metricsRoute} }
 
-func healthy(concerns []control.Concern) bool { return len(concerns) == 0 || !concerns[0].Grave }
-
 // health answers 503 while the node takes no new work.
 func (s *Server) health(w http.ResponseWriter, r request) error {
-	type concern struct {
-		Grave   bool   `json:"grave"`
-		Summary string `json:"summary"`
-	}
 	report, err := s.sources.Reports.Report(r.Context(), domain.Subject{})
 	if err != nil {
 		return err
 	}
-	concerns, told := report.Concerns(), []concern{}
+	concerns, told := report.Concerns(), []control.Concern{}
 	for _, c := range concerns {
-		told = append(told, concern{Grave: c.Grave, Summary: c.Summary})
+		told = append(told, control.Concern{Grave: c.Grave, Summary: c.Summary})
 	}
 	status := http.StatusOK
-	if !healthy(concerns) {
+	if !control.Healthy(concerns) {
 		status = http.StatusServiceUnavailable
 	}
-	writeJSON(w, status, map[string]any{"healthy": healthy(concerns), "state": report.Inventory.Node.State, "concerns": told})
+	writeJSON(w, status, map[string]any{"healthy": control.Healthy(concerns), "state": report.Inventory.Node.State, "concerns": told})
 	return nil
 }
 

@@ -71,7 +71,7 @@ func (e *exposition) node(report *control.Report) {
 	if contact.IsZero() {
 		contact = vitals.Started
 	}
-	e.single("bobbin_healthy", "Whether the node takes new work, as /health says.", healthy(report.Concerns()))
+	e.single("bobbin_healthy", "Whether the node takes new work, as /health says.", control.Healthy(report.Concerns()))
 	e.single("bobbin_registered", "Whether the node is registered with a ResourceManager.", report.Inventory.Node.State == domain.NodeJoined)
 	e.single("bobbin_heartbeat_age_seconds", "The time since the ResourceManager last answered, or since the start.", max(report.Time.Sub(contact), 0).Seconds())
 	e.single("bobbin_heartbeats_total", "Heartbeats that were answered.", vitals.Heartbeats)
@@ -112,7 +112,7 @@ func (e *exposition) pool(report *control.Report) {
 func (e *exposition) caches(inventory *domain.Inventory) {
 	bytes, counts := map[string]int64{}, &inventory.Counts
 	for i := range inventory.Resources {
-		bytes[cacheOf(&inventory.Resources[i].Entry)] += inventory.Resources[i].Bytes
+		bytes[control.CacheOf(&inventory.Resources[i].Entry)] += inventory.Resources[i].Bytes
 	}
 	e.family("bobbin_cache_bytes", "The size of each cache.")
 	for _, cache := range []string{"public", "private", "application", "staged"} {

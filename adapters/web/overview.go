@@ -1,6 +1,8 @@
 package web
 
 import (
+	"bobbin/adapters/control"
+
 	"cmp"
 	"fmt"
 	"maps"
@@ -24,7 +26,7 @@ func (s *Server) overviewPage(w http.ResponseWriter, r request) error {
 	waiting, submitters, concerns := pc.waitingTable(containers), pc.submitterTable(containers), pc.Concerns()
 	return pc.show(w, overviewSection, "Overview", func(p page) {
 		health, tone := "healthy", "good"
-		if !healthy(concerns) {
+		if !control.Healthy(concerns) {
 			health, tone = "unhealthy", "bad"
 		}
 		contact := "no heartbeat yet"
@@ -34,7 +36,7 @@ func (s *Server) overviewPage(w http.ResponseWriter, r request) error {
 		p.add(`<div class="title"><h1>%s</h1><span id="health" class="badge %s">%s</span><span class="faint">%s · %s · up %s · Bobbin %s</span></div>`,
 			s.sources.Facts.ID, tone, health, pc.Inventory.Node.State, contact, span(pc.Time.Sub(pc.Vitals.Started)), s.sources.Facts.Build)
 		for _, concern := range concerns[:min(len(concerns), overviewRows)] {
-			p.callout(map[bool]string{true: "bad", false: "warn"}[concern.Grave], concern.Summary+".", pc.forAdmins(concern.Detail))
+			p.callout(string(cmp.Or(when(concern.Grave, "bad"), "warn")), concern.Summary+".", pc.forAdmins(concern.Detail))
 		}
 		if more := len(concerns) - overviewRows; more > 0 {
 			p.add(`<p><a href="/health">%s more concerns</a></p>`, more)

@@ -59,10 +59,7 @@ func (s *Server) poolPage(w http.ResponseWriter, r request) error {
 			quarantined++
 		}
 	}
-	queue, users := table{headings: "Place#,Application,Submitter"}, map[domain.AppID]string{}
-	for _, app := range inventory.Apps {
-		users[app.ID] = app.Tenant.User
-	}
+	queue, users := table{headings: "Place#,Application,Submitter"}, inventory.Submitters()
 	for i, app := range inventory.Queue {
 		if pc.lists(app) {
 			queue.add(count(i+1), appLink(app), word(users[app]))

@@ -2,6 +2,8 @@
 package zookeeper
 
 import (
+	"bobbin/adapters/internal/pause"
+
 	"context"
 	"errors"
 	"fmt"
@@ -128,7 +130,7 @@ func (e unreachableError) Unwrap() error { return e.error }
 
 // call makes a call until ZooKeeper answers it. again says that an earlier attempt may have taken effect.
 func (t *Tree) call(ctx context.Context, attempt func(again bool) error) error {
-	pause := t.options.RetryPause
+	wait := t.options.RetryPause
 	for tries := 0; ; tries++ {
 		err := t.await(ctx, func() error {
 			if err := t.digest(); err != nil {
@@ -145,11 +147,8 @@ func (t *Tree) call(ctx context.Context, attempt func(again bool) error) error {
 		if tries >= t.options.Retries || ctx.Err() != nil || IsRefusal(err) {
 			return unreachableError{fmt.Errorf("ZooKeeper at %s: %w", strings.Join(t.options.Servers, ","), err)}
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-		}
-		pause = min(2*pause, t.options.RetryCeiling)
+		pause.For(ctx, wait)
+		wait = min(2*wait, t.options.RetryCeiling)
 	}
 }
 

@@ -21,14 +21,12 @@ import (
 type inquiry struct {
 	site  *site
 	state string
-	json  bool
 }
 
 func (q *inquiry) withFlags(command *cobra.Command) *cobra.Command {
 	command.Flags().StringVar(&q.state, "state", "", "look at the node in `DIR`, as given to 'bobbin run', and not the configured one")
-	command.Flags().BoolVar(&q.json, "json", false, "report as JSON")
 	_ = command.MarkFlagDirname("state") // which exists
-	return command
+	return reporting(command)
 }
 
 func (q *inquiry) stateDir() (string, error) {
@@ -63,13 +61,6 @@ func advise(err error, dir string) error {
 		return fmt.Errorf("%w; run this as the user who started the node", err)
 	}
 	return err
-}
-
-func (q *inquiry) show(command *cobra.Command, answer view.View) error {
-	if q.json {
-		return view.JSON(command.OutOrStdout(), answer)
-	}
-	return view.Text(command.OutOrStdout(), answer)
 }
 
 // ofWhole is the look of a command that shows one view of the whole node.

@@ -2,12 +2,13 @@
 package main
 
 import (
+	"bobbin/domain/inert"
+
 	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -46,7 +47,7 @@ func execute(args []string) int {
 	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
 	command, err := root.ExecuteC()
 	if err != nil && (!understood || errors.As(err, &usageError{})) {
-		fmt.Fprintf(os.Stderr, "bobbin: %v\nSee '%s --help'.\n", printable(err.Error()), command.CommandPath())
+		fmt.Fprintf(os.Stderr, "bobbin: %v\nSee '%s --help'.\n", inert.Text(err.Error()), command.CommandPath())
 		return statusUsage
 	}
 	return report(err)
@@ -78,7 +79,7 @@ func report(err error) int {
 	return statusFailure
 }
 
-func say(text string) { fmt.Fprintln(os.Stderr, "bobbin:", printable(text)) }
+func say(text string) { fmt.Fprintln(os.Stderr, "bobbin:", inert.Text(text)) }
 
 // site is the flags that every command takes.
 type site struct {
@@ -119,14 +120,4 @@ func group(name, short string) *cobra.Command {
 		}
 		return usageError{fmt.Errorf("unknown command %q", args[0])}
 	}}
-}
-
-// printable keeps users' text from acting on a terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.In(r, unicode.Cc, unicode.Bidi_Control) && r != '\n' && r != '\t' {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bobbin/domain/inert"
+
 	"fmt"
 	"io"
 	"slices"
@@ -31,13 +33,13 @@ func newNarrator(cluster *standalone.Cluster, screen screen) *narrator {
 	numbers := map[string]int{} // two applications may have one name
 	for _, container := range cluster.Containers {
 		numbers[container.App.Name]++
-		n.labels[container.ID.Subject()] = fmt.Sprintf("%s/%d", printable(container.App.Name), numbers[container.App.Name])
+		n.labels[container.ID.Subject()] = fmt.Sprintf("%s/%d", inert.Text(container.App.Name), numbers[container.App.Name])
 	}
 	return n
 }
 
 func (n *narrator) say(format string, args ...any) {
-	_, _ = fmt.Fprintln(n.screen.stdout, "bobbin:", printable(fmt.Sprintf(format, args...))) // the screen remembers a failure
+	_, _ = fmt.Fprintln(n.screen.stdout, "bobbin:", inert.Text(fmt.Sprintf(format, args...))) // the screen remembers a failure
 }
 
 func (n *narrator) Observe(_ time.Time, _ domain.Event, effects []domain.Effect) {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bobbin/domain/inert"
+
 	"errors"
 	"fmt"
 	"io"
@@ -33,7 +35,7 @@ func (p passThrough) conclude() error {
 	case outcome.CommandFailed:
 		return exitStatusError(outcome.Status)
 	default:
-		_, _ = fmt.Fprintln(p.screen.stderr, "bobbin:", printable(outcome.Diagnostics))
+		_, _ = fmt.Fprintln(p.screen.stderr, "bobbin:", inert.Text(outcome.Diagnostics))
 		return exitStatusError(outcome.Status)
 	}
 }

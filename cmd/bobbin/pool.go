@@ -58,7 +58,7 @@ Without a zone it is in this host's.`,
 			if err != nil {
 				return advise(err, dir)
 			}
-			return q.show(command, view.Who(log, uid, span))
+			return show(command, view.Who(log, uid, span))
 		},
 	})
 	who.Flags().StringVar(&at, "at", "", "show only who had it at `TIME`")

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bobbin/domain/inert"
+
 	"errors"
 	"fmt"
 	"io"
@@ -53,7 +55,7 @@ func createPool(out io.Writer, config *siteconf.Config, dryRun bool) error {
 		}
 		missing = true
 		if dryRun {
-			fmt.Fprintln(out, "would run:", printable(strings.Join(adder.Command(member.Account.Name), " ")))
+			fmt.Fprintln(out, "would run:", inert.Text(strings.Join(adder.Command(member.Account.Name), " ")))
 			continue
 		}
 		if os.Geteuid() != 0 {
@@ -62,7 +64,7 @@ func createPool(out io.Writer, config *siteconf.Config, dryRun bool) error {
 		if err := adder.Add(member.Account.Name); err != nil {
 			return err
 		}
-		fmt.Fprintln(out, "created", printable(member.Account.Name))
+		fmt.Fprintln(out, "created", inert.Text(member.Account.Name))
 	}
 	// Read again, since the host's own settings had a say in the new accounts.
 	if roster, err = settings.ReadRoster(config); err != nil {

@@ -96,7 +96,10 @@ func (b *bindFlags) endpoint() ([]registry.Endpoint, error) {
 		} else if _, secret := parsed.User.Password(); secret {
 			return nil, usageError{errors.New("the endpoint's address has a password, and anyone can read the registry")}
 		}
-		protocol := map[bool]string{true: "webui", false: "REST"}[b.webui != ""]
+		protocol := "REST"
+		if b.webui != "" {
+			protocol = "webui"
+		}
 		return []registry.Endpoint{{API: b.api, AddressType: "uri", ProtocolType: protocol, Addresses: []map[string]string{{"uri": uri}}}}, nil
 	}
 }

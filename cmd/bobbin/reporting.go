@@ -12,8 +12,13 @@ func reporting(command *cobra.Command) *cobra.Command {
 	return command
 }
 
+func wantsJSON(command *cobra.Command) bool {
+	wanted, _ := command.Flags().GetBool("json")
+	return wanted
+}
+
 func show(command *cobra.Command, v view.View) error {
-	if asJSON, _ := command.Flags().GetBool("json"); asJSON {
+	if wantsJSON(command) {
 		return view.JSON(command.OutOrStdout(), v)
 	}
 	return view.Text(command.OutOrStdout(), v)

@@ -1,6 +1,10 @@
 package main
 
 import (
+	"bobbin/cmd/bobbin/internal/view"
+
+	"bobbin/domain/inert"
+
 	"errors"
 	"fmt"
 	"os"
@@ -62,12 +66,12 @@ func replay(command *cobra.Command, s *showing, name string) error {
 	out, same := s.reportTo(command), result.First == nil
 	if s.json {
 		report := replayReport{File: name, Events: result.Events, Differing: result.Differing, CutShort: result.CutShort, First: (*differenceReport)(result.First)}
-		return errors.Join(printJSON(out, report), failUnless(same))
+		return errors.Join(view.JSON(out, report), failUnless(same))
 	}
 	if same {
-		fmt.Fprintf(out, "ok    %s  (%d events, all with the recorded effects)\n", printable(name), result.Events)
+		fmt.Fprintf(out, "ok    %s  (%d events, all with the recorded effects)\n", inert.Text(name), result.Events)
 	} else {
-		fmt.Fprint(out, printable(fmt.Sprintf("FAIL  %s:%d: %s\n%d of %d events differ\n", name, result.First.Line, result.First, result.Differing, result.Events)))
+		fmt.Fprint(out, inert.Text(fmt.Sprintf("FAIL  %s:%d: %s\n%d of %d events differ\n", name, result.First.Line, result.First, result.Differing, result.Events)))
 	}
 	if result.CutShort {
 		fmt.Fprintln(out, "The last line is incomplete, and was left out.")

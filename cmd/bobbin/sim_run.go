@@ -1,6 +1,10 @@
 package main
 
 import (
+	"bobbin/cmd/bobbin/internal/view"
+
+	"bobbin/domain/inert"
+
 	"bytes"
 	"errors"
 	"fmt"
@@ -72,7 +76,7 @@ func (r *simRun) run(command *cobra.Command, files []string) error {
 		}
 	}
 	if r.json {
-		return errors.Join(printJSON(command.OutOrStdout(), reports), failUnless(passed))
+		return errors.Join(view.JSON(command.OutOrStdout(), reports), failUnless(passed))
 	}
 	return failUnless(passed)
 }
@@ -127,14 +131,14 @@ func compareTraces(file, committed, actual string) error {
 func (r *runReport) print(out, errs io.Writer) {
 	switch f := r.Failure; {
 	case r.Mistakes != nil:
-		fmt.Fprintln(errs, printable(strings.Join(r.Mistakes, "\n")))
+		fmt.Fprintln(errs, inert.Text(strings.Join(r.Mistakes, "\n")))
 		return
 	case f == nil:
-		fmt.Fprintf(out, "ok    %s  (%d events, %s simulated)\n", printable(r.File), r.Events, seconds(r.SimulatedSeconds))
+		fmt.Fprintf(out, "ok    %s  (%d events, %s simulated)\n", inert.Text(r.File), r.Events, seconds(r.SimulatedSeconds))
 	case f.Line > 0:
-		fmt.Fprint(out, printable(fmt.Sprintf("FAIL  %s:%d: %s, at %s: %s\n", r.File, f.Line, f.Rule, seconds(f.At), f.Message)))
+		fmt.Fprint(out, inert.Text(fmt.Sprintf("FAIL  %s:%d: %s, at %s: %s\n", r.File, f.Line, f.Rule, seconds(f.At), f.Message)))
 	default:
-		fmt.Fprint(out, printable(fmt.Sprintf("FAIL  %s: %s, at %s, after the last line: %s\n", r.File, f.Rule, seconds(f.At), f.Message)))
+		fmt.Fprint(out, inert.Text(fmt.Sprintf("FAIL  %s: %s, at %s, after the last line: %s\n", r.File, f.Rule, seconds(f.At), f.Message)))
 	}
 	if r.Sizing != nil {
 		r.Sizing.print(out)

@@ -1,6 +1,10 @@
 package main
 
 import (
+	"bobbin/adapters/terminal"
+
+	"bobbin/cmd/bobbin/internal/view"
+
 	"cmp"
 	"errors"
 	"fmt"
@@ -70,12 +74,12 @@ func (s *simSweep) run(command *cobra.Command, _ []string) error {
 	relaxCollector(1600)
 	ctx, stop := signal.NotifyContext(command.Context(), stopSignals...)
 	began := time.Now()
-	meter := newProgress(command.ErrOrStderr(), s.Seeds, began)
-	s.Progress = meter.show
+	status, interval := statusLine()
+	s.Progress = s.progress(began, interval, status)
 	result := sim.Sweep(ctx, s.SweepOptions)
 	interrupted := ctx.Err()
 	stop()
-	meter.clear()
+	status("")
 	report := sweepReport{
 		First: s.First, Seeds: result.Seeds, Events: result.Events, HeartbeatEvents: result.Heartbeats,
 		Seconds: time.Since(began).Seconds(), SimulatedSeconds: result.SimulatedSeconds, Digest: result.Digest.String(),
@@ -90,7 +94,7 @@ func (s *simSweep) run(command *cobra.Command, _ []string) error {
 		report.Failures = append(report.Failures, seed)
 	}
 	if s.json {
-		err = errors.Join(err, printJSON(command.OutOrStdout(), report))
+		err = errors.Join(err, view.JSON(command.OutOrStdout(), report))
 	} else {
 		report.print(command.OutOrStdout())
 	}
@@ -125,39 +129,25 @@ func (r *sweepReport) print(out io.Writer) {
 	}
 }
 
-// progress rewrites one line on a terminal, and elsewhere adds a line now and then.
-type progress struct {
-	out         io.Writer
-	total       uint64
-	began, last time.Time
-	terminal    bool
+// statusLine rewrites one line on a terminal, and elsewhere adds a line now and then.
+func statusLine() (show func(line string), interval time.Duration) {
+	if _, _, isTerminal := terminal.Size(os.Stderr); isTerminal {
+		return (&terminal.Display{To: os.Stderr}).Status, 200 * time.Millisecond
+	}
+	return func(line string) {
+		if line != "" {
+			fmt.Fprintln(os.Stderr, line)
+		}
+	}, 5 * time.Second
 }
 
-func newProgress(out io.Writer, total uint64, began time.Time) *progress {
-	p := &progress{out: out, total: total, began: began, last: began}
-	if file, ok := out.(*os.File); ok {
-		info, err := file.Stat()
-		p.terminal = err == nil && info.Mode()&os.ModeCharDevice != 0
-	}
-	return p
-}
-
-func (p *progress) show(so *sim.SweepResult) {
-	interval, end := 5*time.Second, "\n"
-	if p.terminal {
-		interval, end = 200*time.Millisecond, ""
-	}
-	if time.Since(p.last) < interval {
-		return
-	}
-	p.clear()
-	p.last = time.Now()
-	left := time.Since(p.began).Seconds() * float64(p.total-so.Seeds) / float64(so.Seeds)
-	fmt.Fprintf(p.out, "%d of %d seeds, %d failed, about %s left%s", so.Seeds, p.total, len(so.Failures), seconds(left).Round(time.Second), end)
-}
-
-func (p *progress) clear() {
-	if p.terminal {
-		fmt.Fprint(p.out, "\r\x1b[K")
+func (s *simSweep) progress(began time.Time, interval time.Duration, show func(string)) func(*sim.SweepResult) {
+	last := began
+	return func(so *sim.SweepResult) {
+		if time.Since(last) >= interval {
+			last = time.Now()
+			left := time.Since(began).Seconds() * float64(s.Seeds-so.Seeds) / float64(so.Seeds)
+			show(fmt.Sprintf("%d of %d seeds, %d failed, about %s left", so.Seeds, s.Seeds, len(so.Failures), seconds(left).Round(time.Second)))
+		}
 	}
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bobbin/domain/inert"
+
 	"fmt"
 	"os"
 
@@ -21,8 +23,7 @@ func newTags(s *site) *cobra.Command {
 }
 
 func newTagsResolve(s *site) *cobra.Command {
-	q := &inquiry{site: s}
-	resolve := &cobra.Command{
+	return reporting(&cobra.Command{
 		Use:   "resolve USER",
 		Short: "Say which tag a submitter's containers get, and by which rule",
 		Long: `Read the mapping file and, if it matters, look the submitter's groups up as the
@@ -48,11 +49,9 @@ node would. No node need be running.`,
 					return fmt.Errorf("the containers of %q would fail, since their groups cannot be found: %w", user, err)
 				}
 			}
-			return q.show(command, view.Tag(user, found, mapping.Choose(user, found)))
+			return show(command, view.Tag(user, found, mapping.Choose(user, found)))
 		},
-	}
-	resolve.Flags().BoolVar(&q.json, "json", false, "report as JSON")
-	return resolve
+	})
 }
 
 // readMapping prints the file's warnings.
@@ -63,7 +62,7 @@ func readMapping(config *siteconf.Config) (tags.Mapping, error) {
 	}
 	mapping, warnings, err := linux.ReadTags(file)
 	for _, warning := range warnings {
-		fmt.Fprintln(os.Stderr, "bobbin: warning:", printable(warning))
+		fmt.Fprintln(os.Stderr, "bobbin: warning:", inert.Text(warning))
 	}
 	return mapping, err
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bobbin/domain/inert"
+
 	"errors"
 	"fmt"
 	"io"
@@ -35,11 +37,11 @@ func (q *inquiry) live(ask look, command *cobra.Command) *cobra.Command {
 			return err
 		}
 		if !*watch {
-			return q.show(command, answer)
+			return show(command, answer)
 		}
 		// It outlasts a restart of the node. Ctrl-C needs no handler, since no frame leaves the terminal in another mode.
 		for ticks := time.Tick(*interval); ; answer, err = ask(command, args) {
-			if err := q.showFrame(os.Stdout, answer, err); err != nil {
+			if err := showFrame(os.Stdout, wantsJSON(command), answer, err); err != nil {
 				return err
 			}
 			<-ticks
@@ -49,17 +51,17 @@ func (q *inquiry) live(ask look, command *cobra.Command) *cobra.Command {
 }
 
 // showFrame shows an answer, or the problem that came in its place.
-func (q *inquiry) showFrame(out *os.File, answer view.View, problem error) error {
+func showFrame(out *os.File, asJSON bool, answer view.View, problem error) error {
 	_, rows, isTerminal := terminal.Size(out)
-	redraw := isTerminal && canRedraw() && !q.json
+	redraw := isTerminal && canRedraw() && !asJSON
 	var frame strings.Builder
 	switch {
 	case problem != nil && redraw:
-		frame.WriteString("bobbin: " + printable(problem.Error()))
+		frame.WriteString("bobbin: " + inert.Text(problem.Error()))
 	case problem != nil:
 		report(problem)
 		return nil
-	case q.json:
+	case asJSON:
 		return view.JSONLine(out, answer)
 	default:
 		_ = view.Text(&frame, answer) // a builder does not fail

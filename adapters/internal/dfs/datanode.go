@@ -82,25 +82,31 @@ func operationOn(block *pb.ExtendedBlock, token *pb.Token, client string) *pb.Cl
 	return &pb.ClientOperationHeader{BaseHeader: &pb.BaseHeader{Block: block, Token: token}, ClientName: &client}
 }
 
-// socket is a connection that bounds each wait, and ends with a context.
-type socket struct {
+// DeadlineConn fails a read or a write that takes longer than its patience.
+type DeadlineConn struct {
 	net.Conn
-	patience time.Duration
-	unwatch  func() bool
+	Patience time.Duration
 }
 
-func (c *socket) Read(p []byte) (int, error) {
-	if err := c.SetReadDeadline(time.Now().Add(c.patience)); err != nil {
+func (c *DeadlineConn) Read(p []byte) (int, error) {
+	if err := c.SetReadDeadline(time.Now().Add(c.Patience)); err != nil {
 		return 0, err
 	}
 	return c.Conn.Read(p)
 }
 
-func (c *socket) Write(p []byte) (int, error) {
-	if err := c.SetWriteDeadline(time.Now().Add(c.patience)); err != nil {
+// Write also renews the deadline of the read that began while the connection was idle.
+func (c *DeadlineConn) Write(p []byte) (int, error) {
+	if err := c.SetDeadline(time.Now().Add(c.Patience)); err != nil {
 		return 0, err
 	}
 	return c.Conn.Write(p)
+}
+
+// socket is a connection that ends with a context.
+type socket struct {
+	DeadlineConn
+	unwatch func() bool
 }
 
 func (c *socket) close() {
@@ -125,7 +131,7 @@ func (r transferRules) dial(ctx context.Context, node *pb.DatanodeInfo, token *p
 	if err != nil {
 		return nil, stream{}, err
 	}
-	c := &socket{Conn: conn, patience: r.patience, unwatch: context.AfterFunc(ctx, func() { _ = conn.Close() })}
+	c := &socket{DeadlineConn: DeadlineConn{conn, r.patience}, unwatch: context.AfterFunc(ctx, func() { _ = conn.Close() })}
 	s := newStream(c, c)
 	if r.shakesHands(node) {
 		if s, err = s.shakeHands(r.levels, r.account(token)); err != nil {

@@ -1,6 +1,8 @@
 package dfs
 
 import (
+	"bobbin/adapters/internal/pause"
+
 	"context"
 	"errors"
 	"fmt"
@@ -106,7 +108,7 @@ func (c *pendingCall) pauseAfter(ctx context.Context, round *setback) bool {
 	if round.isLoad() {
 		return c.pauses.wait(ctx)
 	}
-	return sleep(ctx, failoverPause)
+	return pause.For(ctx, failoverPause)
 }
 
 // deadTokenError is the refusal of a token, which no wait will mend.

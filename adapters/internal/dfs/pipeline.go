@@ -83,7 +83,7 @@ func (p *pipeline) write(data []byte) (err error) {
 		return err
 	}
 	if _, err := p.out.Write(p.packet); err != nil {
-		p.socket.patience = lastWords
+		p.socket.Patience = lastWords
 		if refusal := p.await(p.sent); p.culprit > 0 {
 			return refusal
 		}

@@ -1,6 +1,8 @@
 package dfs
 
 import (
+	"bobbin/adapters/internal/pause"
+
 	"bytes"
 	"errors"
 	"fmt"
@@ -100,12 +102,12 @@ func (r *Reader) fill() error {
 		return nil
 	}
 	s := r.session
-	for pause := s.nameNode.outage / pausesPerOutage; ; pause *= 2 {
+	for wait := s.nameNode.outage / pausesPerOutage; ; wait *= 2 {
 		failure, err := r.takeTurn()
 		if err != nil || failure == nil {
 			return err
 		}
-		if pause <= 0 || pause >= s.nameNode.outage || !sleep(s.ctx, pause) {
+		if wait <= 0 || wait >= s.nameNode.outage || !pause.For(s.ctx, wait) {
 			return s.explain(fmt.Errorf("no DataNode could supply the file's data: %w", failure))
 		}
 		if err := r.locate(); err != nil {

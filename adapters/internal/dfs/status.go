@@ -23,7 +23,7 @@ type Status struct {
 func statusOf(name string, status *pb.HdfsFileStatus) Status {
 	has := func(flag pb.HdfsFileStatus_Flags) bool { return status.GetFlags()&uint32(flag) != 0 }
 	return Status{
-		FileInfo: fileInfo{name: name, size: int64(status.GetLength()), mode: decodeMode(status), millis: int64(status.GetModificationTime())},
+		FileInfo: Describe(name, decodeMode(status), int64(status.GetLength()), time.UnixMilli(int64(status.GetModificationTime()))),
 		Owner:    status.GetOwner(), ID: status.GetFileId(),
 		Encrypted: status.GetFileEncryptionInfo() != nil || has(pb.HdfsFileStatus_HAS_CRYPT),
 		Striped:   status.GetEcPolicy() != nil || has(pb.HdfsFileStatus_HAS_EC),
@@ -54,15 +54,21 @@ func encodeMode(mode fs.FileMode) *pb.FsPermission {
 	return &pb.FsPermission{Perm: new(uint32(mode & (stickyBit | fs.ModePerm)))}
 }
 
+// Describe returns the status of a file that is not on this host.
+func Describe(name string, mode fs.FileMode, size int64, modified time.Time) fs.FileInfo {
+	return fileInfo{name, mode, size, modified}
+}
+
 type fileInfo struct {
-	name         string
-	size, millis int64
-	mode         fs.FileMode
+	name     string
+	mode     fs.FileMode
+	size     int64
+	modified time.Time
 }
 
 func (f fileInfo) Name() string       { return f.name }
 func (f fileInfo) Size() int64        { return f.size }
 func (f fileInfo) Mode() fs.FileMode  { return f.mode }
-func (f fileInfo) ModTime() time.Time { return time.UnixMilli(f.millis) }
+func (f fileInfo) ModTime() time.Time { return f.modified }
 func (f fileInfo) IsDir() bool        { return f.mode.IsDir() }
 func (f fileInfo) Sys() any           { return nil }

@@ -20,10 +20,12 @@ func (s Settings) Bool(key string, fallback bool) bool {
 	}
 }
 
-// List splits a value at commas and line ends, and drops the empty items.
-func (s Settings) List(key string) []string {
-	var items []string
-	for item := range strings.FieldsFuncSeq(s[key], func(r rune) bool { return r == ',' || r == '\n' }) {
+// List returns a value, [Split].
+func (s Settings) List(key string) []string { return Split(s[key]) }
+
+// Split parts a list at commas and line ends, and drops the empty items.
+func Split(list string) (items []string) {
+	for item := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == '\n' }) {
 		if item = strings.TrimSpace(item); item != "" {
 			items = append(items, item)
 		}

@@ -42,13 +42,16 @@ func (s *Scheme) Open(ctx context.Context, request source.Request) (source.Node,
 		session.Close()
 		return nil, err
 	}
-	return topNode{n}, nil
+	return topNode{n, session}, nil
 }
 
 // topNode is the node that a fetch asked for. Its children share its session.
-type topNode struct{ *node }
+type topNode struct {
+	source.Node
+	session *dfs.Session
+}
 
 func (t topNode) Close() {
-	t.node.Close()
+	t.Node.Close()
 	t.session.Close()
 }

@@ -16,7 +16,7 @@ type tree struct {
 
 func (t *tree) stat(name string) (fs.FileInfo, error) { return t.session.Stat(name) }
 
-func (t *tree) open(name string) (*node, error) {
+func (t *tree) open(name string) (source.Node, error) {
 	info, err := t.session.Stat(name)
 	if err != nil {
 		return nil, err
@@ -63,11 +63,7 @@ func (n *node) List() ([]string, error) {
 }
 
 func (n *node) Child(name string) (source.Node, error) {
-	child, err := n.open(path.Join(n.path, name))
-	if err != nil {
-		return nil, err
-	}
-	return child, nil
+	return n.open(path.Join(n.path, name))
 }
 
 func (n *node) Close() {

@@ -1,6 +1,8 @@
 package s3
 
 import (
+	"bobbin/adapters/internal/dfs"
+
 	"context"
 	"errors"
 	"fmt"
@@ -28,7 +30,7 @@ type directory struct {
 }
 
 func (b *bucket) newDirectory(ctx context.Context, key string, modified int64) *directory {
-	info := source.Describe(path.Base(key), fs.ModeDir|0o777, 0, time.UnixMilli(modified))
+	info := dfs.Describe(path.Base(key), fs.ModeDir|0o777, 0, time.UnixMilli(modified))
 	return &directory{ctx: ctx, bucket: b, prefix: key + "/", info: info}
 }
 

@@ -1,6 +1,8 @@
 package s3
 
 import (
+	"bobbin/adapters/internal/dfs"
+
 	"context"
 	"crypto/md5"
 	"encoding/base64"
@@ -29,7 +31,7 @@ func (b *bucket) openObject(ctx context.Context, key string) (source.Node, error
 	if err != nil {
 		return nil, explain(err)
 	}
-	o := &source.File{Status: source.Describe(path.Base(key), 0o666, found.Size, found.LastModified)}
+	o := &source.File{Status: dfs.Describe(path.Base(key), 0o666, found.Size, found.LastModified)}
 	o.Body = body
 	if err := checkPlain(found, header); err != nil {
 		o.Close()

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"time"
 
 	"bobbin/adapters/internal/dfs"
 )
@@ -17,25 +16,6 @@ const MaxChildren = dfs.MaxListing
 
 // ErrTooManyChildren reports a listing beyond [MaxChildren].
 var ErrTooManyChildren = fmt.Errorf("the resource is too large: the limit for one directory is %d entries", MaxChildren)
-
-// Describe returns the status of a node on a web server.
-func Describe(name string, mode fs.FileMode, size int64, modified time.Time) fs.FileInfo {
-	return status{name, mode, size, modified}
-}
-
-type status struct {
-	name     string
-	mode     fs.FileMode
-	size     int64
-	modified time.Time
-}
-
-func (s status) Name() string       { return s.name }
-func (s status) Size() int64        { return s.size }
-func (s status) Mode() fs.FileMode  { return s.mode }
-func (s status) ModTime() time.Time { return s.modified }
-func (s status) IsDir() bool        { return s.mode.IsDir() }
-func (s status) Sys() any           { return nil }
 
 // Unowned is part of a [Node] on a server that has no owners and no permissions.
 type Unowned struct{}

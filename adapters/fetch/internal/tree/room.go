@@ -20,14 +20,14 @@ const (
 // Room keeps one download from filling its disk. A nil Room allows everything.
 type Room struct {
 	disk             *os.File
-	floor            domain.Bulk
+	headroom         domain.Bulk
 	taken, allowance domain.Bulk
 }
 
 // NewRoom watches the file system of an open directory.
 func NewRoom(disk *os.File, rules domain.DiskRules) (*Room, error) {
 	space, err := diskspace.Of(disk)
-	return &Room{disk: disk, floor: rules.DownloadFloor(space)}, err
+	return &Room{disk: disk, headroom: rules.DownloadHeadroom(space)}, err
 }
 
 // expect fails as [domain.Cramped] or [domain.Oversized] unless the disk can spare so much more.
@@ -39,27 +39,27 @@ func (r *Room) expect(more domain.Bulk) error {
 	if err != nil {
 		return err
 	}
-	spare := domain.Bulk{Bytes: spareOf(space.Bytes, space.FreeBytes, r.floor.Bytes), Inodes: spareOf(space.Inodes, space.FreeInodes, r.floor.Inodes)}
+	spare := domain.Bulk{Bytes: spareOf(space.Bytes, space.FreeBytes, r.headroom.Bytes), Inodes: spareOf(space.Inodes, space.FreeInodes, r.headroom.Inodes)}
 	switch needed := r.taken.Plus(more); {
 	case more.Bytes > spare.Bytes:
 		const mib = 1 << 20
 		amounts := fmt.Sprintf("it needs at least %d MiB, and the disk can spare %d of its %d", (needed.Bytes+mib-1)/mib, (r.taken.Bytes+spare.Bytes)/mib, space.Bytes/mib)
 		// How much more an archive has to come is not known, so this asks for ample.
-		return lack(amounts, needed.Bytes, space.Bytes-r.floor.Bytes, space.Bytes, needed.Bytes-spare.Bytes+space.Bytes/50)
+		return lack(amounts, needed.Bytes, space.Bytes-r.headroom.Bytes, space.Bytes, needed.Bytes-spare.Bytes+space.Bytes/50)
 	case more.Inodes > spare.Inodes:
 		amounts := fmt.Sprintf("it needs at least %d inodes, and the disk can spare %d of its %d", needed.Inodes, r.taken.Inodes+spare.Inodes, space.Inodes)
-		return lack(amounts, needed.Inodes, space.Inodes-r.floor.Inodes, space.Inodes, max(space.Bytes, 1))
+		return lack(amounts, needed.Inodes, space.Inodes-r.headroom.Inodes, space.Inodes, max(space.Bytes, 1))
 	}
 	r.allowance = domain.Bulk{Bytes: min(spare.Bytes/allowanceShare, mostAllowance), Inodes: spare.Inodes / allowanceShare}
 	return nil
 }
 
 // spareOf has no bound for what a file system does not count.
-func spareOf(total, free, floor int64) int64 {
+func spareOf(total, free, headroom int64) int64 {
 	if total == 0 {
 		return math.MaxInt64
 	}
-	return max(free-floor, 0)
+	return max(free-headroom, 0)
 }
 
 func lack(amounts string, needed, usable, total, lacking int64) error {

@@ -2,6 +2,8 @@
 package web
 
 import (
+	"bobbin/adapters/internal/dfs"
+
 	"context"
 	"errors"
 	"fmt"
@@ -64,7 +66,7 @@ func (s Scheme) Open(ctx context.Context, request source.Request) (source.Node, 
 	if err != nil || request.Modified == 0 {
 		modified = time.UnixMilli(0)
 	}
-	n.Status = source.Describe(path.Base(request.Path), 0o666, response.ContentLength, modified)
+	n.Status = dfs.Describe(path.Base(request.Path), 0o666, response.ContentLength, modified)
 	if tag := response.Header.Get("ETag"); strings.HasPrefix(tag, `"`) && response.Header.Get("Accept-Ranges") == "bytes" {
 		n.Open = func(offset int64) (io.ReadCloser, error) { return s.resume(ctx, response.Request.URL, tag, offset) }
 	}

@@ -2,6 +2,8 @@
 package webclient
 
 import (
+	"bobbin/adapters/internal/dfs"
+
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -79,7 +81,7 @@ func newTransport(options Options, config *tls.Config) *http.Transport {
 			if err != nil {
 				return nil, err
 			}
-			return impatientConn{conn, options.Patience}, nil
+			return &dfs.DeadlineConn{Conn: conn, Patience: options.Patience}, nil
 		},
 		Proxy:                  http.ProxyURL(options.Proxy),
 		TLSClientConfig:        config,
@@ -108,24 +110,4 @@ func Cause(err error) error {
 		err = failed.Err
 	}
 	return errors.New(err.Error())
-}
-
-type impatientConn struct {
-	net.Conn
-	patience time.Duration
-}
-
-func (c impatientConn) Read(p []byte) (int, error) {
-	if err := c.SetReadDeadline(time.Now().Add(c.patience)); err != nil {
-		return 0, err
-	}
-	return c.Conn.Read(p)
-}
-
-// Write also renews the deadline of the read that began while the connection was idle.
-func (c impatientConn) Write(p []byte) (int, error) {
-	if err := c.SetDeadline(time.Now().Add(c.patience)); err != nil {
-		return 0, err
-	}
-	return c.Conn.Write(p)
 }

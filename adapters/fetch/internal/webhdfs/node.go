@@ -1,6 +1,8 @@
 package webhdfs
 
 import (
+	"bobbin/adapters/internal/dfs"
+
 	"errors"
 	"io"
 	"io/fs"
@@ -47,7 +49,7 @@ func (s status) info(name string) (fs.FileInfo, error) {
 	default:
 		mode |= fs.ModeIrregular
 	}
-	return source.Describe(path.Base(name), mode, s.Length, time.UnixMilli(s.ModificationTime)), nil
+	return dfs.Describe(path.Base(name), mode, s.Length, time.UnixMilli(s.ModificationTime)), nil
 }
 
 type node struct {
@@ -63,7 +65,7 @@ type node struct {
 	ended   bool
 }
 
-func (s *session) openNode(name string) (*node, error) {
+func (s *session) openNode(name string) (source.Node, error) {
 	found, err := s.stat(name)
 	if err != nil {
 		return nil, err
@@ -110,11 +112,7 @@ func (n *node) Read(p []byte) (int, error) {
 }
 
 func (n *node) Child(name string) (source.Node, error) {
-	child, err := n.session.openNode(path.Join(n.path, name))
-	if err != nil {
-		return nil, err
-	}
-	return child, nil
+	return n.session.openNode(path.Join(n.path, name))
 }
 
 func (n *node) Close() { n.stream.Close() }

@@ -79,8 +79,5 @@ func (s *Scheme) open(ctx context.Context, request source.Request, addresses []s
 	if err == nil && request.Public {
 		err = source.CheckAncestors(name, session.statInfo)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return n, nil
+	return n, err
 }

@@ -84,35 +84,8 @@ func unlessGone(err error) error {
 	return err
 }
 
-// use opens one of its files. An [os.File] would triple the system calls, to add it to the poller and take it out again.
-func (g Group) use(name string, flags int, use func(fd int) error) error {
-	file := string(g) + "/" + name
-	for {
-		fd, err := unix.Open(file, flags|unix.O_CLOEXEC, 0)
-		if err == nil {
-			err = use(fd)
-			unix.Close(fd)
-		}
-		switch {
-		case err == nil:
-			return nil
-		case !errors.Is(err, unix.EINTR): // which the setting of a memory limit gives for any signal
-			return fmt.Errorf("%s: %w", file, err)
-		}
-	}
-}
-
-func (g Group) read(name string) (content []byte, _ error) {
-	err := g.use(name, unix.O_RDONLY, func(fd int) error {
-		var chunk [2048]byte
-		for content = nil; ; {
-			count, err := unix.Read(fd, chunk[:])
-			if count <= 0 {
-				return err
-			}
-			content = append(content, chunk[:count]...)
-		}
-	})
+func (g Group) read(name string) ([]byte, error) {
+	content, err := os.ReadFile(string(g) + "/" + name)
 	return content, unlessGone(err)
 }
 

@@ -44,10 +44,15 @@ func cutDir(name, dir string) (string, bool) {
 
 // Set writes one of the cgroup's files.
 func (g Group) Set(name, value string) error {
-	return g.use(name, unix.O_WRONLY, func(fd int) error {
-		_, err := unix.Write(fd, []byte(value))
-		return err
-	})
+	file := string(g) + "/" + name
+	fd, err := unix.Open(file, unix.O_WRONLY|unix.O_CLOEXEC, 0) // os.OpenFile would add O_NONBLOCK, which puts off a memory limit's reclaim
+	if err != nil {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+	control := os.NewFile(uintptr(fd), file)
+	defer control.Close()
+	_, err = control.WriteString(value)
+	return err
 }
 
 // Join moves the calling thread, and no other, into a v1 cgroup. While that thread

@@ -2,6 +2,8 @@
 package proc
 
 import (
+	"bobbin/adapters/internal/pause"
+
 	"bytes"
 	"context"
 	"errors"
@@ -107,9 +109,6 @@ func Find(match func(pid int) bool) ([]int, error) {
 	names, err := dir.Readdirnames(0)
 	var pids []int
 	for _, name := range names {
-		if name[0] > '9' {
-			continue
-		}
 		if pid, err := strconv.Atoi(name); err == nil && match(pid) {
 			pids = append(pids, pid)
 		}
@@ -152,13 +151,11 @@ func KillAll(ctx context.Context, match func(pid int) bool) error {
 
 // Poll calls done, ever less often, until it says so or fails. It is for the short time that a killed process takes to die.
 func Poll(ctx context.Context, done func() (bool, error)) error {
-	for pause := 200 * time.Microsecond; ; pause = min(2*pause, time.Second) {
+	for wait := 200 * time.Microsecond; ; wait = min(2*wait, time.Second) {
 		if ok, err := done(); ok || err != nil {
 			return err
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if !pause.For(ctx, wait) {
 			return context.Cause(ctx)
 		}
 	}

@@ -92,17 +92,10 @@ func (c container) reset(ctx context.Context, links []string) error {
 		return errors.Join(err, removeSecrets(ctx, work), work.RemoveAll(ctx, script.Name))
 	})
 	private := w.disksInService().inLocal(path.Join(privateArea, uidName(c.Tenant.UID)), func(dir safefs.Dir) error { return dir.RemoveAll(ctx, c.Container.String()) })
-	if err := errors.Join(unlessDiskFault(err), private, c.removeRecords()); err != nil { // after a disk's death it runs on another
+	if err := errors.Join(unless(isDiskFault, err), private, c.removeRecords()); err != nil { // after a disk's death it runs on another
 		return err
 	}
 	return in(w.records, uidName(c.Tenant.UID), safefs.Dir.Sync) // or a power loss could pass the last run's exit off as the next one's
-}
-
-func unlessDiskFault(err error) error {
-	if isDiskFault(err) {
-		return nil
-	}
-	return err
 }
 
 // unlink removes a name if it is a link into one of the caches.
@@ -119,9 +112,12 @@ func (w *Warden) unlink(work safefs.Dir, name string) error {
 	})
 }
 
-func unlessExists(err error) error {
-	if errors.Is(err, fs.ErrExist) {
+// unless returns nil for an error that is harmless.
+func unless(harmless func(error) bool, err error) error {
+	if harmless(err) {
 		return nil
 	}
 	return err
 }
+
+func isTaken(err error) bool { return errors.Is(err, fs.ErrExist) }

@@ -73,7 +73,7 @@ func (w *Warden) watchForHang(disk string, f func()) {
 }
 
 func examine(disk safefs.Dir) (domain.Space, error) {
-	if err := unlessFull(tryWriting(disk, true)); err != nil {
+	if err := unless(isFull, tryWriting(disk, true)); err != nil {
 		return domain.Space{}, err
 	}
 	return spaceOf(disk)
@@ -90,7 +90,7 @@ func (w *Warden) CheckHost(ctx context.Context, _ domain.CheckHost) error {
 }
 
 func (w *Warden) checkHost(ctx context.Context) error {
-	err := cmp.Or(ctx.Err(), unlessFull(tryWriting(w.records, false))) // a tenant can fill a disk, or keep a sync waiting
+	err := cmp.Or(ctx.Err(), unless(isFull, tryWriting(w.records, false))) // a tenant can fill a disk, or keep a sync waiting
 	for _, shell := range []string{"/bin/sh", "/bin/bash"} {
 		if failure := unix.Access(shell, unix.X_OK); failure != nil {
 			err = errors.Join(err, &os.PathError{Op: "execute", Path: shell, Err: failure})
@@ -105,13 +105,6 @@ func (w *Warden) checkHost(ctx context.Context) error {
 		return fmt.Errorf("make a cgroup: %w", err)
 	}
 	return nil
-}
-
-func unlessFull(err error) error {
-	if isFull(err) {
-		return nil
-	}
-	return err
 }
 
 func tryWriting(disk safefs.Dir, durably bool) error {

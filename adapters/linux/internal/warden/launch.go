@@ -255,7 +255,7 @@ func (l *launch) furnish() error {
 	if err != nil {
 		return err
 	}
-	err = errors.Join(unlessExists(l.work.Mkdir("tmp", workDirMode)), l.work.Write(script.Name, text, 0o700), l.work.Write(script.TokenFile, tokens, 0o600), l.writeStores())
+	err = errors.Join(unless(isTaken, l.work.Mkdir("tmp", workDirMode)), l.work.Write(script.Name, text, 0o700), l.work.Write(script.TokenFile, tokens, 0o600), l.writeStores())
 	for i := 0; err == nil && i < len(l.symlinks); i++ {
 		err = l.symlinks[i].makeIn(l.work, l.Again)
 	}

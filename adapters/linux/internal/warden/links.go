@@ -40,7 +40,7 @@ func (w *Warden) expand(links []domain.Link) ([]symlink, error) {
 func (s symlink) makeIn(work safefs.Dir, yields bool) error {
 	err := work.Symlink(s.target, s.name, workDirMode)
 	if s.wild || yields {
-		return unlessExists(err)
+		return unless(isTaken, err)
 	}
 	return err
 }

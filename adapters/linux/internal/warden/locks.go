@@ -56,7 +56,7 @@ func (w *Warden) lockOnce(dir, kept safefs.Dir) error {
 		w.diskLocks = slices.DeleteFunc(w.diskLocks, func(l diskLock) bool { return l.dir == kept && l.file.Close() == nil })
 		w.diskLocks = append(w.diskLocks, diskLock{dir: kept, file: file})
 	}
-	return unlessDiskFault(err) // one bad disk must not keep the node down
+	return unless(isDiskFault, err) // one bad disk must not keep the node down
 }
 
 func isDiskFault(err error) bool {

@@ -30,7 +30,7 @@ func (w *Warden) noteLogDir(app domain.AppID, disk string, isNew bool) error {
 	if errors.Is(err, fs.ErrExist) && isNew {
 		err = w.records.Symlink(disk, name+remadeSuffix, privateMode)
 	}
-	return unlessExists(err)
+	return unless(isTaken, err)
 }
 
 // checkLedger fails if a directory that an application was given is not among those that an upload has come upon.

@@ -25,7 +25,7 @@ var defaultClassPaths = map[string][]string{
 }
 
 // classPaths only warns, since a job may bring its own jars, or a client have other settings than this worker's copy.
-func (p *patient) classPaths() []Finding {
+func (p *checkup) classPaths() []Finding {
 	site, inherited := p.config.Aside(), p.containerVariables()
 	findings := p.classPath(yarnClassPath, inherited)
 	if site.String("mapreduce.framework.name") != "yarn" && site.String(mapReduceClassPath) == "" {
@@ -44,7 +44,7 @@ func (p *patient) classPaths() []Finding {
 }
 
 // containerVariables returns those that the node gives a container whose application sets none.
-func (p *patient) containerVariables() map[string]string {
+func (p *checkup) containerVariables() map[string]string {
 	env, variables := &p.node.Host.Environment, map[string]string{}
 	for _, name := range env.Whitelist {
 		variables[name] = env.Variables[name]
@@ -76,7 +76,7 @@ type jarSurvey struct {
 	unset, empty, closed []string
 }
 
-func (p *patient) classPath(key string, variables map[string]string) (findings []Finding) {
+func (p *checkup) classPath(key string, variables map[string]string) (findings []Finding) {
 	entries, name := p.config.Aside().List(key), key
 	if len(entries) == 0 {
 		entries, name = defaultClassPaths[key], "the default of "+key
@@ -99,7 +99,7 @@ func (p *patient) classPath(key string, variables map[string]string) (findings [
 	return findings
 }
 
-func (p *patient) surveyEntry(survey *jarSurvey, entry string, variables map[string]string) {
+func (p *checkup) surveyEntry(survey *jarSurvey, entry string, variables map[string]string) {
 	entry, unset := expand(entry, variables)
 	// Another file is for settings. Only the container has its directory, and only the client the likes of ${hdp.version}.
 	if !strings.HasSuffix(entry, "*") && !isJar(entry) || slices.Contains(unset, "PWD") || strings.Contains(entry, "$") {
@@ -145,7 +145,7 @@ func isSpareLibrary(entry string) bool {
 	return isLibrary && len(jarsOf(parent+"/*")) > 0
 }
 
-func (p *patient) howToSet(variables []string) string {
+func (p *checkup) howToSet(variables []string) string {
 	env := &p.node.Host.Environment
 	absent := slices.DeleteFunc(slices.Clone(variables), func(name string) bool { return env.Variables[name] != "" })
 	withheld := slices.DeleteFunc(slices.Clone(variables), func(name string) bool { return slices.Contains(env.Whitelist, name) })

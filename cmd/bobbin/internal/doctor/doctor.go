@@ -14,8 +14,8 @@ import (
 	"bobbin/adapters/siteconf"
 )
 
-// patient is a node's settings. Those of the keys in unusable are not to be relied on.
-type patient struct {
+// checkup is a node's settings. Those of the keys in unusable are not to be relied on.
+type checkup struct {
 	config   *siteconf.Config
 	node     settings.Node
 	cluster  settings.Cluster
@@ -28,7 +28,7 @@ type patient struct {
 // but leaves out a check whose own settings are unusable.
 func Examine(ctx context.Context, config *siteconf.Config, patience time.Duration) []Finding {
 	node, cluster, err := settings.Clustered(config)
-	p := &patient{config: config, node: node, cluster: cluster, patience: patience}
+	p := &checkup{config: config, node: node, cluster: cluster, patience: patience}
 	for _, fault := range leaves(err) {
 		if bad, is := errors.AsType[*siteconf.ValueError](fault); is {
 			p.unusable = append(p.unusable, bad.Key)
@@ -54,13 +54,13 @@ func Examine(ctx context.Context, config *siteconf.Config, patience time.Duratio
 var javaFrames = regexp.MustCompile(`(\n\tat .*)+\n?`)
 
 // lacks reports whether an unusable key holds one of these words.
-func (p *patient) lacks(words ...string) bool {
+func (p *checkup) lacks(words ...string) bool {
 	return slices.ContainsFunc(p.unusable, func(key string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(key, word) })
 	})
 }
 
-func (p *patient) usableHost() linux.Config {
+func (p *checkup) usableHost() linux.Config {
 	host := p.node.Host
 	if p.lacks("local-dirs") {
 		host.LocalDirs = nil

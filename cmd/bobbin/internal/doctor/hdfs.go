@@ -16,11 +16,11 @@ const (
 )
 
 // stat fails with [errors.ErrUnsupported] for a path that is not on HDFS.
-func (v visit) stat(ctx context.Context, path string) (fs.FileInfo, error) {
+func (v clusterCheckup) stat(ctx context.Context, path string) (fs.FileInfo, error) {
 	return fetch.StatAsNode(ctx, v.node.Host.FileSystems, path, v.node.Host.HadoopUser(), v.login)
 }
 
-func (v visit) hdfs(ctx context.Context) (findings []Finding) {
+func (v clusterCheckup) hdfs(ctx context.Context) (findings []Finding) {
 	if v.lacks("dfs.", "fs.defaultFS") {
 		return nil
 	}
@@ -42,7 +42,7 @@ func hdfsWarning(text, remedy string) []Finding {
 	return []Finding{{Level: Warning, Topic: topicHDFS, Text: text, Remedy: remedy}}
 }
 
-func (v visit) logRoot(ctx context.Context) []Finding {
+func (v clusterCheckup) logRoot(ctx context.Context) []Finding {
 	const openToAll = 0o003
 	root := v.node.Aggregator.Root
 	if root == "" || v.lacks("remote-app-log-dir") {
@@ -64,7 +64,7 @@ func (v visit) logRoot(ctx context.Context) []Finding {
 	}
 }
 
-func (v visit) cacheRoot(ctx context.Context) []Finding {
+func (v clusterCheckup) cacheRoot(ctx context.Context) []Finding {
 	root := v.node.Uploads.Root
 	if root == "" {
 		return nil

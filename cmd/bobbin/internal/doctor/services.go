@@ -19,15 +19,15 @@ import (
 	"bobbin/ports/registrar"
 )
 
-// visit is the node's dealings with the cluster. Its login is nil under simple authentication.
-type visit struct {
-	*patient
+// clusterCheckup is the node's dealings with the cluster. Its login is nil under simple authentication.
+type clusterCheckup struct {
+	*checkup
 	login *kerberos.Login
 }
 
 // services asks all at once, so that the silent ones share one wait.
-func (p *patient) services(ctx context.Context) (findings []Finding) {
-	v := visit{patient: p}
+func (p *checkup) services(ctx context.Context) (findings []Finding) {
+	v := clusterCheckup{checkup: p}
 	if p.lacks("hadoop.security.", "hadoop.rpc.", nm+"principal", nm+"keytab", "krb5-conf") {
 		return nil
 	}
@@ -47,13 +47,13 @@ func (p *patient) services(ctx context.Context) (findings []Finding) {
 	return append(findings, slices.Concat(answers...)...)
 }
 
-func (v visit) within(ctx context.Context, check func(context.Context) []Finding) []Finding {
+func (v clusterCheckup) within(ctx context.Context, check func(context.Context) []Finding) []Finding {
 	ctx, cancel := context.WithTimeoutCause(ctx, v.patience, fmt.Errorf("no answer within %v", v.patience))
 	defer cancel()
 	return check(ctx)
 }
 
-func (v visit) logIn(ctx context.Context) []Finding {
+func (v clusterCheckup) logIn(ctx context.Context) []Finding {
 	principal, err := v.login.Principal(ctx)
 	if err == nil {
 		return []Finding{sound("Kerberos", "logged in as %s", principal)}
@@ -67,7 +67,7 @@ func (v visit) logIn(ctx context.Context) []Finding {
 	return []Finding{{Level: Fault, Topic: "Kerberos", Text: err.Error() + "; so no service has been asked", Remedy: remedy}}
 }
 
-func (v visit) ownName(ctx context.Context) []Finding {
+func (v clusterCheckup) ownName(ctx context.Context) []Finding {
 	name := v.cluster.Identity.Host
 	if v.lacks(nm+"address", keys.NodeName.Name) {
 		return nil
@@ -82,7 +82,7 @@ func (v visit) ownName(ctx context.Context) []Finding {
 }
 
 // resourceManager is content with one answer, since a standby does not listen.
-func (v visit) resourceManager(ctx context.Context) []Finding {
+func (v clusterCheckup) resourceManager(ctx context.Context) []Finding {
 	const topic, rm = "ResourceManager", "yarn.resourcemanager."
 	if v.lacks(rm+"resource-tracker", rm+"ha.", rm+"hostname", rm+"principal", nm+"address", keys.NodeName.Name) {
 		return nil
@@ -128,7 +128,7 @@ func isSilence(ctx context.Context, err error) bool {
 }
 
 // cacheManager only warns, since no job depends on an upload.
-func (v visit) cacheManager(ctx context.Context) []Finding {
+func (v clusterCheckup) cacheManager(ctx context.Context) []Finding {
 	options := v.node.Uploads
 	if options.Manager == "" || v.lacks("sharedcache") {
 		return nil
@@ -141,7 +141,7 @@ func (v visit) cacheManager(ctx context.Context) []Finding {
 	return []Finding{f}
 }
 
-func (v visit) zooKeeper(ctx context.Context) []Finding {
+func (v clusterCheckup) zooKeeper(ctx context.Context) []Finding {
 	r := v.cluster.Registry
 	if r == nil || v.lacks("hadoop.registry.") {
 		return nil

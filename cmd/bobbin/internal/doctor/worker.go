@@ -18,7 +18,7 @@ import (
 
 const nm = "yarn.nodemanager."
 
-func (p *patient) siteFiles() []Finding {
+func (p *checkup) siteFiles() []Finding {
 	if _, err := os.Stat(filepath.Join(p.config.Dir(), "yarn-site.xml")); err == nil && p.config.Dir() != "" {
 		return []Finding{sound(topicSettings, "read from %s", p.config.Dir())}
 	}
@@ -29,7 +29,7 @@ func (p *patient) siteFiles() []Finding {
 }
 
 // ports holds each until all have been tried, so that two keys with one port are found too.
-func (p *patient) ports() (findings []Finding) {
+func (p *checkup) ports() (findings []Finding) {
 	var free []string
 	for _, endpoint := range p.cluster.Endpoints() {
 		if p.lacks(endpoint.Key) {
@@ -59,13 +59,13 @@ func (p *patient) ports() (findings []Finding) {
 }
 
 // smallest returns the least memory that the scheduler gives a container.
-func (p *patient) smallest() int64 {
+func (p *checkup) smallest() int64 {
 	const hadoopsDefault = 1024
 	return max(cmp.Or(p.config.Int("yarn.scheduler.minimum-allocation-mb"), hadoopsDefault), 1)
 }
 
 // poolSize wants a uid for each container that the scheduler could place here, which by default it counts by memory alone.
-func (p *patient) poolSize() []Finding {
+func (p *checkup) poolSize() []Finding {
 	const calculatorKey, dominant = "yarn.scheduler.capacity.resource-calculator", "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator"
 	size, offer := int64(len(p.node.Host.Pool)), p.node.Core.Capacity
 	slots, cores := offer.MemoryMB/p.smallest(), int64(offer.VCores)
@@ -86,7 +86,7 @@ func (p *patient) poolSize() []Finding {
 	}}
 }
 
-func (p *patient) capacity() []Finding {
+func (p *checkup) capacity() []Finding {
 	offer, has := p.node.Core.Capacity, linux.NewMeter().Size()
 	f := sound("capacity", "%d MiB and %d vcores", offer.MemoryMB, offer.VCores)
 	switch {
@@ -103,7 +103,7 @@ func (p *patient) capacity() []Finding {
 }
 
 // jobs looks for what lets the node start, and then fails its jobs.
-func (p *patient) jobs() (findings []Finding) {
+func (p *checkup) jobs() (findings []Finding) {
 	warn := func(text, remedy string) {
 		findings = append(findings, Finding{Level: Warning, Topic: "jobs", Text: text, Remedy: remedy})
 	}
@@ -120,7 +120,7 @@ func (p *patient) jobs() (findings []Finding) {
 }
 
 // stores opens the keys that the node's servers need.
-func (p *patient) stores(ctx context.Context) (findings []Finding) {
+func (p *checkup) stores(ctx context.Context) (findings []Finding) {
 	servers := map[string]*pki.Server{"the web server": p.cluster.Web.TLS}
 	if p.cluster.Shuffle != nil {
 		servers["the shuffle"] = p.cluster.Shuffle.TLS

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"bobbin/adapters/control"
@@ -66,12 +65,9 @@ func Cache(report control.Report) View {
 }
 
 func cacheEntryOf(info domain.ResourceInfo) cacheEntry {
-	entry, name := info.Entry, strings.ToLower(string(info.Entry.Visibility))
-	if entry.Staged() {
-		name = "staged"
-	}
+	entry := &info.Entry
 	return cacheEntry{
-		ID: entry.ID, Cache: name, State: info.State.String(), User: entry.Tenant.User, App: entry.App, Disk: entry.Disk,
+		ID: entry.ID, Cache: control.CacheOf(entry), State: info.State.String(), User: entry.Tenant.User, App: entry.App, Disk: entry.Disk,
 		Bytes: info.Bytes, Source: info.Source.String(), Holders: append([]domain.ContainerID{}, info.Holders...),
 	}
 }

@@ -34,10 +34,7 @@ type submitterRow struct {
 
 // submitters lists those who hold anything, the greatest first.
 func submitters(inventory *domain.Inventory) []submitterRow {
-	users := map[domain.AppID]string{}
-	for _, a := range inventory.Apps {
-		users[a.ID] = a.Tenant.User
-	}
+	users := inventory.Submitters()
 	held := map[string]diskUse{}
 	for _, w := range inventory.Weights {
 		if user := users[w.App]; user != "" {

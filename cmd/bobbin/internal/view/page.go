@@ -27,8 +27,8 @@ func Text(w io.Writer, v View) error {
 	return err
 }
 
-// JSON writes a view, and escapes all that could act on a terminal.
-func JSON(w io.Writer, v View) error {
+// JSON writes a view or a report, and escapes all that could act on a terminal.
+func JSON(w io.Writer, v any) error {
 	encoder := json.NewEncoder(terminal.JSON{To: w})
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(v)

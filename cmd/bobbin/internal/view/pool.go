@@ -48,10 +48,7 @@ func poolOf(report control.Report) pool {
 	inventory := report.Inventory
 	v := pool{Time: report.Time, Leases: each(inventory.Leases, leaseOf), Free: append([]domain.UID{}, inventory.Free...), Waiting: []waiter{}}
 	v.Size = report.PoolSize()
-	users := map[domain.AppID]string{}
-	for _, app := range inventory.Apps {
-		users[app.ID] = app.Tenant.User
-	}
+	users := inventory.Submitters()
 	for i, id := range inventory.Queue {
 		v.Waiting = append(v.Waiting, waiter{Place: i + 1, App: id, User: users[id]})
 	}

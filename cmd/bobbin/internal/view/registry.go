@@ -34,7 +34,10 @@ func (r Record) render(p *page) {
 		facts = append(facts, []string{name + ":", r.Attributes[name]})
 	}
 	for i, e := range slices.Concat(r.External, r.Internal) {
-		scope := map[bool]string{true: "external", false: "internal"}[i < len(r.External)]
+		scope := "internal"
+		if i < len(r.External) {
+			scope = "external"
+		}
 		endpoints = append(endpoints, []string{scope, e.API, e.ProtocolType, e.AddressType, strings.Join(each(e.Addresses, addressText), ", ")})
 	}
 	if p.table(facts); len(facts) > 0 {
@@ -84,7 +87,10 @@ func (v Purge) MarshalJSON() ([]byte, error) {
 }
 
 func (v Purge) render(p *page) {
-	verb := map[bool]string{true: "would purge", false: "purged"}[v.DryRun]
+	verb := "purged"
+	if v.DryRun {
+		verb = "would purge"
+	}
 	for _, path := range v.Purged {
 		p.line("%s %s", verb, path)
 	}

@@ -20,8 +20,8 @@ type status struct {
 	State   string    `json:"state"`
 	Started time.Time `json:"started"`
 	// Healthy means that no concern is grave.
-	Healthy  bool      `json:"healthy"`
-	Concerns []concern `json:"concerns"`
+	Healthy  bool              `json:"healthy"`
+	Concerns []control.Concern `json:"concerns"`
 	// Contact is when the ResourceManager last answered.
 	Contact    time.Time      `json:"last_contact,omitzero"`
 	Capacity   amount         `json:"capacity"`
@@ -34,12 +34,6 @@ type status struct {
 	Submitters []submitterRow `json:"submitters"`
 	Apps       []appRow       `json:"applications"`
 	Containers []containerRow `json:"containers"`
-}
-
-type concern struct {
-	Grave   bool   `json:"grave"`
-	Summary string `json:"summary"`
-	Detail  string `json:"detail,omitempty"`
 }
 
 type amount struct {
@@ -128,8 +122,8 @@ func Status(report control.Report) View {
 	inventory, load, concerns := &report.Inventory, report.Load(), report.Concerns()
 	v := status{
 		Time: report.Time, Node: report.Node, State: inventory.Node.State.String(), Started: report.Vitals.Started, Contact: report.Vitals.Contact,
-		Healthy:  len(concerns) == 0 || !concerns[0].Grave,
-		Concerns: each(concerns, func(c control.Concern) concern { return concern{Grave: c.Grave, Summary: c.Summary, Detail: c.Detail} }),
+		Healthy:  control.Healthy(concerns),
+		Concerns: append([]control.Concern{}, concerns...),
 		Capacity: amountOf(inventory.Capacity), Allocated: amountOf(load.Allocated), Memory: load.MemoryBytes, Cores: load.Cores,
 		Pool:       poolSummary{Size: report.PoolSize(), Free: len(inventory.Free), Waiting: len(inventory.Queue)},
 		Ended:      ends{Succeeded: inventory.Ends.Succeeded, Failed: inventory.Ends.Failed, Killed: inventory.Ends.Killed},
@@ -194,7 +188,7 @@ func (v status) render(p *page) {
 		{"Containers:", census(each(v.Containers, func(c containerRow) string { return c.State }))},
 		{"Ended:", fmt.Sprintf("%d succeeded, %d failed, %d killed", v.Ended.Succeeded, v.Ended.Failed, v.Ended.Killed)},
 	})
-	p.section("CONCERN", each(v.Concerns, func(c concern) []string { return []string{strings.TrimSuffix(c.Summary+": "+c.Detail, ": ")} }))
+	p.section("CONCERN", each(v.Concerns, func(c control.Concern) []string { return []string{strings.TrimSuffix(c.Summary+": "+c.Detail, ": ")} }))
 	p.section("SUBMITTER,DISK,INODES", each(v.Submitters, func(s submitterRow) []string {
 		return []string{s.User, size(s.DiskBytes), fmt.Sprint(s.DiskInodes)}
 	}))
