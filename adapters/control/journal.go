@@ -122,13 +122,15 @@ func (j *Journal) answered(now time.Time, done domain.Done) {
 	case domain.OpRegister:
 		v.called(now, done.Why())
 	case domain.OpHeartbeat:
-		if v.called(now, done.Why()); done.Err == nil {
+		v.called(now, done.Why())
+		if done.Err == nil {
 			v.Heartbeats++
 			v.Interval = domain.Heartbeat{}.ResultOf(done).Interval
 		}
 	case domain.OpCheckDisk:
 		number, _ := done.Subject.Disk()
-		if v.Space[number] = (domain.CheckDisk{}).ResultOf(done); done.Err != nil {
+		v.Space[number] = domain.CheckDisk{}.ResultOf(done)
+		if done.Err != nil {
 			delete(v.Space, number)
 		}
 	case domain.OpMeasure:
@@ -147,7 +149,8 @@ func (j *Journal) StoreFailed(now time.Time, cause error) {
 }
 
 func (v *Vitals) called(now time.Time, problem string) {
-	if v.ContactProblem = problem; problem == "" {
+	v.ContactProblem = problem
+	if problem == "" {
 		v.Contact = now
 	} else {
 		v.FailedCalls++

@@ -65,7 +65,8 @@ func (l *Login) initiateHTTP(ctx context.Context, host string) (service krb.Prin
 	}
 	isAddress := net.ParseIP(host) != nil
 	if !isAddress {
-		if try(host); err == nil || IsUnreachable(err) {
+		try(host)
+		if err == nil || IsUnreachable(err) {
 			return service, initiator, err
 		}
 	}

@@ -64,7 +64,8 @@ func (s *scanner) between(prefix, end string) (string, bool) {
 }
 
 func (s *scanner) rule() (r rule, err error) {
-	if r.isDefault = s.skip("DEFAULT"); !r.isDefault {
+	r.isDefault = s.skip("DEFAULT")
+	if !r.isDefault {
 		err = s.transformation(&r)
 	}
 	s.skip("/")
@@ -89,7 +90,8 @@ func (s *scanner) transformation(r *rule) error {
 	if !found {
 		return nil
 	}
-	if r.to, found = s.between("", "/"); !found {
+	r.to, found = s.between("", "/")
+	if !found {
 		return errors.New("want s/FROM/TO/")
 	}
 	r.everywhere = s.skip("g")

@@ -66,7 +66,8 @@ func direct(w *warden.Warden) Host {
 
 // shut cancels the calls inside, and has last run after them. It gives up waiting, since a call may hang on a dead disk.
 func (g *gate) shut(patience time.Duration, last func()) {
-	if g.cancel(); g.stuck.Load() {
+	g.cancel()
+	if g.stuck.Load() {
 		patience = 0
 	}
 	done := make(chan struct{})

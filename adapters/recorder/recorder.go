@@ -80,7 +80,8 @@ func (r *Recorder) Checkpoint(now time.Time, snapshot *core.Snapshot) {
 
 // Observe implements [ports.Observer].
 func (r *Recorder) Observe(now time.Time, event domain.Event, effects []domain.Effect) {
-	if r.lastSeen = now.Unix(); r.inStep {
+	r.lastSeen = now.Unix()
+	if r.inStep {
 		r.offer(step{Entry: recording.Entry{At: now, Event: event}, effects: slices.Clone(effects)})
 	}
 }
@@ -137,7 +138,8 @@ func (r *Recorder) write(s step) error {
 	}
 	if s.Snapshot == nil { // or a snapshot over the limit would be followed by nothing but more
 		before := r.written
-		if r.written += int64(len(line)); before < r.fileLimit && r.written >= r.fileLimit {
+		r.written += int64(len(line))
+		if before < r.fileLimit && r.written >= r.fileLimit {
 			r.wanted.Store(true)
 		}
 	}

@@ -31,7 +31,10 @@ func (r Runner) RunScript(ctx context.Context, run domain.RunScript) (domain.Scr
 	defer cancel()
 	var output beginning
 	cmd := exec.CommandContext(ctx, run.Script.Path, run.Script.Args...)
-	cmd.Stdout, cmd.Dir, cmd.WaitDelay, cmd.SysProcAttr = &output, "/", lingering, &syscall.SysProcAttr{Setpgid: true}
+	cmd.Stdout = &output
+	cmd.Dir = "/"
+	cmd.WaitDelay = lingering
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	for name, value := range r.Variables {
 		cmd.Env = append(cmd.Env, name+"="+value)

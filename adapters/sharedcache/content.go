@@ -34,7 +34,8 @@ func (c *content) identify() error {
 	if !info.Mode().IsRegular() {
 		return errors.New("only a regular file can be uploaded")
 	}
-	if c.size = info.Size(); c.size > c.maxBytes {
+	c.size = info.Size()
+	if c.size > c.maxBytes {
 		return fmt.Errorf("the local copy has grown to %d bytes since it was downloaded", c.size)
 	}
 	c.checksum, err = c.digest(io.Discard)

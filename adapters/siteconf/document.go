@@ -94,7 +94,8 @@ func (p *parser) document() (*element, error) {
 
 // element reads up to the end tag that matches start.
 func (p *parser) element(start token) (*element, error) {
-	if p.depth++; p.depth > deepest {
+	p.depth++
+	if p.depth > deepest {
 		return nil, start.position.errorf("elements are nested more than %d deep", deepest)
 	}
 	defer func() { p.depth-- }()

@@ -38,7 +38,8 @@ func (p *parser) declareEntities(doctype string) error {
 			return
 		}
 		decoder := xml.NewDecoder(strings.NewReader("<e>" + text + "</e>"))
-		if decoder.Entity = p.decoder.Entity; decoder.Decode(&text) == nil {
+		decoder.Entity = p.decoder.Entity
+		if decoder.Decode(&text) == nil {
 			p.decoder.Entity[name] = text
 		}
 	}

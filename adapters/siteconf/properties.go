@@ -60,7 +60,8 @@ func (r *reader) visit(e *element) error {
 			r.current.value, r.current.hasValue, r.current.origin = e.text, true, e.position.String()
 		}
 	case "final":
-		if r.current.final = e.text == "true"; !r.current.final && strings.EqualFold(trim(e.text), "true") {
+		r.current.final = e.text == "true"
+		if !r.current.final && strings.EqualFold(trim(e.text), "true") {
 			r.remark(e, r.current.key, fmt.Sprintf("<final>%s</final> makes nothing final", e.text), "Write exactly <final>true</final>.")
 		}
 	default:
@@ -119,7 +120,8 @@ func (r *reader) visitInclude(e *element) error {
 	if slices.Contains(r.open, path) {
 		return e.position.errorf("%s includes itself", path)
 	}
-	if r.includes++; r.includes > mostIncludes {
+	r.includes++
+	if r.includes > mostIncludes {
 		return e.position.errorf("there are more than %d includes", mostIncludes)
 	}
 	content, err := readFile(r.files, path)

@@ -120,7 +120,8 @@ func (c *Cluster) Heartbeat(_ context.Context, report domain.Report) (domain.Ord
 			continue
 		}
 		c.outcomes[id], orders.Forget = status.Outcome, append(orders.Forget, id)
-		if c.running[app]--; c.running[app] == 0 {
+		c.running[app]--
+		if c.running[app] == 0 {
 			orders.Finish = append(orders.Finish, app)
 		}
 		if len(c.outcomes) == len(c.Containers) {

@@ -30,7 +30,8 @@ func (s *Store) wipe() error {
 		return nil
 	}
 	s.wiper.Stop()
-	if s.wiper = nil; s.unsure {
+	s.wiper = nil
+	if s.unsure {
 		return nil
 	}
 	return s.guard(func() error { return s.db.View(func(tx *bbolt.Tx) error { return zeroUnusedPages(tx, s.file) }) })

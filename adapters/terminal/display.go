@@ -94,7 +94,8 @@ func (t *Display) show(text []byte) error {
 	if t.shown {
 		text = append([]byte(eraseLine), text...)
 	}
-	if t.shown = t.status != "" && !t.midLine; t.shown {
+	t.shown = t.status != "" && !t.midLine
+	if t.shown {
 		text = append(text, wrapOff+t.status+wrapOn...)
 	}
 	if len(text) == 0 {

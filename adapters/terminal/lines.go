@@ -19,7 +19,8 @@ type Lines struct {
 func (l *Lines) Write(data []byte) (int, error) {
 	for line := range bytes.Lines(data) {
 		text, whole := bytes.CutSuffix(line, []byte("\n"))
-		if l.partial = append(l.partial, text...); whole || len(l.partial) >= longestLine {
+		l.partial = append(l.partial, text...)
+		if whole || len(l.partial) >= longestLine {
 			if err := l.emit(); err != nil {
 				return 0, err
 			}

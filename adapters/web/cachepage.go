@@ -30,7 +30,8 @@ func (s *Server) cachesPage(w http.ResponseWriter, r request) error {
 	pc := s.newPageContext(r, domain.Subject{})
 	all, counts := pc.Inventory.Resources, pc.Inventory.Counts
 	entries := resourceTable(slices.DeleteFunc(slices.Clone(all), func(r domain.ResourceInfo) bool { return !pc.readsSource(r) }))
-	if entries.empty = "Nothing is cached."; len(all) > 0 {
+	entries.empty = "Nothing is cached."
+	if len(all) > 0 {
 		entries.empty = "No entry belongs to an application whose logs you may read."
 	}
 	var bytes int64

@@ -37,7 +37,8 @@ func (pc *pageContext) why(c *domain.ContainerInfo) string {
 func (pc *pageContext) containerTable(containers []*domain.ContainerInfo) table {
 	t := table{headings: "Container,Submitter,State,For#,Cores#,Memory#,Note,Logs", empty: noContainers}
 	for _, c := range containers {
-		activity, cores, memory, note, logs := pc.Activity[c.ID], blank, blank, pc.why(c), blank
+		activity, note := pc.Activity[c.ID], pc.why(c)
+		cores, memory, logs := blank, blank, blank
 		if use := activity.Use; !c.Complete && !use.Time.IsZero() {
 			granted := c.Capacity.MemoryMB << 20
 			memory = usage(float64(use.MemoryBytes), float64(granted), size(use.MemoryBytes), size(granted))

@@ -72,7 +72,8 @@ func (s *Server) attributes(report *control.Report) map[string]any {
 	states, queued, opportunistic := map[domain.ContainerState]int{}, map[bool]int{}, control.Load{}
 	for i := range inventory.Containers {
 		c := &inventory.Containers[i]
-		switch states[c.State]++; {
+		states[c.State]++
+		switch {
 		case c.State == domain.ContainerQueued:
 			queued[c.Opportunistic]++
 		case c.Opportunistic && c.State == domain.ContainerRunning:

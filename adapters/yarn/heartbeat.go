@@ -45,7 +45,8 @@ func (t *Tracker) encodeQueue(containers []domain.ContainerStatus) *pb.Opportuni
 	for i := range containers {
 		switch c := &containers[i]; {
 		case c.Phase == domain.PhaseQueued:
-			if waiting++; c.Opportunistic {
+			waiting++
+			if c.Opportunistic {
 				queued++
 			}
 		case c.Opportunistic && c.Phase != domain.PhaseComplete:

@@ -88,7 +88,8 @@ func (s *simSweep) run(command *cobra.Command, _ []string) error {
 	var err error
 	for i, failure := range result.Failures {
 		seed := seedReport{Seed: failure.Seed, failureReport: reportOf(&failure.Failure)}
-		if seed.Line = 0; i < maxShrunk && err == nil {
+		seed.Line = 0
+		if i < maxShrunk && err == nil {
 			seed.File, err = s.shrink(failure.Seed)
 		}
 		report.Failures = append(report.Failures, seed)

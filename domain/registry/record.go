@@ -67,7 +67,8 @@ func ParseRecord(data []byte) (Record, error) {
 		case "internal":
 			r.Internal, err = parseEndpoints(value)
 		default:
-			if r.Attributes[name] = scalar(value); value[0] != '"' {
+			r.Attributes[name] = scalar(value)
+			if value[0] != '"' {
 				r.literal[name] = r.Attributes[name]
 			}
 		}

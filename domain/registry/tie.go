@@ -36,7 +36,8 @@ type Tie struct {
 // Tie reads the record's attributes. An id may be spelt as in paths, with hyphens and "ctr".
 func (r Record) Tie() (tie Tie, err error) {
 	id := strings.Replace(strings.ReplaceAll(r.Attributes[AttributeID], "-", "_"), "ctr_", "container_", 1)
-	switch tie.Persistence = Persistence(r.Attributes[AttributePersistence]); tie.Persistence {
+	tie.Persistence = Persistence(r.Attributes[AttributePersistence])
+	switch tie.Persistence {
 	case "", Permanent:
 		return Tie{Persistence: Permanent}, nil
 	case PerApp:

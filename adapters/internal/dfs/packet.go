@@ -99,7 +99,8 @@ func (r *packetReader) next() ([]byte, error) {
 		return nil, fmt.Errorf("a packet starts at byte %d of the block, not at %d", r.header.GetOffsetInBlock(), r.offset)
 	}
 	sums, data := body[:len(body)-size], body[len(body)-size:]
-	if r.sums = r.checksums.append(r.sums[:0], data); !bytes.Equal(r.sums, sums) {
+	r.sums = r.checksums.append(r.sums[:0], data)
+	if !bytes.Equal(r.sums, sums) {
 		return nil, fmt.Errorf("a checksum is wrong in the packet at byte %d of the block", r.offset)
 	}
 	r.offset += int64(size)

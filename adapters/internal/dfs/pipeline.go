@@ -60,7 +60,8 @@ func (p *pipeline) open(ctx context.Context, rules transferRules, client string,
 		p.culprit = max(0, slices.IndexFunc(nodes, func(node *pb.DatanodeInfo) bool {
 			return fmt.Sprint(node.GetId().GetIpAddr(), ":", node.GetId().GetXferPort()) == response.GetFirstBadLink()
 		}))
-		if p.close(); p.culprit > 0 {
+		p.close()
+		if p.culprit > 0 {
 			return errors.New("the DataNode before it could not pass the block on")
 		}
 	}

@@ -60,7 +60,8 @@ func (s *slot) stay(caller string) error {
 		return fmt.Errorf("%.200q has %d connections to this server already", caller, shared.connections)
 	}
 	l.strangers.Remove(s.stranger)
-	s.stranger, s.caller, s.allowance, l.callers[caller] = nil, caller, shared, shared
+	s.stranger, s.caller, s.allowance = nil, caller, shared
+	l.callers[caller] = shared
 	l.clients++
 	shared.connections++
 	return nil
@@ -75,7 +76,8 @@ func (s *slot) leave() {
 		return
 	}
 	l.clients--
-	if s.allowance.connections--; s.allowance.connections == 0 {
+	s.allowance.connections--
+	if s.allowance.connections == 0 {
 		delete(l.callers, s.caller)
 	}
 }

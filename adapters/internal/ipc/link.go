@@ -128,7 +128,8 @@ func (u unwrapper) Read(buffer []byte) (int, error) {
 		}
 	}
 	n := copy(buffer, u.unwrapped)
-	if u.unwrapped = u.unwrapped[n:]; len(u.unwrapped) == 0 {
+	u.unwrapped = u.unwrapped[n:]
+	if len(u.unwrapped) == 0 {
 		u.unwrapped = nil // or an idle connection would keep its last message
 	}
 	return n, nil

@@ -157,7 +157,8 @@ func (c *session) countCalls(change int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var deadline time.Time
-	if c.inFlight += change; c.inFlight == 0 {
+	c.inFlight += change
+	if c.inFlight == 0 {
 		deadline = time.Now().Add(idleTimeout)
 	}
 	_ = c.link.conn.SetReadDeadline(deadline) // fails only once closed, which the next read reports

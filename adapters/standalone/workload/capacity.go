@@ -24,7 +24,8 @@ func ParseCapacity(memory, vcores string) (capacity domain.Capacity, err error) 
 	}
 	if vcores != "" {
 		number, err := strconv.ParseUint(strings.TrimSpace(vcores), 10, 16)
-		if capacity.VCores = int32(number); err != nil || number < 1 {
+		capacity.VCores = int32(number)
+		if err != nil || number < 1 {
 			return capacity, fmt.Errorf("vcores must be a whole number from 1 to 65535, not %q", vcores)
 		}
 	}

@@ -54,7 +54,8 @@ type file struct {
 }
 
 func (f *file) complain(at *yaml.Node, format string, args ...any) {
-	if f.complaints++; f.complaints <= maxMistakes {
+	f.complaints++
+	if f.complaints <= maxMistakes {
 		f.mistakes = append(f.mistakes, fmt.Errorf("%s:%d: %s", f.name, at.Line, fmt.Sprintf(format, args...)))
 	}
 }

@@ -55,13 +55,15 @@ func (f *blockFile) algorithm() string {
 func (f *blockFile) put(p []byte) { _, _ = f.out.Write(p) }
 
 func (f *blockFile) begin() {
-	if f.current = (region{offset: f.out.count}); f.deflater != nil {
+	f.current = region{offset: f.out.count}
+	if f.deflater != nil {
 		f.deflater.Reset(&f.out)
 	}
 }
 
 func (f *blockFile) write(p []byte) {
-	if f.current.raw += int64(len(p)); f.deflater != nil {
+	f.current.raw += int64(len(p))
+	if f.deflater != nil {
 		_, _ = f.deflater.Write(p)
 	} else {
 		f.put(p)

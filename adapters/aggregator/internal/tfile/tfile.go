@@ -35,7 +35,8 @@ func (w *Writer) Append(key []byte, fill func(io.Writer) error) error {
 	if w.inBlock == 0 {
 		w.file.begin()
 	}
-	if w.lastKey = slices.Clone(key); w.records == 0 {
+	w.lastKey = slices.Clone(key)
+	if w.records == 0 {
 		w.firstKey = w.lastKey
 	}
 	w.file.write(appendSized(nil, key))

@@ -50,7 +50,8 @@ func (a *ahead) Read(p []byte) (int, error) {
 			a.empty <- a.piece
 		}
 		var more bool
-		if a.piece, more = <-a.filled; !more {
+		a.piece, more = <-a.filled
+		if !more {
 			return 0, a.err
 		}
 		a.rest = a.piece

@@ -90,7 +90,8 @@ func hasFirstEntry(index *zip.Reader, head []byte) bool {
 
 // choose gives an entry its proper name, and reports whether it is wanted.
 func (u zipUnpacker) choose(header *zip.FileHeader) bool {
-	if header.Name = zipName(header); u.backslashes && !strings.Contains(header.Name, "/") {
+	header.Name = zipName(header)
+	if u.backslashes && !strings.Contains(header.Name, "/") {
 		header.Name = strings.ReplaceAll(header.Name, `\`, "/")
 	}
 	return u.wanted == nil || u.wanted(header.Name)
@@ -159,7 +160,8 @@ func writeZipEntry(w *tree.Writer, member *zip.File) error {
 		return fmt.Errorf("%q: %w", member.Name, err)
 	}
 	defer func() { _ = content.Close() }()
-	if entry.Size = zipSize(&member.FileHeader); member.Mode()&fs.ModeSymlink == 0 || entry.Size > maxLinkTarget {
+	entry.Size = zipSize(&member.FileHeader)
+	if member.Mode()&fs.ModeSymlink == 0 || entry.Size > maxLinkTarget {
 		return w.File(entry, content)
 	}
 	target, err := io.ReadAll(content)
@@ -187,7 +189,8 @@ type rationedReader struct {
 }
 
 func (r *rationedReader) ReadAt(p []byte, offset int64) (int, error) {
-	if r.left -= int64(len(p)); r.left < 0 {
+	r.left -= int64(len(p))
+	if r.left < 0 {
 		return 0, fmt.Errorf("%w: the limit for a zip's index is %d bytes", tree.ErrTooLarge, maxZipIndex)
 	}
 	return r.file.ReadAt(p, offset)

@@ -109,7 +109,8 @@ func (e *streamedEntry) Read(p []byte) (n int, _ error) {
 		return 0, e.err
 	}
 	n, e.err = e.content.Read(p)
-	if e.checksum.Write(p[:n]); errors.Is(e.err, io.EOF) {
+	e.checksum.Write(p[:n])
+	if errors.Is(e.err, io.EOF) {
 		e.err = e.finish()
 	}
 	return n, e.err

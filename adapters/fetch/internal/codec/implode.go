@@ -46,7 +46,8 @@ func (r *implode) readCode(symbols int) huffman {
 		lengths = append(lengths, slices.Repeat([]int{length}, 1+r.in.take(4))...)
 	}
 	code := newHuffman(lengths)
-	if code.invert = 1; len(lengths) != symbols || !code.isComplete() {
+	code.invert = 1
+	if len(lengths) != symbols || !code.isComplete() {
 		r.in.fail()
 	}
 	return code

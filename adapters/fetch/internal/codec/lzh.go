@@ -93,7 +93,8 @@ func (r *lzh) readCode(symbols, width int, more func(known int) []int) huffman {
 func (r *lzh) plainLength() int {
 	length := r.in.take(3)
 	for length >= 7 && r.in.take(1) == 1 {
-		if length++; length > lzhLongestCode {
+		length++
+		if length > lzhLongestCode {
 			r.in.fail()
 		}
 	}

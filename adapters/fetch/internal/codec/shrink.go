@@ -50,7 +50,8 @@ func (r *shrink) next() {
 	if adding {
 		r.prefix[r.free], r.suffix[r.free], r.inUse[r.free] = uint16(r.previous), r.text[0], true
 	}
-	if r.spell(code); r.in.err != nil {
+	r.spell(code)
+	if r.in.err != nil {
 		return
 	}
 	if adding {
@@ -74,7 +75,8 @@ func (r *shrink) spell(code int) {
 
 func (r *shrink) obey(command int) {
 	const widen, freeLeaves = 1, 2
-	switch r.commands++; {
+	r.commands++
+	switch {
 	case r.commands > maxCommands:
 		r.in.fail()
 	case command == widen && r.width < shrinkWidest:

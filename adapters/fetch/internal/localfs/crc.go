@@ -33,7 +33,8 @@ func openCRC(open openFunc, name string) *crcFile {
 	c.sums = bufio.NewReader(c.file)
 	var header [8]byte
 	_, err = io.ReadFull(c.sums, header[:])
-	if c.chunk = int64(binary.BigEndian.Uint32(header[4:])); err != nil || string(header[:4]) != crcMagic || c.chunk == 0 {
+	c.chunk = int64(binary.BigEndian.Uint32(header[4:]))
+	if err != nil || string(header[:4]) != crcMagic || c.chunk == 0 {
 		c.close()
 		return nil
 	}
@@ -45,7 +46,8 @@ func (c *crcFile) check(data []byte, last bool) error {
 	for len(data) > 0 {
 		n := min(int64(len(data)), c.chunk-c.offset%c.chunk)
 		c.sum, data = crc32.Update(c.sum, crc32.IEEETable, data[:n]), data[n:]
-		if c.offset += n; c.offset%c.chunk == 0 && !c.endChunk() {
+		c.offset += n
+		if c.offset%c.chunk == 0 && !c.endChunk() {
 			return c.mismatch()
 		}
 	}

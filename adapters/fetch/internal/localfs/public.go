@@ -72,7 +72,8 @@ func (w *walk) step() error {
 
 // follow puts a link's target ahead of the rest of the path.
 func (w *walk) follow(link *handle) error {
-	if w.links++; w.links > maxLinks {
+	w.links++
+	if w.links > maxLinks {
 		return unix.ELOOP
 	}
 	target := make([]byte, unix.PathMax)

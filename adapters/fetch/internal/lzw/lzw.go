@@ -115,7 +115,8 @@ func (r *reader) nextCode() (int, error) {
 	}
 	if r.taken == r.held {
 		n, err := io.ReadFull(r.source, r.group[:r.width])
-		if r.taken, r.held = 0, n*8/r.width; r.held == 0 {
+		r.taken, r.held = 0, n*8/r.width
+		if r.held == 0 {
 			if errors.Is(err, io.ErrUnexpectedEOF) {
 				err = io.EOF
 			}

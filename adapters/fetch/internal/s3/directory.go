@@ -49,7 +49,8 @@ func (d *directory) load() (exists bool, err error) {
 		if was, seen := d.isDir[name]; seen && was != isDir {
 			return false, fmt.Errorf("%q is both an object and a directory", d.prefix+name)
 		}
-		if d.isDir[name] = isDir; len(d.isDir) > source.MaxChildren {
+		d.isDir[name] = isDir
+		if len(d.isDir) > source.MaxChildren {
 			return false, source.ErrTooManyChildren
 		}
 	}

@@ -48,7 +48,8 @@ func KeysOf(keys []Key, owner Principal, ciphers []int32) (usable []Key, _ error
 			owned = true
 		}
 	}
-	switch slices.Sort(others); {
+	slices.Sort(others)
+	switch {
 	case len(usable) > 0:
 		return usable, nil
 	case owned:

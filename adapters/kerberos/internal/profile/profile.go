@@ -76,7 +76,8 @@ func interpret(found relations) (Profile, error) {
 		read(found, "permitted_enctypes", &p.Ciphers, parseCiphers),
 		read(found, "default_tkt_enctypes", &requested, parseCiphers),
 	)
-	if p.LoginCiphers = p.Ciphers; requested != nil {
+	p.LoginCiphers = p.Ciphers
+	if requested != nil {
 		p.LoginCiphers = slices.DeleteFunc(slices.Clone(requested), func(cipher int32) bool { return !slices.Contains(p.Ciphers, cipher) })
 	}
 	if err == nil && len(p.LoginCiphers) == 0 {

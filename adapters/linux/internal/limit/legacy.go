@@ -16,7 +16,8 @@ func (l *Limiter) findLegacy(earlier map[string]cgroup.Group) error {
 	for _, controller := range []string{memory, cpu, pids} {
 		last := earlier[controller]
 		if last != "" {
-			if last.RemoveIfUnused(); last.Exists() {
+			last.RemoveIfUnused()
+			if last.Exists() {
 				l.Legacy[controller] = last
 				continue
 			}

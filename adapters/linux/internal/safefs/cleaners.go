@@ -66,7 +66,8 @@ func (d Dir) walk(ctx context.Context, name string, depth int, visit func(dir Di
 	for ctx.Err() == nil {
 		entries, err := dir.file.ReadDir(batchSize)
 		for _, entry := range entries {
-			if visit(dir, entry.Name()); entry.Type() == fs.ModeDir && depth < maxDepth {
+			visit(dir, entry.Name())
+			if entry.Type() == fs.ModeDir && depth < maxDepth {
 				first = cmp.Or(first, dir.walk(ctx, entry.Name(), depth+1, visit))
 			}
 		}

@@ -33,7 +33,8 @@ func (d Dir) CountNames(ctx context.Context, file Inode, mostEntries int) (count
 	ctx, giveUp := context.WithCancel(ctx)
 	defer giveUp()
 	_ = d.walk(ctx, ".", 0, func(dir Dir, name string) {
-		if mostEntries--; mostEntries < 0 || count == file.Links {
+		mostEntries--
+		if mostEntries < 0 || count == file.Links {
 			giveUp()
 		} else if other, err := dir.Inode(name); err == nil && other.Number == file.Number {
 			count++

@@ -80,7 +80,8 @@ func (s *Settings) Write(launch *ports.LaunchContext, owned []Variable, logDir s
 		}
 	}
 	for _, v := range owned {
-		if delete(env, v.Name); !v.Given {
+		delete(env, v.Name)
+		if !v.Given {
 			out.line("export %s=%s", v.Name, quote(v.Value))
 		}
 	}

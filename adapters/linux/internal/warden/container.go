@@ -143,7 +143,8 @@ func (w *Warden) Await(ctx context.Context, request domain.Await) (domain.Exit, 
 	}
 	exit := c.status().exit
 	exit.Leftovers = leftovers
-	if c.noteLimits(&exit); exit.Code != 0 {
+	c.noteLimits(&exit)
+	if exit.Code != 0 {
 		exit.Stderr = c.errorOutput(ctx)
 	}
 	return exit, nil

@@ -77,7 +77,8 @@ func (e *examiner) flaw(text, remedy string, command ...string) {
 // wellUnless says that all is well, unless look has had something to say.
 func (e *examiner) wellUnless(look func(), format string, args ...any) {
 	before := len(e.Observations)
-	if look(); len(e.Observations) == before {
+	look()
+	if len(e.Observations) == before {
 		e.well(format, args...)
 	}
 }

@@ -66,7 +66,8 @@ func (w *Warden) watchForHang(disk string, f func()) {
 		w.noteDisk(disk, withdrawal.Hung)
 		w.disks.hangs.declare(disk)
 	})
-	if f(); !overdue.Stop() {
+	f()
+	if !overdue.Stop() {
 		<-declared
 	}
 	w.disks.hangs.outwait(disk)

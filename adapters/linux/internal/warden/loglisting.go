@@ -127,7 +127,8 @@ func (l *logListing) sorted() (all []ports.ContainerLogs) {
 func (l *logListing) isFull() bool { return l.entries > maxLogEntries }
 
 func (l *logListing) hasRoomFor(name string) bool {
-	if l.entries += 1 + len(name)/entryBytes; l.isFull() {
+	l.entries += 1 + len(name)/entryBytes
+	if l.isFull() {
 		l.giveUp()
 	}
 	return !l.isFull()
@@ -137,7 +138,8 @@ func (l *logListing) hasRoomFor(name string) bool {
 func (l *logListing) omit(name string, why error) { l.omitAt(l.tree.Path(name), why) }
 
 func (l *logListing) omitAt(path string, why error) {
-	if l.omitted++; l.omitted == 1 {
+	l.omitted++
+	if l.omitted == 1 {
 		l.firstOmitted = fmt.Errorf("%.400q: %w", path, why)
 	}
 }

@@ -85,7 +85,8 @@ func newestName(ctx context.Context, dir safefs.Dir, matches func(string) bool) 
 	var written time.Time
 	seen := 0
 	_ = dir.Each(ctx, func(name string) error { // a failure leaves fewer to choose from
-		if seen++; seen > maxLogEntries {
+		seen++
+		if seen > maxLogEntries {
 			giveUp()
 		} else if matches(name) {
 			if info, err := dir.Stat(name); err == nil && cmp.Or(info.ModTime().Compare(written), cmp.Compare(newest, name)) > 0 {

@@ -88,7 +88,8 @@ func (r *reading) addProcesses(pids []int, last *reading, withCPU bool) {
 	for _, pid := range pids {
 		stat := proc.ReadStat(pid)
 		process := sighting{pid: pid, born: stat.Born}
-		if r.processes = append(r.processes, process); !r.Confined {
+		r.processes = append(r.processes, process)
+		if !r.Confined {
 			addTo(&r.Memory, stat.Resident, settled[process])
 		}
 		if r.virtual {
@@ -108,7 +109,8 @@ func (c container) weighLogs(ctx context.Context, enough int64) (size domain.Log
 }
 
 func addTo(footprint *domain.Footprint, bytes int64, settled bool) {
-	if footprint.Bytes += bytes; settled {
+	footprint.Bytes += bytes
+	if settled {
 		footprint.Settled += bytes
 	}
 }

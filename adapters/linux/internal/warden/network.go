@@ -33,7 +33,8 @@ func (w *Warden) checkNetwork() error {
 		return err
 	}
 	byClassID, byPath, err := host.mechanisms(c.Tagging.By)
-	if w.tagger.byPath = byPath; byClassID {
+	w.tagger.byPath = byPath
+	if byClassID {
 		w.tagger.own = host.classes
 	}
 	return err
@@ -44,7 +45,8 @@ func (w *Warden) openTags() (err error) {
 	if w.config.Tagging.File == "" {
 		return nil
 	}
-	if t.prepared = map[tags.Tag]bool{}; t.own != "" {
+	t.prepared = map[tags.Tag]bool{}
+	if t.own != "" {
 		t.classes = t.own.Child(treeName(w.config.StateDir))
 	}
 	t.warden, w.provisions = w, append(w.provisions, t)

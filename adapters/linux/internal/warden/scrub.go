@@ -104,7 +104,8 @@ func (w *Warden) evict(ctx context.Context, t *tenancy) ([]claim.Claimant, error
 		return nil, err
 	}
 	earlier, err := w.claims.Acquire(t.uid, func() error { return w.checkVacant(t.uid) })
-	if t.held = err == nil; err != nil || len(earlier) == 0 {
+	t.held = err == nil
+	if err != nil || len(earlier) == 0 {
 		return nil, err
 	}
 	// By cgroup first, since a process that keeps forking can outrun a search.

@@ -34,7 +34,8 @@ func checkWayTo(path string, opened fs.FileInfo) error {
 			continue
 		}
 		planter := max(ownerOf(dir), ownerOf(info))
-		if links++; links > maxLinks || planter != 0 && planter != owner {
+		links++
+		if links > maxLinks || planter != 0 && planter != owner {
 			return fmt.Errorf("%s is a link that uid %d could point anywhere; name its target, or give the link and its directory to root", next, planter)
 		}
 		target, err := os.Readlink(next)

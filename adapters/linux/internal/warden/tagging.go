@@ -75,7 +75,8 @@ func (t *tagger) admit(b *birth) error {
 	}
 	if t.byPath {
 		// A new one would look the same, and match no rule.
-		if b.branch = branchFor(b.branch, b.tag); !b.branch.Exists() {
+		b.branch = branchFor(b.branch, b.tag)
+		if !b.branch.Exists() {
 			return fmt.Errorf("the cgroup %s has been removed; restart Bobbin, then load the firewall's rules again", b.branch)
 		}
 	}

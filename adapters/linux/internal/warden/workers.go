@@ -117,7 +117,8 @@ func (ws *workers) acquire(a actor, key workerKey) (p *workerProcess, err error)
 func (ws *workers) release(key workerKey, p *workerProcess) {
 	ws.mutex.Lock()
 	defer ws.mutex.Unlock()
-	if p.busy--; p.busy > 0 {
+	p.busy--
+	if p.busy > 0 {
 		return
 	}
 	p.idle = ws.clock.AfterFunc(workerIdle, func() {

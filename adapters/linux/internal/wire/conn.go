@@ -143,7 +143,8 @@ func (c *conn) decode(header uint32, m any) error {
 	if header&newStream != 0 {
 		c.decoder = gob.NewDecoder(&c.in)
 	}
-	if c.in.Reset(); c.in.Cap() > usualMessage {
+	c.in.Reset()
+	if c.in.Cap() > usualMessage {
 		c.in = bytes.Buffer{}
 	}
 	if _, err := io.CopyN(&c.in, c.socket, int64(size)); err != nil {

@@ -111,7 +111,8 @@ func (p *checkup) surveyEntry(survey *jarSurvey, entry string, variables map[str
 	}
 	for part := range strings.SplitSeq(entry, ":") { // a variable may hold a list
 		jars := jarsOf(part)
-		switch survey.jars += len(jars); {
+		survey.jars += len(jars)
+		switch {
 		case !filepath.IsAbs(part):
 		case len(jars) > 0 && !p.node.ContainersCanRead(jars[0]):
 			survey.closed = append(survey.closed, part)

@@ -147,7 +147,8 @@ func (v clusterCheckup) zooKeeper(ctx context.Context) []Finding {
 		return nil
 	}
 	options, login := r.ZooKeeper, v.login
-	if options.Retries = 0; !r.SASL {
+	options.Retries = 0
+	if !r.SASL {
 		login = nil
 	}
 	tree, err := zookeeper.Open(options, login)

@@ -30,7 +30,8 @@ func (d Diagnosis) render(p *page) {
 	var sound [][]string
 	count := map[doctor.Level]int{}
 	for _, f := range d.Findings {
-		if count[f.Level]++; f.Level == doctor.Sound {
+		count[f.Level]++
+		if f.Level == doctor.Sound {
 			sound = append(sound, []string{"ok", f.Topic, f.Text})
 		}
 	}

@@ -70,7 +70,8 @@ func Explain(report control.Report, subject domain.Subject) (View, bool) {
 }
 
 func stand[S domain.State](e *explanation, inventory domain.Inventory, standing domain.Standing[S], tenant domain.Tenant) {
-	e.State, e.Doing, e.Failures, e.User, e.UID = standing.State.String(), standing.Doing, standing.Failures, tenant.User, tenant.UID
+	e.State, e.Doing, e.Failures = standing.State.String(), standing.Doing, standing.Failures
+	e.User, e.UID = tenant.User, tenant.UID
 	for _, info := range inventory.Leases {
 		if info.Tenant == tenant {
 			e.Leases = append(e.Leases, leaseOf(info))
@@ -91,7 +92,8 @@ func (e *explanation) container(report control.Report, id domain.ContainerID) {
 	} else {
 		e.queue(report, id.App())
 	}
-	e.Why, e.Since, e.Tag, e.Use = report.Why(&info), report.Activity[id].Since, info.Tag, new(useOf(&report, &info))
+	e.Why, e.Since = report.Why(&info), report.Activity[id].Since
+	e.Tag, e.Use = info.Tag, new(useOf(&report, &info))
 	for _, r := range report.ResourcesOf(&info) {
 		e.Resources = append(e.Resources, resource{Source: r.Source.Scheme + "://" + r.Source.Authority + r.Source.Path, State: r.State.String()})
 	}
@@ -120,7 +122,8 @@ func (e *explanation) uid(inventory domain.Inventory, uid domain.UID) {
 }
 
 func (e *explanation) queue(report control.Report, id domain.AppID) {
-	if e.Why = cmp.Or(report.WhyNoUID(id), e.Why); slices.Contains(report.Inventory.Queue, id) {
+	e.Why = cmp.Or(report.WhyNoUID(id), e.Why)
+	if slices.Contains(report.Inventory.Queue, id) {
 		e.Leases = poolOf(report).Leases
 	}
 }

@@ -40,7 +40,8 @@ func (r Record) render(p *page) {
 		}
 		endpoints = append(endpoints, []string{scope, e.API, e.ProtocolType, e.AddressType, strings.Join(each(e.Addresses, addressText), ", ")})
 	}
-	if p.table(facts); len(facts) > 0 {
+	p.table(facts)
+	if len(facts) > 0 {
 		p.line("")
 	}
 	p.table(append([][]string{{"SCOPE", "API", "PROTOCOL", "TYPE", "ADDRESSES"}}, endpoints...))
