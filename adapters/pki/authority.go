@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+
+	"bobbin/adapters/internal/durable"
 )
 
 const (
@@ -114,28 +116,13 @@ func load(dir *os.Root) (*Authority, error) {
 
 // store leaves the whole file or none.
 func (a *Authority) store(dir *os.Root) error {
-	const draft = fileName + ".new"
 	key, err := x509.MarshalPKCS8PrivateKey(a.identity.PrivateKey)
 	if err != nil {
 		return err
 	}
-	_ = dir.Remove(draft) // what matters shows in the next line
-	file, err := dir.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(
-		pem.Encode(file, &pem.Block{Type: "CERTIFICATE", Bytes: a.identity.Leaf.Raw}), pem.Encode(file, &pem.Block{Type: "PRIVATE KEY", Bytes: key}),
-		file.Sync(), file.Close(),
-	); err != nil {
-		return err
-	}
-	parent, err := dir.Open(".")
-	if err != nil {
-		return err
-	}
-	defer parent.Close()
-	return errors.Join(dir.Rename(draft, fileName), parent.Sync())
+	content := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: a.identity.Leaf.Raw})
+	content = append(content, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
+	return durable.Replace(dir, fileName, content)
 }
 
 func isYARNs(name pkix.Name) bool {

@@ -10,6 +10,8 @@ import (
 
 	"go.etcd.io/bbolt"
 	bbolterrors "go.etcd.io/bbolt/errors"
+
+	"bobbin/adapters/internal/durable"
 )
 
 const (
@@ -46,7 +48,7 @@ func openFile(dir *os.Root) (*bbolt.DB, error) {
 
 // createFile names the file only once it is whole, so that a short one is always damage, never a crash at the first start.
 func createFile(dir *os.Root) (*bbolt.DB, error) {
-	const unfinished = fileName + ".new"
+	const unfinished = fileName + durable.Unfinished
 	if err := dir.RemoveAll(unfinished); err != nil {
 		return nil, err
 	}
@@ -54,11 +56,7 @@ func createFile(dir *os.Root) (*bbolt.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	parent, err := dir.Open(".")
-	if err == nil {
-		err = errors.Join(dir.Rename(unfinished, fileName), parent.Sync(), parent.Close())
-	}
-	if err != nil {
+	if err := durable.Finish(dir, fileName); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil

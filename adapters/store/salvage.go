@@ -8,6 +8,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"bobbin/adapters/internal/durable"
 )
 
 const (
@@ -34,11 +36,11 @@ func salvage(dir *os.Root, name string) error {
 		return err
 	}
 	if _, err := dir.Lstat(name + salvagedSuffix); err != nil {
-		if err := writeWhole(dir, name+salvagedSuffix, wholeRecords(content)); err != nil {
+		if err := durable.Replace(dir, name+salvagedSuffix, wholeRecords(content)); err != nil {
 			return err
 		}
 	}
-	if err := overwrite(dir, name, make([]byte, len(content))); err != nil {
+	if err := durable.Overwrite(dir, name, make([]byte, len(content))); err != nil {
 		return err
 	}
 	return dir.Remove(name)
@@ -66,22 +68,4 @@ func wholeRecords(content []byte) []byte {
 	}
 	slices.Sort(lines)
 	return []byte(strings.Join(slices.Compact(lines), ""))
-}
-
-func writeWhole(dir *os.Root, name string, content []byte) error {
-	unfinished := name + ".new"
-	if err := errors.Join(dir.RemoveAll(unfinished), overwrite(dir, unfinished, content)); err != nil {
-		return err
-	}
-	return dir.Rename(unfinished, name)
-}
-
-// overwrite keeps the blocks that the file has.
-func overwrite(dir *os.Root, name string, content []byte) error {
-	file, err := dir.OpenFile(name, os.O_WRONLY|os.O_CREATE, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	return errors.Join(err, file.Sync(), file.Close())
 }

@@ -15,11 +15,13 @@ import (
 	"time"
 
 	"github.com/benbjohnson/clock"
+
+	"bobbin/adapters/internal/durable"
 )
 
 const (
 	keyFileName       = "master-keys"
-	unfinishedKeyFile = keyFileName + ".new"
+	unfinishedKeyFile = keyFileName + durable.Unfinished
 	saveRetryInterval = time.Second
 )
 
@@ -107,7 +109,10 @@ func (k *Keyring) save(revision uint64) bool {
 		return true
 	}
 	stored, latest := k.snapshot()
-	err := f.replace(stored)
+	content, err := stored.seal()
+	if err == nil {
+		err = durable.Replace(f.dir, keyFileName, content)
+	}
 	if err == nil {
 		f.saved.Store(latest)
 	} else if !f.failing {
@@ -137,28 +142,4 @@ func (f *keyFile) load() (storedKeys, error) {
 	f.log.Error("the saved master keys are damaged, so calls wait until the node has registered, and tokens signed with older keys are refused",
 		"cause", err, "kept", f.path(aside))
 	return storedKeys{}, nil
-}
-
-// replace names the file only once it is whole, so that a crash leaves the old keys or the new.
-func (f *keyFile) replace(stored storedKeys) error {
-	content, err := stored.seal()
-	if err != nil {
-		return err
-	}
-	file, err := f.dir.OpenFile(unfinishedKeyFile, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	if err := f.dir.Rename(unfinishedKeyFile, keyFileName); err != nil {
-		return err
-	}
-	parent, err := f.dir.Open(".")
-	if err != nil {
-		return err
-	}
-	return errors.Join(parent.Sync(), parent.Close())
 }

@@ -153,7 +153,7 @@ func TestEachOfManyConcurrentStartsIsSaved(t *testing.T) {
 	for seq := range int32(32) {
 		starts.Go(func() {
 			attempt := domain.AttemptID{App: testAttempt.App, Seq: seq}
-			saveErr := keys.awaitSaved(t.Context(), keys.recordStart(attempt, &masterKey{id: seq, secret: []byte("k")}))
+			saveErr := keys.awaitSaved(t.Context(), keys.recordStart(attempt, &masterKey{ID: seq, Secret: []byte("k")}))
 			restarted, err := dir.open(true)
 			if err = errors.Join(saveErr, err); err != nil || restarted.nodeTokenKey(attempt, seq) == nil {
 				t.Errorf("the key of %s was not saved: %v", attempt, err)
@@ -168,7 +168,7 @@ func TestKeysOfApplicationsThatAreGoneAreDropped(t *testing.T) {
 		return domain.AttemptID{App: domain.AppID{Cluster: 1, Seq: app}, Seq: 1}
 	}
 	running, finished, vanished, newcomer := attempt(1), attempt(2), attempt(3), attempt(4)
-	old := &masterKey{id: 1, secret: []byte("old")}
+	old := &masterKey{ID: 1, Secret: []byte("old")}
 	dir := newKeyDir(t)
 	keys := dir.restart()
 	for _, a := range []domain.AttemptID{running, finished, vanished} {
@@ -183,7 +183,7 @@ func TestKeysOfApplicationsThatAreGoneAreDropped(t *testing.T) {
 
 	keys = dir.restart()
 	for a, want := range map[domain.AttemptID]bool{running: true, finished: false, vanished: false, newcomer: true} {
-		if got := keys.nodeTokenKey(a, old.id) != nil; got != want {
+		if got := keys.nodeTokenKey(a, old.ID) != nil; got != want {
 			t.Errorf("the key of %s is kept: %v, want %v", a, got, want)
 		}
 	}
@@ -193,7 +193,7 @@ func TestOnlyAStartWithANewKeyWaitsForAFailingDisk(t *testing.T) {
 	dir := newKeyDir(t)
 	keys := dir.restart(1)
 	startUnder(t, keys, 1, 1)
-	must(t, dir.Mkdir(unfinishedKeyFile, 0o700))
+	must(t, dir.MkdirAll(unfinishedKeyFile+"/obstacle", 0o700))
 	heartbeat(t, trackerOf(t, keys, 2))
 	startUnder(t, keys, 1, 2)
 
@@ -217,7 +217,7 @@ func TestOnlyAStartWithANewKeyWaitsForAFailingDisk(t *testing.T) {
 	if len(answered) > 0 {
 		t.Fatalf("answered with %v before the key was saved", <-answered)
 	}
-	must(t, dir.Remove(unfinishedKeyFile))
+	must(t, dir.RemoveAll(unfinishedKeyFile))
 	for len(answered) == 0 {
 		dir.clock.Add(saveRetryInterval)
 	}

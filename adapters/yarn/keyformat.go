@@ -23,22 +23,15 @@ var (
 )
 
 type storedKeys struct {
-	ContainerTokens, NodeTokens storedRoll
+	ContainerTokens, NodeTokens rollingKey
 	LastStarts                  []storedStart
 }
-
-type storedRoll struct{ Current, Previous *storedKey }
 
 type storedStart struct {
 	Cluster int64
 	App     int32
 	Attempt int32
-	Key     *storedKey
-}
-
-type storedKey struct {
-	ID     int32
-	Secret []byte
+	Key     *masterKey
 }
 
 func (s storedKeys) seal() ([]byte, error) {
@@ -63,10 +56,10 @@ func unsealKeys(content []byte) (storedKeys, error) {
 func (k *Keyring) snapshot() (stored storedKeys, revision uint64) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	stored = storedKeys{ContainerTokens: k.containerTokens.stored(), NodeTokens: k.nodeTokens.stored()}
+	stored = storedKeys{ContainerTokens: k.containerTokens, NodeTokens: k.nodeTokens}
 	for app, attempts := range k.lastStart {
 		for seq, last := range attempts {
-			stored.LastStarts = append(stored.LastStarts, storedStart{Cluster: app.Cluster, App: app.Seq, Attempt: seq, Key: last.key.stored()})
+			stored.LastStarts = append(stored.LastStarts, storedStart{Cluster: app.Cluster, App: app.Seq, Attempt: seq, Key: last.key})
 		}
 	}
 	return stored, k.revision
@@ -74,31 +67,9 @@ func (k *Keyring) snapshot() (stored storedKeys, revision uint64) {
 
 // restore fills a keyring that is not shared yet.
 func (k *Keyring) restore(stored storedKeys) {
-	k.containerTokens, k.nodeTokens = stored.ContainerTokens.restored(), stored.NodeTokens.restored()
+	k.containerTokens, k.nodeTokens = stored.ContainerTokens, stored.NodeTokens
 	for _, start := range stored.LastStarts {
 		attempt := domain.AttemptID{App: domain.AppID{Cluster: start.Cluster, Seq: start.App}, Seq: start.Attempt}
-		k.setLastStart(attempt, attemptKey{key: start.Key.restored()})
+		k.setLastStart(attempt, attemptKey{key: start.Key})
 	}
-}
-
-func (r *rollingKey) stored() storedRoll {
-	return storedRoll{Current: r.current.stored(), Previous: r.previous.stored()}
-}
-
-func (s storedRoll) restored() rollingKey {
-	return rollingKey{current: s.Current.restored(), previous: s.Previous.restored()}
-}
-
-func (m *masterKey) stored() *storedKey {
-	if m == nil {
-		return nil
-	}
-	return &storedKey{ID: m.id, Secret: m.secret}
-}
-
-func (s *storedKey) restored() *masterKey {
-	if s == nil {
-		return nil
-	}
-	return &masterKey{id: s.ID, secret: s.Secret}
 }

@@ -32,13 +32,14 @@ type attemptKey struct {
 	revision uint64
 }
 
+// masterKey never changes. Its fields and those of rollingKey are named in the key file.
 type masterKey struct {
-	id     int32
-	secret []byte
+	ID     int32
+	Secret []byte
 }
 
 // rollingKey is the newest key, and the one before it. Either may be nil.
-type rollingKey struct{ current, previous *masterKey }
+type rollingKey struct{ Current, Previous *masterKey }
 
 // NewKeyring returns an empty keyring that lives in memory only. The algorithm is the cluster's
 // hadoop.security.secret-manager.key-generator.algorithm, by default HmacSHA1.
@@ -52,7 +53,7 @@ func NewKeyring(algorithm string) (*Keyring, error) {
 
 // password returns what the holder of a token with this identifier must know.
 func (k *Keyring) password(key *masterKey, identifier []byte) []byte {
-	mac := hmac.New(k.hash, key.secret)
+	mac := hmac.New(k.hash, key.Secret)
 	mac.Write(identifier)
 	return mac.Sum(nil)
 }
@@ -72,7 +73,7 @@ func (k *Keyring) install(containerTokens, nodeTokens *pb.MasterKey) {
 func (k *Keyring) ready() bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return k.containerTokens.current != nil && k.nodeTokens.current != nil
+	return k.containerTokens.Current != nil && k.nodeTokens.Current != nil
 }
 
 // lastKnown names the current keys. A ResourceManager compares only ids, so the secrets stay here.
@@ -85,13 +86,13 @@ func (k *Keyring) lastKnown() (containerTokens, nodeTokens *pb.MasterKey) {
 func (k *Keyring) containerTokenKey(id int32) *masterKey {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return findKey(id, k.containerTokens.current, k.containerTokens.previous)
+	return findKey(id, k.containerTokens.Current, k.containerTokens.Previous)
 }
 
 func (k *Keyring) nodeTokenKey(attempt domain.AttemptID, id int32) *masterKey {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return findKey(id, k.nodeTokens.current, k.nodeTokens.previous, k.lastStart[attempt.App][attempt.Seq].key)
+	return findKey(id, k.nodeTokens.Current, k.nodeTokens.Previous, k.lastStart[attempt.App][attempt.Seq].key)
 }
 
 // recordStart returns the revision from which the keyring has this key for the attempt.
@@ -142,32 +143,32 @@ func (k *Keyring) abandoned(running []domain.AppID) []domain.AppID {
 }
 
 func (m *masterKey) equal(other *masterKey) bool {
-	return other != nil && m.id == other.id && hmac.Equal(m.secret, other.secret)
+	return other != nil && m.ID == other.ID && hmac.Equal(m.Secret, other.Secret)
 }
 
 func (r *rollingKey) roll(offered *pb.MasterKey) (changed bool) {
-	key := &masterKey{id: offered.GetKeyId(), secret: offered.GetBytes()}
-	if len(key.secret) == 0 || key.equal(r.current) {
+	key := &masterKey{ID: offered.GetKeyId(), Secret: offered.GetBytes()}
+	if len(key.Secret) == 0 || key.equal(r.Current) {
 		return false
 	}
-	if findKey(key.id, r.current) == nil {
-		r.previous = r.current
+	if findKey(key.ID, r.Current) == nil {
+		r.Previous = r.Current
 	}
-	r.current = key
+	r.Current = key
 	return true
 }
 
 func (r *rollingKey) name() *pb.MasterKey {
 	var id int32
-	if r.current != nil {
-		id = r.current.id
+	if r.Current != nil {
+		id = r.Current.ID
 	}
 	return &pb.MasterKey{KeyId: &id}
 }
 
 func findKey(id int32, candidates ...*masterKey) *masterKey {
 	for _, key := range candidates {
-		if key != nil && key.id == id {
+		if key != nil && key.ID == id {
 			return key
 		}
 	}

@@ -23,7 +23,7 @@ func TestKeyringKeepsTheLastTwoDistinctKeys(t *testing.T) {
 func TestKeyringTakesANewSecretUnderAnOldID(t *testing.T) {
 	keys := keyringAfter(t, 1)
 	keys.install(&pb.MasterKey{KeyId: new(int32(1)), Bytes: []byte("another run")}, nil)
-	if got := string(keys.containerTokenKey(1).secret); got != "another run" {
+	if got := string(keys.containerTokenKey(1).Secret); got != "another run" {
 		t.Errorf("secret = %q", got)
 	}
 }
@@ -32,7 +32,7 @@ func TestKeyringAlgorithms(t *testing.T) {
 	for algorithm, size := range map[string]int{"HmacSHA1": 20, "HmacSHA224": 28, "hmacsha256": 32, "HmacSHA384": 48, "HmacSHA512": 64} {
 		keys, err := NewKeyring(algorithm)
 		must(t, err)
-		if got := len(keys.password(&masterKey{secret: []byte("k")}, nil)); got != size {
+		if got := len(keys.password(&masterKey{Secret: []byte("k")}, nil)); got != size {
 			t.Errorf("%s makes passwords of %d bytes", algorithm, got)
 		}
 	}

@@ -91,7 +91,7 @@ func TestTrackerTranslatesAnswersAndKeepsTheKeyringCurrent(t *testing.T) {
 		}, nil
 	})
 	keys := keyringAfter(t)
-	keys.recordStart(testAttempt, &masterKey{id: -5})
+	keys.recordStart(testAttempt, &masterKey{ID: -5})
 	tracker := newTracker(t, TrackerOptions{Addresses: []string{address}, Keys: keys})
 
 	admission, err := tracker.Register(t.Context(), domain.Registration{})
