@@ -85,10 +85,7 @@ func (u *upload) miss(log ports.LogFile, why error) {
 }
 
 // mayPass reports whether a later upload could read what this one could not.
-func mayPass(err error) bool {
-	hopeless := domain.Hopeless.Marks(err)
-	return !hopeless
-}
+func mayPass(err error) bool { return !domain.Hopeless.Marks(err) }
 
 func countFiles(containers []ports.ContainerLogs) (count int) {
 	for _, container := range containers {

@@ -28,7 +28,6 @@ func benchShuffleCommand() *cobra.Command {
 func compareShuffles(ctx context.Context, nodes contenders, withTLS bool) error {
 	options := hadoopAtItsBest(map[string]string{
 		"yarn.nodemanager.aux-services":     "mapreduce_shuffle",
-		"mapreduce.shuffle.port":            "0",
 		"mapreduce.shuffle.manage.os.cache": "false", // or Hadoop would drop what the next round reads
 		"mapreduce.shuffle.ssl.enabled":     fmt.Sprint(withTLS),
 	})

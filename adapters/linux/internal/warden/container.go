@@ -263,7 +263,7 @@ func (c container) removeFiles(ctx context.Context, keepWorkDir bool) error {
 }
 
 func (c container) removeRecords() error {
-	c.warden.statuses.close(c.key())
+	c.warden.statuses.closeThose(func(key containerKey) bool { return key == c.key() })
 	return in(c.warden.records, uidName(c.Tenant.UID), func(records safefs.Dir) error {
 		return errors.Join(records.Remove(c.statusName()), records.Remove(c.Container.String()+submitterSuffix))
 	})

@@ -5,11 +5,13 @@ import (
 	"net"
 	"os"
 	"os/user"
+	"slices"
 	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
 
+	"bobbin/adapters/internal/passwd"
 	"bobbin/adapters/linux/internal/cgroup"
 	"bobbin/adapters/linux/internal/claim"
 	"bobbin/adapters/linux/internal/limit"
@@ -191,18 +193,11 @@ func (e *examiner) claimsOnPool() {
 }
 
 func (e *examiner) subordinateIDs() {
-	content, _ := os.ReadFile("/etc/subuid") // most workers have none
-	for line := range strings.Lines(string(content)) {
-		var first, count uint64
-		name, numbers, _ := strings.Cut(line, ":")
-		if _, err := fmt.Sscanf(numbers, "%d:%d", &first, &count); err != nil {
-			continue
-		}
-		for _, account := range e.config.Pool {
-			if uid := uint64(account.UID); first <= uid && uid < first+count {
-				e.flaw(fmt.Sprintf("/etc/subuid lets %s act as uid %d of the pool, and so read its tenant's files", name, uid), otherRange)
-				break
-			}
+	host, _ := passwd.Read(os.DirFS("/")) // checkAccounts has said why not
+	for _, d := range host.Delegations {
+		at := slices.IndexFunc(e.config.Pool, func(a Account) bool { return d.First <= uint64(a.UID) && uint64(a.UID) <= d.Last })
+		if at >= 0 && d.File == "/etc/subuid" {
+			e.flaw(fmt.Sprintf("%s lets %s act as uid %d of the pool, and so read its tenant's files", d.File, d.User, e.config.Pool[at].UID), otherRange)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"bobbin/adapters/internal/pause"
 	"bobbin/domain"
 
 	"golang.org/x/sys/unix"
@@ -32,18 +33,12 @@ func blameHost(err error) error {
 
 // outwaitShortage repeats a claim while the node lacks something. Failing at once would quarantine one uid after another, since each would fail alike.
 func outwaitShortage(ctx context.Context, claim func() error) error {
-	const patience, pause = 30 * time.Second, 250 * time.Millisecond
+	const patience, interval = 30 * time.Second, 250 * time.Millisecond
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	for ticks := time.Tick(pause); ; {
-		err := claim()
-		if !isFull(err) && !isStarved(err) {
-			return err
-		}
-		select {
-		case <-ticks:
-		case <-ctx.Done():
-			return err
-		}
+	err := claim()
+	for (isFull(err) || isStarved(err)) && pause.For(ctx, interval) {
+		err = claim()
 	}
+	return err
 }

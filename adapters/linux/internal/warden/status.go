@@ -74,13 +74,6 @@ func (s *statusFiles) of(key containerKey) *os.File {
 	return s.open[key]
 }
 
-func (s *statusFiles) close(key containerKey) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	_ = s.open[key].Close()
-	delete(s.open, key)
-}
-
 func (s *statusFiles) closeThose(chosen func(containerKey) bool) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
