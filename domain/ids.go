@@ -37,15 +37,10 @@ type LaunchHandle uint64
 // CallID matches a [Reply] to the call that it answers.
 type CallID uint64
 
-const (
-	epochShift = 40
-	longestID  = 80
-)
+const epochShift = 40
 
 // String returns the id as Hadoop prints it.
-func (id AppID) String() string {
-	return string(id.appendTo(append(make([]byte, 0, longestID), "application_"...)))
-}
+func (id AppID) String() string { return fmt.Sprintf("application_%d_%04d", id.Cluster, id.Seq) }
 
 // String returns the id as Hadoop prints it.
 func (id AttemptID) String() string {
@@ -54,28 +49,11 @@ func (id AttemptID) String() string {
 
 // String returns the id as Hadoop prints it.
 func (id ContainerID) String() string {
-	text := append(make([]byte, 0, longestID), "container_"...)
+	prefix := "container"
 	if epoch := id.Seq >> epochShift; epoch != 0 {
-		text = append(appendPadded(append(text, 'e'), epoch, 2), '_')
+		prefix = fmt.Sprintf("container_e%02d", epoch)
 	}
-	text = appendPadded(append(id.App().appendTo(text), '_'), int64(id.Attempt.Seq), 2)
-	return string(appendPadded(append(text, '_'), id.Seq&(1<<epochShift-1), 6))
-}
-
-func (id AppID) appendTo(text []byte) []byte {
-	return appendPadded(append(strconv.AppendInt(text, id.Cluster, 10), '_'), int64(id.Seq), 4)
-}
-
-// appendPadded is the verb %0*d, at a fraction of its cost.
-func appendPadded(text []byte, n int64, width int) []byte {
-	digits := strconv.AppendInt(make([]byte, 0, 20), n, 10)
-	if n < 0 {
-		text, digits, width = append(text, '-'), digits[1:], width-1
-	}
-	for range width - len(digits) {
-		text = append(text, '0')
-	}
-	return append(text, digits...)
+	return fmt.Sprintf("%s_%d_%04d_%02d_%06d", prefix, id.App().Cluster, id.App().Seq, id.Attempt.Seq, id.Seq&(1<<epochShift-1))
 }
 
 // App returns the application that the container belongs to.

@@ -11,6 +11,7 @@ import (
 
 	"bobbin/adapters/linux/internal/linuxtest"
 	"bobbin/domain"
+	"bobbin/domain/pool"
 	"bobbin/ports"
 	"bobbin/ports/porttest"
 )
@@ -66,8 +67,7 @@ func newRig(t *testing.T) *rig {
 	r.placeDisks(r.dir)
 	if os.Geteuid() == 0 {
 		first := linuxtest.UIDs(t)
-		accounts, err := AccountRange(first, first+3)
-		must(t, err)
+		accounts := pool.Range{First: first, Last: first + 3}.Accounts()
 		r.config.Node, r.config.Pool = accounts[0], accounts[1:]
 		r.alice.UID, r.bob.UID = domain.UID(first+1), domain.UID(first+2)
 	}

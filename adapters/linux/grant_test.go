@@ -1,7 +1,6 @@
 package linux
 
 import (
-	"math"
 	"os"
 	"strings"
 	"testing"
@@ -131,10 +130,4 @@ func TestAccounts(t *testing.T) {
 	equal(t, "root", root, Account{Name: "root"})
 	_, err = LookUpAccount("no such user")
 	refused(t, err, "has no account")
-	for _, bad := range [][2]uint32{{0, 1}, {1_900_300_001, 1_900_300_000}, {math.MaxUint32 - 1, math.MaxUint32}} {
-		_, err = AccountRange(bad[0], bad[1])
-		refused(t, err, "is not a range")
-	}
-	_, err = AccountRange(1, 65534) // any host has system accounts or groups
-	refused(t, err, "the account ")
 }

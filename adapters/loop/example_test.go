@@ -58,9 +58,7 @@ func Example() {
 
 	account := linux.Self()
 	if account.UID == 0 { // containers never run as root
-		spare, err := linux.AccountRange(1_900_000_000, 1_900_000_000)
-		check(err)
-		account = spare[0]
+		account = linux.Account{UID: 1_900_000_000, GID: 1_900_000_000}
 	}
 	warden, err := linux.Open(linux.Config{StateDir: dir + "/state", LocalDirs: local, LogDirs: logs, Node: account, Temporary: true})
 	check(err)

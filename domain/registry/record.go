@@ -93,18 +93,12 @@ func scalar(value json.RawMessage) string {
 
 // unquote reads valid JSON that must be a string or null.
 func unquote(value json.RawMessage) (string, error) {
-	if value[0] == '"' && bytes.IndexByte(value, '\\') < 0 {
-		return string(value[1 : len(value)-1]), nil
-	}
 	var text string
 	err := json.Unmarshal(value, &text)
 	return text, err
 }
 
 func parseEndpoints(list json.RawMessage) (endpoints []Endpoint, _ error) {
-	if string(list) == "[]" {
-		return nil, nil
-	}
 	var forms []struct {
 		API, AddressType, ProtocolType *string
 		Addresses                      []map[string]json.RawMessage // Java takes a number for a port too

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"bobbin/adapters/internal/pause"
+
 	"google.golang.org/protobuf/proto"
 )
 
@@ -86,10 +88,7 @@ func (s *Server) Serve(listener net.Listener) error {
 			return fmt.Errorf("accept RPC connections: %w", err)
 		default:
 			s.options.Log.Warn("cannot accept an RPC connection", "error", err)
-			select {
-			case <-time.After(acceptPause):
-			case <-s.open.Done():
-			}
+			pause.For(s.open, acceptPause)
 		}
 	}
 	return nil

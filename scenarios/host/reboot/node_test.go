@@ -13,6 +13,7 @@ import (
 	"bobbin/adapters/loop"
 	"bobbin/adapters/store"
 	"bobbin/domain"
+	"bobbin/domain/pool"
 	"bobbin/ports"
 	"bobbin/ports/driver"
 	"bobbin/scenarios/internal/probe"
@@ -49,8 +50,7 @@ type node struct {
 }
 
 func startNode(t *testing.T) *node {
-	accounts, err := linux.AccountRange(nodeUID, poolUID)
-	must(t, err)
+	accounts := pool.Range{First: nodeUID, Last: poolUID}.Accounts()
 	host, err := linux.Open(linux.Config{
 		StateDir: disk + "/state", LocalDirs: []string{localDir}, LogDirs: []string{logDir}, WritablePaths: []string{meeting},
 		Node: accounts[0], Pool: accounts[1:],
