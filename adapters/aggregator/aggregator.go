@@ -59,9 +59,7 @@ type Aggregator struct {
 
 // New returns an Aggregator that reads through logs. The login, unless nil, is that of the options' user.
 func New(logs ports.Logs, options Options, login *kerberos.Login) *Aggregator {
-	if options.clock == nil {
-		options.clock = clock.New()
-	}
+	options.clock = cmp.Or(options.clock, clock.New())
 	return &Aggregator{options: options, login: login, logs: logs, stores: filestore.New(options.FileSystems, options.Stall)}
 }
 

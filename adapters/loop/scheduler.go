@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -16,10 +17,7 @@ type scheduler struct {
 }
 
 func newScheduler(l *Loop, options Options) *scheduler {
-	s := &scheduler{loop: l, clock: options.clock}
-	if s.clock == nil {
-		s.clock = clock.New()
-	}
+	s := &scheduler{loop: l, clock: cmp.Or(options.clock, clock.New())}
 	return s
 }
 

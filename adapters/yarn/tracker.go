@@ -64,9 +64,7 @@ var _ ports.ResourceManager = (*Tracker)(nil)
 
 // NewTracker returns a tracker, which connects when it is first used.
 func NewTracker(options TrackerOptions) *Tracker {
-	if options.clock == nil {
-		options.clock = clock.New()
-	}
+	options.clock = cmp.Or(options.clock, clock.New())
 	if options.Usage == nil {
 		options.Usage = func() Usage { return Usage{} }
 	}

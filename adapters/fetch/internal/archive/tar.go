@@ -2,10 +2,12 @@ package archive
 
 import (
 	"archive/tar"
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 
 	"bobbin/adapters/fetch/internal/tree"
 )
@@ -25,11 +27,11 @@ func unpackTar(w *tree.Writer, in Input) error {
 	if err != nil {
 		return diagnose(err)
 	}
-	inflated := readAhead(stream)
-	defer inflated.stop()
+	inflated, stop := readAhead(stream)
+	defer stop()
 	archive := newTarReader(inflated)
 	if found, err := writeTarEntries(w, archive); err != nil {
-		if archive.stream.offset <= tarBlock && !found && inflated.isSound() {
+		if archive.stream.offset <= tarBlock && !found && isSound(inflated) {
 			return notATar(stream.outerKind, archive.stream.head)
 		}
 		return diagnose(err)
@@ -37,6 +39,26 @@ func unpackTar(w *tree.Writer, in Input) error {
 	// The checksum comes after the last entry, and a download is only verified at its end.
 	_, err = io.Copy(io.Discard, io.MultiReader(inflated, stream.raw))
 	return diagnose(err)
+}
+
+// readAhead reads on another goroutine, so that inflating goes on while files are made. It has source to itself until stop returns.
+func readAhead(source io.Reader) (_ *bufio.Reader, stop func()) {
+	from, to := io.Pipe()
+	var reading sync.WaitGroup
+	reading.Go(func() {
+		_, err := io.Copy(to, source)
+		to.CloseWithError(err)
+	})
+	return bufio.NewReaderSize(from, bufferSize), func() {
+		from.Close()
+		reading.Wait()
+	}
+}
+
+// isSound reports whether a stream can give more, or has come to its proper end.
+func isSound(stream *bufio.Reader) bool {
+	_, err := stream.Peek(1)
+	return err == nil || errors.Is(err, io.EOF)
 }
 
 // notATar says why a file has no first header. If it was decompressed, outer is its kind and head is from within.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"bobbin/adapters/internal/pause"
 	"bobbin/adapters/linux/internal/claim"
 	"bobbin/adapters/linux/internal/safefs"
 )
@@ -42,12 +43,7 @@ func (w *Warden) ward(ctx context.Context, dir safefs.Dir, freshen func()) {
 	dir.Share()
 	isTemporary := w.layout.isTemporary(dir.Path())
 	go func() {
-		for ticks := time.Tick(freshenEvery); ; {
-			select {
-			case <-ctx.Done():
-				return
-			case <-ticks:
-			}
+		for pause.For(ctx, freshenEvery) {
 			dir.Share() // a cleaner may have had the lock, or the directory been replaced
 			if isTemporary {
 				freshen()

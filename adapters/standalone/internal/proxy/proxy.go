@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"maps"
 	"net"
 	"net/http"
 	"net/http/httputil"
@@ -76,11 +77,7 @@ func newRelay(policy https.Policy, route Route, refused func(error)) http.Handle
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.Out.URL.Scheme, r.Out.URL.Host, r.Out.Host = "https", route.Address, ""
 			r.Out.URL.RawQuery, r.Out.Trailer = withoutToken(r.Out.URL.RawQuery), nil
-			for name := range r.Out.Header {
-				if !slices.Contains(passed, name) {
-					delete(r.Out.Header, name)
-				}
-			}
+			maps.DeleteFunc(r.Out.Header, func(name string, _ []string) bool { return !slices.Contains(passed, name) })
 		},
 		ModifyResponse: func(response *http.Response) error {
 			// Browsers share cookies among a host's ports, and would give a password to whoever asks under the proxy's name.
