@@ -1,6 +1,7 @@
 package ipc
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -35,7 +36,7 @@ func (e RefusalError) Unwrap() error { return e.error }
 func Dial(ctx context.Context, address string, options ClientOptions) (*Client, error) {
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
 	if err != nil {
-		return nil, interrupted(ctx, err)
+		return nil, cmp.Or(context.Cause(ctx), err) // after a cancellation, err is only a symptom
 	}
 	var id clientID
 	rand.Read(id[:])
@@ -45,17 +46,9 @@ func Dial(ctx context.Context, address string, options ClientOptions) (*Client, 
 	err = greet(l, id, options)
 	if !keep() || err != nil {
 		_ = conn.Close()
-		return nil, fmt.Errorf("handshake: %w", interrupted(ctx, err))
+		return nil, fmt.Errorf("handshake: %w", cmp.Or(context.Cause(ctx), err))
 	}
 	return startClient(l, id, options.Protocol), nil
-}
-
-// interrupted returns why the context ended, if it has, since err is then only a symptom.
-func interrupted(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	return err
 }
 
 func preambleFor(auth byte) []byte { return append([]byte(magic), wireVersion, 0, auth) }

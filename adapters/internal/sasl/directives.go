@@ -3,6 +3,7 @@ package sasl
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -72,12 +73,7 @@ func quote(value string) string { return `"` + escaper.Replace(value) + `"` }
 
 // lists reports whether the directive, a comma-separated list, has the item.
 func (d directives) lists(name, item string) bool {
-	for candidate := range strings.SplitSeq(d[name], ",") {
-		if strings.Trim(candidate, spaces) == item {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(strings.Split(d[name], ","), func(candidate string) bool { return strings.Trim(candidate, spaces) == item })
 }
 
 // maxBuf returns the length of the longest wrapped message that the sender accepts.

@@ -10,18 +10,12 @@ type Set[T comparable] struct {
 	index map[T]int // built once a scan would be slower
 }
 
-const (
-	firstRoom = 4
-	scanLimit = 32
-)
+const scanLimit = 32
 
 // Add does nothing if the item is there.
 func (s *Set[T]) Add(item T) {
 	if s.Has(item) {
 		return
-	}
-	if s.items == nil {
-		s.items = make([]T, 0, firstRoom)
 	}
 	s.items = append(s.items, item)
 	switch {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"time"
 
@@ -42,6 +43,9 @@ func benchCommand() *cobra.Command {
 
 func compareLaunches(ctx context.Context, l *lab.Lab, nodes contenders, containers, rounds int) error {
 	binary, err := nodes.setUp(ctx, l)
+	if err == nil {
+		err = putSources(ctx, l, "small")
+	}
 	if err != nil {
 		return err
 	}
@@ -67,7 +71,8 @@ func measureLaunches(ctx context.Context, l *lab.Lab, node lab.Daemon, container
 	time.Sleep(settling)
 	idle, idleErr := megabytes(l, node)
 	err := withMaster(ctx, l, containers, func(m *master) error {
-		plain, burst, fetching := m.ask("launch", containers), m.ask("burst", containers), m.ask("upload", containers/10)
+		plain, burst := m.ask("launch", containers), m.ask("burst", containers)
+		fetching := m.ask("fetch", containers/10, "FILE", "APPLICATION", path.Join(sourceDir, "small"))
 		if m.err == nil {
 			result.add(node, metric{name: "median launch, ms", target: 4}, plain.median())
 			result.add(node, metric{name: "99th percentile, ms", target: 3}, plain.percentile(99))

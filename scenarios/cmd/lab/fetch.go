@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sys/unix"
@@ -58,7 +60,7 @@ func benchFetchCommand() *cobra.Command {
 func compareFetches(ctx context.Context, nodes contenders) error {
 	result := newComparison()
 	if err := withLab(hadoopAtItsBest(map[string]string{}), func(l *lab.Lab) error {
-		return nodes.onEachNode(ctx, l, func() error { return putSources(ctx, l) }, func(node lab.Daemon) error {
+		return nodes.onEachNode(ctx, l, func() error { return putSources(ctx, l, slices.Collect(maps.Keys(sources))...) }, func(node lab.Daemon) error {
 			defer os.RemoveAll(path.Join(l.Setting("yarn.nodemanager.local-dirs"), "filecache")) // Hadoop's, to make room
 			return withMaster(ctx, l, warmUpLaunches, func(m *master) (err error) {
 				for _, c := range fetchCases {

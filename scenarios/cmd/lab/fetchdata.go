@@ -31,19 +31,19 @@ var sources = map[string]func(io.Writer) error{
 	"many.zip": writeZip,
 }
 
-func putSources(ctx context.Context, l *lab.Lab) error {
+func putSources(ctx context.Context, l *lab.Lab, names ...string) error {
 	progress("Writing the sources to HDFS")
 	dir := filepath.Join(l.Dir(), sourceDir)
 	if err := os.Mkdir(dir, 0o755); err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	for name, write := range sources {
+	for _, name := range names {
 		file, err := os.Create(filepath.Join(dir, name))
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(write(file), file.Close()); err != nil {
+		if err := errors.Join(sources[name](file), file.Close()); err != nil {
 			return err
 		}
 	}

@@ -34,9 +34,8 @@ func BuildBobbin(dir string) (string, error) {
 	return binary, nil
 }
 
-// RunWithBobbin runs a package's tests with one binary, which every account can run, as it can read their files.
+// RunWithBobbin runs a package's tests with one binary, which every account can run.
 func RunWithBobbin(m *testing.M, binary *string) {
-	syscall.Umask(0o022)
 	dir, err := probe.MakeOpenDir("/tmp")
 	if err == nil {
 		defer os.RemoveAll(dir)

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 )
 
 // makeFolder creates dir, or a temporary folder if dir is empty, and returns its absolute path.
@@ -26,29 +27,16 @@ func makeFolder(dir string) (string, error) {
 	return dir, os.Chmod(dir, 0o755)
 }
 
-// makeReadableDir is MkdirAll regardless of the umask, since containers run under other accounts.
-// It leaves the modes of existing folders alone.
-func makeReadableDir(dir string) error {
-	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if err := makeReadableDir(filepath.Dir(dir)); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
-	return os.Chmod(dir, 0o755)
-}
+// Containers run under other accounts, which must be able to read whatever a lab or its test writes.
+func init() { syscall.Umask(0o022) }
+
+func makeReadableDir(dir string) error { return os.MkdirAll(dir, 0o755) }
 
 func writeReadableFile(path string, content []byte) error {
 	if err := makeReadableDir(filepath.Dir(path)); err != nil {
 		return err
 	}
-	if err := os.WriteFile(path, content, 0o644); err != nil {
-		return err
-	}
-	return os.Chmod(path, 0o644)
+	return os.WriteFile(path, content, 0o644)
 }
 
 func replaceLink(target, link string) error {

@@ -1,17 +1,16 @@
 package lab
 
 import (
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net"
-	"os"
 	"strconv"
 )
 
 const (
-	lowestPort    = 10000
-	portsPerBlock = 48
+	lowestPort         = 10000
+	firstEphemeralPort = 32768 // by Linux's default
+	portsPerBlock      = 48
 )
 
 // portBlock is a run of loopback ports that no other lab will use. They lie below the ephemeral
@@ -24,13 +23,10 @@ type portBlock struct {
 }
 
 func claimPorts() (*portBlock, error) {
-	limit, err := firstEphemeralPort()
-	if err != nil {
-		return nil, err
-	}
 	// A random order keeps a new lab away from the stragglers of the last one.
-	for _, index := range rand.Perm(max(limit-lowestPort, 0) / portsPerBlock) {
+	for _, index := range rand.Perm((firstEphemeralPort - lowestPort) / portsPerBlock) {
 		block := &portBlock{first: lowestPort + index*portsPerBlock}
+		var err error
 		if block.claim, err = net.Listen("unix", "@bobbin-lab-ports-"+strconv.Itoa(block.first)); err != nil {
 			continue
 		}
@@ -42,22 +38,7 @@ func claimPorts() (*portBlock, error) {
 		}
 	}
 	return nil, fmt.Errorf("no %d free ports in a row between %d and the ephemeral range, which starts at %d",
-		portsPerBlock, lowestPort, limit)
-}
-
-func firstEphemeralPort() (int, error) {
-	text, err := os.ReadFile("/proc/sys/net/ipv4/ip_local_port_range")
-	if errors.Is(err, os.ErrNotExist) {
-		return 32768, nil // some sandboxes hide the file; this is Linux's default
-	}
-	if err != nil {
-		return 0, err
-	}
-	var first int
-	if _, err := fmt.Sscan(string(text), &first); err != nil {
-		return 0, fmt.Errorf("read the ephemeral port range: %w", err)
-	}
-	return first, nil
+		portsPerBlock, lowestPort, firstEphemeralPort)
 }
 
 func (b *portBlock) address(index int) string {
