@@ -75,7 +75,7 @@ type ContainerRecord struct {
 	// Since orders the containers that compete for room.
 	Since  time.Time     `json:",omitzero"`
 	Dirs   ContainerDirs `json:",omitzero"`
-	Course *Course       `json:",omitempty"`
+	Course *RunHistory   `json:",omitempty"`
 }
 
 // ContainerDirs says which disks a container was launched on.

@@ -34,8 +34,8 @@ type Program struct {
 	Retry     *RetryPolicy      `json:",omitempty"`
 }
 
-// Course is how a container has departed from running its first program once. It is stored, and never changed once it has been.
-type Course struct {
+// RunHistory is how a container has departed from running its first program once. It is stored, and never changed once it has been.
+type RunHistory struct {
 	// Next runs as soon as its resources are there. Previous is what a roll-back returns to, and may be Next too.
 	Next, Previous *Program `json:",omitempty"`
 	// Tentative makes the present program the previous one when Next takes over.

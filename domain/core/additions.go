@@ -129,7 +129,7 @@ func (ct *container) releaseComing(c *Core) {
 }
 
 func (ct *container) resourceStatuses() []domain.ResourceStatus {
-	course := cmp.Or(ct.course, &domain.Course{})
+	course := cmp.Or(ct.course, &domain.RunHistory{})
 	statuses, at := []domain.ResourceStatus{}, map[string]int{}
 	note := func(status domain.ResourceStatus) {
 		if i, listed := at[status.Link]; listed {

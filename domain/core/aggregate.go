@@ -8,8 +8,8 @@ import (
 	"bobbin/domain"
 )
 
-// shipment is what is in flight of an application's aggregation.
-type shipment struct {
+// logUpload is what is in flight of an application's aggregation.
+type logUpload struct {
 	// Rolling means that the upload is not the last, and Covers how many of the chosen containers it takes.
 	Rolling bool `json:",omitempty"`
 	Covers  int  `json:",omitempty"`
@@ -81,7 +81,7 @@ func (a *application) roll(c *Core) {
 			upload.Running = append(upload.Running, ct.id())
 		}
 	}
-	a.shipment.Rolling, a.shipment.Covers = true, len(upload.Ended)
+	a.logUpload.Rolling, a.logUpload.Covers = true, len(upload.Ended)
 	c.call(a, upload)
 }
 
@@ -96,7 +96,7 @@ func (a *application) aggregate(c *Core) {
 	}
 	upload := a.upload(c)
 	upload.Stamp, upload.Everything = a.logs.Stamp, a.policy(c).Class == domain.EveryContainer
-	a.shipment.Rolling, a.shipment.Informed = false, c.node.responseID != 0
+	a.logUpload.Rolling, a.logUpload.Informed = false, c.node.responseID != 0
 	c.call(a, upload)
 }
 
@@ -109,11 +109,11 @@ func (a *application) upload(c *Core) domain.AggregateLogs {
 
 func (a *application) aggregated(c *Core, done domain.Done) {
 	saved := domain.AggregateLogs{}.ResultOf(done)
-	if !a.shipment.Rolling {
+	if !a.logUpload.Rolling {
 		saved.Missed = cmp.Or(saved.Missed, a.logs.Lost)
 	}
 	switch {
-	case a.shipment.Rolling:
+	case a.logUpload.Rolling:
 		a.rolled(c, done, saved)
 	case a.state != domain.AppUploading: // it has come back to life, and its next last upload replaces this one
 	case done.Err == nil && saved.Missed == "":
@@ -125,7 +125,7 @@ func (a *application) aggregated(c *Core, done domain.Done) {
 		a.awaitMissedLogs(c)
 	case done.Err == nil:
 		a.conclude(c, domain.LogsFailed, describeSaved(saved))
-	case done.FailedAs(domain.Hopeless) && a.shipment.Informed, c.now.Sub(a.since) >= c.config.LogRetention:
+	case done.FailedAs(domain.Hopeless) && a.logUpload.Informed, c.now.Sub(a.since) >= c.config.LogRetention:
 		a.conclude(c, domain.LogsFailed, "No logs were saved: "+done.Why())
 	default:
 		a.tell(c, domain.LogsFailing, "The logs are kept, and the upload will be tried again: "+done.Why())
@@ -144,7 +144,7 @@ func (a *application) awaitMissedLogs(c *Core) {
 func (a *application) rolled(c *Core, done domain.Done, saved domain.SavedLogs) {
 	switch {
 	case done.Err == nil && saved.Missed == "":
-		a.logs.Chosen = slices.Clone(a.logs.Chosen[a.shipment.Covers:])
+		a.logs.Chosen = slices.Clone(a.logs.Chosen[a.logUpload.Covers:])
 		a.tell(c, domain.LogsRunning, describeSaved(saved))
 		c.touch(a)
 	case done.Err == nil:
@@ -180,8 +180,8 @@ func (a *application) tell(c *Core, status domain.LogStatus, message string) {
 	}
 	a.logs.Status, a.logs.Message = status, message
 	a.logs.Untold, a.logs.Ignored = true, false
-	a.shipment.Telling = false
-	c.node.untold.Add(a)
+	a.logUpload.Telling = false
+	c.node.unreportedLogs.Add(a)
 	c.touch(a)
 }
 
@@ -207,7 +207,7 @@ func (a *application) disclaimLogs(c *Core) {
 // forgoLogs is for a node that has restarted with aggregation off.
 func (a *application) forgoLogs(c *Core) {
 	c.dropLaunch(&a.logs.Credentials)
-	c.node.untold.Remove(a)
+	c.node.unreportedLogs.Remove(a)
 	c.node.uploading.Remove(a)
 	a.logs = domain.Aggregation{}
 	c.touch(a)

@@ -35,8 +35,8 @@ func (p *allocator) release(a *application, why purpose) {
 	p.byUID[a.tenant.UID].holders.Remove(holder{a.id, why})
 }
 
-// enrol files a uid where its state says that it belongs.
-func (p *allocator) enrol(l *lease) {
+// reindex files a uid where its state says that it belongs.
+func (p *allocator) reindex(l *lease) {
 	if l.state.Bound() {
 		p.byUser[l.tenant.User] = l
 	}

@@ -24,12 +24,12 @@ type application struct {
 
 	turnedAway int // how many of its containers in a row got no uid
 
-	spec     *domain.AppSpec // never nil, and never changed
-	services domain.ServiceData
-	logs     domain.Aggregation
-	shipment shipment
-	surplus  surplus
-	shunned  []string // the log directories that it cannot have logs in
+	spec      *domain.AppSpec // never nil, and never changed
+	services  domain.ServiceData
+	logs      domain.Aggregation
+	logUpload logUpload
+	surplus   surplus
+	shunned   []string // the log directories that it cannot have logs in
 
 	occupants set.Set[*container] // containers that have, or may get, something on the host
 	done      set.Set[*container] // the others, until they are retired
@@ -68,7 +68,7 @@ func (a *application) moveBecause(c *Core, cause trigger, detail string) {
 		c.pool.dequeue(a)
 	}
 	move(c, a, appLife, &a.state, cause, detail)
-	a.enrol(c)
+	a.reindex(c)
 	if cause == onFinish || cause == onRevive {
 		c.cancel(a, domain.OpAggregateLogs)
 	}
@@ -91,8 +91,8 @@ func (a *application) moveBecause(c *Core, cause trigger, detail string) {
 	}
 }
 
-// enrol derives the application's place in the queue and in heartbeats, and its holds on its lease, from its state.
-func (a *application) enrol(c *Core) {
+// reindex derives the application's place in the queue and in heartbeats, and its holds on its lease, from its state.
+func (a *application) reindex(c *Core) {
 	// The ResourceManager takes a listed application for finished, and cancels its tokens once it is listed no more.
 	if a.over && a.state.Ended() && a.logs.Status.Pending() {
 		c.node.uploading.Add(a)

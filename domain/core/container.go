@@ -19,7 +19,7 @@ type container struct {
 	outcome *domain.Outcome     // the first one stands, but see concludeExit
 	since   time.Time           // when it joined or left the queue, or was demoted
 	dirs    domain.ContainerDirs
-	course  *domain.Course // nil for most
+	course  *domain.RunHistory // nil for most
 
 	resources    []*resource // in the order of spec.Resources
 	coming       []*resource // the first of those that it awaits while it runs
@@ -77,7 +77,7 @@ func (ct *container) placement() domain.Placement {
 func (ct *container) move(c *Core, cause trigger, detail string) {
 	wasComplete := ct.state.Complete()
 	move(c, ct, containerLife, &ct.state, cause, detail)
-	ct.enrol(c)
+	ct.reindex(c)
 	if ct.state == domain.ContainerCancelling {
 		c.cancel(ct, domain.OpLaunch)
 	}
@@ -88,8 +88,8 @@ func (ct *container) move(c *Core, cause trigger, detail string) {
 	}
 }
 
-// enrol keeps the sets that list containers by state in step with this one's.
-func (ct *container) enrol(c *Core) {
+// reindex keeps the sets that list containers by state in step with this one's.
+func (ct *container) reindex(c *Core) {
 	c.node.listed = nil
 	if ct.state.Complete() {
 		c.node.live.Remove(ct)

@@ -54,7 +54,7 @@ func (l *lease) move(c *Core, cause trigger, detail string) {
 	}
 	move(c, l, leaseLife, &l.state, cause, detail)
 	l.since = c.now
-	c.pool.enrol(l)
+	c.pool.reindex(l)
 }
 
 func (l *lease) runsApplication() bool {

@@ -15,9 +15,9 @@ func (a *application) logReport() domain.LogReport {
 
 // logNews returns what a heartbeat says of logs.
 func (n *node) logNews(tell bool) (reports []domain.LogReport, keepAlive []domain.AppID) {
-	for _, a := range n.untold.Items() {
-		a.shipment.Telling = tell && (a.logs.Untold || n.heeded)
-		if a.shipment.Telling {
+	for _, a := range n.unreportedLogs.Items() {
+		a.logUpload.Telling = tell && (a.logs.Untold || n.statusesAccepted)
+		if a.logUpload.Telling {
 			reports = append(reports, a.logReport())
 		}
 	}
@@ -25,20 +25,20 @@ func (n *node) logNews(tell bool) (reports []domain.LogReport, keepAlive []domai
 }
 
 func (n *node) hasLogNews() bool {
-	return slices.ContainsFunc(n.untold.Items(), func(a *application) bool { return a.logs.Untold })
+	return slices.ContainsFunc(n.unreportedLogs.Items(), func(a *application) bool { return a.logs.Untold })
 }
 
 // logNewsDelivered lets logs go even if the heartbeat was ignored, since they may be what fills the unhealthy node's disk.
 func (c *Core) logNewsDelivered() {
 	n := &c.node
-	for _, a := range slices.Clone(n.untold.Items()) {
-		if !a.shipment.Telling {
+	for _, a := range slices.Clone(n.unreportedLogs.Items()) {
+		if !a.logUpload.Telling {
 			continue
 		}
 		a.logs.Untold = false
-		a.logs.Ignored = !n.heeded
-		if n.heeded {
-			n.untold.Remove(a)
+		a.logs.Ignored = !n.statusesAccepted
+		if n.statusesAccepted {
+			n.unreportedLogs.Remove(a)
 		}
 		if a.state == domain.AppGone {
 			a.since = c.now
@@ -85,7 +85,7 @@ func (a *application) lapse(c *Core) {
 
 func (a *application) forget(c *Core) {
 	a.logs = domain.Aggregation{}
-	c.node.untold.Remove(a)
+	c.node.unreportedLogs.Remove(a)
 	delete(c.departed, a.id)
 	c.touch(a)
 }

@@ -34,11 +34,11 @@ type node struct {
 
 	grown     []domain.ContainerUpdate // not known to have been heard
 	grownSent int                      // how many of them the heartbeat in flight has
-	// heeded says whether the ResourceManager reads the statuses in flight. It reads none from a node that is unhealthy, or just was.
-	heeded, wasUnhealthy bool
+	// statusesAccepted says whether the ResourceManager reads the statuses in flight. It reads none from a node that is unhealthy, or just was.
+	statusesAccepted, wasUnhealthy bool
 
-	untold    set.Set[*application] // have a status of their logs that is not known to have been heard
-	uploading set.Set[*application] // need their tokens kept alive
+	unreportedLogs set.Set[*application] // have a status of their logs that is not known to have been heard
+	uploading      set.Set[*application] // need their tokens kept alive
 
 	stopping  bool
 	stopTimer uint64
@@ -91,7 +91,7 @@ func (c *Core) report() {
 		if !c.isStalled() { // or a crash could take the news back
 			n.sent = slices.Clone(n.owed.Items())
 		}
-		n.heeded = !n.wasUnhealthy && !c.isUnhealthy()
+		n.statusesAccepted = !n.wasUnhealthy && !c.isUnhealthy()
 		n.wasUnhealthy = c.isUnhealthy()
 		n.grownSent = len(n.grown)
 		logs, keepAlive := n.logNews(!c.isStalled())
@@ -180,7 +180,7 @@ func (c *Core) heartbeatAnswered(done domain.Done) {
 	n, orders := &c.node, domain.Heartbeat{}.ResultOf(done)
 	switch {
 	case done.Err != nil:
-		n.wasUnhealthy = n.wasUnhealthy || !n.heeded
+		n.wasUnhealthy = n.wasUnhealthy || !n.statusesAccepted
 		c.retry(n, lastManagerRetry)
 	case orders.Action == domain.ActionShutdown:
 		c.dismiss("the ResourceManager shut this node down: " + orders.Message)
@@ -204,13 +204,13 @@ func (c *Core) heartbeatAnswered(done domain.Done) {
 func (c *Core) delivered() {
 	n := &c.node
 	if n.failures > 0 {
-		n.news = n.news || n.owed.Len()+n.untold.Len() > 0
-		n.wasUnhealthy = n.wasUnhealthy || !n.heeded
+		n.news = n.news || n.owed.Len()+n.unreportedLogs.Len() > 0
+		n.wasUnhealthy = n.wasUnhealthy || !n.statusesAccepted
 		return
 	}
 	c.logNewsDelivered()
 	n.labels.delivered(c.now)
-	if !n.heeded {
+	if !n.statusesAccepted {
 		n.news = n.news || n.owed.Len() > 0 && !c.isUnhealthy()
 		return
 	}

@@ -57,7 +57,7 @@ func (c *Core) restore(records []domain.Record) error {
 	err := each(only[domain.AppRecord](records), c.restoreApp)
 	for _, record := range leastRecentFirst(only[domain.ResourceRecord](records)) {
 		r := resourceFrom(record)
-		r.enrol(c, filing{})
+		r.reindex(c, filing{})
 		c.wake(r)
 	}
 	return errors.Join(err, each(only[domain.ContainerRecord](records), c.restoreContainer))
@@ -92,7 +92,7 @@ func (c *Core) restoreLeases(records []domain.LeaseRecord) {
 		l := leaseFrom(record)
 		l.retired = !neverUsed[l.tenant.UID]
 		delete(neverUsed, l.tenant.UID)
-		c.pool.enrol(l)
+		c.pool.reindex(l)
 		if l.state == domain.LeaseFree && l.retired {
 			c.write(domain.Erase{Subject: l.subject()})
 		}
@@ -109,9 +109,9 @@ func (c *Core) restoreApp(record domain.AppRecord) error {
 	c.file(a)
 	c.lastHandle = max(c.lastHandle, a.services.Launch, a.logs.Credentials)
 	if a.logs.Untold || a.logs.Ignored {
-		c.node.untold.Add(a)
+		c.node.unreportedLogs.Add(a)
 	}
-	a.enrol(c)
+	a.reindex(c)
 	c.wake(a)
 	return nil
 }
@@ -157,7 +157,7 @@ func (c *Core) restoreContainer(record domain.ContainerRecord) error {
 		ct.unsized = ct.state >= domain.ContainerLaunching
 		ct.confirmGrowth(c)
 	}
-	ct.enrol(c)
+	ct.reindex(c)
 	c.wake(ct)
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 const maxRetried = 1000
 
 // grantsRetry reports whether there may be another run, and returns the earlier retries that still count.
-func grantsRetry(p *domain.RetryPolicy, status domain.ExitStatus, course *domain.Course, now time.Time) (recent []time.Time, ok bool) {
+func grantsRetry(p *domain.RetryPolicy, status domain.ExitStatus, course *domain.RunHistory, now time.Time) (recent []time.Time, ok bool) {
 	if p == nil || status == domain.ExitTerminated || status == domain.ExitForcedKill || !p.All && !slices.Contains(p.Codes, status) {
 		return nil, false
 	}

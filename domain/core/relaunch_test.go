@@ -8,7 +8,7 @@ import (
 )
 
 func TestARetryPolicyCountsOnlyTheRetriesInItsWindow(t *testing.T) {
-	policy, course, start := &domain.RetryPolicy{Codes: []domain.ExitStatus{3}, Most: 2, Window: time.Minute}, &domain.Course{}, time.Unix(0, 0)
+	policy, course, start := &domain.RetryPolicy{Codes: []domain.ExitStatus{3}, Most: 2, Window: time.Minute}, &domain.RunHistory{}, time.Unix(0, 0)
 	for _, failure := range []struct {
 		at      time.Duration
 		status  domain.ExitStatus
@@ -27,7 +27,7 @@ func TestARetryPolicyCountsOnlyTheRetriesInItsWindow(t *testing.T) {
 func TestNoPolicyRetriesAKill(t *testing.T) {
 	policy := &domain.RetryPolicy{All: true, Most: -1}
 	for status, want := range map[domain.ExitStatus]bool{1: true, domain.ExitLost: true, 137: false, 143: false} {
-		if _, granted := grantsRetry(policy, status, &domain.Course{Retries: 1 << 20}, time.Time{}); granted != want {
+		if _, granted := grantsRetry(policy, status, &domain.RunHistory{Retries: 1 << 20}, time.Time{}); granted != want {
 			t.Errorf("status %d is retried: %t", status, granted)
 		}
 	}

@@ -56,11 +56,11 @@ func (r *resource) isHeld() bool { return r.holders.Len() > 0 }
 func (r *resource) move(c *Core, cause trigger, detail string) {
 	was := r.filing()
 	move(c, r, resourceLife, &r.state, cause, detail)
-	r.enrol(c, was)
+	r.reindex(c, was)
 }
 
-// enrol lists a resource with its application until that need not wait for it. A staged one's removal needs no uid.
-func (r *resource) enrol(c *Core, was filing) {
+// reindex lists a resource with its application until that need not wait for it. A staged one's removal needs no uid.
+func (r *resource) reindex(c *Core, was filing) {
 	c.caches.refile(r, was)
 	if r.entry.OutlivesApps() {
 		return

@@ -90,16 +90,16 @@ func (r *resumption) build(im *image) {
 		l.work = each.work()
 		l.strikes = each.Strikes
 		l.retired = each.Retired
-		r.pool.enrol(l)
+		r.pool.reindex(l)
 	}
 	for _, each := range im.Apps {
 		a := appFrom(each.Record)
 		a.work = each.work()
-		a.shipment = each.Shipment
+		a.logUpload = each.Shipment
 		a.turnedAway = each.TurnedAway
 		a.surplus = surplus{WorkDirs: slices.Clip(each.Surplus.WorkDirs), Blamed: each.Surplus.Blamed}
 		r.file(a)
-		a.enrol(r.Core)
+		a.reindex(r.Core)
 	}
 	for _, each := range im.Resources {
 		entry := resourceFrom(each.Record)
@@ -178,8 +178,8 @@ func (r *resumption) link(im *image) {
 		admitted: n.Admitted, managerID: n.ManagerID, responseID: n.ResponseID,
 		live: setOf(containers(n.Live)), owed: setOf(containers(n.Owed)), sent: containers(n.Sent), news: n.News,
 		stopping: n.Stopping, stopTimer: n.StopTimer, dismissal: n.Dismissal,
-		untold: setOf(named(r, apps, n.Untold)), uploading: setOf(named(r, r.apps, n.Uploading)),
+		unreportedLogs: setOf(named(r, apps, n.Untold)), uploading: setOf(named(r, r.apps, n.Uploading)),
 		contenders: setOf(containers(n.Contenders)), labels: n.Labels, grown: slices.Clone(n.Grown), grownSent: min(n.GrownSent, len(n.Grown)),
-		heeded: n.Heeded, wasUnhealthy: n.WasUnhealthy,
+		statusesAccepted: n.Heeded, wasUnhealthy: n.WasUnhealthy,
 	}
 }

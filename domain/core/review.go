@@ -121,7 +121,7 @@ func (c *Core) adopt(survey *domain.Survey) {
 			ct := &container{state: domain.ContainerKilling, spec: &domain.ContainerSpec{ID: found.Container, User: a.tenant.User}, app: a}
 			ct.conclude(c, domain.ExitAborted, "Container killed because its node has lost the record of it.")
 			c.containers[ct.subject()] = ct
-			ct.enrol(c)
+			ct.reindex(c)
 			c.touch(ct)
 		}
 	}

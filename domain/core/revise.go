@@ -15,8 +15,8 @@ const (
 )
 
 // revise returns a copy of the course to change, since records share the old one.
-func (ct *container) revise(c *Core) *domain.Course {
-	course := &domain.Course{}
+func (ct *container) revise(c *Core) *domain.RunHistory {
+	course := &domain.RunHistory{}
 	if ct.course != nil {
 		*course = *ct.course
 	}
@@ -71,7 +71,7 @@ func (ct *container) checkRevision(revision *domain.Revision) *domain.RefusalErr
 	refuseAs := func(why string, args ...any) *domain.RefusalError {
 		return refuse(domain.RefusedInvalid, "Cannot %s %s: "+why, append([]any{revision.Kind, ct.id()}, args...)...)
 	}
-	all := slices.Concat(ct.spec.Resources, revision.Resources, cmp.Or(ct.course, &domain.Course{}).Adding)
+	all := slices.Concat(ct.spec.Resources, revision.Resources, cmp.Or(ct.course, &domain.RunHistory{}).Adding)
 	switch kind := revision.Kind; {
 	case !slices.Contains([]domain.RevisionKind{domain.Localize, domain.Reinitialize, domain.Restart, domain.RollBack, domain.Commit}, kind):
 		return refuseAs("there is no such change")
@@ -128,5 +128,5 @@ func (ct *container) endCourse(c *Core) {
 		c.write(domain.DropLaunch{Handle: previous.Launch})
 	}
 	course := ct.revise(c)
-	*course = domain.Course{Failed: course.Failed, Relaunches: course.Relaunches}
+	*course = domain.RunHistory{Failed: course.Failed, Relaunches: course.Relaunches}
 }

@@ -70,8 +70,8 @@ type appImage struct {
 	TurnedAway      int `json:",omitempty"`
 	Occupants, Done []domain.ContainerID
 	Resources       []domain.ResourceID
-	Shipment        shipment `json:",omitzero"`
-	Surplus         surplus  `json:",omitzero"`
+	Shipment        logUpload `json:",omitzero"`
+	Surplus         surplus   `json:",omitzero"`
 }
 
 type containerImage struct {
@@ -186,9 +186,9 @@ func (n *node) image() nodeImage {
 		Capacity: n.capacity, Admitted: n.admitted, News: n.news, Stopping: n.stopping, ManagerID: n.managerID,
 		ResponseID: n.responseID, StopTimer: n.stopTimer,
 		Live: project(n.live.Items(), (*container).id), Owed: project(n.owed.Items(), (*container).id),
-		Untold: project(n.untold.Items(), (*application).key), Uploading: project(n.uploading.Items(), (*application).key),
+		Untold: project(n.unreportedLogs.Items(), (*application).key), Uploading: project(n.uploading.Items(), (*application).key),
 		Contenders: project(n.contenders.Items(), (*container).id), Labels: n.labels, Grown: slices.Clone(n.grown), GrownSent: n.grownSent,
-		Heeded: n.heeded, WasUnhealthy: n.wasUnhealthy,
+		Heeded: n.statusesAccepted, WasUnhealthy: n.wasUnhealthy,
 	}
 	if n.awaits(domain.OpHeartbeat) {
 		im.Sent = project(n.sent, (*container).id)
@@ -199,7 +199,7 @@ func (n *node) image() nodeImage {
 func (a *application) image() appImage {
 	return appImage{
 		workImage: a.work.image(), Record: a.record().(domain.AppRecord), TurnedAway: a.turnedAway, Resources: project(a.resources.Items(), (*resource).id),
-		Occupants: project(a.occupants.Items(), (*container).id), Done: project(a.done.Items(), (*container).id), Shipment: a.shipment,
+		Occupants: project(a.occupants.Items(), (*container).id), Done: project(a.done.Items(), (*container).id), Shipment: a.logUpload,
 		Surplus: a.surplus,
 	}
 }

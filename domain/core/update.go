@@ -44,7 +44,7 @@ func (ct *container) update(c *Core, update domain.ContainerUpdate) {
 		ct.confirmGrowth(c)
 	}
 	ct.unsized = ct.state >= domain.ContainerLaunching
-	ct.enrol(c)
+	ct.reindex(c)
 	c.touch(ct)
 }
 

@@ -238,7 +238,7 @@ var bugs = []bug{
 	},
 	{
 		name: "verdict-lost-on-an-unhealthy-node", file: "domain/core/lognews.go",
-		right: "a.shipment.Telling = tell && (a.logs.Untold || n.heeded)", wrong: "a.shipment.Telling = tell && a.logs.Untold",
+		right: "a.logUpload.Telling = tell && (a.logs.Untold || n.statusesAccepted)", wrong: "a.logUpload.Telling = tell && a.logs.Untold",
 	},
 	{
 		name: "failure-of-logs-hidden-by-a-return", file: "domain/core/lognews.go", kept: "scenarios/sim/regressions/failure-of-logs-hidden-by-a-return.scenario",
@@ -280,7 +280,7 @@ var bugs = []bug{
 	},
 	{
 		name: "completion-lost-on-an-unhealthy-node", file: "domain/core/node.go",
-		right: "if !n.heeded {", wrong: "if false {",
+		right: "if !n.statusesAccepted {", wrong: "if false {",
 	},
 	{
 		name: "container-runs-again-after-a-lost-store", file: "domain/core/requests.go",
