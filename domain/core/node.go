@@ -79,8 +79,8 @@ func (n *node) owe(ct *container) {
 // report makes the call to the ResourceManager that is due, if one is.
 func (c *Core) report() {
 	n := &c.node
-	if n.stopping && c.continueStop() {
-		return
+	if n.stopping {
+		c.continueStop()
 	}
 	switch {
 	case n.state == domain.NodeRegistering && n.idle() && !c.awaitsProbes():

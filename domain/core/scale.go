@@ -63,7 +63,6 @@ func (ct *container) isOnDisk() bool {
 
 func (d *disk) look(c *Core) {
 	s := &d.scale
-	s.Timer = 0
 	switch {
 	case !c.hasTenants():
 		*s = scale{Device: s.Device, Excused: s.Excused}

@@ -40,22 +40,19 @@ func (c *Core) drain() {
 	}
 }
 
-// continueStop takes the next step of a stop, and reports whether heartbeats are over.
-func (c *Core) continueStop() bool {
+// continueStop takes the next step of a stop.
+func (c *Core) continueStop() {
 	n := &c.node
 	switch {
 	case n.state == domain.NodeHalted || n.state == domain.NodeLeaving:
 	case c.isUnfinished():
-		return false
 	case n.state != domain.NodeJoined || n.failures > 0: // nobody to say goodbye to
 		c.halt(n.dismissal)
-	case n.busy() || n.owed.Len() > 0 && !c.isUnhealthy() || n.hasLogNews():
-		return false
+	case n.busy() || n.owed.Len() > 0 && !c.isUnhealthy() || n.hasLogNews(): // a heartbeat goes first
 	default:
 		n.move(c, onLeave, "")
 		c.call(n, domain.Unregister{})
 	}
-	return true
 }
 
 // isUnfinished reports whether an entity still has work to do on the host.

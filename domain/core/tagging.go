@@ -13,7 +13,6 @@ type tagging struct {
 }
 
 func (c *Core) watchTags() {
-	c.tagging.Timer = 0
 	if c.config.Tagging {
 		c.call(&c.node, domain.WatchTags{Known: c.tagging.File.Version})
 	}

@@ -102,7 +102,6 @@ func (r *resource) endUpload(c *Core, cause trigger, result domain.UploadResult,
 		detail = "Did not upload " + detail
 	}
 	countUpload(&c.counts, result, detail)
-	r.upload.Obstacle = ""
 	if r.state == domain.ResourcePublishing { // or it has been discarded meanwhile
 		r.move(c, cause, detail)
 	}
