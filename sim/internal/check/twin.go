@@ -40,23 +40,29 @@ func (t *Twin) Checkpoint(_ time.Time, snapshot *core.Snapshot) {
 	}
 	records, _ := snapshot.Records()
 	for _, record := range records {
-		if saved := t.saved[record.Subject()]; !reflect.DeepEqual(lasting(saved), lasting(record)) {
+		if saved := t.saved[record.Subject()]; !reflect.DeepEqual(saved, lasting(record)) {
 			t.node.Fail(Replay, "%s has changed without a write, from %+v to %+v", record.Subject(), saved, record)
 		}
 	}
 }
 
-// lasting leaves out what a snapshot has more or less of than the store.
+// lasting leaves out what a snapshot has before the store does.
 func lasting(record domain.Record) domain.Record {
 	r, isContainer := record.(domain.ContainerRecord)
 	if !isContainer {
 		return record
 	}
-	if r.Outcome != nil {
-		r.Outcome = new(r.Outcome.Redacted())
-	}
 	r.Resources, r.Tag = nil, 0
 	return r
+}
+
+// remember keeps a record as a snapshot should have it, which is without a container's output.
+func (t *Twin) remember(record domain.Record) {
+	if r, ok := record.(domain.ContainerRecord); ok && r.Outcome != nil {
+		r.Outcome = new(r.Outcome.Redacted())
+		record = r
+	}
+	t.saved[record.Subject()] = lasting(record)
 }
 
 // Observe requires the twin to take the step as the node's did.
@@ -66,12 +72,12 @@ func (t *Twin) Observe(now time.Time, event domain.Event, effects []domain.Effec
 	}
 	if started, ok := event.(domain.Started); ok {
 		for _, record := range started.Records {
-			t.saved[record.Subject()] = record
+			t.remember(record)
 		}
 	}
 	for _, effect := range effects {
 		if save, ok := effect.(domain.Save); ok {
-			t.saved[save.Record.Subject()] = save.Record
+			t.remember(save.Record)
 		}
 	}
 	own := t.resumed.Step(now, event)

@@ -89,9 +89,9 @@ var properties = map[Kind][]property{
 	},
 }
 
-func readExpect(l *line, patient bool) Action {
+func (l *line) named() Named {
 	name := l.refer(l.word("a name"), KindContainer, KindApp, KindJob, KindFile, KindUID, KindNode, KindDisk, KindRecord)
-	e := Expect{Patient: patient, Kind: l.kindOf(name), Name: name}
+	e := Named{Kind: l.kindOf(name), Name: name}
 	switch e.Kind {
 	case KindNode:
 		e.Node = l.nodeNamed("", name)
@@ -103,6 +103,11 @@ func readExpect(l *line, patient bool) Action {
 	case KindApp, KindFile:
 		e.Node = l.on()
 	}
+	return e
+}
+
+func readExpect(l *line, patient bool) Action {
+	e := Expect{Patient: patient, Named: l.named()}
 	if choices := states()[e.Kind]; len(l.words) > 0 && e.Kind != "" {
 		e.Facts = append(e.Facts, Fact{Key: "state", Value: choices[l.choose(string(e.Kind)+" state", l.word(""), choices)]})
 	}
@@ -113,7 +118,7 @@ func readExpect(l *line, patient bool) Action {
 	}
 	for _, option := range slices.Clone(l.options) {
 		if root, _, isPath := strings.Cut(option.Key, "."); isPath {
-			l.choose("start of a path", root, append([]string{"save", "timer", "record", "change", "reply", "inventory"}, fault.OpNames...))
+			l.choose("start of a path", root, append([]string{"save", "timer", "halt", "record", "change", "reply", "inventory"}, fault.OpNames...))
 			l.option(option.Key)
 			e.Facts = append(e.Facts, option)
 		}

@@ -21,6 +21,7 @@ type Revise struct {
 	Program   host.Program
 	Retry     *domain.RetryPolicy
 	Tentative bool
+	Docker    bool
 }
 
 func (l *line) memoryMB() int64 { return max(read(l, "memory", 1<<30, l.bytes)>>20, 1) }
@@ -47,6 +48,7 @@ func readRevise(kind domain.RevisionKind) func(*line) Action {
 		if kind == domain.Reinitialize {
 			revise.Program = l.program(read(l, "runs", fault.Forever, l.timeOrForever))
 			revise.Retry, revise.Tentative = l.retry(), l.flag("tentative", false)
+			revise.Docker = l.flag("docker", false)
 		}
 		revise.Container = l.container()
 		return revise

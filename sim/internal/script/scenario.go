@@ -129,6 +129,8 @@ type Start struct {
 	Opportunistic, Expired bool
 	MemoryMB               int64
 	Retry                  *domain.RetryPolicy
+	// User, unless empty, replaces its application's in its token.
+	User string
 	// Docker asks for that runtime.
 	Docker bool
 	// Shuffles brings a secret for the shuffle.
@@ -238,6 +240,9 @@ type Litter struct {
 // LoseStore has the node, at its next start, find its store damaged and begin with an empty one.
 type LoseStore struct{ Node int }
 
+// LoseRecord takes one record out of a store.
+type LoseRecord struct{ Named }
+
 // FailOver replaces the ResourceManager, with one of another Version unless that is empty.
 type FailOver struct {
 	Down    time.Duration
@@ -261,12 +266,17 @@ type Heal struct{}
 type Expect struct {
 	// Patient lets time pass until they hold.
 	Patient bool
-	Kind    Kind
-	Name    string
-	Node    int               // of a uid, disk, file or application, or the node itself
-	UID     domain.UID        // if Kind is KindUID
-	Disk    domain.DiskNumber // if Kind is KindDisk
-	Facts   []Fact
+	Named
+	Facts []Fact
+}
+
+// Named is what a name stands for.
+type Named struct {
+	Kind Kind
+	Name string
+	Node int               // of a uid, disk, file or application, or the node itself
+	UID  domain.UID        // if Kind is KindUID
+	Disk domain.DiskNumber // if Kind is KindDisk
 }
 
 // Fact is a property and its expected value. The key of a lifecycle's state is "state".

@@ -72,6 +72,7 @@ var verbs = map[string]func(*line) Action{
 	"squat":        func(l *line) Action { return Squat{UID: l.uidNamed(l.word("a uid")), Node: l.on()} },
 	"litter":       func(l *line) Action { return Litter{UID: l.uidNamed(l.word("a uid")), Node: l.on()} },
 	"lose-store":   func(l *line) Action { return LoseStore{Node: l.on()} },
+	"lose-record":  func(l *line) Action { return LoseRecord{l.named()} },
 	"failover":     readFailOver,
 	"resize-node": func(l *line) Action {
 		slots := l.between(1, maxPool)("the slots", l.word("a number of slots"))
@@ -184,7 +185,7 @@ func readStart(l *line) Action {
 		Name: l.declare(KindContainer), App: l.refer(l.required("app"), KindApp), Node: l.on(), Needs: l.needs(),
 		Program:       l.program(read(l, "runs", fault.Forever, l.timeOrForever)),
 		Opportunistic: l.flag("opportunistic", false), Expired: l.flag("expired", false), Shuffles: l.flag("shuffles", false),
-		MemoryMB: l.memoryMB(), Retry: l.retry(), Docker: l.flag("docker", false),
+		MemoryMB: l.memoryMB(), Retry: l.retry(), Docker: l.flag("docker", false), User: read(l, "user", "", func(_, name string) string { return name }),
 	}
 }
 

@@ -50,6 +50,8 @@ func (m *memory) observe(w *World, effects []domain.Effect) {
 			m.newest[e.Entry.Name] = e.Entry.ID.Subject()
 		case domain.Heartbeat:
 			m.usage = e.Report.Usage
+		case domain.Halt:
+			m.count("halt", domain.Subject{}, e)
 		case domain.SetTimer:
 			m.count("timer", e.Timer.Subject, e)
 		case domain.Save:
@@ -109,7 +111,7 @@ func (w *World) unmet(e script.Expect) string {
 func (w *World) property(e script.Expect, key string) string {
 	n := w.nodes[e.Node]
 	if strings.Contains(key, ".") {
-		n, subject := w.locate(e)
+		n, subject := w.locate(e.Named)
 		return n.valueAt(subject, key)
 	}
 	switch e.Kind {

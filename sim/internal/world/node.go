@@ -84,7 +84,7 @@ func (n *node) config() domain.Config {
 			CheckEvery: s.CheckDisks, MaxPercent: maxDiskUse, GoodPercent: float64(s.Health.GoodPercent), MinHealthy: float64(s.Health.MinHealthy) / 100,
 			Guard: s.GuardDisks, ContainerBytes: s.DiskLimit,
 		},
-		Queue: s.Queue, Probes: probes(s.Health),
+		BannedUsers: []string{"banned"}, Queue: s.Queue, Probes: probes(s.Health),
 		Aggregation: s.Aggregation, Services: services,
 		Tagging: s.Tagging, Monitor: domain.MonitorRules{Every: s.MonitorEvery, Memory: true},
 	}

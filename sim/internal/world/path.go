@@ -29,8 +29,8 @@ func (m *memory) count(name string, about domain.Subject, effect any) {
 	}
 }
 
-// locate returns what an expectation is about, and on which node.
-func (w *World) locate(e script.Expect) (*node, domain.Subject) {
+// locate returns what a name stands for, and on which node.
+func (w *World) locate(e script.Named) (*node, domain.Subject) {
 	switch n := w.nodes[e.Node]; e.Kind {
 	case script.KindContainer:
 		c := w.containers[e.Name]

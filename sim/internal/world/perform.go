@@ -10,11 +10,15 @@ import (
 	"time"
 
 	"bobbin/domain"
+	"bobbin/ports"
 	"bobbin/sim/internal/cluster"
 	"bobbin/sim/internal/fault"
 	"bobbin/sim/internal/host"
 	"bobbin/sim/internal/script"
 )
+
+// environments has a container's, by whether it asks for Docker.
+var environments = map[bool]map[string]string{true: {"YARN_CONTAINER_RUNTIME_TYPE": "docker"}}
 
 // perform takes one step. Only "wait" and "until" let time pass.
 func (w *World) perform(action script.Action) {
@@ -50,7 +54,8 @@ func (w *World) perform(action script.Action) {
 	case script.Revise:
 		w.allowFor(a.Program)
 		w.manager.Revise(w.containers[a.Container], &cluster.Revision{
-			Revision: domain.Revision{Kind: a.Kind, Resources: w.requests(a.Needs), Retry: a.Retry, Tentative: a.Tentative}, Program: a.Program,
+			Revision: domain.Revision{Kind: a.Kind, Resources: w.requests(a.Needs), Retry: a.Retry, Tentative: a.Tentative},
+			Program:  a.Program, Secrets: ports.LaunchContext{Env: environments[a.Docker]},
 		})
 	case script.Preempt:
 		w.manager.Release(w.containers[a.Container], domain.Outcome{Status: domain.ExitAborted})
@@ -125,6 +130,10 @@ func (w *World) disturb(action script.Action) {
 		w.nodes[a.Node].litter = append(w.nodes[a.Node].litter, a.UID)
 	case script.LoseStore:
 		w.nodes[a.Node].storeDamaged = true
+	case script.LoseRecord:
+		n, subject := w.locate(a.Named)
+		w.noteFault(n, subject, "the store loses the record of %s", a.Name)
+		delete(n.store.Records, subject)
 	case script.KillShell:
 		c := w.containers[a.Container]
 		if n := w.nodes[c.Node]; n.host.Group(c.Spec.ID) != nil {
@@ -171,9 +180,8 @@ func (w *World) start(start script.Start) {
 	w.allowFor(start.Program)
 	c := w.manager.Allocate(w.apps[start.App], start.Node, start.Program, w.requests(start.Needs))
 	c.Spec.Opportunistic, c.Spec.Capacity.MemoryMB, c.Spec.Retry = start.Opportunistic, start.MemoryMB, start.Retry
-	if start.Docker {
-		c.Secrets.Env = map[string]string{"YARN_CONTAINER_RUNTIME_TYPE": "docker"}
-	}
+	c.Spec.User = cmp.Or(start.User, c.Spec.User)
+	c.Secrets.Env = environments[start.Docker]
 	if start.Shuffles {
 		c.UseShuffle()
 	}
