@@ -61,10 +61,7 @@ func (id ContainerID) App() AppID { return id.Attempt.App }
 
 // Compare orders applications by age.
 func (id AppID) Compare(other AppID) int {
-	if id.Cluster != other.Cluster {
-		return cmp.Compare(id.Cluster, other.Cluster)
-	}
-	return cmp.Compare(id.Seq, other.Seq)
+	return cmp.Or(cmp.Compare(id.Cluster, other.Cluster), cmp.Compare(id.Seq, other.Seq))
 }
 
 // Compare orders containers by application, attempt and age.

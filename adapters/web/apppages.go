@@ -9,8 +9,10 @@ import (
 	"bobbin/ports"
 )
 
-func appIn(r request) (domain.AppID, error) {
-	id, err := domain.ParseAppID(r.PathValue("app"))
+func appIn(r request) (domain.AppID, error) { return idIn(r, "app", domain.ParseAppID) }
+
+func idIn[ID any](r request, name string, parse func(string) (ID, error)) (ID, error) {
+	id, err := parse(r.PathValue(name))
 	if err != nil {
 		return id, problem(http.StatusBadRequest, "%v", err)
 	}

@@ -24,11 +24,7 @@ type containerLogs struct {
 }
 
 func containerIn(r request) (domain.ContainerID, error) {
-	id, err := domain.ParseContainerID(r.PathValue("container"))
-	if err != nil {
-		return id, problem(http.StatusBadRequest, "%v", err)
-	}
-	return id, nil
+	return idIn(r, "container", domain.ParseContainerID)
 }
 
 // logsFor returns the logs of the container in a request's path.

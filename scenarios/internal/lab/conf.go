@@ -3,6 +3,7 @@ package lab
 import (
 	_ "embed"
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -41,16 +42,12 @@ func (l *Lab) writeConf() error {
 	if err != nil {
 		return err
 	}
-	if err := writeReadableFile(l.hostsFile(), []byte("127.0.0.1 localhost "+hostname+"\n")); err != nil {
-		return err
-	}
-	if err := writeReadableFile(l.confPath("log4j.properties"), log4jProperties); err != nil {
-		return err
-	}
-	if err := writeReadableFile(l.confPath("hadoop-env.sh"), []byte("export "+locale+"\n")); err != nil {
-		return err
-	}
-	return writeSiteFiles(l.ConfDir(), l.settings)
+	return errors.Join(
+		writeReadableFile(l.hostsFile(), []byte("127.0.0.1 localhost "+hostname+"\n")),
+		writeReadableFile(l.confPath("log4j.properties"), log4jProperties),
+		writeReadableFile(l.confPath("hadoop-env.sh"), []byte("export "+locale+"\n")),
+		writeSiteFiles(l.ConfDir(), l.settings),
+	)
 }
 
 // hostsFile replaces name resolution in the lab's JVMs, so they never ask a DNS server.

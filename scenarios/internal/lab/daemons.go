@@ -199,10 +199,7 @@ func (l *Lab) LogPath(daemon Daemon) string { return l.path(string(daemon) + ".l
 
 // Log returns all that a daemon has printed so far, over all of its starts.
 func (l *Lab) Log(daemon Daemon) string {
-	text, err := os.ReadFile(l.LogPath(daemon))
-	if err != nil {
-		return "" // it was never started
-	}
+	text, _ := os.ReadFile(l.LogPath(daemon)) // one that was never started has none
 	return string(text)
 }
 

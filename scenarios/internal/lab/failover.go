@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,12 +69,7 @@ func (l *Lab) pairNameNodes() {
 // MemberSetting returns a setting of a NameNode or ResourceManager, which in a pair has its id.
 func (l *Lab) MemberSetting(daemon Daemon, key string) string {
 	id := memberIDs[daemon]
-	for _, candidate := range []string{key + "." + id, key + "." + NameService + "." + id} {
-		if value := l.Setting(candidate); value != "" {
-			return value
-		}
-	}
-	return l.Setting(key)
+	return cmp.Or(l.Setting(key+"."+id), l.Setting(key+"."+NameService+"."+id), l.Setting(key))
 }
 
 // memberFlags tell a daemon which of a pair it is. Both are on one host, so it cannot find out.

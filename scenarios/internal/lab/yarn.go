@@ -25,10 +25,8 @@ func (l *Lab) managerURL(daemon Daemon) string {
 // RunningNodes returns the nodes that the ResourceManager's REST API lists as RUNNING.
 func (l *Lab) RunningNodes(ctx context.Context) ([]Node, error) {
 	var answer struct{ Nodes struct{ Node []Node } }
-	if err := l.GetJSON(ctx, l.ResourceManagerURL()+"/ws/v1/cluster/nodes?states=RUNNING", &answer); err != nil {
-		return nil, err
-	}
-	return answer.Nodes.Node, nil
+	err := l.GetJSON(ctx, l.ResourceManagerURL()+"/ws/v1/cluster/nodes?states=RUNNING", &answer)
+	return answer.Nodes.Node, err
 }
 
 // AwaitNodes waits until exactly n nodes are RUNNING. It fails early if a daemon dies.
