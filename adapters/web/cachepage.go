@@ -1,27 +1,21 @@
 package web
 
 import (
+	"bobbin/adapters/control"
+
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
 	"bobbin/domain"
 )
 
-func cacheOf(entry *domain.CacheEntry) string {
-	if entry.Staged() {
-		return "staged"
-	}
-	return strings.ToLower(string(entry.Visibility))
-}
-
 func resourceTable(resources []domain.ResourceInfo) table {
 	t := table{headings: "Source,Cache,Submitter,State,Size#,Holders#"}
 	for i := range resources {
 		r := &resources[i]
-		t.add(code(r.Source.String()), word(cacheOf(&r.Entry)), word(r.Entry.Tenant.User), badge(r.State.String()), bytesCell(r.Bytes), count(len(r.Holders)))
+		t.add(code(r.Source.String()), word(control.CacheOf(&r.Entry)), word(r.Entry.Tenant.User), badge(r.State.String()), bytesCell(r.Bytes), count(len(r.Holders)))
 	}
 	return t
 }
@@ -36,7 +30,8 @@ func (s *Server) cachesPage(w http.ResponseWriter, r request) error {
 	pc := s.newPageContext(r, domain.Subject{})
 	all, counts := pc.Inventory.Resources, pc.Inventory.Counts
 	entries := resourceTable(slices.DeleteFunc(slices.Clone(all), func(r domain.ResourceInfo) bool { return !pc.readsSource(r) }))
-	if entries.empty = "Nothing is cached."; len(all) > 0 {
+	entries.empty = "Nothing is cached."
+	if len(all) > 0 {
 		entries.empty = "No entry belongs to an application whose logs you may read."
 	}
 	var bytes int64

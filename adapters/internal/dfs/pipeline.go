@@ -60,7 +60,8 @@ func (p *pipeline) open(ctx context.Context, rules transferRules, client string,
 		p.culprit = max(0, slices.IndexFunc(nodes, func(node *pb.DatanodeInfo) bool {
 			return fmt.Sprint(node.GetId().GetIpAddr(), ":", node.GetId().GetXferPort()) == response.GetFirstBadLink()
 		}))
-		if p.close(); p.culprit > 0 {
+		p.close()
+		if p.culprit > 0 {
 			return errors.New("the DataNode before it could not pass the block on")
 		}
 	}
@@ -83,7 +84,7 @@ func (p *pipeline) write(data []byte) (err error) {
 		return err
 	}
 	if _, err := p.out.Write(p.packet); err != nil {
-		p.socket.patience = lastWords
+		p.socket.Patience = lastWords
 		if refusal := p.await(p.sent); p.culprit > 0 {
 			return refusal
 		}

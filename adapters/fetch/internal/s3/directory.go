@@ -1,6 +1,8 @@
 package s3
 
 import (
+	"bobbin/adapters/internal/dfs"
+
 	"context"
 	"errors"
 	"fmt"
@@ -28,7 +30,7 @@ type directory struct {
 }
 
 func (b *bucket) newDirectory(ctx context.Context, key string, modified int64) *directory {
-	info := source.Describe(path.Base(key), fs.ModeDir|0o777, 0, time.UnixMilli(modified))
+	info := dfs.Describe(path.Base(key), fs.ModeDir|0o777, 0, time.UnixMilli(modified))
 	return &directory{ctx: ctx, bucket: b, prefix: key + "/", info: info}
 }
 
@@ -47,7 +49,8 @@ func (d *directory) load() (exists bool, err error) {
 		if was, seen := d.isDir[name]; seen && was != isDir {
 			return false, fmt.Errorf("%q is both an object and a directory", d.prefix+name)
 		}
-		if d.isDir[name] = isDir; len(d.isDir) > source.MaxChildren {
+		d.isDir[name] = isDir
+		if len(d.isDir) > source.MaxChildren {
 			return false, source.ErrTooManyChildren
 		}
 	}
