@@ -158,6 +158,16 @@ tasks:
     deps: [setup]
     cmd: go test -tags frameworks -count=1 -timeout 1h -v -run TestIndexedLogs ./scenarios/hadoop/jobs {{.CLI_ARGS}}
 
+  zones:
+    desc: Run a job whose staging directory and logs lie in an encryption zone, with Hadoop's KMS under Kerberos (as root)
+    vars: { KMS: 3.4.2 }
+    cmds:
+      - task: setup
+      - >-
+        mvn --batch-mode --quiet --file scenarios/hadoop/jobs/testdata/kms/pom.xml -Dkms.version={{.KMS}}
+        dependency:copy-dependencies -DincludeScope=runtime -DoutputDirectory="{{.LAB_CACHE}}/kms-{{.KMS}}"
+      - LAB_KMS="{{.LAB_CACHE}}/kms-{{.KMS}}" go test -tags frameworks -count=1 -timeout 1h -v -run TestEncryptionZones ./scenarios/hadoop/jobs {{.CLI_ARGS}}
+
   timeline:
     desc: Run a MapReduce job under Timeline Service v2, and read its entities (as root)
     vars: { WRITER: "{{.LAB_CACHE}}/timeline-writer-3.5.0" }

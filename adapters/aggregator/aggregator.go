@@ -114,7 +114,7 @@ func (a *Aggregator) AggregateLogs(ctx context.Context, request domain.Aggregate
 	if len(u.chosen) > 0 {
 		saved.Path, err = u.deposit(ctx, dfs.Identity{User: request.Tenant.User, Tokens: credentials})
 	}
-	if errors.Is(err, fs.ErrPermission) || errors.Is(err, dfs.ErrEncryptionZone) {
+	if errors.Is(err, fs.ErrPermission) {
 		err = domain.Hopeless.Mark(err)
 	}
 	if err != nil {

@@ -56,7 +56,11 @@ func (s *search) inLayout(ctx context.Context, layout Layout) error {
 	if err != nil {
 		return nil // so nothing has been saved there
 	}
-	files, err := s.stores.Open(ctx, root, dfs.Identity{User: s.options.User, Login: s.login})
+	who := dfs.Identity{User: s.options.User, Login: s.login}
+	if s.login == nil { // so HDFS takes any name, and the node's need be in no group
+		who.User = s.User
+	}
+	files, err := s.stores.Open(ctx, root, who)
 	if err != nil {
 		return err
 	}

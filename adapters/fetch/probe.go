@@ -25,9 +25,3 @@ func StatAsNode(ctx context.Context, settings map[string]string, pathOrURL, user
 	defer session.Close()
 	return session.Stat(place.Path)
 }
-
-// IsEncrypted reports whether what [StatAsNode] has described lies in an encryption zone.
-func IsEncrypted(info fs.FileInfo) bool {
-	status, _ := info.(dfs.Status)
-	return status.Encrypted
-}

@@ -32,7 +32,7 @@ const (
 	// CertificatesKey names a PEM file of authorities to trust, besides the host's.
 	CertificatesKey = "bobbin.localizer.trusted-certificates"
 	// AuthoritiesKey is no setting. It holds, in PEM, what the truststore in ssl-client.xml has swebhdfs: trust.
-	AuthoritiesKey = "ssl.client.truststore.certificates"
+	AuthoritiesKey = dfs.AuthoritiesKey
 )
 
 var supported = []string{"file", "hdfs", "viewfs", "webhdfs", "swebhdfs", "http", "https", "s3a"}

@@ -50,7 +50,8 @@ type reader struct {
 
 	credentialStores  map[string]openedStore // by URI
 	storeSecrets      map[string]string
-	lacksStoreSecrets bool // a provider that may have some cannot be read
+	authorities       *string // of ssl-client.xml, once it has been read
+	lacksStoreSecrets bool    // a provider that may have some cannot be read
 
 	rule      pool.Rule
 	detected  linux.Hardware

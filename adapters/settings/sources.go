@@ -19,11 +19,16 @@ var fileSystemPrefixes = []string{
 }
 
 // fileSystems returns the settings of every client of HDFS.
-func (r *reader) fileSystems() map[string]string { return r.withStoreSecrets(r.plainFileSystems()) }
+func (r *reader) fileSystems() map[string]string {
+	return r.withAuthorities(r.withStoreSecrets(r.plainFileSystems()))
+}
 
 func (r *reader) plainFileSystems() map[string]string {
 	values := r.security(keys.NameNodePrincipal, keys.NameNodePattern)
 	values[keys.DefaultFS.Name] = keys.DefaultFS.In(r)
+	if keys.KeyProvider.IsSet(r) {
+		values[keys.KeyProvider.Name] = keys.KeyProvider.In(r)
+	}
 	for _, prefix := range fileSystemPrefixes {
 		maps.Copy(values, r.Prefixed(prefix))
 	}
@@ -45,9 +50,7 @@ func (r *reader) sources() map[string]string {
 			r.Reject(keys.TrustedFileSystems.Name, "must list URLs such as hdfs://HOST:PORT")
 		}
 	}
-	if authorities := r.hdfsAuthorities(); authorities != "" {
-		values[fetch.AuthoritiesKey] = authorities
-	}
+	values = r.withAuthorities(values)
 	for _, name := range awsVariables {
 		if value, set := os.LookupEnv(name); set {
 			values["env."+name] = value
@@ -75,9 +78,19 @@ func (r *reader) sources() map[string]string {
 	return values
 }
 
-// hdfsAuthorities reads the truststore that a worker could not, if HDFS serves HTTPS. Few jobs need it, so a bad one stops no node.
+func (r *reader) withAuthorities(values map[string]string) map[string]string {
+	if r.authorities == nil {
+		r.authorities = new(r.hdfsAuthorities())
+	}
+	if *r.authorities != "" {
+		values[fetch.AuthoritiesKey] = *r.authorities
+	}
+	return values
+}
+
+// hdfsAuthorities reads the truststore that a worker could not, if HDFS or its KMS serves HTTPS. Few jobs need it, so a bad one stops no node.
 func (r *reader) hdfsAuthorities() (encoded string) {
-	if !strings.Contains(strings.ToUpper(keys.HDFSPolicy.In(r)), "HTTPS") {
+	if !strings.Contains(strings.ToUpper(keys.HDFSPolicy.In(r)+keys.KeyProvider.In(r)), "HTTPS") {
 		return ""
 	}
 	ssl := r.Resource(keys.ClientFile.In(r))
@@ -92,7 +105,7 @@ func (r *reader) hdfsAuthorities() (encoded string) {
 		certificates, err = pki.Authorities(store, password)
 	}
 	if err != nil {
-		r.notice("swebhdfs: does without the truststore " + location + ": " + err.Error())
+		r.notice("swebhdfs: and the KMS do without the truststore " + location + ": " + err.Error())
 	}
 	for _, certificate := range certificates {
 		encoded += string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}))

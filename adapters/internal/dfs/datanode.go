@@ -9,11 +9,11 @@ import (
 	"io"
 	"net"
 	"strconv"
-	"time"
 
 	"google.golang.org/protobuf/encoding/protodelim"
 	"google.golang.org/protobuf/proto"
 
+	"bobbin/adapters/internal/deadline"
 	"bobbin/adapters/internal/pb"
 )
 
@@ -82,30 +82,9 @@ func operationOn(block *pb.ExtendedBlock, token *pb.Token, client string) *pb.Cl
 	return &pb.ClientOperationHeader{BaseHeader: &pb.BaseHeader{Block: block, Token: token}, ClientName: &client}
 }
 
-// DeadlineConn fails a read or a write that takes longer than its patience.
-type DeadlineConn struct {
-	net.Conn
-	Patience time.Duration
-}
-
-func (c *DeadlineConn) Read(p []byte) (int, error) {
-	if err := c.SetReadDeadline(time.Now().Add(c.Patience)); err != nil {
-		return 0, err
-	}
-	return c.Conn.Read(p)
-}
-
-// Write also renews the deadline of the read that began while the connection was idle.
-func (c *DeadlineConn) Write(p []byte) (int, error) {
-	if err := c.SetDeadline(time.Now().Add(c.Patience)); err != nil {
-		return 0, err
-	}
-	return c.Conn.Write(p)
-}
-
 // socket is a connection that ends with a context.
 type socket struct {
-	DeadlineConn
+	deadline.Conn
 	unwatch func() bool
 }
 
@@ -131,7 +110,7 @@ func (r transferRules) dial(ctx context.Context, node *pb.DatanodeInfo, token *p
 	if err != nil {
 		return nil, stream{}, err
 	}
-	c := &socket{DeadlineConn: DeadlineConn{conn, r.patience}, unwatch: context.AfterFunc(ctx, func() { _ = conn.Close() })}
+	c := &socket{Conn: deadline.Conn{Conn: conn, Patience: r.patience}, unwatch: context.AfterFunc(ctx, func() { _ = conn.Close() })}
 	s := newStream(c, c)
 	if r.shakesHands(node) {
 		if s, err = s.shakeHands(r.levels, r.account(token)); err != nil {

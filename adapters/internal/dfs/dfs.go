@@ -1,7 +1,7 @@
 // Package dfs is the client of HDFS, for downloads, the shared cache and logs.
 //
 // It calls NameNodes by Hadoop RPC, and streams blocks from and to DataNodes.
-// It knows neither stripes nor encryption zones.
+// It knows encryption zones, and no stripes.
 package dfs
 
 import (
@@ -9,6 +9,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
+	"net/http"
 	"slices"
 	"time"
 
@@ -16,10 +17,14 @@ import (
 
 	"bobbin/adapters/internal/fsconf"
 	"bobbin/adapters/internal/viewfs"
+	"bobbin/adapters/internal/webclient"
 	"bobbin/adapters/kerberos"
 )
 
 const defaultStall = 2 * time.Minute
+
+// AuthoritiesKey is no setting. It holds, in PEM, what the truststore in ssl-client.xml has clients trust.
+const AuthoritiesKey = "ssl.client.truststore.certificates"
 
 // Options configures a [Client].
 type Options struct {
@@ -46,12 +51,14 @@ type Client struct {
 	options  Options
 	pool     *pool
 	suspects suspects
+	web      http.RoundTripper // to a KMS
 }
 
 // New returns a Client, which connects to nothing yet.
 func New(options Options) *Client {
 	options.Stall = cmp.Or(options.Stall, defaultStall)
-	return &Client{options: options, pool: newPool(clock.New())}
+	web := webclient.New(webclient.Options{Patience: options.Stall / 3, Authorities: options.Settings[AuthoritiesKey]})
+	return &Client{options: options, pool: newPool(clock.New()), web: web}
 }
 
 // Close drops the idle connections. Sessions carry on, and drop their own.
@@ -74,11 +81,11 @@ func (c *Client) Open(ctx context.Context, authority string, who Identity) (*Ses
 		key.tokens = sha256.Sum256(slices.Concat(who.Tokens...))
 	}
 	if pooled := c.pool.take(key); pooled != nil {
-		return &Session{ctx: ctx, client: c, key: key, nameNode: pooled}, nil
+		return &Session{ctx: ctx, client: c, key: key, who: who, nameNode: pooled}, nil
 	}
 	way, err := c.plan(ctx, authority, who)
 	if err != nil {
 		return nil, err
 	}
-	return &Session{ctx: ctx, client: c, key: key, nameNode: &nameNode{route: way}}, nil
+	return &Session{ctx: ctx, client: c, key: key, who: who, nameNode: &nameNode{route: way}}, nil
 }

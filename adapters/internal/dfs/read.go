@@ -1,6 +1,8 @@
 package dfs
 
 import (
+	"crypto/cipher"
+
 	"bobbin/adapters/internal/pause"
 
 	"bytes"
@@ -34,6 +36,7 @@ type Reader struct {
 	offset int64
 	unread []byte
 	buffer bytes.Buffer
+	cipher cipher.Stream // nil outside encryption zones
 
 	// These are nil between blocks, and after a failure.
 	node    *pb.DatanodeInfo
@@ -41,7 +44,7 @@ type Reader struct {
 	replica *replica
 }
 
-// Read opens the plain, replicated file that Stat has described.
+// Read opens the replicated file that Stat has described.
 func (s *Session) Read(name string, described Status) (*Reader, error) {
 	return s.read(name, described, 0)
 }
@@ -63,10 +66,14 @@ func (c closer) Close() error {
 }
 
 func (s *Session) read(name string, described Status, offset int64) (*Reader, error) {
-	if described.IsDir() || described.Encrypted || described.Striped {
-		return nil, errors.New("only a replicated file outside encryption zones can be read")
+	if described.IsDir() || described.Striped {
+		return nil, errors.New("only a replicated file can be read")
 	}
-	r := &Reader{session: s, name: name, status: described, offset: offset}
+	stream, err := s.cipherAt(described.encryption, offset)
+	if err != nil {
+		return nil, err
+	}
+	r := &Reader{session: s, name: name, status: described, offset: offset, cipher: stream}
 	if err := r.locate(); err != nil {
 		return nil, err
 	}
@@ -104,6 +111,9 @@ func (r *Reader) Read(p []byte) (n int, err error) {
 		}
 		copied := copy(p[n:], r.unread)
 		n, r.unread = n+copied, r.unread[copied:]
+	}
+	if r.cipher != nil {
+		r.cipher.XORKeyStream(p[:n], p[:n])
 	}
 	return n, err
 }

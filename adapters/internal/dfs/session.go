@@ -12,9 +12,6 @@ import (
 	"bobbin/adapters/internal/pb"
 )
 
-// ErrEncryptionZone reports a write where files must be encrypted.
-var ErrEncryptionZone = errors.New("it lies in an encryption zone, where nothing can be written")
-
 // Session is one task's use of a file system, for one goroutine.
 //
 // Its errors wrap [fs.ErrNotExist], [fs.ErrExist], [fs.ErrPermission] or the context's cause, and do not repeat the path.
@@ -22,6 +19,7 @@ type Session struct {
 	ctx      context.Context
 	client   *Client
 	key      poolKey
+	who      Identity
 	nameNode *nameNode
 }
 
@@ -70,8 +68,6 @@ func (s *Session) explain(err error) error {
 		return fmt.Errorf("%w: %s", Denied(s.key.user), remote.Reason())
 	case remote.Named("HadoopIllegalArgumentException"), remote.Named("InvalidPathException"):
 		return fmt.Errorf("the path is not valid on HDFS: %s", remote.Reason())
-	case remote.Named("UnknownCryptoProtocolVersionException"): // a request to create names none
-		return ErrEncryptionZone
 	default:
 		return refusedError{remote}
 	}

@@ -16,8 +16,10 @@ type Status struct {
 	Owner string
 	// ID is the number of the inode.
 	ID uint64
-	// For a directory, Encrypted and Striped say what files made in it would be.
-	Encrypted, Striped bool
+	// For a directory, Striped says what files made in it would be.
+	Striped bool
+	// encryption is nil for a file outside encryption zones.
+	encryption *pb.FileEncryptionInfo
 }
 
 func statusOf(name string, status *pb.HdfsFileStatus) Status {
@@ -25,8 +27,8 @@ func statusOf(name string, status *pb.HdfsFileStatus) Status {
 	return Status{
 		FileInfo: Describe(name, decodeMode(status), int64(status.GetLength()), time.UnixMilli(int64(status.GetModificationTime()))),
 		Owner:    status.GetOwner(), ID: status.GetFileId(),
-		Encrypted: status.GetFileEncryptionInfo() != nil || has(pb.HdfsFileStatus_HAS_CRYPT),
-		Striped:   status.GetEcPolicy() != nil || has(pb.HdfsFileStatus_HAS_EC),
+		encryption: status.GetFileEncryptionInfo(),
+		Striped:    status.GetEcPolicy() != nil || has(pb.HdfsFileStatus_HAS_EC),
 	}
 }
 

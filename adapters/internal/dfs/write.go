@@ -2,6 +2,7 @@ package dfs
 
 import (
 	"context"
+	"crypto/cipher"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -55,6 +56,7 @@ type writer struct {
 	leaseDue  time.Time
 	defaults  *pb.FsServerDefaults
 	checksums checksums
+	cipher    cipher.Stream // nil outside encryption zones
 
 	pending  []byte            // less than a packet's data
 	pipeline *pipeline         // nil between blocks
@@ -80,15 +82,17 @@ func (s *Session) create(name string, mode fs.FileMode) (*writer, error) {
 		Src: &name, Masked: encodeMode(mode), ClientName: &w.client, CreateParent: new(false),
 		CreateFlag:  new(uint32(pb.CreateFlag_CREATE | pb.CreateFlag_SHOULD_REPLICATE)),
 		Replication: defaults.Replication, BlockSize: defaults.BlockSize,
+		CryptoProtocolVersion: []pb.CryptoProtocolVersion{pb.CryptoProtocolVersion_ENCRYPTION_ZONES},
 	}, answer); err != nil {
 		return nil, err
 	}
 	status := statusOf(name, answer.GetFs())
-	if status.Encrypted || status.Striped {
-		return nil, errors.New("the NameNode has made an encrypted or erasure-coded file, when asked for a plain one")
+	if status.Striped {
+		return nil, errors.New("the NameNode has made an erasure-coded file, when asked for a replicated one")
 	}
 	w.id, w.leaseDue = status.ID, time.Now().Add(leaseInterval)
-	return w, nil
+	w.cipher, err = s.cipherAt(status.encryption, 0)
+	return w, err
 }
 
 // Write implements [io.Writer].
@@ -97,6 +101,9 @@ func (w *writer) Write(p []byte) (n int, _ error) {
 		room := w.packetSize() - len(w.pending)
 		taken := min(room, len(p)-n)
 		w.pending, n = append(w.pending, p[n:n+taken]...), n+taken
+		if added := w.pending[len(w.pending)-taken:]; w.cipher != nil {
+			w.cipher.XORKeyStream(added, added)
+		}
 		if taken == room {
 			w.err = w.flush()
 		}

@@ -9,11 +9,12 @@
 package pb
 
 import (
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
+
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 )
 
 const (
@@ -22,6 +23,62 @@ const (
 	// Verify that runtime/protoimpl is sufficiently up-to-date.
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
+
+type CryptoProtocolVersion int32
+
+const (
+	CryptoProtocolVersion_UNKNOWN_PROTOCOL_VERSION CryptoProtocolVersion = 1
+	CryptoProtocolVersion_ENCRYPTION_ZONES         CryptoProtocolVersion = 2
+)
+
+// Enum value maps for CryptoProtocolVersion.
+var (
+	CryptoProtocolVersion_name = map[int32]string{
+		1: "UNKNOWN_PROTOCOL_VERSION",
+		2: "ENCRYPTION_ZONES",
+	}
+	CryptoProtocolVersion_value = map[string]int32{
+		"UNKNOWN_PROTOCOL_VERSION": 1,
+		"ENCRYPTION_ZONES":         2,
+	}
+)
+
+func (x CryptoProtocolVersion) Enum() *CryptoProtocolVersion {
+	p := new(CryptoProtocolVersion)
+	*p = x
+	return p
+}
+
+func (x CryptoProtocolVersion) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (CryptoProtocolVersion) Descriptor() protoreflect.EnumDescriptor {
+	return file_internal_pb_namenode_proto_enumTypes[0].Descriptor()
+}
+
+func (CryptoProtocolVersion) Type() protoreflect.EnumType {
+	return &file_internal_pb_namenode_proto_enumTypes[0]
+}
+
+func (x CryptoProtocolVersion) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *CryptoProtocolVersion) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = CryptoProtocolVersion(num)
+	return nil
+}
+
+// Deprecated: Use CryptoProtocolVersion.Descriptor instead.
+func (CryptoProtocolVersion) EnumDescriptor() ([]byte, []int) {
+	return file_internal_pb_namenode_proto_rawDescGZIP(), []int{0}
+}
 
 type CreateFlag int32
 
@@ -53,11 +110,11 @@ func (x CreateFlag) String() string {
 }
 
 func (CreateFlag) Descriptor() protoreflect.EnumDescriptor {
-	return file_internal_pb_namenode_proto_enumTypes[0].Descriptor()
+	return file_internal_pb_namenode_proto_enumTypes[1].Descriptor()
 }
 
 func (CreateFlag) Type() protoreflect.EnumType {
-	return &file_internal_pb_namenode_proto_enumTypes[0]
+	return &file_internal_pb_namenode_proto_enumTypes[1]
 }
 
 func (x CreateFlag) Number() protoreflect.EnumNumber {
@@ -76,7 +133,7 @@ func (x *CreateFlag) UnmarshalJSON(b []byte) error {
 
 // Deprecated: Use CreateFlag.Descriptor instead.
 func (CreateFlag) EnumDescriptor() ([]byte, []int) {
-	return file_internal_pb_namenode_proto_rawDescGZIP(), []int{0}
+	return file_internal_pb_namenode_proto_rawDescGZIP(), []int{1}
 }
 
 type HdfsFileStatus_FileType int32
@@ -109,11 +166,11 @@ func (x HdfsFileStatus_FileType) String() string {
 }
 
 func (HdfsFileStatus_FileType) Descriptor() protoreflect.EnumDescriptor {
-	return file_internal_pb_namenode_proto_enumTypes[1].Descriptor()
+	return file_internal_pb_namenode_proto_enumTypes[2].Descriptor()
 }
 
 func (HdfsFileStatus_FileType) Type() protoreflect.EnumType {
-	return &file_internal_pb_namenode_proto_enumTypes[1]
+	return &file_internal_pb_namenode_proto_enumTypes[2]
 }
 
 func (x HdfsFileStatus_FileType) Number() protoreflect.EnumNumber {
@@ -165,11 +222,11 @@ func (x HdfsFileStatus_Flags) String() string {
 }
 
 func (HdfsFileStatus_Flags) Descriptor() protoreflect.EnumDescriptor {
-	return file_internal_pb_namenode_proto_enumTypes[2].Descriptor()
+	return file_internal_pb_namenode_proto_enumTypes[3].Descriptor()
 }
 
 func (HdfsFileStatus_Flags) Type() protoreflect.EnumType {
-	return &file_internal_pb_namenode_proto_enumTypes[2]
+	return &file_internal_pb_namenode_proto_enumTypes[3]
 }
 
 func (x HdfsFileStatus_Flags) Number() protoreflect.EnumNumber {
@@ -237,9 +294,14 @@ func (x *FsPermission) GetPerm() uint32 {
 
 // Only that a status has one of these matters.
 type FileEncryptionInfo struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state            protoimpl.MessageState `protogen:"open.v1"`
+	Suite            *CipherSuite           `protobuf:"varint,1,req,name=suite,enum=bobbin.hadoop.CipherSuite" json:"suite,omitempty"`
+	Key              []byte                 `protobuf:"bytes,3,req,name=key" json:"key,omitempty"` // wrapped
+	Iv               []byte                 `protobuf:"bytes,4,req,name=iv" json:"iv,omitempty"`
+	KeyName          *string                `protobuf:"bytes,5,req,name=key_name,json=keyName" json:"key_name,omitempty"`
+	EzKeyVersionName *string                `protobuf:"bytes,6,req,name=ez_key_version_name,json=ezKeyVersionName" json:"ez_key_version_name,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *FileEncryptionInfo) Reset() {
@@ -270,6 +332,41 @@ func (x *FileEncryptionInfo) ProtoReflect() protoreflect.Message {
 // Deprecated: Use FileEncryptionInfo.ProtoReflect.Descriptor instead.
 func (*FileEncryptionInfo) Descriptor() ([]byte, []int) {
 	return file_internal_pb_namenode_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *FileEncryptionInfo) GetSuite() CipherSuite {
+	if x != nil && x.Suite != nil {
+		return *x.Suite
+	}
+	return CipherSuite_AES_CTR_NOPADDING
+}
+
+func (x *FileEncryptionInfo) GetKey() []byte {
+	if x != nil {
+		return x.Key
+	}
+	return nil
+}
+
+func (x *FileEncryptionInfo) GetIv() []byte {
+	if x != nil {
+		return x.Iv
+	}
+	return nil
+}
+
+func (x *FileEncryptionInfo) GetKeyName() string {
+	if x != nil && x.KeyName != nil {
+		return *x.KeyName
+	}
+	return ""
+}
+
+func (x *FileEncryptionInfo) GetEzKeyVersionName() string {
+	if x != nil && x.EzKeyVersionName != nil {
+		return *x.EzKeyVersionName
+	}
+	return ""
 }
 
 type ErasureCodingPolicy struct {
@@ -1231,6 +1328,7 @@ type FsServerDefaults struct {
 	Replication         *uint32                `protobuf:"varint,4,req,name=replication" json:"replication,omitempty"`
 	EncryptDataTransfer *bool                  `protobuf:"varint,6,opt,name=encrypt_data_transfer,json=encryptDataTransfer" json:"encrypt_data_transfer,omitempty"`
 	ChecksumType        *ChecksumType          `protobuf:"varint,8,opt,name=checksum_type,json=checksumType,enum=bobbin.hadoop.ChecksumType,def=1" json:"checksum_type,omitempty"`
+	KeyProviderUri      *string                `protobuf:"bytes,9,opt,name=key_provider_uri,json=keyProviderUri" json:"key_provider_uri,omitempty"`
 	unknownFields       protoimpl.UnknownFields
 	sizeCache           protoimpl.SizeCache
 }
@@ -1303,6 +1401,13 @@ func (x *FsServerDefaults) GetChecksumType() ChecksumType {
 		return *x.ChecksumType
 	}
 	return Default_FsServerDefaults_ChecksumType
+}
+
+func (x *FsServerDefaults) GetKeyProviderUri() string {
+	if x != nil && x.KeyProviderUri != nil {
+		return *x.KeyProviderUri
+	}
+	return ""
 }
 
 type GetDataEncryptionKeyRequest struct {
@@ -1610,16 +1715,17 @@ func (x *LocatedBlocks) GetUnderConstruction() bool {
 }
 
 type CreateRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Src           *string                `protobuf:"bytes,1,req,name=src" json:"src,omitempty"`
-	Masked        *FsPermission          `protobuf:"bytes,2,req,name=masked" json:"masked,omitempty"`
-	ClientName    *string                `protobuf:"bytes,3,req,name=client_name,json=clientName" json:"client_name,omitempty"`
-	CreateFlag    *uint32                `protobuf:"varint,4,req,name=create_flag,json=createFlag" json:"create_flag,omitempty"`
-	CreateParent  *bool                  `protobuf:"varint,5,req,name=create_parent,json=createParent" json:"create_parent,omitempty"`
-	Replication   *uint32                `protobuf:"varint,6,req,name=replication" json:"replication,omitempty"`
-	BlockSize     *uint64                `protobuf:"varint,7,req,name=block_size,json=blockSize" json:"block_size,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state                 protoimpl.MessageState  `protogen:"open.v1"`
+	Src                   *string                 `protobuf:"bytes,1,req,name=src" json:"src,omitempty"`
+	Masked                *FsPermission           `protobuf:"bytes,2,req,name=masked" json:"masked,omitempty"`
+	ClientName            *string                 `protobuf:"bytes,3,req,name=client_name,json=clientName" json:"client_name,omitempty"`
+	CreateFlag            *uint32                 `protobuf:"varint,4,req,name=create_flag,json=createFlag" json:"create_flag,omitempty"`
+	CreateParent          *bool                   `protobuf:"varint,5,req,name=create_parent,json=createParent" json:"create_parent,omitempty"`
+	Replication           *uint32                 `protobuf:"varint,6,req,name=replication" json:"replication,omitempty"`
+	BlockSize             *uint64                 `protobuf:"varint,7,req,name=block_size,json=blockSize" json:"block_size,omitempty"`
+	CryptoProtocolVersion []CryptoProtocolVersion `protobuf:"varint,8,rep,name=crypto_protocol_version,json=cryptoProtocolVersion,enum=bobbin.hadoop.CryptoProtocolVersion" json:"crypto_protocol_version,omitempty"`
+	unknownFields         protoimpl.UnknownFields
+	sizeCache             protoimpl.SizeCache
 }
 
 func (x *CreateRequest) Reset() {
@@ -1699,6 +1805,13 @@ func (x *CreateRequest) GetBlockSize() uint64 {
 		return *x.BlockSize
 	}
 	return 0
+}
+
+func (x *CreateRequest) GetCryptoProtocolVersion() []CryptoProtocolVersion {
+	if x != nil {
+		return x.CryptoProtocolVersion
+	}
+	return nil
 }
 
 type CreateResponse struct {
@@ -2093,10 +2206,15 @@ var File_internal_pb_namenode_proto protoreflect.FileDescriptor
 
 const file_internal_pb_namenode_proto_rawDesc = "" +
 	"\n" +
-	"\x1ainternal/pb/namenode.proto\x12\rbobbin.hadoop\x1a\x18internal/pb/blocks.proto\"\"\n" +
+	"\x1ainternal/pb/namenode.proto\x12\rbobbin.hadoop\x1a\x18internal/pb/blocks.proto\x1a\x1ainternal/pb/transfer.proto\"\"\n" +
 	"\fFsPermission\x12\x12\n" +
-	"\x04perm\x18\x01 \x02(\rR\x04perm\"\x14\n" +
-	"\x12FileEncryptionInfo\"\x15\n" +
+	"\x04perm\x18\x01 \x02(\rR\x04perm\"\xb2\x01\n" +
+	"\x12FileEncryptionInfo\x120\n" +
+	"\x05suite\x18\x01 \x02(\x0e2\x1a.bobbin.hadoop.CipherSuiteR\x05suite\x12\x10\n" +
+	"\x03key\x18\x03 \x02(\fR\x03key\x12\x0e\n" +
+	"\x02iv\x18\x04 \x02(\fR\x02iv\x12\x19\n" +
+	"\bkey_name\x18\x05 \x02(\tR\akeyName\x12-\n" +
+	"\x13ez_key_version_name\x18\x06 \x02(\tR\x10ezKeyVersionName\"\x15\n" +
 	"\x13ErasureCodingPolicy\"\x8f\x04\n" +
 	"\x0eHdfsFileStatus\x12C\n" +
 	"\tfile_type\x18\x01 \x02(\x0e2&.bobbin.hadoop.HdfsFileStatus.FileTypeR\bfileType\x12\x12\n" +
@@ -2165,14 +2283,15 @@ const file_internal_pb_namenode_proto_rawDesc = "" +
 	"\x06result\x18\x01 \x02(\bR\x06result\"\x1a\n" +
 	"\x18GetServerDefaultsRequest\"e\n" +
 	"\x19GetServerDefaultsResponse\x12H\n" +
-	"\x0fserver_defaults\x18\x01 \x02(\v2\x1f.bobbin.hadoop.FsServerDefaultsR\x0eserverDefaults\"\x87\x02\n" +
+	"\x0fserver_defaults\x18\x01 \x02(\v2\x1f.bobbin.hadoop.FsServerDefaultsR\x0eserverDefaults\"\xb1\x02\n" +
 	"\x10FsServerDefaults\x12\x1d\n" +
 	"\n" +
 	"block_size\x18\x01 \x02(\x04R\tblockSize\x12,\n" +
 	"\x12bytes_per_checksum\x18\x02 \x02(\rR\x10bytesPerChecksum\x12 \n" +
 	"\vreplication\x18\x04 \x02(\rR\vreplication\x122\n" +
 	"\x15encrypt_data_transfer\x18\x06 \x01(\bR\x13encryptDataTransfer\x12P\n" +
-	"\rchecksum_type\x18\b \x01(\x0e2\x1b.bobbin.hadoop.ChecksumType:\x0eCHECKSUM_CRC32R\fchecksumType\"\x1d\n" +
+	"\rchecksum_type\x18\b \x01(\x0e2\x1b.bobbin.hadoop.ChecksumType:\x0eCHECKSUM_CRC32R\fchecksumType\x12(\n" +
+	"\x10key_provider_uri\x18\t \x01(\tR\x0ekeyProviderUri\"\x1d\n" +
 	"\x1bGetDataEncryptionKeyRequest\"p\n" +
 	"\x1cGetDataEncryptionKeyResponse\x12P\n" +
 	"\x13data_encryption_key\x18\x01 \x01(\v2 .bobbin.hadoop.DataEncryptionKeyR\x11dataEncryptionKey\"\x8b\x01\n" +
@@ -2189,7 +2308,7 @@ const file_internal_pb_namenode_proto_rawDesc = "" +
 	"\tlocations\x18\x01 \x01(\v2\x1c.bobbin.hadoop.LocatedBlocksR\tlocations\"s\n" +
 	"\rLocatedBlocks\x123\n" +
 	"\x06blocks\x18\x02 \x03(\v2\x1b.bobbin.hadoop.LocatedBlockR\x06blocks\x12-\n" +
-	"\x12under_construction\x18\x03 \x02(\bR\x11underConstruction\"\xfe\x01\n" +
+	"\x12under_construction\x18\x03 \x02(\bR\x11underConstruction\"\xdc\x02\n" +
 	"\rCreateRequest\x12\x10\n" +
 	"\x03src\x18\x01 \x02(\tR\x03src\x123\n" +
 	"\x06masked\x18\x02 \x02(\v2\x1b.bobbin.hadoop.FsPermissionR\x06masked\x12\x1f\n" +
@@ -2200,7 +2319,8 @@ const file_internal_pb_namenode_proto_rawDesc = "" +
 	"\rcreate_parent\x18\x05 \x02(\bR\fcreateParent\x12 \n" +
 	"\vreplication\x18\x06 \x02(\rR\vreplication\x12\x1d\n" +
 	"\n" +
-	"block_size\x18\a \x02(\x04R\tblockSize\"?\n" +
+	"block_size\x18\a \x02(\x04R\tblockSize\x12\\\n" +
+	"\x17crypto_protocol_version\x18\b \x03(\x0e2$.bobbin.hadoop.CryptoProtocolVersionR\x15cryptoProtocolVersion\"?\n" +
 	"\x0eCreateResponse\x12-\n" +
 	"\x02fs\x18\x01 \x01(\v2\x1d.bobbin.hadoop.HdfsFileStatusR\x02fs\"\xd9\x01\n" +
 	"\x0fAddBlockRequest\x12\x10\n" +
@@ -2227,7 +2347,10 @@ const file_internal_pb_namenode_proto_rawDesc = "" +
 	"\x04last\x18\x03 \x01(\v2\x1c.bobbin.hadoop.ExtendedBlockR\x04last\x12\x17\n" +
 	"\afile_id\x18\x04 \x01(\x04R\x06fileId\"*\n" +
 	"\x10CompleteResponse\x12\x16\n" +
-	"\x06result\x18\x01 \x02(\bR\x06result*/\n" +
+	"\x06result\x18\x01 \x02(\bR\x06result*K\n" +
+	"\x15CryptoProtocolVersion\x12\x1c\n" +
+	"\x18UNKNOWN_PROTOCOL_VERSION\x10\x01\x12\x14\n" +
+	"\x10ENCRYPTION_ZONES\x10\x02*/\n" +
 	"\n" +
 	"CreateFlag\x12\n" +
 	"\n" +
@@ -2246,79 +2369,83 @@ func file_internal_pb_namenode_proto_rawDescGZIP() []byte {
 	return file_internal_pb_namenode_proto_rawDescData
 }
 
-var file_internal_pb_namenode_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_internal_pb_namenode_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
 var file_internal_pb_namenode_proto_msgTypes = make([]protoimpl.MessageInfo, 35)
 var file_internal_pb_namenode_proto_goTypes = []any{
-	(CreateFlag)(0),                      // 0: bobbin.hadoop.CreateFlag
-	(HdfsFileStatus_FileType)(0),         // 1: bobbin.hadoop.HdfsFileStatus.FileType
-	(HdfsFileStatus_Flags)(0),            // 2: bobbin.hadoop.HdfsFileStatus.Flags
-	(*FsPermission)(nil),                 // 3: bobbin.hadoop.FsPermission
-	(*FileEncryptionInfo)(nil),           // 4: bobbin.hadoop.FileEncryptionInfo
-	(*ErasureCodingPolicy)(nil),          // 5: bobbin.hadoop.ErasureCodingPolicy
-	(*HdfsFileStatus)(nil),               // 6: bobbin.hadoop.HdfsFileStatus
-	(*GetFileInfoRequest)(nil),           // 7: bobbin.hadoop.GetFileInfoRequest
-	(*GetFileInfoResponse)(nil),          // 8: bobbin.hadoop.GetFileInfoResponse
-	(*GetListingRequest)(nil),            // 9: bobbin.hadoop.GetListingRequest
-	(*GetListingResponse)(nil),           // 10: bobbin.hadoop.GetListingResponse
-	(*DirectoryListing)(nil),             // 11: bobbin.hadoop.DirectoryListing
-	(*MkdirsRequest)(nil),                // 12: bobbin.hadoop.MkdirsRequest
-	(*SetPermissionRequest)(nil),         // 13: bobbin.hadoop.SetPermissionRequest
-	(*SetOwnerRequest)(nil),              // 14: bobbin.hadoop.SetOwnerRequest
-	(*SetTimesRequest)(nil),              // 15: bobbin.hadoop.SetTimesRequest
-	(*SetReplicationRequest)(nil),        // 16: bobbin.hadoop.SetReplicationRequest
-	(*SetReplicationResponse)(nil),       // 17: bobbin.hadoop.SetReplicationResponse
-	(*Rename2Request)(nil),               // 18: bobbin.hadoop.Rename2Request
-	(*DeleteRequest)(nil),                // 19: bobbin.hadoop.DeleteRequest
-	(*DeleteResponse)(nil),               // 20: bobbin.hadoop.DeleteResponse
-	(*GetServerDefaultsRequest)(nil),     // 21: bobbin.hadoop.GetServerDefaultsRequest
-	(*GetServerDefaultsResponse)(nil),    // 22: bobbin.hadoop.GetServerDefaultsResponse
-	(*FsServerDefaults)(nil),             // 23: bobbin.hadoop.FsServerDefaults
-	(*GetDataEncryptionKeyRequest)(nil),  // 24: bobbin.hadoop.GetDataEncryptionKeyRequest
-	(*GetDataEncryptionKeyResponse)(nil), // 25: bobbin.hadoop.GetDataEncryptionKeyResponse
-	(*DataEncryptionKey)(nil),            // 26: bobbin.hadoop.DataEncryptionKey
-	(*GetBlockLocationsRequest)(nil),     // 27: bobbin.hadoop.GetBlockLocationsRequest
-	(*GetBlockLocationsResponse)(nil),    // 28: bobbin.hadoop.GetBlockLocationsResponse
-	(*LocatedBlocks)(nil),                // 29: bobbin.hadoop.LocatedBlocks
-	(*CreateRequest)(nil),                // 30: bobbin.hadoop.CreateRequest
-	(*CreateResponse)(nil),               // 31: bobbin.hadoop.CreateResponse
-	(*AddBlockRequest)(nil),              // 32: bobbin.hadoop.AddBlockRequest
-	(*AddBlockResponse)(nil),             // 33: bobbin.hadoop.AddBlockResponse
-	(*AbandonBlockRequest)(nil),          // 34: bobbin.hadoop.AbandonBlockRequest
-	(*RenewLeaseRequest)(nil),            // 35: bobbin.hadoop.RenewLeaseRequest
-	(*CompleteRequest)(nil),              // 36: bobbin.hadoop.CompleteRequest
-	(*CompleteResponse)(nil),             // 37: bobbin.hadoop.CompleteResponse
-	(ChecksumType)(0),                    // 38: bobbin.hadoop.ChecksumType
-	(*LocatedBlock)(nil),                 // 39: bobbin.hadoop.LocatedBlock
-	(*ExtendedBlock)(nil),                // 40: bobbin.hadoop.ExtendedBlock
-	(*DatanodeInfo)(nil),                 // 41: bobbin.hadoop.DatanodeInfo
+	(CryptoProtocolVersion)(0),           // 0: bobbin.hadoop.CryptoProtocolVersion
+	(CreateFlag)(0),                      // 1: bobbin.hadoop.CreateFlag
+	(HdfsFileStatus_FileType)(0),         // 2: bobbin.hadoop.HdfsFileStatus.FileType
+	(HdfsFileStatus_Flags)(0),            // 3: bobbin.hadoop.HdfsFileStatus.Flags
+	(*FsPermission)(nil),                 // 4: bobbin.hadoop.FsPermission
+	(*FileEncryptionInfo)(nil),           // 5: bobbin.hadoop.FileEncryptionInfo
+	(*ErasureCodingPolicy)(nil),          // 6: bobbin.hadoop.ErasureCodingPolicy
+	(*HdfsFileStatus)(nil),               // 7: bobbin.hadoop.HdfsFileStatus
+	(*GetFileInfoRequest)(nil),           // 8: bobbin.hadoop.GetFileInfoRequest
+	(*GetFileInfoResponse)(nil),          // 9: bobbin.hadoop.GetFileInfoResponse
+	(*GetListingRequest)(nil),            // 10: bobbin.hadoop.GetListingRequest
+	(*GetListingResponse)(nil),           // 11: bobbin.hadoop.GetListingResponse
+	(*DirectoryListing)(nil),             // 12: bobbin.hadoop.DirectoryListing
+	(*MkdirsRequest)(nil),                // 13: bobbin.hadoop.MkdirsRequest
+	(*SetPermissionRequest)(nil),         // 14: bobbin.hadoop.SetPermissionRequest
+	(*SetOwnerRequest)(nil),              // 15: bobbin.hadoop.SetOwnerRequest
+	(*SetTimesRequest)(nil),              // 16: bobbin.hadoop.SetTimesRequest
+	(*SetReplicationRequest)(nil),        // 17: bobbin.hadoop.SetReplicationRequest
+	(*SetReplicationResponse)(nil),       // 18: bobbin.hadoop.SetReplicationResponse
+	(*Rename2Request)(nil),               // 19: bobbin.hadoop.Rename2Request
+	(*DeleteRequest)(nil),                // 20: bobbin.hadoop.DeleteRequest
+	(*DeleteResponse)(nil),               // 21: bobbin.hadoop.DeleteResponse
+	(*GetServerDefaultsRequest)(nil),     // 22: bobbin.hadoop.GetServerDefaultsRequest
+	(*GetServerDefaultsResponse)(nil),    // 23: bobbin.hadoop.GetServerDefaultsResponse
+	(*FsServerDefaults)(nil),             // 24: bobbin.hadoop.FsServerDefaults
+	(*GetDataEncryptionKeyRequest)(nil),  // 25: bobbin.hadoop.GetDataEncryptionKeyRequest
+	(*GetDataEncryptionKeyResponse)(nil), // 26: bobbin.hadoop.GetDataEncryptionKeyResponse
+	(*DataEncryptionKey)(nil),            // 27: bobbin.hadoop.DataEncryptionKey
+	(*GetBlockLocationsRequest)(nil),     // 28: bobbin.hadoop.GetBlockLocationsRequest
+	(*GetBlockLocationsResponse)(nil),    // 29: bobbin.hadoop.GetBlockLocationsResponse
+	(*LocatedBlocks)(nil),                // 30: bobbin.hadoop.LocatedBlocks
+	(*CreateRequest)(nil),                // 31: bobbin.hadoop.CreateRequest
+	(*CreateResponse)(nil),               // 32: bobbin.hadoop.CreateResponse
+	(*AddBlockRequest)(nil),              // 33: bobbin.hadoop.AddBlockRequest
+	(*AddBlockResponse)(nil),             // 34: bobbin.hadoop.AddBlockResponse
+	(*AbandonBlockRequest)(nil),          // 35: bobbin.hadoop.AbandonBlockRequest
+	(*RenewLeaseRequest)(nil),            // 36: bobbin.hadoop.RenewLeaseRequest
+	(*CompleteRequest)(nil),              // 37: bobbin.hadoop.CompleteRequest
+	(*CompleteResponse)(nil),             // 38: bobbin.hadoop.CompleteResponse
+	(CipherSuite)(0),                     // 39: bobbin.hadoop.CipherSuite
+	(ChecksumType)(0),                    // 40: bobbin.hadoop.ChecksumType
+	(*LocatedBlock)(nil),                 // 41: bobbin.hadoop.LocatedBlock
+	(*ExtendedBlock)(nil),                // 42: bobbin.hadoop.ExtendedBlock
+	(*DatanodeInfo)(nil),                 // 43: bobbin.hadoop.DatanodeInfo
 }
 var file_internal_pb_namenode_proto_depIdxs = []int32{
-	1,  // 0: bobbin.hadoop.HdfsFileStatus.file_type:type_name -> bobbin.hadoop.HdfsFileStatus.FileType
-	3,  // 1: bobbin.hadoop.HdfsFileStatus.permission:type_name -> bobbin.hadoop.FsPermission
-	4,  // 2: bobbin.hadoop.HdfsFileStatus.file_encryption_info:type_name -> bobbin.hadoop.FileEncryptionInfo
-	5,  // 3: bobbin.hadoop.HdfsFileStatus.ec_policy:type_name -> bobbin.hadoop.ErasureCodingPolicy
-	6,  // 4: bobbin.hadoop.GetFileInfoResponse.fs:type_name -> bobbin.hadoop.HdfsFileStatus
-	11, // 5: bobbin.hadoop.GetListingResponse.dir_list:type_name -> bobbin.hadoop.DirectoryListing
-	6,  // 6: bobbin.hadoop.DirectoryListing.partial_listing:type_name -> bobbin.hadoop.HdfsFileStatus
-	3,  // 7: bobbin.hadoop.MkdirsRequest.masked:type_name -> bobbin.hadoop.FsPermission
-	3,  // 8: bobbin.hadoop.SetPermissionRequest.permission:type_name -> bobbin.hadoop.FsPermission
-	23, // 9: bobbin.hadoop.GetServerDefaultsResponse.server_defaults:type_name -> bobbin.hadoop.FsServerDefaults
-	38, // 10: bobbin.hadoop.FsServerDefaults.checksum_type:type_name -> bobbin.hadoop.ChecksumType
-	26, // 11: bobbin.hadoop.GetDataEncryptionKeyResponse.data_encryption_key:type_name -> bobbin.hadoop.DataEncryptionKey
-	29, // 12: bobbin.hadoop.GetBlockLocationsResponse.locations:type_name -> bobbin.hadoop.LocatedBlocks
-	39, // 13: bobbin.hadoop.LocatedBlocks.blocks:type_name -> bobbin.hadoop.LocatedBlock
-	3,  // 14: bobbin.hadoop.CreateRequest.masked:type_name -> bobbin.hadoop.FsPermission
-	6,  // 15: bobbin.hadoop.CreateResponse.fs:type_name -> bobbin.hadoop.HdfsFileStatus
-	40, // 16: bobbin.hadoop.AddBlockRequest.previous:type_name -> bobbin.hadoop.ExtendedBlock
-	41, // 17: bobbin.hadoop.AddBlockRequest.exclude_nodes:type_name -> bobbin.hadoop.DatanodeInfo
-	39, // 18: bobbin.hadoop.AddBlockResponse.block:type_name -> bobbin.hadoop.LocatedBlock
-	40, // 19: bobbin.hadoop.AbandonBlockRequest.b:type_name -> bobbin.hadoop.ExtendedBlock
-	40, // 20: bobbin.hadoop.CompleteRequest.last:type_name -> bobbin.hadoop.ExtendedBlock
-	21, // [21:21] is the sub-list for method output_type
-	21, // [21:21] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	39, // 0: bobbin.hadoop.FileEncryptionInfo.suite:type_name -> bobbin.hadoop.CipherSuite
+	2,  // 1: bobbin.hadoop.HdfsFileStatus.file_type:type_name -> bobbin.hadoop.HdfsFileStatus.FileType
+	4,  // 2: bobbin.hadoop.HdfsFileStatus.permission:type_name -> bobbin.hadoop.FsPermission
+	5,  // 3: bobbin.hadoop.HdfsFileStatus.file_encryption_info:type_name -> bobbin.hadoop.FileEncryptionInfo
+	6,  // 4: bobbin.hadoop.HdfsFileStatus.ec_policy:type_name -> bobbin.hadoop.ErasureCodingPolicy
+	7,  // 5: bobbin.hadoop.GetFileInfoResponse.fs:type_name -> bobbin.hadoop.HdfsFileStatus
+	12, // 6: bobbin.hadoop.GetListingResponse.dir_list:type_name -> bobbin.hadoop.DirectoryListing
+	7,  // 7: bobbin.hadoop.DirectoryListing.partial_listing:type_name -> bobbin.hadoop.HdfsFileStatus
+	4,  // 8: bobbin.hadoop.MkdirsRequest.masked:type_name -> bobbin.hadoop.FsPermission
+	4,  // 9: bobbin.hadoop.SetPermissionRequest.permission:type_name -> bobbin.hadoop.FsPermission
+	24, // 10: bobbin.hadoop.GetServerDefaultsResponse.server_defaults:type_name -> bobbin.hadoop.FsServerDefaults
+	40, // 11: bobbin.hadoop.FsServerDefaults.checksum_type:type_name -> bobbin.hadoop.ChecksumType
+	27, // 12: bobbin.hadoop.GetDataEncryptionKeyResponse.data_encryption_key:type_name -> bobbin.hadoop.DataEncryptionKey
+	30, // 13: bobbin.hadoop.GetBlockLocationsResponse.locations:type_name -> bobbin.hadoop.LocatedBlocks
+	41, // 14: bobbin.hadoop.LocatedBlocks.blocks:type_name -> bobbin.hadoop.LocatedBlock
+	4,  // 15: bobbin.hadoop.CreateRequest.masked:type_name -> bobbin.hadoop.FsPermission
+	0,  // 16: bobbin.hadoop.CreateRequest.crypto_protocol_version:type_name -> bobbin.hadoop.CryptoProtocolVersion
+	7,  // 17: bobbin.hadoop.CreateResponse.fs:type_name -> bobbin.hadoop.HdfsFileStatus
+	42, // 18: bobbin.hadoop.AddBlockRequest.previous:type_name -> bobbin.hadoop.ExtendedBlock
+	43, // 19: bobbin.hadoop.AddBlockRequest.exclude_nodes:type_name -> bobbin.hadoop.DatanodeInfo
+	41, // 20: bobbin.hadoop.AddBlockResponse.block:type_name -> bobbin.hadoop.LocatedBlock
+	42, // 21: bobbin.hadoop.AbandonBlockRequest.b:type_name -> bobbin.hadoop.ExtendedBlock
+	42, // 22: bobbin.hadoop.CompleteRequest.last:type_name -> bobbin.hadoop.ExtendedBlock
+	23, // [23:23] is the sub-list for method output_type
+	23, // [23:23] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_internal_pb_namenode_proto_init() }
@@ -2327,12 +2454,13 @@ func file_internal_pb_namenode_proto_init() {
 		return
 	}
 	file_internal_pb_blocks_proto_init()
+	file_internal_pb_transfer_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_pb_namenode_proto_rawDesc), len(file_internal_pb_namenode_proto_rawDesc)),
-			NumEnums:      3,
+			NumEnums:      4,
 			NumMessages:   35,
 			NumExtensions: 0,
 			NumServices:   0,

@@ -2,8 +2,6 @@
 package webclient
 
 import (
-	"bobbin/adapters/internal/dfs"
-
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -15,6 +13,8 @@ import (
 	"os"
 	"sync"
 	"time"
+
+	"bobbin/adapters/internal/deadline"
 )
 
 const (
@@ -81,7 +81,7 @@ func newTransport(options Options, config *tls.Config) *http.Transport {
 			if err != nil {
 				return nil, err
 			}
-			return &dfs.DeadlineConn{Conn: conn, Patience: options.Patience}, nil
+			return &deadline.Conn{Conn: conn, Patience: options.Patience}, nil
 		},
 		Proxy:                  http.ProxyURL(options.Proxy),
 		TLSClientConfig:        config,

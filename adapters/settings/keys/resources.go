@@ -37,6 +37,8 @@ var (
 // The keys that adapters/fetch acts on. It gets them as text, so most need no name here.
 var (
 	_                  = hdfs.list("dfs.ha.namenodes.*", "", "The ids of that name service's NameNodes.")
+	KeyProvider        = hdfs.text("hadoop.security.key.provider.path", "", "The KMS of [encryption zones](sources.md#encryption-zones), unless the job or the NameNode names one.")
+	_                  = hdfs.flag("dfs.client.ignore.namenode.default.kms.uri", "", "Whether the NameNode's word on that is passed over.")
 	_                  = hdfs.text("dfs.namenode.rpc-address", "", "The NameNode's address for calls.")
 	_                  = hdfs.text("dfs.namenode.rpc-address.*", "", "The same for a name service, or one of its NameNodes.")
 	_                  = hdfs.text("dfs.namenode.http-address", "", "The NameNode's address for `webhdfs:`.")

@@ -21,9 +21,6 @@ func (t *tree) open(name string) (source.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	if info.Encrypted && !info.IsDir() {
-		return nil, source.ErrEncrypted
-	}
 	return &node{tree: t, path: name, info: info}, source.CheckKind(info)
 }
 

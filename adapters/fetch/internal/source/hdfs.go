@@ -8,7 +8,7 @@ import (
 )
 
 // ErrEncrypted reports a file whose stored bytes are not its content.
-var ErrEncrypted = errors.New("the file is encrypted, which is not supported; copy it out of its encryption zone")
+var ErrEncrypted = errors.New("the file is encrypted, and WebHDFS would send it in the clear; name it by hdfs:, and store it without erasure coding")
 
 // HDFSPath returns the absolute path that a request names on HDFS, by either of its protocols.
 func (r Request) HDFSPath() (string, error) {

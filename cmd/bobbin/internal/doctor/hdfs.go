@@ -12,7 +12,6 @@ import (
 
 const (
 	topicHDFS = "HDFS"
-	inZone    = ", lies in an encryption zone, where Bobbin can write nothing"
 )
 
 // stat fails with [errors.ErrUnsupported] for a path that is not on HDFS.
@@ -55,8 +54,6 @@ func (v clusterCheckup) logRoot(ctx context.Context) []Finding {
 		return nil
 	case err != nil:
 		return hdfsWarning(subject+", which the node may not be allowed to make: "+err.Error(), makeIt)
-	case fetch.IsEncrypted(info):
-		return hdfsWarning(subject+inZone, "Name a directory outside the zone in "+nm+"remote-app-log-dir.")
 	case info.Mode()&openToAll != openToAll:
 		return hdfsWarning(fmt.Sprintf("%s, has the mode %o, so a new submitter's logs cannot be saved", subject, info.Mode().Perm()), makeIt)
 	default:
@@ -70,14 +67,12 @@ func (v clusterCheckup) cacheRoot(ctx context.Context) []Finding {
 		return nil
 	}
 	subject := "the root of the shared cache, " + root
-	switch info, err := v.stat(ctx, root); {
+	switch _, err := v.stat(ctx, root); {
 	case errors.Is(err, errors.ErrUnsupported):
 		return nil
 	case err != nil:
 		return hdfsWarning(subject+": "+err.Error(),
 			"As HDFS's superuser: hdfs dfs -mkdir -p "+root+" && hdfs dfs -chown "+v.node.Host.HadoopUser()+" "+root)
-	case fetch.IsEncrypted(info):
-		return hdfsWarning(subject+inZone, "Name a directory outside the zone in yarn.sharedcache.root-dir.")
 	default:
 		return nil
 	}
