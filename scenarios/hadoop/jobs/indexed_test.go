@@ -60,7 +60,8 @@ func TestIndexedLogsOfAMixedCluster(t *testing.T) {
 	g.wantCopies(t, 1, c.launch(t, "alice", "logs", "-applicationId", job.app(), "-containerId", ours).wait())
 	both := c.launch(t, "alice", "logs", "-applicationId", job.app()).wait()
 	wantPhrases(t, both, "Container: "+ours, "Container: "+theirs)
-	g.wantCopies(t, 2, both)
+	ofHadoops := c.launch(t, "alice", "logs", "-applicationId", job.app(), "-containerId", theirs).wait()
+	g.wantCopies(t, 1+max(strings.Count(ofHadoops, string(g.log)), 1), both) // Hadoop's node may roll a file more than once
 	if status, body := c.page(t, "alice", web+"/node/containerlogs/"+ours+"/alice/"+gateLog+"?format=raw&start=0&user.name=alice"); status != http.StatusOK || body != string(g.log) {
 		t.Errorf("the node's page has the status %d and %d bytes: %.200q", status, len(body), body)
 	}

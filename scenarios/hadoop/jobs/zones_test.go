@@ -75,7 +75,7 @@ func (c *cluster) startKMS(t *testing.T, port int) {
 		must(t, os.WriteFile(filepath.Join(dir, name), []byte("<configuration>"+site.String()+"</configuration>"), 0o600))
 	}
 	server := launch(t, c.Command(t.Context(), "", "-cp", dir+":"+jars+"/*", "-Dkms.config.dir="+dir, "-Dkms.log.dir="+dir,
-		"-Djceks.key.serialFilter=*", "org.apache.hadoop.crypto.key.kms.server.KMSWebServer"))
+		"-Dlog4j.configuration=file:"+c.ConfDir()+"/log4j.properties", "-Djceks.key.serialFilter=*", "org.apache.hadoop.crypto.key.kms.server.KMSWebServer"))
 	c.await(t, "the KMS to listen", func() bool {
 		server.wantRunning()
 		connection, err := net.Dial("tcp", fmt.Sprint("127.0.0.1:", port))
