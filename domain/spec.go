@@ -4,6 +4,8 @@ import (
 	"math"
 	"net/url"
 	"path"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -52,7 +54,7 @@ type ResourceRequest struct {
 // Source identifies a resource's bytes and how to unpack them. Equal sources share one download.
 type Source struct {
 	Scheme string
-	// Authority is a host, host:port or name service. It is empty for the default file system.
+	// Authority is a host, host:port or name service, or what [Authority] makes. It is empty for the default file system.
 	Authority string
 	// Path is not escaped.
 	Path string
@@ -71,7 +73,22 @@ func (s Source) Name() string { return path.Base(s.Path) }
 
 // String returns the source's URL.
 func (s Source) String() string {
-	return (&url.URL{Scheme: s.Scheme, Host: s.Authority, Path: s.Path}).String()
+	location := url.URL{Scheme: s.Scheme, Host: s.Authority, Path: s.Path}
+	if container, host, found := strings.Cut(s.Authority, "@"); found {
+		location.User, location.Host = url.User(container), host
+	}
+	return location.String()
+}
+
+// AzureSchemes are those whose URLs name a container where others have a user.
+var AzureSchemes = []string{"abfs", "abfss", "wasb", "wasbs"}
+
+// Authority drops a URL's user information, which may hold a password, unless that is the name of a container.
+func Authority(scheme, user, host string) string {
+	if user == "" || strings.Contains(user, ":") || !slices.Contains(AzureSchemes, strings.ToLower(scheme)) {
+		return host
+	}
+	return user + "@" + host
 }
 
 // ResourceType says what happens to a resource after its download. The zero value is not valid.

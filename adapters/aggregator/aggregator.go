@@ -39,7 +39,7 @@ type Options struct {
 	Rolling bool
 	// MaxFiles is how many of this node's files an application that rolls may have. Zero means no bound.
 	MaxFiles int
-	// Stall is how long one call to HDFS, or one read of a log, may take. Zero means two minutes.
+	// Stall is how long one call to a file system, or one read of a log, may take. Zero means two minutes.
 	Stall time.Duration
 	// clock dates rolling uploads. Nil means the system's.
 	clock clock.Clock
@@ -47,8 +47,7 @@ type Options struct {
 
 // Check says why nothing can be uploaded with these options, if that is so. It connects to nothing.
 func (o Options) Check() error {
-	_, err := filestore.Locate(o.locationIn(o.Layout).Root, o.FileSystems)
-	return err
+	return filestore.Check(o.locationIn(o.Layout).Root, o.FileSystems)
 }
 
 // Aggregator is a [ports.Aggregator] and a [ports.SavedLogs]. It is safe for concurrent use, and holds nothing between uploads.
@@ -78,6 +77,8 @@ type upload struct {
 	chosen []ports.ContainerLogs
 	saved  []ports.LogFile
 	missed []error
+	// unlisted is how many of missed are from before any attempt.
+	unlisted int
 }
 
 func (u *upload) scope() ports.LogScope {
@@ -110,7 +111,7 @@ func (a *Aggregator) AggregateLogs(ctx context.Context, request domain.Aggregate
 	if ctx.Err() != nil || err != nil && len(found) == 0 && mayPass(err) {
 		return domain.SavedLogs{}, cmp.Or(context.Cause(ctx), err)
 	} else if err != nil {
-		u.missed = append(u.missed, err)
+		u.missed, u.unlisted = []error{err}, 1
 	}
 	if u.chosen, err = choose(ctx, &request, found); err != nil {
 		return domain.SavedLogs{}, err

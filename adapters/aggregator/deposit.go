@@ -22,7 +22,7 @@ const (
 	fileMode = 0o640
 )
 
-// deposit writes the file under a name that readers pass over, then renames it. It returns where it lies.
+// deposit returns where the file lies.
 func (u *upload) deposit(ctx context.Context, who dfs.Identity) (string, error) {
 	layout := u.options.layoutFor(u.ManagerVersion)
 	location := u.options.locationIn(layout)
@@ -36,10 +36,19 @@ func (u *upload) deposit(ctx context.Context, who dfs.Identity) (string, error) 
 	}
 	defer files.Close()
 	home := path.Join(root.Path, u.Tenant.User)
+	dir := path.Join(home, layout.appDir(location.Suffix, u.App))
+	if bucket, isBucket := files.(filestore.Bucket); isBucket {
+		root.Path, err = u.depositInBucket(ctx, bucket, dir)
+		return root.String(), err
+	}
+	return u.depositInTree(ctx, files.(filestore.Tree), root, home, dir)
+}
+
+// depositInTree writes the file under a name that readers pass over, then renames it.
+func (u *upload) depositInTree(ctx context.Context, files filestore.Tree, root fsconf.Place, home, dir string) (string, error) {
 	if err := u.ensureHome(ctx, files, root, home); err != nil {
 		return "", err
 	}
-	dir := path.Join(home, layout.appDir(location.Suffix, u.App))
 	if err := u.ensureDir(ctx, files, root, dir); err != nil {
 		return "", err
 	}
@@ -47,10 +56,10 @@ func (u *upload) deposit(ctx context.Context, who dfs.Identity) (string, error) 
 	if err != nil {
 		return "", filestore.At(dir, err)
 	}
-	node := u.options.nodeName()
-	draft := path.Join(dir, node+".tmp")
+	draft := path.Join(dir, u.options.nodeName()+".tmp")
 	size, err := u.writeDraft(ctx, files, draft)
-	name := path.Join(dir, u.nameAmong(present, node, size))
+	isEarlier := func(file dfs.Status) bool { return !u.isRolling() && file.ModTime().UnixMilli() == u.Stamp.UnixMilli() }
+	name := path.Join(dir, u.nameAmong(present, isEarlier, size))
 	if err == nil {
 		err = files.Replace(draft, name)
 	}
@@ -58,14 +67,12 @@ func (u *upload) deposit(ctx context.Context, who dfs.Identity) (string, error) 
 		_ = files.Remove(draft) // or else the next attempt does
 		return "", filestore.At(name, err)
 	}
-	if u.Spec.Logs.Rolled.Include != "" && u.options.Format == TFile { // Hadoop's node keeps all uploads of the other in a few files
-		u.dropOldest(files, dir, node, slices.DeleteFunc(present, func(file dfs.Status) bool { return file.Name() == path.Base(name) }))
-	}
+	u.dropOldest(files, dir, path.Base(name), present)
 	return name, nil
 }
 
 // ensureHome checks the owner of the submitter's directory. Anyone could have made it first, to read what is put there.
-func (u *upload) ensureHome(ctx context.Context, files filestore.Store, root fsconf.Place, home string) error {
+func (u *upload) ensureHome(ctx context.Context, files filestore.Tree, root fsconf.Place, home string) error {
 	status, err := files.Stat(home)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err := u.ensureDir(ctx, files, root, home); err != nil {
@@ -84,7 +91,7 @@ func (u *upload) ensureHome(ctx context.Context, files filestore.Store, root fsc
 }
 
 // ensureDir makes what is missing one level at a time, since HDFS would give a parent the root's mode.
-func (u *upload) ensureDir(ctx context.Context, files filestore.Store, root fsconf.Place, dir string) error {
+func (u *upload) ensureDir(ctx context.Context, files filestore.Tree, root fsconf.Place, dir string) error {
 	switch status, err := files.Stat(dir); {
 	case dir == root.Path && errors.Is(err, fs.ErrNotExist):
 		return filestore.At(dir, u.makeRoot(ctx, root))
@@ -105,11 +112,12 @@ func (u *upload) ensureDir(ctx context.Context, files filestore.Store, root fsco
 
 // makeRoot acts as the node, since whoever owns the root can delete everyone's logs.
 func (u *upload) makeRoot(ctx context.Context, root fsconf.Place) error {
-	files, err := u.stores.Open(ctx, root, dfs.Identity{User: u.options.User, Login: u.login})
+	store, err := u.stores.Open(ctx, root, dfs.Identity{User: u.options.User, Login: u.login})
 	if err != nil {
 		return err
 	}
-	defer files.Close()
+	defer store.Close()
+	files := store.(filestore.Tree)
 	if err := files.MkdirAll(root.Path, rootMode); err != nil {
 		return fmt.Errorf("the node cannot make the root of all logs: %w", err)
 	}
@@ -119,7 +127,7 @@ func (u *upload) makeRoot(ctx context.Context, root fsconf.Place) error {
 	return nil
 }
 
-func (u *upload) writeDraft(ctx context.Context, files filestore.Store, draft string) (size int64, err error) {
+func (u *upload) writeDraft(ctx context.Context, files filestore.Tree, draft string) (size int64, err error) {
 	fill := func(out io.Writer) (err error) {
 		size, err = u.writeTo(ctx, out)
 		return err
@@ -136,10 +144,11 @@ func (u *upload) writeDraft(ctx context.Context, files filestore.Store, draft st
 }
 
 // nameAmong returns a name that is free, or that an earlier attempt at this upload has used for no more bytes.
-func (u *upload) nameAmong(present []dfs.Status, node string, size int64) string {
+func (u *upload) nameAmong(present []dfs.Status, isEarlier func(dfs.Status) bool, size int64) string {
+	node := u.options.nodeName()
 	isTaken := func(name string) bool {
 		return slices.ContainsFunc(present, func(file dfs.Status) bool {
-			superseded := !u.isRolling() && file.ModTime().UnixMilli() == u.Stamp.UnixMilli() && file.Size() <= size
+			superseded := isEarlier(file) && file.Size() <= size
 			return file.Name() == name && !superseded
 		})
 	}
@@ -156,10 +165,15 @@ func (u *upload) nameAmong(present []dfs.Status, node string, size int64) string
 	}
 }
 
-// dropOldest keeps this node's files within their bound, given all but the newest.
-func (u *upload) dropOldest(files filestore.Store, dir, node string, older []dfs.Status) {
-	older = slices.DeleteFunc(older, func(file dfs.Status) bool { return !strings.HasPrefix(file.Name(), node+"_") })
-	slices.SortFunc(older, func(a, b dfs.Status) int { return a.ModTime().Compare(b.ModTime()) })
+// dropOldest keeps this node's files within their bound, given those that were there before the newest.
+func (u *upload) dropOldest(files filestore.Store, dir, newest string, older []dfs.Status) {
+	if u.Spec.Logs.Rolled.Include == "" || u.options.Format != TFile { // Hadoop's node keeps all uploads of the other in a few files
+		return
+	}
+	older = slices.DeleteFunc(older, func(file dfs.Status) bool {
+		return file.Name() == newest || !strings.HasPrefix(file.Name(), u.options.nodeName()+"_")
+	})
+	slices.SortStableFunc(older, func(a, b dfs.Status) int { return a.ModTime().Compare(b.ModTime()) })
 	for ; u.options.MaxFiles > 0 && len(older) >= u.options.MaxFiles; older = older[1:] {
 		_ = files.Remove(path.Join(dir, older[0].Name())) // or else the next upload does
 	}

@@ -16,12 +16,12 @@ import (
 
 // ownedStore gives files the owners that HDFS would, by their names.
 type ownedStore struct {
-	filestore.Store
+	filestore.Tree
 	owners map[string]string
 }
 
 func (s ownedStore) Stat(name string) (dfs.Status, error) {
-	status, err := s.Store.Stat(name)
+	status, err := s.Tree.Stat(name)
 	status.Owner = s.owners[name]
 	return status, err
 }
@@ -35,7 +35,7 @@ func TestAUsersDirectoryMustBeTheirsOrTheRootsOwners(t *testing.T) {
 	for owner, want := range map[string]error{"alice": nil, "yarn": nil, "bob": fs.ErrPermission} {
 		root := t.TempDir()
 		home := filepath.Join(root, "alice")
-		files := ownedStore{Store: local, owners: map[string]string{root: "yarn", home: owner}}
+		files := ownedStore{Tree: local.(filestore.Tree), owners: map[string]string{root: "yarn", home: owner}}
 		for _, when := range []string{"it is missing", "it exists"} {
 			if err := u.ensureHome(t.Context(), files, fsconf.Place{Path: root}, home); !errors.Is(err, want) {
 				t.Errorf("%s's, when %s: got %v, want %v", owner, when, err, want)

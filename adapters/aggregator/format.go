@@ -33,7 +33,7 @@ func (u *upload) writeTo(ctx context.Context, out io.Writer) (int64, error) {
 	if u.options.Format == Indexed {
 		write = u.writeIndexed
 	}
-	u.saved = nil // of an attempt that the store has refused
+	u.saved, u.missed = nil, u.missed[:u.unlisted] // of an attempt that the store has refused
 	buffered := bufio.NewWriterSize(out, bufferSize)
 	size, err := write(ctx, buffered)
 	return size, cmp.Or(err, buffered.Flush())

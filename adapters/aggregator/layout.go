@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -67,3 +68,8 @@ func (l Layout) appDir(suffix string, app domain.AppID) string {
 
 // nodeName begins the names of this node's files.
 func (o Options) nodeName() string { return strings.ReplaceAll(o.Node, ":", "_") }
+
+// ownNames matches the names of this node's files.
+func (o Options) ownNames() *regexp.Regexp {
+	return regexp.MustCompile("^" + regexp.QuoteMeta(o.nodeName()) + `(_\d+)?$`)
+}

@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -66,8 +65,8 @@ func (s *search) inLayout(ctx context.Context, layout Layout) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	own := regexp.MustCompile("^" + regexp.QuoteMeta(s.options.nodeName()) + `(_\d+)?$`)
-	slices.SortFunc(present, func(a, b dfs.Status) int { return a.ModTime().Compare(b.ModTime()) })
+	own := s.options.ownNames()
+	slices.SortStableFunc(present, func(a, b dfs.Status) int { return a.ModTime().Compare(b.ModTime()) })
 	for _, status := range present {
 		if err == nil && own.MatchString(status.Name()) && status.Mode().IsRegular() {
 			err = s.inFile(savedFile{Status: status, window: &window{ctx: ctx, files: files, name: path.Join(dir, status.Name()), status: status}})

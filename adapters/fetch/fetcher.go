@@ -1,5 +1,5 @@
 // Package fetch downloads YARN's local resources from this host, HDFS, web servers
-// and S3, and unpacks them as Hadoop's NodeManager lays them out.
+// and object stores, and unpacks them as Hadoop's NodeManager lays them out.
 //
 // It works with the rights of the calling process and never starts another.
 package fetch
@@ -25,7 +25,7 @@ const defaultStall = 2 * time.Minute
 // Options configures a [Fetcher].
 type Options struct {
 	// Settings are Hadoop's for file systems and their security, with variables expanded; [SchemesKey],
-	// [CertificatesKey] and [NameNodesKey]; and the node's AWS_* variables, each as env.NAME.
+	// [CertificatesKey] and [NameNodesKey]; and those of object stores, with the places in them that are open and closed to jobs.
 	Settings map[string]string
 	// Stall is how long a fetch may make no progress before it fails. Zero means two minutes.
 	Stall time.Duration

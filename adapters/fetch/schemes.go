@@ -11,15 +11,16 @@ import (
 
 	"github.com/benbjohnson/clock"
 
+	"bobbin/adapters/fetch/internal/buckets"
 	"bobbin/adapters/fetch/internal/hdfs"
 	"bobbin/adapters/fetch/internal/localfs"
-	"bobbin/adapters/fetch/internal/s3"
 	"bobbin/adapters/fetch/internal/source"
 	"bobbin/adapters/fetch/internal/web"
 	"bobbin/adapters/fetch/internal/webhdfs"
 	"bobbin/adapters/internal/dfs"
 	"bobbin/adapters/internal/fsconf"
 	"bobbin/adapters/internal/ipc"
+	"bobbin/adapters/internal/objects"
 	"bobbin/adapters/internal/viewfs"
 	"bobbin/adapters/internal/webclient"
 	"bobbin/domain"
@@ -35,7 +36,7 @@ const (
 	AuthoritiesKey = "ssl.client.truststore.certificates"
 )
 
-var supported = []string{"file", "hdfs", "viewfs", "webhdfs", "swebhdfs", "http", "https", "s3a"}
+var supported = append([]string{"file", "hdfs", "viewfs", "webhdfs", "swebhdfs", "http", "https"}, objects.Schemes()...)
 
 // CheckScheme fails unless a Fetcher can read URLs of that scheme.
 func CheckScheme(name string) error {
@@ -71,13 +72,18 @@ func newSchemes(settings source.Settings, stall time.Duration, clk clock.Clock) 
 	hdfsTransport := webclient.New(forHDFS)
 	plain, secure := webhdfs.New(false, settings, transport, clk), webhdfs.New(true, settings, hdfsTransport, clk)
 	files := dfs.New(dfs.Options{Settings: settings, Stall: stall, Outage: min(stall/12, longestOutage)})
-	return &schemes{
+	s := &schemes{
 		settings: settings,
 		byName: map[string]source.Scheme{
 			"file": localfs.Scheme{}, "hdfs": hdfs.New(files, decoderAmong(plain, secure, settings)), "webhdfs": plain, "swebhdfs": secure,
-			"http": web.New("http", transport), "https": web.New("https", transport), "s3a": s3.New(settings, options),
+			"http": web.New("http", transport), "https": web.New("https", transport),
 		},
 	}
+	stores, access := objects.New(settings, options.Patience), objects.AccessOf(settings)
+	for _, name := range objects.Schemes() {
+		s.byName[name] = buckets.Scheme{Name: name, Stores: stores, Access: access}
+	}
+	return s
 }
 
 // decoderAmong reads over HTTPS where it must, and refuses to read over HTTP what has to be protected.

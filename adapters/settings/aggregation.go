@@ -3,7 +3,6 @@ package settings
 import (
 	"cmp"
 	"os/user"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -13,9 +12,6 @@ import (
 	"bobbin/domain"
 	"bobbin/ports"
 )
-
-// onCluster matches the places that take no key.
-var onCluster = regexp.MustCompile(`^(/|(hdfs|viewfs|file):)`)
 
 // readAggregation needs the node's account. It leaves out the node's id, whose port the kernel may yet choose.
 func (r *reader) readAggregation() {
@@ -43,7 +39,7 @@ func (r *reader) readAggregation() {
 		root = keys.LogRoot
 	}
 	options := aggregator.Options{
-		FileSystems: r.fileSystems(), Root: root.In(r), User: r.node.Host.HadoopUser(), Group: r.logGroup(),
+		FileSystems: r.fileSystemsFor(root.In(r), plain.Root), Root: root.In(r), User: r.node.Host.HadoopUser(), Group: r.logGroup(),
 		Suffix: cmp.Or(keys.FormatSuffix.For(format).In(r), plain.Suffix+"-"+strings.ToLower(format)),
 		Format: kind, Layout: layout, Plain: plain,
 		Compress: r.logCompression(), Rolling: rules.RollEvery > 0,
@@ -52,9 +48,9 @@ func (r *reader) readAggregation() {
 	}
 	if err := options.Check(); err != nil {
 		r.RejectWith(root.Name, "cannot take logs: "+err.Error(),
-			"Name a directory on HDFS, or on a file system that all nodes mount, in "+root.Name+". Or set yarn.log-aggregation-enable to false.")
+			"Name a directory on HDFS, in an object store that the node has credentials for, or on a file system that all nodes mount, in "+root.Name+". Or set yarn.log-aggregation-enable to false.")
 	}
-	if r.lacksStoreSecrets && !onCluster.MatchString(options.Root) { // a supervisor tries again, whereas a node that ran would save no log
+	if r.lacksStoreSecrets && len(r.inStores(options.Root)) > 0 { // a supervisor tries again, whereas a node that ran would save no log
 		r.RejectWith(root.Name, "may need a key from a credential provider that cannot be read", providerRemedy)
 	}
 	r.node.Workers[ports.LaneLogs] = int(keys.LogThreads.In(r))

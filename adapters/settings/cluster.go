@@ -61,6 +61,7 @@ func (r *reader) clustered() (Node, Cluster, error) {
 	r.readQueue()
 	r.readHealth()
 	r.readLabels()
+	r.openStores(r.jobPlaces())
 	r.readSharedCache()
 	r.readAggregation()
 	r.checkManagersPolicy()

@@ -16,6 +16,9 @@ import (
 // embeddedStop allows for the removal of very large trees, since nothing comes after to finish it.
 const embeddedStop = 5 * time.Minute
 
+// everyBucket is open to a command, since the credentials are its caller's own.
+var everyBucket = []string{"s3a://*", "gs://*", "abfs://*"}
+
 // Embedded returns the settings of a node that lives in dir and has no cluster. It needs no
 // setting at all, and ignores those that name the directories and addresses of the host's real node.
 func Embedded(config *siteconf.Config, dir string) (Node, error) {
@@ -34,6 +37,7 @@ func (r *reader) embedded(dir string) (Node, error) {
 		host.Node, host.Environment.Home = linux.Self(), cmp.Or(os.Getenv("HOME"), host.Environment.Home)
 		r.node.Core.Accounts = fmt.Sprint("node:", host.Node.UID)
 		r.notice(withoutRoot)
+		r.openStores(everyBucket)
 		return r.result()
 	}
 	host.Node, r.node.Core.Accounts = r.reservedAccount(), "pool"
@@ -43,5 +47,6 @@ func (r *reader) embedded(dir string) (Node, error) {
 	} else {
 		host.Pool = r.unusedRange(pool.Embedded, r.accounts().Uses)
 	}
+	r.openStores(everyBucket)
 	return r.result()
 }

@@ -69,7 +69,7 @@ func (r *reader) notFound(from *siteconf.Config) string {
 
 var (
 	// storeSecret matches the settings that file systems ask providers for.
-	storeSecret = regexp.MustCompile(`^fs\.(s3a?|gs|azure)\..*(\.key|\.key\.id|\.token|password|\.secret|\.client\.id)$|^fs\.azure\.(account\.(key|oauth2)|sas)\.`)
+	storeSecret = regexp.MustCompile(`^fs\.(s3a?|gs|azure)\..*(\.key|\.key\.id|\.token|password|\.secret|\.client\.id)$|^fs\.azure\.(account\.(key|oauth2)|sas)\.|(?i:^fs\.s3\.aws(AccessKeyId|SecretAccessKey)$)|^fs\.gs\.auth\.service\.account\.email$`)
 	// storeProviders matches the keys that name more providers, for S3 or for one bucket.
 	storeProviders = regexp.MustCompile(`^(fs\.s3a\.(?:bucket\..+\.)?)security\.credential\.provider\.path$`)
 )

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 
 	"bobbin/adapters/internal/dfs"
 	"bobbin/adapters/internal/filestore"
+	"bobbin/adapters/internal/objects"
 	"bobbin/adapters/kerberos"
 	"bobbin/adapters/settings/internal/jceks"
 	"bobbin/adapters/settings/keys"
@@ -60,7 +62,7 @@ func providerPlace(uri string) (place string, isLocal bool, _ error) {
 	case parsed.Scheme != "jceks" && parsed.Scheme != "localjceks":
 		return "", false, errors.New("only jceks: and localjceks: can be read")
 	case parsed.User != nil:
-		return parsed.User.Username() + "://" + parsed.Host + parsed.Path, false, nil
+		return strings.Replace(parsed.User.Username()+"@"+parsed.Host, "@", "://", 1) + parsed.Path, false, nil // Azure's has a second @
 	case parsed.Host == "file" || parsed.Scheme == "localjceks":
 		return parsed.Path, true, nil
 	case parsed.Host == "":
@@ -96,6 +98,11 @@ func (r *reader) openProvider(p provided) (jceks.Store, error) {
 // readRemote acts as the node.
 func (r *reader) readRemote(pathOrURL string) ([]byte, error) {
 	settings := r.plainFileSystems()
+	if len(r.inStores(pathOrURL)) > 0 {
+		plain := r.plainStores()
+		objects.Unlock(plain, readRegular, r.runKeyScript)
+		maps.Copy(settings, plain)
+	}
 	place, err := filestore.Locate(pathOrURL, settings)
 	if err != nil {
 		return nil, err

@@ -57,6 +57,8 @@ type reader struct {
 	offered   *domain.Capacity
 	hostFiles fs.FS
 	host      *pool.Host
+	// storeSettings is nil until something needs an object store.
+	storeSettings map[string]string
 	// directoryUses asks the host's directory service for a range of ids.
 	directoryUses func(pool.Range) []string
 }

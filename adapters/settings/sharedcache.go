@@ -16,7 +16,7 @@ func (r *reader) readSharedCache() {
 	}
 	manager := keys.SharedCacheAddress.In(r)
 	uploads := sharedcache.Options{
-		FileSystems: r.fileSystems(), User: r.node.Host.HadoopUser(),
+		FileSystems: r.fileSystemsFor(keys.SharedCacheRoot.In(r)), User: r.node.Host.HadoopUser(),
 		Root:        keys.SharedCacheRoot.In(r),
 		Levels:      int(keys.SharedCacheLevels.In(r)),
 		Replication: uint16(keys.UploadReplication.In(r)),

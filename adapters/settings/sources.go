@@ -4,7 +4,6 @@ import (
 	"encoding/pem"
 	"maps"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -18,9 +17,7 @@ var fileSystemPrefixes = []string{
 	"dfs.", "fs.viewfs.", "fs.hdfs.impl", "fs.webhdfs.impl", "fs.swebhdfs.impl", "fs.file.impl",
 }
 
-// fileSystems returns the settings of every client of HDFS.
-func (r *reader) fileSystems() map[string]string { return r.withStoreSecrets(r.plainFileSystems()) }
-
+// plainFileSystems returns the settings of every client of HDFS.
 func (r *reader) plainFileSystems() map[string]string {
 	values := r.security(keys.NameNodePrincipal, keys.NameNodePattern)
 	values[keys.DefaultFS.Name] = keys.DefaultFS.In(r)
@@ -30,15 +27,10 @@ func (r *reader) plainFileSystems() map[string]string {
 	return values
 }
 
-// awsVariables are those that Hadoop's S3 client reads. A worker has no environment of its own.
-var awsVariables = []string{"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"}
-
-// sources returns the settings of downloads. They may hold secrets.
+// sources returns the settings of downloads, but for those of object stores.
 func (r *reader) sources() map[string]string {
 	values := r.plainFileSystems()
 	values[fetch.SchemesKey] = keys.Schemes.Text(r)
-	maps.Copy(values, r.Prefixed("fs.s3a."))
-	values = r.withStoreSecrets(values)
 	maps.Copy(values, r.Prefixed(fetch.NameNodesKey))
 	for _, listed := range keys.TrustedFileSystems.In(r) {
 		if at, err := url.Parse(listed); err != nil || at.Host == "" || !strings.HasSuffix(at.Scheme, "hdfs") {
@@ -47,11 +39,6 @@ func (r *reader) sources() map[string]string {
 	}
 	if authorities := r.hdfsAuthorities(); authorities != "" {
 		values[fetch.AuthoritiesKey] = authorities
-	}
-	for _, name := range awsVariables {
-		if value, set := os.LookupEnv(name); set {
-			values["env."+name] = value
-		}
 	}
 	schemes := keys.Schemes.In(r)
 	if len(schemes) == 0 {

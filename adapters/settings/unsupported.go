@@ -1,11 +1,9 @@
 package settings
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
-	"bobbin/adapters/fetch"
 	"bobbin/adapters/settings/keys"
 )
 
@@ -21,7 +19,6 @@ func (r *reader) checkUnsupported() {
 			r.advise(r.Describe(entry.Key)+" has no effect: "+key.Note, key.Remedy)
 		}
 	}
-	r.checkS3Providers()
 }
 
 // belongsToWhatIsOff reports whether a key names a class that Hadoop's node would not load either.
@@ -35,13 +32,5 @@ func (r *reader) checkRuntimes() {
 	if len(allowed) > 0 && !slices.ContainsFunc(allowed, func(runtime string) bool { return strings.EqualFold(runtime, "default") }) {
 		r.RejectWith(keys.AllowedRuntimes.Name, "forbids containers on the bare host, and Bobbin has no other runtime",
 			"Add default to it or, if no container may run on the host, keep this worker on Hadoop's NodeManager.")
-	}
-}
-
-func (r *reader) checkS3Providers() {
-	faults := fetch.CheckS3Providers(r.node.Host.FileSystems)
-	for _, key := range slices.Sorted(maps.Keys(faults)) {
-		r.advise(r.Origin(key)+": "+key+" "+faults[key].Error()+", so an s3a: resource fails unless a provider before it has credentials",
-			"Put SimpleAWSCredentialsProvider or IAMInstanceCredentialsProvider before it.")
 	}
 }

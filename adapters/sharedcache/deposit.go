@@ -23,24 +23,36 @@ const (
 )
 
 // deposit copies the file into the cache, and reports whether another node got there first.
-//
-// The draft lies beside the entry's directory. A manager that starts takes any
-// file inside for the entry, so half a copy there would be handed out to jobs.
 func (u *upload) deposit(ctx context.Context) (overtaken bool, err error) {
+	bucket, isBucket := u.store.(filestore.Bucket)
+	if !isBucket {
+		return u.depositInTree(ctx, u.store.(filestore.Tree))
+	}
+	bucket.AbortDrafts(path.Dir(u.dir()), func(_ string, begun time.Time) bool { return time.Since(begun) > draftLife })
+	entry := path.Join(u.dir(), u.name)
+	if err = bucket.Create(entry, u.content.copyTo); errors.Is(err, fs.ErrExist) {
+		return true, nil
+	}
+	return false, filestore.At(entry, err)
+}
+
+// depositInTree puts its draft beside the entry's directory. A manager that starts takes any
+// file inside for the entry, so half a copy there would be handed out to jobs.
+func (u *upload) depositInTree(ctx context.Context, tree filestore.Tree) (overtaken bool, err error) {
 	parent := path.Dir(u.dir())
-	if err := u.store.MkdirAll(parent, dirMode); err != nil {
+	if err := tree.MkdirAll(parent, dirMode); err != nil {
 		return false, filestore.At(parent, err)
 	}
 	u.sweep(parent)
 	draft := path.Join(parent, draftPrefix+strconv.FormatUint(rand.Uint64(), 10))
-	err = filestore.At(draft, u.write(draft))
+	err = filestore.At(draft, u.write(tree, draft))
 	if err == nil {
-		err = filestore.At(u.dir(), u.store.MkdirAll(u.dir(), dirMode))
+		err = filestore.At(u.dir(), tree.MkdirAll(u.dir(), dirMode))
 	}
 	if err == nil {
 		// To overwrite would change the entry's modification time, and fail every job that had been handed the old one.
 		entry := path.Join(u.dir(), u.name)
-		err = filestore.At(entry, u.store.Rename(draft, entry))
+		err = filestore.At(entry, tree.Rename(draft, entry))
 		if errors.Is(err, fs.ErrExist) {
 			return true, u.discard(ctx, draft)
 		}
@@ -51,15 +63,15 @@ func (u *upload) deposit(ctx context.Context) (overtaken bool, err error) {
 	return false, nil
 }
 
-func (u *upload) write(draft string) error {
-	if err := u.store.Write(draft, draftMode, u.content.copyTo); err != nil {
+func (u *upload) write(tree filestore.Tree, draft string) error {
+	if err := tree.Write(draft, draftMode, u.content.copyTo); err != nil {
 		return err
 	}
 	// In this order: without the right to write, only HDFS's superuser can set a file's replication.
-	if err := u.store.SetReplication(draft, u.options.Replication); err != nil {
+	if err := tree.SetReplication(draft, u.options.Replication); err != nil {
 		return err
 	}
-	return u.store.Chmod(draft, entryMode)
+	return tree.Chmod(draft, entryMode)
 }
 
 // sweep removes old drafts, which the manager's cleaner passes over. What it misses waits for the next upload.

@@ -56,8 +56,7 @@ type Options struct {
 
 // Check says why nothing can be uploaded with these options, if that is so. It connects to nothing.
 func (o Options) Check() error {
-	_, err := filestore.Locate(o.Root, o.FileSystems)
-	return err
+	return filestore.Check(o.Root, o.FileSystems)
 }
 
 // Uploader is safe for concurrent use. It holds no connection and no buffer between uploads.

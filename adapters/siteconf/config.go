@@ -185,7 +185,7 @@ func (c *Config) whereToMend(key string) string {
 
 // secretKey matches the keys whose values no message may show.
 var secretKey = regexp.MustCompile(`(?i)(password|secret|credential|\.(zk|zk-)\.?auth|registry\.(user|system)\.accounts|` +
-	`\.(access|secret|encryption|private)\.key|-encryption\.key|\.(session|refresh)\.token)$|\.account\.key\.|\.sas\.`)
+	`\.(access|secret|encryption|private)\.key|-encryption\.key|\.(session|refresh)\.token|\.aws\w*Key(Id)?|\.account\.key|-provided-key)$|\.account\.key\.|\.oauth2\.(client\.secret|refresh\.token|user\.password)\.|-provided-key\.|\.sas\.`)
 
 // Describe returns key with its origin and, unless that is a secret, its value.
 func (c *Config) Describe(key string) string {

@@ -29,7 +29,7 @@ func Follow(at fsconf.Place, settings fsconf.Settings, admit func(scheme string)
 		if err != nil {
 			return at, err
 		}
-		at = fsconf.Place{Scheme: target.Scheme, Authority: target.Host, Path: target.Path}
+		at = fsconf.Place{Scheme: target.Scheme, Authority: fsconf.AuthorityOf(target), Path: target.Path}
 	}
 	return at, errors.New("the mount tables lead round in a loop")
 }

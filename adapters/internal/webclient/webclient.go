@@ -9,9 +9,12 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"os"
+	"slices"
 	"sync"
+	"syscall"
 	"time"
 )
 
@@ -37,6 +40,26 @@ type Options struct {
 	Authorities string
 	// Proxy, unless nil, carries every request.
 	Proxy *url.URL
+
+	metadata bool
+}
+
+// ForMetadata returns the options for asking a cloud's metadata service, which no other Transport reaches.
+func (o Options) ForMetadata() Options {
+	o.metadata, o.Proxy = true, nil
+	return o
+}
+
+// metadataAddresses are Amazon's and Google's for IPv6, Azure's second one and Alibaba's. All others are link-local.
+var metadataAddresses = []string{"fd00:ec2::254", "fd20:ce::254", "168.63.129.16", "100.100.100.200"}
+
+// refuseMetadata sees the very address that is dialled, so no name or redirection of a tenant's leads to the machine's credentials.
+func refuseMetadata(_, address string, _ syscall.RawConn) error {
+	to, err := netip.ParseAddrPort(address)
+	if ip := to.Addr().Unmap().WithZone(""); ip.IsLinkLocalUnicast() || slices.Contains(metadataAddresses, ip.String()) {
+		return errors.New("the address is link-local or that of a cloud's metadata service, which nothing is fetched from")
+	}
+	return err
 }
 
 // New returns a Transport.
@@ -73,6 +96,9 @@ func AddCertificates(roots *x509.CertPool, path string) error {
 // With its own dialer a transport speaks only HTTP/1, so a connection is read only while someone waits.
 func newTransport(options Options, config *tls.Config) *http.Transport {
 	dialer := net.Dialer{Timeout: options.Patience}
+	if !options.metadata {
+		dialer.Control = refuseMetadata
+	}
 	return &http.Transport{
 		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
 			conn, err := dialer.DialContext(ctx, network, address)

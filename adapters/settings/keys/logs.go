@@ -14,7 +14,7 @@ var (
 	DeleteLargeLogs     = logs.flag("yarn.nodemanager.log.trigger.delete.by-size.enabled", "false", "Whether such logs are deleted at once if they are large.")
 	LargeLogs           = logs.size("yarn.nodemanager.log.delete.threshold", "100g", "How many bytes of an application's logs on the node count as large.")
 	Aggregate           = logs.flag("yarn.log-aggregation-enable", "false", "Whether [logs are saved](../guides/logs.md) to a file system of the cluster.")
-	LogRoot             = logs.text("yarn.nodemanager.remote-app-log-dir", "/tmp/logs", "The directory that they are saved in, on `hdfs:`, `viewfs:` or `file:`.")
+	LogRoot             = logs.text("yarn.nodemanager.remote-app-log-dir", "/tmp/logs", "The directory that they are saved in, on `hdfs:`, `viewfs:` or `file:`, or in an [object store](../guides/stores.md).")
 	LogSuffix           = logs.text("yarn.nodemanager.remote-app-log-dir-suffix", "logs", "What the name of the directory beneath each user's is made from.")
 	LogGroup            = logs.text("yarn.nodemanager.remote-app-log-dir.groupname", "", "The group of a root that the node has to make, in place of the node's own.")
 	LogThreads          = logs.count("yarn.nodemanager.logaggregation.threadpool-size-max", 100, "How many applications' logs are saved at once.")

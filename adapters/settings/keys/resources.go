@@ -29,9 +29,13 @@ var (
 // Where resources may come from.
 var (
 	DefaultFS           = sources.text("fs.defaultFS", "file:///", "The file system of a path that names none.")
-	Schemes             = sources.list("bobbin.localizer.schemes", "file,hdfs,viewfs,webhdfs,swebhdfs,http,https,s3a", "The [schemes](sources.md) that are switched on.")
+	Schemes             = sources.list("bobbin.localizer.schemes", "file,hdfs,viewfs,webhdfs,swebhdfs,http,https,s3a,s3,gs,abfs,abfss,wasb,wasbs", "The [schemes](sources.md) that are switched on.")
 	TrustedCertificates = sources.text("bobbin.localizer.trusted-certificates", "", "A PEM file, which tenants can read, of authorities to trust besides the host's.")
 	TrustedFileSystems  = sources.list("bobbin.localizer.trusted-filesystems", "", "URLs of further NameNodes that [PUBLIC resources](../guides/kerberos.md#who-reads-hdfs) may come from under Kerberos.")
+	OpenPaths           = sources.list("bobbin.localizer.open-paths", "", "URLs of further directories in object stores that [jobs may download from](../guides/stores.md#what-jobs-may-download).")
+	ClosedPaths         = sources.list("bobbin.localizer.closed-paths", "", "URLs of directories in object stores that they may not, besides the roots of aggregated logs.")
+	StagingDir          = sources.text("yarn.app.mapreduce.am.staging-dir", "", "Where MapReduce puts a job's files, which is open to jobs if it is in an object store.")
+	FrameworkPath       = sources.text("mapreduce.application.framework.path", "", "MapReduce's archive, which is open likewise.")
 )
 
 // The keys that adapters/fetch acts on. It gets them as text, so most need no name here.
@@ -51,22 +55,4 @@ var (
 	TransferProtection = hdfs.list("dfs.data.transfer.protection", "", "Which of `authentication`, `integrity` and `privacy` the transfer of blocks may have.")
 	_                  = hdfs.text("fs.viewfs.mounttable.*", "", "The mount tables of `viewfs:`.")
 	_                  = hdfs.flag("fs.viewfs.ignore.port.in.mount.table.name", "", "Whether a port in a URL is left out of its mount table's name.")
-)
-
-// All that a bucket can be told.
-var (
-	_ = s3.text("fs.s3a.endpoint", "", "The store's address, if it is not Amazon's.")
-	_ = s3.text("fs.s3a.endpoint.region", "", "The region for which requests are signed.")
-	_ = s3.flag("fs.s3a.path.style.access", "", "Whether a bucket is named in the path, and not in the host.")
-	_ = s3.flag("fs.s3a.connection.ssl.enabled", "", "Whether an endpoint that names no scheme has TLS.").orElse(true)
-	_ = s3.flag("fs.s3a.checksum.validation", "", "Whether a download is compared with an ETag that looks like an MD5; unlike in Hadoop, it is unless this is off.").orElse(true)
-	_ = s3.text("fs.s3a.access.key", "", "The id of the credentials.")
-	_ = s3.text("fs.s3a.secret.key", "", "The secret of the credentials.")
-	_ = s3.text("fs.s3a.session.token", "", "The token of temporary credentials.")
-	_ = s3.list("fs.s3a.aws.credentials.provider", "", "[Where credentials are looked for](sources.md), in order.")
-	_ = s3.text("fs.s3a.proxy.host", "", "The host of a proxy to the store.")
-	_ = s3.text("fs.s3a.proxy.port", "", "That proxy's port.")
-	_ = s3.text("fs.s3a.proxy.username", "", "Who the node is to that proxy.")
-	_ = s3.text("fs.s3a.proxy.password", "", "The password for that proxy.")
-	_ = s3.flag("fs.s3a.proxy.ssl.enabled", "", "Whether that proxy has TLS.")
 )

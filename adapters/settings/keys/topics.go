@@ -41,6 +41,9 @@ var (
 	sources       = newTopic("Sources")
 	hdfs          = newTopic("HDFS and mount tables")
 	s3            = newTopic("S3")
+	emr           = newTopic("S3 on Amazon EMR")
+	google        = newTopic("Google Cloud Storage")
+	azure         = newTopic("Azure Storage")
 	logs          = newTopic("Logs")
 	services      = newTopic("Auxiliary services")
 	timeline      = newTopic("The timeline service")
@@ -81,8 +84,19 @@ func ExecutorDefaults() map[string]string {
 }
 
 // HDFSKeys returns the keys for HDFS and mount tables that downloads and uploads act on.
-func HDFSKeys() (names []string) {
-	for _, d := range hdfs.declared {
+func HDFSKeys() []string { return hdfs.names() }
+
+// EMRKeys returns the keys of s3: URLs alone.
+func EMRKeys() []string { return emr.names() }
+
+// GoogleKeys returns the keys of gs: URLs.
+func GoogleKeys() []string { return google.names() }
+
+// AzureKeys returns the keys of all Azure accounts.
+func AzureKeys() []string { return azure.names() }
+
+func (t *topic) names() (names []string) {
+	for _, d := range t.declared {
 		names = append(names, d.Name)
 	}
 	return names

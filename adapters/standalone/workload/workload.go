@@ -85,7 +85,7 @@ func resource(text, dir string) (domain.ResourceRequest, error) {
 		if err != nil {
 			return domain.ResourceRequest{}, err
 		}
-		source.Scheme, source.Authority, source.Path = parsed.Scheme, parsed.Host, parsed.Path
+		source.Scheme, source.Authority, source.Path = parsed.Scheme, domain.Authority(parsed.Scheme, parsed.User.String(), parsed.Host), parsed.Path
 		if source.Path != "" {
 			source.Path = path.Clean(source.Path)
 		}
@@ -107,7 +107,7 @@ func parseURL(text string) (*url.URL, error) {
 	parsed, err := url.Parse(strings.ReplaceAll(text, "?", "%3F")) // a file system has no queries
 	scheme, _, _ := strings.Cut(text, ":")
 	switch {
-	case err == nil && parsed.User != nil, err != nil && strings.Contains(text, "@"):
+	case err == nil && parsed.User != nil && domain.Authority(scheme, parsed.User.String(), "") == "", err != nil && strings.Contains(text, "@"):
 		return nil, fmt.Errorf("a resource's %s: URL cannot hold a user or password", scheme)
 	case strings.Contains(text, "?") && (strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https")):
 		return nil, fmt.Errorf("a resource's %s: URL cannot hold a query; write %%3F for a ? in its path", scheme)

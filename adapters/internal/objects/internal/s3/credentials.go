@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 
 	"github.com/minio/minio-go/v7/pkg/credentials"
 
-	"bobbin/adapters/fetch/internal/source"
+	"bobbin/adapters/internal/fsconf"
+	"bobbin/adapters/internal/objects/bucket"
 	"bobbin/adapters/internal/webclient"
 )
 
@@ -25,8 +25,8 @@ const (
 	anonymous
 )
 
-// defaultOrigins are Hadoop's without its last, which asks the metadata service.
-var defaultOrigins = []origin{sessionKeys, plainKeys, environment}
+// defaultOrigins are Hadoop's.
+var defaultOrigins = []origin{sessionKeys, plainKeys, environment, instance}
 
 // providers go by a class's own name, since each has moved between packages.
 // Of the SDK's chains, these are the links that a node has.
@@ -51,7 +51,7 @@ func originsOf(classes []string) (origins []origin, _ error) {
 		return defaultOrigins, nil
 	}
 	for _, class := range classes {
-		more, known := providers[class[strings.LastIndexByte(class, '.')+1:]]
+		more, known := providers[bucket.ClassName(class)]
 		if !known {
 			return origins, fmt.Errorf("names %s, which is not supported", class)
 		}
@@ -61,7 +61,7 @@ func originsOf(classes []string) (origins []origin, _ error) {
 }
 
 // chooseCredentials returns the first provider that has any. It asks no server.
-func chooseCredentials(settings, env source.Settings, web webclient.Options) (credentials.Provider, error) {
+func chooseCredentials(settings, env fsconf.Settings, web webclient.Options) (credentials.Provider, error) {
 	origins, unsupported := originsOf(settings.List(providersKey))
 	for _, origin := range origins {
 		id, secret, token := settings.Get("access.key"), settings.Get("secret.key"), settings.Get("session.token")
@@ -75,7 +75,11 @@ func chooseCredentials(settings, env source.Settings, web webclient.Options) (cr
 		case environment:
 			id, secret, token = env.Get("AWS_ACCESS_KEY_ID"), env.Get("AWS_SECRET_ACCESS_KEY"), env.Get("AWS_SESSION_TOKEN")
 		case instance:
-			return &credentials.IAM{Client: &http.Client{Transport: webclient.New(web)}}, nil
+			if env.Bool("AWS_EC2_METADATA_DISABLED", false) {
+				continue
+			}
+			client := &http.Client{Transport: webclient.New(web.ForMetadata())}
+			return instanceRole{&credentials.IAM{Client: client, Endpoint: env.Get("AWS_EC2_METADATA_SERVICE_ENDPOINT")}}, nil
 		case anonymous:
 			return &credentials.Static{Value: credentials.Value{SignerType: credentials.SignatureAnonymous}}, nil
 		}
@@ -88,4 +92,15 @@ func chooseCredentials(settings, env source.Settings, web webclient.Options) (cr
 		return nil, fmt.Errorf("%s %w", keyPrefix+providersKey, unsupported)
 	}
 	return nil, errors.New("the node has no credentials for the bucket: set fs.s3a.access.key and fs.s3a.secret.key, or " + keyPrefix + providersKey)
+}
+
+// instanceRole says whose failure it is, since a site that has only forgotten its keys comes here too.
+type instanceRole struct{ *credentials.IAM }
+
+func (r instanceRole) RetrieveWithCredContext(context *credentials.CredContext) (credentials.Value, error) {
+	keys, err := r.IAM.RetrieveWithCredContext(context)
+	if err != nil {
+		return keys, fmt.Errorf("the node has no credentials for the bucket: fs.s3a.access.key gives none, nor does the instance's role: %w", webclient.Cause(err))
+	}
+	return keys, nil
 }

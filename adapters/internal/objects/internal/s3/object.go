@@ -10,38 +10,45 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
-	"path"
 	"strings"
 
 	"github.com/minio/minio-go/v7"
 
-	"bobbin/adapters/fetch/internal/source"
+	"bobbin/adapters/internal/objects/bucket"
 )
 
-// openObject takes the status from the download itself, so the two cannot differ.
-func (b *bucket) openObject(ctx context.Context, key string) (source.Node, error) {
+func describe(key string, found minio.ObjectInfo) bucket.Object {
+	label := found.Metadata.Get("X-Amz-Meta-" + bucket.LabelName)
+	return bucket.Object{Key: key, Size: found.Size, Modified: found.LastModified, Version: found.ETag, Label: label}
+}
+
+func (s *store) Stat(ctx context.Context, key string) (bucket.Object, error) {
+	found, err := s.client.StatObject(ctx, s.name, key, minio.StatObjectOptions{})
+	if err != nil {
+		return bucket.Object{}, explain(err)
+	}
+	return describe(key, found), checkPlain(found, found.Metadata)
+}
+
+// Open takes the status from the download itself, so the two cannot differ.
+func (s *store) Open(ctx context.Context, key string) (bucket.Content, error) {
 	var options minio.GetObjectOptions
-	if b.verifies {
+	if s.verifies {
 		// The library's own check would not span a resumed download.
 		options.Set("X-Amz-Checksum-Mode", "ENABLED")
 	}
-	body, found, header, err := b.client.GetObject(ctx, b.name, key, options)
+	body, found, header, err := s.client.GetObject(ctx, s.name, key, options)
 	if err != nil {
-		return nil, explain(err)
+		return bucket.Content{}, explain(err)
 	}
-	o := &source.File{Status: source.Describe(path.Base(key), 0o666, found.Size, found.LastModified)}
-	o.Body = body
 	if err := checkPlain(found, header); err != nil {
-		o.Close()
-		return nil, err
+		return bucket.Content{}, errors.Join(err, body.Close())
 	}
-	if b.verifies {
-		o.Checksum = checksumOf(found, header)
+	content := bucket.Content{Object: describe(key, found), Body: body}
+	if s.verifies {
+		content.Checksum = checksumOf(found, header)
 	}
-	if found.ETag != "" {
-		o.Open = func(offset int64) (io.ReadCloser, error) { return b.resume(ctx, key, found.ETag, offset) }
-	}
-	return o, nil
+	return content, nil
 }
 
 func checkPlain(found minio.ObjectInfo, header http.Header) error {
@@ -58,22 +65,19 @@ func checkPlain(found minio.ObjectInfo, header http.Header) error {
 	}
 }
 
-func (b *bucket) resume(ctx context.Context, key, tag string, offset int64) (io.ReadCloser, error) {
+func (s *store) ReadFrom(ctx context.Context, object bucket.Object, offset int64) (io.ReadCloser, error) {
 	var options minio.GetObjectOptions
 	options.Set("Range", fmt.Sprintf("bytes=%d-", offset))
-	options.Set("If-Match", `"`+tag+`"`)
-	body, found, header, err := b.client.GetObject(ctx, b.name, key, options)
+	options.Set("If-Match", `"`+object.Version+`"`)
+	body, found, header, err := s.client.GetObject(ctx, s.name, object.Key, options)
 	switch {
 	case err != nil:
-		err = explain(err)
-	case found.ETag != tag:
-		err = errors.Join(source.ErrChanged, body.Close())
-	case offset > 0 && !strings.HasPrefix(header.Get("Content-Range"), fmt.Sprintf("bytes %d-", offset)):
-		err = errors.Join(errors.New("the store did not send the rest"), body.Close())
+		return nil, explain(err)
+	case found.ETag != object.Version:
+		return nil, errors.Join(bucket.ErrChanged, body.Close())
 	default:
-		return body, nil
+		return bucket.Rest(body, header, offset)
 	}
-	return nil, fmt.Errorf("the connection broke after %d bytes: %w", offset, err)
 }
 
 var checksumTypes = []minio.ChecksumType{
@@ -81,17 +85,17 @@ var checksumTypes = []minio.ChecksumType{
 }
 
 // checksumOf returns a checksum of the whole object, or nil. One of an upload's parts ends in -N, and so does not decode.
-func checksumOf(found minio.ObjectInfo, header http.Header) *source.Checksum {
+func checksumOf(found minio.ObjectInfo, header http.Header) *bucket.Checksum {
 	for _, kind := range checksumTypes {
 		want, err := base64.StdEncoding.DecodeString(header.Get(kind.Key()))
 		if err == nil && len(want) == kind.RawByteLen() && found.ChecksumMode != minio.ChecksumCompositeMode.String() {
-			return &source.Checksum{Name: kind.String(), Hash: kind.Hasher(), Want: want}
+			return &bucket.Checksum{Name: kind.String(), Hash: kind.Hasher(), Want: want}
 		}
 	}
 	// Under any encryption but the store's own, the ETag is not the content's MD5.
 	encryption := header.Get("X-Amz-Server-Side-Encryption")
 	if want, err := hex.DecodeString(found.ETag); err == nil && len(want) == md5.Size && (encryption == "" || encryption == "AES256") {
-		return &source.Checksum{Name: "ETag", Hash: md5.New(), Want: want}
+		return &bucket.Checksum{Name: "ETag", Hash: md5.New(), Want: want}
 	}
 	return nil
 }
