@@ -64,9 +64,7 @@ type Aggregator struct {
 
 // New returns an Aggregator that reads through logs. The login, unless nil, is that of the options' user.
 func New(logs ports.Logs, options Options, login *kerberos.Login) *Aggregator {
-	if options.clock == nil {
-		options.clock = clock.New()
-	}
+	options.clock = cmp.Or(options.clock, clock.New())
 	return &Aggregator{options: options, login: login, logs: logs, stores: filestore.New(options.FileSystems, options.Stall), searches: make(chan struct{}, mostSearches)}
 }
 
@@ -92,10 +90,7 @@ func (u *upload) miss(log ports.LogFile, why error) {
 }
 
 // mayPass reports whether a later upload could read what this one could not.
-func mayPass(err error) bool {
-	hopeless := domain.Hopeless.Marks(err)
-	return !hopeless
-}
+func mayPass(err error) bool { return !domain.Hopeless.Marks(err) }
 
 func countFiles(containers []ports.ContainerLogs) (count int) {
 	for _, container := range containers {
@@ -120,7 +115,7 @@ func (a *Aggregator) AggregateLogs(ctx context.Context, request domain.Aggregate
 	if len(u.chosen) > 0 {
 		saved.Path, err = u.deposit(ctx, dfs.Identity{User: request.Tenant.User, Tokens: credentials})
 	}
-	if errors.Is(err, fs.ErrPermission) || errors.Is(err, dfs.ErrEncryptionZone) {
+	if errors.Is(err, fs.ErrPermission) {
 		err = domain.Hopeless.Mark(err)
 	}
 	if err != nil {

@@ -16,11 +16,13 @@ import (
 func atServer(scheme, address string, stall time.Duration) (fetch.Options, fetch.Request) {
 	request := remoteRequest(scheme, address, "/f")
 	request.Source.Modified = domain.AnyTime
-	if scheme == "s3a" {
-		request.Source.Authority = "bucket"
+	if bucket, inStore := map[string]string{"s3a": "bucket", "gs": "bucket", "wasb": "bucket@account"}[scheme]; inStore {
+		request.Source.Authority = bucket
 	}
 	return fetch.Options{Stall: stall, Settings: map[string]string{
 		"fs.s3a.endpoint": "http://" + address, "fs.s3a.endpoint.region": "here", "fs.s3a.access.key": "id", "fs.s3a.secret.key": "secret",
+		"fs.gs.storage.root.url": "http://" + address, "fs.gs.auth.type": "UNAUTHENTICATED",
+		"fs.azure.abfs.endpoint": address, "fs.azure.account.key": "c2VjcmV0", "bobbin.localizer.open-paths": scheme + "://*",
 	}}, request
 }
 
@@ -33,7 +35,7 @@ func wantTimeOut(t *testing.T, got outcome) {
 }
 
 func TestEverySchemeGivesUpOnSilence(t *testing.T) {
-	for _, scheme := range []string{"http", "https", "webhdfs", "swebhdfs", "s3a"} {
+	for _, scheme := range []string{"http", "https", "webhdfs", "swebhdfs", "s3a", "gs", "wasb"} {
 		ctx, cancel := context.WithCancel(t.Context())
 		options, request := atServer(scheme, silentServer(t, cancel), time.Hour)
 		wantCancelled(t, runWith(ctx, t, options, request))
@@ -55,7 +57,7 @@ func TestEverySchemeGivesUpOnAStalledBody(t *testing.T) {
 		_ = http.NewResponseController(w).Flush()
 		<-r.Context().Done()
 	})
-	for _, scheme := range []string{"http", "webhdfs", "s3a"} {
+	for _, scheme := range []string{"http", "webhdfs", "s3a", "gs", "wasb"} {
 		options, request := atServer(scheme, address, 150*time.Millisecond)
 		wantTimeOut(t, runWith(t.Context(), t, options, request))
 	}

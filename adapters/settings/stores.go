@@ -74,7 +74,7 @@ func (r *reader) inStores(places ...string) (urls []string) {
 
 // fileSystemsFor returns the settings of one who writes beneath some roots.
 func (r *reader) fileSystemsFor(roots ...string) map[string]string {
-	values := r.plainFileSystems()
+	values := r.withAuthorities(r.plainFileSystems())
 	if len(r.inStores(roots...)) > 0 {
 		maps.Copy(values, r.stores())
 	}

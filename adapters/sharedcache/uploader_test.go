@@ -158,7 +158,7 @@ func TestFailuresNameTheirCause(t *testing.T) {
 	closed := listen(t)
 	closed.Close()
 	for want, adjust := range map[string]func(*rig){
-		`the scheme "s3a"`:        onDefault("s3a://bucket"),
+		`the scheme "ftp"`:        onDefault("ftp://host"),
 		`the mount table "table"`: func(r *rig) { r.options.Root = "viewfs://table/sharedcache" },
 		"not an absolute":         func(r *rig) { r.options.Root = "sharedcache" },
 		"no NameNode answers at " + closed.Addr().String():          onDefault("hdfs://" + closed.Addr().String()),

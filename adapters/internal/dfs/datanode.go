@@ -9,11 +9,11 @@ import (
 	"io"
 	"net"
 	"strconv"
-	"time"
 
 	"google.golang.org/protobuf/encoding/protodelim"
 	"google.golang.org/protobuf/proto"
 
+	"bobbin/adapters/internal/deadline"
 	"bobbin/adapters/internal/pb"
 )
 
@@ -82,25 +82,10 @@ func operationOn(block *pb.ExtendedBlock, token *pb.Token, client string) *pb.Cl
 	return &pb.ClientOperationHeader{BaseHeader: &pb.BaseHeader{Block: block, Token: token}, ClientName: &client}
 }
 
-// socket is a connection that bounds each wait, and ends with a context.
+// socket is a connection that ends with a context.
 type socket struct {
-	net.Conn
-	patience time.Duration
-	unwatch  func() bool
-}
-
-func (c *socket) Read(p []byte) (int, error) {
-	if err := c.SetReadDeadline(time.Now().Add(c.patience)); err != nil {
-		return 0, err
-	}
-	return c.Conn.Read(p)
-}
-
-func (c *socket) Write(p []byte) (int, error) {
-	if err := c.SetWriteDeadline(time.Now().Add(c.patience)); err != nil {
-		return 0, err
-	}
-	return c.Conn.Write(p)
+	deadline.Conn
+	unwatch func() bool
 }
 
 func (c *socket) close() {
@@ -125,7 +110,7 @@ func (r transferRules) dial(ctx context.Context, node *pb.DatanodeInfo, token *p
 	if err != nil {
 		return nil, stream{}, err
 	}
-	c := &socket{Conn: conn, patience: r.patience, unwatch: context.AfterFunc(ctx, func() { _ = conn.Close() })}
+	c := &socket{Conn: deadline.Conn{Conn: conn, Patience: r.patience}, unwatch: context.AfterFunc(ctx, func() { _ = conn.Close() })}
 	s := newStream(c, c)
 	if r.shakesHands(node) {
 		if s, err = s.shakeHands(r.levels, r.account(token)); err != nil {

@@ -19,19 +19,14 @@ func (l *Lab) ResourceManagerURL() string {
 }
 
 func (l *Lab) managerURL(daemon Daemon) string {
-	if l.Setting("yarn.http.policy") == "HTTPS_ONLY" {
-		return "https://" + l.MemberSetting(daemon, "yarn.resourcemanager.webapp.https.address")
-	}
-	return "http://" + l.MemberSetting(daemon, "yarn.resourcemanager.webapp.address")
+	return l.webRoot(daemon, "yarn.http.policy", "yarn.resourcemanager.webapp.address", "yarn.resourcemanager.webapp.https.address")
 }
 
 // RunningNodes returns the nodes that the ResourceManager's REST API lists as RUNNING.
 func (l *Lab) RunningNodes(ctx context.Context) ([]Node, error) {
 	var answer struct{ Nodes struct{ Node []Node } }
-	if err := l.GetJSON(ctx, l.ResourceManagerURL()+"/ws/v1/cluster/nodes?states=RUNNING", &answer); err != nil {
-		return nil, err
-	}
-	return answer.Nodes.Node, nil
+	err := l.GetJSON(ctx, l.ResourceManagerURL()+"/ws/v1/cluster/nodes?states=RUNNING", &answer)
+	return answer.Nodes.Node, err
 }
 
 // AwaitNodes waits until exactly n nodes are RUNNING. It fails early if a daemon dies.

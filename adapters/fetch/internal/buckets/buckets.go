@@ -10,6 +10,7 @@ import (
 	"path"
 
 	"bobbin/adapters/fetch/internal/source"
+	"bobbin/adapters/internal/dfs"
 	"bobbin/adapters/internal/fsconf"
 	"bobbin/adapters/internal/objects"
 	"bobbin/adapters/internal/objects/bucket"
@@ -66,7 +67,7 @@ func (l location) openObject() (source.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	file := &source.File{Status: source.Describe(path.Base(l.place.Path), 0o666, content.Size, content.Modified)}
+	file := &source.File{Status: dfs.Describe(path.Base(l.place.Path), 0o666, content.Size, content.Modified)}
 	file.Body, file.Checksum = content.Body, (*source.Checksum)(content.Checksum)
 	if content.Version != "" {
 		file.Open = func(offset int64) (io.ReadCloser, error) {

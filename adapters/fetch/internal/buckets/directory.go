@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"bobbin/adapters/fetch/internal/source"
+	"bobbin/adapters/internal/dfs"
 	"bobbin/adapters/internal/objects"
 )
 
@@ -24,7 +25,7 @@ type directory struct {
 }
 
 func (l location) newDirectory(modified int64) *directory {
-	return &directory{location: l, info: source.Describe(path.Base(l.place.Path), fs.ModeDir|0o777, 0, time.UnixMilli(modified))}
+	return &directory{location: l, info: dfs.Describe(path.Base(l.place.Path), fs.ModeDir|0o777, 0, time.UnixMilli(modified))}
 }
 
 // load lists the children, and reports whether any key has the prefix.
@@ -43,7 +44,8 @@ func (d *directory) load() (exists bool, _ error) {
 		if was, seen := d.isDir[name]; seen && was != isDir {
 			return false, fmt.Errorf("%q is both an object and a directory", prefix+name)
 		}
-		if d.isDir[name] = isDir; len(d.isDir) > source.MaxChildren {
+		d.isDir[name] = isDir
+		if len(d.isDir) > source.MaxChildren {
 			return false, source.ErrTooManyChildren
 		}
 	}
