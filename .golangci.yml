@@ -66,5 +66,5 @@ issues:
   max-same-issues: 0
 
 run:
-  build-tags: [frameworks, guest, migration, stress]
+  build-tags: [frameworks, guest, migration, stores, stress]
   allow-parallel-runners: true

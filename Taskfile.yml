@@ -8,6 +8,7 @@ vars:
   LAB: go run ./scenarios/cmd/lab
   # For what containers must be able to read.
   LAB_CACHE: ${LAB_JARS:-/var/cache/hadoop-lab}
+  STORE_TOOLS: "{{.LAB_CACHE}}/stores"
 
 tasks:
   default:
@@ -167,6 +168,18 @@ tasks:
         mvn --batch-mode --quiet --file scenarios/hadoop/jobs/testdata/kms/pom.xml -Dkms.version={{.KMS}}
         dependency:copy-dependencies -DincludeScope=runtime -DoutputDirectory="{{.LAB_CACHE}}/kms-{{.KMS}}"
       - LAB_KMS="{{.LAB_CACHE}}/kms-{{.KMS}}" go test -tags frameworks -count=1 -timeout 1h -v -run TestEncryptionZones ./scenarios/hadoop/jobs {{.CLI_ARGS}}
+
+  object-stores:
+    desc: Upload to and download from S3, Google's and Azure's test servers, and read the logs with Hadoop's connectors (as root)
+    deps: [store-tools]
+    cmd: >-
+      LAB_STORES="{{.STORE_TOOLS}}" go test -tags stores -count=1 -timeout 1h -v -run 'TestS3|Storage$|TestObjectStores'
+      ./scenarios/hadoop/sources ./scenarios/hadoop/jobs {{.CLI_ARGS}}
+
+  bench-stores:
+    desc: Upload a log of 5 GiB to each kind of object store, and weigh the memory that takes (as root)
+    deps: [store-tools]
+    cmd: LAB_STORES="{{.STORE_TOOLS}}" go test -tags stores -count=1 -timeout 1h -v -run TestAHugeLog ./scenarios/hadoop/sources {{.CLI_ARGS}}
 
   timeline:
     desc: Run a MapReduce job under Timeline Service v2, and read its entities (as root)
@@ -363,6 +376,20 @@ tasks:
         mvn --batch-mode --quiet --file scenarios/hadoop/jobs/testdata/tez/pom.xml -Dtez.version={{.VERSION}}
         dependency:copy-dependencies -DincludeScope=runtime -DoverWriteReleases=true -DoutputDirectory="{{.DIR}}"
       - touch "{{.DIR}}/.complete"
+
+  store-tools:
+    internal: true
+    status:
+      - test -e "{{.STORE_TOOLS}}/.complete"
+    cmds:
+      - task: setup
+      - go build -modfile=.ci/tools/fake-gcs-server/go.mod -o "{{.STORE_TOOLS}}/" github.com/fsouza/fake-gcs-server
+      - .ci/conda-install "{{.STORE_TOOLS}}/node" nodejs=22
+      - PATH="{{.STORE_TOOLS}}/node/bin:$PATH" npm install --prefix "{{.STORE_TOOLS}}" --no-audit --no-fund --ignore-scripts azurite@3.35.0
+      - >-
+        mvn --batch-mode --quiet --file scenarios/hadoop/jobs/testdata/connectors/pom.xml
+        dependency:copy-dependencies -DincludeScope=runtime -DoutputDirectory="{{.STORE_TOOLS}}/connectors"
+      - touch "{{.STORE_TOOLS}}/.complete"
 
   jdk8: # which Debian lacks
     internal: true

@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"path"
 
 	"bobbin/adapters/internal/dfs"
+	"bobbin/adapters/internal/filestore"
+	"bobbin/adapters/internal/objects"
 	"bobbin/adapters/kerberos"
 )
 
@@ -24,4 +27,18 @@ func StatAsNode(ctx context.Context, settings map[string]string, pathOrURL, user
 	}
 	defer session.Close()
 	return session.Stat(place.Path)
+}
+
+// ProbeStore lists a directory that holds nothing, beneath a path or URL, with the node's credentials.
+// It fails with [errors.ErrUnsupported] unless that is in an object store.
+func ProbeStore(ctx context.Context, settings map[string]string, pathOrURL string) error {
+	place, err := filestore.Locate(pathOrURL, settings)
+	if err != nil || !objects.Holds(place) {
+		return errors.ErrUnsupported
+	}
+	files, err := filestore.New(settings, 0).Open(ctx, place, dfs.Identity{})
+	if err == nil {
+		_, err = files.List(path.Join(place.Path, ".probe"))
+	}
+	return err
 }

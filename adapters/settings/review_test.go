@@ -18,9 +18,9 @@ func TestWhatOnlyPermitsSomethingStopsNoNode(t *testing.T) {
 		auxServices + "=other":                                         "remove other",
 		policyKey + "=sometimes":                                       "NONE, LENIENT or STRICT",
 
-		"yarn.timeline-service.enabled=true yarn.timeline-service.versions=1.5f,2.0f": "List timeline_collector",
-		"hadoop.security.credential.provider.path=bcfks://file/etc/keys":              "object stores get no key from",
-		"fs.s3a.bucket.b.aws.credentials.provider=a.ProfileCredentialsProvider":       "a.ProfileCredentialsProvider, which is not supported",
+		"yarn.timeline-service.enabled=true yarn.timeline-service.versions=1.5f,2.0f":         "List timeline_collector",
+		"hadoop.security.credential.provider.path=bcfks://file/etc/keys fs.defaultFS=s3a://b": "object stores get no key from",
+		"fs.s3a.bucket.b.aws.credentials.provider=a.ProfileCredentialsProvider":               "a.ProfileCredentialsProvider, which is not supported",
 	} {
 		node, _ := served(t, strings.Fields(settings)...)
 		wantNotice(t, node, phrase)

@@ -108,8 +108,13 @@ func (r *reader) listedPlaces(key keys.Setting[[]string]) []string {
 
 // jobPlaces returns the places that the site's own settings have jobs fetch from.
 func (r *reader) jobPlaces() []string {
-	framework, _, _ := strings.Cut(keys.FrameworkPath.In(r), "#")
-	places := []string{"/", keys.StagingDir.In(r), framework}
+	places := []string{"/"}
+	for _, key := range []keys.Setting[string]{keys.StagingDir, keys.FrameworkPath} {
+		if len(r.inStores(key.In(r.Aside()))) > 0 { // or else the node has no use for the key
+			place, _, _ := strings.Cut(key.In(r), "#")
+			places = append(places, place)
+		}
+	}
 	if keys.SharedCache.In(r) {
 		places = append(places, keys.SharedCacheRoot.In(r))
 	}
@@ -135,11 +140,11 @@ func (r *reader) logRoots() []string {
 
 // providerPlaces returns where the credential stores lie that are not on this host.
 func (r *reader) providerPlaces() (places []string) {
-	lists := fsconf.Settings(r.Prefixed("fs.s3a."))
-	maps.DeleteFunc(lists, func(key, _ string) bool { return !storeProviders.MatchString(key) })
 	uris := keys.CredentialProviders.In(r)
-	for key := range lists {
-		uris = append(uris, lists.List(key)...)
+	for key := range r.Prefixed("fs.s3a.") {
+		if storeProviders.MatchString(key) {
+			uris = append(uris, keys.CredentialProviders.Named(key).In(r)...)
+		}
 	}
 	for _, uri := range uris {
 		if place, isLocal, _ := providerPlace(uri); !isLocal {

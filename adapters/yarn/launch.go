@@ -119,7 +119,7 @@ func decodeResource(link string, resource *pb.LocalResource) domain.ResourceRequ
 	return request
 }
 
-// decodeURL follows Hadoop's URL.toPath, but leaves out user information, which may hold a password.
+// decodeURL follows Hadoop's URL.toPath, but leaves out user information that may hold a password.
 func decodeURL(url *pb.URL) domain.Source {
 	source := domain.Source{Scheme: url.GetScheme(), Authority: url.GetHost()}
 	if strings.Contains(source.Authority, ":") && !strings.HasPrefix(source.Authority, "[") {
@@ -128,6 +128,7 @@ func decodeURL(url *pb.URL) domain.Source {
 	if source.Authority != "" && url.GetPort() > 0 {
 		source.Authority += ":" + strconv.Itoa(int(url.GetPort()))
 	}
+	source.Authority = domain.Authority(source.Scheme, url.GetUserInfo(), source.Authority)
 	if url.GetFile() != "" {
 		source.Path = path.Clean(url.GetFile())
 	}

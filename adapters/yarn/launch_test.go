@@ -44,3 +44,11 @@ func TestURLAuthority(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAContainersNameIsKeptOfUserInformation(t *testing.T) {
+	for _, c := range []struct{ scheme, user, want string }{{"abfs", "data", "abfs://data@host"}, {"abfs", "a:secret", "abfs://host"}, {"hdfs", "alice", "hdfs://host"}} {
+		if got := decodeURL(&pb.URL{Scheme: &c.scheme, UserInfo: &c.user, Host: new("host")}).String(); got != c.want {
+			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}

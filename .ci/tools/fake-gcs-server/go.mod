@@ -1,4 +1,4 @@
-module bobbin/.ci/tools/fake-gcs-server
+module bobbin/tools/fake-gcs-server
 
 go 1.26.0
 

@@ -769,6 +769,7 @@ type URL struct {
 	Host          *string                `protobuf:"bytes,2,opt,name=host" json:"host,omitempty"`
 	Port          *int32                 `protobuf:"varint,3,opt,name=port" json:"port,omitempty"`
 	File          *string                `protobuf:"bytes,4,opt,name=file" json:"file,omitempty"` // not escaped
+	UserInfo      *string                `protobuf:"bytes,5,opt,name=user_info,json=userInfo" json:"user_info,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -827,6 +828,13 @@ func (x *URL) GetPort() int32 {
 func (x *URL) GetFile() string {
 	if x != nil && x.File != nil {
 		return *x.File
+	}
+	return ""
+}
+
+func (x *URL) GetUserInfo() string {
+	if x != nil && x.UserInfo != nil {
+		return *x.UserInfo
 	}
 	return ""
 }
@@ -1837,12 +1845,13 @@ const file_internal_pb_containers_proto_rawDesc = "" +
 	"\x1brolled_logs_include_pattern\x18\x03 \x01(\tR\x18rolledLogsIncludePattern\x12=\n" +
 	"\x1brolled_logs_exclude_pattern\x18\x04 \x01(\tR\x18rolledLogsExcludePattern\x12H\n" +
 	"!log_aggregation_policy_class_name\x18\x05 \x01(\tR\x1dlogAggregationPolicyClassName\x12I\n" +
-	"!log_aggregation_policy_parameters\x18\x06 \x01(\tR\x1elogAggregationPolicyParameters\"Y\n" +
+	"!log_aggregation_policy_parameters\x18\x06 \x01(\tR\x1elogAggregationPolicyParameters\"v\n" +
 	"\x03URL\x12\x16\n" +
 	"\x06scheme\x18\x01 \x01(\tR\x06scheme\x12\x12\n" +
 	"\x04host\x18\x02 \x01(\tR\x04host\x12\x12\n" +
 	"\x04port\x18\x03 \x01(\x05R\x04port\x12\x12\n" +
-	"\x04file\x18\x04 \x01(\tR\x04file\"\xda\x03\n" +
+	"\x04file\x18\x04 \x01(\tR\x04file\x12\x1b\n" +
+	"\tuser_info\x18\x05 \x01(\tR\buserInfo\"\xda\x03\n" +
 	"\rLocalResource\x12.\n" +
 	"\bresource\x18\x01 \x01(\v2\x12.bobbin.hadoop.URLR\bresource\x12\x1c\n" +
 	"\ttimestamp\x18\x03 \x01(\x03R\ttimestamp\x12B\n" +

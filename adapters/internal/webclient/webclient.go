@@ -23,6 +23,8 @@ import (
 const (
 	idleLife       = 10 * time.Second
 	maxHeaderBytes = 1 << 20
+	// metadataPatience is short, since outside a cloud nothing answers at that address.
+	metadataPatience = 10 * time.Second
 )
 
 // Transport is an [http.RoundTripper] that bounds every wait, and leaves bodies as they were sent.
@@ -48,7 +50,7 @@ type Options struct {
 
 // ForMetadata returns the options for asking a cloud's metadata service, which no other Transport reaches.
 func (o Options) ForMetadata() Options {
-	o.metadata, o.Proxy = true, nil
+	o.metadata, o.Proxy, o.Patience = true, nil, min(o.Patience, metadataPatience)
 	return o
 }
 

@@ -38,6 +38,8 @@ func TestS3(t *testing.T) {
 	t.Run("refusals", s.testRefusals)
 	t.Run("wrong byte", s.testWrongByte)
 	t.Run("broken stream", s.testBrokenStream)
+	t.Run("uploads", logStore{s.NewBucket(t, "logs")}.testUploads)
+	t.Run("unfinished uploads", s.testDrafts)
 	t.Run("command", s.testCommand)
 }
 

@@ -37,7 +37,7 @@ func (p *checkup) services(ctx context.Context) (findings []Finding) {
 			return findings
 		}
 	}
-	checks := []func(context.Context) []Finding{v.ownName, v.resourceManager, v.hdfs, v.cacheManager, v.zooKeeper}
+	checks := []func(context.Context) []Finding{v.ownName, v.resourceManager, v.hdfs, v.objectStores, v.cacheManager, v.zooKeeper}
 	answers := make([][]Finding, len(checks))
 	var group sync.WaitGroup
 	for i, check := range checks {

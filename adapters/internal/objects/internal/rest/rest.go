@@ -1,4 +1,5 @@
 // Package rest sends requests to the stores that are reached without a library, and gets their tokens.
+// Those libraries would cost every idle node megabytes; docs/internals/performance.md has the figures.
 package rest
 
 import (
