@@ -38,7 +38,7 @@ func TestReadsKnowsJustTheKeysThatTheCodeNames(t *testing.T) {
 		"fs.s3a.", "fs.s3.", "fs.gs.", "fs.azure.",
 	}
 	var named []string
-	for _, match := range regexp.MustCompile(`"(d?fs\.[a-z][\w.-]*)"`).FindAllStringSubmatch(sourceOf(t, "fetch", "internal", "aggregator", "sharedcache"), -1) {
+	for _, match := range regexp.MustCompile(`"((?:d?fs|hadoop\.security\.key)\.[a-z][\w.-]*)"`).FindAllStringSubmatch(sourceOf(t, "fetch", "internal", "aggregator", "sharedcache"), -1) {
 		named = append(named, strings.TrimSuffix(match[1], "."))
 		if !Reads(match[1]) && !slices.Contains(accountedFor, match[1]) {
 			t.Errorf("the code reads %s; declare it", match[1])

@@ -28,7 +28,7 @@ func (u *upload) deposit(ctx context.Context) (overtaken bool, err error) {
 	if !isBucket {
 		return u.depositInTree(ctx, u.store.(filestore.Tree))
 	}
-	bucket.AbortDrafts(path.Dir(u.dir()), func(_ string, begun time.Time) bool { return time.Since(begun) > draftLife })
+	bucket.AbortDrafts(u.dir(), func(_ string, begun time.Time) bool { return time.Since(begun) > draftLife })
 	entry := path.Join(u.dir(), u.name)
 	if err = bucket.Create(entry, u.content.copyTo); errors.Is(err, fs.ErrExist) {
 		return true, nil

@@ -70,7 +70,7 @@ func (b Bucket) Label(name string) (string, error) {
 	return objects.LabelOf(object), err
 }
 
-// AbortDrafts drops what killed processes have left of uploads beneath a directory.
+// AbortDrafts drops what killed processes have left of uploads to a directory.
 // It needs rights that no upload does, so its failure is none of the caller's.
 func (b Bucket) AbortDrafts(dir string, abandoned func(name string, begun time.Time) bool) {
 	_ = b.bucket.AbortDrafts(b.ctx, objects.PrefixOf(dir), func(key string, begun time.Time) bool { return abandoned(path.Base(key), begun) })

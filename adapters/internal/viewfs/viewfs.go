@@ -90,5 +90,5 @@ func (l *link) join(steps ...string) (*url.URL, error) {
 	if err != nil || target.Opaque != "" || l.target == "" {
 		return nil, fmt.Errorf("the target of %s is not a URL", l.key)
 	}
-	return &url.URL{Scheme: target.Scheme, Host: target.Host, Path: path.Join("/", target.Path, path.Join(steps...))}, nil
+	return &url.URL{Scheme: target.Scheme, User: target.User, Host: target.Host, Path: path.Join("/", target.Path, path.Join(steps...))}, nil
 }

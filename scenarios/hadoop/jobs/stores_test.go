@@ -89,7 +89,7 @@ func (c *cluster) wantSharedOnce(t *testing.T, b lab.Bucket) string {
 
 // wantLocalized has MapReduce's client ask for a file, with the URL and the modification time that its connector gives.
 func (c *cluster) wantLocalized(t *testing.T, file, content string) {
-	const classPath = "mapreduce.application.classpath"
+	const classPath, masterOptions = "mapreduce.application.classpath", "yarn.app.mapreduce.am.command-opts"
 	job := c.withConnectors(t, "", "examples", "pi", "-Dmapreduce.job.cache.files="+file+"#wanted", "-Dmapreduce.job.ubertask.enable=true",
 		"-D"+classPath+"="+c.ClassPath()+":"+connectors,
 		"-D"+masterOptions+"="+c.Setting(masterOptions)+" $(test $(cat wanted) = "+content+" || echo -NoSuchOption)", "1", "10")

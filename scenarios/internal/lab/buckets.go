@@ -131,7 +131,7 @@ func startEmulator(t testing.TB, daemon Daemon, command func(dir, port string) *
 		if err != nil {
 			return err
 		}
-		response, err := loopbackClient.Do(request)
+		response, err := l.Transport().RoundTrip(request)
 		if err != nil {
 			return err
 		}

@@ -29,7 +29,7 @@ type Bucket interface {
 	Remove(ctx context.Context, key string) error
 	// Begin sends nothing yet.
 	Begin(target Target) (Upload, error)
-	// AbortDrafts drops unfinished uploads beneath a prefix, on a store that would keep them for ever.
+	// AbortDrafts drops unfinished uploads directly beneath a prefix, on a store that would keep them for ever.
 	AbortDrafts(ctx context.Context, prefix string, abandoned func(key string, begun time.Time) bool) error
 }
 

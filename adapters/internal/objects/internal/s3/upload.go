@@ -7,6 +7,7 @@ import (
 	"crypto/md5"
 	"encoding/base64"
 	"fmt"
+	"path"
 	"time"
 
 	"github.com/minio/minio-go/v7"
@@ -102,8 +103,9 @@ func (s *store) AbortDrafts(ctx context.Context, prefix string, abandoned func(s
 	const page = 1000
 	found, err := s.client.ListMultipartUploads(ctx, s.name, prefix, "", "", "", page)
 	for _, draft := range found.Uploads {
-		if abandoned(draft.Key, draft.Initiated) {
-			err = cmp.Or(err, s.client.AbortMultipartUpload(ctx, s.name, draft.Key, draft.UploadID))
+		key := prefix + path.Base(draft.Key) // some stores list a plus so that it reads as a space
+		if abandoned(key, draft.Initiated) {
+			err = cmp.Or(err, s.client.AbortMultipartUpload(ctx, s.name, key, draft.UploadID))
 		}
 	}
 	return explain(err)
