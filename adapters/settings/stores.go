@@ -85,7 +85,8 @@ func (r *reader) fileSystemsFor(roots ...string) map[string]string {
 func (r *reader) openStores(open []string) {
 	r.checkS3Providers()
 	closed := r.inStores(slices.Concat(r.listedPlaces(keys.ClosedPaths), r.logRoots(), r.providerPlaces())...)
-	if open = slices.Concat(open, r.inStores(r.listedPlaces(keys.OpenPaths)...)); len(open) == 0 {
+	open = slices.Concat(open, r.inStores(r.listedPlaces(keys.OpenPaths)...))
+	if len(open) == 0 {
 		return
 	}
 	values := r.node.Host.FileSystems

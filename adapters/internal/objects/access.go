@@ -36,7 +36,8 @@ func placesOf(lines string) (places []fsconf.Place) {
 // canonical gives a bucket one name, and ends the path in a slash.
 func canonical(place fsconf.Place) fsconf.Place {
 	s, _ := serviceOf(place.Scheme)
-	if place.Scheme = s.schemes[0]; place.Scheme == "abfs" {
+	place.Scheme = s.schemes[0]
+	if place.Scheme == "abfs" {
 		place.Authority = azure.BlobAuthority(place.Authority)
 	}
 	place.Path = strings.TrimSuffix(path.Clean("/"+place.Path), "/") + "/"

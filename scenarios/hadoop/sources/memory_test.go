@@ -57,14 +57,16 @@ func countingSession(t testing.TB) lab.Bucket {
 			if !strings.HasPrefix(span, fmt.Sprintf("bytes %d-%d/", first, kept.Add(size)-1)) {
 				t.Errorf("after %d bytes came %d with the range %q", first, size, span)
 			}
-			if w.Header().Set("Range", fmt.Sprint("bytes=0-", kept.Load()-1)); strings.HasSuffix(span, "*") {
+			w.Header().Set("Range", fmt.Sprint("bytes=0-", kept.Load()-1))
+			if strings.HasSuffix(span, "*") {
 				w.WriteHeader(http.StatusPermanentRedirect)
 			}
 		}
 		fmt.Fprint(w, "{}")
 	}))
 	t.Cleanup(func() {
-		if server.Close(); kept.Load() < hugeLog {
+		server.Close()
+		if kept.Load() < hugeLog {
 			t.Errorf("only %d bytes have come", kept.Load())
 		}
 	})

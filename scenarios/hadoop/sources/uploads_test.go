@@ -277,7 +277,8 @@ func (s store) testDrafts(t *testing.T) {
 			store.ServeHTTP(w, r)
 		}
 	}).mustSave(t, l, 1)
-	if wantDrafts("after the repetition", 0); !answerLost.Load() {
+	wantDrafts("after the repetition", 0)
+	if !answerLost.Load() {
 		t.Error("no answer was lost")
 	}
 }

@@ -82,7 +82,8 @@ func explain(response *http.Response) error {
 
 func (s *store) urlOf(key string, query url.Values) string {
 	location := *s.container
-	if location.RawQuery = encode(query); key != "" {
+	location.RawQuery = encode(query)
+	if key != "" {
 		location.Path += "/" + key
 	}
 	return location.String()
@@ -185,7 +186,8 @@ func (s *store) List(ctx context.Context, prefix string) iter.Seq2[bucket.Object
 					return
 				}
 			}
-			if query.Set("marker", page.NextMarker); page.NextMarker == "" {
+			query.Set("marker", page.NextMarker)
+			if page.NextMarker == "" {
 				return
 			}
 		}

@@ -47,7 +47,8 @@ func (u *upload) Add(ctx context.Context, part []byte) error {
 
 func (u *upload) Finish(ctx context.Context, last []byte) error {
 	header := http.Header{}
-	if header.Set("X-Ms-Meta-"+bucket.LabelName, u.target.Label); u.target.Exclusive {
+	header.Set("X-Ms-Meta-"+bucket.LabelName, u.target.Label)
+	if u.target.Exclusive {
 		header.Set("If-None-Match", "*")
 	}
 	if len(u.blocks.Latest) == 0 {

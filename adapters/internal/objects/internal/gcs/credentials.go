@@ -53,7 +53,8 @@ func keyFileOf(settings, site fsconf.Settings) string {
 func ReadKeyFile(site fsconf.Settings, read func(string) ([]byte, error)) {
 	if file := keyFileOf(settingsOf(site), site); file != "" {
 		content, err := read(file)
-		if site[keyFileContent] = string(content); err != nil {
+		site[keyFileContent] = string(content)
+		if err != nil {
 			site[keyFileFault] = err.Error()
 		}
 	}

@@ -83,7 +83,8 @@ func explain(response *http.Response) error {
 		Error struct{ Errors []struct{ Reason string } }
 	}
 	body, _ := rest.ReadBody(response)
-	if _ = json.Unmarshal(body, &answer); len(answer.Error.Errors) == 0 {
+	_ = json.Unmarshal(body, &answer)
+	if len(answer.Error.Errors) == 0 {
 		return bucket.Refusal(response.StatusCode, "")
 	}
 	return bucket.Refusal(response.StatusCode, answer.Error.Errors[0].Reason)
@@ -125,7 +126,8 @@ func (s *store) Open(ctx context.Context, key string) (content bucket.Content, e
 		return content, err
 	}
 	found.Name = key
-	if content.Object = found.object(); len(found.CRC32C) == crc32.Size {
+	content.Object = found.object()
+	if len(found.CRC32C) == crc32.Size {
 		content.Checksum = &bucket.Checksum{Name: "CRC32C", Hash: crc32.New(crc32.MakeTable(crc32.Castagnoli)), Want: found.CRC32C}
 	}
 	content.Body, err = s.ReadFrom(ctx, content.Object, 0)
@@ -167,7 +169,8 @@ func (s *store) List(ctx context.Context, prefix string) iter.Seq2[bucket.Object
 					return
 				}
 			}
-			if query.Set("pageToken", page.NextPageToken); page.NextPageToken == "" {
+			query.Set("pageToken", page.NextPageToken)
+			if page.NextPageToken == "" {
 				return
 			}
 		}

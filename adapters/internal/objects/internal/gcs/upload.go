@@ -84,7 +84,8 @@ func (u *upload) send(ctx context.Context, part []byte, isLast bool) error {
 		if _, err := fmt.Sscanf(answer.Header.Get("Range"), "bytes=0-%d", &lastKept); err != nil || lastKept < u.sent || lastKept >= end {
 			return fmt.Errorf("the store has not kept the bytes from %d on", u.sent)
 		}
-		if part, u.sent = part[lastKept+1-u.sent:], lastKept+1; len(part) == 0 && !isLast {
+		part, u.sent = part[lastKept+1-u.sent:], lastKept+1
+		if len(part) == 0 && !isLast {
 			return nil
 		}
 	}

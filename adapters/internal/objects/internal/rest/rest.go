@@ -71,7 +71,8 @@ func (c Client) Do(ctx context.Context, r Request) (*http.Response, error) {
 			return response, nil
 		default:
 			err = c.Explain(response)
-			if _ = response.Body.Close(); !slices.Contains(passing, response.StatusCode) {
+			_ = response.Body.Close()
+			if !slices.Contains(passing, response.StatusCode) {
 				return nil, err
 			}
 			asked, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16)
