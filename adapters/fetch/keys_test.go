@@ -35,10 +35,10 @@ func sourceOf(t *testing.T, folders ...string) (source string) {
 func TestReadsKnowsJustTheKeysThatTheCodeNames(t *testing.T) {
 	accountedFor := []string{
 		"fs.defaultFS", "fs.default.name", "dfs.namenode.kerberos.principal", // the settings' reader asks for them by name
-		"fs.s3a.",
+		"fs.s3a.", "fs.s3.", "fs.gs.", "fs.azure.",
 	}
 	var named []string
-	for _, match := range regexp.MustCompile(`"(d?fs\.[a-z][\w.-]*)"`).FindAllStringSubmatch(sourceOf(t, "fetch", "internal", "aggregator", "sharedcache"), -1) {
+	for _, match := range regexp.MustCompile(`"((?:d?fs|hadoop\.security\.key)\.[a-z][\w.-]*)"`).FindAllStringSubmatch(sourceOf(t, "fetch", "internal", "aggregator", "sharedcache"), -1) {
 		named = append(named, strings.TrimSuffix(match[1], "."))
 		if !Reads(match[1]) && !slices.Contains(accountedFor, match[1]) {
 			t.Errorf("the code reads %s; declare it", match[1])
@@ -49,9 +49,19 @@ func TestReadsKnowsJustTheKeysThatTheCodeNames(t *testing.T) {
 			t.Errorf("no code reads %s; remove its declaration", key)
 		}
 	}
-	for _, match := range regexp.MustCompile(`settings\.(?:Get|Bool|List)\("(.*?)"`).FindAllStringSubmatch(sourceOf(t, "fetch/internal/s3"), -1) {
+	for _, match := range regexp.MustCompile(`settings\.(?:Get|Bool|List)\("(.*?)"`).FindAllStringSubmatch(sourceOf(t, "internal/objects/internal/s3"), -1) {
 		if !Reads("fs.s3a."+match[1]) || !Reads("fs.s3a.bucket.a.b."+match[1]) {
 			t.Errorf("the code reads fs.s3a.%s; declare it", match[1])
+		}
+	}
+	for _, match := range regexp.MustCompile(`a\.(?:get|flag)\("(.*?)"`).FindAllStringSubmatch(sourceOf(t, "internal/objects/internal/azure"), -1) {
+		if !Reads("fs.azure."+match[1]+".account.blob.example") && !strings.HasPrefix(match[1], "encryption.") {
+			t.Errorf("the code reads fs.azure.%s; declare it", match[1])
+		}
+	}
+	for _, match := range regexp.MustCompile(`settings\.(?:Get|Bool)\("(.*?)"`).FindAllStringSubmatch(sourceOf(t, "internal/objects/internal/gcs"), -1) {
+		if !Reads("google.cloud."+match[1]) && !strings.HasPrefix(match[1], "encryption.") {
+			t.Errorf("the code reads fs.gs.%s; declare it", match[1])
 		}
 	}
 }

@@ -25,7 +25,7 @@ var overTLS = []string{"yarn.http.policy=HTTPS_ONLY", keyStore + "location=/keys
 func TestProvidersComeBeforePlainValues(t *testing.T) {
 	store := storeOfTheSite(t)
 	node, cluster := served(t, append(overTLS, providerPath+"user:///,localjceks://file/no/such.jceks,"+store,
-		keyStore+"password=plain", keyStore+"keypassword=own", "fs.s3a.secret.key=plain", "fs.s3a.bucket.b.security.credential.provider.path="+store)...)
+		keyStore+"password=plain", keyStore+"keypassword=own", "fs.s3a.secret.key=plain", "bobbin.localizer.open-paths=s3a://b", "fs.s3a.bucket.b.security.credential.provider.path="+store)...)
 	same(t, "the passwords", []string{cluster.Web.TLS.KeyStore.Password, cluster.Web.TLS.KeyPassword}, []string{"é 𝄞 secret", "own"})
 	same(t, "S3's keys", []string{node.Host.FileSystems["fs.s3a.secret.key"], node.Host.FileSystems["fs.s3a.bucket.b.secret.key"]}, []string{"s3", "s3"})
 

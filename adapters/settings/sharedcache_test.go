@@ -35,7 +35,7 @@ func TestTheWardenGrantsOnlyTheUploadsThatAreOn(t *testing.T) {
 
 func TestACacheThatCannotBeWrittenIsNamedAndLeftAlone(t *testing.T) {
 	for setting, phrase := range map[string]string{
-		"fs.defaultFS=s3a://bucket":                    `the scheme "s3a"`,
+		"fs.defaultFS=ftp://host":                      `the scheme "ftp"`,
 		sharedCache + "checksum.algo.impl=example.MD5": "example.MD5",
 	} {
 		node, _ := served(t, cacheOn, setting)

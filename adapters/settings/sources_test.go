@@ -10,16 +10,11 @@ import (
 )
 
 func TestDownloadsGetTheirSettingsAndNoOthers(t *testing.T) {
-	for _, name := range awsVariables {
-		t.Setenv(name, "of "+name)
-	}
 	node, _ := served(t, "dfs.http.policy=HTTPS_ONLY", "fs.s3a.bucket.b.endpoint=store", "fs.viewfs.mounttable.t.link./a=hdfs:///a",
 		"fs.azure.account.key.a=unrelated", fetch.SchemesKey+"=hdfs, s3a")
 	same(t, "the settings of downloads", node.Host.FileSystems, map[string]string{
-		"fs.defaultFS": "file:///", "dfs.namenode.kerberos.principal.pattern": "*", "dfs.http.policy": "HTTPS_ONLY", "fs.s3a.bucket.b.endpoint": "store",
+		"fs.defaultFS": "file:///", "dfs.namenode.kerberos.principal.pattern": "*", "dfs.http.policy": "HTTPS_ONLY",
 		"fs.viewfs.mounttable.t.link./a": "hdfs:///a", fetch.SchemesKey: "hdfs, s3a",
-		"env.AWS_ACCESS_KEY_ID": "of AWS_ACCESS_KEY_ID", "env.AWS_SECRET_ACCESS_KEY": "of AWS_SECRET_ACCESS_KEY",
-		"env.AWS_SESSION_TOKEN": "of AWS_SESSION_TOKEN",
 	})
 }
 
@@ -29,7 +24,7 @@ func TestBadSettingsOfDownloadsStopTheStart(t *testing.T) {
 		t.Fatal(err)
 	}
 	for setting, want := range map[string]string{
-		fetch.SchemesKey + "=hdfs,s3":                `"s3" is not supported`,
+		fetch.SchemesKey + "=hdfs,ftp":               `"ftp" is not supported`,
 		fetch.SchemesKey + "=":                       "needs a scheme",
 		fetch.CertificatesKey + "=" + text:           "holds no PEM certificate",
 		fetch.CertificatesKey + "=" + text + "-gone": "no such file",

@@ -70,6 +70,7 @@ func (s store) run(t *testing.T, request fetch.Request, overrides settings) outc
 	all := settings{
 		"fs.s3a.endpoint": s.Address, "fs.s3a.connection.ssl.enabled": "false",
 		"fs.s3a.access.key": lab.StoreAccessKey, "fs.s3a.secret.key": lab.StoreSecretKey,
+		"env.AWS_EC2_METADATA_DISABLED": "true", "bobbin.localizer.open-paths": "s3a://*",
 	}
 	maps.Copy(all, overrides)
 	fetcher := fetch.New(fetch.Options{Settings: all})
