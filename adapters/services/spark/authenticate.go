@@ -18,6 +18,8 @@ type proof struct {
 	done bool
 }
 
+var errNoProof = wire.IllegalState.Errorf("Expected SaslMessage, received something else (maybe your client does not have SASL enabled?)")
+
 func (c *session) mustAuthenticate() bool {
 	return !c.proof.done && (c.options.Authenticate || c.proof.sasl != nil)
 }

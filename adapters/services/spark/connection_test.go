@@ -174,11 +174,16 @@ func TestAProofIsForOneApplication(t *testing.T) {
 func TestNoFrameIsServedBeforeAProofThatIsDemanded(t *testing.T) {
 	r := start(t, 64)
 	r.restart(Options{Authenticate: true}, 64)
-	for _, request := range [][]byte{openBlocks(open, "rdd_0_0"), frame(0, int64(1), 0), frame(6, "1_0"), frame(10, int64(1), "", int64(0)), frame(11, int64(1))} {
+	for _, request := range [][]byte{frame(0, int64(1), 0), frame(6, "1_0"), frame(10, int64(1), "", int64(0)), frame(11, int64(1))} {
 		c := r.dial()
 		wantPhrases(t, c.ask(request), "Expected SaslMessage")
 		wantText(t, c.answer(), closed)
 	}
+	c := r.dial()
+	for _, request := range [][]byte{openBlocks(open, "rdd_0_0"), registration(guarded, "1", 1, r.appDir(guarded)+"/a"), rpc(0xFA, guarded)} {
+		wantPhrases(t, c.ask(request), "Expected SaslMessage")
+	}
+	wantPhrases(t, c.prove(guarded, "sesame"), "rspauth=")
 	wantText(t, r.dial().ask(frame(9, "")), closed)
 	wantText(t, r.dial().ask(encode(int64(largestHandshake+1))), closed)
 }

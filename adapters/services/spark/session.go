@@ -158,19 +158,20 @@ func (c *session) answer(frame wire.Frame) error {
 			return c.authenticate(frame, step)
 		}
 	}
-	if c.mustAuthenticate() {
-		return lastWordError{wire.IllegalState.Errorf("Expected SaslMessage, received something else (maybe your client does not have SASL enabled?)")}
-	}
-	switch frame.Type {
-	case wire.ChunkRequest, wire.StreamRequest:
+	switch {
+	case c.mustAuthenticate() && frame.Type == wire.RPCRequest: // which may be an older AES handshake, whose client then tries SASL
+		return errNoProof
+	case c.mustAuthenticate():
+		return lastWordError{errNoProof}
+	case frame.Type == wire.ChunkRequest || frame.Type == wire.StreamRequest:
 		return c.sendChunk(frame)
-	case wire.RPCRequest:
+	case frame.Type == wire.RPCRequest:
 		body, err := c.call(frame.Body)
 		if err != nil {
 			return err
 		}
 		return c.link.Send(frame.Success(body))
-	case wire.Upload: // whose data follows, outside the frame
+	case frame.Type == wire.Upload: // whose data follows, outside the frame
 		return lastWordError{wire.ErrNoMerging}
 	default:
 		return wire.ErrNoMerging

@@ -54,13 +54,12 @@ type Server struct {
 
 // Open implements [ports.Service]. The server keeps registrations with the node, and takes secrets from it, so a restart loses nothing.
 func (o Options) Open(node ports.ServiceNode) (ports.Server, error) {
-	// A connection has its socket and at most two files, which is seldom. The rest is for files that stay open.
-	connections := max(node.Descriptors/3, 1)
+	third := max(node.Descriptors/3, 1) // for connections, for the files that they send, and for those that are kept open
 	s := &Server{
 		options: o, node: node,
 		executors: newRegistry(node.Name, node.Apps),
-		blocks:    blocks.NewStore(node.Files, node.Descriptors/4, o.IndexCacheBytes),
-		door:      newDoor(connections),
+		blocks:    blocks.NewStore(node.Files, third, o.IndexCacheBytes),
+		door:      newDoor(third),
 		memory:    semaphore.NewWeighted(mostMemory),
 		diagnoses: make(chan struct{}, mostDiagnoses),
 	}
