@@ -22,7 +22,7 @@ func (r *reader) sparkShuffle(name string) Service {
 		portRemedy: "Give " + name + " another in a " + sparkSiteFile + ", and name that file's directory in " + keys.ServiceClassPath.For(name).Name + ".",
 	}
 	if keys.SparkTLS.In(site) {
-		service.TLS = r.sparkTLS(site)
+		service.TLS, service.TLSKeys = r.sparkTLS(site), "spark.ssl.rpc.*"
 	}
 	if r.node.Host.Kerberos != nil && !keys.SparkAuthenticate.In(site) {
 		r.advise(name+" lets anyone who reaches its port read and delete the blocks of a Spark job that does not set spark.authenticate",

@@ -21,6 +21,8 @@ type Service struct {
 	Port    int
 	// TLS is nil without it.
 	TLS *pki.Server
+	// TLSKeys names its settings, unless they are those of ssl-server.xml.
+	TLSKeys string
 
 	// portRemedy, unless empty, says how to move it to a port of its own.
 	portRemedy string

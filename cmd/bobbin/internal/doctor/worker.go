@@ -125,8 +125,9 @@ func (p *checkup) jobs() (findings []Finding) {
 // stores opens the keys that the node's servers need.
 func (p *checkup) stores(ctx context.Context) (findings []Finding) {
 	servers := map[string]*pki.Server{"the web server": p.cluster.Web.TLS}
+	elsewhere := map[string]string{}
 	for _, service := range p.cluster.Services {
-		servers[service.Name] = service.TLS
+		servers[service.Name], elsewhere[service.Name] = service.TLS, service.TLSKeys
 	}
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
 		if servers[name] == nil || p.lacks("ssl.") {
@@ -134,7 +135,8 @@ func (p *checkup) stores(ctx context.Context) (findings []Finding) {
 		}
 		f := sound("TLS", "%s has its key", name)
 		if _, err := servers[name].Config(ctx, readFile, func(error) {}); err != nil {
-			f.Level, f.Text, f.Remedy = Fault, name+" has no key: "+err.Error(), "Correct the store's location or passwords, in "+p.config.String("hadoop.ssl.server.conf")+"."
+			where := cmp.Or(elsewhere[name], p.config.String("hadoop.ssl.server.conf"))
+			f.Level, f.Text, f.Remedy = Fault, name+" has no key: "+err.Error(), "Correct the store's location or passwords, in "+where+"."
 		}
 		findings = append(findings, f)
 	}
