@@ -163,6 +163,15 @@ tasks:
         -Dartifact=org.apache.hadoop:hadoop-yarn-server-timelineservice:3.5.0:jar:tests
       - LAB_TIMELINE_WRITER="{{.WRITER}}" go test -tags frameworks -count=1 -timeout 1h -v -run TestTimelineService ./scenarios/hadoop/jobs {{.CLI_ARGS}}
 
+  spark:
+    desc: Test Spark's shuffle with the clients of Spark 3.3, 3.5 and 4, and with jobs of the last two (as root)
+    deps: [setup]
+    cmds:
+      - for: ["3.3.4", "3.5.7", "4.3.0"]
+        cmd: SPARK_VERSION={{.ITEM}} go test -count=1 -timeout 30m ./scenarios/hadoop/spark
+      - for: ["3.5.7", "4.3.0"]
+        cmd: SPARK_VERSION={{.ITEM}} go test -tags frameworks -count=1 -timeout 1h -v -run TestSparksShuffle ./scenarios/hadoop/jobs {{.CLI_ARGS}}
+
   older-hadoop:
     desc: Run the job tests, with MapReduce and "yarn logs", on Hadoop 3.3.6 and 3.1.4 (as root)
     cmds:

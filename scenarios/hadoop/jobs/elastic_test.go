@@ -19,24 +19,25 @@ func TestSparksShuffle(t *testing.T) {
 		"yarn.nodemanager.bind-host="+secondHost, "bobbin.node.name="+secondHost, "yarn.nodemanager.principal="+lab.Principal(lab.NodeService))...)
 	must(t, c.AwaitNodes(t.Context(), len(c.nodes)))
 
-	for _, job := range []struct {
-		name string
-		elasticJob
-	}{
-		{"with AES", elasticJob{service: secondSpark, settings: withAES}},
-		{"with AES, across a kill", elasticJob{service: secondSpark, settings: withAES, meanwhile: c.killAndRestartNodes}},
-		{"with SASL's privacy, and fetches to disk", elasticJob{service: "spark_shuffle", settings: []string{
-			"spark.authenticate=true", "spark.authenticate.enableSaslEncryption=true", "spark.network.maxRemoteBlockSizeFetchToMem=1k",
-		}}},
-		{"in the clear, with pushes that nothing merges", elasticJob{service: "spark_shuffle", settings: []string{
-			"spark.shuffle.push.enabled=true", "spark.shuffle.push.mergersMinStaticThreshold=1", "spark.shuffle.push.maxBlockSizeToPush=8m",
-			"spark.serializer=org.apache.spark.serializer.KryoSerializer",
-		}}},
-	} {
-		t.Run(job.name, func(t *testing.T) {
-			job.rows, job.readers = 400_000, 2
-			job.settings = append(slices.Clone(job.settings), "spark.shuffle.readHostLocalDisk=true")
-			c.runElastic(t, job.elasticJob)
-		})
+	run := func(t *testing.T, job elasticJob) {
+		job.rows, job.readers = 200_000, 2
+		job.settings = append(slices.Clone(job.settings), "spark.shuffle.readHostLocalDisk=true")
+		c.runElastic(t, job)
 	}
+	t.Run("with AES", func(t *testing.T) { run(t, elasticJob{service: secondSpark, settings: withAES}) })
+	t.Run("with AES, across a kill", func(t *testing.T) {
+		run(t, elasticJob{service: secondSpark, settings: withAES, meanwhile: c.killAndRestartNodes})
+	})
+	t.Run("with SASL's privacy, and fetches to disk", func(t *testing.T) {
+		run(t, elasticJob{service: "spark_shuffle", settings: []string{
+			"spark.authenticate=true", "spark.authenticate.enableSaslEncryption=true", "spark.network.maxRemoteBlockSizeFetchToMem=1k",
+		}})
+	})
+	t.Run("in the clear, with pushes that nothing merges", func(t *testing.T) {
+		run(t, elasticJob{service: "spark_shuffle", settings: []string{
+			"spark.shuffle.push.enabled=true", "spark.shuffle.push.mergersMinStaticThreshold=1", "spark.shuffle.push.maxBlockSizeToPush=2m",
+			"spark.serializer=org.apache.spark.serializer.KryoSerializer",
+		}})
+		wantPhrases(t, c.Log(lab.Bobbin)+c.Log(lab.SecondBobbin), "Cannot handle shuffle block merge")
+	})
 }

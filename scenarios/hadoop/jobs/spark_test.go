@@ -78,10 +78,11 @@ func (c *cluster) shufflesWithoutExecutors(t *testing.T) {
 	c.runElastic(t, elasticJob{service: secondSpark, settings: withAES, rows: 10_000, readers: 1, meanwhile: c.killAndRestartNodes})
 }
 
-// runElastic returns what the driver has printed.
-func (c *cluster) runElastic(t *testing.T, e elasticJob) string {
+// runElastic requires each node to hold a map's output, and new executors to read every row with no second run of any task.
+func (c *cluster) runElastic(t *testing.T, e elasticJob) {
 	t.Helper()
 	g := c.newGate(t)
+	defer g.open(t) // or a job that has failed its test would keep its room
 	job := c.sparkSubmit(t, append([]string{
 		"spark.shuffle.service.enabled=true", "spark.shuffle.service.name=" + e.service,
 		"spark.hadoop.spark.shuffle.service.port=${env.PORT_OF_" + e.service + ":-1}", // nodes on one address cannot have one port
@@ -89,6 +90,15 @@ func (c *cluster) runElastic(t *testing.T, e elasticJob) string {
 		"spark.dynamicAllocation.executorIdleTimeout=1s", "spark.dynamicAllocation.shuffleTracking.enabled=false",
 		"spark.scheduler.minRegisteredResourcesRatio=0", "spark.locality.wait=0", "spark.task.maxFailures=1", "spark.stage.maxConsecutiveAttempts=1",
 	}, e.settings...), "testdata/elastic.py", g.dir+"/gate.sh", fmt.Sprint(e.rows), fmt.Sprint(e.readers))
+	for _, pattern := range []string{"container_*", "blockmgr-*", "blockmgr-*/*/shuffle_*.data"} { // each wait has its own patience
+		for _, n := range c.nodes {
+			c.await(t, fmt.Sprint(pattern, " on ", n.daemon), func() bool {
+				job.wantRunning()
+				found, _ := filepath.Glob(n.plot.Dir + "/local?/usercache/alice/appcache/" + job.app() + "/" + pattern)
+				return job.app() != "" && len(found) > 0
+			})
+		}
+	}
 	driver, on := c.awaitHeld(t, job)
 	c.await(t, "the ResourceManager to count only the driver", func() bool {
 		var answer struct {
@@ -98,11 +108,6 @@ func (c *cluster) runElastic(t *testing.T, e elasticJob) string {
 		must(t, json.Unmarshal([]byte(body), &answer))
 		return answer.App.RunningContainers == 1
 	})
-	for _, n := range c.nodes {
-		if outputs, _ := filepath.Glob(n.plot.Dir + "/local?/usercache/alice/appcache/" + job.app() + "/blockmgr-*/*/shuffle_*.data"); len(outputs) == 0 {
-			t.Errorf("%s has no map's output", n.daemon)
-		}
-	}
 	stdout, err := os.Open(filepath.Join(on.plot.Dir, "logs", job.app(), driver, "stdout")) // which outlasts the upload of the logs
 	must(t, err)
 	defer stdout.Close()
@@ -115,5 +120,4 @@ func (c *cluster) runElastic(t *testing.T, e elasticJob) string {
 	must(t, err)
 	wantPhrases(t, string(printed), fmt.Sprintf("%d rows sum to %d, and 2 maps have run\n", e.rows, e.rows*(e.rows-1)/2))
 	c.awaitFreePools(t)
-	return string(printed)
 }

@@ -1,6 +1,6 @@
 """Has two executors write a shuffle, lets both go, waits at a gate, and has new ones read it."""
+import hashlib
 import os
-import random
 import socket
 import subprocess
 import sys
@@ -34,7 +34,7 @@ def meeting(size):
 
 
 def payload(number):
-    return random.Random(number).randbytes(100)
+    return hashlib.blake2b(b"%d" % number).digest()
 
 
 def checked(row):
