@@ -95,6 +95,7 @@ var expected = map[string]string{
 	"diagnose by MD5":                     "UNSUPPORTED_CHECKSUM_ALGORITHM",
 	"remove":                              "3",
 	"files after the removal":             "false false true",
+	"ask about a merge":                   "Cannot handle shuffle block merge",
 	"push":                                "Cannot handle shuffle block merge",
 }
 
@@ -114,6 +115,9 @@ func TestSparksClientGetsWhatSparksServerGives(t *testing.T) {
 			wantAnswers(t, ours, expected)
 			if !strings.Contains(theirs["push"], "Cannot handle") { // Spark's server closes so fast that its reason can be lost
 				delete(theirs, "push")
+			}
+			if strings.Contains(theirs["ask about a merge"], "NullPointerException") { // as Spark 3.3's has after an AES handshake
+				delete(theirs, "ask about a merge")
 			}
 			if lab.SparkVersion < "4" {
 				delete(theirs, "diagnose by CRC32C")
