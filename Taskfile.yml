@@ -118,6 +118,11 @@ tasks:
     deps: [setup]
     cmd: "{{.LAB}} bench-shuffle {{.CLI_ARGS}}"
 
+  bench-spark:
+    desc: Measure Spark's shuffle, on Spark's own server and on Bobbin (as root)
+    deps: [setup]
+    cmd: "{{.LAB}} bench-spark {{.CLI_ARGS}}"
+
   bench-jobs:
     desc: Time MapReduce jobs, on Hadoop's NodeManager and on Bobbin (as root)
     deps: [setup]

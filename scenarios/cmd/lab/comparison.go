@@ -45,13 +45,15 @@ type metric struct {
 // comparison is the outcome of a benchmark of the two nodes.
 type comparison struct {
 	// byRound compares each sample with the other node's of that round, and not median with median.
-	byRound        bool
+	byRound bool
+	// rival names what Bobbin is compared with.
+	rival          string
 	metrics        []metric
 	hadoop, bobbin map[metric]samples
 }
 
 func newComparison() *comparison {
-	return &comparison{hadoop: map[metric]samples{}, bobbin: map[metric]samples{}}
+	return &comparison{rival: "Hadoop " + lab.Version, hadoop: map[metric]samples{}, bobbin: map[metric]samples{}}
 }
 
 func (c *comparison) add(node lab.Daemon, m metric, values ...float64) {
@@ -83,7 +85,7 @@ func (c *comparison) ratios(m metric) (ratios samples) {
 func (c *comparison) table() string {
 	var text strings.Builder
 	columns := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
-	fmt.Fprintf(columns, "Median (range)\tHadoop %s\tBobbin\tRatio\tTarget\n", lab.Version)
+	fmt.Fprintf(columns, "Median (range)\t%s\tBobbin\tRatio\tTarget\n", c.rival)
 	for _, m := range c.metrics {
 		fmt.Fprintf(columns, "%s\t%s\t%s\t%s\t%g\n", m.name, c.hadoop[m], c.bobbin[m], c.ratios(m), m.target)
 	}
@@ -94,7 +96,7 @@ func (c *comparison) table() string {
 func (c *comparison) verdict() (err error) {
 	for _, m := range c.metrics {
 		if ratios := c.ratios(m); len(ratios) > 0 && ratios.median() < m.target {
-			err = errors.Join(err, fmt.Errorf("%s: Bobbin does %.2f times as well as Hadoop, short of %g", m.name, ratios.median(), m.target))
+			err = errors.Join(err, fmt.Errorf("%s: Bobbin does %.2f times as well as %s, short of %g", m.name, ratios.median(), c.rival, m.target))
 		}
 	}
 	return err

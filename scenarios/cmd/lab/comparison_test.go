@@ -27,7 +27,7 @@ func TestTheVerdictGoesByTheMedianRound(t *testing.T) {
 	if err := roundsWith(40, 10, 5).verdict(); err != nil {
 		t.Error(err)
 	}
-	if err := roundsWith(40, 10.1, 5).verdict(); fmt.Sprint(err) != "launch: Bobbin does 3.96 times as well as Hadoop, short of 4" {
+	if err := roundsWith(40, 10.1, 5).verdict(); fmt.Sprint(err) != "launch: Bobbin does 3.96 times as well as Hadoop "+lab.Version+", short of 4" {
 		t.Errorf("got %v", err)
 	}
 }

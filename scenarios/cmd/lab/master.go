@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 
@@ -19,7 +20,7 @@ import (
 //go:embed LaunchBench.java
 var launchBenchSource []byte
 
-// master is a LaunchBench that takes requests. After one has failed it makes no more.
+// master is a program in Java that takes requests. After one has failed it makes no more.
 type master struct {
 	requests io.Writer
 	answers  *json.Decoder
@@ -32,7 +33,11 @@ func withMaster(ctx context.Context, l *lab.Lab, warmUps int, use func(*master) 
 	if err := os.WriteFile(source, launchBenchSource, 0o644); err != nil {
 		return err
 	}
-	client := l.Command(ctx, submitter, source, strconv.Itoa(warmUps))
+	return converse(l, "LaunchBench", l.Command(ctx, submitter, source, strconv.Itoa(warmUps)), use)
+}
+
+// converse starts a program, and ends its input after the use.
+func converse(l *lab.Lab, name string, client *exec.Cmd, use func(*master) error) error {
 	var complaints bytes.Buffer
 	client.Stderr = &complaints
 	requests, inErr := client.StdinPipe()
@@ -43,7 +48,7 @@ func withMaster(ctx context.Context, l *lab.Lab, warmUps int, use func(*master) 
 	m := &master{requests: requests, answers: json.NewDecoder(answers)}
 	err := use(m)
 	if err := errors.Join(err, m.err, requests.Close(), client.Wait()); err != nil {
-		return errors.Join(fmt.Errorf("LaunchBench: %w\n%s", err, complaints.Bytes()[max(0, complaints.Len()-4096):]), l.Check())
+		return errors.Join(fmt.Errorf("%s: %w\n%s", name, err, complaints.Bytes()[max(0, complaints.Len()-4096):]), l.Check())
 	}
 	return nil
 }
