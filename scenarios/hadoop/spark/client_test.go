@@ -158,7 +158,8 @@ func askBoth(t *testing.T, ways []way) map[string]map[string]string {
 		dirs := appDir(n.disks[0], app) + "/blockmgr-a," + appDir(n.disks[1], app) + "/blockmgr-b"
 		fmt.Fprintln(&input, strings.Join(append([]string{w.name, fmt.Sprint(n.serve(t, w.options, config)), app.String(), dirs}, settings...), "\t"))
 	}
-	java := exec.CommandContext(t.Context(), "java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx512m", "-Djava.io.tmpdir="+t.TempDir(),
+	java := exec.CommandContext(t.Context(), "java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx512m", "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote",
+		"-Djava.io.tmpdir="+t.TempDir(),
 		"-Dlog4j2.configurationFile=testdata/log4j2.properties", "-cp", installed.ClassPath(), "testdata/Compare.java")
 	java.Stdin, java.Stderr = strings.NewReader(input.String()), t.Output()
 	output, err := java.Output()

@@ -67,12 +67,12 @@ func inCache(name string) (string, error) {
 	return filepath.Join(cache, "hadoop-lab", name), nil
 }
 
-// lockCache keeps other processes from installing anything until the result is closed.
-func lockCache(cache string) (*os.File, error) {
-	if err := makeReadableDir(cache); err != nil {
+// lockDir makes a directory, and keeps others from locking it until the result is closed.
+func lockDir(dir string) (*os.File, error) {
+	if err := makeReadableDir(dir); err != nil {
 		return nil, err
 	}
-	lock, err := os.Open(cache)
+	lock, err := os.Open(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +84,7 @@ func lockCache(cache string) (*os.File, error) {
 
 // fetchJars makes dir appear only when it is whole.
 func fetchJars(dir string) error {
-	lock, err := lockCache(filepath.Dir(dir))
+	lock, err := lockDir(filepath.Dir(dir))
 	if err != nil {
 		return err
 	}

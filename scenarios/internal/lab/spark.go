@@ -34,12 +34,12 @@ func InstallSpark() (Spark, error) {
 func (s Spark) ClassPath() string { return s.Home + "/jars/*" }
 
 func installPySpark(venv string) error {
-	lock, err := lockCache(filepath.Dir(venv))
+	lock, err := lockDir(venv)
 	if err != nil {
 		return err
 	}
 	defer lock.Close()
 	const script = `umask 022; test -e "$1/.complete" ||
-		{ /usr/bin/python3 -m venv "$1" && "$1/bin/pip" install --quiet "pyspark==$2" && touch "$1/.complete"; }`
+		{ /usr/bin/python3 -m venv "$1" && "$1/bin/pip" install --quiet --no-compile "pyspark==$2" && touch "$1/.complete"; }`
 	return runToEnd(exec.Command("sh", "-c", script, "sh", venv, SparkVersion))
 }
