@@ -95,6 +95,7 @@ var expected = map[string]string{
 	"diagnose by MD5":                     "UNSUPPORTED_CHECKSUM_ALGORITHM",
 	"remove":                              "3",
 	"files after the removal":             "false false true",
+	"ask about a merge":                   "Cannot handle shuffle block merge",
 	"push":                                "Cannot handle shuffle block merge",
 }
 
@@ -114,6 +115,9 @@ func TestSparksClientGetsWhatSparksServerGives(t *testing.T) {
 			wantAnswers(t, ours, expected)
 			if !strings.Contains(theirs["push"], "Cannot handle") { // Spark's server closes so fast that its reason can be lost
 				delete(theirs, "push")
+			}
+			if strings.Contains(theirs["ask about a merge"], "NullPointerException") { // as Spark 3.3's has after an AES handshake
+				delete(theirs, "ask about a merge")
 			}
 			if lab.SparkVersion < "4" {
 				delete(theirs, "diagnose by CRC32C")
@@ -154,7 +158,8 @@ func askBoth(t *testing.T, ways []way) map[string]map[string]string {
 		dirs := appDir(n.disks[0], app) + "/blockmgr-a," + appDir(n.disks[1], app) + "/blockmgr-b"
 		fmt.Fprintln(&input, strings.Join(append([]string{w.name, fmt.Sprint(n.serve(t, w.options, config)), app.String(), dirs}, settings...), "\t"))
 	}
-	java := exec.CommandContext(t.Context(), "java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx512m", "-Djava.io.tmpdir="+t.TempDir(),
+	java := exec.CommandContext(t.Context(), "java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx512m", "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote",
+		"-Djava.io.tmpdir="+t.TempDir(),
 		"-Dlog4j2.configurationFile=testdata/log4j2.properties", "-cp", installed.ClassPath(), "testdata/Compare.java")
 	java.Stdin, java.Stderr = strings.NewReader(input.String()), t.Output()
 	output, err := java.Output()
