@@ -137,7 +137,7 @@ type Node struct {
 
 	config   domain.Config
 	contact  contact
-	streaks  map[callKey]streak
+	streaks  []streak
 	open     []*container        // whose start has reached the node, and may have been accepted
 	unheard  []*container        // acknowledged, and not known to the ResourceManager as complete
 	uploads  []domain.CacheEntry // that have been issued and not answered
@@ -186,7 +186,7 @@ func (n *Node) Starting(config domain.Config) {
 	if n.everAggregated = n.everAggregated || config.Aggregation.Enabled; n.config.LocalDirs != nil && config.Aggregation != n.config.Aggregation {
 		n.logs.forget()
 	}
-	n.contact, n.streaks = contact{}, map[callKey]streak{}
+	n.contact, n.streaks = contact{}, nil
 	n.config, n.shortestRetention = config, min(n.shortestRetention, config.LogRetention)
 	n.shortestDelay, n.uploads = min(n.shortestDelay, config.DeleteDelay), nil
 	n.logs.draining = false

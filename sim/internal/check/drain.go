@@ -47,10 +47,14 @@ func (n *Node) Leftover() error {
 	case len(n.store.Launches) > 0:
 		return fmt.Errorf("the store still holds the credentials of %d launches", len(n.store.Launches))
 	}
-	for _, subject := range slices.SortedFunc(maps.Keys(n.store.Records), domain.Subject.Compare) {
-		if !n.mayStay(n.store.Records[subject]) {
-			return fmt.Errorf("the store still has a record of %s", subject)
+	var left []domain.Subject
+	for subject, record := range n.store.Records {
+		if !n.mayStay(record) {
+			left = append(left, subject)
 		}
+	}
+	if len(left) > 0 {
+		return fmt.Errorf("the store still has a record of %s", slices.MinFunc(left, domain.Subject.Compare))
 	}
 	if len(n.logs.owed) > 0 {
 		return fmt.Errorf("the ResourceManager has not heard what became of the logs of %s", slices.MinFunc(slices.Collect(maps.Keys(n.logs.owed)), domain.AppID.Compare))

@@ -16,39 +16,44 @@ const (
 // unpaced calls follow from other events, and not from their own failure.
 var unpaced = []domain.Op{domain.OpCheckDisk, domain.OpCheckHost, domain.OpSendSignal, domain.OpLaunch, domain.OpThinApp, domain.OpLinkResources}
 
-type callKey struct {
-	op      domain.Op
-	subject domain.Subject
-}
-
-// streak is the failures in a row of one call.
+// streak is a call that has just failed, and how often in a row it has been repeated in haste.
 type streak struct {
-	last  time.Duration
-	hasty int
+	op        domain.Op
+	subject   domain.Subject
+	failed    time.Duration
+	hasty     int
+	repeating bool
 }
 
-func (n *Node) countFailure(done domain.Done) {
-	key := callKey{done.Op, done.Subject}
-	switch {
-	case done.Err == nil:
-		delete(n.streaks, key)
-	case !slices.Contains(unpaced, done.Op):
-		n.streaks[key] = streak{last: n.agenda.Now(), hasty: n.streaks[key].hasty}
+// streakOf returns nil unless the call has failed within the shortest pause, or is being repeated from within it.
+func (n *Node) streakOf(op domain.Op, subject domain.Subject) *streak {
+	n.streaks = slices.DeleteFunc(n.streaks, func(s streak) bool { return !s.repeating && n.agenda.Now()-s.failed >= shortestPause })
+	if at := slices.IndexFunc(n.streaks, func(s streak) bool { return s.op == op && s.subject == subject }); at >= 0 {
+		return &n.streaks[at]
+	}
+	return nil
+}
+
+func (n *Node) countFailure(done *domain.Done) {
+	switch s := n.streakOf(done.Op, done.Subject); {
+	case s != nil && done.Err == nil:
+		*s = streak{}
+	case s != nil:
+		s.failed, s.repeating = n.agenda.Now(), false
+	case done.Err != nil && !slices.Contains(unpaced, done.Op):
+		n.streaks = append(n.streaks, streak{op: done.Op, subject: done.Subject, failed: n.agenda.Now()})
 	}
 }
 
 func (n *Node) pacing(call domain.Call) {
-	key := callKey{call.Op(), call.Subject()}
-	s, failed := n.streaks[key]
-	if !failed {
+	if call == nil { // a commit
 		return
 	}
-	s.hasty++
-	if n.agenda.Now()-s.last >= shortestPause {
-		s.hasty = 0
-	}
-	n.streaks[key] = s
-	if s.hasty > mostHaste {
-		n.Fail(Pace, "the node repeats %s of %s without a pause, though it keeps failing", key.op, key.subject)
+	if s := n.streakOf(call.Op(), call.Subject()); s != nil {
+		s.hasty++
+		s.repeating = true
+		if s.hasty > mostHaste {
+			n.Fail(Pace, "the node repeats %s of %s without a pause, though it keeps failing", s.op, s.subject)
+		}
 	}
 }

@@ -51,10 +51,10 @@ func (n *Node) Replied(op fault.Op, id domain.ContainerID, reply *domain.Reply) 
 }
 
 // Issued judges an effect at the moment when the node commits itself to it.
-func (n *Node) Issued(effect domain.Effect) {
+func (n *Node) Issued(effect domain.Call) {
 	n.calling(effect)
-	if call, ok := effect.(domain.Call); ok && len(n.streaks) > 0 {
-		n.pacing(call)
+	if len(n.streaks) > 0 {
+		n.pacing(effect)
 	}
 	switch e := effect.(type) {
 	case domain.Heartbeat:
@@ -189,10 +189,12 @@ func (n *Node) Told(event domain.Event) {
 	n.hearing(event)
 	switch e := event.(type) {
 	case domain.Done:
-		if orders := (domain.Heartbeat{}).ResultOf(e); orders.Capacity != nil {
+		if orders, ok := e.Result.(domain.Orders); ok && orders.Capacity != nil {
 			n.config.Capacity = *orders.Capacity
 		}
-		n.countFailure(e)
+		if e.Err != nil || len(n.streaks) > 0 {
+			n.countFailure(&e)
+		}
 		n.answered(e)
 	case domain.StopRequested:
 		if !n.config.Recover || !n.config.Supervised {

@@ -79,11 +79,3 @@ func (op Op) Duration() time.Duration {
 		return 2 * time.Millisecond
 	}
 }
-
-// Classify names the call that a job makes, and what it is about. The driver's own jobs are all called [Commit].
-func Classify(job *ports.Job) (Op, domain.Subject) {
-	if job.Call == nil {
-		return Commit, domain.Subject{}
-	}
-	return Of(job.Call.Op()), job.Call.Subject()
-}

@@ -53,9 +53,10 @@ func (p *process) After(delay time.Duration, then func()) {
 
 func (p *process) Schedule(job ports.Job) {
 	n := p.node
-	c := &call{process: p, job: job}
-	c.op, c.subject = fault.Classify(&c.job)
-	if !p.loading {
+	c := &call{process: p, job: job, op: fault.Commit}
+	if job.Call != nil {
+		c.op = fault.Of(job.Call.Op())
+	} else if !p.loading {
 		c.op, p.loading = fault.Load, true
 	}
 	n.checker.Issued(job.Call)
@@ -64,7 +65,7 @@ func (p *process) Schedule(job ports.Job) {
 	}
 	p.calls = append(p.calls, c)
 	if n.plan.Armed(c.op) {
-		c.rule = n.plan.Take(c.op, n.nameOf(job.Call, c.subject))
+		c.rule = n.plan.Take(c.op, n.nameOf(job.Call, c.subject()))
 	}
 	if !c.stick(fault.Hang) {
 		n.world.agenda.Add(n.jitter.Half(c.op), c)
@@ -96,10 +97,17 @@ type call struct {
 	process *process
 	job     ports.Job
 	op      fault.Op
-	subject domain.Subject
 	rule    *fault.Rule // that has yet to strike it
 	then    func()      // once it has been made
 	onDisk  bool        // it waits for a disk that hangs
+}
+
+// subject is the node for the driver's own loads and commits.
+func (c *call) subject() domain.Subject {
+	if c.job.Call == nil {
+		return domain.Subject{}
+	}
+	return c.job.Call.Subject()
 }
 
 func (c *call) Fire() {
@@ -132,11 +140,11 @@ func (c *call) arrive() bool {
 	case rule.Kind == fault.Crash:
 		return c.crashAt(rule)
 	case rule.Kind == fault.Double:
-		n.world.noteFault(n, c.subject, "double %s", c.op)
+		n.world.noteFault(n, c.subject(), "double %s", c.op)
 		c.make(fault.None) // only the second answer is heard
 		return c.make(fault.None)
 	default:
-		n.world.noteFault(n, c.subject, "%s %s", fault.KindNames[rule.Kind], c.op)
+		n.world.noteFault(n, c.subject(), "%s %s", fault.KindNames[rule.Kind], c.op)
 		return c.make(rule.Kind)
 	}
 }
@@ -151,7 +159,7 @@ func (c *call) crashAt(rule *fault.Rule) bool {
 	case rule.Progress != fault.Fail:
 		c.make(rule.Progress)
 	}
-	n.world.noteFault(n, c.subject, "crash %s at %s", fault.VictimNames[rule.Victim], c.op)
+	n.world.noteFault(n, c.subject(), "crash %s at %s", fault.VictimNames[rule.Victim], c.op)
 	n.crash(rule.Victim, rule.For)
 	return survives
 }
@@ -188,7 +196,7 @@ func (c *call) stick(kind fault.Kind) bool {
 		return false
 	}
 	c.rule = nil
-	n.world.noteFault(n, c.subject, "%s %s", fault.KindNames[kind], c.op)
+	n.world.noteFault(n, c.subject(), "%s %s", fault.KindNames[kind], c.op)
 	n.stuck = append(n.stuck, c)
 	if rule.For < fault.Forever {
 		n.world.agenda.After(rule.For, func() { n.unstick(func(other *call) bool { return other == c }) })
