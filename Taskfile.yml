@@ -47,6 +47,16 @@ tasks:
     deps: [setup]
     cmd: BOBBIN_LONG=1 go test -count=1 -timeout 1h ./scenarios/hadoop/cluster ./scenarios/hadoop/kerberos ./scenarios/hadoop/doctor ./scenarios/hadoop/siteconf ./adapters/linux/...
 
+  upgrade:
+    desc: Have the last release start containers, and this binary see them to their ends (as root)
+    vars: { RELEASE: 5ae118d }
+    cmds:
+      - task: setup
+      - mkdir -p bin/release && git archive {{.RELEASE}} | tar -x -C bin/release
+      - cd bin/release && CGO_ENABLED=0 go build -buildvcs=false -o "{{.LAB_CACHE}}/bobbin-{{.RELEASE}}" ./cmd/bobbin
+      - rm -r bin/release
+      - BOBBIN_RELEASE="{{.LAB_CACHE}}/bobbin-{{.RELEASE}}" go test -count=1 -timeout 30m -v -run 'TestCluster/a_release' ./scenarios/hadoop/cluster
+
   migration:
     desc: Follow docs/start/migration.md from Hadoop's NodeManager to Bobbin and back, on the lab (as root)
     cmds:

@@ -68,6 +68,10 @@ func TestCluster(t *testing.T) {
 	t.Run("a pending deletion is finished after a restart", c.finishesPendingDeletion)
 	t.Run("a shrunken pool honours old leases", c.honoursLeasesOutsideThePool)
 	t.Run("containers outlive an upgrade in place", c.upgradesInPlace)
+	if release := os.Getenv("BOBBIN_RELEASE"); release != "" {
+		t.Run("a release's containers carry on in a pool", c.upgradesFrom(release, strings.Replace(withoutPool, "false", "true", 1)))
+		t.Run("a release's containers carry on without a pool", c.upgradesFrom(release, withoutPool))
+	}
 	t.Run("the node's name is canonical, and does not change under containers", c.keepsItsNameUnderContainers)
 	t.Run("random kills lose nothing", c.survivesRandomKills)
 	t.Run("without recovery a survivor is killed", c.killsSurvivors)

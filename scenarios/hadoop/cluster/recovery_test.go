@@ -98,6 +98,32 @@ func (c *cluster) honoursLeasesOutsideThePool(t *testing.T) {
 	n.awaitReturnOf(kept)
 }
 
+// upgradesFrom has a release start containers, and this binary see them to their ends.
+func (c *cluster) upgradesFrom(release string, settings ...string) func(*testing.T) {
+	return func(t *testing.T) {
+		n := c.newNode(t)
+		n.set(append(settings, withRecovery, "yarn.nodemanager.recovery.supervised=true")...)
+		n.args = append(n.args, "--conf", c.ConfDir())
+		n.startBy(release)
+		words := resource{Link: "words", URL: c.publish(t)["hdfs"] + "/words", Type: "FILE", Visibility: "APPLICATION"}
+		app := n.submit("alice")
+		survivor := app.startPaused(pause+"cat words >/dev/null && exit 42", words)
+		meanwhile, stopped := app.startPaused(pause+"exit 43"), app.startPaused(pause)
+		must(t, n.Stop(lab.Bobbin))
+		meanwhile.resume()
+		n.set("yarn.nodemanager.recovery.supervised=false") // so that the last stop leaves nothing
+		n.start()
+
+		meanwhile.wantExit(43)
+		survivor.wantRunning()
+		app.start(script("cat words >/dev/null", words)).wantExit(0)
+		stopped.do(call{Method: "stop", Container: stopped.id}, nil)
+		stopped.wantExit(-105)
+		survivor.resume()
+		survivor.wantExit(42)
+	}
+}
+
 func (c *cluster) upgradesInPlace(t *testing.T) {
 	n := c.startNode(t, withRecovery, "yarn.nodemanager.recovery.supervised=true")
 	words := resource{Link: "words", URL: c.publish(t)["hdfs"] + "/words", Type: "FILE", Visibility: "APPLICATION"}
