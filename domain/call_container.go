@@ -49,6 +49,8 @@ type Launch struct {
 	Placement
 	Handle LaunchHandle
 	Links  []Link
+	// Image has the parts of its image, in the order of [Image.Parts]. It is empty for a launch on the host.
+	Image []CacheEntry `json:",omitempty"`
 	// LocalDirs and LogDirs are the disks that it may use. The first of each
 	// holds its working directory and its <LOG_DIR>.
 	LocalDirs, LogDirs []string

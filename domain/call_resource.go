@@ -15,7 +15,7 @@ type Fetch struct {
 	asks[Download]
 	Entry  CacheEntry
 	Source Source
-	// Credentials is the launch whose tokens to use. It is zero for a PUBLIC resource.
+	// Credentials is the launch whose tokens to use. It is zero for a PUBLIC resource that is no part of an image.
 	Credentials LaunchHandle
 	// For is that launch's application, whose fresh tokens are better if there are any.
 	For AppID
@@ -23,6 +23,8 @@ type Fetch struct {
 	Upload bool
 	// Tag is for all traffic of the download. A host that tags refuses zero, and one that does not ignores it.
 	Tag tags.Tag
+	// Pull is for a [Manifest] or a part of an image, and otherwise nil.
+	Pull *Pull `json:",omitempty"`
 }
 
 // Op implements [Call].
@@ -31,8 +33,13 @@ func (Fetch) Op() Op { return OpFetch }
 // Subject implements [Call].
 func (c Fetch) Subject() Subject { return c.Entry.ID.Subject() }
 
-// Secrets implements [Confidential].
-func (c Fetch) Secrets() (LaunchHandle, AppID) { return c.Credentials, c.For }
+// Secrets implements [Confidential]. Fresh tokens are only HDFS's, and so no better for a registry.
+func (c Fetch) Secrets() (LaunchHandle, AppID) {
+	if c.Pull != nil && c.Pull.Image.ClientConfig == (Source{}) {
+		return c.Credentials, AppID{}
+	}
+	return c.Credentials, c.For
+}
 
 // RemoveResource deletes a cache entry, complete or not.
 type RemoveResource struct {

@@ -1,6 +1,10 @@
 package domain
 
-import "time"
+import (
+	"time"
+
+	"bobbin/domain/images"
+)
 
 // Config is the part of a node's settings that its decisions depend on.
 type Config struct {
@@ -50,6 +54,7 @@ type Config struct {
 	FilesPerDirectory int
 	Disks             DiskRules
 	SharedCache       SharedCache
+	Images            images.Rules `json:",omitzero"`
 
 	// Tagging gives each container, and its downloads, its submitter's network tag.
 	Tagging bool

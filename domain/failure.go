@@ -34,6 +34,8 @@ const (
 	Oversized FailureKind = "oversized"
 	// Hopeless is for what waiting would not mend, such as a refused token.
 	Hopeless FailureKind = "hopeless"
+	// Unreachable is for a registry that has given no verdict on an image.
+	Unreachable FailureKind = "unreachable"
 	// Unsaved is for a removal that has left logs, which have come or changed since their upload.
 	Unsaved FailureKind = "unsaved"
 )

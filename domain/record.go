@@ -68,6 +68,8 @@ type ContainerRecord struct {
 	Launch LaunchHandle `json:",omitempty"`
 	// Resources are those that it holds, in the order of the spec's, from its launch on.
 	Resources []ResourceID `json:",omitempty"`
+	// Pulled has the manifest of its image and then the parts, likewise.
+	Pulled []ResourceID `json:",omitempty"`
 	// Outcome is how it ended, or how it will be said to have ended once the kill is over.
 	Outcome *Outcome `json:",omitempty"`
 	// Touched means that the host may have directories of it, even while it localizes.
@@ -120,6 +122,8 @@ type ResourceRecord struct {
 	Marked bool `json:",omitempty"`
 	// Tag is that of its download.
 	Tag tags.Tag `json:",omitempty"`
+	// Image is what a manifest lists.
+	Image *Image `json:",omitempty"`
 }
 
 // Subject returns the node.

@@ -9,8 +9,9 @@ type Revision struct {
 	// Resources are added to those that it has. A new program's replace any with the same link.
 	Resources []ResourceRequest `json:",omitempty"`
 	// The rest describe a new program.
-	Retry   *RetryPolicy `json:",omitempty"`
-	Runtime string       `json:",omitempty"`
+	Retry   *RetryPolicy  `json:",omitempty"`
+	Runtime string        `json:",omitempty"`
+	Image   *ImageRequest `json:",omitempty"`
 	// Tentative keeps the old program until a commit, and returns to it if the new one fails.
 	Tentative bool `json:",omitempty"`
 }
@@ -32,6 +33,7 @@ type Program struct {
 	Launch    LaunchHandle
 	Resources []ResourceRequest `json:",omitempty"`
 	Retry     *RetryPolicy      `json:",omitempty"`
+	Image     *ImageRequest     `json:",omitempty"`
 }
 
 // RunHistory is how a container has departed from running its first program once. It is stored, and never changed once it has been.

@@ -10,7 +10,7 @@ import (
 )
 
 // ContainerSpec is what a start asks for, apart from its secrets. All but
-// Resources, Services, Flow, Retry, Runtime and the ACLs come from the container token.
+// Resources, Services, Flow, Retry, Runtime, Image and the ACLs come from the container token.
 type ContainerSpec struct {
 	ID ContainerID
 	// User is the submitter, who need not have an account on the host.
@@ -33,8 +33,10 @@ type ContainerSpec struct {
 	Resources []ResourceRequest
 	// Services names the auxiliary services that the start brings data for.
 	Services []string
-	// Runtime is the one that its environment asks for, unless that is the plain host.
+	// Runtime is the one that its environment asks of a node that allows no image, unless that is the plain host.
 	Runtime string `json:",omitempty"`
+	// Image is nil if it runs on the host.
+	Image *ImageRequest `json:",omitempty"`
 	// Flow is what a master's environment says of it. Flow, Retry and App may be nil.
 	Flow  *Flow        `json:",omitempty"`
 	Retry *RetryPolicy `json:",omitempty"`
@@ -139,6 +141,8 @@ type Download struct {
 	Bytes int64
 	// Origin is known only after a [Fetch] with Upload.
 	Origin Origin
+	// Image is what a [Manifest] lists.
+	Image *Image `json:",omitempty"`
 }
 
 // Origin is what a source's status said when it was read, with the submitter's rights.

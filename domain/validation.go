@@ -21,11 +21,11 @@ func (s *ContainerSpec) Check() error {
 	if err := s.App.check(); err != nil {
 		return err
 	}
-	return CheckProgram(s.Resources, s.Runtime)
+	return CheckProgram(s.Resources, s.Runtime, s.Image)
 }
 
 // CheckProgram returns what is wrong with a program's resources or runtime, whatever the node.
-func CheckProgram(resources []ResourceRequest, runtime string) error {
+func CheckProgram(resources []ResourceRequest, runtime string, image *ImageRequest) error {
 	if runtime != "" {
 		return fmt.Errorf("it asks for the container runtime %.40q, and this node runs containers only on its own host", runtime)
 	}
@@ -34,7 +34,7 @@ func CheckProgram(resources []ResourceRequest, runtime string) error {
 			return fmt.Errorf("resource %.300q: %w", request.Link, err)
 		}
 	}
-	return nil
+	return image.check()
 }
 
 // maxAppText is what an aggregated log can hold of an ACL, even if each byte takes two there.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"bobbin/domain"
+	"bobbin/domain/images"
 )
 
 // Node is what a node offers to ApplicationMasters. The caller is the application
@@ -44,7 +45,7 @@ func (l *LaunchContext) Runtime() string {
 	if l == nil {
 		return ""
 	}
-	if runtime := l.Env["YARN_CONTAINER_RUNTIME_TYPE"]; runtime != "default" {
+	if runtime := l.Env[images.TypeVariable]; runtime != "default" {
 		return runtime
 	}
 	return ""

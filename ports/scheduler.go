@@ -39,8 +39,10 @@ const (
 	LaneLaunch  Lane = "launch"
 	LaneSignal  Lane = "signal"
 	// LaneAwait has one job for each running container, and one for the tags, so it must not be bounded.
-	LaneAwait   Lane = "await"
-	LaneFetch   Lane = "fetch"
+	LaneAwait Lane = "await"
+	LaneFetch Lane = "fetch"
+	// LanePull takes those fetches that are for images, so that a registry which hangs holds up no other download.
+	LanePull    Lane = "pull"
 	LaneDelete  Lane = "delete"
 	LaneGroups  Lane = "groups"
 	LaneMonitor Lane = "monitor"

@@ -17,6 +17,8 @@ type caches struct {
 	unused  *list.List // of *resource, the least recently used first
 	shelves map[shelfKey]int
 	timer   uint64 // of the next eviction, if one is due
+
+	accepted []acceptance // the oldest first
 }
 
 // cacheKey is equal for requests that may share a download.
@@ -43,6 +45,9 @@ func newCaches() caches {
 }
 
 func keyOf(source domain.Source, entry domain.CacheEntry, tag tags.Tag, marked bool) cacheKey {
+	if source.Type.IsPart() { // each holder has had its manifest under its own tag
+		tag = 0
+	}
 	return cacheKey{source: source, visibility: entry.Visibility, user: entry.Tenant.User, app: entry.App, tag: tag, marked: marked}
 }
 

@@ -23,6 +23,7 @@ type container struct {
 
 	resources    []*resource // in the order of spec.Resources
 	coming       []*resource // the first of those that it awaits while it runs
+	pulled       []*resource // the manifest of its image, and then the parts
 	missing      int         // how many distinct ones are not ready
 	began        time.Time   // to localize
 	localization domain.Localization
@@ -133,6 +134,7 @@ func (ct *container) act(c *Core) {
 			c.call(ct, domain.Launch{
 				Placement: ct.placement(), Handle: ct.launch, Links: ct.links(), LocalDirs: local, LogDirs: logs, Localization: ct.localization,
 				Capacity: ct.spec.Capacity, Opportunistic: ct.spec.Opportunistic, Again: ct.hasRunBefore(), Tag: ct.tag,
+				Image: ct.imageEntries(),
 			})
 		}
 	case domain.ContainerCancelling:
@@ -292,6 +294,7 @@ func (ct *container) record() domain.Record {
 	}
 	if ct.state >= domain.ContainerLaunching {
 		record.Resources, record.Tag = project(ct.resources, (*resource).id), ct.tag
+		record.Pulled = project(ct.pulled, (*resource).id)
 	}
 	return record
 }

@@ -57,7 +57,7 @@ func (a *application) info() domain.AppInfo {
 func (ct *container) info() domain.ContainerInfo {
 	info := domain.ContainerInfo{
 		Standing: standing(&ct.work, ct.state), ID: ct.id(), Tenant: domain.Tenant{User: ct.spec.User},
-		Capacity: ct.spec.Capacity, Outcome: ct.outcome, Tag: ct.tag, Resources: project(ct.resources, (*resource).id),
+		Capacity: ct.spec.Capacity, Outcome: ct.outcome, Tag: ct.tag, Resources: project(slices.Concat(ct.resources, ct.pulled), (*resource).id),
 		Created: ct.spec.Created, Master: ct.spec.Master, Opportunistic: ct.spec.Opportunistic, Complete: ct.state.Complete(),
 	}
 	if ct.app != nil {

@@ -16,9 +16,12 @@ func (ct *container) localize(c *Core) {
 	if !ct.chooseTag(c) {
 		return
 	}
-	if ct.resources == nil {
+	if ct.resources == nil && ct.pulled == nil {
 		ct.began = c.now
 		c.holdResources(ct)
+	}
+	if ct.spec.Image != nil {
+		ct.gatherImage(c)
 	}
 	if ct.missing > 0 {
 		return
@@ -96,6 +99,12 @@ func scope(visibility domain.Visibility, upload bool, a *application) domain.Cac
 }
 
 func (c *Core) hold(ct *container, r *resource) {
+	ct.resources = append(ct.resources, r)
+	ct.claim(c, r)
+}
+
+// claim makes the container a holder of a download, and counts that as missing or as cached.
+func (ct *container) claim(c *Core, r *resource) {
 	switch {
 	case r.holders.Has(ct): // under a second name
 	case r.state == domain.ResourceFetching:
@@ -104,7 +113,6 @@ func (c *Core) hold(ct *container, r *resource) {
 		ct.localization.CachedFiles++
 		ct.localization.CachedBytes += r.bytes
 	}
-	ct.resources = append(ct.resources, r)
 	r.addHolder(c, ct)
 }
 
@@ -115,15 +123,15 @@ func (r *resource) addHolder(c *Core, ct *container) {
 }
 
 func (c *Core) releaseResources(ct *container) {
-	held := ct.resources
-	ct.resources = nil
+	held := append(slices.Clip(ct.resources), ct.pulled...)
+	ct.resources, ct.pulled = nil, nil
 	ct.release(c, held)
 }
 
 // release lets go of those downloads that the container does not need for something else.
 func (ct *container) release(c *Core, resources []*resource) {
 	var needed set.Set[*resource]
-	for _, r := range slices.Concat(ct.resources, ct.coming) {
+	for _, r := range slices.Concat(ct.resources, ct.coming, ct.pulled) {
 		needed.Add(r)
 	}
 	for _, r := range resources {

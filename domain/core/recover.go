@@ -150,6 +150,14 @@ func (c *Core) restoreContainer(record domain.ContainerRecord) error {
 		}
 		c.hold(ct, r)
 	}
+	for _, id := range record.Pulled {
+		r := c.caches.byID[id]
+		if r == nil {
+			return fmt.Errorf("%s has no record", id.Subject())
+		}
+		ct.pulled = append(ct.pulled, r)
+		ct.claim(c, r)
+	}
 	c.containers[ct.subject()] = ct
 	for _, program := range []*domain.Program{{Launch: ct.launch}, ct.next(), ct.previous()} {
 		if program != nil {

@@ -93,12 +93,12 @@ func (ct *container) turn(c *Core) {
 			c.write(domain.DropLaunch{Handle: previous.Launch})
 		}
 		if course.Tentative {
-			course.Previous = &domain.Program{Launch: ct.launch, Resources: spec.Resources, Retry: spec.Retry}
+			course.Previous = &domain.Program{Launch: ct.launch, Resources: spec.Resources, Retry: spec.Retry, Image: spec.Image}
 		} else {
 			c.dropLaunch(&ct.launch)
 		}
 		ct.launch = next.Launch
-		spec.Resources, spec.Retry = next.Resources, next.Retry
+		spec.Resources, spec.Retry, spec.Image = next.Resources, next.Retry, next.Image
 		course.Retries, course.Retried = 0, nil
 		course.Adding = without(course.Adding, next.Resources)
 	}

@@ -32,6 +32,9 @@ type resource struct {
 
 	marked bool // it was fetched for an upload
 	upload upload
+
+	pull   *domain.Pull  // while it is fetched for an image
+	listed *domain.Image // if it is a manifest that has come
 }
 
 var resourceLife = lifecycle.Compile("resource",
@@ -87,7 +90,7 @@ func (r *resource) act(c *Core) {
 		if !held {
 			r.discard(c, "no container waits for it")
 		} else if r.idle() {
-			c.call(r, domain.Fetch{Entry: r.entry, Source: r.source, Credentials: r.credentials, For: r.asker, Upload: r.marked, Tag: r.tag})
+			c.call(r, domain.Fetch{Entry: r.entry, Source: r.source, Credentials: r.credentials, For: r.asker, Upload: r.marked, Tag: r.tag, Pull: r.pull})
 		}
 	case domain.ResourceReady:
 		if r.upload.Wanted {
@@ -153,6 +156,9 @@ func (r *resource) answered(c *Core, done domain.Done) {
 }
 
 func (r *resource) fetched(c *Core, done domain.Done) {
+	if r.source.Type == domain.Manifest && r.state == domain.ResourceFetching {
+		done = r.recall(c, done)
+	}
 	download := domain.Fetch{}.ResultOf(done)
 	switch d := c.localDisk(r.entry.Disk); {
 	case r.state != domain.ResourceFetching: // cancelled
@@ -171,6 +177,7 @@ func (r *resource) fetched(c *Core, done domain.Done) {
 	default:
 		c.counts.Downloads++
 		r.bytes, r.used = download.Bytes, c.now
+		r.listed, r.pull = download.Image, nil
 		if r.marked {
 			r.upload.Obstacle = obstacleOf(download.Origin, r.entry.Visibility)
 		}
@@ -194,7 +201,7 @@ func (r *resource) tellHolders(c *Core, hope bool) {
 		status = domain.ExitAborted
 	}
 	for _, ct := range slices.Clone(r.holders.Items()) {
-		ct.loseDownload(c, status, r.failure, hope)
+		ct.loseDownload(c, status, r.failure, hope || r.failedForAnother(ct))
 	}
 }
 
@@ -225,13 +232,13 @@ func (r *resource) record() domain.Record {
 		return nil
 	}
 	return domain.ResourceRecord{
-		Entry: r.entry, State: r.state, Source: r.source, Bytes: r.bytes, Used: r.used, Marked: r.marked, Tag: r.tag,
+		Entry: r.entry, State: r.state, Source: r.source, Bytes: r.bytes, Used: r.used, Marked: r.marked, Tag: r.tag, Image: r.listed,
 	}
 }
 
 func resourceFrom(r domain.ResourceRecord) *resource {
 	return &resource{
 		state: r.State, entry: r.Entry, source: r.Source, bytes: r.Bytes, used: r.Used, marked: r.Marked, tag: r.Tag,
-		upload: upload{Asker: r.Entry.App},
+		upload: upload{Asker: r.Entry.App}, listed: r.Image,
 	}
 }

@@ -45,6 +45,7 @@ func Resume(snapshot *Snapshot) (*Core, error) {
 	r.localDirs.first = im.NextLocal
 	r.logDirs.first = im.NextLogs
 	r.caches.timer = im.EvictionTimer
+	r.caches.accepted = slices.Clone(im.Accepted)
 	r.tagging = im.Tagging
 	r.monitor = im.Monitor
 	r.fillers = im.Fillers
@@ -113,6 +114,7 @@ func (r *resumption) build(im *image) {
 		entry.blameless = each.Blameless
 		entry.wasHeld = each.WasHeld
 		entry.upload = each.Upload
+		entry.pull = each.Pull
 		r.caches.refile(entry, filing{})
 	}
 	for _, each := range im.Containers {
@@ -123,6 +125,7 @@ func (r *resumption) build(im *image) {
 		ct := containerFrom(each.Record)
 		ct.work = each.work()
 		ct.resources = named(r, r.caches.byID, each.Record.Resources)
+		ct.pulled = named(r, r.caches.byID, each.Record.Pulled)
 		ct.missing = each.Missing
 		ct.refetches = each.Refetches
 		ct.began = each.Began

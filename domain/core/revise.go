@@ -53,7 +53,7 @@ func (c *Core) revise(caller domain.AppID, revision *domain.Revision) *domain.Re
 	case domain.Reinitialize:
 		c.lastHandle++
 		c.write(domain.KeepLaunch{Handle: c.lastHandle, Inherits: ct.launch})
-		ct.plan(c, &domain.Program{Launch: c.lastHandle, Resources: merge(ct.spec.Resources, revision.Resources), Retry: revision.Retry}, revision.Tentative)
+		ct.plan(c, &domain.Program{Launch: c.lastHandle, Resources: merge(ct.spec.Resources, revision.Resources), Retry: revision.Retry, Image: revision.Image}, revision.Tentative)
 	case domain.Restart:
 		course := ct.revise(c)
 		course.Retries, course.Retried = 0, nil
@@ -86,7 +86,7 @@ func (ct *container) checkRevision(revision *domain.Revision) *domain.RefusalErr
 	case len(revision.Resources) > 0 && (len(all) > maxResources || domain.TextOf(all) > maxResourceText):
 		return refuseAs("it would have more than %d resources, or %d bytes of their names and URLs", maxResources, maxResourceText)
 	}
-	if err := domain.CheckProgram(revision.Resources, revision.Runtime); err != nil {
+	if err := domain.CheckProgram(revision.Resources, revision.Runtime, revision.Image); err != nil {
 		return refuseAs("%v", err)
 	}
 	return nil

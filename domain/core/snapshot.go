@@ -30,6 +30,8 @@ type image struct {
 	Queue  []domain.AppID
 	Unused []domain.ResourceID
 
+	Accepted []acceptance `json:",omitempty"`
+
 	Tagging tagging `json:",omitzero"`
 	Monitor monitor `json:",omitzero"`
 	Fillers fillers `json:",omitzero"`
@@ -107,10 +109,11 @@ type resourceImage struct {
 	Credentials domain.LaunchHandle
 	For         domain.AppID `json:",omitzero"`
 	Holders     []domain.ContainerID
-	Failure     string `json:",omitempty"`
-	Blameless   bool   `json:",omitempty"`
-	WasHeld     bool   `json:",omitempty"`
-	Upload      upload `json:",omitzero"`
+	Failure     string       `json:",omitempty"`
+	Blameless   bool         `json:",omitempty"`
+	WasHeld     bool         `json:",omitempty"`
+	Upload      upload       `json:",omitzero"`
+	Pull        *domain.Pull `json:",omitempty"`
 }
 
 type diskImage struct {
@@ -175,6 +178,7 @@ func (c *Core) Snapshot() *Snapshot {
 		NextLocal: c.localDirs.first, NextLogs: c.logDirs.first, Tagging: c.tagging, Monitor: c.monitor, Fillers: c.fillers,
 		Probes: project(c.probes, (*probe).image), Health: c.health.verdict, StoreFault: c.health.storeFault,
 	}
+	im.Accepted = slices.Clone(c.caches.accepted)
 	for e := c.caches.unused.Front(); e != nil; e = e.Next() {
 		im.Unused = append(im.Unused, e.Value.(*resource).id())
 	}
@@ -208,6 +212,7 @@ func (a *application) image() appImage {
 func (ct *container) image() containerImage {
 	record := ct.record().(domain.ContainerRecord)
 	record.Resources, record.Tag = project(ct.resources, (*resource).id), ct.tag
+	record.Pulled = project(ct.pulled, (*resource).id)
 	if ct.outcome != nil {
 		record.Outcome = new(ct.outcome.Redacted())
 	}
@@ -221,7 +226,7 @@ func (ct *container) image() containerImage {
 func (r *resource) image() resourceImage {
 	return resourceImage{
 		workImage: r.work.image(), Record: r.record().(domain.ResourceRecord), Credentials: r.credentials, For: r.asker,
-		Holders: project(r.holders.Items(), (*container).id), Failure: r.failure, Blameless: r.blameless, WasHeld: r.wasHeld, Upload: r.upload,
+		Holders: project(r.holders.Items(), (*container).id), Failure: r.failure, Blameless: r.blameless, WasHeld: r.wasHeld, Upload: r.upload, Pull: r.pull,
 	}
 }
 

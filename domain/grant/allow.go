@@ -21,13 +21,13 @@ func (g *Grant) Allow(call domain.Call) error {
 	case domain.Weigh:
 		return g.disk(c.Disk)
 	case domain.Fetch:
-		return g.fetch(c.Entry)
+		return errors.Join(g.fetch(c.Entry), g.pull(&c))
 	case domain.DropOriginal:
 		return g.removal(c.Entry)
 	case domain.RemoveResource:
 		return g.removal(c.Entry)
 	case domain.Launch:
-		return errors.Join(g.work(c.Tenant), among(c.LocalDirs, g.LocalDirs), among(c.LogDirs, g.LogDirs), g.links(c.Tenant, c.Links))
+		return errors.Join(g.work(c.Tenant), among(c.LocalDirs, g.LocalDirs), among(c.LogDirs, g.LogDirs), g.links(c.Tenant, c.Links), g.parts(c.Image))
 	case domain.LinkResources:
 		return errors.Join(g.work(c.Tenant), g.links(c.Tenant, c.Links))
 	case domain.ResetContainer:

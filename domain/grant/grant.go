@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"bobbin/domain"
+	"bobbin/domain/images"
 	"bobbin/domain/pool"
 )
 
@@ -28,6 +29,8 @@ type Grant struct {
 	SecretFiles []string
 	// JavaServices are those whose metadata the node may pass on.
 	JavaServices []string
+	// Images has its lists of what may be mounted free of links.
+	Images images.Rules
 }
 
 // InPool reports whether the pool has the uid.

@@ -50,6 +50,9 @@ type Mount struct {
 	Writable bool
 	// Name is that of a new directory, among the container's own.
 	Name string
+	// From and Follows are for an image, where a source is shown in another place, and perhaps with what the host mounts beneath it later.
+	From    string
+	Follows bool
 }
 
 // Source is what a [Mount] shows.
@@ -65,6 +68,9 @@ const (
 	// NewTmp is a new directory that anyone can write, and NewHome one that is the account's alone.
 	NewTmp
 	NewHome
+	// Resource is one of the container's, by its link. Memory is an empty file system.
+	Resource
+	Memory
 )
 
 // ForWorker keeps a file: URL from reaching what a former tenant has on a withdrawn disk. It has no mounts.
@@ -141,15 +147,22 @@ func (p *Plan) showNodeDirs(c Container) {
 }
 
 // nameAccount gives a bare uid a name, without which Java cannot log in.
-// The shared account has the node's, since that is who HDFS expects under Hadoop's default executor.
 func (p *Plan) nameAccount(h Host, c Container) {
-	name := h.NodeName
-	if c.Leased {
-		name = c.Submitter
-	}
 	// The C library would ask this daemon first, and take its word that there is no such user.
 	p.Hidden = append(p.Hidden, h.ifThere("/var/run/nscd")...)
-	p.Etc = map[string]string{
+	p.Etc = accountLines(h.nameOf(c), c)
+}
+
+// nameOf gives the shared account the node's name, since that is who HDFS expects under Hadoop's default executor.
+func (h Host) nameOf(c Container) string {
+	if c.Leased {
+		return c.Submitter
+	}
+	return h.NodeName
+}
+
+func accountLines(name string, c Container) map[string]string {
+	return map[string]string{
 		"passwd": fmt.Sprintf("%s:x:%d:%d::%s:/bin/bash\n", name, c.UID, c.GID, c.Home),
 		"group":  fmt.Sprintf("%s:x:%d:\n", name, c.GID),
 	}

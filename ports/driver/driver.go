@@ -10,6 +10,7 @@ import (
 
 	"bobbin/domain"
 	"bobbin/domain/core"
+	"bobbin/domain/images"
 	"bobbin/ports"
 )
 
@@ -32,6 +33,7 @@ type Driver struct {
 	ports     Ports
 	scheduler ports.Scheduler
 	halted    func(error)
+	images    images.Rules
 
 	journal   journal
 	stall     stall
@@ -45,7 +47,7 @@ type Driver struct {
 // Start loads the stored state and runs the node until it calls halted, with nil after a clean stop.
 func Start(config domain.Config, world Ports, scheduler ports.Scheduler, halted func(error)) *Driver {
 	d := &Driver{
-		core: core.New(config), ports: world, scheduler: scheduler, halted: halted,
+		core: core.New(config), ports: world, scheduler: scheduler, halted: halted, images: config.Images,
 		launches:  map[domain.LaunchHandle]*ports.LaunchContext{},
 		lanes:     newLanes(world.Workers),
 		transfers: map[callKey]*job{},
@@ -114,13 +116,21 @@ func (d *Driver) RequestStop() {
 func (d *Driver) Request(request domain.Event, launch *ports.LaunchContext) {
 	switch r := request.(type) {
 	case domain.StartCalled:
-		r.Spec.Runtime = launch.Runtime()
+		r.Spec.Runtime, r.Spec.Image = d.runtimeOf(launch)
 		request = r
 	case domain.ReviseCalled:
-		r.Revision.Runtime = launch.Runtime()
+		r.Revision.Runtime, r.Revision.Image = d.runtimeOf(launch)
 		request = r
 	}
 	d.step(request, launch)
+}
+
+// runtimeOf tells the core as much of a launch's environment as it decides by.
+func (d *Driver) runtimeOf(launch *ports.LaunchContext) (lacking string, _ *domain.ImageRequest) {
+	if launch == nil || !d.images.AllowsAny() {
+		return launch.Runtime(), nil
+	}
+	return "", domain.ImageFor(&d.images, launch.Env)
 }
 
 // Expect returns the id for a request whose answer is to go to reply.

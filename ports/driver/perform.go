@@ -58,6 +58,9 @@ func isTransfer(lane ports.Lane) bool {
 func (d *Driver) newJob(call domain.Call) *job {
 	route := ports.RouteOf(call.Op())
 	j := &job{Job: ports.Job{Lane: route.Lane, Call: call}}
+	if fetch, is := call.(domain.Fetch); is && fetch.Pull != nil {
+		j.Lane = ports.LanePull
+	}
 	if isTransfer(route.Lane) {
 		j.Cancelled, j.cancel = context.WithCancel(context.Background())
 		d.transfers[keyOf(call)] = j

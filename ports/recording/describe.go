@@ -82,6 +82,9 @@ func callDetails(call domain.Call) string {
 		for _, link := range e.Links {
 			text += fmt.Sprint(" ", link.Target.ID)
 		}
+		for _, part := range e.Image {
+			text += fmt.Sprint(" on ", part.ID)
+		}
 		return text
 	case domain.Await:
 		if e.Leftovers {

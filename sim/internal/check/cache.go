@@ -13,6 +13,7 @@ const subdirectories = 26
 func (n *Node) fetching(fetch *domain.Fetch) {
 	entry := &fetch.Entry
 	n.acting(entry.Tenant, "fetches a resource")
+	n.pulling(fetch)
 	switch {
 	case entry.Tenant.UID != 0 && entry.Visibility != domain.Application:
 		n.Fail(Isolation, "uid %d gets a %s resource, which would outlive its lease", entry.Tenant.UID, entry.Visibility)
@@ -42,7 +43,7 @@ func (n *Node) shelving(entry *domain.CacheEntry) {
 
 func (n *Node) removingResource(id domain.ResourceID) {
 	for _, g := range n.host.Groups {
-		if n.isBusy(g) && slices.ContainsFunc(g.Links, func(link domain.Link) bool { return link.Target.ID == id }) {
+		if n.isBusy(g) && g.Uses(id) {
 			n.Fail(InUse, "%s is removed while %s uses it", id.Subject(), g.ID)
 		}
 	}

@@ -183,6 +183,7 @@ func (n *Node) Spawned(g *host.Group, spec *domain.ContainerSpec, wasRevised boo
 	}
 	c.termed = false
 	n.tagged(c, g)
+	n.rooted(g)
 	n.logging(c)
 	if c.course != nil {
 		c.course.between = false

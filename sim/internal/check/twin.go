@@ -52,7 +52,7 @@ func lasting(record domain.Record) domain.Record {
 	if !isContainer {
 		return record
 	}
-	r.Resources, r.Tag = nil, 0
+	r.Resources, r.Pulled, r.Tag = nil, nil, 0
 	return r
 }
 

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -24,6 +25,12 @@ func (h *Host) Fetch(ctx context.Context, fetch domain.Fetch, _ []byte) (domain.
 	tag, refusal := h.Tagging.carry(fetch.Tag)
 	if err := errors.Join(refusal, h.admit(entry.Tenant)); err != nil {
 		return domain.Download{}, err
+	}
+	if fetch.Pull != nil {
+		image, refusal := h.pull(&fetch)
+		if refusal != nil || fetch.Source.Type == domain.Manifest {
+			return domain.Download{Image: image}, cmp.Or(refusal, err)
+		}
 	}
 	size, origin, exists := h.outside.Download(fetch.Source)
 	if !exists { // by then the entry's directory has been made
@@ -81,11 +88,17 @@ func (h *Host) RemoveResource(_ context.Context, remove domain.RemoveResource) e
 	return err
 }
 
-func (h *Host) missing(links []domain.Link) (ids []domain.ResourceID) {
-	for _, link := range links {
-		if f := h.Entry(link.Target.ID); f == nil || f.Aside || f.Disk.Broken || f.Disk.isWithdrawn() {
-			ids = append(ids, link.Target.ID)
+func (h *Host) missing(links []domain.Link, parts ...domain.CacheEntry) (ids []domain.ResourceID) {
+	note := func(id domain.ResourceID) {
+		if f := h.Entry(id); f == nil || f.Aside || f.Disk.Broken || f.Disk.isWithdrawn() {
+			ids = append(ids, id)
 		}
+	}
+	for i := range links {
+		note(links[i].Target.ID)
+	}
+	for i := range parts {
+		note(parts[i].ID)
 	}
 	return ids
 }

@@ -140,3 +140,5 @@ func (m *machine) Spawned(g *host.Group) {
 }
 
 func (*machine) Died(*host.Group) {}
+
+func (*machine) Image(domain.Source, string) (*domain.Image, bool) { return nil, false }

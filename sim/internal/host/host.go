@@ -34,6 +34,7 @@ type Host struct {
 	Uploads map[domain.AppID][]Upload
 	Boot    int
 	Tagging Tagging
+	Images  Images
 	// Starved means that the warden has no descriptor left.
 	Starved bool
 	// MemoryCgroup means that the kernel holds containers to their limits.
@@ -60,6 +61,8 @@ type Outside interface {
 	Program(id domain.ContainerID, secrets *ports.LaunchContext) Program
 	// Download returns a source's size and origin, or false if there is no such file.
 	Download(source domain.Source) (Size, domain.Origin, bool)
+	// Image returns what a manifest lists, or false if the submitter may not pull it.
+	Image(manifest domain.Source, user string) (*domain.Image, bool)
 	// Upload puts a file's source in the shared cache.
 	Upload(f *File) domain.Publication
 	// Authorize fails unless the remote store accepts one of the token files.

@@ -37,6 +37,7 @@ type Group struct {
 	ID      domain.ContainerID
 	Tenant  domain.Tenant
 	Links   []domain.Link
+	Image   []domain.CacheEntry
 	Secrets *ports.LaunchContext
 	Tag     tags.Tag
 	// Disks are the local directories that it can see, and Limit its bytes of memory.
@@ -107,7 +108,7 @@ func (h *Host) Launch(_ context.Context, launch domain.Launch, secrets *ports.La
 	if logs := h.Logs(id.App()); logs != nil && !launch.Again && !logs.Disk.isWithdrawn() && slices.Contains(logs.Written, id) {
 		return errRanBefore
 	}
-	if missing := h.missing(launch.Links); len(missing) > 0 {
+	if missing := h.missing(launch.Links, launch.Image...); len(missing) > 0 {
 		return domain.MissingResources(missing...)
 	}
 	if h.WardenBroken {
@@ -130,7 +131,7 @@ func (h *Host) Launch(_ context.Context, launch domain.Launch, secrets *ports.La
 		return err
 	}
 	g := &Group{
-		ID: id, Tenant: launch.Tenant, Links: launch.Links, Secrets: secrets, Tag: tag, Disks: launch.LocalDirs,
+		ID: id, Tenant: launch.Tenant, Links: launch.Links, Image: launch.Image, Secrets: secrets, Tag: tag, Disks: launch.LocalDirs,
 		Limit: launch.Capacity.MemoryMB << 20, Opportunistic: launch.Opportunistic,
 		Program: program, shell: true, command: true, child: program.Lingers, born: h.agenda.Now(), changed: h.agenda.Now(),
 	}

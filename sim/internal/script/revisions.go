@@ -22,6 +22,7 @@ type Revise struct {
 	Retry     *domain.RetryPolicy
 	Tentative bool
 	Docker    bool
+	Image     string
 }
 
 func (l *line) memoryMB() int64 { return max(read(l, "memory", 1<<30, l.bytes)>>20, 1) }
@@ -48,7 +49,7 @@ func readRevise(kind domain.RevisionKind) func(*line) Action {
 		if kind == domain.Reinitialize {
 			revise.Program = l.program(read(l, "runs", fault.Forever, l.timeOrForever))
 			revise.Retry, revise.Tentative = l.retry(), l.flag("tentative", false)
-			revise.Docker = l.flag("docker", false)
+			revise.Docker, revise.Image = l.flag("docker", false), l.image()
 		}
 		revise.Container = l.container()
 		return revise

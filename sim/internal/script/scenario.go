@@ -19,6 +19,8 @@ type Scenario struct {
 	// Members has each user's groups.
 	Members map[string][]string
 	Steps   []Step
+	// HasImages lets its nodes run Docker containers.
+	HasImages bool
 }
 
 // Has reports whether a scenario has a step of one type.
@@ -67,6 +69,8 @@ type Node struct {
 	LogLimit int64
 	// LargeLogs, unless zero, is how many bytes of an application's logs are not retained, without aggregation.
 	LargeLogs int64
+	// UpdateImages asks the registry for each container.
+	UpdateImages bool
 	// Java gives it a JVM of auxiliary services.
 	Java bool
 	// GuardDisks ends the containers that fill a disk, or hold more than a DiskLimit that is not zero.
@@ -96,6 +100,8 @@ type File struct {
 	Archive    bool
 	// Foreign means that submitters can read it, but it is neither theirs nor public.
 	Foreign bool
+	// Layers makes it an image of those files. Only Readers can pull it, unless there are none.
+	Layers, Readers []string
 }
 
 // Need is a container's request for a file.
@@ -135,8 +141,9 @@ type Start struct {
 	Retry                  *domain.RetryPolicy
 	// User, unless empty, replaces its application's in its token.
 	User string
-	// Docker asks for that runtime.
+	// Docker asks for that runtime, and Image, unless empty, for an image of it.
 	Docker bool
+	Image  string
 	// Shuffles brings a secret for the shuffle, and Registers one for the service that executors register with.
 	Shuffles, Registers bool
 }

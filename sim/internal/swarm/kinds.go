@@ -49,6 +49,7 @@ var Kinds = []Kind{
 	{Name: "disk", Write: (*Writer).disk, weight: 1},
 	{Name: "ail", Write: onNode("break-warden", "starve for=1s", "starve for=30s", `script health says="ERROR no network"`, "script health", "script partition says=NODE_PARTITION:gpu", "use-disk 1 95", "use-disk 1 85"), weight: 1},
 	{Name: "vanish", Write: func(w *Writer) string { return "vanish " + pick(w, w.files...) + w.on() }, weight: 1},
+	{Name: "images", Write: (*Writer).troubleImages, weight: 2},
 	{Name: "tags", Write: onNode("tags groups=ingest:2,staff:3", "tags users=alice:4 groups=staff:2 default=5", "tags default=6", "tags broken"), weight: 2},
 	{Name: "squat", Write: onNode("squat uid1", "squat uid2", "squat uid3"), weight: 1},
 	{Name: "litter", Write: onNode("litter uid1", "litter uid2", "litter uid3"), weight: 1},
@@ -126,7 +127,7 @@ func (w *Writer) startOf(app, on string) string {
 	w.containers++
 	return "start c" + strconv.Itoa(w.containers) + " app=" + app + on + w.needs() +
 		pick(w, "", " runs=1ms", " runs=20ms", " runs=300ms", " runs=1s", " runs=4s") + w.quirks() +
-		w.terms() + w.sometimes(60, " expired", " docker") + w.sometimes(4, " shuffles", " enrols")
+		w.terms() + w.sometimes(60, " expired", " docker") + w.sometimes(4, " shuffles", " enrols") + w.image()
 }
 
 func (w *Writer) job() string {

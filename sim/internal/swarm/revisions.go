@@ -32,7 +32,7 @@ func (w *Writer) revise() string {
 	case "localize":
 		return about("localize %s needs=" + pick(w, w.files...))(w)
 	case "reinitialize":
-		return about("reinitialize %s" + w.needs() + pick(w, "", " runs=20ms", " runs=1s") + w.quirks() + w.retries() + w.sometimes(2, " tentative"))(w)
+		return about("reinitialize %s" + w.needs() + pick(w, "", " runs=20ms", " runs=1s") + w.quirks() + w.retries() + w.image() + w.sometimes(2, " tentative"))(w)
 	default:
 		return about(kind + " %s")(w)
 	}

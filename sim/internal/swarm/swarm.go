@@ -27,7 +27,7 @@ type Writer struct {
 	unhurried, uploads bool
 	queues             bool
 	crowded            bool // its stores share small disks
-	files              []string
+	files, images      []string
 	apps               []string // that have not finished
 	allApps            int
 	containers         int
@@ -69,12 +69,12 @@ func NewWriter(random Chooser) (*Writer, []string) {
 	if w.crowded {
 		lines = append(lines, "file bulky visibility=public size=4200K", "file bulkier visibility=public size=6M")
 	}
-	return w, lines
+	return w, append(lines, w.declareImages()...)
 }
 
 func (w *Writer) cacheSettings() string {
 	settings := w.sometimes(3, " evict-every=1s", " evict-every=20s") + w.sometimes(2, " check-disks=2s", " check-disks=2m") +
-		w.sometimes(3, " files-per-directory=27", " files-per-directory=28")
+		w.sometimes(3, " files-per-directory=27", " files-per-directory=28") + w.sometimes(4, " update-images")
 	if w.uploads = w.sometimes(2, "uploads") != ""; w.uploads {
 		settings += " shared-cache" + pick(w, "", " upload-wait=20ms", " upload-wait=1s") + w.sometimes(5, " upload-non-public=off")
 	}

@@ -47,7 +47,7 @@ func (m *memory) observe(w *World, effects []domain.Effect) {
 				m.changes[e.Subject], m.said[e.Subject] = &e, cmp.Or(e.Detail, m.said[e.Subject])
 			}
 		case domain.Fetch:
-			m.newest[e.Entry.Name] = e.Entry.ID.Subject()
+			m.newest[fileName(&e.Source)] = e.Entry.ID.Subject()
 		case domain.Heartbeat:
 			m.usage = e.Report.Usage
 		case domain.Halt:
@@ -169,6 +169,8 @@ func (w *World) containerProperty(name, key string) string {
 			names = append(names, link.Name)
 		}
 		return cmp.Or(strings.Join(names, ","), none)
+	case key == "layers" && len(launches) > 0:
+		return layersOf(launches[len(launches)-1])
 	case key == "failed":
 		return cmp.Or(n.memory.failed[id.Subject()], none)
 	case key == "launches":

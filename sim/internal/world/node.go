@@ -89,6 +89,7 @@ func (n *node) config() domain.Config {
 		Tagging: s.Tagging, Monitor: domain.MonitorRules{Every: s.MonitorEvery, Memory: true},
 	}
 	config.Aggregation.Remember = setup.TokenLife
+	config.Images = n.imageRules()
 	if !s.Aggregation.Enabled {
 		config.LargeLogs = s.LargeLogs
 	}
@@ -158,7 +159,7 @@ func (n *node) start() {
 		Publisher: n.host, Aggregator: n.host, Groups: host.Directory{Host: n.host}, Scripts: n.host,
 	}}
 	if setup := &n.world.scenario.Cluster; setup.Lanes > 0 {
-		plugs.Workers = map[ports.Lane]int{ports.LaneLaunch: setup.Lanes, ports.LaneFetch: setup.Lanes, ports.LaneDelete: setup.Lanes}
+		plugs.Workers = map[ports.Lane]int{ports.LaneLaunch: setup.Lanes, ports.LaneFetch: setup.Lanes, ports.LanePull: setup.Lanes, ports.LaneDelete: setup.Lanes}
 	}
 	if n.world.scenario.Cluster.StoreDisk {
 		n.store.Disk = n.host.Disks[0]
@@ -258,6 +259,7 @@ func (n *node) heal() {
 	n.skew, n.downFor = 0, restartWait
 	clear(n.host.Squatted)
 	n.host.WardenBroken, n.host.Starved, n.host.Scripts = false, false, nil
+	n.host.Images.Unreachable = false
 	for _, disk := range n.host.Disks {
 		disk.Full, disk.Broken, disk.Hung, disk.Foreign = false, false, false, 0
 	}

@@ -17,9 +17,6 @@ import (
 	"bobbin/sim/internal/script"
 )
 
-// environments has a container's, by whether it asks for Docker.
-var environments = map[bool]map[string]string{true: {"YARN_CONTAINER_RUNTIME_TYPE": "docker"}}
-
 // perform takes one step. Only "wait" and "until" let time pass.
 func (w *World) perform(action script.Action) {
 	switch a := action.(type) {
@@ -55,7 +52,7 @@ func (w *World) perform(action script.Action) {
 		w.allowFor(a.Program)
 		w.manager.Revise(w.containers[a.Container], &cluster.Revision{
 			Revision: domain.Revision{Kind: a.Kind, Resources: w.requests(a.Needs), Retry: a.Retry, Tentative: a.Tentative},
-			Program:  a.Program, Secrets: ports.LaunchContext{Env: environments[a.Docker]},
+			Program:  a.Program, Secrets: ports.LaunchContext{Env: environment(a.Docker, a.Image)},
 		})
 	case script.Preempt:
 		w.manager.Release(w.containers[a.Container], domain.Outcome{Status: domain.ExitAborted})
@@ -114,6 +111,12 @@ func (w *World) disturb(action script.Action) {
 		n := w.nodes[a.Node]
 		w.noteFault(n, domain.Subject{}, "the warden runs out of descriptors")
 		n.afflict(&n.host.Starved, a.For)
+	case script.Outage:
+		n := w.nodes[a.Node]
+		w.noteFault(n, domain.Subject{}, "the registry of images is out of reach")
+		n.afflict(&n.host.Images.Unreachable, a.For)
+	case script.Revoke:
+		w.revoked = append(w.revoked, a)
 	case script.Vanish:
 		w.noteFault(w.nodes[a.Node], domain.Subject{}, "the downloads of %s vanish", a.File)
 		w.nodes[a.Node].host.Vanish(a.File)
@@ -181,7 +184,7 @@ func (w *World) start(start script.Start) {
 	c := w.manager.Allocate(w.apps[start.App], start.Node, start.Program, w.requests(start.Needs))
 	c.Spec.Opportunistic, c.Spec.Capacity.MemoryMB, c.Spec.Retry = start.Opportunistic, start.MemoryMB, start.Retry
 	c.Spec.User = cmp.Or(start.User, c.Spec.User)
-	c.Secrets.Env = environments[start.Docker]
+	c.Secrets.Env = environment(start.Docker, start.Image)
 	if start.Shuffles {
 		c.Use(cluster.Shuffle)
 	}

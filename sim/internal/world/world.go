@@ -67,6 +67,7 @@ type World struct {
 	nodes    []*node
 	tracer   Tracer // or nil
 	expects  bool   // the scenario has expectations
+	revoked  []script.Revoke
 
 	files      map[string]*script.File
 	marked     map[string]bool // the files that anyone has asked to upload
