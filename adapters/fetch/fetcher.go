@@ -1,5 +1,5 @@
 // Package fetch downloads YARN's local resources from this host, HDFS, web servers
-// and object stores, and unpacks them as Hadoop's NodeManager lays them out.
+// and object stores, and unpacks them as Hadoop's NodeManager lays them out. It also pulls images.
 //
 // It works with the rights of the calling process and never starts another.
 package fetch
@@ -52,6 +52,8 @@ type Request struct {
 	Disk domain.DiskRules
 	// Progress, unless nil, is told after each read how many of the source's bytes have come. The total is negative if it is not known.
 	Progress func(done, total int64)
+	// Pull is for [Fetcher.Resolve] and [Fetcher.FetchPart].
+	Pull *Pull
 }
 
 // Fetcher downloads resources. It is safe for concurrent use.

@@ -58,6 +58,7 @@ func CheckCertificates(path string) error { return webclient.AddCertificates(x50
 type schemes struct {
 	settings source.Settings
 	byName   map[string]source.Scheme
+	web      *webclient.Transport
 }
 
 // longestOutage is about what Hadoop's client rides out. A download that fails takes its containers with it.
@@ -73,7 +74,7 @@ func newSchemes(settings source.Settings, stall time.Duration, clk clock.Clock) 
 	plain, secure := webhdfs.New(false, settings, transport, clk), webhdfs.New(true, settings, hdfsTransport, clk)
 	files := dfs.New(dfs.Options{Settings: settings, Stall: stall, Outage: min(stall/12, longestOutage)})
 	s := &schemes{
-		settings: settings,
+		settings: settings, web: transport,
 		byName: map[string]source.Scheme{
 			"file": localfs.Scheme{}, "hdfs": hdfs.New(files, decoderAmong(plain, secure, settings)), "webhdfs": plain, "swebhdfs": secure,
 			"http": web.New("http", transport), "https": web.New("https", transport),

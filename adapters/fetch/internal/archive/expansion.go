@@ -26,12 +26,14 @@ type expansion struct {
 	outerKind string
 }
 
-func expand(content io.Reader, limits tree.Limits) (e *expansion, err error) {
+type decompressor func(raw *bufio.Reader) (io.Reader, error)
+
+func expand(content io.Reader, limits tree.Limits, decompress decompressor) (e *expansion, err error) {
 	e = &expansion{packed: counter{reader: content}, free: limits.Bytes / freeShare}
 	e.raw = bufio.NewReaderSize(&e.packed, bufferSize)
 	head, _ := e.raw.Peek(tarBlock) // the next read meets a failure again
 	kind := kindOf(head)
-	if e.inflated.reader, err = decompressed(e.raw); e.inflated.reader != io.Reader(e.raw) {
+	if e.inflated.reader, err = decompress(e.raw); e.inflated.reader != io.Reader(e.raw) {
 		e.outerKind = kind
 	}
 	return e, err

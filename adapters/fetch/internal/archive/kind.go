@@ -31,7 +31,7 @@ var kinds = []struct {
 	{"compressed by lzip", 0, "LZIP"},
 	{"compressed by lzop", 0, "\x89LZO"},
 	{"compressed by lz4", 0, "\x04\x22\x4d\x18"},
-	{"compressed by zstd", 0, "\x28\xb5\x2f\xfd"},
+	{"compressed by zstd", 0, zstdMagic},
 	{"a 7z archive", 0, "7z\xbc\xaf\x27\x1c"},
 	{"a RAR archive", 0, "Rar!\x1a\x07"},
 	{"a cpio archive", 0, "07070"},

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"strings"
 	"sync"
 
@@ -22,15 +23,19 @@ const (
 )
 
 // unpackTar goes by the content, not the suffix, to tell whether it is compressed.
-func unpackTar(w *tree.Writer, in Input) error {
-	stream, err := expand(in.Content, w.Limits())
+func unpackTar(w *tree.Writer, in Input) error { return untar(w, in, decompressed, writeTarEntry) }
+
+type entryWriter func(w *tree.Writer, header *tar.Header, content io.Reader) error
+
+func untar(w *tree.Writer, in Input, decompress decompressor, write entryWriter) error {
+	stream, err := expand(in.Content, w.Limits(), decompress)
 	if err != nil {
 		return diagnose(err)
 	}
 	inflated, stop := readAhead(stream)
 	defer stop()
 	archive := newTarReader(inflated)
-	if found, err := writeTarEntries(w, archive); err != nil {
+	if found, err := writeTarEntries(w, archive, write); err != nil {
 		if archive.stream.offset <= tarBlock && !found && isSound(inflated) {
 			return notATar(stream.outerKind, archive.stream.head)
 		}
@@ -84,7 +89,7 @@ func notATar(outer string, head []byte) error {
 }
 
 // writeTarEntries reports whether it has found a header.
-func writeTarEntries(w *tree.Writer, archive tarReader) (found bool, _ error) {
+func writeTarEntries(w *tree.Writer, archive tarReader, write entryWriter) (found bool, _ error) {
 	for ; ; found = true {
 		header, err := archive.next()
 		if errors.Is(err, io.EOF) {
@@ -95,15 +100,19 @@ func writeTarEntries(w *tree.Writer, archive tarReader) (found bool, _ error) {
 		if err := w.CheckRoom(0, header.Size); err != nil { // even an entry that makes no file has to be read past
 			return true, fmt.Errorf("%.300q: %w", header.Name, err)
 		}
-		if err := writeTarEntry(w, header, archive); err != nil {
+		if err := write(w, header, archive); err != nil {
 			return true, err
 		}
 	}
 }
 
-// writeTarEntry takes a type that it does not know for a file, as POSIX says.
 func writeTarEntry(w *tree.Writer, header *tar.Header, content io.Reader) error {
-	entry := tree.Entry{Name: header.Name, Modified: header.ModTime}
+	return writeTarEntryAs(w, header, 0, content)
+}
+
+// writeTarEntryAs takes a type that it does not know for a file, as POSIX says.
+func writeTarEntryAs(w *tree.Writer, header *tar.Header, mode fs.FileMode, content io.Reader) error {
+	entry := tree.Entry{Name: header.Name, Modified: header.ModTime, Mode: mode}
 	switch header.Typeflag {
 	case tar.TypeDir, typeDumpDir:
 		return w.Dir(entry)

@@ -61,7 +61,7 @@ func (w *Writer) makeImplied(name string) (*os.Root, error) {
 	if err := w.enter(path.Dir(name)); err != nil {
 		return nil, err
 	}
-	if err := w.mkdir(w.cursor.dir, path.Base(name)); errors.Is(err, fs.ErrExist) {
+	if err := w.mkdir(w.cursor.dir, path.Base(name), w.modes.Dir); errors.Is(err, fs.ErrExist) {
 		return nil, errors.New("its path leads through a link to nothing")
 	} else if err != nil {
 		return nil, err

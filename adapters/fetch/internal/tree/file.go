@@ -36,7 +36,7 @@ func (w *Writer) File(entry Entry, content io.Reader) error {
 				return err
 			}
 		}
-		file, err := w.create(parent, base)
+		file, err := create(parent, base, cmp.Or(entry.Mode, w.modes.File))
 		if err != nil {
 			return err
 		}
@@ -49,7 +49,7 @@ func (w *Writer) File(entry Entry, content io.Reader) error {
 	})
 }
 
-// FIFO writes a named pipe. With a file's mode, nobody may write to it.
+// FIFO writes a named pipe. It gets the tree's mode for files, so nobody may write to it.
 func (w *Writer) FIFO(entry Entry) error {
 	return w.add(entry, func(parent *os.Root, base string) error {
 		dir, err := parent.Open(".")
@@ -87,7 +87,7 @@ func (w *Writer) Spool(content io.Reader, size int64) (*os.File, error) {
 	} else if err := cmp.Or(w.CheckRoom(0, size), w.room.expectBytes(size)); err != nil {
 		return nil, err
 	}
-	file, err := w.create(w.root, name)
+	file, err := create(w.root, name, w.modes.File)
 	if err != nil {
 		return nil, err
 	}
@@ -116,13 +116,13 @@ func (m *meter) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (w *Writer) create(parent *os.Root, base string) (*os.File, error) {
+func create(parent *os.Root, base string, mode os.FileMode) (*os.File, error) {
 	// O_NONBLOCK means nothing to a regular file, and saves the runtime from setting and clearing it.
-	file, err := parent.OpenFile(base, os.O_RDWR|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, w.modes.File)
+	file, err := parent.OpenFile(base, os.O_RDWR|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, mode)
 	if err != nil {
 		return nil, plain(err)
 	}
-	if err := file.Chmod(w.modes.File); err != nil {
+	if err := file.Chmod(mode); err != nil {
 		_ = file.Close()
 		return nil, plain(err)
 	}

@@ -23,7 +23,7 @@ var (
 	ErrTooLarge = errors.New("the resource is too large")
 )
 
-// Modes are the permissions of everything in a tree, whatever the umask.
+// Modes are the permissions of all in a tree that has none of its own, whatever the umask.
 type Modes struct{ Dir, File fs.FileMode }
 
 // Limits bound a tree. Holes count as bytes, and implied directories as entries.
@@ -40,6 +40,8 @@ type Entry struct {
 	Size int64
 	// Sparse turns a file's runs of zeros into holes.
 	Sparse bool
+	// Mode, unless zero, takes the place of the tree's.
+	Mode fs.FileMode
 }
 
 // Writer writes one tree. After an error, only Close may be called.
@@ -115,7 +117,11 @@ func (w *Writer) CheckRoom(entries, bytes int64) error {
 func (w *Writer) Dir(entry Entry) error {
 	return w.add(entry, func(parent *os.Root, base string) error {
 		if info, err := parent.Lstat(base); err != nil || !info.IsDir() {
-			if err := w.mkdir(parent, base); err != nil {
+			if err := w.mkdir(parent, base, cmp.Or(entry.Mode, w.modes.Dir)); err != nil {
+				return err
+			}
+		} else if entry.Mode != 0 {
+			if err := parent.Chmod(base, entry.Mode); err != nil {
 				return err
 			}
 		}
@@ -191,11 +197,11 @@ func (w *Writer) admit(size int64) error {
 	return cmp.Or(w.room.takeEntry(), w.progress())
 }
 
-func (w *Writer) mkdir(parent *os.Root, base string) error {
-	if err := parent.Mkdir(base, w.modes.Dir); err != nil {
+func (w *Writer) mkdir(parent *os.Root, base string, mode fs.FileMode) error {
+	if err := parent.Mkdir(base, mode.Perm()); err != nil {
 		return err
 	}
-	return parent.Chmod(base, w.modes.Dir)
+	return parent.Chmod(base, mode)
 }
 
 func (w *Writer) remove(base string) error {
