@@ -58,6 +58,7 @@ func (r *reader) clustered() (Node, Cluster, error) {
 	r.chooseAccounts()
 	r.readLogin()
 	r.checkUnsupported()
+	r.readRuntimes()
 	r.readQueue()
 	r.readHealth()
 	r.readLabels()

@@ -30,6 +30,7 @@ func (r *reader) embedded(dir string) (Node, error) {
 	host.StateDir, host.LocalDirs, host.LogDirs = dir, []string{filepath.Join(dir, "local")}, []string{filepath.Join(dir, "logs")}
 	host.CallerFiles, host.Environment.CallersPath, host.Environment.Host = true, true, "localhost"
 	r.node.Core.StopTimeout = embeddedStop
+	r.readPersonalImages()
 	if r.readRule() {
 		r.enforceRule()
 	}

@@ -34,7 +34,13 @@ var samples = map[string]string{
 	nm + "node-attributes.provider.configured-node-attributes": "os,STRING,debian",
 	nm + "opportunistic-containers-queue-policy":               "BY_RESOURCES",
 	networkHandler:                                             shapingHandler,
-	userCount:                                                  "1",
+	nm + "runtime.linux.allowed-runtimes":                      "docker",
+	nm + "runtime.linux.type":                                  "docker",
+	nm + "runtime.linux.docker.default-ro-mounts":              "/a:/b",
+	nm + "runtime.linux.docker.default-rw-mounts":              "/a:/b",
+	nm + "runtime.linux.runc.default-ro-mounts":                "/a:/b",
+	nm + "runtime.linux.runc.default-rw-mounts":                "/a:/b",
+	userCount: "1",
 }
 
 // contexts turn on the features within which keys count.
@@ -45,6 +51,7 @@ func contexts(t *testing.T) [][]string {
 		{nm + "address=worker1:8041"},
 		{switching},
 		{usePool + "=true", userCount + "=2"},
+		{allowImages},
 		{aggregating},
 		{aggregating, nodeAggregation + "roll-monitoring-interval-seconds=5"},
 		{virtualCheck + "=true", nm + "pmem-check-enabled=false", diskChecker + "min-free-space-per-disk-mb=5"},
@@ -122,7 +129,7 @@ func TestAKeyChangesTheNodeIfAndOnlyIfItIsHonoured(t *testing.T) {
 		}
 		if key.Class == keys.Honoured && !changesTheNode(t, name, all, before, values) {
 			t.Errorf("%s changes nothing; if it needs a context or a sample, add one", key.Name)
-		} else if key.Class != keys.Honoured && key.Reaction != keys.Stops && !strings.HasSuffix(name, "allowed-runtimes") {
+		} else if key.Class != keys.Honoured && key.Reaction != keys.Stops {
 			idle = append(idle, name)
 		}
 	}
@@ -157,7 +164,7 @@ func TestAnUnsupportedFeatureStopsTheStartOrIsWarnedOf(t *testing.T) {
 			}
 		}
 	}
-	if _, _, err := read(t, asRoot, nm+"runtime.linux.allowed-runtimes=docker, runc").clustered(); err == nil {
+	if _, _, err := read(t, asRoot, nm+"runtime.linux.allowed-runtimes=javasandbox").clustered(); err == nil {
 		t.Error("containers may run on the host, which the list of runtimes forbids")
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 func TestWhatOnlyPermitsSomethingStopsNoNode(t *testing.T) {
 	for settings, phrase := range map[string]string{
-		nm + "runtime.linux.allowed-runtimes=default,docker":           "refuses a container that asks",
+		nm + "runtime.linux.allowed-runtimes=default,docker":           "no registry is trusted",
 		nm + "runtime.linux.allowed-runtimes=runc,DEFAULT,javasandbox": "refuses a container that asks",
 		nm + "resource-plugins=yarn.io/gpu":                            "offers no GPUs",
 		nm + "elastic-memory-control.enabled=true":                     "held to its own memory",

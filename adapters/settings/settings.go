@@ -89,6 +89,7 @@ func newReader(config *siteconf.Config, root bool) *reader {
 		ports.LaneDelete: int(keys.DeleteThreads.In(r)),
 		// Hadoop's setting is for public resources alone, and each container there has a localizer besides.
 		ports.LaneFetch: int(keys.FetchThreads.In(r)) + 28,
+		ports.LanePull:  32,
 	}
 	r.node.RecordingBytes = keys.RecordingMB.In(r) << 20
 	r.node.Log = r.logging()

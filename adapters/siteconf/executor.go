@@ -60,6 +60,10 @@ func (c *Config) readEntries(path string, content []byte) error {
 		line = strings.TrimSpace(line)
 		key, value, isEntry := strings.Cut(line, "=")
 		key, value = strings.TrimSpace(key), strings.TrimSpace(value)
+		if _, isSections := executorDefaults[section+"."+key]; isSections && isEntry {
+			key = section + "." + key
+		}
+		isOwn := section == "" || strings.HasPrefix(key, section+".")
 		switch _, seen := c.settings[key]; {
 		case line == "":
 		case !isEntry && strings.HasPrefix(line, "[") && strings.HasSuffix(line, "]"):
@@ -69,7 +73,7 @@ func (c *Config) readEntries(path string, content []byte) error {
 		default:
 			if err := checkEntry(section, key, value); err != nil {
 				mistakes = append(mistakes, at.errorf("%w", err))
-			} else if section == "" && value != "" && !seen {
+			} else if isOwn && value != "" && !seen {
 				c.settings[key] = setting{value: value, origin: at.String()}
 			}
 		}
@@ -85,6 +89,9 @@ func checkEntry(section, key, value string) error {
 				return fmt.Errorf("unknown key %q; did you mean %s?", key, meant)
 			}
 		}
+		return nil
+	}
+	if strings.HasPrefix(key, "docker.") || strings.HasPrefix(key, "runc.") { // a path may have any sign in it
 		return nil
 	}
 	if section != "" {

@@ -7,7 +7,6 @@ const (
 
 // These keys of the table are read to word a warning or a refusal.
 var (
-	AllowedRuntimes = new(topic).list(Prefix+"runtime.linux.allowed-runtimes", "", "")
 	ResourcePlugins = new(topic).list(Prefix+"resource-plugins", "", "")
 )
 
@@ -36,9 +35,15 @@ var table = [][]Key{
 	needless("no web route changes anything", "webapp.rest-csrf.enabled", "webapp.rest-csrf.custom-header", "webapp.rest-csrf.methods-to-ignore"),
 	needless("it is for Windows", "windows-container.memory-limit.enabled", "windows-container.cpu-limit.enabled",
 		"windows-secure-container-executor.group"),
+	needless("a container in an image has the account that it would have on the host, and no capability", "runtime.linux.docker.capabilities",
+		"runtime.linux.docker.enable-userremapping.allowed", "runtime.linux.docker.userremapping-uid-threshold", "runtime.linux.docker.userremapping-gid-threshold"),
+	needless("Bobbin starts an image itself, and stops it as any container", "runtime.linux.docker.allowed-container-runtimes", "runtime.linux.docker.stop.grace-period",
+		"runtime.linux.runc.allowed-container-runtimes", "runtime.linux.runc.allowed-container-networks"),
+	needless("runC's store is asked once for each application, and its layers are cached as any resource",
+		"runtime.linux.runc.layer-mounts-*", "runtime.linux.runc.hdfs-manifest-to-resources-plugin.*",
+		"runtime.linux.runc.image-tag-to-manifest-plugin.cache-refresh-interval-secs", "runtime.linux.runc.image-tag-to-manifest-plugin.num-manifests-to-cache"),
 	needless("Hadoop's node sets it for its own use", "good-local-dirs", "good-log-dirs"),
 
-	stops("it asks that no container run on the bare host, and Bobbin has no Docker, runC or other runtime", "runtime.linux.type=default"),
 	stops("Bobbin puts no Java security manager on containers; pool users confine them instead", "runtime.linux.sandbox-mode=disabled"),
 	stops("ApplicationMasters would look for a proxy on this node, and Bobbin has none", "amrmproxy.enabled=false", "distributed-scheduling.enabled=false"),
 	stops("Bobbin loads no Java class, and has only its own counterpart of Hadoop's default",
@@ -46,10 +51,13 @@ var table = [][]Key{
 	stops("Bobbin loads no Java class, and reads only the file of Hadoop's own tag mapping",
 		"network-tagging.mapping-mamager.class="+jsonMapping, "network-tagging.mapping-manager.class="+jsonMapping), // the first is Hadoop's spelling
 
-	permits("Bobbin has no Docker, runC or other runtime, and refuses a container that asks for one", "runtime.linux.allowed-runtimes=default"),
+	permits("Bobbin refuses a container that asks for privilege or the host's pids",
+		"runtime.linux.docker.privileged-containers.allowed=false", "runtime.linux.docker.host-pid-namespace.allowed=false",
+		"runtime.linux.runc.privileged-containers.allowed=false", "runtime.linux.runc.host-pid-namespace.allowed=false"),
+	permits("an image's root goes with its container, and only the working directory is kept for debugging", "runtime.linux.docker.delayed-removal.allowed=false"),
 	permits("the node offers no GPUs, FPGAs or other devices, and keeps no container from those of the host",
 		"resource-plugins", "pluggable-device-framework.enabled=false"),
-	permits("CSI volumes are for Docker containers, which Bobbin refuses", "csi-driver.names"),
+	permits("Bobbin mounts no CSI volume", "csi-driver.names"),
 	permits("each container is held to its own memory, even while the node has more to spare", "elastic-memory-control.enabled=false"),
 	permits("Bobbin reads no manifest, has only the services in aux-services, and refuses a container that asks for another", "aux-services.manifest.enabled=false"),
 	warns("Bobbin has a fixed rule for submitters' names, and bars only those in banned.users",

@@ -67,9 +67,9 @@ func setting(key, value string) func(*worker) func(finding) {
 
 var mistakes = []mistake{
 	{"a size with a unit", `fault: .*yarn-site.xml:\d+: \S+memory-mb = "8g"`, setting(nm+"resource.memory-mb", "8g")},
-	{"only Docker is allowed", `fault: .*allowed-runtimes.*forbids`, func(w *worker) func(finding) {
+	{"only a runtime that Bobbin lacks is allowed", `fault: .*allowed-runtimes.*forbids`, func(w *worker) func(finding) {
 		const key = nm + "runtime.linux.allowed-runtimes"
-		w.settings[key] = "docker"
+		w.settings[key] = "javasandbox"
 		return func(f finding) { w.settings[key] += "," + w.told(f, `Add (\w+) to it`) }
 	}},
 	{"a Java service lacks its jar", `warning: .*lists acme, which needs .*the jar of com\.example\.Acme`, func(w *worker) func(finding) {

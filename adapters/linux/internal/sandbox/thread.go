@@ -106,17 +106,20 @@ type Command struct {
 	// Join has the v1 cgroups that it is born in.
 	Join []cgroup.Group
 	View *View
+	// Root, unless nil, takes the place of View. The command is then the host's shell, and runs the root's own as a container's parent does.
+	Root *Root
 }
 
 // Start starts a command. The thread is of no further use.
 func (t Thread) Start(command Command) (*proc.Process, error) {
-	pidfd := -1
-	attributes := &syscall.SysProcAttr{Setsid: true, PidFD: &pidfd}
 	if t.privileged {
 		for _, group := range command.Join { // before the view makes them read-only
 			if err := group.Join(); err != nil {
 				return nil, fmt.Errorf("join a cgroup: %w", err)
 			}
+		}
+		if command.Root != nil {
+			return t.startInRoot(command)
 		}
 		if err := command.View.enter(); err != nil {
 			return nil, err
@@ -127,6 +130,14 @@ func (t Thread) Start(command Command) (*proc.Process, error) {
 		if err := command.View.restrain(); err != nil {
 			return nil, err
 		}
+	}
+	return t.fork(command)
+}
+
+func (t Thread) fork(command Command) (*proc.Process, error) {
+	pidfd := -1
+	attributes := &syscall.SysProcAttr{Setsid: true, PidFD: &pidfd}
+	if t.privileged {
 		attributes.UseCgroupFD, attributes.CgroupFD = true, int(command.Cgroup.Fd())
 		if owner := command.Owner; owner != nil {
 			attributes.Credential = &syscall.Credential{Uid: owner.UID, Gid: owner.GID, Groups: command.Groups}

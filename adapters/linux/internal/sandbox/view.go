@@ -31,6 +31,8 @@ type Bind struct {
 	Frozen bool
 	// Blank means that the source is empty, and mount points may be made in it.
 	Blank bool
+	// Devices lets the device nodes in it be opened.
+	Devices bool
 }
 
 // SharedMemory is new for each sealed process.
@@ -98,25 +100,38 @@ func (v *View) detach() ([]layer, error) {
 		layers = append(layers, layer{target: dir, tree: -1, blank: true})
 	}
 	for _, bind := range v.Binds {
-		tree, err := unix.OpenTree(int(bind.Source.Fd()), "", unix.AT_EMPTY_PATH|unix.AT_RECURSIVE|unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC)
-		if err == nil {
-			layers = append(layers, layer{target: bind.Target, tree: tree, blank: bind.Blank})
-			// A clone is its original's peer, so what is mounted on it would appear on the host.
-			attributes := unix.MountAttr{Propagation: unix.MS_SLAVE, Attr_set: unix.MOUNT_ATTR_NOSUID | unix.MOUNT_ATTR_NODEV}
-			if bind.Frozen {
-				attributes.Propagation = unix.MS_PRIVATE
-			}
-			if !bind.Writable {
-				attributes.Attr_set |= unix.MOUNT_ATTR_RDONLY
-			}
-			err = unix.MountSetattr(tree, "", unix.AT_EMPTY_PATH|unix.AT_RECURSIVE, &attributes)
-		}
+		tree, err := bind.clone()
 		if err != nil {
-			return layers, fmt.Errorf("bind %s: %w", bind.Source.Name(), err)
+			return layers, err
 		}
+		layers = append(layers, layer{target: bind.Target, tree: tree, blank: bind.Blank})
 	}
 	slices.SortStableFunc(layers, func(a, b layer) int { return len(a.target) - len(b.target) })
 	return layers, nil
+}
+
+// clone returns a mount of the source that is attached nowhere, or -1.
+func (b Bind) clone() (int, error) {
+	// A clone is its original's peer, so what is mounted on it would appear on the host.
+	attributes := unix.MountAttr{Propagation: unix.MS_SLAVE, Attr_set: unix.MOUNT_ATTR_NOSUID}
+	if b.Frozen {
+		attributes.Propagation = unix.MS_PRIVATE
+	}
+	if !b.Writable {
+		attributes.Attr_set |= unix.MOUNT_ATTR_RDONLY
+	}
+	if !b.Devices {
+		attributes.Attr_set |= unix.MOUNT_ATTR_NODEV
+	}
+	tree, err := unix.OpenTree(int(b.Source.Fd()), "", unix.AT_EMPTY_PATH|unix.AT_RECURSIVE|unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC)
+	if err != nil {
+		return -1, fmt.Errorf("bind %s: %w", b.Source.Name(), err)
+	}
+	if err := unix.MountSetattr(tree, "", unix.AT_EMPTY_PATH|unix.AT_RECURSIVE, &attributes); err != nil {
+		_ = unix.Close(tree)
+		return -1, fmt.Errorf("bind %s: %w", b.Source.Name(), err)
+	}
+	return tree, nil
 }
 
 func (v *View) unshare() error {

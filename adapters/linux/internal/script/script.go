@@ -33,6 +33,8 @@ type Settings struct {
 	AddOpens bool
 	// ShellPathFirst puts bash's own PATH in front of an inherited one. Under Hadoop it is all that a container gets.
 	ShellPathFirst bool
+	// InImage has the inherited variables yield to those that the script starts with.
+	InImage bool
 	// ForcePath goes in front of whatever PATH comes to.
 	ForcePath string
 	Limits    []launcher.Limit
@@ -64,11 +66,19 @@ type text struct{ bytes.Buffer }
 
 func (t *text) line(format string, args ...any) { fmt.Fprintf(t, format+"\n", args...) }
 
-func (t *text) step(what string) { t.line("bobbin_step=%s", quote(what)) }
+func (t *text) step(what string) { t.line("bobbin_step=%s", Quote(what)) }
+
+// Markers replaces YARN's own, in commands and in values.
+func (s *Settings) Markers(logDir string) *strings.Replacer {
+	return strings.NewReplacer("<LOG_DIR>", logDir, "<CPS>", ":", "<ADD_OPENS>", s.addOpens(), "{{", "$", "}}", "")
+}
+
+// IsIdentifier reports whether a shell can set a variable of that name.
+func IsIdentifier(name string) bool { return identifier.MatchString(name) }
 
 // Write returns the script. The owned variables override the application's.
 func (s *Settings) Write(launch *ports.LaunchContext, owned []Variable, logDir string) []byte {
-	markers := strings.NewReplacer("<LOG_DIR>", logDir, "<CPS>", ":", "<ADD_OPENS>", s.addOpens(), "{{", "$", "}}", "")
+	markers := s.Markers(logDir)
 	env := s.withAdmin(launch.Env)
 	var out text
 	out.line("#!/bin/bash")
@@ -76,13 +86,13 @@ func (s *Settings) Write(launch *ports.LaunchContext, owned []Variable, logDir s
 	out.line("set -o pipefail -e")
 	for _, v := range s.Inherited {
 		if _, set := env[v.Name]; !set && !slices.Contains(owned, Variable{Name: v.Name, Given: true}) {
-			out.line("export %s=%s%s", v.Name, s.before(v.Name), quote(v.Value))
+			out.line("export %s=%s", v.Name, s.inherit(v))
 		}
 	}
 	for _, v := range owned {
 		delete(env, v.Name)
 		if !v.Given {
-			out.line("export %s=%s", v.Name, quote(v.Value))
+			out.line("export %s=%s", v.Name, Quote(v.Value))
 		}
 	}
 	out.line("export JVM_PID=$$")
@@ -92,7 +102,7 @@ func (s *Settings) Write(launch *ports.LaunchContext, owned []Variable, logDir s
 	}
 	out.line("%s", blame)
 	for _, name := range inDependencyOrder(env) {
-		if !identifier.MatchString(name) {
+		if !IsIdentifier(name) {
 			out.step(fmt.Sprintf("%.200q as the name of a variable", name))
 			out.line("exit 1")
 			return out.Bytes()
@@ -112,28 +122,32 @@ func (s *Settings) Write(launch *ports.LaunchContext, owned []Variable, logDir s
 	out.line("trap - EXIT")
 	out.WriteString("exec --")
 	for _, argument := range launch.Argv {
-		out.WriteString(" " + quote(argument))
+		out.WriteString(" " + Quote(argument))
 	}
 	out.line("")
 	return out.Bytes()
 }
 
-// before returns what goes in front of an inherited value.
-func (s *Settings) before(name string) string {
-	if name == "PATH" && s.ShellPathFirst {
-		return `"$PATH":`
+// inherit returns the expression for an inherited value.
+func (s *Settings) inherit(v Variable) string {
+	switch {
+	case s.InImage:
+		return "${" + v.Name + ":-" + Quote(v.Value) + "}"
+	case v.Name == "PATH" && s.ShellPathFirst:
+		return `"$PATH":` + Quote(v.Value)
+	default:
+		return Quote(v.Value)
 	}
-	return ""
 }
 
 func (s *Settings) writeLimits(out *text) {
 	for _, limit := range s.Limits {
-		out.line("ulimit -%s %s", limit.Option, quote(limit.Hard))
-		out.line("ulimit -S -%s %s", limit.Option, quote(limit.Soft))
+		out.line("ulimit -%s %s", limit.Option, Quote(limit.Hard))
+		out.line("ulimit -S -%s %s", limit.Option, Quote(limit.Soft))
 	}
 	out.line("ulimit -S -n hard") // as Hadoop's JVM does for itself, and so for its children
 	if s.Umask != "" {
-		out.line("umask %s", quote(s.Umask))
+		out.line("umask %s", Quote(s.Umask))
 	}
 }
 
@@ -144,7 +158,8 @@ func (s *Settings) addOpens() string {
 	return ""
 }
 
-func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+// Quote keeps a text from any shell.
+func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 func (s *Settings) withAdmin(app map[string]string) map[string]string {
 	env := make(map[string]string, len(app)+len(s.Admin))

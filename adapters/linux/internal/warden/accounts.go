@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 
 	"bobbin/adapters/linux/internal/claim"
 	"bobbin/adapters/linux/internal/safefs"
@@ -24,6 +25,8 @@ type tenancy struct {
 	user    string
 	account Account
 	held    bool // the host-wide claim, which a reboot ends
+	// exposed means that the uid may have files in what images are allowed to write, which can take long to search.
+	exposed atomic.Bool
 }
 
 // tenantRecord outlives a restart, and so lets a lease outlive a change of the pool.
@@ -64,6 +67,7 @@ func (w *Warden) loadTenancy(uid domain.UID) error {
 	if err != nil {
 		return err
 	}
+	t.exposed.Store(true)
 	// Without its record the uid takes no more work, and can still be scrubbed.
 	var record tenantRecord
 	if content, err := t.records.Read(tenantFile, 0); err == nil && json.Unmarshal(content, &record) == nil {

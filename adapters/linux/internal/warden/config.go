@@ -12,6 +12,7 @@ import (
 	"bobbin/adapters/linux/internal/safefs"
 	"bobbin/adapters/linux/internal/shape"
 	"bobbin/domain"
+	"bobbin/domain/images"
 	"bobbin/domain/pool"
 )
 
@@ -59,6 +60,9 @@ type Config struct {
 	Shaping shape.Config
 	// Warn, unless nil, is told what is amiss but stops nothing.
 	Warn func(string)
+
+	// Images need root.
+	Images images.Rules
 
 	// JVM is nil without Java services.
 	JVM *JVM

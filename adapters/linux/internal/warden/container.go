@@ -1,6 +1,7 @@
 package warden
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -126,10 +127,13 @@ func (w *Warden) Await(ctx context.Context, request domain.Await) (domain.Exit, 
 	if err := c.awaitShell(ctx, r); err != nil {
 		return domain.Exit{}, err
 	}
-	if request.Leftovers {
-		if err := outwait(ctx, c.processes()); err != nil {
-			return domain.Exit{}, err
-		}
+	if c.stopSignal() != 0 {
+		err = c.endInit(ctx, request.Leftovers)
+	} else if request.Leftovers {
+		err = outwait(ctx, c.processes())
+	}
+	if err != nil {
+		return domain.Exit{}, err
 	}
 	leftovers, err := c.processes().alive()
 	if err != nil {
@@ -212,6 +216,8 @@ func (w *Warden) SendSignal(_ context.Context, request domain.SendSignal) error 
 	pids = slices.DeleteFunc(pids, func(pid int) bool { return pid == shell }) // which may not have set its traps yet
 	if signal == unix.SIGQUIT {
 		pids = commandsGroup(pids, shell) // a thread dump is not meant for daemons, which it would end
+	} else {
+		signal = cmp.Or(c.stopSignal(), signal)
 	}
 	return errors.Join(err, proc.Signal(pids, signal, group.has))
 }
@@ -265,7 +271,7 @@ func (c container) removeFiles(ctx context.Context, keepWorkDir bool) error {
 func (c container) removeRecords() error {
 	c.warden.statuses.closeThose(func(key containerKey) bool { return key == c.key() })
 	return in(c.warden.records, uidName(c.Tenant.UID), func(records safefs.Dir) error {
-		return errors.Join(records.Remove(c.statusName()), records.Remove(c.Container.String()+submitterSuffix))
+		return errors.Join(records.Remove(c.statusName()), records.Remove(c.Container.String()+submitterSuffix), records.Remove(c.Container.String()+stopSignalSuffix))
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 	"bobbin/adapters/linux/internal/sandbox"
 	"bobbin/adapters/linux/internal/script"
 	"bobbin/domain"
+	"bobbin/domain/images"
 	"bobbin/ports"
 )
 
@@ -26,6 +27,7 @@ type launch struct {
 	warden  *Warden
 	actor   actor
 	secrets *ports.LaunchContext
+	request *images.Request // nil on the host
 
 	userDirs, logDirs []safefs.Dir // the tenant's and the application's, in the order of LocalDirs and LogDirs
 	otherDirs         []safefs.Dir // the tenant's on the other disks in service
@@ -77,7 +79,7 @@ func (w *Warden) launch(ctx context.Context, request domain.Launch, secrets *por
 	if status == nil || err != nil {
 		return err
 	}
-	if err := w.checkTargets(ctx, l.Links); err != nil { // only now, so that a repeat of a launch that was made succeeds
+	if err := l.check(ctx); err != nil { // only now, so that a repeat of a launch that was made succeeds
 		return errors.Join(err, w.container(l.Placement).removeRecords())
 	}
 	if err := w.checkInService(slices.Concat(l.LocalDirs, l.LogDirs)...); err != nil {
@@ -93,6 +95,16 @@ func (w *Warden) launch(ctx context.Context, request domain.Launch, secrets *por
 		return err
 	}
 	return l.start(status)
+}
+
+func (l *launch) check(ctx context.Context) error {
+	if err := l.readImage(); err != nil {
+		return err
+	}
+	if err := l.warden.checkTargets(ctx, l.Links); err != nil {
+		return err
+	}
+	return l.warden.checkParts(ctx, l.Image)
 }
 
 // begin makes the status file. It returns nil if an earlier launch got as far as a process.
@@ -184,7 +196,13 @@ func (l *launch) start(status *os.File) error {
 		Dir: l.workDir(), Owner: new(asOwner(l.actor.as)), Groups: l.actor.groups, Env: l.passwords(),
 	}
 	var err error
-	if command.View, err = l.view(); err != nil {
+	if l.request == nil {
+		command.View, err = l.view()
+	} else {
+		command.Args = []string{"sh", l.Container.String()}
+		command.Root, err = l.root()
+	}
+	if err != nil {
 		return err
 	}
 	if err := l.provide(&command); err != nil {
@@ -238,19 +256,22 @@ func (l *launch) makeDirs() error {
 
 // furnish makes all else that lies within the tenant's own directories. It runs with the tenant's rights.
 func (l *launch) furnish() error {
+	stdout, stderr := l.outputNames()
 	for i, app := range l.logDirs {
 		logs, err := l.keep(app.Ensure(l.Container.String(), workDirMode))
 		if err == nil && i == 0 {
-			l.stdout, err = l.keepFile(createAnew(logs, prelaunchOut))
+			l.stdout, err = l.keepFile(createAnew(logs, stdout))
 		}
 		if err == nil && i == 0 {
-			l.stderr, err = l.keepFile(createAnew(logs, prelaunchErr))
+			l.stderr, err = l.keepFile(createAnew(logs, stderr))
 		}
 		if err != nil {
 			return err
 		}
 	}
-	text := l.warden.script.Write(l.secrets, append(l.variables(), l.storeVariables()...), l.logDir())
+	settings := l.warden.script
+	settings.InImage = l.request != nil
+	text := settings.Write(l.secrets, append(l.variables(), l.storeVariables()...), l.logDir())
 	tokens, err := script.Tokens(l.secrets.Credentials)
 	if err != nil {
 		return err

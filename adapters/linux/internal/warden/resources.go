@@ -31,10 +31,11 @@ func (w *Warden) fetch(ctx context.Context, request domain.Fetch, tokens []byte)
 	if w.config.Progress != nil {
 		download.Progress = entry.ID
 	}
-	if entry.Visibility != domain.Public {
-		download.Tokens = tokens
-	} else if err := w.lendLogin(ctx, &download); err != nil {
+	if err := w.addCredentials(ctx, request, tokens, &download); err != nil {
 		return domain.Download{}, err
+	}
+	if request.Source.Type == domain.Manifest {
+		return w.resolve(ctx, request, download)
 	}
 	endTurn, err := w.turns.take(ctx, entry.ID.Subject())
 	if err != nil {
@@ -55,10 +56,22 @@ func (w *Warden) fetch(ctx context.Context, request domain.Fetch, tokens []byte)
 	})
 }
 
+func (w *Warden) addCredentials(ctx context.Context, request domain.Fetch, tokens []byte, download *worker.Request) error {
+	switch {
+	case request.Pull != nil:
+		return w.preparePull(ctx, request, tokens, download)
+	case request.Entry.Visibility == domain.Public:
+		return w.lendLogin(ctx, download, request.Source.Scheme)
+	default:
+		download.Tokens = tokens
+		return nil
+	}
+}
+
 // lendLogin makes a PUBLIC download the node's. Its worker has the node's uid, and no process of that uid can look into it.
-func (w *Warden) lendLogin(ctx context.Context, download *worker.Request) (err error) {
+func (w *Warden) lendLogin(ctx context.Context, download *worker.Request, scheme string) (err error) {
 	download.User = w.config.HadoopUser()
-	if w.config.Kerberos == nil || !fetch.MayReachHDFS(download.Source.Scheme) {
+	if w.config.Kerberos == nil || !fetch.MayReachHDFS(scheme) {
 		return nil
 	}
 	download.Kerberos = w.config.Kerberos
@@ -68,7 +81,7 @@ func (w *Warden) lendLogin(ctx context.Context, download *worker.Request) (err e
 
 // fill downloads under a temporary name, so that an entry with its real name is always whole.
 func (w *Warden) fill(ctx context.Context, entry domain.CacheEntry, a actor, tag tags.Tag, download worker.Request) (domain.Download, error) {
-	d := draft{entry: entry, maker: w.maker(a), upload: download.Upload}
+	d := draft{entry: entry, maker: w.maker(a), upload: download.Upload, closed: download.Pull != nil}
 	defer d.close()
 	err := w.holdStaging(ctx, entry, entry.Disk, func() (err error) {
 		if d.cache, err = w.openCache(ctx, entry, a); err != nil {
@@ -105,7 +118,9 @@ type draft struct {
 	entry domain.CacheEntry
 	maker safefs.Owner
 	// upload means that dir holds two directories, for the entry and for its original.
-	upload     bool
+	upload bool
+	// closed means that it is a part of an image, which may be private although it lies in the public cache.
+	closed     bool
 	cache, dir safefs.Dir
 }
 
@@ -147,7 +162,7 @@ func (d *draft) install(parent safefs.Dir, name, final string) error {
 	}
 	defer dir.Close()
 	mode := uint32(privateMode)
-	if d.entry.Visibility == domain.Public {
+	if d.entry.Visibility == domain.Public && !d.closed {
 		mode = nodeDirMode
 	}
 	if err := dir.Give(d.maker, mode); err != nil {

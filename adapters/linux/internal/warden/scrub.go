@@ -16,6 +16,7 @@ import (
 	"bobbin/adapters/linux/internal/proc"
 	"bobbin/adapters/linux/internal/safefs"
 	"bobbin/domain"
+	"bobbin/domain/isolation"
 )
 
 // killPatience is how long a scrub waits for processes to die, and then for keys to go, before the uid is quarantined.
@@ -38,6 +39,9 @@ func (w *Warden) Scrub(ctx context.Context, request domain.Scrub) error {
 	}
 	if request.FilesOnly {
 		return w.sweep(ctx, uid)
+	}
+	if t.user == "" { // nothing is known of what it has done
+		t.exposed.Store(true)
 	}
 	w.setUser(t, "")
 	if err := errors.Join(t.records.RemoveAll(ctx, tenantFile), w.clean(ctx, t)); err != nil {
@@ -68,6 +72,7 @@ func (w *Warden) clean(ctx context.Context, t *tenancy) error {
 	err = errors.Join(w.sweep(ctx, t.uid), w.releaseAll(w.ownBranches(), t.uid))
 	for _, node := range earlier {
 		if !w.claims.IsSelf(node) {
+			t.exposed.Store(true)
 			err = errors.Join(err, w.sweepAfter(ctx, node, t.uid))
 		}
 	}
@@ -76,15 +81,19 @@ func (w *Warden) clean(ctx context.Context, t *tenancy) error {
 	if err := errors.Join(err, keyring.Clear(patience, uint32(t.uid))); err != nil {
 		return err
 	}
-	if err := w.disown(ctx, t.uid); err != nil {
+	if err := w.disown(ctx, t); err != nil {
 		return err
 	}
 	return w.auditRelease(t)
 }
 
 // disown gives the node what a uid has in the writable paths. The operator wants it kept, and the next tenant must not own it.
-func (w *Warden) disown(ctx context.Context, uid domain.UID) error {
-	dirs, err := openThose(w.layout.Writable)
+func (w *Warden) disown(ctx context.Context, t *tenancy) error {
+	uid, paths := t.uid, slices.Clone(w.layout.Writable)
+	if t.exposed.Load() {
+		paths = append(paths, slices.DeleteFunc(w.grant.WritableInImages(), func(path string) bool { return isolation.Within(path, w.layout.Dirs...) })...)
+	}
+	dirs, err := openThose(paths)
 	for _, dir := range dirs {
 		err = errors.Join(err, dir.Reassign(ctx, uint32(uid), asOwner(w.config.Node)))
 		dir.Close()

@@ -60,8 +60,16 @@ func etcFiles(plan isolation.Plan) (map[string][]byte, error) {
 }
 
 func (l *launch) plan() (isolation.Plan, error) {
+	host := l.warden.host()
+	if l.actor.uid != 0 && (len(host.Withdrawn) > 0 || !sandbox.ShowsLaterMounts()) {
+		l.automount()
+	}
+	return host.For(l.describe())
+}
+
+func (l *launch) describe() isolation.Container {
 	w, a := l.warden, l.actor
-	host, c := w.host(), isolation.Container{
+	c := isolation.Container{
 		Identity: isolation.Identity{UID: a.as.UID, GID: a.as.GID, Groups: a.groups},
 		Leased:   a.uid != 0, AsNode: a.as == w.config.Node, Bare: a.as.Name == "",
 		Submitter: l.Tenant.User, Home: w.home(a.tenancy),
@@ -75,12 +83,9 @@ func (l *launch) plan() (isolation.Plan, error) {
 		}
 	}
 	if c.Leased {
-		if len(host.Withdrawn) > 0 || !sandbox.ShowsLaterMounts() {
-			l.automount()
-		}
 		c.Scratch = w.scratchFor(l.Tenant.User)
 	}
-	return host.For(c)
+	return c
 }
 
 func (l *launch) trees() []safefs.Dir { return slices.Concat(l.userDirs, l.otherDirs, l.logDirs) }
@@ -97,8 +102,9 @@ func (w *Warden) publicCache(entry domain.CacheEntry) string {
 	}
 }
 
+const stickyMode = 0o1777
+
 func (l *launch) open(mount isolation.Mount) (bind sandbox.Bind, err error) {
-	const sticky = 0o1777
 	bind = sandbox.Bind{Target: mount.Target, Writable: mount.Writable}
 	switch mount.Source {
 	case isolation.NodeDir:
@@ -108,7 +114,7 @@ func (l *launch) open(mount isolation.Mount) (bind sandbox.Bind, err error) {
 		bind.Source, err = l.keepFile(safefs.PinReal(mount.Target))
 	case isolation.NewTmp:
 		bind.Blank = true
-		bind.Source, err = l.makePrivate(mount.Name, safefs.Owner{}, sticky)
+		bind.Source, err = l.makePrivate(mount.Name, safefs.Owner{}, stickyMode)
 	case isolation.NewHome:
 		bind.Blank = true
 		bind.Source, err = l.makePrivate(mount.Name, asOwner(l.actor.as), privateMode)

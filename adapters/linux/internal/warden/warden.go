@@ -113,6 +113,7 @@ func grantOf(config Config) grant.Grant {
 		LocalDirs: config.LocalDirs, LogDirs: config.LogDirs,
 		Accounts:      pool.Rule{Node: config.Node, Banned: config.BannedUsers, System: config.SystemUsers, MinUID: config.MinUID},
 		PublicUploads: config.PublicUploads, TenantUploads: config.TenantUploads, SecretFiles: config.SecretFiles,
+		Images: resolveLists(config.Images),
 	}
 	if config.LocalUser != nil {
 		g.LocalUser = &config.LocalUser.Name

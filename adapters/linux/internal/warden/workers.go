@@ -54,10 +54,15 @@ type workerProcess struct {
 }
 
 func (ws *workers) fetch(ctx context.Context, a actor, tag tags.Tag, request worker.Request, dir *os.File) (domain.Download, error) {
+	answer, err := ws.ask(ctx, a, tag, request, dir)
+	return answer.Download, err
+}
+
+func (ws *workers) ask(ctx context.Context, a actor, tag tags.Tag, request worker.Request, dir *os.File) (worker.Response, error) {
 	key := workerKey{uid: domain.UID(a.as.UID), tag: tag}
 	p, err := ws.acquire(a, key)
 	if err != nil {
-		return domain.Download{}, fmt.Errorf("start a worker: %w", err)
+		return worker.Response{}, fmt.Errorf("start a worker: %w", err)
 	}
 	defer ws.release(key, p)
 	answered := make(chan struct{})
@@ -71,7 +76,7 @@ func (ws *workers) fetch(ctx context.Context, a actor, tag tags.Tag, request wor
 		case <-p.gone: // until then it could still write
 		case <-ws.clock.After(workerPatience): // one call of it hangs on a disk, which may not be this download's
 		}
-		return domain.Download{}, fmt.Errorf("the worker died or stopped answering: %w", err)
+		return worker.Response{}, fmt.Errorf("the worker died or stopped answering: %w", err)
 	}
 	return answer.Result(err)
 }

@@ -14,25 +14,26 @@ import (
 // Response has a failure of some kind too, which would not survive the socket otherwise.
 type Response struct {
 	Download domain.Download
+	Auth     string
 	Failure  *domain.CallError
 }
 
-// Result is what the download has returned, given the call's own error.
-func (r Response) Result(err error) (domain.Download, error) {
+// Result is the response with what has failed, given the call's own error.
+func (r Response) Result(err error) (Response, error) {
 	if r.Failure != nil {
 		err = r.Failure
 	}
-	return r.Download, err
+	return r, err
 }
 
 // wants are the failures that no source can cause.
 var wants = []unix.Errno{unix.ENOSPC, unix.EDQUOT, unix.EROFS, unix.EMFILE, unix.ENFILE, unix.ENOMEM}
 
 func (s *server) answer(ctx context.Context, request Request, dir *os.File) (answer Response, _ *os.File, err error) {
-	if dir == nil {
+	if dir == nil && request.Pull == nil {
 		return answer, nil, nil
 	}
-	answer.Download, err = s.fetch(ctx, request, dir)
+	answer, err = s.serve(ctx, request, dir)
 	if errors.As(err, &answer.Failure) {
 		return answer, nil, nil
 	}

@@ -28,7 +28,7 @@ const (
 	openerFD   = 4
 )
 
-// Request asks for a download into the directory that comes with it. Without a directory, it is a ping.
+// Request asks for a download into the directory that comes with it. Without a directory or a Pull, it is a ping.
 type Request struct {
 	Source     domain.Source
 	Visibility domain.Visibility
@@ -46,6 +46,8 @@ type Request struct {
 	Disk   domain.DiskRules
 	// Progress, unless zero, is the id under which the download's progress is written to the standard output.
 	Progress domain.ResourceID
+	// Pull is for an image. Only a part of that needs a directory. A source of the type FILE is a config.json, whose Auth is wanted.
+	Pull *fetch.Pull
 }
 
 // The directories of a download that is to be uploaded.
@@ -91,16 +93,11 @@ type server struct {
 	login   lentLogin
 }
 
-func (s *server) fetch(ctx context.Context, request Request, dir *os.File) (done domain.Download, _ error) {
+func (s *server) serve(ctx context.Context, request Request, dir *os.File) (answer Response, err error) {
 	s.once.Do(func() { s.fetcher = fetch.New(fetch.Options{Settings: request.Settings}) })
-	// By its path the directory is read-only here, and may be out of reach.
-	root, err := os.OpenRoot(fmt.Sprintf("/proc/self/fd/%d", dir.Fd()))
-	if err != nil {
-		return done, err
-	}
-	defer root.Close()
 	download := fetch.Request{
 		Source: request.Source, Visibility: request.Visibility, User: request.User, Tokens: request.Tokens, Login: s.login.update(request), Disk: request.Disk,
+		Pull: request.Pull,
 	}
 	if request.Progress != 0 {
 		download.Progress = reportProgress(os.Stdout, request.Progress)
@@ -111,7 +108,28 @@ func (s *server) fetch(ctx context.Context, request Request, dir *os.File) (done
 			return file, err
 		}
 	}
-	if request.Upload {
+	switch {
+	case dir != nil:
+		answer.Download, err = s.fetch(ctx, download, request.Upload, dir)
+	case request.Source.Type == domain.Manifest:
+		answer.Download.Image, err = s.fetcher.Resolve(ctx, download)
+	default:
+		answer.Auth, err = s.fetcher.Auth(ctx, download, request.Pull.Image.Host)
+	}
+	return answer, err
+}
+
+func (s *server) fetch(ctx context.Context, download fetch.Request, upload bool, dir *os.File) (done domain.Download, _ error) {
+	// By its path the directory is read-only here, and may be out of reach.
+	root, err := os.OpenRoot(fmt.Sprintf("/proc/self/fd/%d", dir.Fd()))
+	if err != nil {
+		return done, err
+	}
+	defer root.Close()
+	if download.Pull != nil {
+		return s.fetcher.FetchPart(ctx, root, download)
+	}
+	if upload {
 		if download.Original, err = root.OpenRoot(OriginalDir); err != nil {
 			return done, err
 		}
