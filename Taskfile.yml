@@ -346,6 +346,8 @@ tasks:
         vars: { PACKAGES: groff-base, UNLESS: command -v groff }
       - task: unpack # for promtool; installing it would start a server
         vars: { NAME: prometheus, PACKAGES: prometheus }
+      - task: unpack # for the tests of images; installing the first would start a server
+        vars: { NAME: images, PACKAGES: docker-registry bash-static squashfs-tools skopeo }
       - task: unpack # for the completions
         vars: { NAME: shells, PACKAGES: bash-completion zsh zsh-common fish fish-common }
       - "{{.LAB}} jars"

@@ -46,6 +46,7 @@ Long downloads show their progress. On a terminal, escape codes in the output
 are spelt out; a pipe or a file gets every byte as it is.`,
 		Example: `  bobbin run --user alice -- sh -c 'whoami; id -u'
   bobbin run --file count.py --file words.txt --archive env.tgz#env -- env/bin/python count.py words.txt
+  bobbin run --image ./python.tar --file count.py -- python3 count.py
   bobbin run --https --file Master.java -- java Master.java
   bobbin run -f scenarios/workloads/two-submitters.yaml`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
@@ -86,6 +87,7 @@ are spelt out; a pipe or a file gets every byte as it is.`,
 	flags.StringVar(&command.User, "user", "", "submit as `NAME`, who needs no account (default: you)")
 	flags.StringArrayVar(&command.Files, "file", nil, "put a file, directory or URL in the working directory, as `SRC[#NAME]`")
 	flags.StringArrayVar(&command.Archives, "archive", nil, "unpack a .tar, .tar.gz, .tgz, .zip or .jar there, as `SRC[#NAME]`")
+	flags.StringVar(&command.Image, "image", "", "run it in the image `REF`: a registry's, or the path of an OCI layout or of what \"docker save\" wrote")
 	flags.StringVar(&memory, "memory", "", "limit its memory to `SIZE`, such as 512M or 2G")
 	flags.StringVar(&vcores, "vcores", "", "give it `N` shares of a busy host's processors (default 1)")
 	flags.StringVarP(&workloadFile, "workload", "f", "", "run the applications that `FILE` lists")
@@ -96,12 +98,12 @@ are spelt out; a pipe or a file gets every byte as it is.`,
 
 func chooseWork(cmd *cobra.Command, command workload.Command, workloadFile string) ([]workload.Application, error) {
 	if workloadFile != "" {
-		if len(command.Argv)+len(command.Files)+len(command.Archives) > 0 || slices.ContainsFunc([]string{"user", "memory", "vcores"}, cmd.Flags().Changed) {
+		if len(command.Argv)+len(command.Files)+len(command.Archives)+len(command.Image) > 0 || slices.ContainsFunc([]string{"user", "memory", "vcores"}, cmd.Flags().Changed) {
 			return nil, usageError{errors.New("a workload file has its own users, commands and resources; give either -f or a command")}
 		}
 		return workload.Load(workloadFile)
 	}
-	if len(command.Argv) == 0 {
+	if len(command.Argv) == 0 && command.Image == "" {
 		return nil, usageError{errors.New("give a command after --, or a workload with -f")}
 	}
 	if !cmd.Flags().Changed("user") {

@@ -147,10 +147,11 @@ var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
 func (f *file) readApplication(node *yaml.Node) {
 	before := f.complaints
-	keys := f.mapping(node, "an application", "user", "command", "name", "containers", "files", "archives", "env", "memory", "vcores")
+	keys := f.mapping(node, "an application", "user", "command", "name", "containers", "files", "archives", "env", "memory", "vcores", "image")
 	command := Command{
 		User: f.text(keys["user"], "user"), Argv: f.texts(keys["command"], "command"),
 		Files: f.texts(keys["files"], "files"), Archives: f.texts(keys["archives"], "archives"), Env: map[string]string{},
+		Image: f.text(keys["image"], "image"),
 	}
 	var err error
 	if command.Capacity, err = ParseCapacity(f.text(keys["memory"], "memory"), f.text(keys["vcores"], "vcores")); err != nil {
@@ -166,9 +167,12 @@ func (f *file) readApplication(node *yaml.Node) {
 	switch {
 	case f.complaints > before:
 		return
+	case command.User != "" && command.Image != "" && len(command.Argv) == 0: // the image has its own
 	case command.User == "" || len(command.Argv) == 0 || command.Argv[0] == "":
 		f.complain(node, `an application needs a "user" and a "command"`)
 		return
+	case keys["command"].Kind == yaml.ScalarNode && command.Image != "": // which may have no bash
+		command.Argv = []string{"/bin/sh", "-c", command.Argv[0]}
 	case keys["command"].Kind == yaml.ScalarNode:
 		command.Argv = []string{"/bin/bash", "-c", command.Argv[0]}
 	}

@@ -2,6 +2,7 @@
 package workload
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -31,6 +32,8 @@ type Command struct {
 	Argv            []string
 	Files, Archives []string // each SRC or SRC#NAME
 	Env             map[string]string
+	// Image, unless empty, is a registry's name for one, or a path.
+	Image string
 	// Capacity has no memory unless that is to be limited.
 	Capacity domain.Capacity
 }
@@ -53,6 +56,11 @@ func (c Command) Application(dir string) (Application, error) {
 		app.Spec.Resources = append(app.Spec.Resources, request)
 	}
 	slices.SortFunc(app.Spec.Resources, func(a, b domain.ResourceRequest) int { return strings.Compare(a.Link, b.Link) })
+	if c.Image != "" {
+		var err error
+		app.Launch.Env, err = c.imageEnv(dir)
+		return app, cmp.Or(err, app.Spec.Check())
+	}
 	app.Launch.Env = map[string]string{}
 	for name, value := range c.Env {
 		app.Launch.Env[name] = literal.Replace(value)

@@ -80,9 +80,17 @@ func (b *Board) Observe(now time.Time, event domain.Event, effects []domain.Effe
 	}
 	for _, effect := range effects {
 		if fetch, ok := effect.(domain.Fetch); ok {
-			b.downloads[fetch.Entry.ID] = &download{name: fetch.Source.Name(), began: now, total: -1}
+			b.downloads[fetch.Entry.ID] = &download{name: nameOf(&fetch), began: now, total: -1}
 		}
 	}
+}
+
+// nameOf calls a part of an image after that image, and by as much of its digest as Docker shows.
+func nameOf(fetch *domain.Fetch) string {
+	if !fetch.Source.Type.IsPart() {
+		return fetch.Source.Name()
+	}
+	return fmt.Sprintf("%s, %s %.12s", fetch.Pull.Image.Manifest.Name(), strings.ToLower(string(fetch.Source.Type)), strings.TrimPrefix(fetch.Source.Name(), "sha256:"))
 }
 
 // listen takes only numbers from the workers, which run as tenants.
