@@ -9,12 +9,14 @@ import (
 
 // Subject names anything that has a lifecycle. The zero value is the node itself.
 type Subject struct {
-	// These leave no padding, so a subject hashes in one pass.
-	kind         subjectKind
-	cluster      int64
-	app, attempt int32
-	number       uint64
+	// Four words without padding hash in one pass, and stay in registers.
+	kind    subjectKind
+	cluster int64
+	seqs    seqs
+	number  uint64
 }
+
+type seqs struct{ app, attempt int32 }
 
 type subjectKind uint64
 
@@ -53,12 +55,14 @@ var kinds = [...]Kind{
 func (s Subject) Kind() Kind { return kinds[s.kind] }
 
 // Subject returns the application as a subject.
-func (id AppID) Subject() Subject { return Subject{kind: appSubject, cluster: id.Cluster, app: id.Seq} }
+func (id AppID) Subject() Subject {
+	return Subject{kind: appSubject, cluster: id.Cluster, seqs: seqs{app: id.Seq}}
+}
 
 // Subject returns the container as a subject.
 func (id ContainerID) Subject() Subject {
 	app := id.Attempt.App
-	return Subject{kind: containerSubject, cluster: app.Cluster, app: app.Seq, attempt: id.Attempt.Seq, number: uint64(id.Seq)}
+	return Subject{kind: containerSubject, cluster: app.Cluster, seqs: seqs{app.Seq, id.Attempt.Seq}, number: uint64(id.Seq)}
 }
 
 // Subject returns the uid's lease as a subject.
@@ -82,10 +86,10 @@ type ProbeNumber uint32
 // Subject returns the probe as a subject.
 func (n ProbeNumber) Subject() Subject { return Subject{kind: probeSubject, number: uint64(n)} }
 
-func (s Subject) appID() AppID { return AppID{Cluster: s.cluster, Seq: s.app} }
+func (s Subject) appID() AppID { return AppID{Cluster: s.cluster, Seq: s.seqs.app} }
 
 func (s Subject) containerID() ContainerID {
-	return ContainerID{Attempt: AttemptID{App: s.appID(), Seq: s.attempt}, Seq: int64(s.number)}
+	return ContainerID{Attempt: AttemptID{App: s.appID(), Seq: s.seqs.attempt}, Seq: int64(s.number)}
 }
 
 // App returns the application that the subject names, if it names one.
@@ -167,8 +171,8 @@ func (s Subject) Compare(other Subject) int {
 		return cmp.Compare(s.kind, other.kind)
 	case s.appID() != other.appID():
 		return s.appID().Compare(other.appID())
-	case s.attempt != other.attempt:
-		return cmp.Compare(s.attempt, other.attempt)
+	case s.seqs.attempt != other.seqs.attempt:
+		return cmp.Compare(s.seqs.attempt, other.seqs.attempt)
 	default:
 		return cmp.Compare(int64(s.number), int64(other.number))
 	}

@@ -12,7 +12,7 @@ import (
 type Scheduler interface {
 	Now() time.Time
 	// Schedule runs a job, away from the driver's thread.
-	Schedule(job Job)
+	Schedule(job *Job)
 	// After calls then on the driver's thread, after a time that a change of the clock does not alter.
 	After(delay time.Duration, then func())
 }
@@ -20,34 +20,42 @@ type Scheduler interface {
 // Job is one blocking call to a port.
 type Job struct {
 	Lane Lane
-	// Call is what the job carries out. It is nil for the driver's own loads and commits.
-	Call domain.Call
+	// Call is what the job carries out. It and its route are nil for the driver's own loads and commits.
+	Call  domain.Call
+	Route *Route
 	// Cancelled, unless nil, is a context whose end should end the call too.
 	Cancelled context.Context
-	// Run makes the call, and returns what must then happen on the driver's thread.
-	Run func(ctx context.Context) (then func())
+	Work
+}
+
+// Work is what a job does.
+type Work interface {
+	// Run makes the call.
+	Run(ctx context.Context)
+	// Finish takes its result, on the driver's thread.
+	Finish()
 }
 
 // Lane is a kind of work. Each has its own workers, so that a hung NameNode or disk stalls only those who need it.
-type Lane string
+type Lane uint8
 
 // The lanes.
 const (
-	LaneStore   Lane = "store"
-	LaneCluster Lane = "cluster"
-	LaneAccount Lane = "account"
-	LaneLaunch  Lane = "launch"
-	LaneSignal  Lane = "signal"
+	LaneStore Lane = iota
+	LaneCluster
+	LaneAccount
+	LaneLaunch
+	LaneSignal
 	// LaneAwait has one job for each running container, and one for the tags, so it must not be bounded.
-	LaneAwait   Lane = "await"
-	LaneFetch   Lane = "fetch"
-	LaneDelete  Lane = "delete"
-	LaneGroups  Lane = "groups"
-	LaneMonitor Lane = "monitor"
-	LaneUpload  Lane = "upload"
-	LaneLogs    Lane = "logs"
+	LaneAwait
+	LaneFetch
+	LaneDelete
+	LaneGroups
+	LaneMonitor
+	LaneUpload
+	LaneLogs
 	// LaneDisk has at most one job for each directory and each probe. Any may hang, so it must not be bounded.
-	LaneDisk Lane = "disk"
+	LaneDisk
 )
 
 // Checkpointer takes snapshots of the core between its steps, on the driver's thread. It must not block.

@@ -17,8 +17,7 @@ type scheduler struct {
 }
 
 func newScheduler(l *Loop, options Options) *scheduler {
-	s := &scheduler{loop: l, clock: cmp.Or(options.clock, clock.New())}
-	return s
+	return &scheduler{loop: l, clock: cmp.Or(options.clock, clock.New())}
 }
 
 // Now has no monotonic reading, which a stored or recorded time would lack.
@@ -28,15 +27,9 @@ func (s *scheduler) After(delay time.Duration, then func()) {
 	s.clock.AfterFunc(delay, func() { s.loop.post(then) })
 }
 
-func (s *scheduler) Schedule(job ports.Job) {
-	go func() {
-		if then := s.run(job); then != nil {
-			s.loop.post(then)
-		}
-	}()
-}
+func (s *scheduler) Schedule(job *ports.Job) { go s.run(job) }
 
-func (s *scheduler) run(job ports.Job) (then func()) {
+func (s *scheduler) run(job *ports.Job) {
 	ctx := s.loop.alive
 	if job.Cancelled != nil {
 		var cancel context.CancelFunc
@@ -47,8 +40,8 @@ func (s *scheduler) run(job ports.Job) (then func()) {
 			cancel()
 		}
 	}
-	if s.loop.alive.Err() != nil {
-		return nil
+	if s.loop.alive.Err() == nil {
+		job.Run(ctx)
+		s.loop.post(job.Finish)
 	}
-	return job.Run(ctx)
 }

@@ -54,17 +54,18 @@ type crew struct {
 
 func newCrew() *crew { return &crew{letGo: make(chan struct{})} }
 
-func (c *crew) job(lane ports.Lane) ports.Job {
-	return ports.Job{Lane: lane, Run: func(ctx context.Context) func() {
-		c.started.Add(1)
-		select {
-		case <-c.letGo:
-		case <-ctx.Done():
-			c.cancelled.Add(1)
-		}
-		return func() { c.results.Add(1) }
-	}}
+func (c *crew) job(lane ports.Lane) *ports.Job { return &ports.Job{Lane: lane, Work: c} }
+
+func (c *crew) Run(ctx context.Context) {
+	c.started.Add(1)
+	select {
+	case <-c.letGo:
+	case <-ctx.Done():
+		c.cancelled.Add(1)
+	}
 }
+
+func (c *crew) Finish() { c.results.Add(1) }
 
 func (c *crew) settlesAt(t *testing.T, started, cancelled, results int32) {
 	t.Helper()

@@ -20,7 +20,8 @@ func (g gauge) room() int64 { return g.free - g.floor }
 func (g gauge) isAmple() bool { return g.room() >= g.total/10 }
 
 // gauges leaves out what a file system does not count. A container is ended a margin before the limits of the rules.
-func gauges(space domain.Space, rules domain.DiskRules) (all []gauge) {
+func gauges(space domain.Space, rules domain.DiskRules) []gauge {
+	all := make([]gauge, 0, 2)
 	if space.Bytes > 0 {
 		all = append(all, gauge{
 			total: space.Bytes, free: space.FreeBytes, floor: max(rules.Reserve(space.Bytes), rules.MinFreeBytes) + min(space.Bytes/100, 16<<30),

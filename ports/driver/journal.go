@@ -14,8 +14,9 @@ import (
 type journal struct {
 	unwritten []ports.Write
 	inFlight  []ports.Write
-	written   uint64 // writes so far
-	durable   uint64 // how many of those are
+	commit    *ports.Job // that makes those durable
+	written   uint64     // writes so far
+	durable   uint64     // how many of those are
 
 	held      []heldAction
 	releasing bool
@@ -73,25 +74,27 @@ func (d *Driver) advance() {
 	j.releasing = false
 }
 
-func (d *Driver) scheduleCommit() {
-	d.scheduler.Schedule(ports.Job{Lane: ports.LaneStore, Run: d.commit})
-}
+func (d *Driver) scheduleCommit() { d.scheduler.Schedule(d.journal.commit) }
 
 // commit never gives up: a disk that is full may not stay so, and meanwhile containers run on.
-func (d *Driver) commit(ctx context.Context) func() {
-	err := d.ports.Store.Commit(ctx, d.journal.inFlight)
-	if err == nil {
-		return d.committed
-	}
-	return func() {
-		if d.stall.failure = domain.FailureOf(err).Text; d.ports.StoreFailed != nil {
-			d.ports.StoreFailed(err)
-		}
-		d.scheduler.After(commitRetry, d.scheduleCommit)
-	}
+type commit struct {
+	driver *Driver
+	err    error
 }
 
-func (d *Driver) committed() {
+func (c *commit) Run(ctx context.Context) {
+	c.err = c.driver.ports.Store.Commit(ctx, c.driver.journal.inFlight)
+}
+
+func (c *commit) Finish() {
+	d := c.driver
+	if c.err != nil {
+		if d.stall.failure = domain.FailureOf(c.err).Text; d.ports.StoreFailed != nil {
+			d.ports.StoreFailed(c.err)
+		}
+		d.scheduler.After(commitRetry, d.scheduleCommit)
+		return
+	}
 	j := &d.journal
 	j.durable += uint64(len(j.inFlight))
 	clear(j.inFlight)

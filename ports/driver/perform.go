@@ -37,9 +37,14 @@ func (d *Driver) perform(action domain.Effect) {
 // job is one call on its way to a party, and its answer on the way back.
 type job struct {
 	ports.Job
+	driver *Driver
+	launch *ports.LaunchContext
+	answer domain.Event
+
 	cancel context.CancelFunc // of a transfer
 	// insistent means that it is repeated until it succeeds.
 	insistent bool
+	failed    bool
 	lane      *lane // while it has a seat there, or queues for one
 }
 
@@ -56,32 +61,35 @@ func isTransfer(lane ports.Lane) bool {
 }
 
 func (d *Driver) newJob(call domain.Call) *job {
-	route := ports.RouteOf(call.Op())
-	j := &job{Job: ports.Job{Lane: route.Lane, Call: call}}
-	if isTransfer(route.Lane) {
+	j := &job{driver: d, launch: d.launchFor(call)}
+	j.Call, j.Route, j.Work = call, ports.RouteOf(call.Op()), j
+	j.Lane = j.Route.Lane
+	if isTransfer(j.Lane) {
 		j.Cancelled, j.cancel = context.WithCancel(context.Background())
 		d.transfers[keyOf(call)] = j
-	}
-	launch := d.launchFor(call)
-	j.Run = func(ctx context.Context) func() {
-		done := d.ports.Do(ctx, route, call, d.secretsFor(call, launch))
-		return func() { d.finish(j, done) }
 	}
 	return j
 }
 
-func (d *Driver) finish(j *job, done domain.Done) {
+func (j *job) Run(ctx context.Context) {
+	done := j.driver.ports.Do(ctx, j.Route, j.Call, j.driver.secretsFor(j.Call, j.launch))
+	j.failed = done.Err != nil
+	if scrub, is := j.Call.(domain.Scrub); is && scrub.FilesOnly && !j.failed { // the uid is not free yet
+		done.Err = domain.FailureOf(errUnsaved)
+	}
+	j.answer = done
+}
+
+func (j *job) Finish() {
+	d := j.driver
 	if j.cancel != nil {
 		d.cancel(keyOf(j.Call))
 	}
 	d.leave(j)
-	if j.insistent && done.Err != nil {
+	if j.insistent && j.failed {
 		d.scheduler.After(time.Minute, func() { d.insist(j.Call) })
 	}
-	if scrub, is := j.Call.(domain.Scrub); is && scrub.FilesOnly && done.Err == nil { // the uid is not free yet
-		done.Err = domain.FailureOf(errUnsaved)
-	}
-	d.step(done, nil)
+	d.step(j.answer, nil)
 }
 
 // insist makes a call that the core no longer awaits, and so would not repeat.

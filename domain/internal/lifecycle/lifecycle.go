@@ -39,28 +39,25 @@ func (from Sources[S]) To(to S, trigger Trigger) Edge[S] {
 type Table[S State] struct {
 	Name  string
 	Edges []Edge[S]
-	next  map[step[S]]S
+	from  [mostStates][]*Edge[S]
 }
 
-type step[S State] struct {
-	from    S
-	trigger Trigger
-}
+const mostStates = 32
 
 // Compile panics on a transition that is declared twice, which the library accepts silently.
 func Compile[S State](name string, edges ...Edge[S]) *Table[S] {
-	table := &Table[S]{Name: name, Edges: edges, next: map[step[S]]S{}}
+	table := &Table[S]{Name: name, Edges: edges}
 	machine := table.machine()
 	for _, edge := range edges {
 		for _, from := range edge.From {
-			if _, twice := table.next[step[S]{from, edge.Trigger}]; twice {
+			if _, twice := table.Next(from, edge.Trigger); twice {
 				panic(fmt.Sprintf("lifecycle %s: %q is declared twice for %q", name, edge.Trigger, from))
 			}
 			machine.SetState(from.String())
 			if err := machine.Event(context.Background(), string(edge.Trigger)); err != nil && !errors.As(err, &fsm.NoTransitionError{}) {
 				panic(fmt.Sprintf("lifecycle %s: %v", name, err))
 			}
-			table.next[step[S]{from, edge.Trigger}] = edge.To
+			table.from[from] = append(table.from[from], &edge)
 		}
 	}
 	return table
@@ -89,6 +86,10 @@ func (t *Table[S]) Diagram() string {
 
 // Next returns where a trigger leads, and whether the state allows it.
 func (t *Table[S]) Next(from S, trigger Trigger) (S, bool) {
-	next, ok := t.next[step[S]{from, trigger}]
-	return next, ok
+	for _, edge := range t.from[from] {
+		if edge.Trigger == trigger {
+			return edge.To, true
+		}
+	}
+	return 0, false
 }

@@ -38,8 +38,13 @@ func (a *Agenda) Now() time.Duration { return a.now }
 // After calls f once delay has passed.
 func (a *Agenda) After(delay time.Duration, f func()) { a.Add(delay, Func(f)) }
 
+// AfterUnless is After, but does nothing if void is true by then.
+func (a *Agenda) AfterUnless(void *bool, delay time.Duration, f func()) { a.add(delay, Func(f), void) }
+
 // Add fires a task once delay has passed.
-func (a *Agenda) Add(delay time.Duration, task Task) {
+func (a *Agenda) Add(delay time.Duration, task Task) { a.add(delay, task, nil) }
+
+func (a *Agenda) add(delay time.Duration, task Task, void *bool) {
 	h := &a.timers
 	if delay <= longestCall {
 		h = &a.calls
@@ -47,7 +52,8 @@ func (a *Agenda) Add(delay time.Duration, task Task) {
 		h = &a.beats
 	}
 	a.serial++
-	h.push(entry{at: a.now + delay, serial: a.serial, task: task})
+	e := h.push(a.now + delay)
+	e.at, e.serial, e.task, e.void = a.now+delay, a.serial, task, void
 }
 
 // Step fires the next task and returns true, unless none is due by limit, in which case the time becomes limit.
@@ -57,10 +63,12 @@ func (a *Agenda) Step(limit time.Duration) bool {
 		a.now = max(a.now, limit)
 		return false
 	}
-	task := (*h)[0].task
+	task, void := (*h)[0].task, (*h)[0].void
 	a.now = (*h)[0].at
 	h.dropFirst()
-	task.Fire()
+	if void == nil || !*void {
+		task.Fire()
+	}
 	return true
 }
 

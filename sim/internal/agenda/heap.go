@@ -9,24 +9,22 @@ type entry struct {
 	at     time.Duration
 	serial uint64
 	task   Task
+	void   *bool // unless nil, true means that it is no longer wanted
 }
 
 func (e *entry) before(other *entry) bool {
 	return e.at < other.at || e.at == other.at && e.serial < other.serial
 }
 
-func (h *heap) push(added entry) {
-	*h = append(*h, added)
+// push returns the place for an entry that is due then, and later than any other of that time.
+func (h *heap) push(due time.Duration) *entry {
+	*h = append(*h, entry{})
 	entries := *h
 	at := len(entries) - 1
-	for at > 0 {
-		parent := (at - 1) / 2
-		if entries[parent].at <= added.at { // of two at one time, the added one is the later
-			break
-		}
+	for parent := (at - 1) / 2; at > 0 && entries[parent].at > due; parent = (at - 1) / 2 {
 		entries[at], at = entries[parent], parent
 	}
-	entries[at] = added
+	return &entries[at]
 }
 
 func (h *heap) dropFirst() {

@@ -1,6 +1,7 @@
 package fault
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -43,6 +44,9 @@ func routeNames() (names []string) {
 	return names
 }
 
+// OfRoute returns the kind of a route's calls.
+func OfRoute(route *ports.Route) Op { return firstRoute + Op(route.Number) }
+
 // Of returns the kind of a call that has a route.
 func Of(op domain.Op) Op { return Op(slices.Index(OpNames, string(op))) }
 
@@ -68,14 +72,15 @@ func (op Op) ViaNetwork() bool { return op >= Start || op.route().Lane == ports.
 
 // Duration is how long the call takes when nothing is amiss.
 func (op Op) Duration() time.Duration {
-	switch domain.Op(OpNames[op]) {
-	case domain.OpFetch, domain.OpPublish, domain.OpAggregateLogs:
-		return 40 * time.Millisecond
-	case "load", domain.OpScrub, domain.OpRemoveApp:
-		return 10 * time.Millisecond
-	case domain.OpLaunch:
-		return 6 * time.Millisecond
-	default:
-		return 2 * time.Millisecond
+	return time.Duration(cmp.Or(slowerMillis[op], 2)) * time.Millisecond
+}
+
+var slowerMillis [mostOps]int
+
+func init() {
+	for name, millis := range map[domain.Op]int{
+		domain.OpFetch: 40, domain.OpPublish: 40, domain.OpAggregateLogs: 40, "load": 10, domain.OpScrub: 10, domain.OpRemoveApp: 10, domain.OpLaunch: 6,
+	} {
+		slowerMillis[Of(name)] = millis
 	}
 }

@@ -12,6 +12,7 @@ import (
 type line struct {
 	*parser
 	text    string
+	tokens  []string
 	verb    string
 	words   []string // not read yet
 	options []Fact   // likewise
@@ -21,8 +22,10 @@ type line struct {
 }
 
 func split(p *parser, text string) *line {
-	l := &line{parser: p}
+	l := &p.line
+	*l = line{parser: p, tokens: l.tokens, words: l.words[:0], options: l.options[:0], known: l.known[:0]}
 	tokens, rest := l.scan(text)
+	l.tokens = tokens
 	l.text = strings.TrimSpace(text[:len(text)-len(rest)])
 	for i := 0; i < len(tokens); i++ {
 		switch {
@@ -45,6 +48,7 @@ func split(p *parser, text string) *line {
 
 // scan returns the words, quoted texts and equals signs, and the comment after them.
 func (l *line) scan(text string) (tokens []string, comment string) {
+	tokens = l.tokens[:0]
 	for {
 		text = strings.TrimLeftFunc(text, unicode.IsSpace)
 		end := 1

@@ -68,6 +68,7 @@ func Lines(content []byte) []string {
 }
 
 type parser struct {
+	line     line // the one that is being read
 	scenario *Scenario
 	begun    bool // there has been a step
 	at       int  // the line being read

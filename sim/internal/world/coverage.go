@@ -26,11 +26,11 @@ var declared = sync.OnceValue(func() []edge {
 	return edges
 })
 
-// numbers gives each edge's place among the declared. Its states have their lifecycle's type, so no two are equal.
-var numbers = sync.OnceValue(func() map[domain.Transition]int {
-	all := map[domain.Transition]int{}
+// byTrigger lists the edges' places among the declared. Their states have their lifecycle's type, so no two are equal.
+var byTrigger = sync.OnceValue(func() map[string][]int {
+	all := map[string][]int{}
 	for at, e := range declared() {
-		all[e.Transition] = at
+		all[e.Trigger] = append(all[e.Trigger], at)
 	}
 	return all
 })
@@ -40,12 +40,14 @@ func NewCoverage() Coverage { return make(Coverage, len(declared())) }
 
 // take counts a transition, and returns its number.
 func (c Coverage) take(changed *domain.Changed) int {
-	at, isDeclared := numbers()[changed.Transition]
-	if !isDeclared {
-		panic(fmt.Sprintf("%+v is not declared", *changed))
+	edges := declared()
+	for _, at := range byTrigger()[changed.Trigger] {
+		if edges[at].From == changed.From && edges[at].To == changed.To {
+			c[at]++
+			return at
+		}
 	}
-	c[at]++
-	return at
+	panic(fmt.Sprintf("%+v is not declared", *changed))
 }
 
 // Add sums up two runs.

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -78,25 +79,25 @@ func isSmall(disk host.Size) bool { return disk.Bytes < ample.Bytes || disk.Inod
 func (w *World) await(bound time.Duration, look func(*check.Node) error) bool {
 	for began := w.agenda.Now(); ; {
 		w.pass(max(2*time.Second, ((w.agenda.Now() - began) / 32).Truncate(time.Second))) // looking is not free
-		switch complaint := w.firstComplaint(look); {
+		switch where, complaint := w.firstComplaint(look); {
 		case w.failed():
 			return false
 		case complaint == nil:
 			return true
 		case w.agenda.Now()-began > bound:
-			w.fail(string(check.Drain), fmt.Sprintf("%v after %s without a fault", complaint, bound))
+			w.fail(string(check.Drain), fmt.Sprintf("on %s, %v after %s without a fault", where, complaint, bound))
 		}
 	}
 }
 
-func (w *World) firstComplaint(look func(*check.Node) error) error {
+func (w *World) firstComplaint(look func(*check.Node) error) (node string, complaint error) {
 	for _, n := range w.nodes {
 		if n.process == nil {
-			return fmt.Errorf("%s is down", n.name)
+			return n.name, errors.New("the node is down")
 		}
 		if complaint := look(n.checker); complaint != nil {
-			return fmt.Errorf("on %s, %w", n.name, complaint)
+			return n.name, complaint
 		}
 	}
-	return nil
+	return "", nil
 }

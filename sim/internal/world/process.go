@@ -44,18 +44,14 @@ func (m manager) FreshTokens(app domain.AppID) []byte {
 }
 
 func (p *process) After(delay time.Duration, then func()) {
-	p.node.world.agenda.After(delay, func() {
-		if !p.dead {
-			then()
-		}
-	})
+	p.node.world.agenda.AfterUnless(&p.dead, delay, then)
 }
 
-func (p *process) Schedule(job ports.Job) {
+func (p *process) Schedule(job *ports.Job) {
 	n := p.node
 	c := &call{process: p, job: job, op: fault.Commit}
 	if job.Call != nil {
-		c.op = fault.Of(job.Call.Op())
+		c.op = fault.OfRoute(job.Route)
 	} else if !p.loading {
 		c.op, p.loading = fault.Load, true
 	}
@@ -95,11 +91,11 @@ func (n *node) nameOf(effect domain.Effect, subject domain.Subject) string {
 // call is a job on its way: first to its adapter, then, with its result, back to the driver.
 type call struct {
 	process *process
-	job     ports.Job
+	job     *ports.Job
 	op      fault.Op
 	rule    *fault.Rule // that has yet to strike it
-	then    func()      // once it has been made
-	onDisk  bool        // it waits for a disk that hangs
+	made    bool
+	onDisk  bool // it waits for a disk that hangs
 }
 
 // subject is the node for the driver's own loads and commits.
@@ -114,8 +110,8 @@ func (c *call) Fire() {
 	p, n := c.process, c.process.node
 	switch {
 	case p.dead || p.wardenGone && c.op.ViaWarden():
-	case c.then != nil:
-		c.then()
+	case c.made:
+		c.job.Finish()
 		n.noticeCancellations()
 	case n.host.Hangs(c.job.Call):
 		c.onDisk = true
@@ -181,12 +177,13 @@ func (c *call) make(progress fault.Kind) bool {
 	if ctx == nil {
 		ctx = context.Background()
 	}
-	c.then = c.job.Run(ctx)
+	c.job.Run(ctx)
+	c.made = true
 	if condition := n.host.Blocked(); condition != nil {
-		c.then = nil
+		c.made = false
 		condition.OnChange(func() { n.world.agenda.Add(n.jitter.Half(c.op), c) })
 	}
-	return c.then != nil
+	return c.made
 }
 
 // stick holds the call up if its rule is of this kind.
@@ -218,7 +215,7 @@ func (n *node) unstick(chosen func(*call) bool) {
 func (n *node) noticeCancellations() {
 	if len(n.stuck) > 0 {
 		n.unstick(func(c *call) bool {
-			return c.then == nil && !c.onDisk && c.job.Cancelled != nil && c.job.Cancelled.Err() != nil
+			return !c.made && !c.onDisk && c.job.Cancelled != nil && c.job.Cancelled.Err() != nil
 		})
 	}
 }
