@@ -66,9 +66,6 @@ type SetTimer struct {
 	Timer Timer
 }
 
-// Fired returns its answer.
-func (s SetTimer) Fired() TimerFired { return TimerFired{Timer: s.Timer} }
-
 // Timer identifies one [SetTimer].
 type Timer struct {
 	Subject Subject

@@ -16,8 +16,6 @@ type Route struct {
 	// Call and Result are zero values of their types. Result is nil unless the call is a [domain.Question].
 	Call   domain.Call
 	Result any
-	// Number is its place in [Routes].
-	Number int
 	Lane   Lane
 	// Unstored is what becomes of it while the store has stalled, and the writes before it are not durable.
 	Unstored Unstored
@@ -44,7 +42,6 @@ var routesByOp = map[domain.Op]*Route{}
 
 func init() {
 	for i := range Routes {
-		Routes[i].Number = i
 		routesByOp[Routes[i].Call.Op()] = &Routes[i]
 	}
 }

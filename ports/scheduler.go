@@ -20,9 +20,8 @@ type Scheduler interface {
 // Job is one blocking call to a port.
 type Job struct {
 	Lane Lane
-	// Call is what the job carries out. It and its route are nil for the driver's own loads and commits.
-	Call  domain.Call
-	Route *Route
+	// Call is what the job carries out. It is nil for the driver's own loads and commits.
+	Call domain.Call
 	// Cancelled, unless nil, is a context whose end should end the call too.
 	Cancelled context.Context
 	Work
@@ -35,6 +34,17 @@ type Work interface {
 	// Finish takes its result, on the driver's thread.
 	Finish()
 }
+
+// WorkOf returns work that calls run, and finishes with what that has returned.
+func WorkOf(run func(context.Context) (finish func())) Work { return &steps{run: run} }
+
+type steps struct {
+	run    func(context.Context) func()
+	finish func()
+}
+
+func (s *steps) Run(ctx context.Context) { s.finish = s.run(ctx) }
+func (s *steps) Finish()                 { s.finish() }
 
 // Lane is a kind of work. Each has its own workers, so that a hung NameNode or disk stalls only those who need it.
 type Lane uint8

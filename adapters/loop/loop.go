@@ -3,6 +3,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/benbjohnson/clock"
@@ -16,8 +17,6 @@ import (
 type Options struct {
 	Config domain.Config
 	Ports  driver.Ports
-	// Workers bounds the jobs that run at once in each lane. A lane that is not listed has no bound.
-	Workers map[ports.Lane]int
 	// clock is the real one if nil.
 	clock clock.Clock
 }
@@ -38,6 +37,7 @@ const inboxSize = 256
 
 // New returns a node that does nothing until [Loop.Begin].
 func New(options Options) *Loop {
+	options.clock = cmp.Or(options.clock, clock.New())
 	l := &Loop{options: options, inbox: make(chan func(), inboxSize)}
 	l.alive, l.halt = context.WithCancel(context.Background())
 	return l
@@ -47,9 +47,7 @@ func New(options Options) *Loop {
 func (l *Loop) Begin() { go l.run() }
 
 func (l *Loop) run() {
-	world := l.options.Ports
-	world.Workers = l.options.Workers
-	l.driver = driver.Start(l.options.Config, world, newScheduler(l, l.options), func(err error) {
+	l.driver = driver.Start(l.options.Config, l.options.Ports, scheduler{l}, func(err error) {
 		if l.alive.Err() == nil {
 			l.err = err
 			l.halt()

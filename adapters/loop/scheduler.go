@@ -1,36 +1,26 @@
 package loop
 
 import (
-	"cmp"
 	"context"
 	"time"
-
-	"github.com/benbjohnson/clock"
 
 	"bobbin/ports"
 )
 
-// scheduler is the production [ports.Scheduler].
-type scheduler struct {
-	loop  *Loop
-	clock clock.Clock
-}
-
-func newScheduler(l *Loop, options Options) *scheduler {
-	return &scheduler{loop: l, clock: cmp.Or(options.clock, clock.New())}
-}
+// scheduler is a loop as its driver's [ports.Scheduler].
+type scheduler struct{ *Loop }
 
 // Now has no monotonic reading, which a stored or recorded time would lack.
-func (s *scheduler) Now() time.Time { return s.clock.Now().UTC().Round(0) }
+func (s scheduler) Now() time.Time { return s.options.clock.Now().UTC().Round(0) }
 
-func (s *scheduler) After(delay time.Duration, then func()) {
-	s.clock.AfterFunc(delay, func() { s.loop.post(then) })
+func (s scheduler) After(delay time.Duration, then func()) {
+	s.options.clock.AfterFunc(delay, func() { s.post(then) })
 }
 
-func (s *scheduler) Schedule(job *ports.Job) { go s.run(job) }
+func (s scheduler) Schedule(job *ports.Job) { go s.work(job) }
 
-func (s *scheduler) run(job *ports.Job) {
-	ctx := s.loop.alive
+func (s scheduler) work(job *ports.Job) {
+	ctx := s.alive
 	if job.Cancelled != nil {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithCancel(ctx)
@@ -40,8 +30,8 @@ func (s *scheduler) run(job *ports.Job) {
 			cancel()
 		}
 	}
-	if s.loop.alive.Err() == nil {
+	if s.alive.Err() == nil {
 		job.Run(ctx)
-		s.loop.post(job.Finish)
+		s.post(job.Finish)
 	}
 }

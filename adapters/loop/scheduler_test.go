@@ -14,11 +14,11 @@ import (
 )
 
 // serving returns the scheduler of a loop that has no driver.
-func serving(t *testing.T, options Options) *scheduler {
+func serving(t *testing.T, options Options) scheduler {
 	l := New(options)
 	go l.serve()
 	t.Cleanup(l.halt)
-	return newScheduler(l, options)
+	return scheduler{l}
 }
 
 func TestSchedulerKeepsTheContract(t *testing.T) {
@@ -29,7 +29,7 @@ func TestSchedulerKeepsTheContract(t *testing.T) {
 			Scheduler: s, Advance: mock.Add,
 			Do: func(f func()) {
 				done := make(chan struct{})
-				s.loop.post(func() { defer close(done); f() })
+				s.post(func() { defer close(done); f() })
 				<-done
 			},
 			Wait: func(what string, done func() bool) {
@@ -96,8 +96,8 @@ func TestAHaltCancelsJobsAndStartsNoMore(t *testing.T) {
 		s, c := serving(t, Options{}), newCrew()
 		s.Schedule(c.job(ports.LaneFetch))
 		c.settlesAt(t, 1, 0, 0)
-		s.loop.post(s.loop.halt)
-		<-s.loop.Halted()
+		s.post(s.halt)
+		<-s.Halted()
 		s.Schedule(c.job(ports.LaneAwait))
 		s.After(0, func() { t.Error("a timer fired") })
 		c.settlesAt(t, 1, 1, 0)

@@ -85,7 +85,7 @@ func (ct *container) gather(c *Core) {
 	}
 }
 
-func (r *resource) whyLost() string { return cmp.Or(r.failure, "Could not keep "+r.source.String()) }
+func (r *resource) whyLost() string { return cmp.Or(r.Failure, "Could not keep "+r.source.String()) }
 
 func (ct *container) gatherNext(c *Core) {
 	if at := slices.IndexFunc(ct.coming, func(r *resource) bool { return r.state >= domain.ResourceStale }); at >= 0 {

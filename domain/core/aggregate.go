@@ -58,7 +58,7 @@ const registrationPatience = 60
 // knowsReaders reports whether uploads may begin. Where their readers look depends on
 // the release of Hadoop, and the cluster may have been upgraded while the node was down.
 func (n *node) knowsReaders() bool {
-	return n.admitted || n.stopping || n.stored.ManagerVersion != "" && n.failures >= registrationPatience
+	return n.Admitted || n.Stopping || n.stored.ManagerVersion != "" && n.failures >= registrationPatience
 }
 
 // wakeUploads is for a change that may have made [node.knowsReaders] true.
@@ -96,7 +96,7 @@ func (a *application) aggregate(c *Core) {
 	}
 	upload := a.upload(c)
 	upload.Stamp, upload.Everything = a.logs.Stamp, a.policy(c).Class == domain.EveryContainer
-	a.logUpload.Rolling, a.logUpload.Informed = false, c.node.responseID != 0
+	a.logUpload.Rolling, a.logUpload.Informed = false, c.node.ResponseID != 0
 	c.call(a, upload)
 }
 
@@ -168,7 +168,7 @@ func describeSaved(s domain.SavedLogs) string {
 func (a *application) conclude(c *Core, verdict domain.LogStatus, message string) {
 	a.tell(c, verdict, message)
 	c.dropLaunch(&a.logs.Credentials)
-	c.node.news = true
+	c.node.News = true
 	a.moveBecause(c, onUploaded, a.logs.Message)
 }
 

@@ -253,7 +253,7 @@ const lastCleanupAttempt = 14
 // awaitsNoScrub reports whether its directories are worth more attempts, since other applications keep its uid from a scrub.
 func (a *application) awaitsNoScrub(c *Core) bool {
 	l := c.pool.byUID[a.tenant.UID]
-	return a.state == domain.AppCleaning && a.failures+1 < lastCleanupAttempt && l != nil && l.runsApplication() && !c.node.stopping
+	return a.state == domain.AppCleaning && a.failures+1 < lastCleanupAttempt && l != nil && l.runsApplication() && !c.node.Stopping
 }
 
 func (a *application) cleanedUp(c *Core, err string) {

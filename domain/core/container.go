@@ -11,6 +11,7 @@ import (
 // container is a container, from its start until it is retired.
 type container struct {
 	work
+	containerFacts
 	run
 	state   domain.ContainerState
 	spec    *domain.ContainerSpec
@@ -21,27 +22,30 @@ type container struct {
 	dirs    domain.ContainerDirs
 	course  *domain.RunHistory // nil for most
 
-	resources    []*resource // in the order of spec.Resources
-	coming       []*resource // the first of those that it awaits while it runs
-	missing      int         // how many distinct ones are not ready
-	began        time.Time   // to localize
-	localization domain.Localization
-	touched      bool            // an earlier launch may have left directories
-	deferred     []domain.Signal // asked for in mid-launch
-	linking      int             // how many links are in flight
+	resources []*resource // in the order of spec.Resources
+	coming    []*resource // the first of those that it awaits while it runs
+	touched   bool        // an earlier launch may have left directories
 
-	delivered    bool // the ResourceManager has its completion
-	acknowledged bool // and so has its application
+}
+
+type containerFacts struct {
+	Missing      int       // how many distinct ones are not ready
+	Began        time.Time // to localize
+	Localization domain.Localization
+	Deferred     []domain.Signal // asked for in mid-launch
+	Linking      int             `json:",omitempty"` // how many links are in flight
+	Delivered    bool            // the ResourceManager has its completion
+	Acknowledged bool            // and so has its application
 }
 
 // run is what a container begins afresh each time that it runs.
 type run struct {
 	tag        tags.Tag
-	cpu        processorTime
-	refetches  int  // how often its downloads have begun again
-	terminated bool // it has been sent TERM, or is about to be
-	unsized    bool // its limits may not be those of its spec
-	cleared    bool // the host is ready for its next run
+	CPU        processorTime `json:",omitzero"`
+	Refetches  int           // how often its downloads have begun again
+	Terminated bool          `json:",omitempty"` // it has been sent TERM, or is about to be
+	Unsized    bool          `json:",omitempty"` // its limits may not be those of its spec
+	Cleared    bool          `json:",omitempty"` // the host is ready for its next run
 }
 
 var containerLife = lifecycle.Compile("container",
@@ -131,7 +135,7 @@ func (ct *container) act(c *Core) {
 		if ct.idle() {
 			local, logs := ct.chooseDirs(c)
 			c.call(ct, domain.Launch{
-				Placement: ct.placement(), Handle: ct.launch, Links: ct.links(), LocalDirs: local, LogDirs: logs, Localization: ct.localization,
+				Placement: ct.placement(), Handle: ct.launch, Links: ct.links(), LocalDirs: local, LogDirs: logs, Localization: ct.Localization,
 				Capacity: ct.spec.Capacity, Opportunistic: ct.spec.Opportunistic, Again: ct.hasRunBefore(), Tag: ct.tag,
 			})
 		}
@@ -151,7 +155,7 @@ func (ct *container) act(c *Core) {
 			c.call(ct, domain.RemoveContainer{Placement: ct.placement(), KeepWorkDir: ct.keepsWorkDir(c)})
 		}
 	case domain.ContainerDone:
-		if ct.delivered && (ct.acknowledged || ct.app == nil || ct.app.state.Ended()) {
+		if ct.Delivered && (ct.Acknowledged || ct.app == nil || ct.app.state.Ended()) {
 			ct.retire(c)
 		}
 	}

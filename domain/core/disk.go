@@ -14,16 +14,20 @@ import (
 // disk is the disk of one local or log directory.
 type disk struct {
 	work
+	diskFacts
 	state       domain.DiskState
 	number      domain.DiskNumber
 	dir         string
 	local, logs bool
-	fault       string      // why it counts against the node's health, if it does
-	judged      time.Time   // when it last could have come to that for being full
-	due         bool        // a check is wanted now
-	headroom    int64       // the bytes that it can take before it is tight, less what was fetched since the check
 	doubted     []*resource // whose fetch has failed, perhaps for this disk's fault
 	scale       scale
+}
+
+type diskFacts struct {
+	Fault    string    `json:",omitempty"` // why it counts against the node's health, if it does
+	Judged   time.Time `json:",omitzero"`  // when it last could have come to that for being full
+	Due      bool      // a check is wanted now
+	Headroom int64     // the bytes that it can take before it is tight, less what was fetched since the check
 }
 
 var diskLife = lifecycle.Compile("disk",
@@ -39,7 +43,7 @@ func newDisks(config *domain.Config) (disks []*disk) {
 	for _, dir := range slices.Concat(config.LocalDirs, config.LogDirs) {
 		if !slices.ContainsFunc(disks, func(d *disk) bool { return d.dir == dir }) {
 			disks = append(disks, &disk{
-				number: domain.DiskNumber(len(disks) + 1), dir: dir, headroom: math.MaxInt64, due: config.Disks.CheckEvery > 0,
+				number: domain.DiskNumber(len(disks) + 1), dir: dir, diskFacts: diskFacts{Headroom: math.MaxInt64, Due: config.Disks.CheckEvery > 0},
 				local: slices.Contains(config.LocalDirs, dir), logs: slices.Contains(config.LogDirs, dir),
 			})
 		}
@@ -68,14 +72,14 @@ func (d *disk) subject() domain.Subject { return d.number.Subject() }
 func (*disk) record() domain.Record     { return nil }
 
 func (d *disk) suspect(c *Core) {
-	d.due = true
+	d.Due = true
 	c.wake(d)
 }
 
 // took notes a download, so that the one which makes the disk tight is noticed at once.
 func (d *disk) took(c *Core, bytes int64) {
-	d.headroom -= bytes
-	if d.headroom < 0 {
+	d.Headroom -= bytes
+	if d.Headroom < 0 {
 		d.suspect(c)
 	}
 }
@@ -85,8 +89,8 @@ func (d *disk) act(c *Core) {
 	case d.busy() && d.timer == 0: // it has outlasted all patience, so nothing waits for it
 		d.settleDoubts(c, true)
 	case d.busy():
-	case d.due:
-		d.due = false
+	case d.Due:
+		d.Due = false
 		c.call(d, domain.CheckDisk{Number: d.number, Disk: d.dir})
 		c.sleep(d, hostPatience)
 	case d.timer == 0 && c.config.Disks.CheckEvery > 0:
@@ -98,7 +102,7 @@ func (d *disk) act(c *Core) {
 
 func (d *disk) timeUp(c *Core) {
 	if !d.busy() {
-		d.due = true
+		d.Due = true
 	} else {
 		d.die(c, fmt.Sprintf("it has not answered for %s", hostPatience))
 	}
@@ -127,31 +131,31 @@ func (d *disk) checked(c *Core, done domain.Done) {
 		d.die(c, done.Why())
 		return
 	}
-	d.headroom = headroom(rulesFor(c.config.Disks, d.state), space)
-	if d.headroom >= 0 {
-		d.fault, d.judged = "", d.judgedAt(c)
+	d.Headroom = headroom(rulesFor(c.config.Disks, d.state), space)
+	if d.Headroom >= 0 {
+		d.Fault, d.Judged = "", d.judgedAt(c)
 		d.scale.Excused = false
 		d.become(c, domain.DiskSound, onRecover, "")
 		d.settleDoubts(c, false)
 		return
 	}
 	d.become(c, domain.DiskTight, onFill, space.String())
-	c.evictFrom(d.dir, -d.headroom)
+	c.evictFrom(d.dir, -d.Headroom)
 	relieved := c.caches.leaving[d.dir] > 0
 	// An unhealthy node loses all its containers. So a disk is judged only once in
 	// an interval, and not while removals or a failed download may yet make room.
-	if at := d.judgedAt(c); d.fault != "" || at != d.judged && !relieved && !slices.ContainsFunc(d.doubted, (*resource).isHeld) && !d.isExcused(c) {
-		d.fault, d.judged = space.String(), at
+	if at := d.judgedAt(c); d.Fault != "" || at != d.Judged && !relieved && !slices.ContainsFunc(d.doubted, (*resource).isHeld) && !d.isExcused(c) {
+		d.Fault, d.Judged = space.String(), at
 	}
 	d.settleDoubts(c, relieved || slices.ContainsFunc(c.disks, func(other *disk) bool { return other.local && other.state == domain.DiskSound }))
 }
 
 // judgedAt returns the present, if an interval has passed since the disk was last judged.
 func (d *disk) judgedAt(c *Core) time.Time {
-	if c.now.Sub(d.judged).Abs() >= c.config.Disks.CheckEvery {
+	if c.now.Sub(d.Judged).Abs() >= c.config.Disks.CheckEvery {
 		return c.now
 	}
-	return d.judged
+	return d.Judged
 }
 
 // rulesFor returns the thresholds for a disk in some state.
@@ -176,11 +180,11 @@ func (d *disk) become(c *Core, state domain.DiskState, cause trigger, detail str
 // die gives up all that is cached on the disk. Containers that still wait for any of it fetch it again.
 func (d *disk) die(c *Core, cause string) {
 	d.become(c, domain.DiskDead, onFail, cause)
-	d.fault = cause
+	d.Fault = cause
 	c.wake(&c.health)
 	for _, r := range inOrder(c.caches.byID) {
 		if r.entry.Disk == d.dir && r.state < domain.ResourceStale {
-			r.failure, r.blameless = fmt.Sprintf("Could not keep %s: the disk of %s has failed: %s", r.source, d.dir, cause), true
+			r.Failure, r.Blameless = fmt.Sprintf("Could not keep %s: the disk of %s has failed: %s", r.source, d.dir, cause), true
 			r.discard(c, "its disk has failed")
 			d.doubted = append(d.doubted, r)
 		}

@@ -25,16 +25,16 @@ func (ct *container) watch(c *Core) {
 	}
 	switch {
 	case ct.state == domain.ContainerRunning:
-		for _, signal := range ct.deferred {
+		for _, signal := range ct.Deferred {
 			ct.signal(c, signal)
 		}
-		ct.deferred = nil
+		ct.Deferred = nil
 		c.startMonitor()
 		ct.adjust(c)
 	case ct.state == domain.ContainerKilling:
 		ct.send(c, domain.SignalKill)
 		c.retry(ct, lastRetry)
-	case ct.state == domain.ContainerLingering && !ct.terminated:
+	case ct.state == domain.ContainerLingering && !ct.Terminated:
 		c.sleep(ct, lingerTime)
 	default:
 		ct.send(c, domain.SignalTerminate)
@@ -55,14 +55,14 @@ func (ct *container) grace(c *Core) time.Duration {
 
 // signalled starts the grace period only now, since a slow store or host may have held the TERM up.
 func (ct *container) signalled(c *Core) {
-	if ending := ct.state == domain.ContainerLingering || ct.state == domain.ContainerStopping; ending && ct.terminated && !ct.awaits(domain.OpSendSignal) && ct.timer != 0 {
+	if ending := ct.state == domain.ContainerLingering || ct.state == domain.ContainerStopping; ending && ct.Terminated && !ct.awaits(domain.OpSendSignal) && ct.timer != 0 {
 		c.sleep(ct, ct.grace(c))
 	}
 }
 
 func (ct *container) losePatience(c *Core) {
-	if ct.state == domain.ContainerLingering && !ct.terminated {
-		ct.terminated = true
+	if ct.state == domain.ContainerLingering && !ct.Terminated {
+		ct.Terminated = true
 	} else {
 		ct.move(c, onForce, "")
 	}
@@ -105,13 +105,13 @@ func (ct *container) signal(c *Core, signal domain.Signal) {
 	switch {
 	case ct.state == domain.ContainerRunning:
 		ct.send(c, signal)
-	case ct.state == domain.ContainerLaunching && len(ct.deferred) < maxDeferred: // its command may already be seen to run
-		ct.deferred = append(ct.deferred, signal)
+	case ct.state == domain.ContainerLaunching && len(ct.Deferred) < maxDeferred: // its command may already be seen to run
+		ct.Deferred = append(ct.Deferred, signal)
 	}
 }
 
 func (ct *container) send(c *Core, signal domain.Signal) {
-	ct.terminated = ct.terminated || signal == domain.SignalTerminate
+	ct.Terminated = ct.Terminated || signal == domain.SignalTerminate
 	c.call(ct, domain.SendSignal{Placement: ct.placement(), Signal: signal})
 }
 
@@ -155,7 +155,7 @@ func (ct *container) outlive(c *Core, outcome domain.Outcome) {
 	if !ct.runsAgain(c, outcome.Status) {
 		detail = ct.settle(c, outcome)
 	}
-	if ct.terminated { // a shell in front dies of TERM at once, and its children are owed the whole grace period
+	if ct.Terminated { // a shell in front dies of TERM at once, and its children are owed the whole grace period
 		ct.move(c, onStop, detail)
 	} else {
 		ct.move(c, onLinger, detail)

@@ -172,7 +172,7 @@ func (c *Core) sleep(e entity, d time.Duration) { e.progress().timer = c.setTime
 func (c *Core) timerFired(timer domain.Timer) {
 	e := c.find(timer.Subject)
 	switch d, isDisk := e.(*disk); {
-	case timer.Serial == c.node.stopTimer:
+	case timer.Serial == c.node.StopTimer:
 		c.stopTimedOut()
 	case timer.Serial == c.caches.timer:
 		c.evict()

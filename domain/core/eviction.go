@@ -12,12 +12,12 @@ const useResolution = time.Minute
 // rest files a ready resource in the eviction order, or takes it out.
 func (r *resource) rest(c *Core) {
 	unused := r.holders.Len() == 0
-	if unused && r.isEvictable() && r.unused == nil && r.wasHeld && c.now.Sub(r.used).Abs() >= useResolution {
+	if unused && r.isEvictable() && r.unused == nil && r.WasHeld && c.now.Sub(r.used).Abs() >= useResolution {
 		r.used = c.now
 		c.touch(r)
 	}
 	c.caches.setUnused(r, unused)
-	if d := c.localDisk(r.entry.Disk); unused && r.unused != nil && d != nil && d.headroom < 0 {
+	if d := c.localDisk(r.entry.Disk); unused && r.unused != nil && d != nil && d.Headroom < 0 {
 		d.suspect(c)
 	}
 	switch cs := &c.caches; {

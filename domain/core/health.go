@@ -39,8 +39,8 @@ func (h *health) act(c *Core) {
 		findings, fit = append([]string{"cannot write the node's state: " + h.storeFault}, findings...), false
 	}
 	for _, p := range c.probes {
-		if p.finding != "" {
-			findings, fit = append(findings, p.finding), false
+		if p.Finding != "" {
+			findings, fit = append(findings, p.Finding), false
 		}
 	}
 	report := strings.Join(append(findings, c.fillerFindings()...), "; ")
@@ -49,10 +49,10 @@ func (h *health) act(c *Core) {
 	switch {
 	case !fit && h.state == domain.Healthy:
 		transit(c, h, healthLife, &h.state, onSicken, report)
-		c.node.news = true
+		c.node.News = true
 	case fit && h.state == domain.Unhealthy:
 		transit(c, h, healthLife, &h.state, onRecover, "")
-		c.node.news = true
+		c.node.News = true
 	}
 }
 
@@ -71,7 +71,7 @@ func (c *Core) judgeDisks(kind string, ofKind func(*disk) bool) (findings []stri
 			continue
 		}
 		all++
-		if d.fault != "" && c.config.Disks.CheckEvery > 0 {
+		if d.Fault != "" && c.config.Disks.CheckEvery > 0 {
 			bad = append(bad, d.complaint())
 		}
 	}
@@ -104,9 +104,9 @@ func (c *Core) isFitWithout(lost []*disk) bool {
 
 func (d *disk) complaint() string {
 	if d.state == domain.DiskDead {
-		return d.dir + " is dead, as " + d.fault
+		return d.dir + " is dead, as " + d.Fault
 	}
-	return d.dir + " is full, as " + d.fault
+	return d.dir + " is full, as " + d.Fault
 }
 
 func (c *Core) isStalled() bool { return c.health.storeFault != "" }

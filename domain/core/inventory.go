@@ -74,5 +74,5 @@ func (r *resource) info() domain.ResourceInfo {
 }
 
 func (d *disk) info() domain.DiskInfo {
-	return domain.DiskInfo{Standing: standing(&d.work, d.state), Dir: d.dir, Local: d.local, Logs: d.logs, Fault: d.fault}
+	return domain.DiskInfo{Standing: standing(&d.work, d.state), Dir: d.dir, Local: d.local, Logs: d.logs, Fault: d.Fault}
 }

@@ -17,13 +17,13 @@ func (ct *container) localize(c *Core) {
 		return
 	}
 	if ct.resources == nil {
-		ct.began = c.now
+		ct.Began = c.now
 		c.holdResources(ct)
 	}
-	if ct.missing > 0 {
+	if ct.Missing > 0 {
 		return
 	}
-	ct.localization.Took = c.now.Sub(ct.began)
+	ct.Localization.Took = c.now.Sub(ct.Began)
 	if ct.tag == 0 {
 		ct.move(c, onLaunch, "")
 	} else {
@@ -72,11 +72,11 @@ func (c *Core) newResource(request *domain.ResourceRequest, ct *container, crede
 	entry.Shelf = c.caches.shelfFor(entry, c.config.FilesPerDirectory)
 	r := &resource{entry: entry, source: request.Source, tag: ct.tag, marked: request.Upload}
 	if entry.Visibility != domain.Public {
-		r.credentials, r.asker = credentials, ct.app.id
+		r.Credentials, r.Asker = credentials, ct.app.id
 	}
 	r.move(c, onFetch, request.Source.String())
-	if ct.refetches > 0 && (c.localDisk(entry.Disk).state != domain.DiskSound || c.expectsRoom(entry.Disk)) {
-		c.sleep(r, time.Duration(ct.refetches)*time.Second) // for evictions to make room
+	if ct.Refetches > 0 && (c.localDisk(entry.Disk).state != domain.DiskSound || c.expectsRoom(entry.Disk)) {
+		c.sleep(r, time.Duration(ct.Refetches)*time.Second) // for evictions to make room
 	}
 	return r
 }
@@ -99,10 +99,10 @@ func (c *Core) hold(ct *container, r *resource) {
 	switch {
 	case r.holders.Has(ct): // under a second name
 	case r.state == domain.ResourceFetching:
-		ct.missing++
+		ct.Missing++
 	default:
-		ct.localization.CachedFiles++
-		ct.localization.CachedBytes += r.bytes
+		ct.Localization.CachedFiles++
+		ct.Localization.CachedBytes += r.bytes
 	}
 	ct.resources = append(ct.resources, r)
 	r.addHolder(c, ct)
@@ -110,7 +110,7 @@ func (c *Core) hold(ct *container, r *resource) {
 
 func (r *resource) addHolder(c *Core, ct *container) {
 	r.holders.Add(ct)
-	r.wasHeld = true
+	r.WasHeld = true
 	c.caches.setUnused(r, false)
 }
 
@@ -139,7 +139,7 @@ func (ct *container) loseDownload(c *Core, status domain.ExitStatus, why string,
 	switch {
 	case ct.state != domain.ContainerLocalizing:
 		c.wake(ct)
-	case hope && ct.refetches < maxRefetches:
+	case hope && ct.Refetches < maxRefetches:
 		ct.localizeAgain(c)
 	default:
 		fallsBack := ct.fallBack(c)
@@ -158,15 +158,15 @@ func (ct *container) loseDownload(c *Core, status domain.ExitStatus, why string,
 }
 
 func (ct *container) localizeAgain(c *Core) {
-	ct.refetches++
+	ct.Refetches++
 	ct.holdAnew(c)
 }
 
 // holdAnew does so within the step, so that the downloads which are sound carry on.
 func (ct *container) holdAnew(c *Core) {
 	c.releaseResources(ct)
-	ct.missing, ct.localization = 0, domain.Localization{}
-	ct.began = c.now
+	ct.Missing, ct.Localization = 0, domain.Localization{}
+	ct.Began = c.now
 	if ct.chooseTag(c) {
 		c.holdResources(ct)
 	}
@@ -181,7 +181,7 @@ func (ct *container) refused(c *Core, missing []domain.ResourceID) {
 			r.lose(c, why)
 		}
 	}
-	if ct.state == domain.ContainerLaunching && ct.refetches < maxRefetches {
+	if ct.state == domain.ContainerLaunching && ct.Refetches < maxRefetches {
 		ct.touched = true
 		ct.move(c, onRefuse, why)
 		ct.localizeAgain(c)

@@ -16,7 +16,7 @@ func (a *application) logReport() domain.LogReport {
 // logNews returns what a heartbeat says of logs.
 func (n *node) logNews(tell bool) (reports []domain.LogReport, keepAlive []domain.AppID) {
 	for _, a := range n.unreportedLogs.Items() {
-		a.logUpload.Telling = tell && (a.logs.Untold || n.statusesAccepted)
+		a.logUpload.Telling = tell && (a.logs.Untold || n.StatusesAccepted)
 		if a.logUpload.Telling {
 			reports = append(reports, a.logReport())
 		}
@@ -36,8 +36,8 @@ func (c *Core) logNewsDelivered() {
 			continue
 		}
 		a.logs.Untold = false
-		a.logs.Ignored = !n.statusesAccepted
-		if n.statusesAccepted {
+		a.logs.Ignored = !n.StatusesAccepted
+		if n.StatusesAccepted {
 			n.unreportedLogs.Remove(a)
 		}
 		if a.state == domain.AppGone {

@@ -57,10 +57,10 @@ func (c *Core) measured(done domain.Done) {
 		m := &measurements[i]
 		if ct := c.containers[m.Container.Subject()]; ct != nil && ct.state == domain.ContainerRunning {
 			memory, virtual = memory+m.Memory.Bytes, virtual+m.Virtual.Bytes
-			if ct.cpu.Known {
-				spent += max(m.CPU-ct.cpu.Spent, 0)
+			if ct.CPU.Known {
+				spent += max(m.CPU-ct.CPU.Spent, 0)
 			}
-			ct.cpu = processorTime{Known: true, Spent: m.CPU}
+			ct.CPU = processorTime{Known: true, Spent: m.CPU}
 			ct.enforceLimits(c, m)
 		}
 	}

@@ -13,19 +13,15 @@ import (
 // node is the node's side of its conversation with the ResourceManager.
 type node struct {
 	work
+	nodeFacts
 	state    domain.NodeState
 	stored   domain.NodeRecord
 	capacity domain.Capacity
 	labels   labelling
 
-	admitted   bool // some ResourceManager has accepted the node
-	managerID  int64
-	responseID int32
-
 	live set.Set[*container] // every heartbeat lists them all
 	owed set.Set[*container] // complete, and not known to have been heard
 	sent []*container        // those of them in the heartbeat in flight
-	news bool                // a completion or a verdict on logs that no heartbeat has carried yet
 	// listed has the statuses of the live, unless one has moved since. Heartbeats share it, so it is never written to.
 	listed []domain.ContainerStatus
 
@@ -34,15 +30,23 @@ type node struct {
 
 	grown     []domain.ContainerUpdate // not known to have been heard
 	grownSent int                      // how many of them the heartbeat in flight has
-	// statusesAccepted says whether the ResourceManager reads the statuses in flight. It reads none from a node that is unhealthy, or just was.
-	statusesAccepted, wasUnhealthy bool
 
 	unreportedLogs set.Set[*application] // have a status of their logs that is not known to have been heard
 	uploading      set.Set[*application] // need their tokens kept alive
 
-	stopping  bool
-	stopTimer uint64
-	dismissal string // what the ResourceManager said
+}
+
+type nodeFacts struct {
+	Admitted   bool // some ResourceManager has accepted the node
+	ManagerID  int64
+	ResponseID int32
+	News       bool // a completion or a verdict on logs that no heartbeat has carried yet
+	// StatusesAccepted says whether the ResourceManager reads the statuses in flight. It reads none from a node that is unhealthy, or just was.
+	StatusesAccepted bool `json:"Heeded,omitempty"`
+	WasUnhealthy     bool `json:",omitempty"`
+	Stopping         bool
+	StopTimer        uint64
+	Dismissal        string // what the ResourceManager said
 }
 
 var nodeLife = lifecycle.Compile("node",
@@ -71,32 +75,32 @@ func (n *node) move(c *Core, cause trigger, detail string) {
 }
 
 func (n *node) owe(ct *container) {
-	ct.delivered = false
+	ct.Delivered = false
 	n.owed.Add(ct)
-	n.news = true
+	n.News = true
 }
 
 // report makes the call to the ResourceManager that is due, if one is.
 func (c *Core) report() {
 	n := &c.node
-	if n.stopping {
+	if n.Stopping {
 		c.continueStop()
 	}
 	switch {
 	case n.state == domain.NodeRegistering && n.idle() && !c.awaitsProbes():
 		c.call(n, domain.Register{Registration: c.registration()})
-	case n.state == domain.NodeJoined && !n.busy() && (n.timer == 0 || n.news && n.failures == 0):
-		n.timer, n.news = 0, false
+	case n.state == domain.NodeJoined && !n.busy() && (n.timer == 0 || n.News && n.failures == 0):
+		n.timer, n.News = 0, false
 		n.sent = nil
 		if !c.isStalled() { // or a crash could take the news back
 			n.sent = slices.Clone(n.owed.Items())
 		}
-		n.statusesAccepted = !n.wasUnhealthy && !c.isUnhealthy()
-		n.wasUnhealthy = c.isUnhealthy()
+		n.StatusesAccepted = !n.WasUnhealthy && !c.isUnhealthy()
+		n.WasUnhealthy = c.isUnhealthy()
 		n.grownSent = len(n.grown)
 		logs, keepAlive := n.logNews(!c.isStalled())
 		c.call(n, domain.Heartbeat{Report: domain.Report{
-			ResponseID: n.responseID, Containers: n.heartbeatStatuses(), Usage: c.monitor.Usage, Logs: logs, KeepAlive: keepAlive,
+			ResponseID: n.ResponseID, Containers: n.heartbeatStatuses(), Usage: c.monitor.Usage, Logs: logs, KeepAlive: keepAlive,
 			Health: c.health.verdict, Labels: n.labels.due(c), Grown: slices.Clip(n.grown),
 		}})
 	}
@@ -131,7 +135,7 @@ func (c *Core) registration() domain.Registration {
 		Capacity: c.node.capacity, Containers: statuses(c.node.live.Items(), complete), Logs: c.knownLogs(),
 		Health: c.health.verdict, Labels: c.node.labels.Labels,
 	}
-	c.node.wasUnhealthy, c.node.labels.Told = true, time.Time{} // for all that is known of what it last heard
+	c.node.WasUnhealthy, c.node.labels.Told = true, time.Time{} // for all that is known of what it last heard
 	for _, a := range inOrder(c.apps) {
 		if !a.state.Ended() {
 			registration.Apps = append(registration.Apps, a.id)
@@ -168,8 +172,8 @@ func (c *Core) registered(done domain.Done) {
 	case admission.Rejected:
 		c.dismiss("the ResourceManager rejected this node: " + admission.Message)
 	default:
-		n.admitted, n.managerID = true, admission.ManagerID
-		n.responseID = 0
+		n.Admitted, n.ManagerID = true, admission.ManagerID
+		n.ResponseID = 0
 		n.stored.ManagerVersion = admission.ManagerVersion
 		n.offer(admission.Capacity)
 		n.move(c, onAdmit, "")
@@ -180,7 +184,7 @@ func (c *Core) heartbeatAnswered(done domain.Done) {
 	n, orders := &c.node, domain.Heartbeat{}.ResultOf(done)
 	switch {
 	case done.Err != nil:
-		n.wasUnhealthy = n.wasUnhealthy || !n.statusesAccepted
+		n.WasUnhealthy = n.WasUnhealthy || !n.StatusesAccepted
 		c.retry(n, lastManagerRetry)
 	case orders.Action == domain.ActionShutdown:
 		c.dismiss("the ResourceManager shut this node down: " + orders.Message)
@@ -194,7 +198,7 @@ func (c *Core) heartbeatAnswered(done domain.Done) {
 	default:
 		c.delivered()
 		c.obey(&orders)
-		n.responseID, n.failures = orders.ResponseID, 0
+		n.ResponseID, n.failures = orders.ResponseID, 0
 		c.sleep(n, cmp.Or(max(orders.Interval, 0), defaultInterval))
 	}
 }
@@ -204,19 +208,19 @@ func (c *Core) heartbeatAnswered(done domain.Done) {
 func (c *Core) delivered() {
 	n := &c.node
 	if n.failures > 0 {
-		n.news = n.news || n.owed.Len()+n.unreportedLogs.Len() > 0
-		n.wasUnhealthy = n.wasUnhealthy || !n.statusesAccepted
+		n.News = n.News || n.owed.Len()+n.unreportedLogs.Len() > 0
+		n.WasUnhealthy = n.WasUnhealthy || !n.StatusesAccepted
 		return
 	}
 	c.logNewsDelivered()
 	n.labels.delivered(c.now)
-	if !n.statusesAccepted {
-		n.news = n.news || n.owed.Len() > 0 && !c.isUnhealthy()
+	if !n.StatusesAccepted {
+		n.News = n.News || n.owed.Len() > 0 && !c.isUnhealthy()
 		return
 	}
 	n.grown, n.grownSent = n.grown[n.grownSent:], 0
 	for _, ct := range n.sent {
-		ct.delivered = true
+		ct.Delivered = true
 		n.owed.Remove(ct)
 		c.wake(ct)
 	}
@@ -249,7 +253,7 @@ func (c *Core) obey(orders *domain.Orders) {
 	}
 	for _, id := range orders.Forget {
 		if ct := c.containers[id.Subject()]; ct != nil {
-			ct.acknowledged = true
+			ct.Acknowledged = true
 			c.wake(ct)
 		}
 	}

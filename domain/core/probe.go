@@ -12,17 +12,21 @@ import (
 // probe is one of the configuration's, with its last answer.
 type probe struct {
 	work
+	probeFacts
 	domain.Probe
-	number  domain.ProbeNumber
-	due     bool
-	known   bool   // it has been answered once
-	finding string // why it holds the node to be unhealthy
+	number domain.ProbeNumber
+}
+
+type probeFacts struct {
+	Due     bool
+	Known   bool   `json:"Answered"`   // it has been answered once
+	Finding string `json:",omitempty"` // why it holds the node to be unhealthy
 }
 
 func newProbes(config *domain.Config) []*probe {
 	probes := make([]*probe, len(config.Probes))
 	for i, each := range config.Probes {
-		probes[i] = &probe{Probe: each, number: domain.ProbeNumber(i + 1), due: true}
+		probes[i] = &probe{Probe: each, number: domain.ProbeNumber(i + 1), probeFacts: probeFacts{Due: true}}
 	}
 	return probes
 }
@@ -33,15 +37,15 @@ func (*probe) record() domain.Record     { return nil }
 func (p *probe) act(c *Core) {
 	switch {
 	case p.busy():
-	case p.due && p.Kind == domain.ProbeWarden:
-		p.due = false
+	case p.Due && p.Kind == domain.ProbeWarden:
+		p.Due = false
 		c.call(p, domain.CheckHost{Number: p.number})
 		c.sleep(p, hostPatience)
-	case p.due:
-		p.due, p.timer = false, 0
+	case p.Due:
+		p.Due, p.timer = false, 0
 		c.call(p, domain.RunScript{Number: p.number, Script: p.Script})
 	case p.timer != 0:
-	case p.Kind == domain.ProbeWarden && p.finding != "": // no launch will come to ask again
+	case p.Kind == domain.ProbeWarden && p.Finding != "": // no launch will come to ask again
 		c.sleep(p, wardenRecheck)
 	case p.Every > 0:
 		c.sleep(p, p.Every)
@@ -52,10 +56,10 @@ const wardenRecheck = 5 * time.Second
 
 func (p *probe) timeUp(c *Core) {
 	if !p.busy() {
-		p.due = true
+		p.Due = true
 		return
 	}
-	p.finding = fmt.Sprintf("the warden has not answered for %s", hostPatience)
+	p.Finding = fmt.Sprintf("the warden has not answered for %s", hostPatience)
 	c.wake(&c.health)
 }
 
@@ -63,7 +67,7 @@ func (p *probe) timeUp(c *Core) {
 func (c *Core) suspectHost() {
 	for _, p := range c.probes {
 		if p.Kind == domain.ProbeWarden {
-			p.due = true
+			p.Due = true
 			c.wake(p)
 		}
 	}
@@ -71,7 +75,7 @@ func (c *Core) suspectHost() {
 
 func (p *probe) answered(c *Core, done domain.Done) {
 	p.timer = 0
-	p.known, p.finding = true, ""
+	p.Known, p.Finding = true, ""
 	switch result := (domain.RunScript{}).ResultOf(done); {
 	case p.Kind == domain.ProbePartition || p.Kind == domain.ProbeAttributes:
 		if done.Err == nil && result.Code == 0 { // otherwise the last good answer stands
@@ -79,16 +83,16 @@ func (p *probe) answered(c *Core, done domain.Done) {
 		}
 		return
 	case done.Err != nil && p.Kind == domain.ProbeWarden:
-		p.finding = "the warden cannot launch containers: " + done.Why()
+		p.Finding = "the warden cannot launch containers: " + done.Why()
 	case done.Err != nil:
-		p.finding = fmt.Sprintf("the health script %s failed: %s", p.Script.Path, done.Why())
+		p.Finding = fmt.Sprintf("the health script %s failed: %s", p.Script.Path, done.Why())
 	case result.Code == 0 && strings.Contains("\n"+result.Output, "\nERROR"): // as in Hadoop, a script that breaks is no verdict
-		p.finding = strings.TrimSpace(result.Output)
+		p.Finding = strings.TrimSpace(result.Output)
 	}
 	c.wake(&c.health)
 }
 
 // awaitsProbes reports whether a registration would lack something that it should have.
 func (c *Core) awaitsProbes() bool {
-	return slices.ContainsFunc(c.probes, func(p *probe) bool { return p.First && !p.known })
+	return slices.ContainsFunc(c.probes, func(p *probe) bool { return p.First && !p.Known })
 }

@@ -154,7 +154,7 @@ func (c *Core) restoreContainer(record domain.ContainerRecord) error {
 		}
 	}
 	if ct.spec.Version > 0 && !ct.state.Complete() { // neither the host nor the ResourceManager may have heard of its last update
-		ct.unsized = ct.state >= domain.ContainerLaunching
+		ct.Unsized = ct.state >= domain.ContainerLaunching
 		ct.confirmGrowth(c)
 	}
 	ct.reindex(c)

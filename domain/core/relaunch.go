@@ -58,7 +58,7 @@ func (ct *container) fallBack(c *Core) bool {
 func (ct *container) reset(c *Core) {
 	switch {
 	case !ct.idle() || ct.awaits(domain.OpSendSignal): // a late signal would hit its next run
-	case !ct.cleared:
+	case !ct.Cleared:
 		c.call(ct, domain.ResetContainer{Placement: ct.placement(), Links: project(ct.spec.Resources, func(r domain.ResourceRequest) string { return r.Link })})
 	default:
 		ct.turn(c)
@@ -73,7 +73,7 @@ func (ct *container) wasReset(c *Core, done domain.Done) {
 	switch {
 	case ct.state != domain.ContainerResetting:
 	case done.Err == nil:
-		ct.cleared = true
+		ct.Cleared = true
 		if ct.course != nil && ct.course.Pause > 0 {
 			c.sleep(ct, ct.course.Pause)
 		}

@@ -81,11 +81,11 @@ func (c *Core) checkStart(caller domain.AppID, spec *domain.ContainerSpec) *doma
 	id := spec.ID
 	service, lacking := c.missingService(spec)
 	switch a := c.apps[caller]; {
-	case c.node.stopping:
+	case c.node.Stopping:
 		return refuse(domain.RefusedNotReady, "The node is stopping")
 	case c.isStalled():
 		return refuse(domain.RefusedNotReady, "The node cannot write its state")
-	case !c.node.admitted:
+	case !c.node.Admitted:
 		return refuse(domain.RefusedNotReady, "The node has not registered with its ResourceManager yet")
 	case id.App() != caller:
 		return refuse(domain.RefusedForeign, "Unauthorized request to start %s: the caller's token is for %s", id, caller)
@@ -94,7 +94,7 @@ func (c *Core) checkStart(caller domain.AppID, spec *domain.ContainerSpec) *doma
 	case c.now.After(spec.Expires) || !spec.Expires.After(c.node.stored.Forgotten):
 		return refuse(domain.RefusedExpired, "The token of %s expired at %s, and it is %s on this node; are the clocks in step?",
 			id, spec.Expires.UTC().Format(time.RFC3339), c.now.UTC().Format(time.RFC3339))
-	case spec.ManagerID != c.node.managerID:
+	case spec.ManagerID != c.node.ManagerID:
 		return refuse(domain.RefusedStaleManager, "%s was allocated by a previous ResourceManager", id)
 	case lacking:
 		return refuse(domain.RefusedService, "The auxiliary service %q does not exist on this node", service)

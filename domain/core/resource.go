@@ -15,23 +15,27 @@ import (
 // resource is one download, shared by all containers that may see it.
 type resource struct {
 	work
-	state       domain.ResourceState
-	entry       domain.CacheEntry
-	source      domain.Source
-	tag         tags.Tag
-	bytes       int64
-	credentials domain.LaunchHandle // of the container that asked first
-	asker       domain.AppID        // that container's
-	holders     set.Set[*container]
-	failure     string // what its holders are told, unless they can fetch it again
-	blameless   bool   // the failure is the node's own
+	resourceFacts
+	state   domain.ResourceState
+	entry   domain.CacheEntry
+	source  domain.Source
+	tag     tags.Tag
+	bytes   int64
+	holders set.Set[*container]
 
-	unused  *list.Element // its place in the eviction order, if it has one
-	used    time.Time
-	wasHeld bool // since the node started
+	unused *list.Element // its place in the eviction order, if it has one
+	used   time.Time
 
 	marked bool // it was fetched for an upload
 	upload upload
+}
+
+type resourceFacts struct {
+	Credentials domain.LaunchHandle // of the container that asked first
+	Asker       domain.AppID        `json:"For,omitzero"` // that container's
+	Failure     string              `json:",omitempty"`   // what its holders are told, unless they can fetch it again
+	Blameless   bool                `json:",omitempty"`   // the failure is the node's own
+	WasHeld     bool                `json:",omitempty"`   // since the node started
 }
 
 var resourceLife = lifecycle.Compile("resource",
@@ -87,7 +91,7 @@ func (r *resource) act(c *Core) {
 		if !held {
 			r.discard(c, "no container waits for it")
 		} else if r.idle() {
-			c.call(r, domain.Fetch{Entry: r.entry, Source: r.source, Credentials: r.credentials, For: r.asker, Upload: r.marked, Tag: r.tag})
+			c.call(r, domain.Fetch{Entry: r.entry, Source: r.source, Credentials: r.Credentials, For: r.Asker, Upload: r.marked, Tag: r.tag})
 		}
 	case domain.ResourceReady:
 		if r.upload.Wanted {
@@ -159,9 +163,9 @@ func (r *resource) fetched(c *Core, done domain.Done) {
 	case done.Err != nil:
 		// Its holders keep what was written until the disk has been checked, so a full one is seen full.
 		c.counts.FailedDownloads++
-		r.failure = fmt.Sprintf("Could not fetch %s: %s", r.source, done.Why())
-		r.blameless = done.FailedAs(domain.Shortage) || done.FailedAs(domain.Cramped)
-		r.move(c, onFail, r.failure)
+		r.Failure = fmt.Sprintf("Could not fetch %s: %s", r.source, done.Why())
+		r.Blameless = done.FailedAs(domain.Shortage) || done.FailedAs(domain.Cramped)
+		r.move(c, onFail, r.Failure)
 		if done.Err.Lacking > 0 {
 			r.tellHolders(c, d.makeRoom(c, done.Err.Lacking))
 		} else {
@@ -179,9 +183,9 @@ func (r *resource) fetched(c *Core, done domain.Done) {
 		for _, ct := range r.holders.Items() {
 			c.wake(ct)
 			if ct.state == domain.ContainerLocalizing {
-				ct.missing--
-				ct.localization.FetchedFiles++
-				ct.localization.FetchedBytes += r.bytes
+				ct.Missing--
+				ct.Localization.FetchedFiles++
+				ct.Localization.FetchedBytes += r.bytes
 			}
 		}
 	}
@@ -190,11 +194,11 @@ func (r *resource) fetched(c *Core, done domain.Done) {
 // tellHolders fails the containers that wait for a lost download or, if there is hope, lets them try again.
 func (r *resource) tellHolders(c *Core, hope bool) {
 	status := domain.ExitInvalid
-	if r.blameless {
+	if r.Blameless {
 		status = domain.ExitAborted
 	}
 	for _, ct := range slices.Clone(r.holders.Items()) {
-		ct.loseDownload(c, status, r.failure, hope)
+		ct.loseDownload(c, status, r.Failure, hope)
 	}
 }
 
@@ -213,7 +217,7 @@ func (r *resource) removed(c *Core, done domain.Done) {
 		return
 	}
 	r.move(c, onRemoved, done.Why())
-	if d := c.localDisk(r.entry.Disk); d != nil && d.headroom < 0 {
+	if d := c.localDisk(r.entry.Disk); d != nil && d.Headroom < 0 {
 		d.suspect(c)
 	}
 }

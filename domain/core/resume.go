@@ -28,11 +28,8 @@ func Resume(snapshot *Snapshot) (*Core, error) {
 		return nil, errors.New("the snapshot lacks its disks or probes")
 	}
 	for i, each := range im.Probes {
-		p := r.probes[i]
-		p.work = each.work()
-		p.due = each.Due
-		p.known = each.Answered
-		p.finding = each.Finding
+		r.probes[i].work = each.work()
+		r.probes[i].probeFacts = each.probeFacts
 	}
 	r.health.verdict = im.Health
 	if im.Health != nil && im.Health.Unhealthy {
@@ -104,11 +101,7 @@ func (r *resumption) build(im *image) {
 	for _, each := range im.Resources {
 		entry := resourceFrom(each.Record)
 		entry.work = each.work()
-		entry.credentials = each.Credentials
-		entry.asker = each.For
-		entry.failure = each.Failure
-		entry.blameless = each.Blameless
-		entry.wasHeld = each.WasHeld
+		entry.resourceFacts = each.resourceFacts
 		entry.upload = each.Upload
 		r.caches.refile(entry, filing{})
 	}
@@ -120,19 +113,11 @@ func (r *resumption) build(im *image) {
 		ct := containerFrom(each.Record)
 		ct.work = each.work()
 		ct.resources = named(r, r.caches.byID, each.Record.Resources)
-		ct.missing = each.Missing
-		ct.refetches = each.Refetches
-		ct.began = each.Began
-		ct.localization = each.Localization
-		ct.deferred = slices.Clone(each.Deferred)
-		ct.delivered = each.Delivered
-		ct.acknowledged = each.Acknowledged
-		ct.cpu = each.CPU
 		ct.coming = named(r, r.caches.byID, each.Coming)
-		ct.linking = each.Linking
-		ct.unsized = each.Unsized
-		ct.cleared = each.Cleared
-		ct.terminated = each.Terminated
+		ct.containerFacts = each.containerFacts
+		ct.Deferred = slices.Clone(each.Deferred)
+		ct.run = each.run
+		ct.tag = each.Record.Tag
 		r.containers[ct.subject()] = ct
 	}
 }
@@ -164,22 +149,16 @@ func (r *resumption) link(im *image) {
 		d := r.disks[i]
 		d.work = each.work()
 		d.state = each.State
-		d.due = each.Due
-		d.headroom = each.Headroom
+		d.diskFacts = each.diskFacts
 		d.doubted = named(r, r.caches.byID, each.Doubted)
-		d.fault = each.Fault
-		d.judged = each.Judged
 		d.scale = each.Scale
 	}
 	r.pool.queue = named(r, r.apps, im.Queue)
 	n := &im.Node
 	r.node = node{
-		work: n.work(), state: n.State, stored: n.Record, capacity: n.Capacity,
-		admitted: n.Admitted, managerID: n.ManagerID, responseID: n.ResponseID,
-		live: setOf(containers(n.Live)), owed: setOf(containers(n.Owed)), sent: containers(n.Sent), news: n.News,
-		stopping: n.Stopping, stopTimer: n.StopTimer, dismissal: n.Dismissal,
+		work: n.work(), nodeFacts: n.nodeFacts, state: n.State, stored: n.Record, capacity: n.Capacity,
+		live: setOf(containers(n.Live)), owed: setOf(containers(n.Owed)), sent: containers(n.Sent),
 		unreportedLogs: setOf(named(r, apps, n.Untold)), uploading: setOf(named(r, r.apps, n.Uploading)),
 		contenders: setOf(containers(n.Contenders)), labels: n.Labels, grown: slices.Clone(n.Grown), grownSent: min(n.GrownSent, len(n.Grown)),
-		statusesAccepted: n.Heeded, wasUnhealthy: n.WasUnhealthy,
 	}
 }

@@ -212,7 +212,7 @@ func (c *Core) isAnyExcused(d *disk) bool {
 }
 
 func (d *disk) awaitsVerdict() bool {
-	return d.scale.Excused && d.fault == "" && d.state == domain.DiskTight
+	return d.scale.Excused && d.Fault == "" && d.state == domain.DiskTight
 }
 
 // judgeExcused repeats the checks that have waited in vain for relief.

@@ -3,7 +3,6 @@ package core
 import (
 	"encoding/json"
 	"slices"
-	"time"
 
 	"bobbin/domain"
 )
@@ -13,6 +12,7 @@ import (
 type Snapshot struct{ image image }
 
 // image is the stored form, so its fields are only ever added to. Lists keep the order of their sets.
+// An entity's facts are its plain fields that no record has, and are copied whole.
 type image struct {
 	Config     domain.Config
 	Node       nodeImage
@@ -47,21 +47,16 @@ type workImage struct {
 
 type nodeImage struct {
 	workImage
-	Record                   domain.NodeRecord
-	State                    domain.NodeState
-	Dismissal                string
-	Capacity                 domain.Capacity
-	Admitted, News, Stopping bool
-	ManagerID                int64
-	ResponseID               int32
-	StopTimer                uint64
-	Live, Owed, Sent         []domain.ContainerID
-	Untold, Uploading        []domain.AppID           `json:",omitempty"`
-	Contenders               []domain.ContainerID     `json:",omitempty"`
-	Labels                   labelling                `json:",omitzero"`
-	Grown                    []domain.ContainerUpdate `json:",omitempty"`
-	GrownSent                int                      `json:",omitempty"`
-	Heeded, WasUnhealthy     bool                     `json:",omitempty"`
+	nodeFacts
+	Record            domain.NodeRecord
+	State             domain.NodeState
+	Capacity          domain.Capacity
+	Live, Owed, Sent  []domain.ContainerID
+	Untold, Uploading []domain.AppID           `json:",omitempty"`
+	Contenders        []domain.ContainerID     `json:",omitempty"`
+	Labels            labelling                `json:",omitzero"`
+	Grown             []domain.ContainerUpdate `json:",omitempty"`
+	GrownSent         int                      `json:",omitempty"`
 }
 
 type appImage struct {
@@ -76,16 +71,10 @@ type appImage struct {
 
 type containerImage struct {
 	workImage
-	Record                       domain.ContainerRecord
-	Missing, Refetches           int
-	Began                        time.Time
-	Localization                 domain.Localization
-	CPU                          processorTime `json:",omitzero"`
-	Deferred                     []domain.Signal
-	Delivered, Acknowledged      bool
-	Coming                       []domain.ResourceID `json:",omitempty"`
-	Linking                      int                 `json:",omitempty"`
-	Unsized, Cleared, Terminated bool                `json:",omitempty"`
+	containerFacts
+	run
+	Record domain.ContainerRecord
+	Coming []domain.ResourceID `json:",omitempty"`
 }
 
 type retiredImage struct {
@@ -102,31 +91,23 @@ type leaseImage struct {
 
 type resourceImage struct {
 	workImage
-	Record      domain.ResourceRecord
-	Credentials domain.LaunchHandle
-	For         domain.AppID `json:",omitzero"`
-	Holders     []domain.ContainerID
-	Failure     string `json:",omitempty"`
-	Blameless   bool   `json:",omitempty"`
-	WasHeld     bool   `json:",omitempty"`
-	Upload      upload `json:",omitzero"`
+	resourceFacts
+	Record  domain.ResourceRecord
+	Holders []domain.ContainerID
+	Upload  upload `json:",omitzero"`
 }
 
 type diskImage struct {
 	workImage
-	State    domain.DiskState
-	Due      bool
-	Headroom int64
-	Doubted  []domain.ResourceID
-	Fault    string    `json:",omitempty"`
-	Judged   time.Time `json:",omitzero"`
-	Scale    scale     `json:",omitzero"`
+	diskFacts
+	State   domain.DiskState
+	Doubted []domain.ResourceID
+	Scale   scale `json:",omitzero"`
 }
 
 type probeImage struct {
 	workImage
-	Due, Answered bool
-	Finding       string `json:",omitempty"`
+	probeFacts
 }
 
 // MarshalJSON implements [json.Marshaler].
@@ -182,13 +163,10 @@ func (c *Core) Snapshot() *Snapshot {
 
 func (n *node) image() nodeImage {
 	im := nodeImage{
-		workImage: n.work.image(), State: n.state, Record: n.stored, Dismissal: n.dismissal,
-		Capacity: n.capacity, Admitted: n.admitted, News: n.news, Stopping: n.stopping, ManagerID: n.managerID,
-		ResponseID: n.responseID, StopTimer: n.stopTimer,
+		workImage: n.work.image(), nodeFacts: n.nodeFacts, State: n.state, Record: n.stored, Capacity: n.capacity,
 		Live: project(n.live.Items(), (*container).id), Owed: project(n.owed.Items(), (*container).id),
 		Untold: project(n.unreportedLogs.Items(), (*application).key), Uploading: project(n.uploading.Items(), (*application).key),
 		Contenders: project(n.contenders.Items(), (*container).id), Labels: n.labels, Grown: slices.Clone(n.grown), GrownSent: n.grownSent,
-		Heeded: n.statusesAccepted, WasUnhealthy: n.wasUnhealthy,
 	}
 	if n.awaits(domain.OpHeartbeat) {
 		im.Sent = project(n.sent, (*container).id)
@@ -210,31 +188,24 @@ func (ct *container) image() containerImage {
 	if ct.outcome != nil {
 		record.Outcome = new(ct.outcome.Redacted())
 	}
-	return containerImage{
-		workImage: ct.work.image(), Record: record, Missing: ct.missing, Refetches: ct.refetches, Began: ct.began, Localization: ct.localization,
-		Deferred: slices.Clone(ct.deferred), Delivered: ct.delivered, Acknowledged: ct.acknowledged, CPU: ct.cpu,
-		Coming: project(ct.coming, (*resource).id), Linking: ct.linking, Unsized: ct.unsized, Cleared: ct.cleared, Terminated: ct.terminated,
-	}
+	facts := ct.containerFacts
+	facts.Deferred = slices.Clone(ct.Deferred)
+	return containerImage{workImage: ct.work.image(), containerFacts: facts, run: ct.run, Record: record, Coming: project(ct.coming, (*resource).id)}
 }
 
 func (r *resource) image() resourceImage {
 	return resourceImage{
-		workImage: r.work.image(), Record: r.record().(domain.ResourceRecord), Credentials: r.credentials, For: r.asker,
-		Holders: project(r.holders.Items(), (*container).id), Failure: r.failure, Blameless: r.blameless, WasHeld: r.wasHeld, Upload: r.upload,
+		workImage: r.work.image(), resourceFacts: r.resourceFacts, Record: r.record().(domain.ResourceRecord),
+		Holders: project(r.holders.Items(), (*container).id), Upload: r.upload,
 	}
 }
 
 func (d *disk) image() diskImage {
 	doubted := slices.DeleteFunc(slices.Clone(d.doubted), func(r *resource) bool { return r.holders.Len() == 0 })
-	return diskImage{
-		workImage: d.work.image(), State: d.state, Due: d.due, Headroom: d.headroom,
-		Doubted: project(doubted, (*resource).id), Fault: d.fault, Judged: d.judged, Scale: d.scale,
-	}
+	return diskImage{workImage: d.work.image(), diskFacts: d.diskFacts, State: d.state, Doubted: project(doubted, (*resource).id), Scale: d.scale}
 }
 
-func (p *probe) image() probeImage {
-	return probeImage{workImage: p.work.image(), Due: p.due, Answered: p.known, Finding: p.finding}
-}
+func (p *probe) image() probeImage { return probeImage{p.work.image(), p.probeFacts} }
 
 func (s *tombstone) image() retiredImage {
 	return retiredImage{workImage: s.work.image(), Record: s.stored}

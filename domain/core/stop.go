@@ -8,7 +8,7 @@ import (
 
 func (c *Core) beginStop() {
 	switch n := &c.node; {
-	case n.stopping:
+	case n.Stopping:
 	case n.state == domain.NodeStarting:
 		c.do(domain.Halt{})
 		n.state = domain.NodeHalted // without a write, since the records have not been read
@@ -20,17 +20,17 @@ func (c *Core) beginStop() {
 }
 
 func (c *Core) dismiss(why string) {
-	c.node.dismissal = why
+	c.node.Dismissal = why
 	c.node.move(c, onDismiss, why)
-	if !c.node.stopping {
+	if !c.node.Stopping {
 		c.drain()
 	}
 }
 
 // drain ends all work, so that a stopped node leaves only logs and caches.
 func (c *Core) drain() {
-	c.node.stopping = true
-	c.node.stopTimer = c.setTimer(domain.Subject{}, c.config.StopTimeout)
+	c.node.Stopping = true
+	c.node.StopTimer = c.setTimer(domain.Subject{}, c.config.StopTimeout)
 	for _, a := range inOrder(c.apps) {
 		a.finish(c, domain.ExitAborted, "Container killed because its node is stopping.")
 	}
@@ -47,7 +47,7 @@ func (c *Core) continueStop() {
 	case n.state == domain.NodeHalted || n.state == domain.NodeLeaving:
 	case c.isUnfinished():
 	case n.state != domain.NodeJoined || n.failures > 0: // nobody to say goodbye to
-		c.halt(n.dismissal)
+		c.halt(n.Dismissal)
 	case n.busy() || n.owed.Len() > 0 && !c.isUnhealthy() || n.hasLogNews(): // a heartbeat goes first
 	default:
 		n.move(c, onLeave, "")
@@ -81,7 +81,7 @@ func (a *application) atRest(c *Core) bool {
 }
 
 func (c *Core) stopTimedOut() {
-	why := c.node.dismissal
+	why := c.node.Dismissal
 	if c.isUnfinished() {
 		why = fmt.Sprintf("stopped after %s with cleanup unfinished (%d containers still alive); the next start finishes it",
 			c.config.StopTimeout, c.node.live.Len())

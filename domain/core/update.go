@@ -12,11 +12,11 @@ func (c *Core) update(caller domain.AppID, update domain.ContainerUpdate) *domai
 	switch {
 	case refusal != nil:
 		return refusal
-	case !c.node.admitted:
+	case !c.node.Admitted:
 		return refuse(domain.RefusedNotReady, "The node has not registered with its ResourceManager yet")
 	case c.now.After(update.Expires):
 		return refuse(domain.RefusedExpired, "The new token of %s expired at %s", update.ID, update.Expires.UTC().Format(time.RFC3339))
-	case update.ManagerID != c.node.managerID:
+	case update.ManagerID != c.node.ManagerID:
 		return refuse(domain.RefusedStaleManager, "%s was updated by a previous ResourceManager", update.ID)
 	case update.Version <= ct.spec.Version:
 		return refuse(domain.RefusedInvalid, "Container %s has update version [%d] >= requested version [%d]", update.ID, ct.spec.Version, update.Version)
@@ -43,7 +43,7 @@ func (ct *container) update(c *Core, update domain.ContainerUpdate) {
 	if grown := !roomOf(was.Capacity).holds(roomOf(spec.Capacity)) || spec.Capacity.Others != was.Capacity.Others; grown && !ct.state.Complete() {
 		ct.confirmGrowth(c)
 	}
-	ct.unsized = ct.state >= domain.ContainerLaunching
+	ct.Unsized = ct.state >= domain.ContainerLaunching
 	ct.reindex(c)
 	c.touch(ct)
 }
@@ -57,13 +57,13 @@ func (ct *container) confirmGrowth(c *Core) {
 // adjust brings a running container's cgroup and working directory up to date.
 func (ct *container) adjust(c *Core) {
 	switch {
-	case ct.unsized:
-		ct.unsized = false
+	case ct.Unsized:
+		ct.Unsized = false
 		c.call(ct, domain.Resize{Placement: ct.placement(), Capacity: ct.spec.Capacity, Opportunistic: ct.spec.Opportunistic})
 	case ct.course != nil && ct.course.Unlinked > 0:
 		links := ct.links()
-		ct.linking = ct.course.Unlinked
-		c.call(ct, domain.LinkResources{Placement: ct.placement(), Links: links[len(links)-ct.linking:]})
+		ct.Linking = ct.course.Unlinked
+		c.call(ct, domain.LinkResources{Placement: ct.placement(), Links: links[len(links)-ct.Linking:]})
 	}
 }
 
@@ -72,14 +72,14 @@ func (ct *container) resized(c *Core, done domain.Done) {
 		ct.failures = 0
 		return
 	}
-	ct.unsized = true
+	ct.Unsized = true
 	if ct.state == domain.ContainerRunning {
 		c.retry(ct, lastRetry)
 	}
 }
 
 func (ct *container) linked(c *Core, done domain.Done) {
-	count := ct.linking
+	count := ct.Linking
 	if ct.state.Complete() || ct.course == nil || ct.course.Unlinked < count {
 		return
 	}

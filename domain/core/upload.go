@@ -68,7 +68,7 @@ func (r *resource) publish(c *Core) {
 	case r.busy():
 	case !c.config.SharedCache.Allows(r.entry.Visibility):
 		r.endUpload(c, onSkip, domain.UploadSwitchedOff, "")
-	case r.upload.Obstacle != "" || c.node.stopping:
+	case r.upload.Obstacle != "" || c.node.Stopping:
 		r.endUpload(c, onSkip, cmp.Or(r.upload.Obstacle, domain.UploadLate), "")
 	default:
 		c.call(r, domain.Publish{Entry: r.entry, MaxBytes: r.bytes})

@@ -51,35 +51,23 @@ func Start(config domain.Config, world Ports, scheduler ports.Scheduler, halted 
 		transfers: map[callKey]*job{},
 		callers:   map[domain.CallID]func(domain.Reply){},
 	}
-	d.journal.commit = &ports.Job{Lane: ports.LaneStore, Work: &commit{driver: d}}
-	scheduler.Schedule(&ports.Job{Lane: ports.LaneStore, Work: &load{driver: d}})
+	scheduler.Schedule(&ports.Job{Lane: ports.LaneStore, Work: ports.WorkOf(d.load)})
 	return d
 }
 
-// load is the work of a start.
-type load struct {
-	driver *Driver
-	stored ports.Stored
-	survey domain.Survey
-	err    error
-}
-
-func (l *load) Run(ctx context.Context) {
-	var err error
-	if l.stored, err = l.driver.ports.Store.Load(ctx); err != nil {
-		l.err = fmt.Errorf("load the node's state: %w", err)
-	} else if l.survey, err = l.driver.ports.Host.Survey(ctx); err != nil {
-		l.err = fmt.Errorf("survey the host: %w", err)
+func (d *Driver) load(ctx context.Context) func() {
+	stored, err := d.ports.Store.Load(ctx)
+	if err != nil {
+		return func() { d.halted(fmt.Errorf("load the node's state: %w", err)) }
 	}
-}
-
-func (l *load) Finish() {
-	if l.err != nil {
-		l.driver.halted(l.err)
-		return
+	survey, err := d.ports.Host.Survey(ctx)
+	if err != nil {
+		return func() { d.halted(fmt.Errorf("survey the host: %w", err)) }
 	}
-	maps.Copy(l.driver.launches, l.stored.Launches)
-	l.driver.step(domain.Started{Records: l.stored.Records, Survey: l.survey}, nil)
+	return func() {
+		maps.Copy(d.launches, stored.Launches)
+		d.step(domain.Started{Records: stored.Records, Survey: survey}, nil)
+	}
 }
 
 // Inspect describes what the node holds. Some of it may not be durable yet.
@@ -138,7 +126,7 @@ func (d *Driver) step(event domain.Event, offered *ports.LaunchContext) {
 		switch e := effect.(type) {
 		case domain.Changed:
 		case domain.SetTimer:
-			d.scheduler.After(e.After, func() { d.step(effect.(domain.SetTimer).Fired(), nil) })
+			d.scheduler.After(e.After, func() { d.step(domain.TimerFired{Timer: effect.(domain.SetTimer).Timer}, nil) })
 		case domain.Save, domain.Erase:
 			d.journal.write(ports.Write{Effect: effect})
 		case domain.KeepLaunch:

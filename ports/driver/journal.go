@@ -14,9 +14,8 @@ import (
 type journal struct {
 	unwritten []ports.Write
 	inFlight  []ports.Write
-	commit    *ports.Job // that makes those durable
-	written   uint64     // writes so far
-	durable   uint64     // how many of those are
+	written   uint64 // writes so far
+	durable   uint64 // how many of those are
 
 	held      []heldAction
 	releasing bool
@@ -74,27 +73,27 @@ func (d *Driver) advance() {
 	j.releasing = false
 }
 
-func (d *Driver) scheduleCommit() { d.scheduler.Schedule(d.journal.commit) }
+func (d *Driver) scheduleCommit() {
+	d.scheduler.Schedule(&ports.Job{Lane: ports.LaneStore, Work: ports.WorkOf(d.commit)})
+}
 
 // commit never gives up: a disk that is full may not stay so, and meanwhile containers run on.
-type commit struct {
-	driver *Driver
-	err    error
-}
-
-func (c *commit) Run(ctx context.Context) {
-	c.err = c.driver.ports.Store.Commit(ctx, c.driver.journal.inFlight)
-}
-
-func (c *commit) Finish() {
-	d := c.driver
-	if c.err != nil {
-		if d.stall.failure = domain.FailureOf(c.err).Text; d.ports.StoreFailed != nil {
-			d.ports.StoreFailed(c.err)
-		}
-		d.scheduler.After(commitRetry, d.scheduleCommit)
-		return
+func (d *Driver) commit(ctx context.Context) func() {
+	if err := d.ports.Store.Commit(ctx, d.journal.inFlight); err != nil {
+		return func() { d.commitFailed(err) }
 	}
+	return d.committed
+}
+
+func (d *Driver) commitFailed(err error) {
+	d.stall.failure = domain.FailureOf(err).Text
+	if d.ports.StoreFailed != nil {
+		d.ports.StoreFailed(err)
+	}
+	d.scheduler.After(commitRetry, d.scheduleCommit)
+}
+
+func (d *Driver) committed() {
 	j := &d.journal
 	j.durable += uint64(len(j.inFlight))
 	clear(j.inFlight)

@@ -38,6 +38,7 @@ func (d *Driver) perform(action domain.Effect) {
 type job struct {
 	ports.Job
 	driver *Driver
+	route  *ports.Route
 	launch *ports.LaunchContext
 	answer domain.Event
 
@@ -61,9 +62,8 @@ func isTransfer(lane ports.Lane) bool {
 }
 
 func (d *Driver) newJob(call domain.Call) *job {
-	j := &job{driver: d, launch: d.launchFor(call)}
-	j.Call, j.Route, j.Work = call, ports.RouteOf(call.Op()), j
-	j.Lane = j.Route.Lane
+	j := &job{driver: d, route: ports.RouteOf(call.Op()), launch: d.launchFor(call)}
+	j.Lane, j.Call, j.Work = j.route.Lane, call, j
 	if isTransfer(j.Lane) {
 		j.Cancelled, j.cancel = context.WithCancel(context.Background())
 		d.transfers[keyOf(call)] = j
@@ -72,7 +72,7 @@ func (d *Driver) newJob(call domain.Call) *job {
 }
 
 func (j *job) Run(ctx context.Context) {
-	done := j.driver.ports.Do(ctx, j.Route, j.Call, j.driver.secretsFor(j.Call, j.launch))
+	done := j.driver.ports.Do(ctx, j.route, j.Call, j.driver.secretsFor(j.Call, j.launch))
 	j.failed = done.Err != nil
 	if scrub, is := j.Call.(domain.Scrub); is && scrub.FilesOnly && !j.failed { // the uid is not free yet
 		done.Err = domain.FailureOf(errUnsaved)

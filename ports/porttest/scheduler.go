@@ -42,17 +42,8 @@ func (c Clockwork) until(what string, done func() bool) {
 	})
 }
 
-// work keeps the error that its context had when it ran.
-type work struct {
-	err  error
-	then func(error)
-}
-
-func (w *work) Run(ctx context.Context) { w.err = ctx.Err() }
-func (w *work) Finish()                 { w.then(w.err) }
-
 func jobWith(then func()) *ports.Job {
-	return &ports.Job{Lane: ports.LaneStore, Work: &work{then: func(error) { then() }}}
+	return &ports.Job{Lane: ports.LaneStore, Work: ports.WorkOf(func(context.Context) func() { return then })}
 }
 
 func jobsComplete(t *testing.T, c Clockwork) {
@@ -91,8 +82,11 @@ func cancelledJob(t *testing.T, c Clockwork) {
 			cancel()
 		}
 		c.Do(func() {
-			note := &work{then: func(err error) { results[cancels] = err }}
-			c.Scheduler.Schedule(&ports.Job{Lane: ports.LaneFetch, Call: domain.Fetch{}, Route: ports.RouteOf(domain.OpFetch), Cancelled: cancelled, Work: note})
+			note := ports.WorkOf(func(ctx context.Context) func() {
+				err := ctx.Err()
+				return func() { results[cancels] = err }
+			})
+			c.Scheduler.Schedule(&ports.Job{Lane: ports.LaneFetch, Call: domain.Fetch{}, Cancelled: cancelled, Work: note})
 		})
 	}
 	c.until("both results", func() bool { return len(results) == 2 })

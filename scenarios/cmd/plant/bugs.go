@@ -83,7 +83,7 @@ var bugs = []bug{
 	},
 	{
 		name: "failed-commit-counted-as-durable", file: "ports/driver/journal.go",
-		right: "if err == nil {", wrong: "if true {",
+		right: "inFlight); err != nil {", wrong: "inFlight); err != nil && false {",
 	},
 	{
 		name: "launch-repeated-after-a-reboot", file: "domain/core/review.go",
@@ -125,7 +125,7 @@ var bugs = []bug{
 	},
 	{
 		name: "completion-dropped-after-a-lost-heartbeat", file: "domain/core/node.go",
-		right: "if n.failures > 0 {\n\t\tn.news", wrong: "if false {\n\t\tn.news",
+		right: "if n.failures > 0 {\n\t\tn.News", wrong: "if false {\n\t\tn.News",
 	},
 
 	// Resources.
@@ -238,7 +238,7 @@ var bugs = []bug{
 	},
 	{
 		name: "verdict-lost-on-an-unhealthy-node", file: "domain/core/lognews.go",
-		right: "a.logUpload.Telling = tell && (a.logs.Untold || n.statusesAccepted)", wrong: "a.logUpload.Telling = tell && a.logs.Untold",
+		right: "a.logUpload.Telling = tell && (a.logs.Untold || n.StatusesAccepted)", wrong: "a.logUpload.Telling = tell && a.logs.Untold",
 	},
 	{
 		name: "failure-of-logs-hidden-by-a-return", file: "domain/core/lognews.go", kept: "scenarios/sim/regressions/failure-of-logs-hidden-by-a-return.scenario",
@@ -272,7 +272,7 @@ var bugs = []bug{
 	},
 	{
 		name: "resize-forgotten-in-a-crash", file: "domain/core/recover.go",
-		right: "ct.unsized = ct.state >= domain.ContainerLaunching", wrong: "",
+		right: "ct.Unsized = ct.state >= domain.ContainerLaunching", wrong: "",
 	},
 	{
 		name: "next-program-leaks-its-credentials", file: "domain/core/container.go",
@@ -280,7 +280,7 @@ var bugs = []bug{
 	},
 	{
 		name: "completion-lost-on-an-unhealthy-node", file: "domain/core/node.go",
-		right: "if !n.statusesAccepted {", wrong: "if false {",
+		right: "if !n.StatusesAccepted {", wrong: "if false {",
 	},
 	{
 		name: "container-runs-again-after-a-lost-store", file: "domain/core/requests.go",

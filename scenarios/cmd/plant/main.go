@@ -1,5 +1,4 @@
-// Plant proves that the simulator catches bugs. It plants one at a time in the core, through
-// the compiler's overlay so that no file changes, and sweeps seeds until one fails.
+// Plant proves that the simulator catches bugs. It plants one at a time in the core, and sweeps seeds until one fails.
 //
 // Usage, from the top of the repository:
 //
@@ -17,6 +16,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"bobbin/scenarios/internal/mutant"
 )
 
 // patience is the time within which a sweep must find each bug.
@@ -75,13 +76,16 @@ func run(names []string) error {
 }
 
 func hunt(dir string, b bug) (found finding, err error) {
-	probe, err := build(dir, b)
+	source, err := b.plant(".")
+	if err == nil {
+		err = mutant.Build(dir, "./scenarios/cmd/plant/probe", map[string][]byte{b.file: []byte(source)})
+	}
 	if err != nil {
 		return found, err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 5*patience) // shrinking takes time too
 	defer cancel()
-	command := exec.CommandContext(ctx, probe, patience.String(), b.kept)
+	command := exec.CommandContext(ctx, filepath.Join(dir, "probe"), patience.String(), b.kept)
 	command.Stderr = os.Stderr
 	output, err := command.Output()
 	if err == nil {
@@ -96,26 +100,6 @@ func hunt(dir string, b bug) (found finding, err error) {
 		return found, fmt.Errorf("%s passes with the bug", b.kept)
 	}
 	return found, nil
-}
-
-func build(dir string, b bug) (probe string, err error) {
-	source, err := b.plant(".")
-	if err != nil {
-		return "", err
-	}
-	original, err := filepath.Abs(b.file)
-	if err != nil {
-		return "", err
-	}
-	planted, overlay, probe := filepath.Join(dir, "planted.go"), filepath.Join(dir, "overlay.json"), filepath.Join(dir, "probe")
-	mapping, err := json.Marshal(map[string]any{"Replace": map[string]string{original: planted}})
-	if err := errors.Join(err, os.WriteFile(planted, []byte(source), 0o600), os.WriteFile(overlay, mapping, 0o600)); err != nil {
-		return "", err
-	}
-	if output, err := exec.Command("go", "build", "-overlay", overlay, "-o", probe, "./scenarios/cmd/plant/probe").CombinedOutput(); err != nil {
-		return "", fmt.Errorf("%w\n%s", err, output)
-	}
-	return probe, nil
 }
 
 // plant returns the bug's file with the bug in it.

@@ -1,5 +1,5 @@
 // Prune measures how sharp the simulator's checkers are. It deletes statements from the core, one at a time and at
-// random, and counts how many deletions are noticed. It works through the compiler's overlay, so no file changes.
+// random, and counts how many deletions are noticed.
 //
 // Usage, from the top of the repository:
 //
@@ -7,7 +7,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -16,6 +15,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"bobbin/scenarios/internal/mutant"
 )
 
 const (
@@ -97,27 +98,7 @@ func build(dir string) (all []statement, err error) {
 		sources[file] = withSwitches(source, statements, len(all)+1)
 		all = append(all, statements...)
 	}
-	overlay, err := writeOverlay(dir, sources)
-	if err != nil {
-		return nil, err
-	}
-	if output, err := exec.Command("go", "build", "-overlay", overlay, "-o", dir, "./scenarios/cmd/prune/judge").CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("%w\n%s", err, output)
-	}
-	return all, nil
-}
-
-func writeOverlay(dir string, sources map[string][]byte) (string, error) {
-	replace := map[string]string{}
-	for file, source := range sources {
-		replace[file] = filepath.Join(dir, filepath.Base(file))
-		if err := os.WriteFile(replace[file], source, 0o600); err != nil {
-			return "", err
-		}
-	}
-	mapping, err := json.Marshal(map[string]any{"Replace": replace})
-	overlay := filepath.Join(dir, "overlay.json")
-	return overlay, errors.Join(err, os.WriteFile(overlay, mapping, 0o600))
+	return all, mutant.Build(dir, "./scenarios/cmd/prune/judge", sources)
 }
 
 // judge returns what notices that a statement is missing, or nothing.

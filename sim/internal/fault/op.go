@@ -44,9 +44,6 @@ func routeNames() (names []string) {
 	return names
 }
 
-// OfRoute returns the kind of a route's calls.
-func OfRoute(route *ports.Route) Op { return firstRoute + Op(route.Number) }
-
 // Of returns the kind of a call that has a route.
 func Of(op domain.Op) Op { return Op(slices.Index(OpNames, string(op))) }
 

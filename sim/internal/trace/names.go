@@ -22,10 +22,6 @@ type onNode[T comparable] struct {
 	value T
 }
 
-func newNames() names {
-	return names{given: map[onNode[domain.Subject]]string{}, uses: map[onNode[string]]int{}}
-}
-
 func (ns names) find(node string, id domain.Subject) string {
 	return cmp.Or(ns.given[onNode[domain.Subject]{node, id}], ns.given[onNode[domain.Subject]{"", id}])
 }

@@ -26,7 +26,7 @@ type Trace struct {
 
 // New returns an empty trace.
 func New(title string) *Trace {
-	return &Trace{title: inert.Line(title), nodes: map[string]*node{}, names: newNames(), lines: scriptLines{}}
+	return &Trace{title: inert.Line(title), nodes: map[string]*node{}, names: names{given: map[onNode[domain.Subject]]string{}, uses: map[onNode[string]]int{}}, lines: scriptLines{}}
 }
 
 // Name gives a subject the name by which later entries call it. The node is empty where all nodes share the name.

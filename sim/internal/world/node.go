@@ -56,7 +56,7 @@ func newNode(w *World, index int) *node {
 	setup := &w.scenario.Cluster
 	n := &node{
 		world: w, name: "n" + strconv.Itoa(index+1), store: host.NewStore(), manager: w.manager.Nodes[index],
-		settings: w.scenario.Node, memory: newMemory(), gauge: newGauge(),
+		settings: w.scenario.Node, memory: newMemory(), gauge: gauge{inUse: map[domain.UID]bool{}, waiting: map[int64]time.Duration{}},
 	}
 	if setup.Jitter != 0 {
 		n.jitter.Seed = fault.Mix(setup.Jitter + uint64(index)<<32)

@@ -51,7 +51,7 @@ func (p *process) Schedule(job *ports.Job) {
 	n := p.node
 	c := &call{process: p, job: job, op: fault.Commit}
 	if job.Call != nil {
-		c.op = fault.OfRoute(job.Route)
+		c.op = fault.Of(job.Call.Op())
 	} else if !p.loading {
 		c.op, p.loading = fault.Load, true
 	}

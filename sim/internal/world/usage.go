@@ -39,10 +39,6 @@ type gauge struct {
 	aborts  int64
 }
 
-func newGauge() gauge {
-	return gauge{inUse: map[domain.UID]bool{}, waiting: map[int64]time.Duration{}}
-}
-
 func (m *meter) changed(n *node, changed *domain.Changed) {
 	g, now := &n.gauge, n.world.agenda.Now()
 	if uid, isLease := changed.Subject.UID(); isLease {

@@ -84,7 +84,8 @@ func assemble(d *design, in surroundings) (*node, error) {
 		plugs.Checkpointer = n.recorder
 		plugs.Observers = append(plugs.Observers, n.recorder)
 	}
-	n.Loop = loop.New(loop.Options{Config: d.Core, Ports: plugs, Workers: d.Workers})
+	plugs.Workers = d.Workers
+	n.Loop = loop.New(loop.Options{Config: d.Core, Ports: plugs})
 	n.reporter = control.NewReporter(in.id, n.Loop, journal)
 	if n.control, err = control.Serve(in.dir, n.reporter); err != nil { // a node can do its work without
 		in.complain("cannot listen for 'bobbin status' and 'bobbin explain'", err)
