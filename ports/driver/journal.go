@@ -74,21 +74,23 @@ func (d *Driver) advance() {
 }
 
 func (d *Driver) scheduleCommit() {
-	d.scheduler.Schedule(ports.Job{Lane: ports.LaneStore, Run: d.commit})
+	d.scheduler.Schedule(&ports.Job{Lane: ports.LaneStore, Work: ports.WorkOf(d.commit)})
 }
 
 // commit never gives up: a disk that is full may not stay so, and meanwhile containers run on.
 func (d *Driver) commit(ctx context.Context) func() {
-	err := d.ports.Store.Commit(ctx, d.journal.inFlight)
-	if err == nil {
-		return d.committed
+	if err := d.ports.Store.Commit(ctx, d.journal.inFlight); err != nil {
+		return func() { d.commitFailed(err) }
 	}
-	return func() {
-		if d.stall.failure = domain.FailureOf(err).Text; d.ports.StoreFailed != nil {
-			d.ports.StoreFailed(err)
-		}
-		d.scheduler.After(commitRetry, d.scheduleCommit)
+	return d.committed
+}
+
+func (d *Driver) commitFailed(err error) {
+	d.stall.failure = domain.FailureOf(err).Text
+	if d.ports.StoreFailed != nil {
+		d.ports.StoreFailed(err)
 	}
+	d.scheduler.After(commitRetry, d.scheduleCommit)
 }
 
 func (d *Driver) committed() {

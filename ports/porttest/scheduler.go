@@ -42,8 +42,8 @@ func (c Clockwork) until(what string, done func() bool) {
 	})
 }
 
-func jobWith(then func()) ports.Job {
-	return ports.Job{Lane: ports.LaneStore, Run: func(context.Context) func() { return then }}
+func jobWith(then func()) *ports.Job {
+	return &ports.Job{Lane: ports.LaneStore, Work: ports.WorkOf(func(context.Context) func() { return then })}
 }
 
 func jobsComplete(t *testing.T, c Clockwork) {
@@ -82,10 +82,11 @@ func cancelledJob(t *testing.T, c Clockwork) {
 			cancel()
 		}
 		c.Do(func() {
-			c.Scheduler.Schedule(ports.Job{Lane: ports.LaneFetch, Call: domain.Fetch{}, Cancelled: cancelled, Run: func(ctx context.Context) func() {
+			note := ports.WorkOf(func(ctx context.Context) func() {
 				err := ctx.Err()
 				return func() { results[cancels] = err }
-			}})
+			})
+			c.Scheduler.Schedule(&ports.Job{Lane: ports.LaneFetch, Call: domain.Fetch{}, Cancelled: cancelled, Work: note})
 		})
 	}
 	c.until("both results", func() bool { return len(results) == 2 })
