@@ -32,7 +32,7 @@ type EntryRecord struct {
 
 // Subject returns the entry.
 func (r EntryRecord) Subject() Subject {
-	return Subject{kind: entrySubject, cluster: r.App.Cluster, app: r.App.Seq, number: uint64(r.Number)}
+	return Subject{kind: entrySubject, cluster: r.App.Cluster, seqs: seqs{app: r.App.Seq}, number: uint64(r.Number)}
 }
 
 // EnrolCalled is a service's request to keep an entry.

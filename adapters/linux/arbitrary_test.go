@@ -53,8 +53,8 @@ var fragile = []any{openLog{}, removeLog{}, openAppFile{}, openUpload{}, domain.
 
 func (v vocabulary) unserved(served map[string]int) (kinds []string) {
 	for _, example := range v.examples {
-		// There is no file of tags to watch or reload, and no secret one.
-		if kind := reflect.TypeOf(example).Name(); served[kind] == 0 && !slices.Contains([]string{"WatchTags", "reload", "readSecret"}, kind) {
+		// There is no file of tags to watch or reload, no secret one, and no Java service.
+		if kind := reflect.TypeOf(example).Name(); served[kind] == 0 && !slices.Contains([]string{"WatchTags", "reload", "readSecret", "startJVM"}, kind) {
 			kinds = append(kinds, kind)
 		}
 	}

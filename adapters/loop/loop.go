@@ -9,7 +9,6 @@ import (
 	"github.com/benbjohnson/clock"
 
 	"bobbin/domain"
-	"bobbin/ports"
 	"bobbin/ports/driver"
 )
 
