@@ -12,7 +12,7 @@ import (
 type Scheduler interface {
 	Now() time.Time
 	// Schedule runs a job, away from the driver's thread.
-	Schedule(job Job)
+	Schedule(job *Job)
 	// After calls then on the driver's thread, after a time that a change of the clock does not alter.
 	After(delay time.Duration, then func())
 }
@@ -24,32 +24,50 @@ type Job struct {
 	Call domain.Call
 	// Cancelled, unless nil, is a context whose end should end the call too.
 	Cancelled context.Context
-	// Run makes the call, and returns what must then happen on the driver's thread.
-	Run func(ctx context.Context) (then func())
+	Work
 }
 
+// Work is what a job does.
+type Work interface {
+	// Run makes the call.
+	Run(ctx context.Context)
+	// Finish takes its result, on the driver's thread.
+	Finish()
+}
+
+// WorkOf returns work that calls run, and finishes with what that has returned.
+func WorkOf(run func(context.Context) (finish func())) Work { return &steps{run: run} }
+
+type steps struct {
+	run    func(context.Context) func()
+	finish func()
+}
+
+func (s *steps) Run(ctx context.Context) { s.finish = s.run(ctx) }
+func (s *steps) Finish()                 { s.finish() }
+
 // Lane is a kind of work. Each has its own workers, so that a hung NameNode or disk stalls only those who need it.
-type Lane string
+type Lane uint8
 
 // The lanes.
 const (
-	LaneStore   Lane = "store"
-	LaneCluster Lane = "cluster"
-	LaneAccount Lane = "account"
-	LaneLaunch  Lane = "launch"
-	LaneSignal  Lane = "signal"
+	LaneStore Lane = iota
+	LaneCluster
+	LaneAccount
+	LaneLaunch
+	LaneSignal
 	// LaneAwait has one job for each running container, and one for the tags, so it must not be bounded.
-	LaneAwait Lane = "await"
-	LaneFetch Lane = "fetch"
+	LaneAwait
+	LaneFetch
 	// LanePull takes those fetches that are for images, so that a registry which hangs holds up no other download.
-	LanePull    Lane = "pull"
-	LaneDelete  Lane = "delete"
-	LaneGroups  Lane = "groups"
-	LaneMonitor Lane = "monitor"
-	LaneUpload  Lane = "upload"
-	LaneLogs    Lane = "logs"
+	LanePull
+	LaneDelete
+	LaneGroups
+	LaneMonitor
+	LaneUpload
+	LaneLogs
 	// LaneDisk has at most one job for each directory and each probe. Any may hang, so it must not be bounded.
-	LaneDisk Lane = "disk"
+	LaneDisk
 )
 
 // Checkpointer takes snapshots of the core between its steps, on the driver's thread. It must not block.

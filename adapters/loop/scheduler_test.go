@@ -14,11 +14,11 @@ import (
 )
 
 // serving returns the scheduler of a loop that has no driver.
-func serving(t *testing.T, options Options) *scheduler {
+func serving(t *testing.T, options Options) scheduler {
 	l := New(options)
 	go l.serve()
 	t.Cleanup(l.halt)
-	return newScheduler(l, options)
+	return scheduler{l}
 }
 
 func TestSchedulerKeepsTheContract(t *testing.T) {
@@ -29,7 +29,7 @@ func TestSchedulerKeepsTheContract(t *testing.T) {
 			Scheduler: s, Advance: mock.Add,
 			Do: func(f func()) {
 				done := make(chan struct{})
-				s.loop.post(func() { defer close(done); f() })
+				s.post(func() { defer close(done); f() })
 				<-done
 			},
 			Wait: func(what string, done func() bool) {
@@ -54,17 +54,18 @@ type crew struct {
 
 func newCrew() *crew { return &crew{letGo: make(chan struct{})} }
 
-func (c *crew) job(lane ports.Lane) ports.Job {
-	return ports.Job{Lane: lane, Run: func(ctx context.Context) func() {
-		c.started.Add(1)
-		select {
-		case <-c.letGo:
-		case <-ctx.Done():
-			c.cancelled.Add(1)
-		}
-		return func() { c.results.Add(1) }
-	}}
+func (c *crew) job(lane ports.Lane) *ports.Job { return &ports.Job{Lane: lane, Work: c} }
+
+func (c *crew) Run(ctx context.Context) {
+	c.started.Add(1)
+	select {
+	case <-c.letGo:
+	case <-ctx.Done():
+		c.cancelled.Add(1)
+	}
 }
+
+func (c *crew) Finish() { c.results.Add(1) }
 
 func (c *crew) settlesAt(t *testing.T, started, cancelled, results int32) {
 	t.Helper()
@@ -95,8 +96,8 @@ func TestAHaltCancelsJobsAndStartsNoMore(t *testing.T) {
 		s, c := serving(t, Options{}), newCrew()
 		s.Schedule(c.job(ports.LaneFetch))
 		c.settlesAt(t, 1, 0, 0)
-		s.loop.post(s.loop.halt)
-		<-s.loop.Halted()
+		s.post(s.halt)
+		<-s.Halted()
 		s.Schedule(c.job(ports.LaneAwait))
 		s.After(0, func() { t.Error("a timer fired") })
 		c.settlesAt(t, 1, 1, 0)

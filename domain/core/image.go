@@ -39,8 +39,8 @@ func (ct *container) holdPart(c *Core, source domain.Source, visibility domain.V
 	r := c.findResource(request, ct)
 	if r == nil {
 		r = c.newResource(request, ct, ct.launch)
-		r.credentials, r.asker = ct.launch, ct.app.id
-		r.pull = &domain.Pull{Image: *ct.spec.Image, Tenant: ct.app.tenant}
+		r.Credentials, r.Asker = ct.launch, ct.app.id
+		r.Pull = &domain.Pull{Image: *ct.spec.Image, Tenant: ct.app.tenant}
 	} else if !r.holders.Has(ct) {
 		c.counts.Hits++
 	}
@@ -57,7 +57,7 @@ func (ct *container) imageEntries() []domain.CacheEntry {
 }
 
 // failedForAnother reports whether a part was pulled with another application's credentials, so that this one's may fare better.
-func (r *resource) failedForAnother(ct *container) bool { return r.pull != nil && r.asker != ct.app.id }
+func (r *resource) failedForAnother(ct *container) bool { return r.Pull != nil && r.Asker != ct.app.id }
 
 // recall notes a registry's answer to a submitter or, if the registry is down, puts its last one in the place of the failure.
 func (r *resource) recall(c *Core, done domain.Done) domain.Done {

@@ -40,7 +40,8 @@ var table = [][]Key{
 	needless("Bobbin starts an image itself, and stops it as any container", "runtime.linux.docker.allowed-container-runtimes", "runtime.linux.docker.stop.grace-period",
 		"runtime.linux.runc.allowed-container-runtimes", "runtime.linux.runc.allowed-container-networks"),
 	needless("runC's store is asked once for each application, and its layers are cached as any resource",
-		"runtime.linux.runc.layer-mounts-*", "runtime.linux.runc.hdfs-manifest-to-resources-plugin.*",
+		"runtime.linux.runc.layer-mounts-to-keep", "runtime.linux.runc.layer-mounts-interval-secs",
+		"runtime.linux.runc.hdfs-manifest-to-resources-plugin.stat-cache-size", "runtime.linux.runc.hdfs-manifest-to-resources-plugin.stat-cache-timeout-interval-secs",
 		"runtime.linux.runc.image-tag-to-manifest-plugin.cache-refresh-interval-secs", "runtime.linux.runc.image-tag-to-manifest-plugin.num-manifests-to-cache"),
 	needless("Hadoop's node sets it for its own use", "good-local-dirs", "good-log-dirs"),
 
