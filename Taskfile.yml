@@ -144,6 +144,14 @@ tasks:
     deps: [setup]
     cmd: "{{.LAB}} bench-recovery {{.CLI_ARGS}}"
 
+  bench-images:
+    desc: Time launches from a cached image, beside plain ones and crun or runc on the same root (as root)
+    cmds:
+      - task: setup
+      - task: unpack
+        vars: { NAME: runtimes, PACKAGES: crun runc }
+      - go test ./scenarios/cmd/lab -run '^$' -bench Images -benchtime 1x -v
+
   bench-registry:
     desc: Time a purge of 10,000 records, and count its calls to the ResourceManager
     deps: [setup]
@@ -168,6 +176,19 @@ tasks:
       - >-
         LAB_TEZ="{{.LAB_CACHE}}/tez-{{.TEZ}}" LAB_FLINK="{{.LAB_CACHE}}/apache-flink-libraries-{{.FLINK}}"
         go test -tags frameworks -count=1 -timeout 1h -v -run TestFrameworks ./scenarios/hadoop/jobs {{.CLI_ARGS}}
+
+  images:
+    desc: Run PySpark with a Python that is only in an image, from a registry and from runC's store, under Kerberos (as root)
+    vars: { ROOT: "{{.LAB_CACHE}}/python-root.tar.gz" }
+    cmds:
+      - task: setup
+      - task: install
+        vars: { PACKAGES: mmdebstrap, UNLESS: command -v mmdebstrap }
+      - >-
+        test -s "{{.ROOT}}" || { unshare --mount --propagation private mmdebstrap --quiet --mode=root --variant=extract --skip=output/dev
+        --include=bash,coreutils,python3,default-jre-headless "$(. /etc/os-release && echo "$VERSION_CODENAME")" "{{.ROOT}}.part.tar.gz"
+        && mv "{{.ROOT}}.part.tar.gz" "{{.ROOT}}"; }
+      - LAB_PYTHON_ROOT="{{.ROOT}}" go test -tags frameworks -count=1 -timeout 1h -v -run TestPySparkInImages ./scenarios/hadoop/jobs {{.CLI_ARGS}}
 
   indexed-logs:
     desc: Read one application's indexed logs from a node of Hadoop's and one of Bobbin's, with "yarn logs" (as root)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 
 	"bobbin/domain/pool"
 	"bobbin/scenarios/internal/imagelab"
+	"bobbin/scenarios/internal/probe"
 )
 
 const (
@@ -39,7 +39,7 @@ func (c *cluster) distributedShellInImages(t *testing.T) {
 	registry := imagelab.StartBasicRegistry(t)
 	image := registry.Push(t, "alice/shell:1", shellImage(t))
 	n := c.startNode(t, withRecovery, allowImages, "docker.trusted.registries="+registry.Host)
-	config := filepath.Join(t.TempDir(), "config.json")
+	config := filepath.Join(probe.OpenDir(t, c.Dir()), "config.json")
 	must(t, os.WriteFile(config, []byte(registry.ClientConfig("alice", imagelab.Password("alice"))), 0o600))
 	var jobs []*exec.Cmd
 	for command, entry := range map[string]bool{"/enter usual": false, "entry,": true} {
@@ -104,9 +104,10 @@ func (c *cluster) guardsPrivateImages(t *testing.T) {
 	must(t, err)
 	defer files.Close()
 	configOf := func(user string) string {
-		local, remote := filepath.Join(t.TempDir(), "config.json"), "/user/alice/"+user+".json"
+		local, remote := filepath.Join(probe.OpenDir(t, c.Dir()), "config.json"), "/user/alice/"+user+".json"
 		must(t, os.WriteFile(local, []byte(registry.ClientConfig(user, imagelab.Password(user))), 0o600))
-		must(t, errors.Join(files.CopyToRemote(local, remote), files.Chown(remote, user, user), files.Chmod(remote, 0o600)))
+		c.client.do(t, call{Method: "upload", From: "file://" + local, To: c.Setting("fs.defaultFS") + remote}, nil)
+		must(t, errors.Join(files.Chown(remote, user, user), files.Chmod(remote, 0o600)))
 		return "DOCKER_CLIENT_CONFIG=" + remote
 	}
 	must(t, files.Chmod("/user/alice", 0o755))
@@ -114,7 +115,7 @@ func (c *cluster) guardsPrivateImages(t *testing.T) {
 
 	first := alice.start(inImage("docker", private, "cat /secret; trap 'echo stopped; exit 3' USR1; "+pause, alices))
 	first.awaitOutput("paused\n")
-	bob.start(inImage("docker", private, "true")).wantExit(-1000, "has refused", "401")
+	bob.start(inImage("docker", private, "true")).wantExit(-1000, "wants credentials")
 	bob.start(inImage("docker", private, "true", bobs)).wantExit(-1000, "has refused the job's credentials")
 	bob.start(inImage("docker", private, "true", alices)).wantExit(-1000, "the client config", "ermission denied")
 	bob.start(inImage("docker", borrowing, "true", bobs)).wantExit(-1000, imagelab.Hash(secret), "does not have it")
@@ -150,16 +151,8 @@ func (c *cluster) guardsPrivateImages(t *testing.T) {
 }
 
 func (c *cluster) runsStoredImages(t *testing.T) {
-	store := shellImage(t, imagelab.Layer(t, imagelab.Entry{Name: "etc/.wh.release"})).WriteStore(t, t.TempDir(), "app:1")
-	files, err := c.Superuser()
-	must(t, err)
-	defer files.Close()
-	must(t, fs.WalkDir(os.DirFS(store), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return errors.Join(err, files.MkdirAll("/runc-root/"+name, 0o755))
-		}
-		return files.CopyToRemote(filepath.Join(store, name), "/runc-root/"+name)
-	}))
+	store := shellImage(t, imagelab.Layer(t, imagelab.Entry{Name: "etc/.wh.release"})).WriteStore(t, probe.OpenDir(t, c.Dir()), "app:1")
+	c.client.do(t, call{Method: "upload", From: "file://" + store, To: c.Setting("fs.defaultFS") + "/runc-root"}, nil)
 	n := c.startNode(t, withoutPool, allowImages, "yarn.nodemanager.runtime.linux.type=runc", "yarn.nodemanager.runtime.linux.runc.image-name=app:1")
 	app := n.submit("alice")
 	byDefault := app.start(script(`echo $(id -u) $JAVA_HOME /etc/*; exit 9`))

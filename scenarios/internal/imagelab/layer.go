@@ -18,14 +18,15 @@ import (
 func Tool(t testing.TB, name string, args ...string) *exec.Cmd {
 	t.Helper()
 	cache, _ := os.UserCacheDir()
-	top := filepath.Join(cache, "hadoop-lab", "images")
-	found := slices.Concat(glob(top+"/usr/bin/"+name), glob(top+"/bin/"+name))
-	if len(found) == 0 {
-		t.Skipf("%s is missing; `.ci/task setup` unpacks it", name)
+	for _, top := range []string{cache + "/hadoop-lab/images", cache + "/hadoop-lab/runtimes"} {
+		if found := slices.Concat(glob(top+"/usr/*bin/"+name), glob(top+"/bin/"+name)); len(found) > 0 {
+			cmd := exec.Command(found[0], args...)
+			cmd.Env = []string{"LD_LIBRARY_PATH=" + strings.Join(slices.Concat(glob(top+"/usr/lib/*-linux-gnu"), glob(top+"/lib/*-linux-gnu")), ":")}
+			return cmd
+		}
 	}
-	cmd := exec.Command(found[0], args...)
-	cmd.Env = []string{"LD_LIBRARY_PATH=" + strings.Join(slices.Concat(glob(top+"/usr/lib/*-linux-gnu"), glob(top+"/lib/*-linux-gnu")), ":")}
-	return cmd
+	t.Skipf("%s is missing; `.ci/task setup` unpacks it", name)
+	return nil
 }
 
 // Run runs a tool to its end, with no home but an empty one.

@@ -38,7 +38,7 @@ func StartRegistry(t testing.TB) *Registry {
 	t.Helper()
 	dir := t.TempDir()
 	realm := startTokenServer(t, filepath.Join(dir, "issuer.pem"))
-	return start(t, dir, fmt.Sprintf("{token: {realm: %q, service: %s, issuer: %[2]s, rootcertbundle: %s/issuer.pem}}", realm, service, dir))
+	return start(t, dir, fmt.Sprintf("{token: {realm: %q, service: %s, issuer: %[2]s, rootcertbundle: %q}}", realm, service, dir+"/issuer.pem"))
 }
 
 // StartBasicRegistry returns one that takes only alice's password, and that of the user who pushes.
@@ -51,12 +51,12 @@ func StartBasicRegistry(t testing.TB) *Registry {
 		lines += fmt.Sprintf("%s:%s\n", user, hash)
 	}
 	must(t, os.WriteFile(filepath.Join(dir, "htpasswd"), []byte(lines), 0o600))
-	return start(t, dir, fmt.Sprintf("{htpasswd: {realm: %s, path: %s/htpasswd}}", service, dir))
+	return start(t, dir, fmt.Sprintf("{htpasswd: {realm: %s, path: %q}}", service, dir+"/htpasswd"))
 }
 
 func start(t testing.TB, dir, auth string) *Registry {
 	t.Helper()
-	config := fmt.Sprintf("version: 0.1\nlog: {accesslog: {disabled: true}}\nstorage: {filesystem: {rootdirectory: %s}}\nhttp: {addr: '127.0.0.1:0'}\nauth: %s\n", dir, auth)
+	config := fmt.Sprintf("version: 0.1\nlog: {accesslog: {disabled: true}}\nstorage: {filesystem: {rootdirectory: %q}}\nhttp: {addr: '127.0.0.1:0'}\nauth: %s\n", dir, auth)
 	must(t, os.WriteFile(filepath.Join(dir, "config.yml"), []byte(config), 0o600))
 	cmd := Tool(t, "docker-registry", "serve", filepath.Join(dir, "config.yml"))
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}

@@ -2,6 +2,7 @@ package oci
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"io"
 	"maps"
@@ -50,7 +51,11 @@ func AuthInConfig(file io.Reader, host string) (string, error) {
 	var config struct {
 		Auths map[string]struct{ Auth string }
 	}
-	if decode(file, &config) != nil { // the parser's words could repeat a password
+	content, err := readAll(file)
+	if err != nil {
+		return "", err
+	}
+	if json.Unmarshal(content, &config) != nil { // the parser's words could repeat a password
 		return "", errors.New("it cannot be read as Docker's config.json")
 	}
 	for _, address := range slices.Sorted(maps.Keys(config.Auths)) {
