@@ -191,6 +191,11 @@ tasks:
       LAB_STORES="{{.STORE_TOOLS}}" go test -tags stores -count=1 -timeout 1h -v -run 'TestS3|Storage$|TestObjectStores'
       ./scenarios/hadoop/sources ./scenarios/hadoop/jobs {{.CLI_ARGS}}
 
+  sites:
+    desc: Run a job under the settings of each distribution in scenarios/hadoop/jobs/testdata/sites (as root)
+    deps: [store-tools]
+    cmd: LAB_STORES="{{.STORE_TOOLS}}" go test -tags stores -count=1 -timeout 1h -v -run TestSites ./scenarios/hadoop/jobs {{.CLI_ARGS}}
+
   bench-stores:
     desc: Upload a log of 5 GiB to each kind of object store, and weigh the memory that takes (as root)
     deps: [store-tools]

@@ -68,6 +68,13 @@ func TestSparksFileIsFoundAmongTheSiteFilesToo(t *testing.T) {
 	}
 }
 
+func TestClouderasSecondServiceHasItsOwnPort(t *testing.T) {
+	_, cluster, err := read(t, asRoot, withSpark+",spark3_shuffle", auxServices+".spark3_shuffle"+sparkClass).clustered()
+	if err != nil || cluster.Services[0].Port != 7337 || cluster.Services[1].Port != 7447 {
+		t.Errorf("got %+v: %v", cluster.Services, err)
+	}
+}
+
 func TestTwoSparkServicesOnOnePortAreToldHowToPart(t *testing.T) {
 	_, _, err := read(t, asRoot, withSpark+",spark3", auxServices+".spark3"+sparkClass).clustered()
 	bad, is := errors.AsType[*siteconf.ValueError](err)

@@ -41,6 +41,9 @@ var builtIn = []struct {
 	{"tez_shuffle", "org.apache.tez.auxservices.", "ShuffleHandler", (*reader).tezShuffle},
 }
 
+// Cloudera builds the port of its second Spark service into that service's jar.
+const clouderasSpark3, clouderasSpark3Port = "spark3_shuffle", 7447
+
 func (r *reader) services() (all []Service, _ *java.Options) {
 	var others []string
 	for _, name := range keys.AuxServices.In(r) {
@@ -53,6 +56,9 @@ func (r *reader) services() (all []Service, _ *java.Options) {
 			continue
 		}
 		service := read(r, name)
+		if name == clouderasSpark3 && slices.ContainsFunc(all, func(other Service) bool { return other.Port == service.Port }) {
+			service.Port = clouderasSpark3Port
+		}
 		r.checkPort(service, all)
 		all = append(all, service)
 		r.node.Core.Services = append(r.node.Core.Services, name)

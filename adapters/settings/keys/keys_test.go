@@ -136,3 +136,15 @@ func rows(class Class, reaction Reaction) (text string) {
 	}
 	return text
 }
+
+// A node reads some keys only where others are not set.
+func TestNoDeclaredKeyIsTakenForAMisspelling(t *testing.T) {
+	speller := NewSpeller(nil)
+	for _, topic := range topics {
+		for _, d := range topic.declared {
+			if !speller.Knows(d.Name) {
+				t.Errorf("%s is not known", d.Name)
+			}
+		}
+	}
+}

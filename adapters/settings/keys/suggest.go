@@ -41,7 +41,11 @@ func NewSpeller(more []string) Speller {
 func (s Speller) Knows(name string) bool {
 	_, classed := Find(name)
 	_, listed := slices.BinarySearch(s.known, name)
-	return classed || listed
+	return classed || listed || slices.ContainsFunc(topics, func(t *topic) bool { return t.declares(name) })
+}
+
+func (t *topic) declares(name string) bool {
+	return slices.ContainsFunc(t.declared, func(d *Declaration) bool { return d.Name == name })
 }
 
 // ClassOf goes by the table, and beyond it by whether the node has used the key.
