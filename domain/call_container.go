@@ -60,6 +60,8 @@ type Launch struct {
 	Again bool
 	// Tag is for all its traffic. A host that tags refuses zero, and one that does not ignores it.
 	Tag tags.Tag
+	// GPUs are all that it may open, on a host that sets them apart. One that cannot be had is a [Shortage].
+	GPUs []GPUMinor `json:",omitempty"`
 }
 
 // Op implements [Call].

@@ -54,6 +54,8 @@ type Config struct {
 	// Tagging gives each container, and its downloads, its submitter's network tag.
 	Tagging bool
 	Monitor MonitorRules
+	// GPUs is nil unless the node leases them. It then only counts them, like any other resource type.
+	GPUs *GPURules `json:",omitempty"`
 
 	// Recover keeps containers running across a restart. Without it, survivors are killed.
 	Recover bool

@@ -24,6 +24,8 @@ type EndCounts struct {
 	Succeeded, Failed, Killed int64
 	// Unleased counts those of the killed that waited for a uid in vain.
 	Unleased int64
+	// WithoutGPUs counts those that waited for GPUs in vain.
+	WithoutGPUs int64
 	// RolledBack counts the programs that failed on trial, and gave way to the one before.
 	RolledBack int64
 }

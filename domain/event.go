@@ -22,6 +22,8 @@ type Survey struct {
 	Occupied []UID
 	// Public lists the directories of the public cache and of scstaging, complete or not. Names are left empty.
 	Public []CacheEntry
+	// GPUs lists those of the containers that have a process.
+	GPUs []GPUHold `json:",omitempty"`
 
 	// The rest is what no scrub would remove, should the store have lost it.
 

@@ -32,6 +32,8 @@ type Inventory struct {
 	Tags *tags.Mapping
 	// TagProblem is why the mapping file was last refused, while the one before it stays in force.
 	TagProblem string
+	// GPUs is nil unless the node leases them.
+	GPUs *GPUInventory
 }
 
 // DiskInfo describes a local or log directory's disk.
@@ -96,6 +98,7 @@ type ContainerInfo struct {
 	Outcome   *Outcome
 	Resources []ResourceID
 	Tag       tags.Tag
+	GPUs      []GPUMinor
 }
 
 // ResourceInfo describes a cache entry.

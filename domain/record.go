@@ -74,6 +74,8 @@ type ContainerRecord struct {
 	Touched bool `json:",omitempty"`
 	// Tag is stored from its launch on.
 	Tag tags.Tag `json:",omitempty"`
+	// GPUs are leased to it until it is complete.
+	GPUs []GPUMinor `json:",omitempty"`
 	// Since orders the containers that compete for room.
 	Since  time.Time     `json:",omitzero"`
 	Dirs   ContainerDirs `json:",omitzero"`

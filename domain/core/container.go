@@ -20,6 +20,7 @@ type container struct {
 	since   time.Time           // when it joined or left the queue, or was demoted
 	dirs    domain.ContainerDirs
 	course  *domain.RunHistory // nil for most
+	claim   *gpuClaim          // likewise
 
 	resources    []*resource // in the order of spec.Resources
 	coming       []*resource // the first of those that it awaits while it runs
@@ -102,6 +103,9 @@ func (ct *container) reindex(c *Core) {
 		contenders.Remove(ct)
 	}
 	c.node.reshuffled = c.node.contenders.Len() > 0
+	if ct.claim != nil {
+		ct.fileClaim(c)
+	}
 	switch {
 	case ct.app == nil:
 	case ct.state < domain.ContainerDone:
@@ -133,6 +137,7 @@ func (ct *container) act(c *Core) {
 			c.call(ct, domain.Launch{
 				Placement: ct.placement(), Handle: ct.launch, Links: ct.links(), LocalDirs: local, LogDirs: logs, Localization: ct.localization,
 				Capacity: ct.spec.Capacity, Opportunistic: ct.spec.Opportunistic, Again: ct.hasRunBefore(), Tag: ct.tag,
+				GPUs: ct.gpus(),
 			})
 		}
 	case domain.ContainerCancelling:
@@ -212,6 +217,7 @@ func (ct *container) launched(c *Core, done domain.Done) {
 	case done.Err == nil:
 		ct.move(c, onLaunched, "")
 	case done.FailedAs(domain.Shortage):
+		c.gpus.doubt(ct.gpus())
 		ct.failLaunch(c, domain.ExitAborted, done.Why())
 	default:
 		ct.failLaunch(c, domain.ExitLaunchFailed, done.Why())
@@ -251,6 +257,8 @@ func (ct *container) timeUp(c *Core) {
 		c.ends.Unleased++
 		ct.app.turnedAway++
 		ct.kill(c, domain.ExitAborted, c.pool.exhaustion(c.config.PoolWait))
+	case domain.ContainerLocalizing:
+		ct.timeUpForGPUs(c)
 	case domain.ContainerLingering, domain.ContainerStopping:
 		ct.losePatience(c)
 	}
@@ -288,7 +296,7 @@ func (ct *container) record() domain.Record {
 	}
 	record := domain.ContainerRecord{
 		State: ct.state, Spec: ct.spec, Launch: ct.launch, Outcome: ct.outcome, Touched: ct.touched,
-		Since: ct.since, Dirs: ct.dirs, Course: ct.course,
+		Since: ct.since, Dirs: ct.dirs, Course: ct.course, GPUs: ct.gpus(),
 	}
 	if ct.state >= domain.ContainerLaunching {
 		record.Resources, record.Tag = project(ct.resources, (*resource).id), ct.tag
@@ -299,5 +307,6 @@ func (ct *container) record() domain.Record {
 func containerFrom(r domain.ContainerRecord) *container {
 	return &container{
 		state: r.State, spec: r.Spec, launch: r.Launch, outcome: r.Outcome, touched: r.Touched, run: run{tag: r.Tag}, since: r.Since, dirs: r.Dirs, course: r.Course,
+		claim: claimFrom(r.GPUs),
 	}
 }

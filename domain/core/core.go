@@ -17,6 +17,7 @@ type Core struct {
 	containers map[domain.Subject]*container
 	retired    map[domain.Subject]*tombstone
 	pool       allocator
+	gpus       gpuAllocator
 	caches     caches
 	disks      []*disk  // by their numbers
 	probes     []*probe // likewise
@@ -50,6 +51,7 @@ func New(config domain.Config) *Core {
 		containers: map[domain.Subject]*container{},
 		retired:    map[domain.Subject]*tombstone{},
 		pool:       newAllocator(config.Pool),
+		gpus:       newGPUAllocator(config.GPUs),
 		caches:     newCaches(),
 		disks:      newDisks(&config),
 		localDirs:  rotation{dirs: config.LocalDirs},

@@ -27,6 +27,7 @@ func (c *Core) Inspect() domain.Inventory {
 		Disks:      project(c.disks, (*disk).info),
 		Counts:     cloneCounts(&c.counts),
 		TagProblem: c.tagging.File.Problem,
+		GPUs:       c.gpuInventory(),
 	}
 	for _, d := range c.disks {
 		inventory.Weights = append(inventory.Weights, d.scale.Weights...)
@@ -59,6 +60,7 @@ func (ct *container) info() domain.ContainerInfo {
 		Standing: standing(&ct.work, ct.state), ID: ct.id(), Tenant: domain.Tenant{User: ct.spec.User},
 		Capacity: ct.spec.Capacity, Outcome: ct.outcome, Tag: ct.tag, Resources: project(ct.resources, (*resource).id),
 		Created: ct.spec.Created, Master: ct.spec.Master, Opportunistic: ct.spec.Opportunistic, Complete: ct.state.Complete(),
+		GPUs: ct.gpus(),
 	}
 	if ct.app != nil {
 		info.Tenant.UID = ct.app.tenant.UID

@@ -96,6 +96,7 @@ func (l *lease) answered(c *Core, done domain.Done) {
 	default:
 		l.move(c, onScrubbed, l.tenant.User)
 		l.tenant.User = ""
+		c.freeStrayGPUs(l.tenant.UID)
 	}
 	c.serveQueue()
 }

@@ -20,7 +20,7 @@ func (ct *container) localize(c *Core) {
 		ct.began = c.now
 		c.holdResources(ct)
 	}
-	if ct.missing > 0 {
+	if !ct.hasGPUs(c) || ct.missing > 0 {
 		return
 	}
 	ct.localization.Took = c.now.Sub(ct.began)

@@ -42,6 +42,7 @@ func (c *Core) recover(event domain.Started) {
 		c.reviewApp(a, since)
 	}
 	c.adopt(survey)
+	c.withholdGPUs(survey.GPUs)
 	wakeAll(c, c.disks)
 	wakeAll(c, c.probes)
 	c.watchTags()

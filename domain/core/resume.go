@@ -48,6 +48,7 @@ func Resume(snapshot *Snapshot) (*Core, error) {
 	r.tagging = im.Tagging
 	r.monitor = im.Monitor
 	r.fillers = im.Fillers
+	r.gpus.gpuMemory = im.GPUs
 	r.build(im)
 	r.link(im)
 	for _, e := range r.woken { // the original had nothing left to do
@@ -136,6 +137,12 @@ func (r *resumption) build(im *image) {
 		ct.unsized = each.Unsized
 		ct.cleared = each.Cleared
 		ct.terminated = each.Terminated
+		if each.AwaitsGPUs {
+			ct.claim = &gpuClaim{}
+		}
+		if ct.claim != nil {
+			r.gpus.claimants.Add(ct)
+		}
 		r.containers[ct.subject()] = ct
 	}
 }

@@ -34,6 +34,8 @@ type image struct {
 	Monitor monitor `json:",omitzero"`
 	Fillers fillers `json:",omitzero"`
 
+	GPUs gpuMemory `json:",omitzero"`
+
 	LastHandle               domain.LaunchHandle
 	LastTimer, EvictionTimer uint64
 	NextLocal, NextLogs      int
@@ -87,6 +89,7 @@ type containerImage struct {
 	Coming                       []domain.ResourceID `json:",omitempty"`
 	Linking                      int                 `json:",omitempty"`
 	Unsized, Cleared, Terminated bool                `json:",omitempty"`
+	AwaitsGPUs                   bool                `json:",omitempty"`
 }
 
 type retiredImage struct {
@@ -174,6 +177,7 @@ func (c *Core) Snapshot() *Snapshot {
 		LastHandle: c.lastHandle, LastTimer: c.lastTimer, EvictionTimer: c.caches.timer, Disks: project(c.disks, (*disk).image),
 		NextLocal: c.localDirs.first, NextLogs: c.logDirs.first, Tagging: c.tagging, Monitor: c.monitor, Fillers: c.fillers,
 		Probes: project(c.probes, (*probe).image), Health: c.health.verdict, StoreFault: c.health.storeFault,
+		GPUs: c.gpus.gpuMemory,
 	}
 	for e := c.caches.unused.Front(); e != nil; e = e.Next() {
 		im.Unused = append(im.Unused, e.Value.(*resource).id())
@@ -215,6 +219,7 @@ func (ct *container) image() containerImage {
 		workImage: ct.work.image(), Record: record, Missing: ct.missing, Refetches: ct.refetches, Began: ct.began, Localization: ct.localization,
 		Deferred: slices.Clone(ct.deferred), Delivered: ct.delivered, Acknowledged: ct.acknowledged, CPU: ct.cpu,
 		Coming: project(ct.coming, (*resource).id), Linking: ct.linking, Unsized: ct.unsized, Cleared: ct.cleared, Terminated: ct.terminated,
+		AwaitsGPUs: ct.awaitsGPUs(),
 	}
 }
 

@@ -35,6 +35,8 @@ const (
 	Cache Rule = "cache"
 	// Tags: a container, and each download that it gets, has its submitter's tag.
 	Tags Rule = "tags"
+	// GPUs: no device serves two containers, each has as many as it asks for, a lease is stored before the launch, and none is lost.
+	GPUs Rule = "gpus"
 	// Logs: a log is saved once, or else kept for its retention, and the ResourceManager hears the truth of it.
 	Logs Rule = "logs"
 	// Serves: what an application has given to a service is durable before the answer, and lasts until it finishes. Java services know what is live.
@@ -82,6 +84,7 @@ type container struct {
 	termed                             bool              // this run has been sent TERM
 	forgotten                          bool              // with the node's store
 	ranBefore                          bool              // that
+	asksGPUs, owedGPUs                 bool              // has done so at some time; is alone on its node
 	status                             domain.ExitStatus // once reported
 	unheardAt                          int               // its place in its node's list
 	firstMapping                       int               // the node's newest when the start was first called
@@ -154,6 +157,7 @@ type Node struct {
 	everInPool       map[domain.UID]bool
 	everUnpooled     bool
 	everAggregated   bool
+	everWithoutGPUs  bool
 	logs             logbook
 	ailed, unhealthy bool // its host has had a fault; its last heartbeat says so
 	wanting          bool // a download has failed for its own want
@@ -190,6 +194,7 @@ func (n *Node) Starting(config domain.Config) {
 	if n.everAggregated = n.everAggregated || config.Aggregation.Enabled; n.config.LocalDirs != nil && config.Aggregation != n.config.Aggregation {
 		n.logs.forget()
 	}
+	n.everWithoutGPUs = n.everWithoutGPUs || config.GPUs == nil
 	n.contact, n.streaks = contact{}, nil
 	n.config, n.shortestRetention = config, min(n.shortestRetention, config.LogRetention)
 	n.shortestDelay, n.uploads = min(n.shortestDelay, config.DeleteDelay), nil

@@ -183,6 +183,9 @@ func (n *Node) Spawned(g *host.Group, spec *domain.ContainerSpec, wasRevised boo
 	}
 	c.termed = false
 	n.tagged(c, g)
+	if g.GPUs != nil {
+		n.sharing(g)
+	}
 	n.logging(c)
 	if c.course != nil {
 		c.course.between = false

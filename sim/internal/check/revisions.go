@@ -82,6 +82,7 @@ func (n *Node) Updating(update domain.ContainerUpdate) {
 	if c.changes(); update.Opportunistic {
 		c.excuses |= opportunistic
 	}
+	c.asksGPUs = c.asksGPUs || update.Capacity.GPUs() > 0
 	limit := update.Capacity.MemoryMB << 20
 	if c.course.least = min(cmp.Or(c.course.least, limit), limit); c.uses > limit {
 		c.excuses |= overLimit

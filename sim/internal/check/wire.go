@@ -70,6 +70,9 @@ func (n *Node) Issued(effect domain.Call) {
 		if c := n.container(e.Container); c.excuses&stopAcknowledged != 0 {
 			n.Fail(Once, "%s is launched after its stop was acknowledged", e.Container)
 		}
+		if e.GPUs != nil || e.Capacity.Others != "" {
+			n.leasing(&e)
+		}
 	case domain.Publish:
 		n.uploads = append(n.uploads, e.Entry)
 	case domain.SendSignal:
@@ -134,6 +137,9 @@ func (n *Node) stated(status *domain.ContainerStatus) *container {
 	case !c.explains(code):
 		n.Fail(Status, "%s is reported with status %d, which nothing that happened explains", c.id, code)
 	default:
+		if c.owedGPUs {
+			n.owingGPUs(c, &status.Outcome)
+		}
 		c.reported, c.status, c.group, c.killed, c.secrets = true, code, nil, nil, nil
 	}
 	return c
@@ -159,8 +165,8 @@ func (c *container) explains(status domain.ExitStatus) bool {
 		return !c.group.Terminated || c.excuses&termAsked != 0 // the reason for a kill replaces its code
 	case c.excuses&excusedStatuses[status] != 0:
 		return true
-	case c.isBetweenRuns() && status == domain.ExitAborted: // its next run's download has met the node's want
-		return c.node.ailed || c.node.wanting
+	case c.isBetweenRuns() && status == domain.ExitAborted: // its next run's download, or its wish for GPUs, has met the node's want
+		return c.node.ailed || c.node.wanting || c.asksGPUs
 	default:
 		return !c.ran && status == domain.ExitAborted || (!c.ran || c.isBetweenRuns()) && status == domain.ExitInvalid
 	}

@@ -34,10 +34,10 @@ func (c *Container) Runs(secrets *ports.LaunchContext) (_ host.Program, _ []doma
 }
 
 // Update issues a container's next token. Either a heartbeat's answer or the application brings it to the node.
-func (m *Manager) Update(c *Container, memoryMB int64, opportunistic, viaManager bool) {
+func (m *Manager) Update(c *Container, capacity domain.Capacity, opportunistic, viaManager bool) {
 	c.version++
 	update := domain.ContainerUpdate{
-		ID: c.Spec.ID, Version: c.version, Capacity: domain.Capacity{MemoryMB: memoryMB, VCores: 1}, Opportunistic: opportunistic,
+		ID: c.Spec.ID, Version: c.version, Capacity: capacity, Opportunistic: opportunistic,
 		ManagerID: m.id(), Expires: m.tokenExpiry(),
 	}
 	if n := m.Nodes[c.Node]; viaManager {

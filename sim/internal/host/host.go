@@ -34,6 +34,7 @@ type Host struct {
 	Uploads map[domain.AppID][]Upload
 	Boot    int
 	Tagging Tagging
+	GPUs    GPUs
 	// Starved means that the warden has no descriptor left.
 	Starved bool
 	// MemoryCgroup means that the kernel holds containers to their limits.
@@ -94,6 +95,7 @@ func (h *Host) Survey(context.Context) (domain.Survey, error) {
 		}
 	}
 	h.surveyUnleased(&survey)
+	survey.GPUs = h.GPUHolds()
 	return survey, nil
 }
 

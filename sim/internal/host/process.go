@@ -39,6 +39,7 @@ type Group struct {
 	Links   []domain.Link
 	Secrets *ports.LaunchContext
 	Tag     tags.Tag
+	GPUs    []domain.GPUMinor
 	// Disks are the local directories that it can see, and Limit its bytes of memory.
 	Disks         []string
 	Limit         int64
@@ -120,6 +121,10 @@ func (h *Host) Launch(_ context.Context, launch domain.Launch, secrets *ports.La
 	if refusal != nil {
 		return refusal
 	}
+	gpus, refusal := h.GPUs.grant(&launch)
+	if refusal != nil {
+		return refusal
+	}
 	program := h.outside.Program(id, secrets)
 	if failure := h.makeDirectories(&launch, program.Writes); errors.Is(failure, errFull) || errors.Is(failure, errBroken) {
 		return domain.Shortage.Mark(failure)
@@ -131,7 +136,7 @@ func (h *Host) Launch(_ context.Context, launch domain.Launch, secrets *ports.La
 	}
 	g := &Group{
 		ID: id, Tenant: launch.Tenant, Links: launch.Links, Secrets: secrets, Tag: tag, Disks: launch.LocalDirs,
-		Limit: launch.Capacity.MemoryMB << 20, Opportunistic: launch.Opportunistic,
+		Limit: launch.Capacity.MemoryMB << 20, Opportunistic: launch.Opportunistic, GPUs: gpus,
 		Program: program, shell: true, command: true, child: program.Lingers, born: h.agenda.Now(), changed: h.agenda.Now(),
 	}
 	h.Groups = append(h.Groups, g)

@@ -73,7 +73,7 @@ func asHealth(l *line, key, text string) string {
 var properties = map[Kind][]property{
 	KindContainer: {
 		{"status", asNumber}, {"says", asText}, {"uid", asUID}, {"launches", asNumber}, {"processes", asNumber}, {"refused", asRefusal},
-		{"tag", asNumber}, {"memory-mb", asNumber}, {"links", asText}, {"failed", asText},
+		{"tag", asNumber}, {"memory-mb", asNumber}, {"links", asText}, {"failed", asText}, {"gpus", asText},
 	},
 	KindApp: {
 		{"files", asNumber}, {"logs", asNumber}, {"kept", asNumber},

@@ -31,6 +31,7 @@ func Parse(file string, content []byte) (*Scenario, error) {
 		Node: Node{
 			Pool: 2, PoolWait: 30 * time.Second, Retention: time.Minute, Cache: 10 << 30, Recovery: true,
 			FilesPerDirectory: 8192, SharedCache: domain.SharedCache{NonPublic: true, Wait: 30 * time.Second},
+			GPUs: GPUs{Wait: 2 * time.Minute},
 		},
 	}}
 	var mistakes []error

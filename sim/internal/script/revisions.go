@@ -10,6 +10,7 @@ import (
 type Update struct {
 	Container                 string
 	MemoryMB                  int64
+	GPUs                      int
 	Opportunistic, ViaManager bool
 }
 
@@ -36,7 +37,10 @@ func (l *line) retry() *domain.RetryPolicy {
 }
 
 func readUpdate(l *line) Action {
-	return Update{MemoryMB: l.memoryMB(), Opportunistic: l.flag("opportunistic", false), ViaManager: l.flag("via-rm", false), Container: l.container()}
+	return Update{
+		MemoryMB: l.memoryMB(), GPUs: l.gpuCount(0), Opportunistic: l.flag("opportunistic", false),
+		ViaManager: l.flag("via-rm", false), Container: l.container(),
+	}
 }
 
 func readRevise(kind domain.RevisionKind) func(*line) Action {

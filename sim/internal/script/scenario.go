@@ -63,6 +63,7 @@ type Node struct {
 	Recovery, Supervised   bool
 	Queue                  domain.QueueRules
 	Health                 Health
+	GPUs                   GPUs
 	// LogLimit, unless zero, bounds the bytes of a container's logs.
 	LogLimit int64
 	// LargeLogs, unless zero, is how many bytes of an application's logs are not retained, without aggregation.
@@ -132,6 +133,7 @@ type Start struct {
 	Needs                  []Need
 	Opportunistic, Expired bool
 	MemoryMB               int64
+	GPUs                   int
 	Retry                  *domain.RetryPolicy
 	// User, unless empty, replaces its application's in its token.
 	User string

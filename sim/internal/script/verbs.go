@@ -71,6 +71,7 @@ var verbs = map[string]func(*line) Action{
 	"vanish":       func(l *line) Action { return Vanish{File: l.refer(l.word("a file"), KindFile), Node: l.on()} },
 	"late-log":     func(l *line) Action { return LateLog{App: l.refer(l.word("an application"), KindApp), Node: l.on()} },
 	"squat":        func(l *line) Action { return Squat{UID: l.uidNamed(l.word("a uid")), Node: l.on()} },
+	"squat-gpu":    readSquatGPU,
 	"litter":       func(l *line) Action { return Litter{UID: l.uidNamed(l.word("a uid")), Node: l.on()} },
 	"lose-store":   func(l *line) Action { return LoseStore{Node: l.on()} },
 	"lose-record":  func(l *line) Action { return LoseRecord{l.named()} },
@@ -137,6 +138,7 @@ func (l *line) nodeSettings(n Node) Node {
 		Supervised:   l.flag("supervised", n.Supervised),
 		Queue:        domain.QueueRules{Length: l.number("queue", n.Queue.Length, 0, maxCount), ByResources: l.flag("queue-by-resources", n.Queue.ByResources)},
 		Health:       l.health(n.Health),
+		GPUs:         l.gpus(n.GPUs),
 		Java:         l.flag("java", n.Java),
 		GuardDisks:   l.flag("guard-disks", n.GuardDisks),
 		DiskLimit:    read(l, "disk-limit", n.DiskLimit, l.bytes),
@@ -190,6 +192,7 @@ func readStart(l *line) Action {
 		Opportunistic: l.flag("opportunistic", false), Expired: l.flag("expired", false), Shuffles: l.flag("shuffles", false),
 		MemoryMB: l.memoryMB(), Retry: l.retry(), Docker: l.flag("docker", false), Registers: l.flag("enrols", false),
 		User: read(l, "user", "", func(_, name string) string { return name }),
+		GPUs: l.gpuCount(0),
 	}
 }
 

@@ -51,6 +51,7 @@ var Kinds = []Kind{
 	{Name: "vanish", Write: func(w *Writer) string { return "vanish " + pick(w, w.files...) + w.on() }, weight: 1},
 	{Name: "tags", Write: onNode("tags groups=ingest:2,staff:3", "tags users=alice:4 groups=staff:2 default=5", "tags default=6", "tags broken"), weight: 2},
 	{Name: "squat", Write: onNode("squat uid1", "squat uid2", "squat uid3"), weight: 1},
+	{Name: "gpus", Write: (*Writer).troubleGPUs, weight: 2},
 	{Name: "litter", Write: onNode("litter uid1", "litter uid2", "litter uid3"), weight: 1},
 	{Name: "lose-store", Write: func(w *Writer) string { return w.sometimes(3, "lose-store"+w.on()) }, weight: 1},
 	{Name: "failover", Write: func(w *Writer) string { return "failover" + w.down() }, weight: 1},
@@ -122,9 +123,13 @@ func (w *Writer) start() string {
 	return w.startOf(app, w.on())
 }
 
-func (w *Writer) startOf(app, on string) string {
+func (w *Writer) bareStart(app, on string) string {
 	w.containers++
-	return "start c" + strconv.Itoa(w.containers) + " app=" + app + on + w.needs() +
+	return "start c" + strconv.Itoa(w.containers) + " app=" + app + on
+}
+
+func (w *Writer) startOf(app, on string) string {
+	return w.bareStart(app, on) + w.needs() +
 		pick(w, "", " runs=1ms", " runs=20ms", " runs=300ms", " runs=1s", " runs=4s") + w.quirks() +
 		w.terms() + w.sometimes(60, " expired", " docker") + w.sometimes(4, " shuffles", " enrols")
 }

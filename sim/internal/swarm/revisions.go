@@ -12,7 +12,7 @@ func (w *Writer) dutySettings() string {
 
 // terms writes what a start asks beyond its program.
 func (w *Writer) terms() string {
-	terms := w.retries() + w.sometimes(12, " logs=2M")
+	terms := w.retries() + w.sometimes(12, " logs=2M") + w.gpuTerms()
 	if w.queues {
 		return terms + w.sometimes(2, " opportunistic") + w.sometimes(4, " memory=2G")
 	}
@@ -24,7 +24,7 @@ func (w *Writer) retries() string {
 }
 
 func (w *Writer) update() string {
-	return about("update %s" + pick(w, "", " memory=2G", " memory=512M") + w.sometimes(3, " opportunistic") + w.sometimes(3, " via-rm"))(w)
+	return about("update %s" + pick(w, "", " memory=2G", " memory=512M") + w.gpuTerms() + w.sometimes(3, " opportunistic") + w.sometimes(3, " via-rm"))(w)
 }
 
 func (w *Writer) revise() string {

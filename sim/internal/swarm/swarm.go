@@ -25,7 +25,7 @@ type Writer struct {
 	pool               int
 	users              int
 	unhurried, uploads bool
-	queues             bool
+	queues, gpus       bool
 	crowded            bool // its stores share small disks
 	files              []string
 	apps               []string // that have not finished
@@ -56,7 +56,7 @@ func NewWriter(random Chooser) (*Writer, []string) {
 			w.sometimes(2, " log-disks=1")+w.sometimes(2, " memory-cgroup")+storeDisk+w.sometimes(2, " lanes=1", " lanes=2", " lanes=4")+slots),
 		fmt.Sprintf("node pool=%d pool-wait=%s retention=%s cache=%s%s%s%s", w.pool, poolWait, retention,
 			pick(w, "3M", "0", "1G"), w.sometimes(5, " recovery=off"), w.sometimes(3, " supervised"),
-			w.sometimes(4, " delete-delay=3s", " delete-delay=200ms")+w.cacheSettings()+w.logSettings()+w.registrySettings()+w.dutySettings()+
+			w.sometimes(4, " delete-delay=3s", " delete-delay=200ms")+w.cacheSettings()+w.logSettings()+w.registrySettings()+w.dutySettings()+w.gpuSettings()+
 				w.sometimes(2, " tagging")+w.sometimes(8, " java")+w.sometimes(2, " monitor=3s", " monitor=3s", " monitor=500ms")),
 		"member alice groups=staff,ingest", "member user1 groups=staff",
 	}

@@ -53,6 +53,9 @@ func (n *node) wordParticulars(effect domain.Effect) string {
 		}
 		return " (" + inert.Line(strings.ToLower(string(e.Entry.Visibility))) + ")" + n.wordTenant(e.Entry.Tenant)
 	case domain.Launch:
+		if len(e.GPUs) > 0 {
+			return n.wordTenant(e.Tenant) + " with GPU " + domain.ListMinors(e.GPUs)
+		}
 		return n.wordTenant(e.Tenant)
 	case domain.Resize:
 		return wordSize(e.Capacity, e.Opportunistic)

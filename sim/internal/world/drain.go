@@ -29,6 +29,7 @@ func (w *World) drain() {
 	if w.awaitJobs(bound + nodeExpiry) {
 		w.await(bound+w.scenario.Cluster.TokenLife+2*w.jumped, (*check.Node).Leftover)
 		w.drainRegistry()
+		w.askForAllGPUs()
 	}
 }
 

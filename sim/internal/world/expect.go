@@ -161,6 +161,8 @@ func (w *World) containerProperty(name, key string) string {
 		return strconv.Itoa(int(launches[0].Tenant.UID))
 	case key == "tag" && len(launches) > 0:
 		return strconv.Itoa(int(launches[0].Tag))
+	case key == "gpus" && len(launches) > 0:
+		return cmp.Or(domain.ListMinors(launches[len(launches)-1].GPUs), none)
 	case key == "memory-mb" && len(launches) > 0:
 		return strconv.FormatInt(launches[len(launches)-1].Limit>>20, 10)
 	case key == "links" && len(launches) > 0:
@@ -315,6 +317,7 @@ func counts(inventory domain.Inventory) string {
 		}
 	}
 	add("timeouts", inventory.Ends.Unleased)
+	add("gpu-timeouts", inventory.Ends.WithoutGPUs)
 	add("hits", inventory.Counts.Hits)
 	add("downloads", inventory.Counts.Downloads)
 	add("failed-downloads", inventory.Counts.FailedDownloads)

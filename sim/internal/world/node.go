@@ -89,6 +89,9 @@ func (n *node) config() domain.Config {
 		Tagging: s.Tagging, Monitor: domain.MonitorRules{Every: s.MonitorEvery, Memory: true},
 	}
 	config.Aggregation.Remember = setup.TokenLife
+	if config.GPUs = gpuRules(s.GPUs); config.GPUs != nil {
+		config.Capacity = config.Capacity.WithGPUs(s.GPUs.Count)
+	}
 	if !s.Aggregation.Enabled {
 		config.LargeLogs = s.LargeLogs
 	}
@@ -141,7 +144,7 @@ func (n *node) start() {
 	}
 	n.dropLitter()
 	config := n.config()
-	n.host.Tagging.On = config.Tagging
+	n.host.Tagging.On, n.host.GPUs.Rules = config.Tagging, config.GPUs
 	n.checker.Starting(config)
 	n.world.patience = max(n.world.patience, config.LogRetention+config.DeleteDelay, config.PoolWait, config.EvictEvery, config.SharedCache.Wait)
 	p := &process{node: n}
@@ -257,6 +260,7 @@ func (n *node) heal() {
 	n.plan.Clear()
 	n.skew, n.downFor = 0, restartWait
 	clear(n.host.Squatted)
+	n.host.GPUs.Squatted = nil
 	n.host.WardenBroken, n.host.Starved, n.host.Scripts = false, false, nil
 	for _, disk := range n.host.Disks {
 		disk.Full, disk.Broken, disk.Hung, disk.Foreign = false, false, false, 0

@@ -50,7 +50,8 @@ func (w *World) perform(action script.Action) {
 			w.manager.Call(w.containers[a.Container], cluster.Errand{Op: a.Op, Signal: a.Signal})
 		}
 	case script.Update:
-		w.manager.Update(w.containers[a.Container], a.MemoryMB, a.Opportunistic, a.ViaManager)
+		capacity := domain.Capacity{MemoryMB: a.MemoryMB, VCores: 1}.WithGPUs(a.GPUs)
+		w.manager.Update(w.containers[a.Container], capacity, a.Opportunistic, a.ViaManager)
 	case script.Revise:
 		w.allowFor(a.Program)
 		w.manager.Revise(w.containers[a.Container], &cluster.Revision{
@@ -126,6 +127,10 @@ func (w *World) disturb(action script.Action) {
 			w.noteFault(w.nodes[a.Node], a.UID.Subject(), "another node claims uid %d", a.UID)
 			machine.Squatted[a.UID] = true
 		}
+	case script.SquatGPU:
+		if w.nodes[a.Node].host.SquatGPU(a.Minor) {
+			w.noteFault(w.nodes[a.Node], domain.Subject{}, "another node claims the GPU %d", a.Minor)
+		}
 	case script.Litter:
 		w.nodes[a.Node].litter = append(w.nodes[a.Node].litter, a.UID)
 	case script.LoseStore:
@@ -182,6 +187,9 @@ func (w *World) start(start script.Start) {
 	c.Spec.Opportunistic, c.Spec.Capacity.MemoryMB, c.Spec.Retry = start.Opportunistic, start.MemoryMB, start.Retry
 	c.Spec.User = cmp.Or(start.User, c.Spec.User)
 	c.Secrets.Env = environments[start.Docker]
+	if start.GPUs > 0 {
+		c.Spec.Capacity = c.Spec.Capacity.WithGPUs(start.GPUs)
+	}
 	if start.Shuffles {
 		c.Use(cluster.Shuffle)
 	}
