@@ -49,10 +49,13 @@ type GPUInfo struct {
 	Holder ContainerID `json:",omitzero"`
 }
 
+// IsLeased reports whether a container has it.
+func (i GPUInfo) IsLeased() bool { return i.Holder != ContainerID{} }
+
 // Leased counts the GPUs that are not free.
 func (i *GPUInventory) Leased() (count int) {
 	for _, device := range i.Devices {
-		if device.Holder != (ContainerID{}) {
+		if device.IsLeased() {
 			count++
 		}
 	}

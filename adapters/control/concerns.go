@@ -139,6 +139,9 @@ func (r *Report) whyLocalizing(c *domain.ContainerInfo) string {
 	if c.Doing == domain.OpLookUpGroups {
 		return "its submitter's groups are being looked up, for its network tag"
 	}
+	if gpus := r.Inventory.GPUs; gpus != nil && slices.Contains(gpus.Waiting, c.ID) {
+		return fmt.Sprintf("it waits for GPUs: it asks for %d, and %d of %d are free", c.Capacity.GPUs(), len(gpus.Devices)-gpus.Leased(), len(gpus.Devices))
+	}
 	var missing []domain.Source
 	for _, resource := range r.ResourcesOf(c) {
 		if resource.State != domain.ResourceReady && resource.State != domain.ResourcePublishing && resource.State != domain.ResourceTrimming {

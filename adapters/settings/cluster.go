@@ -59,6 +59,7 @@ func (r *reader) clustered() (Node, Cluster, error) {
 	r.readLogin()
 	r.checkUnsupported()
 	r.readQueue()
+	r.readGPUs()
 	r.readHealth()
 	r.readLabels()
 	r.openStores(r.jobPlaces())

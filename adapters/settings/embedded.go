@@ -21,8 +21,10 @@ var everyBucket = []string{"s3a://*", "gs://*", "abfs://*"}
 
 // Embedded returns the settings of a node that lives in dir and has no cluster. It needs no
 // setting at all, and ignores those that name the directories and addresses of the host's real node.
-func Embedded(config *siteconf.Config, dir string) (Node, error) {
-	return newReader(config, os.Geteuid() == 0).embedded(dir)
+func Embedded(config *siteconf.Config, dir string, asksForGPUs bool) (Node, error) {
+	r := newReader(config, os.Geteuid() == 0)
+	r.readEmbeddedGPUs(asksForGPUs)
+	return r.embedded(dir)
 }
 
 func (r *reader) embedded(dir string) (Node, error) {

@@ -80,7 +80,7 @@ var (
 // resourceTypes reads what the node has of each countable type. As in Hadoop, the two files of their own come after the site files.
 func (r *reader) resourceTypes() (capacity domain.Capacity) {
 	declarations, amounts := r.Resource("resource-types.xml"), r.Resource("node-resources.xml")
-	declared, others := slices.Concat(keys.ResourceTypes.In(r), keys.ResourceTypes.In(declarations)), map[string]domain.Amount{}
+	declared, others := r.declaredTypes(declarations), map[string]domain.Amount{}
 	for _, file := range []*siteconf.Config{r.Config, amounts} {
 		for _, name := range slices.Sorted(maps.Keys(keys.ResourceAmount.Members(file))) {
 			amount, ok := readAmount(file, name)
@@ -90,7 +90,7 @@ func (r *reader) resourceTypes() (capacity domain.Capacity) {
 				capacity.MemoryMB = int64(min(float64(amount.Value)*bytesIn[amount.Unit]/(1<<20), math.MaxInt32))
 			case name == "vcores":
 				capacity.VCores = int32(min(amount.Value, math.MaxInt32))
-			case slices.Contains(keys.ResourcePlugins.In(r.Aside()), name): // containers would all take the same device
+			case slices.Contains(keys.ResourcePlugins.In(r.Aside()), name): // its plugin counts it, or else containers would all take the same device
 			case !slices.Contains(declared, name):
 				file.RejectWith(keys.ResourceAmount.For(name).Name, "is of a type that "+keys.ResourceTypes.Name+" in resource-types.xml does not list",
 					"Add "+name+" to "+keys.ResourceTypes.Name+", here and on the ResourceManager, or remove this key.")
@@ -104,6 +104,10 @@ func (r *reader) resourceTypes() (capacity domain.Capacity) {
 	r.faults = append(r.faults, declarations.Err(), amounts.Err())
 	capacity.Others = domain.NewAmounts(slices.Collect(maps.Values(others)))
 	return capacity
+}
+
+func (r *reader) declaredTypes(declarations *siteconf.Config) []string {
+	return slices.Concat(keys.ResourceTypes.In(r), keys.ResourceTypes.In(declarations))
 }
 
 func readAmount(file *siteconf.Config, name string) (domain.Amount, bool) {

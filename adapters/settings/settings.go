@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"bobbin/adapters/aggregator"
+	"bobbin/adapters/gpu"
 	"bobbin/adapters/groups"
 	"bobbin/adapters/linux"
 	"bobbin/adapters/logbook"
@@ -30,6 +31,8 @@ type Node struct {
 	Uploads sharedcache.Options
 	// Aggregator is zero unless logs are aggregated.
 	Aggregator aggregator.Options
+	// GPUTool has no path unless the node leases GPUs and has nvidia-smi.
+	GPUTool gpu.Tool
 	// Groups is zero unless tagging or an ACL needs them.
 	Groups  groups.Options
 	Workers map[ports.Lane]int

@@ -4,6 +4,7 @@ package standalone
 import (
 	"context"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -62,6 +63,11 @@ func New(now time.Time, applications []workload.Application) *Cluster {
 		}
 	}
 	return c
+}
+
+// AsksForGPUs reports whether any container does.
+func (c *Cluster) AsksForGPUs() bool {
+	return slices.ContainsFunc(c.Containers, func(container Container) bool { return container.App.Spec.Capacity.GPUs() > 0 })
 }
 
 // masters returns each application's first container.

@@ -130,6 +130,7 @@ func (pc *pageContext) describe(p page, c *domain.ContainerInfo, reads bool) {
 	p.facts(
 		fact{"Application", appLink(c.ID.App())}, fact{"Submitter", word(c.Tenant.User)}, fact{"Uid", uidLink(c.Tenant.UID)},
 		fact{"Granted", word(size(c.Capacity.MemoryMB<<20) + ", " + english.Plural(int(c.Capacity.VCores), "core", ""))},
+		fact{"GPUs", pc.gpusOf(c)},
 		fact{"Role", word(roleOf(c))}, fact{"Tag", tag}, fact{"Allocated", timeCell(c.Created)},
 		fact{"Exit status", exit},
 	)

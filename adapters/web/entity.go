@@ -27,10 +27,15 @@ func writeException(w http.ResponseWriter, r request, p *problemError) {
 	}{class[strings.LastIndex(class, ".")+1:], p.cause, class})
 }
 
+func wantsXML(r request) bool {
+	first, _, _ := strings.Cut(r.Header.Get("Accept"), ",")
+	return strings.HasPrefix(strings.TrimSpace(first), "application/xml")
+}
+
 func writeEntityAs(w http.ResponseWriter, r request, status int, name string, value any) (err error) {
 	var body bytes.Buffer
 	kind := "application/json"
-	if first, _, _ := strings.Cut(r.Header.Get("Accept"), ","); strings.HasPrefix(strings.TrimSpace(first), "application/xml") {
+	if wantsXML(r) {
 		kind = "application/xml"
 		body.WriteString(xml.Header)
 		err = xml.NewEncoder(&body).EncodeElement(value, xml.StartElement{Name: xml.Name{Local: name}})

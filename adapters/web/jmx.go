@@ -34,6 +34,7 @@ func (s *Server) jmx(w http.ResponseWriter, r request) error {
 	beans := []map[string]any{}
 	if namesBean(pattern) {
 		bean := s.attributes(&report)
+		bean["NodeGpuUtilization"] = totalBusy(s.gauges(r.Context()))
 		if value, known := bean[attribute]; known {
 			bean = map[string]any{attribute: value}
 		} else if attribute != "" {
@@ -112,7 +113,7 @@ func (s *Server) attributes(report *control.Report) map[string]any {
 		"AllocatedOpportunisticGB":       up(opportunistic.Allocated.MemoryMB), "AllocatedOpportunisticVCores": opportunistic.Allocated.VCores,
 
 		"ContainerUsedMemGB": load.MemoryBytes >> 30, "ContainerUsedVMemGB": load.VirtualBytes >> 30, "ContainerCpuUtilization": load.Cores,
-		"NodeUsedMemGB": physical >> 10, "NodeUsedVMemGB": virtual >> 10, "NodeCpuUtilization": s.sources.Host.Cores(), "NodeGpuUtilization": 0,
+		"NodeUsedMemGB": physical >> 10, "NodeUsedVMemGB": virtual >> 10, "NodeCpuUtilization": s.sources.Host.Cores(),
 		"ContainersMonitorCostTime": vitals.Measuring.Milliseconds(),
 
 		"BadLocalDirs": badLocal, "GoodLocalDirsDiskUtilizationPerc": usedLocal, "BadLogDirs": badLogs, "GoodLogDirsDiskUtilizationPerc": usedLogs,

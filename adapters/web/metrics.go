@@ -28,6 +28,7 @@ func (s *Server) metrics(w http.ResponseWriter, r request) error {
 	e.node(&report)
 	e.containers(&report)
 	e.pool(&report)
+	e.gpus(&report.Inventory, s.gauges(r.Context()))
 	e.caches(&report.Inventory)
 	e.disks(&report)
 	e.process(report.Vitals.Started)

@@ -24,6 +24,7 @@ func (s *Server) overviewPage(w http.ResponseWriter, r request) error {
 	pc := s.newPageContext(r, domain.Subject{})
 	containers := pc.listed()
 	waiting, submitters, concerns := pc.waitingTable(containers), pc.submitterTable(containers), pc.Concerns()
+	gpus := pc.gpuTable(s.gauges(r.Context()))
 	return pc.show(w, overviewSection, "Overview", func(p page) {
 		health, tone := "healthy", "good"
 		if !control.Healthy(concerns) {
@@ -44,6 +45,7 @@ func (s *Server) overviewPage(w http.ResponseWriter, r request) error {
 		p.add(`<div class="cards">%s</div>`, pc.cards())
 		p.squares(containers)
 		p.panel("Waiting longest", waiting)
+		p.panel("GPUs", gpus)
 		p.add(`<div class="pair">`)
 		p.panel("Busiest submitters", submitters)
 		p.panel("Disks", pc.diskTable())
@@ -64,7 +66,7 @@ func (pc *pageContext) cards() markup {
 			fmt.Sprintf("%s free, %s waiting", commas(len(inventory.Free)), commas(len(inventory.Queue))))
 	}
 	all := ends.Succeeded + ends.Failed + ends.Killed
-	return cards + card("Ended since the start", commas(ends.Succeeded), "of "+commas(all)+" succeeded",
+	return cards + pc.gpuCard() + card("Ended since the start", commas(ends.Succeeded), "of "+commas(all)+" succeeded",
 		fill(`<svg class="meter good" aria-hidden="true"><rect width="%s" height="100%%"/></svg>`, percent(float64(ends.Succeeded), float64(all))),
 		fmt.Sprintf("%s failed, %s killed", commas(ends.Failed), commas(ends.Killed)))
 }

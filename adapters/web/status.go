@@ -110,8 +110,15 @@ func (s *Server) nodeInfo(w http.ResponseWriter, r request) error {
 	})
 }
 
-// resourcePlugin answers as Hadoop's node does for a device that it does not manage.
-func resourcePlugin(w http.ResponseWriter, r request) error {
+func (s *Server) resourcePlugin(w http.ResponseWriter, r request) error {
+	if r.PathValue("name") == domain.GPUResource {
+		return s.gpuResource(w, r)
+	}
+	return unmanagedResource(w, r)
+}
+
+// unmanagedResource answers as Hadoop's node does for a device that it does not manage.
+func unmanagedResource(w http.ResponseWriter, r request) error {
 	return writeEntity(w, r, "nmResourceInfo", struct {
 		Value int64 `json:"resourceValue" xml:"resourceValue"`
 	}{})

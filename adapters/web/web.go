@@ -60,6 +60,8 @@ type Sources struct {
 	Host    Host
 	Logs    ports.Logs
 	Groups  ports.Groups
+	// GPUs is nil without nvidia-smi.
+	GPUs GPUs
 	// Saved is nil without aggregation.
 	Saved ports.SavedLogs
 	// Negotiator, unless nil, must vouch for every caller.
@@ -93,7 +95,7 @@ func New(options Options, sources Sources) *Server {
 		"/ws/v1/node/apps/{app}":             s.app,
 		"/ws/v1/node/containers":             s.containers,
 		"/ws/v1/node/containers/{container}": s.container,
-		"/ws/v1/node/resources/{name}":       resourcePlugin,
+		"/ws/v1/node/resources/{name}":       s.resourcePlugin,
 		"/ws/v1/node/auxiliaryservices":      auxiliaryServices,
 	})
 	s.route(writeProblem, map[string]handler{

@@ -33,6 +33,7 @@ func newRun(s *site) *cobra.Command {
 		workloadFile   string
 		stateDir       string
 		memory, vcores string
+		gpus           string
 		https          httpsFlags
 	)
 	run := &cobra.Command{
@@ -50,7 +51,7 @@ are spelt out; a pipe or a file gets every byte as it is.`,
   bobbin run -f scenarios/workloads/two-submitters.yaml`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			command.Argv = args
-			if command.Capacity, err = workload.ParseCapacity(memory, vcores); err != nil {
+			if command.Capacity, err = workload.ParseCapacity(memory, vcores, gpus); err != nil {
 				return usageError{err}
 			}
 			applications, err := chooseWork(cmd, command, workloadFile)
@@ -88,6 +89,7 @@ are spelt out; a pipe or a file gets every byte as it is.`,
 	flags.StringArrayVar(&command.Archives, "archive", nil, "unpack a .tar, .tar.gz, .tgz, .zip or .jar there, as `SRC[#NAME]`")
 	flags.StringVar(&memory, "memory", "", "limit its memory to `SIZE`, such as 512M or 2G")
 	flags.StringVar(&vcores, "vcores", "", "give it `N` shares of a busy host's processors (default 1)")
+	flags.StringVar(&gpus, "gpus", "", "give it `N` of the host's GPUs, and bar it from the others")
 	flags.StringVarP(&workloadFile, "workload", "f", "", "run the applications that `FILE` lists")
 	flags.StringVar(&stateDir, "state", "", "keep the node's state, logs and certificate authority in `DIR`")
 	https.declare(run)
@@ -96,7 +98,7 @@ are spelt out; a pipe or a file gets every byte as it is.`,
 
 func chooseWork(cmd *cobra.Command, command workload.Command, workloadFile string) ([]workload.Application, error) {
 	if workloadFile != "" {
-		if len(command.Argv)+len(command.Files)+len(command.Archives) > 0 || slices.ContainsFunc([]string{"user", "memory", "vcores"}, cmd.Flags().Changed) {
+		if len(command.Argv)+len(command.Files)+len(command.Archives) > 0 || slices.ContainsFunc([]string{"user", "memory", "vcores", "gpus"}, cmd.Flags().Changed) {
 			return nil, usageError{errors.New("a workload file has its own users, commands and resources; give either -f or a command")}
 		}
 		return workload.Load(workloadFile)

@@ -8,7 +8,6 @@ const (
 // These keys of the table are read to word a warning or a refusal.
 var (
 	AllowedRuntimes = new(topic).list(Prefix+"runtime.linux.allowed-runtimes", "", "")
-	ResourcePlugins = new(topic).list(Prefix+"resource-plugins", "", "")
 )
 
 // table has every key of Hadoop 3.5.0's NodeManager that Bobbin does not honour, whether or not yarn-default.xml lists it.
@@ -29,6 +28,7 @@ var table = [][]Key{
 		"container-monitor.resource-calculator.class", "container-monitor.process-tree.class",
 		"container-monitor.procfs-tree.smaps-based-rss.enabled"),
 	needless("the timeline collector reaches the node without a port", "collector-service.address", "collector-service.thread-count"),
+	needless("CDI supplies a GPU's driver inside images", "resource-plugins.gpu.docker-plugin", "resource-plugins.gpu.docker-plugin.nvidia-docker-v1.endpoint"),
 	needless("the store reuses its pages", "recovery.compaction-interval-secs"),
 	needless("only readers of aggregated logs use it", "remote-app-log-dir-include-older"),
 	needless("the web server's identity comes from hadoop.http.authentication.kerberos.principal and keytab",
@@ -47,8 +47,7 @@ var table = [][]Key{
 		"network-tagging.mapping-mamager.class="+jsonMapping, "network-tagging.mapping-manager.class="+jsonMapping), // the first is Hadoop's spelling
 
 	permits("Bobbin has no Docker, runC or other runtime, and refuses a container that asks for one", "runtime.linux.allowed-runtimes=default"),
-	permits("the node offers no GPUs, FPGAs or other devices, and keeps no container from those of the host",
-		"resource-plugins", "pluggable-device-framework.enabled=false"),
+	permits("the node offers no devices but GPUs, and keeps no container from the others of the host", "pluggable-device-framework.enabled=false"),
 	permits("CSI volumes are for Docker containers, which Bobbin refuses", "csi-driver.names"),
 	permits("each container is held to its own memory, even while the node has more to spare", "elastic-memory-control.enabled=false"),
 	permits("Bobbin reads no manifest, has only the services in aux-services, and refuses a container that asks for another", "aux-services.manifest.enabled=false"),

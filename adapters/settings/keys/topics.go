@@ -33,6 +33,7 @@ var (
 	disks         = newTopic("Disks")
 	healthScripts = newTopic("Health scripts")
 	offer         = newTopic("What the node offers")
+	gpus          = newTopic("GPUs")
 	labels        = newTopic("Labels")
 	queueing      = newTopic("Queueing and retries")
 	logLimits     = newTopic("Limits on logs")

@@ -11,8 +11,8 @@ import (
 
 var memorySize = regexp.MustCompile(`^([0-9]{1,9}(?:\.[0-9]{1,2})?)\s*(?:([mgt])(?:i?b|i)?)?$`)
 
-// ParseCapacity reads memory, in megabytes unless it has a unit, and vcores. Either may be empty.
-func ParseCapacity(memory, vcores string) (capacity domain.Capacity, err error) {
+// ParseCapacity reads memory, in megabytes unless it has a unit, vcores and GPUs. Each may be empty.
+func ParseCapacity(memory, vcores, gpus string) (capacity domain.Capacity, err error) {
 	if memory != "" {
 		if match := memorySize.FindStringSubmatch(strings.ToLower(strings.TrimSpace(memory))); match != nil {
 			number, _ := strconv.ParseFloat(match[1], 64)
@@ -28,6 +28,13 @@ func ParseCapacity(memory, vcores string) (capacity domain.Capacity, err error) 
 		if err != nil || number < 1 {
 			return capacity, fmt.Errorf("vcores must be a whole number from 1 to 65535, not %q", vcores)
 		}
+	}
+	if gpus != "" {
+		number, err := strconv.ParseUint(strings.TrimSpace(gpus), 10, 8)
+		if err != nil {
+			return capacity, fmt.Errorf("gpus must be a whole number from 0 to 255, not %q", gpus)
+		}
+		capacity = capacity.WithGPUs(int(number))
 	}
 	return capacity, nil
 }

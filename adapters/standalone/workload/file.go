@@ -147,13 +147,13 @@ var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
 func (f *file) readApplication(node *yaml.Node) {
 	before := f.complaints
-	keys := f.mapping(node, "an application", "user", "command", "name", "containers", "files", "archives", "env", "memory", "vcores")
+	keys := f.mapping(node, "an application", "user", "command", "name", "containers", "files", "archives", "env", "memory", "vcores", "gpus")
 	command := Command{
 		User: f.text(keys["user"], "user"), Argv: f.texts(keys["command"], "command"),
 		Files: f.texts(keys["files"], "files"), Archives: f.texts(keys["archives"], "archives"), Env: map[string]string{},
 	}
 	var err error
-	if command.Capacity, err = ParseCapacity(f.text(keys["memory"], "memory"), f.text(keys["vcores"], "vcores")); err != nil {
+	if command.Capacity, err = ParseCapacity(f.text(keys["memory"], "memory"), f.text(keys["vcores"], "vcores"), f.text(keys["gpus"], "gpus")); err != nil {
 		f.complain(node, "%v", err)
 	}
 	variables := f.mapping(keys["env"], "env")

@@ -36,7 +36,7 @@ type Registry struct {
 // The claim then lists that node's directories too, until Release, so a crash cannot lose track of them.
 // If it is nobody's, vacant must agree first: once there is a claim, all that the uid has is taken for Bobbin's.
 func (r *Registry) Acquire(uid domain.UID, vacant func() error) (earlier []Claimant, err error) {
-	unlock, err := r.lock()
+	unlock, err := LockDir(r.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +107,7 @@ func (r *Registry) IsSelf(other Claimant) bool {
 
 // Release ends this node's claim on a uid.
 func (r *Registry) Release(uid domain.UID) error {
-	unlock, err := r.lock()
+	unlock, err := LockDir(r.Dir)
 	if err != nil {
 		return err
 	}
@@ -137,22 +137,22 @@ func (r *Registry) read(uid domain.UID) ([]Claimant, error) {
 	return holders, nil
 }
 
-// lock locks the directory itself, which the last one out removes. Tenants cannot open it to hold the lock.
-func (r *Registry) lock() (unlock func(), err error) {
+// LockDir locks a directory of claims, which the last one out removes. Tenants cannot open it to hold the lock.
+func LockDir(name string) (unlock func(), err error) {
 	for {
-		if err := os.Mkdir(r.Dir, 0o711); err != nil && !errors.Is(err, fs.ErrExist) {
+		if err := os.Mkdir(name, 0o711); err != nil && !errors.Is(err, fs.ErrExist) {
 			return nil, err
 		}
-		dir, err := os.Open(r.Dir)
+		dir, err := os.Open(name)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		} else if err != nil {
 			return nil, err
 		}
 		err = unix.Flock(int(dir.Fd()), unix.LOCK_EX)
-		if err == nil && isStillAt(dir, r.Dir) {
+		if err == nil && isStillAt(dir, name) {
 			return func() {
-				_ = unix.Rmdir(r.Dir)                       // fails while there are claims
+				_ = unix.Rmdir(name)                        // fails while there are claims
 				_ = unix.Flock(int(dir.Fd()), unix.LOCK_UN) // a child between fork and exec shares the descriptor
 				dir.Close()
 			}, nil

@@ -57,6 +57,8 @@ type Config struct {
 	// Tagging and Shaping need root.
 	Tagging Tagging
 	Shaping shape.Config
+	// GPUs is nil unless they are leased. The bar needs root.
+	GPUs *GPUs
 	// Warn, unless nil, is told what is amiss but stops nothing.
 	Warn func(string)
 

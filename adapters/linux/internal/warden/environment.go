@@ -85,6 +85,7 @@ func (l *launch) variables() []script.Variable {
 		{Name: "PWD", Value: l.workDir()},
 		{Name: "LOCALIZATION_COUNTERS", Value: fmt.Sprintf("%d,%d,%d,%d,%d", n.FetchedBytes, n.CachedBytes, n.FetchedFiles, n.CachedFiles, n.Took.Milliseconds())},
 	}
+	variables = append(variables, l.gpuVariables()...)
 	services := l.warden.serviceMetadata()
 	for _, service := range slices.Sorted(maps.Keys(services)) {
 		variables = append(variables, script.Variable{Name: "NM_AUX_SERVICE_" + service, Value: base64.StdEncoding.EncodeToString(services[service])})

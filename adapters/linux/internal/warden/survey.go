@@ -21,7 +21,7 @@ func (w *Warden) Survey(context.Context) (domain.Survey, error) {
 		return domain.Survey{}, err
 	}
 	s := domain.Survey{Boot: strings.TrimSpace(string(boot))}
-	err = errors.Join(w.surveyOccupied(&s), w.surveyContainers(&s), w.surveyLogs(&s))
+	err = errors.Join(w.surveyOccupied(&s), w.surveyContainers(&s), w.surveyLogs(&s), w.surveyGPUs(&s))
 	for _, disk := range w.config.LocalDirs {
 		if w.checkInService(disk) == nil {
 			err = errors.Join(err, w.surveyLocal(&s, disk))

@@ -60,6 +60,7 @@ type Warden struct {
 	logins     *nss.Cache
 	veterans   veterans
 	tagger     tagger
+	gpus       *gpuProvision // nil unless they are barred
 	provisions []provision
 
 	jvm          jvmSlot
@@ -95,7 +96,7 @@ func Open(config Config) (_ *Warden, err error) {
 	for _, step := range []func() error{
 		w.checkAccounts, w.checkNetwork, sandbox.WithholdDescriptors, w.openState, w.openDisks, w.lockDisks, w.openCgroups, w.openLimits,
 		w.studyHost, w.loadTenancies, w.takeOver, w.resumeWithdrawals, w.renameUserDirs, w.findVeterans, w.copyShell, w.checkWritablePaths,
-		w.checkScratch, w.checkAutomounts, w.openShaping, w.openTags, w.dropJVMCopies, w.loadMetadata,
+		w.checkScratch, w.checkAutomounts, w.openShaping, w.openTags, w.openGPUs, w.dropJVMCopies, w.loadMetadata,
 	} {
 		if err := step(); err != nil {
 			return nil, err

@@ -31,6 +31,7 @@ type explanation struct {
 	Leases     []lease     `json:"leases,omitempty"`
 	Containers []container `json:"containers,omitempty"`
 	Resources  []resource  `json:"resources,omitempty"`
+	GPUs       []gpuRow    `json:"gpus,omitempty"`
 	Story      []change    `json:"story"`
 }
 
@@ -94,6 +95,7 @@ func (e *explanation) container(report control.Report, id domain.ContainerID) {
 	}
 	e.Why, e.Since = report.Why(&info), report.Activity[id].Since
 	e.Tag, e.Use = info.Tag, new(useOf(&report, &info))
+	e.GPUs = gpusOf(inventory.GPUs).heldBy(id)
 	for _, r := range report.ResourcesOf(&info) {
 		e.Resources = append(e.Resources, resource{Source: r.Source.Scheme + "://" + r.Source.Authority + r.Source.Path, State: r.State.String()})
 	}
@@ -164,6 +166,7 @@ func (e *explanation) render(p *page) {
 	p.table(facts)
 	p.leases(e.Leases, e.Time)
 	p.section("CONTAINER,STATE", each(e.Containers, func(c container) []string { return []string{c.ID.String(), c.State} }))
+	p.gpus(e.GPUs)
 	p.section("RESOURCE,STATE", each(e.Resources, func(r resource) []string { return []string{r.Source, r.State} }))
 	p.section("TIME,EVENT,STATE,DETAIL", each(e.Story, func(c change) []string { return []string{fineStamp(c.Time), c.Event, c.State, c.Detail} }))
 }

@@ -29,6 +29,7 @@ type status struct {
 	Memory     int64          `json:"memory_bytes"`
 	Cores      float64        `json:"cores"`
 	Pool       poolSummary    `json:"pool"`
+	GPUs       *gpuSummary    `json:"gpus,omitempty"`
 	Cache      cacheSummary   `json:"cache"`
 	Ended      ends           `json:"ended"`
 	Submitters []submitterRow `json:"submitters"`
@@ -128,6 +129,7 @@ func Status(report control.Report) View {
 		Pool:       poolSummary{Size: report.PoolSize(), Free: len(inventory.Free), Waiting: len(inventory.Queue)},
 		Ended:      ends{Succeeded: inventory.Ends.Succeeded, Failed: inventory.Ends.Failed, Killed: inventory.Ends.Killed},
 		Submitters: submitters(inventory),
+		GPUs:       gpusOf(inventory.GPUs),
 		Apps: each(inventory.Apps, func(a domain.AppInfo) appRow {
 			return appRow{ID: a.ID, User: a.Tenant.User, UID: a.Tenant.UID, State: a.State.String()}
 		}),
@@ -176,22 +178,24 @@ func (v status) render(p *page) {
 	if v.Node != "" { // an embedded node's capacity holds nothing back
 		memory, cores = memory+" of "+size(v.Capacity.MemoryMB<<20), fmt.Sprint(cores, " of ", v.Capacity.VCores)
 	}
-	p.table([][]string{
+	p.table(slices.Concat([][]string{
 		{"Node:", fmt.Sprintf("%s, up %s", cmp.Or(v.Node, "embedded"), age(v.Started, v.Time))},
 		{"State:", v.State + ", " + health},
 		{"Heartbeat:", contact},
 		{"Memory:", memory},
 		{"Cores:", cores},
+	}, v.GPUs.facts(), [][]string{
 		{"Pool:", pool},
 		{"Caches:", fmt.Sprintf("%s in %s", size(v.Cache.Bytes), english.Plural(v.Cache.Entries, "entry", ""))},
 		{"Applications:", census(each(v.Apps, func(a appRow) string { return a.State }))},
 		{"Containers:", census(each(v.Containers, func(c containerRow) string { return c.State }))},
 		{"Ended:", fmt.Sprintf("%d succeeded, %d failed, %d killed", v.Ended.Succeeded, v.Ended.Failed, v.Ended.Killed)},
-	})
+	}))
 	p.section("CONCERN", each(v.Concerns, func(c control.Concern) []string { return []string{strings.TrimSuffix(c.Summary+": "+c.Detail, ": ")} }))
 	p.section("SUBMITTER,DISK,INODES", each(v.Submitters, func(s submitterRow) []string {
 		return []string{s.User, size(s.DiskBytes), fmt.Sprint(s.DiskInodes)}
 	}))
+	p.gpus(v.GPUs.rows())
 	p.section("CONTAINER,USER,STATE,FOR,MEMORY,CORES,NOTE", each(v.Containers, func(c containerRow) []string {
 		since, note := "-", c.Why
 		if !c.Since.IsZero() {

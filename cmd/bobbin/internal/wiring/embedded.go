@@ -94,7 +94,7 @@ func (e *Embedded) Run(ctx context.Context) (err error) {
 }
 
 func (e *Embedded) settings(dir string) (settings.Node, error) {
-	s, err := settings.Embedded(e.Config, dir)
+	s, err := settings.Embedded(e.Config, dir, e.Cluster.AsksForGPUs())
 	if err != nil {
 		return s, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"bobbin/adapters/aggregator"
 	"bobbin/adapters/control"
+	"bobbin/adapters/gpu"
 	"bobbin/adapters/groups"
 	"bobbin/adapters/kerberos"
 	"bobbin/adapters/linux"
@@ -30,12 +31,13 @@ type design struct {
 	Logs           aggregator.Options
 	Groups         groups.Options
 	Scripts        scripts.Runner
+	GPUTool        gpu.Tool
 }
 
 func designOf(s *settings.Node) design {
 	return design{
 		Core: s.Core, Workers: s.Workers, RecordingBytes: s.RecordingBytes,
-		Uploads: s.Uploads, Logs: s.Aggregator, Groups: s.Groups,
+		Uploads: s.Uploads, Logs: s.Aggregator, Groups: s.Groups, GPUTool: s.GPUTool,
 		Scripts: scripts.Runner{Variables: s.Host.Environment.Variables},
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"go.uber.org/fx"
 
+	"bobbin/adapters/gpu"
 	"bobbin/adapters/groups"
 	"bobbin/adapters/kerberos"
 	"bobbin/adapters/linux"
@@ -83,6 +84,9 @@ func serveWeb(w serverWiring) error {
 	sources.Reports, sources.Host, sources.Callers = w.Node.reporter, linux.NewMeter(), w.Warden
 	if core.Aggregation.Enabled {
 		sources.Saved = w.Node.logs
+	}
+	if tool := w.Settings.Design.GPUTool; tool.Path != "" {
+		sources.GPUs = gpu.NewMonitor(tool)
 	}
 	var err error
 	if file := cluster.Web.CookieSecret; file != "" {
