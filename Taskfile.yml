@@ -67,16 +67,17 @@ tasks:
       - go test -count=1 -timeout 30m -tags migration -run Migration ./scenarios/hadoop/doctor
 
   guest:
-    desc: Run the tests of tags, limits and a power cut on a pure cgroup v2 kernel, under qemu
+    desc: Run the tests of tags, limits, GPUs and a power cut on a pure cgroup v2 kernel, under qemu
     cmds:
       - task: setup
       - task: install
         vars:
           PACKAGES: qemu-system-x86 busybox-static kmod netbase e2fsprogs
           UNLESS: dpkg-query -W -f '${Status}\n' qemu-system-x86 busybox-static kmod netbase e2fsprogs | grep -c ' installed$' | grep -qx 5
-      - scenarios/host/guest/run ./scenarios/host/limits ./scenarios/host/network
+      - scenarios/host/guest/run ./scenarios/host/limits ./scenarios/host/network ./scenarios/host/gpus
       - GUEST_V1=memory scenarios/host/guest/run ./scenarios/host/limits
       - scenarios/host/guest/run ./scenarios/host/reboot
+      - GUEST_FLAGS=-test.run=TestGPUsInTheGuest scenarios/host/guest/run ./scenarios/hadoop/cluster
 
   lint:
     desc: Check formatting, go.mod, go vet and golangci-lint

@@ -78,6 +78,9 @@ func (m *machine) harness() porttest.Machine {
 		},
 		Wait: func(what string, done func() bool) { await(m.t, what, done) },
 	}
+	if os.Geteuid() == 0 {
+		harness.OfferGPUs = m.offerGPUs
+	}
 	for _, account := range m.config.Pool {
 		harness.Pool = append(harness.Pool, domain.UID(account.UID))
 	}

@@ -23,6 +23,7 @@ func TestNoProvisionOutlivesItsContainerOrItsLease(t *testing.T) {
 			r.config.Limits = Limits{Shares: true, Processes: 100}
 			r.config.Tagging = Tagging{File: r.write("tags.json", fmt.Sprintf(`{"default-network-tag-id": "%s"}`, redTag), 0o644), By: TagByPath}
 			r.config.Shaping = Shaping{Interface: "lo", Total: 1000, Containers: 100, Each: provisionedMegabits}
+			r.offerGPUs([]domain.GPU{{Minor: 0}, {Minor: 1}, {Minor: 2}, {Minor: 3}})
 		})
 		t.Cleanup(func() { r.config.Temporary = true }) // for the rig's last warden
 		bystander := r.startTagged(r.bob, redTag)
@@ -34,6 +35,7 @@ func TestNoProvisionOutlivesItsContainerOrItsLease(t *testing.T) {
 			equal(t, "alice's cgroups "+when, r.cgroupsOf(r.alice), containers*each)
 			equal(t, "bob's cgroups "+when, r.cgroupsOf(r.bob), each)
 			equal(t, "the traffic classes "+when, r.trafficClasses(), containers+1)
+			equal(t, "the claims on GPUs "+when, r.gpuClaims(), containers+1)
 		}
 		for _, between := range []func(){func() {}, r.open} { // so that one warden gives, and another takes back
 			removed, reset := r.startTagged(r.alice, redTag), r.startTagged(r.alice, blueTag)
@@ -52,7 +54,7 @@ func TestNoProvisionOutlivesItsContainerOrItsLease(t *testing.T) {
 			holds("after a scrub", 0)
 		}
 		r.end(bystander)
-		equal(t, "what is left", r.cgroupsOf(r.bob)+r.trafficClasses(), 0)
+		equal(t, "what is left", r.cgroupsOf(r.bob)+r.trafficClasses()+r.gpuClaims(), 0)
 	})
 }
 

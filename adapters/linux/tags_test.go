@@ -31,6 +31,9 @@ func (r *rig) startTagged(tenant domain.Tenant, tag tags.Tag) domain.Launch {
 	r.t.Helper()
 	launch := r.request(tenant)
 	launch.Tag = tag
+	if gpus := r.config.GPUs; gpus != nil {
+		launch.GPUs = []domain.GPUMinor{gpus.Unclaimed()[0].Minor}
+	}
 	must(r.t, porttest.Launch(r.t.Context(), r, launch, bash("setsid sleep infinity & grep ^0:: /proc/self/cgroup; exec sleep infinity")))
 	await(r.t, "the container to name its cgroup", func() bool { return r.log(launch, "prelaunch.out") != "" })
 	return launch

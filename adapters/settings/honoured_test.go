@@ -34,8 +34,12 @@ var samples = map[string]string{
 	nm + "node-attributes.provider.configured-node-attributes": "os,STRING,debian",
 	nm + "opportunistic-containers-queue-policy":               "BY_RESOURCES",
 	networkHandler:                                             shapingHandler,
+	nm + "resource-plugins":                                    "none",
+	allowedGPUs:                                                "0:0",
 	userCount:                                                  "1",
 }
+
+var lackingGPUs = []string{gpuPlugin, nm + "resource-plugins.fail-fast=false", gpuTool + "=/dev/null"}
 
 // contexts turn on the features within which keys count.
 func contexts(t *testing.T) [][]string {
@@ -51,6 +55,7 @@ func contexts(t *testing.T) [][]string {
 		{nm + "pmem-check-enabled=false", nm + "resource.memory.enabled=true"},
 		{shapingEnabled + "=true", shippedTagFile + "=/tags.json"},
 		{taggingEnabled + "=true"},
+		lackingGPUs,
 		{auxServices + "=script"},
 		{auxServices + "=script", auxServices + ".script" + sparkClass},
 		{"yarn.http.policy=HTTPS_ONLY", keyStore + "location=/keys", keyStore + "password=secret"},
@@ -120,7 +125,11 @@ func TestAKeyChangesTheNodeIfAndOnlyIfItIsHonoured(t *testing.T) {
 		if sample, found := samples[key.Name]; found {
 			values = []string{sample}
 		}
-		if key.Class == keys.Honoured && !changesTheNode(t, name, all, before, values) {
+		if key.Name == keys.PluginsFailFast.Name { // all that it changes is whether the node starts
+			if outcome(t, append(slices.Clone(lackingGPUs), name+"=true")) != nil {
+				t.Errorf("%s stops no node", name)
+			}
+		} else if key.Class == keys.Honoured && !changesTheNode(t, name, all, before, values) {
 			t.Errorf("%s changes nothing; if it needs a context or a sample, add one", key.Name)
 		} else if key.Class != keys.Honoured && key.Reaction != keys.Stops && !strings.HasSuffix(name, "allowed-runtimes") {
 			idle = append(idle, name)

@@ -13,7 +13,7 @@ func TestWhatOnlyPermitsSomethingStopsNoNode(t *testing.T) {
 	for settings, phrase := range map[string]string{
 		nm + "runtime.linux.allowed-runtimes=default,docker":           "refuses a container that asks",
 		nm + "runtime.linux.allowed-runtimes=runc,DEFAULT,javasandbox": "refuses a container that asks",
-		nm + "resource-plugins=yarn.io/gpu":                            "offers no GPUs",
+		nm + "resource-plugins=yarn.io/fpga":                           "offers no FPGAs",
 		nm + "elastic-memory-control.enabled=true":                     "held to its own memory",
 		auxServices + "=other":                                         "remove other",
 		policyKey + "=sometimes":                                       "NONE, LENIENT or STRICT",
@@ -33,9 +33,9 @@ func TestWhatOnlyPermitsSomethingStopsNoNode(t *testing.T) {
 }
 
 func TestADeviceThatCannotBeSetApartIsNotOffered(t *testing.T) {
-	declared := []string{"yarn.resource-types=yarn.io/gpu", resourcePrefix + "yarn.io/gpu=2"}
+	declared := []string{"yarn.resource-types=yarn.io/fpga", resourcePrefix + "yarn.io/fpga=2"}
 	counted, _ := served(t, declared...)
-	isolated, _ := served(t, append(declared, nm+"resource-plugins=yarn.io/gpu")...)
+	isolated, _ := served(t, append(declared, nm+"resource-plugins=yarn.io/fpga")...)
 	plain, _ := served(t)
 	if counted.Core.Capacity == plain.Core.Capacity || isolated.Core.Capacity != plain.Core.Capacity {
 		t.Errorf("the node offers %v without the plugin, and %v with it", counted.Core.Capacity, isolated.Core.Capacity)

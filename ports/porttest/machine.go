@@ -24,7 +24,7 @@ func Host(t *testing.T, newMachine func(*testing.T) Machine) {
 	}{
 		{"survey", surveyCases}, {"accounts", accountCases}, {"containers", containerCases}, {"resources", resourceCases},
 		{"uploads", uploadCases}, {"disks", diskCases}, {"measurements", measurementCases}, {"revisions", revisionCases},
-		{"kept applications", keptAppCases}, {"directories", directoryCases},
+		{"kept applications", keptAppCases}, {"directories", directoryCases}, {"GPUs", gpuCases},
 	} {
 		t.Run(part.name, func(t *testing.T) { part.run(t, newMachine) })
 	}
@@ -46,6 +46,8 @@ type Machine struct {
 	Publish func(name string, size int) domain.Source
 	// Occupy has another node claim a uid, until that one scrubs it.
 	Occupy func(uid domain.UID) (scrub func())
+	// OfferGPUs counts from the next start. It is nil for a host that cannot set any apart.
+	OfferGPUs func([]domain.GPU)
 
 	// Runs counts how often a container's program has got as far as to wait or exit.
 	Runs func(id domain.ContainerID) int

@@ -92,7 +92,7 @@ func sampleRecords() []domain.Record {
 		domain.AppRecord{ID: app(10000), State: domain.AppRetained, Since: when, Kept: true},
 		domain.RetiredRecord{ID: container(1, 1), Until: when},
 		domain.ContainerRecord{
-			State: domain.ContainerKilling, Spec: &spec, Launch: math.MaxUint64, Resources: []domain.ResourceID{entry.ID},
+			State: domain.ContainerKilling, Spec: &spec, Launch: math.MaxUint64, Resources: []domain.ResourceID{entry.ID}, GPUs: []domain.GPUMinor{0, 253},
 			Outcome: &domain.Outcome{Status: domain.ExitAborted, Diagnostics: "two\nlines\x00"},
 		},
 		domain.LeaseRecord{Tenant: domain.Tenant{UID: 9}, State: domain.LeaseFree, Since: when},

@@ -4,7 +4,7 @@ import "math"
 
 // Which GPUs the node leases.
 var (
-	ResourcePlugins = gpus.list("yarn.nodemanager.resource-plugins", "", "With `yarn.io/gpu` the node [leases its GPUs](../guides/gpus.md). It has no other plugin.")
+	ResourcePlugins = gpus.list("yarn.nodemanager.resource-plugins", "", "With `yarn.io/gpu` the node [leases its GPUs](../guides/gpus.md); it has no other plugin.")
 	PluginsFailFast = gpus.flag("yarn.nodemanager.resource-plugins.fail-fast", "", "Whether a node that finds no GPU refuses to start.").orElse(true)
 	AllowedGPUs     = gpus.list("yarn.nodemanager.resource-plugins.gpu.allowed-gpu-devices", "auto", "The GPUs to offer, each as `INDEX:MINOR`, or `auto` for all that `nvidia-smi` finds.")
 	GPUTool         = gpus.text("yarn.nodemanager.resource-plugins.gpu.path-to-discovery-executables", "", "`nvidia-smi` or its directory, unless that is `/usr/bin`, `/bin` or `/usr/local/nvidia/bin`.")

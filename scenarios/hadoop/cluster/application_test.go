@@ -14,6 +14,7 @@ type application struct {
 	id        string
 	allocated int
 	over      bool
+	gpus      int // for each container that it asks for
 }
 
 func (n *node) submit(user string) *application {
@@ -45,7 +46,7 @@ type container struct {
 
 func (a *application) allocate() container {
 	a.t.Helper()
-	a.do(call{Method: "ask"}, nil)
+	a.do(call{Method: "ask", GPUs: a.gpus}, nil)
 	var all []string
 	a.node.await("a container", func() bool {
 		a.do(call{Method: "allocated"}, &all)

@@ -27,6 +27,7 @@ type call struct {
 	Launch    *launch `json:",omitempty"`
 	// Count is how many containers to ask for, if more than one.
 	Count int `json:",omitempty"`
+	GPUs  int `json:",omitempty"`
 	// WrongToken is "node" or "container", to spoil the password of that token.
 	WrongToken string `json:",omitempty"`
 }

@@ -79,7 +79,9 @@ func TestCluster(t *testing.T) {
 	t.Run("the node's name is canonical, and does not change under containers", c.keepsItsNameUnderContainers)
 	t.Run("random kills lose nothing", c.survivesRandomKills)
 	t.Run("without recovery a survivor is killed", c.killsSurvivors)
+	c.declareGPUs(t)
 	t.Run("the node rejoins a restarted ResourceManager", c.rejoinsAfterManagerRestart)
+	t.Run("containers open exactly their own GPUs, also after a restart", c.leasesGPUs)
 }
 
 func must(t *testing.T, err error) {

@@ -62,9 +62,10 @@ func newMachine(t *testing.T, pool []domain.UID) porttest.Machine {
 			m.Squatted[uid] = true
 			return func() { delete(m.Squatted, uid) }
 		},
-		Runs:  func(id domain.ContainerID) int { return m.runs[id] },
-		Alive: func(id domain.ContainerID) bool { return m.Group(id) != nil && m.Group(id).Processes() > 0 },
-		Look:  m.look, Wait: m.wait,
+		OfferGPUs: func(devices []domain.GPU) { m.GPUs.Rules = &domain.GPURules{Devices: devices} },
+		Runs:      func(id domain.ContainerID) int { return m.runs[id] },
+		Alive:     func(id domain.ContainerID) bool { return m.Group(id) != nil && m.Group(id).Processes() > 0 },
+		Look:      m.look, Wait: m.wait,
 	}
 }
 

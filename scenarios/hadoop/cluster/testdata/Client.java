@@ -28,6 +28,7 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.ipc.YarnRPC;
 import org.apache.hadoop.yarn.util.ConverterUtils;
 import org.apache.hadoop.yarn.util.Records;
+import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 
 /**
  * Submits applications and is their unmanaged ApplicationMaster, using only Hadoop's own clients.
@@ -120,7 +121,7 @@ public class Client {
       var container = call.has("Container") ? ContainerId.fromString(call.get("Container").asText()) : null;
       switch (call.path("Method").asText()) {
         case "ask" -> heartbeat(List.of(
-            ResourceRequest.newInstance(Priority.newInstance(containers.size()), ResourceRequest.ANY, Resource.newInstance(64, 1), call.path("Count").asInt(1))));
+            ResourceRequest.newInstance(Priority.newInstance(containers.size()), ResourceRequest.ANY, size(call), call.path("Count").asInt(1))));
         case "allocated" -> {
           heartbeat(List.of());
           return containers.keySet().stream().sorted().map(ContainerId::toString).toList();
@@ -156,6 +157,12 @@ public class Client {
         default -> throw new IllegalArgumentException("unknown method in " + call);
       }
       return null;
+    }
+
+    Resource size(JsonNode call) throws Exception {
+      if (!call.has("GPUs")) return Resource.newInstance(64, 1);
+      ResourceUtils.reinitializeResources(yarn.getResourceTypeInfo()); // they were declared after this JVM began
+      return Resource.newInstance(64, 1, Map.of("yarn.io/gpu", call.get("GPUs").asLong()));
     }
 
     /** Returns where the shared cache has a file's bytes, or null. */
