@@ -60,6 +60,7 @@ func (r *reader) clustered() (Node, Cluster, error) {
 	r.checkUnsupported()
 	r.readRuntimes()
 	r.readQueue()
+	r.readGPUs()
 	r.readHealth()
 	r.readLabels()
 	r.openStores(r.jobPlaces())

@@ -40,8 +40,12 @@ var samples = map[string]string{
 	nm + "runtime.linux.docker.default-rw-mounts":              "/a:/b",
 	nm + "runtime.linux.runc.default-ro-mounts":                "/a:/b",
 	nm + "runtime.linux.runc.default-rw-mounts":                "/a:/b",
-	userCount: "1",
+	nm + "resource-plugins":                                    "none",
+	allowedGPUs:                                                "0:0",
+	userCount:                                                  "1",
 }
+
+var lackingGPUs = []string{gpuPlugin, nm + "resource-plugins.fail-fast=false", gpuTool + "=/dev/null"}
 
 // contexts turn on the features within which keys count.
 func contexts(t *testing.T) [][]string {
@@ -58,6 +62,7 @@ func contexts(t *testing.T) [][]string {
 		{nm + "pmem-check-enabled=false", nm + "resource.memory.enabled=true"},
 		{shapingEnabled + "=true", shippedTagFile + "=/tags.json"},
 		{taggingEnabled + "=true"},
+		lackingGPUs,
 		{auxServices + "=script"},
 		{auxServices + "=script", auxServices + ".script" + sparkClass},
 		{"yarn.http.policy=HTTPS_ONLY", keyStore + "location=/keys", keyStore + "password=secret"},
@@ -127,7 +132,11 @@ func TestAKeyChangesTheNodeIfAndOnlyIfItIsHonoured(t *testing.T) {
 		if sample, found := samples[key.Name]; found {
 			values = []string{sample}
 		}
-		if key.Class == keys.Honoured && !changesTheNode(t, name, all, before, values) {
+		if key.Name == keys.PluginsFailFast.Name { // all that it changes is whether the node starts
+			if outcome(t, append(slices.Clone(lackingGPUs), name+"=true")) != nil {
+				t.Errorf("%s stops no node", name)
+			}
+		} else if key.Class == keys.Honoured && !changesTheNode(t, name, all, before, values) {
 			t.Errorf("%s changes nothing; if it needs a context or a sample, add one", key.Name)
 		} else if key.Class != keys.Honoured && key.Reaction != keys.Stops {
 			idle = append(idle, name)

@@ -23,7 +23,7 @@ func (ct *container) localize(c *Core) {
 	if ct.spec.Image != nil {
 		ct.gatherImage(c)
 	}
-	if ct.Missing > 0 {
+	if !ct.hasGPUs(c) || ct.Missing > 0 {
 		return
 	}
 	ct.Localization.Took = c.now.Sub(ct.Began)

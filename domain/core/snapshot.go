@@ -36,6 +36,8 @@ type image struct {
 	Monitor monitor `json:",omitzero"`
 	Fillers fillers `json:",omitzero"`
 
+	GPUs gpuMemory `json:",omitzero"`
+
 	LastHandle               domain.LaunchHandle
 	LastTimer, EvictionTimer uint64
 	NextLocal, NextLogs      int
@@ -76,8 +78,9 @@ type containerImage struct {
 	workImage
 	containerFacts
 	run
-	Record domain.ContainerRecord
-	Coming []domain.ResourceID `json:",omitempty"`
+	Record     domain.ContainerRecord
+	Coming     []domain.ResourceID `json:",omitempty"`
+	AwaitsGPUs bool                `json:",omitempty"`
 }
 
 type retiredImage struct {
@@ -157,6 +160,7 @@ func (c *Core) Snapshot() *Snapshot {
 		LastHandle: c.lastHandle, LastTimer: c.lastTimer, EvictionTimer: c.caches.timer, Disks: project(c.disks, (*disk).image),
 		NextLocal: c.localDirs.first, NextLogs: c.logDirs.first, Tagging: c.tagging, Monitor: c.monitor, Fillers: c.fillers,
 		Probes: project(c.probes, (*probe).image), Health: c.health.verdict, StoreFault: c.health.storeFault,
+		GPUs: c.gpus.gpuMemory,
 	}
 	im.Accepted = slices.Clone(c.caches.accepted)
 	for e := c.caches.unused.Front(); e != nil; e = e.Next() {
@@ -195,7 +199,10 @@ func (ct *container) image() containerImage {
 	}
 	facts := ct.containerFacts
 	facts.Deferred = slices.Clone(ct.Deferred)
-	return containerImage{workImage: ct.work.image(), containerFacts: facts, run: ct.run, Record: record, Coming: project(ct.coming, (*resource).id)}
+	return containerImage{
+		workImage: ct.work.image(), containerFacts: facts, run: ct.run, Record: record, Coming: project(ct.coming, (*resource).id),
+		AwaitsGPUs: ct.awaitsGPUs(),
+	}
 }
 
 func (r *resource) image() resourceImage {

@@ -35,6 +35,7 @@ type Host struct {
 	Boot    int
 	Tagging Tagging
 	Images  Images
+	GPUs    GPUs
 	// Starved means that the warden has no descriptor left.
 	Starved bool
 	// MemoryCgroup means that the kernel holds containers to their limits.
@@ -97,6 +98,7 @@ func (h *Host) Survey(context.Context) (domain.Survey, error) {
 		}
 	}
 	h.surveyUnleased(&survey)
+	survey.GPUs = h.GPUHolds()
 	return survey, nil
 }
 

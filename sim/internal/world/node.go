@@ -90,6 +90,9 @@ func (n *node) config() domain.Config {
 	}
 	config.Aggregation.Remember = setup.TokenLife
 	config.Images = n.imageRules()
+	if config.GPUs = gpuRules(s.GPUs); config.GPUs != nil {
+		config.Capacity = config.Capacity.WithGPUs(s.GPUs.Count)
+	}
 	if !s.Aggregation.Enabled {
 		config.LargeLogs = s.LargeLogs
 	}
@@ -142,7 +145,7 @@ func (n *node) start() {
 	}
 	n.dropLitter()
 	config := n.config()
-	n.host.Tagging.On = config.Tagging
+	n.host.Tagging.On, n.host.GPUs.Rules = config.Tagging, config.GPUs
 	n.checker.Starting(config)
 	n.world.patience = max(n.world.patience, config.LogRetention+config.DeleteDelay, config.PoolWait, config.EvictEvery, config.SharedCache.Wait)
 	p := &process{node: n}
@@ -258,6 +261,7 @@ func (n *node) heal() {
 	n.plan.Clear()
 	n.skew, n.downFor = 0, restartWait
 	clear(n.host.Squatted)
+	n.host.GPUs.Squatted = nil
 	n.host.WardenBroken, n.host.Starved, n.host.Scripts = false, false, nil
 	n.host.Images.Unreachable = false
 	for _, disk := range n.host.Disks {
