@@ -27,7 +27,6 @@ type container struct {
 	coming    []*resource // the first of those that it awaits while it runs
 	pulled    []*resource // the manifest of its image, and then the parts
 	touched   bool        // an earlier launch may have left directories
-
 }
 
 type containerFacts struct {

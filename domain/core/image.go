@@ -45,7 +45,7 @@ func (ct *container) holdPart(c *Core, source domain.Source, visibility domain.V
 		c.counts.Hits++
 	}
 	ct.pulled = append(ct.pulled, r)
-	ct.claim(c, r)
+	ct.joinHolders(c, r)
 }
 
 // imageEntries returns where the parts of its image lie, if it has one.

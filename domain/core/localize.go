@@ -100,11 +100,11 @@ func scope(visibility domain.Visibility, upload bool, a *application) domain.Cac
 
 func (c *Core) hold(ct *container, r *resource) {
 	ct.resources = append(ct.resources, r)
-	ct.claim(c, r)
+	ct.joinHolders(c, r)
 }
 
-// claim makes the container a holder of a download, and counts that as missing or as cached.
-func (ct *container) claim(c *Core, r *resource) {
+// joinHolders makes the container a holder of a download, and counts that as missing or as cached.
+func (ct *container) joinHolders(c *Core, r *resource) {
 	switch {
 	case r.holders.Has(ct): // under a second name
 	case r.state == domain.ResourceFetching:

@@ -157,7 +157,7 @@ func (c *Core) restoreContainer(record domain.ContainerRecord) error {
 			return fmt.Errorf("%s has no record", id.Subject())
 		}
 		ct.pulled = append(ct.pulled, r)
-		ct.claim(c, r)
+		ct.joinHolders(c, r)
 	}
 	c.containers[ct.subject()] = ct
 	for _, program := range []*domain.Program{{Launch: ct.launch}, ct.next(), ct.previous()} {
