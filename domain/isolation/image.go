@@ -17,6 +17,8 @@ type Guest struct {
 	// Mounts have been allowed, and those of the host's paths are free of links.
 	Mounts []images.Mount
 	Tmpfs  []string
+	// Listed has the entries of the site's lists of what may be mounted.
+	Listed []string
 }
 
 // Furnishing is what is added to an image for one container. It sees nothing else of the host.
@@ -52,28 +54,40 @@ func (h Host) InImage(g Guest) (Furnishing, error) {
 		HostEtc: map[string]string{"hosts": "/etc/hosts", "resolv.conf": "/etc/resolv.conf"},
 	}
 	for _, mount := range g.Mounts {
-		if err := f.add(h, g.Container, mount); err != nil {
+		if err := f.add(h, g, mount); err != nil {
 			return Furnishing{}, err
 		}
 	}
 	return f, nil
 }
 
-func (f *Furnishing) add(h Host, c Container, m images.Mount) error {
+func (f *Furnishing) add(h Host, g Guest, m images.Mount) error {
 	dir, file := path.Split(m.Target)
 	switch {
 	case m.IsResource(): // which others may share
 		f.Mounts = append(f.Mounts, Mount{Source: Resource, From: m.Source, Target: m.Target})
+	case g.Bare && Within(m.Source, h.ifThere("/var/run/nscd")...): // which would deny that there is such a user
+	case Within(m.Source, h.Dirs...) && m.Source == m.Target: // it has its own share of that there already
+	case Within(m.Source, h.Dirs...), Within(m.Source, h.Store), g.Leased && Within(m.Source, h.ifThere("/run/dbus")...):
+		return fmt.Errorf("the mount at %.300q is refused: the node keeps that source from containers", m.Target)
+	case !g.reaches(h, m.Source):
+		return fmt.Errorf("the mount at %.300q is refused: its source lies in a directory that the container's account may not enter", m.Target)
 	case dir == "/etc/" && f.Etc[file] != "": // the host's has no line for a pool user
 		f.HostEtc[file] = m.Source
-	case c.Bare && Within(m.Source, h.ifThere("/var/run/nscd")...): // which would deny that there is such a user
-	case Within(m.Source, h.Dirs...) && m.Source == m.Target: // it has its own share of that there already
-	case Within(m.Source, h.Dirs...), Within(m.Source, h.Store), c.Leased && Within(m.Source, h.ifThere("/run/dbus")...):
-		return fmt.Errorf("the mount at %.300q is refused: the node keeps that source from containers", m.Target)
 	default:
-		return f.addHostPath(h, c, m)
+		return f.addHostPath(h, g.Container, m)
 	}
 	return nil
+}
+
+// reaches reports whether the account could walk from an entry of the site's lists down to a path. Root's mount would skip that way.
+func (g *Guest) reaches(h Host, name string) bool {
+	for ; name != "/" && !slices.Contains(g.Listed, name); name = path.Dir(name) {
+		if inode, found := h.Stat(path.Dir(name)); !found || !g.mayEnter(inode) {
+			return false
+		}
+	}
+	return true
 }
 
 // addHostPath keeps what the host mounts later from a pool user, since nothing would take the uid's files back from there.

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -71,14 +70,7 @@ func check(b *testing.B, err error) {
 
 // benchLayers has the host's own bash with its libraries, since a static one would start sooner, and 10,000 files in four more layers.
 func benchLayers(b *testing.B) [][]byte {
-	libraries, err := exec.Command("ldd", "/bin/bash").Output()
-	check(b, err)
-	base := []imagelab.Entry{{Name: "etc/passwd", Content: "root:x:0:0::/root:/bin/sh\n"}, {Name: "tmp/", Mode: 0o1777}}
-	for _, name := range append(regexp.MustCompile(`/\S+`).FindAllString(string(libraries), -1), "/bin/bash") {
-		content, err := os.ReadFile(name)
-		check(b, err)
-		base = append(base, imagelab.Entry{Name: name[1:], Content: string(content)})
-	}
+	base := append(imagelab.HostBash(b), imagelab.Entry{Name: "etc/passwd", Content: "root:x:0:0::/root:/bin/sh\n"}, imagelab.Entry{Name: "tmp/", Mode: 0o1777})
 	layers := [][]byte{imagelab.Layer(b, base...)}
 	for layer := range 4 {
 		var files []imagelab.Entry

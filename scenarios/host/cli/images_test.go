@@ -116,6 +116,7 @@ func TestAnImageGetsOnlyTheMountsThatTheSiteAllows(t *testing.T) {
 	must(t, os.Mkdir(write, 0o777))
 	must(t, os.Chmod(write, 0o777))
 	must(t, os.Symlink(h.write("read-not/file", "closed", 0o644), read+"/link"))
+	must(t, os.Chmod(filepath.Dir(h.write("read/closed/file", "another's", 0o644)), 0o700))
 	h.write("read/passwd", "site:x:77:77::/:/bin/sh\n", 0o644)
 	h.write("conf/container-executor.cfg", fmt.Sprintf("[docker]\n  module.enabled=true\n  docker.allowed.ro-mounts=%s,a-volume\n  docker.allowed.rw-mounts=%s\n", read, write), 0o644)
 	run := func(script string, variables ...string) result {
@@ -134,6 +135,7 @@ func TestAnImageGetsOnlyTheMountsThatTheSiteAllows(t *testing.T) {
 		read + ":/r":                           "docker.allowed.rw-mounts",
 		read + "/link:/r:ro":                   "docker.allowed.ro-mounts",
 		read + "/../read-not:/r:ro":            "docker.allowed.ro-mounts",
+		read + "/closed/file:/r:ro":            "may not enter",
 		"../data:/r:ro":                        "nor one of the container's resources",
 		write + ":/w," + read + ":/w/new/r:ro": `set up "/w/new/r" in the image`,
 	} {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -96,6 +97,19 @@ func Base(t testing.TB) []Entry {
 		if applet != "busybox" {
 			entries = append(entries, Entry{Name: "bin/" + applet, Type: tar.TypeSymlink, Link: "busybox"})
 		}
+	}
+	return entries
+}
+
+// HostBash returns the host's bash, with its libraries.
+func HostBash(t testing.TB) (entries []Entry) {
+	t.Helper()
+	libraries, err := exec.Command("ldd", "/bin/bash").Output()
+	must(t, err)
+	for _, name := range append(regexp.MustCompile(`/\S+`).FindAllString(string(libraries), -1), "/bin/bash") {
+		content, err := os.ReadFile(name)
+		must(t, err)
+		entries = append(entries, Entry{Name: name[1:], Content: string(content)})
 	}
 	return entries
 }

@@ -61,8 +61,11 @@ func (g *GPUs) Paths() (paths []string) {
 }
 
 // Try is shell code that tries each one, and prints a line such as "GPUs: no open no no". Only the kernel's bar makes a "no".
-func (g *GPUs) Try() string {
-	return `printf GPUs:; for gpu in ` + strings.Join(g.Paths(), " ") + `; do ` +
+func (g *GPUs) Try() string { return TryGPUs(strings.Join(g.Paths(), " ")) }
+
+// TryGPUs is [GPUs.Try] for the paths that some words of the shell come to.
+func TryGPUs(words string) string {
+	return `printf GPUs:; for gpu in ` + words + `; do ` +
 		`case $( (: <>$gpu) 2>&1) in '') printf ' open';; *'not permitted') printf ' no';; *) printf ' ?';; esac; done; echo; `
 }
 

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -20,7 +21,11 @@ import (
 	"bobbin/domain"
 )
 
-const kind = "nvidia.com/gpu"
+const (
+	kind = "nvidia.com/gpu"
+	// mostBytes bounds a file, which the library reads whole and in the warden.
+	mostBytes = 8 << 20
+)
 
 // Edits are additions to an image. All paths are absolute and clean, and no list has one twice.
 type Edits struct {
@@ -41,6 +46,9 @@ type Link struct{ Path, Target string }
 // Resolve reads the files anew, since they change with the driver. A GPU is found by its device number,
 // because the names in those files are indexes or UUIDs as the operator chose, and indexes drift.
 func Resolve(dirs []string, major uint32, minors []domain.GPUMinor) (Edits, error) {
+	if err := checkSizes(dirs); err != nil {
+		return Edits{}, err
+	}
 	cache, err := registry.NewCache(registry.WithSpecDirs(dirs...), registry.WithAutoRefresh(false))
 	if err != nil {
 		return Edits{}, err
@@ -54,6 +62,19 @@ func Resolve(dirs []string, major uint32, minors []domain.GPUMinor) (Edits, erro
 		common, own = append(common, device.GetSpec().ContainerEdits), append(own, device.ContainerEdits)
 	}
 	return translate(append(common, own...))
+}
+
+func checkSizes(dirs []string) error {
+	for _, dir := range dirs {
+		entries, _ := os.ReadDir(dir) // most hosts lack one of them
+		for _, entry := range entries {
+			file := path.Join(dir, entry.Name())
+			if info, err := os.Stat(file); err == nil && info.Size() > mostBytes && slices.Contains([]string{".json", ".yaml"}, path.Ext(file)) {
+				return fmt.Errorf("the CDI file %s has more than %d bytes", file, mostBytes)
+			}
+		}
+	}
+	return nil
 }
 
 func unknown(cache *registry.Cache, dirs []string, minor domain.GPUMinor) error {

@@ -35,6 +35,8 @@ type Settings struct {
 	ShellPathFirst bool
 	// InImage has the inherited variables yield to those that the script starts with.
 	InImage bool
+	// Libraries goes at the end of whatever LD_LIBRARY_PATH comes to.
+	Libraries string
 	// ForcePath goes in front of whatever PATH comes to.
 	ForcePath string
 	Limits    []launcher.Limit
@@ -113,6 +115,9 @@ func (s *Settings) Write(launch *ports.LaunchContext, owned []Variable, logDir s
 	if s.ForcePath != "" {
 		out.step("yarn.nodemanager.force.path")
 		out.line(`export PATH="%s${PATH:+:$PATH}"`, markers.Replace(s.ForcePath))
+	}
+	if s.Libraries != "" {
+		out.line(`export LD_LIBRARY_PATH="${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}"%s`, Quote(s.Libraries))
 	}
 	if len(launch.Argv) == 0 {
 		out.step("the command")

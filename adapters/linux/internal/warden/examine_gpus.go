@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"os"
 
+	"bobbin/adapters/linux/internal/cdi"
 	"bobbin/adapters/linux/internal/gpubar"
+	"bobbin/domain"
 )
 
 const nvidiaMajor = 195
@@ -23,6 +25,9 @@ func (e *examiner) gpus() {
 		if config.Major == nvidiaMajor && len(config.Devices) > 0 {
 			e.deviceNodes(config)
 		}
+		if e.config.Images.AllowsAny() {
+			e.driverForImages(config)
+		}
 	}, "%d to lease, and the kernel can bar containers from the others", len(config.Devices))
 }
 
@@ -39,5 +44,16 @@ func (e *examiner) deviceNodes(config *GPUs) {
 	look("/dev/nvidia-uvm", "nvidia-modprobe", "-u", "-c", "0")
 	for _, device := range config.Devices {
 		look(fmt.Sprint("/dev/nvidia", device.Minor), "nvidia-modprobe", "-c", fmt.Sprint(device.Minor))
+	}
+}
+
+func (e *examiner) driverForImages(config *GPUs) {
+	var minors []domain.GPUMinor
+	for _, device := range config.Devices {
+		minors = append(minors, device.Minor)
+	}
+	if _, err := cdi.Resolve(config.SpecDirs, config.Major, minors); err != nil {
+		e.flaw("a container in an image can have no GPU: "+err.Error(), "Install NVIDIA's Container Toolkit, and have it write the file.",
+			"nvidia-ctk", "cdi", "generate", "--output=/etc/cdi/nvidia.yaml")
 	}
 }

@@ -91,6 +91,9 @@ func (l *launch) root() (*sandbox.Root, error) {
 	if l.setCommand(root, config); len(root.Argv) == 0 {
 		return nil, errors.New("it has no command, and neither has its image")
 	}
+	if err := l.addDriver(root); err != nil {
+		return nil, err
+	}
 	return root, l.warden.container(l.Placement).noteImage(config.StopSignal)
 }
 
@@ -117,7 +120,8 @@ func (l *launch) openImage(root *sandbox.Root) (config *images.Config, _ error) 
 
 func (l *launch) planImage() (isolation.Furnishing, error) {
 	w := l.warden
-	guest := isolation.Guest{Container: l.describe(), Account: l.actor.as.Name, Tmpfs: l.request.Tmpfs}
+	runtime := w.grant.Images.Of(l.request.Runtime)
+	guest := isolation.Guest{Container: l.describe(), Account: l.actor.as.Name, Tmpfs: l.request.Tmpfs, Listed: slices.Concat(runtime.ReadOnly, runtime.Writable)}
 	for _, mount := range l.request.Mounts {
 		if !mount.IsResource() {
 			source := resolved(mount.Source)

@@ -28,6 +28,8 @@ type launch struct {
 	actor   actor
 	secrets *ports.LaunchContext
 	request *images.Request // nil on the host
+	// libraries, unless empty, is where its image has those of the GPUs' driver.
+	libraries string
 
 	userDirs, logDirs []safefs.Dir // the tenant's and the application's, in the order of LocalDirs and LogDirs
 	otherDirs         []safefs.Dir // the tenant's on the other disks in service
@@ -270,7 +272,7 @@ func (l *launch) furnish() error {
 		}
 	}
 	settings := l.warden.script
-	settings.InImage = l.request != nil
+	settings.InImage, settings.Libraries = l.request != nil, l.libraries
 	text := settings.Write(l.secrets, append(l.variables(), l.storeVariables()...), l.logDir())
 	tokens, err := script.Tokens(l.secrets.Credentials)
 	if err != nil {
