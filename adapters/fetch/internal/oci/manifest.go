@@ -31,7 +31,7 @@ type opener func(name string) (io.ReadCloser, error)
 
 // readParts follows indexes to the manifest for this host, and returns the digests of its config and its layers.
 func readParts(open opener, name string) ([]string, error) {
-	for range deepestIndex {
+	for range deepestIndex + 1 {
 		var d document
 		if err := readDocument(open, name, &d); err != nil {
 			return nil, err

@@ -34,9 +34,10 @@ type inode struct {
 	// offset is within the first block of that listing, or within the file's fragment.
 	offset, fragment uint32
 	// blocks stands at the sizes of a file's blocks.
-	blocks *cursor
-	target string
-	device uint32
+	blocks   *cursor
+	hasHoles bool
+	target   string
+	device   uint32
 }
 
 func (im *image) inode(reference uint64) (*inode, error) {
@@ -100,6 +101,7 @@ func (n *inode) readFile(c *cursor, extended bool) error {
 		}
 		err := read(c, &f)
 		n.start, n.size, n.links, n.fragment, n.offset = f.Start, f.Size, f.Links, f.Fragment, f.Offset
+		n.hasHoles = f.Holes > 0
 		return err
 	}
 	var f struct{ Start, Fragment, Offset, Size uint32 }

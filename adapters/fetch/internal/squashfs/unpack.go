@@ -31,6 +31,8 @@ type unpacker struct {
 	// linked has the first name of each file that has several.
 	linked      map[uint32]string
 	linkedBytes int
+	// skipped counts the entries that make no file, so that they too have a limit.
+	skipped int64
 }
 
 func (u *unpacker) place(name string, reference uint64) error {
@@ -51,7 +53,8 @@ func (u *unpacker) place(name string, reference uint64) error {
 	case n.Kind == fifoKind:
 		return u.w.FIFO(entry)
 	case n.Kind == socketKind: // to which nothing could connect
-		return u.w.Progress()
+		u.skipped++
+		return cmp.Or(u.w.CheckRoom(u.skipped, 0), u.w.Progress())
 	case n.Kind == characterKind && n.device == 0:
 		return u.w.Whiteout(name)
 	default:
@@ -66,7 +69,7 @@ func (u *unpacker) placeFile(entry tree.Entry, n *inode) error {
 	if n.links > 1 && u.linkedBytes < mostLinkedBytes {
 		u.linked[n.Number], u.linkedBytes = entry.Name, u.linkedBytes+len(entry.Name)
 	}
-	entry.Size = int64(min(n.size, math.MaxInt64))
+	entry.Size, entry.Sparse = int64(min(n.size, math.MaxInt64)), n.hasHoles
 	return u.w.File(entry, &content{im: u.image, file: n, at: n.start, left: n.size})
 }
 
