@@ -303,6 +303,42 @@ var bugs = []bug{
 		right: "if takenBy[worst.user] < max(-short.room(), min(short.total/100, short.free), short.least) {", wrong: "if false {",
 	},
 
+	// Images.
+	{
+		name: "manifest-shared-between-tenants", file: "domain/core/image.go",
+		right: "ct.spec.Image.Manifest, domain.Application)", wrong: "ct.spec.Image.Manifest, domain.Public)",
+	},
+	{
+		name: "anothers-answer-stands-in-for-the-registry", file: "domain/core/image.go",
+		right: "a.User == user && a.Manifest == r.source", wrong: "a.Manifest == r.source",
+	},
+	{
+		name: "layers-not-held-after-a-restart", file: "domain/core/recover.go",
+		right: "ct.pulled = append(ct.pulled, r)\n\t\tct.joinHolders(c, r)", wrong: "ct.pulled = append(ct.pulled, r)",
+	},
+	{
+		name: "new-program-keeps-the-old-image", file: "domain/core/relaunch.go",
+		right: "next.Retry, next.Image", wrong: "next.Retry, spec.Image",
+	},
+
+	// GPUs.
+	{
+		name: "gpu-freed-before-its-processes-end", file: "domain/core/gpus.go",
+		right: "if ct.state.Complete() || ct.awaitsGPUs()", wrong: "if ct.outcome != nil || ct.awaitsGPUs()",
+	},
+	{
+		name: "restart-frees-leased-gpus", file: "domain/core/container.go",
+		right: "claim: claimFrom(r.GPUs),", wrong: "",
+	},
+	{
+		name: "gpus-launched-before-they-are-stored", file: "domain/core/container.go",
+		right: "Course: ct.course, GPUs: ct.gpus(),", wrong: "Course: ct.course,",
+	},
+	{
+		name: "lost-store-loses-a-gpu", file: "domain/core/lease.go",
+		right: "c.freeStrayGPUs(l.tenant.UID)", wrong: "",
+	},
+
 	// The registry.
 	{
 		name: "record-purged-outside-its-owners-home", file: "domain/registry/tie.go",

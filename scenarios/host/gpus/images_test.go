@@ -43,7 +43,7 @@ func TestCDISuppliesTheDriverInAnImage(t *testing.T) {
 		must(t, os.WriteFile(file, fmt.Appendf(nil, `applications:
 - {user: alice, gpus: 2, image: %s, command: [bash, -c, %q], env: {LD_LIBRARY_PATH: /own, YARN_CONTAINER_RUNTIME_DOCKER_RUN_OVERRIDE_DISABLE: "%t"}}
 `, image, script, entryPoint), 0o644))
-		h.want(0, []string{spec, "-f", file}, "] /dev/nvidia0 /dev/nvidia1 /dev/nvidia3\n", "GPUs: open open no\n", "GPU-0,GPU-1 /own:/usr/local/nvidia/lib64\n")
+		h.want(0, []string{spec, "-f", file}, "] /dev/nvidia0 /dev/nvidia1 /dev/nvidia3\n", "GPUs: open open no\n", "GPU-1,GPU-0 /own:/usr/local/nvidia/lib64\n")
 	}
 	command := []string{"--image", image, "--", "bash", "-c", "true"}
 	h.want(127, append([]string{spec, withPlugin}, command...), "libtinfo")
