@@ -21,6 +21,8 @@ type Route struct {
 	Unstored Unstored
 	// OnHost means that it goes to the [Warden].
 	OnHost bool
+	// Index is its place in [Routes].
+	Index int
 
 	do func(ctx context.Context, party any, call domain.Call, secrets Secrets) (any, error)
 }
@@ -42,6 +44,7 @@ var routesByOp = map[domain.Op]*Route{}
 
 func init() {
 	for i := range Routes {
+		Routes[i].Index = i
 		routesByOp[Routes[i].Call.Op()] = &Routes[i]
 	}
 }

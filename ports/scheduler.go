@@ -20,8 +20,9 @@ type Scheduler interface {
 // Job is one blocking call to a port.
 type Job struct {
 	Lane Lane
-	// Call is what the job carries out. It is nil for the driver's own loads and commits.
-	Call domain.Call
+	// Call is what the job carries out, and Route how. They are nil for the driver's own loads and commits.
+	Call  domain.Call
+	Route *Route
 	// Cancelled, unless nil, is a context whose end should end the call too.
 	Cancelled context.Context
 	Work
@@ -66,6 +67,9 @@ const (
 	LaneLogs
 	// LaneDisk has at most one job for each directory and each probe. Any may hang, so it must not be bounded.
 	LaneDisk
+
+	// Lanes is how many there are.
+	Lanes = iota
 )
 
 // Checkpointer takes snapshots of the core between its steps, on the driver's thread. It must not block.

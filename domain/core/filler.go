@@ -35,9 +35,11 @@ func (d *disk) relieve(c *Core, short gauge) bool {
 		return true
 	}
 	var leaving int64
-	for _, sharer := range c.sharers(d) {
-		c.evictFrom(sharer.dir, max(short.of(domain.Bulk{Bytes: -short.room()}), 1)-leaving)
-		leaving += c.caches.leaving[sharer.dir]
+	for _, other := range c.disks {
+		if d.sharesWith(other) {
+			c.evictFrom(other.dir, max(short.of(domain.Bulk{Bytes: -short.room()}), 1)-leaving)
+			leaving += c.caches.leaving[other.dir]
+		}
 	}
 	return leaving > 0 || d.endFiller(c, short)
 }

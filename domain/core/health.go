@@ -86,12 +86,12 @@ func areEnough(rules domain.DiskRules, good, all int) bool {
 	return good > 0 && float64(good) >= rules.MinHealthy*float64(all)
 }
 
-// isFitWithout reports whether enough directories would be good if some more were bad.
-func (c *Core) isFitWithout(lost []*disk) bool {
+// isFitWithout reports whether enough directories would be good if a disk's file system were bad too.
+func (c *Core) isFitWithout(lost *disk) bool {
 	for _, dirs := range [][]string{c.config.LocalDirs, c.config.LogDirs} {
 		good := 0
 		for _, dir := range dirs {
-			if d := c.diskAt(dir); d.state == domain.DiskSound && !slices.Contains(lost, d) {
+			if d := c.diskAt(dir); d.state == domain.DiskSound && !lost.sharesWith(d) {
 				good++
 			}
 		}

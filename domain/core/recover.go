@@ -3,6 +3,7 @@ package core
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"time"
 
@@ -49,16 +50,16 @@ func (c *Core) recover(event domain.Started) {
 
 // restore builds each kind of entity after those that it refers to.
 func (c *Core) restore(records []domain.Record) error {
-	for _, record := range only[domain.NodeRecord](records) {
+	for record := range only[domain.NodeRecord](records) {
 		c.node.stored = record
 	}
-	for _, record := range only[domain.RetiredRecord](records) {
+	for record := range only[domain.RetiredRecord](records) {
 		c.wake(c.bury(record))
 	}
-	c.restoreLeases(only[domain.LeaseRecord](records))
+	c.restoreLeases(slices.Collect(only[domain.LeaseRecord](records)))
 	err := each(only[domain.AppRecord](records), c.restoreApp)
 	err = errors.Join(err, each(only[domain.EntryRecord](records), c.restoreEntry))
-	for _, record := range leastRecentFirst(only[domain.ResourceRecord](records)) {
+	for _, record := range leastRecentFirst(slices.Collect(only[domain.ResourceRecord](records))) {
 		r := resourceFrom(record)
 		r.reindex(c, filing{})
 		c.wake(r)
@@ -66,17 +67,18 @@ func (c *Core) restore(records []domain.Record) error {
 	return errors.Join(err, each(only[domain.ContainerRecord](records), c.restoreContainer))
 }
 
-func only[R domain.Record](records []domain.Record) (chosen []R) {
-	for _, record := range records {
-		if r, ok := record.(R); ok {
-			chosen = append(chosen, r)
+func only[R domain.Record](records []domain.Record) iter.Seq[R] {
+	return func(yield func(R) bool) {
+		for _, record := range records {
+			if r, ok := record.(R); ok && !yield(r) {
+				return
+			}
 		}
 	}
-	return chosen
 }
 
-func each[R domain.Record](records []R, restore func(R) error) error {
-	for _, record := range records {
+func each[R domain.Record](records iter.Seq[R], restore func(R) error) error {
+	for record := range records {
 		if err := restore(record); err != nil {
 			return fmt.Errorf("%s: %w", record.Subject(), err)
 		}

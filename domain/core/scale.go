@@ -102,7 +102,7 @@ func (d *disk) weighed(c *Core, done domain.Done) {
 	}
 	s.Device = found.Device
 	pause := longestLook
-	if c.sharers(d)[0] == d {
+	if c.watcher(d) == d {
 		pause = d.read(c, &found, weighed)
 	} else {
 		s.Weights = nil
@@ -110,12 +110,13 @@ func (d *disk) weighed(c *Core, done domain.Done) {
 	s.Timer = c.setTimer(d.subject(), pause)
 }
 
-// sharers returns the disks on one's file system. The first watches it for all.
-func (c *Core) sharers(d *disk) []*disk {
-	return slices.DeleteFunc(slices.Clone(c.disks), func(other *disk) bool {
-		return other != d && (d.scale.Device == 0 || other.scale.Device != d.scale.Device || other.state == domain.DiskDead)
-	})
+// sharesWith reports whether a disk is this one, or a live one on its file system.
+func (d *disk) sharesWith(other *disk) bool {
+	return other == d || d.scale.Device != 0 && other.scale.Device == d.scale.Device && other.state != domain.DiskDead
 }
+
+// watcher returns the first disk on one's file system, which watches it for all.
+func (c *Core) watcher(d *disk) *disk { return c.disks[slices.IndexFunc(c.disks, d.sharesWith)] }
 
 // read acts on a look, and returns the pause before the next.
 func (d *disk) read(c *Core, found *domain.Weighing, weighed bool) time.Duration {
@@ -126,7 +127,7 @@ func (d *disk) read(c *Core, found *domain.Weighing, weighed bool) time.Duration
 	s.Pressed = short >= 0
 	free := domain.Bulk{Bytes: found.Space.FreeBytes, Inodes: found.Space.FreeInodes}
 	if s.BaseFree == nil {
-		s.BaseFree = &free
+		s.BaseFree = new(free)
 	}
 
 	if !weighed {
@@ -138,7 +139,7 @@ func (d *disk) read(c *Core, found *domain.Weighing, weighed bool) time.Duration
 	}
 	s.At, s.Free, s.Weights = c.now, free, found.Weights
 	if ample {
-		s.Base, s.BaseFree = s.Weights, &free
+		s.Base, s.BaseFree = s.Weights, new(free)
 	}
 	c.enforceDiskLimit()
 	if short >= 0 && d.relieve(c, all[short]) {
@@ -151,7 +152,7 @@ func (d *disk) read(c *Core, found *domain.Weighing, weighed bool) time.Duration
 
 // guardedRules returns the limits that no container may push a disk beyond: those of health if the node's depends on it, or else none.
 func (c *Core) guardedRules(d *disk) domain.DiskRules {
-	if c.config.Disks.CheckEvery > 0 && !c.isFitWithout(c.sharers(d)) {
+	if c.config.Disks.CheckEvery > 0 && !c.isFitWithout(d) {
 		return c.config.Disks
 	}
 	return domain.DiskRules{}
@@ -201,14 +202,14 @@ func (d *disk) isExcused(c *Core) bool {
 		return false
 	}
 	d.scale.Excused = true
-	if first := c.sharers(d)[0]; !first.awaits(domain.OpWeigh) {
+	if first := c.watcher(d); !first.awaits(domain.OpWeigh) {
 		first.scale.Timer = c.setTimer(first.subject(), 0)
 	}
 	return true
 }
 
 func (c *Core) isAnyExcused(d *disk) bool {
-	return slices.ContainsFunc(c.sharers(d), (*disk).awaitsVerdict)
+	return slices.ContainsFunc(c.disks, func(other *disk) bool { return d.sharesWith(other) && other.awaitsVerdict() })
 }
 
 func (d *disk) awaitsVerdict() bool {
@@ -217,9 +218,9 @@ func (d *disk) awaitsVerdict() bool {
 
 // judgeExcused repeats the checks that have waited in vain for relief.
 func (c *Core) judgeExcused(d *disk) {
-	for _, sharer := range c.sharers(d) {
-		if sharer.awaitsVerdict() {
-			sharer.suspect(c)
+	for _, other := range c.disks {
+		if d.sharesWith(other) && other.awaitsVerdict() {
+			other.suspect(c)
 		}
 	}
 }

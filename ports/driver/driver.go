@@ -35,7 +35,7 @@ type Driver struct {
 
 	journal   journal
 	stall     stall
-	lanes     map[ports.Lane]*lane
+	lanes     [ports.Lanes]*lane // nil for those without a bound
 	launches  map[domain.LaunchHandle]*ports.LaunchContext
 	transfers map[callKey]*job
 	callers   map[domain.CallID]func(domain.Reply)

@@ -16,6 +16,7 @@ type journal struct {
 	inFlight  []ports.Write
 	written   uint64 // writes so far
 	durable   uint64 // how many of those are
+	commit    commit
 
 	held      []heldAction
 	releasing bool
@@ -73,16 +74,29 @@ func (d *Driver) advance() {
 	j.releasing = false
 }
 
-func (d *Driver) scheduleCommit() {
-	d.scheduler.Schedule(&ports.Job{Lane: ports.LaneStore, Work: ports.WorkOf(d.commit)})
+// commit is the job that stores the writes in flight. It never gives up: a disk that is full may not stay so, and meanwhile containers run on.
+type commit struct {
+	ports.Job
+	driver *Driver
+	err    error
 }
 
-// commit never gives up: a disk that is full may not stay so, and meanwhile containers run on.
-func (d *Driver) commit(ctx context.Context) func() {
-	if err := d.ports.Store.Commit(ctx, d.journal.inFlight); err != nil {
-		return func() { d.commitFailed(err) }
+func (d *Driver) scheduleCommit() {
+	c := &d.journal.commit
+	*c = commit{Job: ports.Job{Lane: ports.LaneStore, Work: c}, driver: d}
+	d.scheduler.Schedule(&c.Job)
+}
+
+func (c *commit) Run(ctx context.Context) {
+	c.err = c.driver.ports.Store.Commit(ctx, c.driver.journal.inFlight)
+}
+
+func (c *commit) Finish() {
+	if c.err != nil {
+		c.driver.commitFailed(c.err)
+	} else {
+		c.driver.committed()
 	}
-	return d.committed
 }
 
 func (d *Driver) commitFailed(err error) {

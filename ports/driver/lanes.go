@@ -22,8 +22,7 @@ type lane struct {
 	moved   bool // a job has ended since the last look
 }
 
-func newLanes(workers map[ports.Lane]int) map[ports.Lane]*lane {
-	lanes := make(map[ports.Lane]*lane, len(workers))
+func newLanes(workers map[ports.Lane]int) (lanes [ports.Lanes]*lane) {
 	for name, seats := range workers {
 		lanes[name] = &lane{seats: max(seats, 1), onHost: name == ports.LaneLaunch || name == ports.LaneDelete}
 	}

@@ -38,7 +38,6 @@ func (d *Driver) perform(action domain.Effect) {
 type job struct {
 	ports.Job
 	driver *Driver
-	route  *ports.Route
 	launch *ports.LaunchContext
 	answer domain.Event
 
@@ -62,8 +61,9 @@ func isTransfer(lane ports.Lane) bool {
 }
 
 func (d *Driver) newJob(call domain.Call) *job {
-	j := &job{driver: d, route: ports.RouteOf(call.Op()), launch: d.launchFor(call)}
-	j.Lane, j.Call, j.Work = j.route.Lane, call, j
+	route := ports.RouteOf(call.Op())
+	j := &job{Job: ports.Job{Lane: route.Lane, Call: call, Route: route}, driver: d, launch: d.launchFor(call)}
+	j.Work = j
 	if isTransfer(j.Lane) {
 		j.Cancelled, j.cancel = context.WithCancel(context.Background())
 		d.transfers[keyOf(call)] = j
@@ -72,7 +72,7 @@ func (d *Driver) newJob(call domain.Call) *job {
 }
 
 func (j *job) Run(ctx context.Context) {
-	done := j.driver.ports.Do(ctx, j.route, j.Call, j.driver.secretsFor(j.Call, j.launch))
+	done := j.driver.ports.Do(ctx, j.Route, j.Call, j.driver.secretsFor(j.Call, j.launch))
 	j.failed = done.Err != nil
 	if scrub, is := j.Call.(domain.Scrub); is && scrub.FilesOnly && !j.failed { // the uid is not free yet
 		done.Err = domain.FailureOf(errUnsaved)

@@ -86,7 +86,7 @@ func cancelledJob(t *testing.T, c Clockwork) {
 				err := ctx.Err()
 				return func() { results[cancels] = err }
 			})
-			c.Scheduler.Schedule(&ports.Job{Lane: ports.LaneFetch, Call: domain.Fetch{}, Cancelled: cancelled, Work: note})
+			c.Scheduler.Schedule(&ports.Job{Lane: ports.LaneFetch, Call: domain.Fetch{}, Route: ports.RouteOf(domain.OpFetch), Cancelled: cancelled, Work: note})
 		})
 	}
 	c.until("both results", func() bool { return len(results) == 2 })

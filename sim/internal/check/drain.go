@@ -47,19 +47,22 @@ func (n *Node) Leftover() error {
 	case len(n.store.Launches) > 0:
 		return fmt.Errorf("the store still holds the credentials of %d launches", len(n.store.Launches))
 	}
-	var left []domain.Subject
-	for subject, record := range n.store.Records {
-		if !n.mayStay(record) {
-			left = append(left, subject)
-		}
-	}
-	if len(left) > 0 {
-		return fmt.Errorf("the store still has a record of %s", slices.MinFunc(left, domain.Subject.Compare))
+	if subject, found := n.firstStrayRecord(); found {
+		return fmt.Errorf("the store still has a record of %s", subject)
 	}
 	if len(n.logs.owed) > 0 {
 		return fmt.Errorf("the ResourceManager has not heard what became of the logs of %s", slices.MinFunc(slices.Collect(maps.Keys(n.logs.owed)), domain.AppID.Compare))
 	}
 	return nil
+}
+
+func (n *Node) firstStrayRecord() (first domain.Subject, found bool) {
+	for subject, record := range n.store.Records {
+		if (!found || subject.Compare(first) < 0) && !n.mayStay(record) {
+			first, found = subject, true
+		}
+	}
+	return first, found
 }
 
 func (n *Node) mayStay(record domain.Record) bool {

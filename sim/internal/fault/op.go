@@ -51,6 +51,9 @@ func routeNames() (names []string) {
 // Of returns the kind of a call that has a route.
 func Of(op domain.Op) Op { return Op(slices.Index(OpNames, string(op))) }
 
+// OnRoute returns the kind of a route's calls.
+func OnRoute(route *ports.Route) Op { return firstRoute + Op(route.Index) }
+
 func (op Op) String() string { return OpNames[op] }
 
 var noRoute ports.Route

@@ -36,6 +36,7 @@ func (s *Store) Load(context.Context) (ports.Stored, error) {
 	stored := ports.Stored{Launches: maps.Clone(s.Launches)}
 	subjects := slices.AppendSeq(make([]domain.Subject, 0, len(s.Records)), maps.Keys(s.Records))
 	slices.SortFunc(subjects, domain.Subject.Compare)
+	stored.Records = slices.Grow(stored.Records, len(subjects))
 	for _, subject := range subjects {
 		stored.Records = append(stored.Records, s.Records[subject])
 	}

@@ -15,6 +15,8 @@ type jvm struct {
 	notices  notice.Queue
 	listener *check.Listener
 	busy     bool // with a notice, or with its start
+	// recovered means that the node has told of all that it found at its start.
+	recovered bool
 }
 
 const (
@@ -32,6 +34,9 @@ func (j *jvm) start() {
 }
 
 func (j *jvm) observe(now time.Time, event domain.Event, effects []domain.Effect) {
+	if _, is := event.(domain.Started); is {
+		j.recovered = true
+	}
 	if j.notices.Observe(now, event, effects) && !j.busy {
 		j.busy = true
 		j.process.After(0, j.next)
@@ -42,7 +47,7 @@ func (j *jvm) next() {
 	n := j.process.node
 	first, found := j.notices.First()
 	if j.busy = found; !found {
-		if j.process.driver.Inspect().Node.State != domain.NodeStarting {
+		if j.recovered {
 			j.listener.CaughtUp()
 		}
 		return

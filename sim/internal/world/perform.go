@@ -204,7 +204,7 @@ func (w *World) allowFor(program host.Program) {
 }
 
 func (w *World) requests(needs []script.Need) []domain.ResourceRequest {
-	var requests []domain.ResourceRequest
+	requests := slices.Grow([]domain.ResourceRequest(nil), len(needs))
 	for _, need := range needs {
 		file := w.files[need.File]
 		source := domain.Source{Scheme: "hdfs", Authority: "store", Path: "/" + file.Name, Type: domain.File}

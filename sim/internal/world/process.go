@@ -52,7 +52,7 @@ func (p *process) Schedule(job *ports.Job) {
 	n := p.node
 	c := &call{process: p, job: job, op: fault.Commit}
 	if job.Call != nil {
-		c.op = fault.Of(job.Call.Op())
+		c.op = fault.OnRoute(job.Route)
 	} else if !p.loading {
 		c.op, p.loading = fault.Load, true
 	}
