@@ -17,10 +17,10 @@ func (r *reader) password(from *siteconf.Config, key keys.Setting[string]) strin
 	if secret, found := r.stored(from, key.Name); found {
 		return secret
 	}
-	if plain != "" && !(keys.ClearText.In(from) && keys.ClearText.In(r)) {
-		return ""
+	if plain != "" && keys.ClearText.In(from) && keys.ClearText.In(r) {
+		return plain
 	}
-	return plain
+	return ""
 }
 
 func (r *reader) providersFor(from *siteconf.Config) (all []provided) {

@@ -31,11 +31,12 @@ func (b Bucket) Stat(name string) (dfs.Status, error) {
 // List implements [Store]. It leaves out directories, and takes one that is missing for empty.
 func (b Bucket) List(dir string) (files []dfs.Status, _ error) {
 	for object, err := range b.bucket.List(b.ctx, objects.PrefixOf(dir)) {
-		if err != nil {
+		switch {
+		case err != nil:
 			return nil, err
-		} else if len(files) == dfs.MaxListing {
+		case len(files) == dfs.MaxListing:
 			return nil, fmt.Errorf("it has more than %d files", dfs.MaxListing)
-		} else if !strings.HasSuffix(object.Key, "/") {
+		case !strings.HasSuffix(object.Key, "/"):
 			files = append(files, dfs.Status{FileInfo: objectInfo{object}})
 		}
 	}

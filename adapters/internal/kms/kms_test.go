@@ -10,17 +10,18 @@ import (
 )
 
 // servers answers by host: "down" does not, and the others with a status and a body.
-type servers map[string]*http.Response
+type servers map[string]answer
 
 func (s servers) RoundTrip(r *http.Request) (*http.Response, error) {
-	if answer := s[r.URL.Hostname()]; answer != nil {
-		return answer, nil
+	if answer := s[r.URL.Hostname()]; answer.status != 0 {
+		return &http.Response{StatusCode: answer.status, Body: io.NopCloser(strings.NewReader(answer.body))}, nil
 	}
 	return nil, errors.New("no route")
 }
 
-func answer(status int, body string) *http.Response {
-	return &http.Response{StatusCode: status, Body: io.NopCloser(strings.NewReader(body))}
+type answer struct {
+	status int
+	body   string
 }
 
 // scenarios/hadoop/jobs has the real server.
@@ -36,9 +37,9 @@ func TestOnlyARefusalByEveryServerIsFinal(t *testing.T) {
 		{"kms://http@moved:1/", "answers 302", false},
 		{"jceks://file/keys", "is no KMS", true},
 	} {
-		cluster := servers{ //nolint:bodyclose // Unwrap closes those that it gets
-			"good": answer(200, `{"material":"+/8="}`), "moved": answer(302, ""), "stale": answer(403, "token (secret) is expired"),
-			"strict": answer(403, `{"RemoteException":{"exception":"AuthorizationException","message":"not for you"}}`),
+		cluster := servers{
+			"good": {200, `{"material":"+/8="}`}, "moved": {302, ""}, "stale": {403, "token (secret) is expired"},
+			"strict": {403, `{"RemoteException":{"exception":"AuthorizationException","message":"not for you"}}`},
 		}
 		key, err := Unwrap(t.Context(), cluster, c.uri, Caller{User: "alice"}, Wrapped{Name: "zone"})
 		got := string(key)

@@ -33,29 +33,43 @@ func (h jvmHome) close() {
 
 // furnishJVM makes its directories. Root writes only where the JVM cannot, so nothing there can misdirect it.
 func (w *Warden) furnishJVM(ctx context.Context) (home jvmHome, err error) {
-	const readable = 0o750
-	keeper := safefs.Owner{UID: w.self().UID, GID: w.jvmOwner().GID}
-	if home.dir, err = w.state.EnsureOwned(jvmDir, keeper, readable); err != nil {
+	if home.dir, err = w.state.EnsureOwned(jvmDir, w.jvmKeeper(), keptMode); err != nil {
 		return home, err
 	}
-	data, dataErr := home.dir.EnsureOwned(jvmData, w.jvmOwner(), privateMode)
-	defer data.Close()
-	removal := home.dir.RemoveAll(ctx, jvmGiven)
-	given, givenErr := home.dir.EnsureOwned(jvmGiven, keeper, readable)
-	defer given.Close()
-	if err = errors.Join(dataErr, removal, givenErr); err == nil {
-		for name, content := range w.config.JVM.Files {
-			err = errors.Join(err, given.Replace(name, content, givenMode))
-		}
-		err = errors.Join(err, w.copyForJVM())
-	}
-	if err != nil {
+	if err := w.fillJVMHome(ctx, home.dir); err != nil {
 		home.close()
 		return home, err
 	}
 	home.local = w.jvmAreas()
 	return home, nil
 }
+
+func (w *Warden) fillJVMHome(ctx context.Context, home safefs.Dir) error {
+	data, err := home.EnsureOwned(jvmData, w.jvmOwner(), privateMode)
+	if err != nil {
+		return err
+	}
+	defer data.Close()
+	if err := home.RemoveAll(ctx, jvmGiven); err != nil {
+		return err
+	}
+	given, err := home.EnsureOwned(jvmGiven, w.jvmKeeper(), keptMode)
+	if err != nil {
+		return err
+	}
+	defer given.Close()
+	for name, content := range w.config.JVM.Files {
+		err = errors.Join(err, given.Replace(name, content, givenMode))
+	}
+	return errors.Join(err, w.copyForJVM())
+}
+
+// jvmKeeper and keptMode are for directories that the JVM may only read.
+func (w *Warden) jvmKeeper() safefs.Owner {
+	return safefs.Owner{UID: w.self().UID, GID: w.jvmOwner().GID}
+}
+
+const keptMode = 0o750
 
 // givenMode leaves it to the directories to keep others out.
 const givenMode = 0o444
