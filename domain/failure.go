@@ -34,7 +34,8 @@ const (
 	Oversized FailureKind = "oversized"
 	// Hopeless is for what waiting would not mend, such as a refused token.
 	Hopeless FailureKind = "hopeless"
-	// Unsaved is for a removal that has left logs, which have come or changed since their upload.
+	// Unsaved is for a removal that has left what is nowhere else yet: logs that have come or changed since their upload,
+	// or an exit status that the store has not taken.
 	Unsaved FailureKind = "unsaved"
 )
 

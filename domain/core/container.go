@@ -25,7 +25,6 @@ type container struct {
 	resources []*resource // in the order of spec.Resources
 	coming    []*resource // the first of those that it awaits while it runs
 	touched   bool        // an earlier launch may have left directories
-
 }
 
 type containerFacts struct {
@@ -36,6 +35,8 @@ type containerFacts struct {
 	Linking      int             `json:",omitempty"` // how many links are in flight
 	Delivered    bool            // the ResourceManager has its completion
 	Acknowledged bool            // and so has its application
+	// Remains is where its exit status still lies, which a stalled store has made the host keep.
+	Remains *domain.Placement `json:",omitempty"`
 }
 
 // run is what a container begins afresh each time that it runs.
@@ -155,9 +156,18 @@ func (ct *container) act(c *Core) {
 			c.call(ct, domain.RemoveContainer{Placement: ct.placement(), KeepWorkDir: ct.keepsWorkDir(c)})
 		}
 	case domain.ContainerDone:
-		if ct.Delivered && (ct.Acknowledged || ct.app == nil || ct.app.state.Ended()) {
+		if ct.Remains != nil {
+			ct.removeRemains(c)
+		} else if ct.Delivered && (ct.Acknowledged || ct.app == nil || ct.app.state.Ended()) {
 			ct.retire(c)
 		}
+	}
+}
+
+// removeRemains comes before retirement, or a restart could take them for a container that the node has never known.
+func (ct *container) removeRemains(c *Core) {
+	if ct.idle() && !c.isStalled() {
+		c.call(ct, domain.RemoveContainer{Placement: *ct.Remains, KeepWorkDir: true})
 	}
 }
 
@@ -224,13 +234,24 @@ func (ct *container) launched(c *Core, done domain.Done) {
 
 func (ct *container) removed(c *Core, done domain.Done) {
 	switch {
+	case ct.state == domain.ContainerDone && done.Err != nil:
+		c.retry(ct, lastRetry)
+	case ct.state == domain.ContainerDone:
+		ct.Remains = nil
+	case done.FailedAs(domain.Unsaved):
+		ct.Remains = new(ct.placement())
+		ct.cleaned(c, "")
 	case done.Err != nil && !ct.app.state.Ended(): // no scrub is in sight, and its files may be what fills a disk
 		c.retry(ct, lastRetry)
 	case c.cleanedUp(ct, done, ct.app.tenant.UID):
-		ct.move(c, onCleaned, done.Why())
-		ct.app.noteRemoval(c, ct)
-		ct.madeRoom(c)
+		ct.cleaned(c, done.Why())
 	}
+}
+
+func (ct *container) cleaned(c *Core, detail string) {
+	ct.move(c, onCleaned, detail)
+	ct.app.noteRemoval(c, ct)
+	ct.madeRoom(c)
 }
 
 // failLaunch kills, since the launch may have got as far as a process.

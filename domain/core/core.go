@@ -82,6 +82,8 @@ func (c *Core) apply(event domain.Event) {
 		c.wake(&c.health)
 		if c.isStalled() {
 			c.evict()
+		} else {
+			wakeAll(c, inOrder(c.containers)) // some may have remains
 		}
 	case domain.StartCalled:
 		c.do(domain.Reply{Call: e.Call, Refusal: c.start(e.Caller, new(e.Spec))})

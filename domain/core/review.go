@@ -114,8 +114,10 @@ func (c *Core) adopt(survey *domain.Survey) {
 		return adopted[id]
 	}
 	for _, found := range survey.Containers {
-		if ct := c.containers[found.Container.Subject()]; ct != nil && ct.state == domain.ContainerDone || c.retired[found.Container.Subject()] != nil {
-			c.do(domain.RemoveContainer{Placement: found, KeepWorkDir: c.config.DeleteDelay > 0}) // a stalled store has kept its status
+		if ct := c.containers[found.Container.Subject()]; ct != nil && ct.state == domain.ContainerDone {
+			ct.Remains = &found
+		} else if c.retired[found.Container.Subject()] != nil {
+			c.do(domain.RemoveContainer{Placement: found, KeepWorkDir: true})
 		}
 		if a := take(found.Container.App(), found.Tenant.User, domain.AppFinishing); a != nil && c.find(found.Container.Subject()) == nil {
 			ct := &container{state: domain.ContainerKilling, spec: &domain.ContainerSpec{ID: found.Container, User: a.tenant.User}, app: a}

@@ -25,8 +25,6 @@ type journal struct {
 type heldAction struct {
 	action domain.Effect
 	after  uint64 // it waits for this many writes
-	// sequel means that a part of it has been performed, and answered, without them.
-	sequel bool
 }
 
 const commitRetry = time.Second
@@ -57,11 +55,7 @@ func (d *Driver) advance() {
 	for ; done < len(j.held) && j.held[done].after <= j.durable; done++ {
 		held := j.held[done]
 		j.held[done].action = nil
-		if held.sequel {
-			d.insist(held.action.(domain.Call))
-		} else {
-			d.perform(held.action)
-		}
+		d.perform(held.action)
 	}
 	if done == len(j.held) {
 		j.held = j.held[:0]

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"bobbin/domain"
 	"bobbin/ports"
@@ -42,10 +41,7 @@ type job struct {
 	answer domain.Event
 
 	cancel context.CancelFunc // of a transfer
-	// insistent means that it is repeated until it succeeds.
-	insistent bool
-	failed    bool
-	lane      *lane // while it has a seat there, or queues for one
+	lane   *lane              // while it has a seat there, or queues for one
 }
 
 // callKey names a call in flight. No subject has two of a kind that can be cancelled.
@@ -73,9 +69,8 @@ func (d *Driver) newJob(call domain.Call) *job {
 
 func (j *job) Run(ctx context.Context) {
 	done := j.driver.ports.Do(ctx, j.Route, j.Call, j.driver.secretsFor(j.Call, j.launch))
-	j.failed = done.Err != nil
-	if scrub, is := j.Call.(domain.Scrub); is && scrub.FilesOnly && !j.failed { // the uid is not free yet
-		done.Err = domain.FailureOf(errUnsaved)
+	if done.Err == nil {
+		done.Err = remainder(j.Call)
 	}
 	j.answer = done
 }
@@ -86,17 +81,7 @@ func (j *job) Finish() {
 		d.cancel(keyOf(j.Call))
 	}
 	d.leave(j)
-	if j.insistent && j.failed {
-		d.scheduler.After(time.Minute, func() { d.insist(j.Call) })
-	}
 	d.step(j.answer, nil)
-}
-
-// insist makes a call that the core no longer awaits, and so would not repeat.
-func (d *Driver) insist(call domain.Call) {
-	j := d.newJob(call)
-	j.insistent = true
-	d.schedule(j)
 }
 
 // cancel interrupts a transfer. Any other call is cancelled only if it still waits for its turn.

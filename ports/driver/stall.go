@@ -19,7 +19,10 @@ const (
 	stopPatience    = 3
 )
 
-var errUnsaved = errors.New("the node's state cannot be written")
+var (
+	errUnsaved    = errors.New("the node's state cannot be written")
+	errStatusKept = errors.New("its exit status stays until the node's state can be written")
+)
 
 // stall watches the commit in flight.
 type stall struct {
@@ -85,15 +88,11 @@ func (d *Driver) bypass() {
 	for i := 0; i < len(j.held); {
 		held := j.held[i]
 		treatment := treatmentOf(held.action)
-		switch removal, removes := held.action.(domain.RemoveContainer); {
-		case held.sequel || treatment == ports.Waits:
+		if treatment == ports.Waits {
 			i++
 			continue
-		case removes && removal.Tenant.UID == 0:
-			j.held[i].sequel = true // no scrub will take its status
-		default:
-			j.held = slices.Delete(j.held, i, i+1)
 		}
+		j.held = slices.Delete(j.held, i, i+1)
 		if treatment == ports.Proceeds {
 			d.perform(withoutStore(held.action))
 		} else {
@@ -131,4 +130,19 @@ func withoutStore(action domain.Effect) domain.Effect {
 	default:
 		return action
 	}
+}
+
+// remainder returns the failure with which such a form succeeds, if the core must make the call again, or else nil.
+func remainder(call domain.Call) *domain.CallError {
+	switch e := call.(type) {
+	case domain.Scrub:
+		if e.FilesOnly { // the uid is not free yet
+			return domain.FailureOf(errUnsaved)
+		}
+	case domain.RemoveContainer:
+		if e.KeepStatus && e.Tenant.UID == 0 { // no scrub will take its status
+			return domain.FailureOf(domain.Unsaved.Mark(errStatusKept))
+		}
+	}
+	return nil
 }
