@@ -36,7 +36,8 @@ const (
 	Hopeless FailureKind = "hopeless"
 	// Unreachable is for a registry that has given no verdict on an image.
 	Unreachable FailureKind = "unreachable"
-	// Unsaved is for a removal that has left logs, which have come or changed since their upload.
+	// Unsaved is for a removal that has left what is nowhere else yet: logs that have come or changed since their upload,
+	// or an exit status that the store has not taken.
 	Unsaved FailureKind = "unsaved"
 )
 
