@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"sync"
 
 	"bobbin/adapters/linux"
 	"bobbin/adapters/settings/keys"
@@ -73,8 +74,10 @@ func (r *reader) vcores() int32 {
 
 var (
 	amountForm   = regexp.MustCompile(`^([0-9]+)\s*(|p|n|u|m|k|M|G|T|P|Ki|Mi|Gi|Ti|Pi)$`)
-	typeNameForm = regexp.MustCompile(`^([\pL\pN][\pL\pN.-]*/)?\pL[\pL\pN_.-]*$`)
-	bytesIn      = map[string]float64{"": 1 << 20, "k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "P": 1e15, "Ki": 1 << 10, "Mi": 1 << 20, "Gi": 1 << 30, "Ti": 1 << 40, "Pi": 1 << 50}
+	typeNameForm = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^([\pL\pN][\pL\pN.-]*/)?\pL[\pL\pN_.-]*$`)
+	})
+	bytesIn = map[string]float64{"": 1 << 20, "k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "P": 1e15, "Ki": 1 << 10, "Mi": 1 << 20, "Gi": 1 << 30, "Ti": 1 << 40, "Pi": 1 << 50}
 )
 
 // resourceTypes reads what the node has of each countable type. As in Hadoop, the two files of their own come after the site files.
@@ -109,7 +112,7 @@ func (r *reader) resourceTypes() (capacity domain.Capacity) {
 func readAmount(file *siteconf.Config, name string) (domain.Amount, bool) {
 	key := keys.ResourceAmount.For(name)
 	parts := amountForm.FindStringSubmatch(key.In(file))
-	if parts != nil && typeNameForm.MatchString(name) {
+	if parts != nil && typeNameForm().MatchString(name) {
 		if value, err := strconv.ParseInt(parts[1], 10, 64); err == nil {
 			return domain.Amount{Name: name, Value: value, Unit: parts[2]}, true
 		}

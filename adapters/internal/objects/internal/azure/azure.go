@@ -18,6 +18,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"bobbin/adapters/internal/fsconf"
@@ -29,7 +30,9 @@ import (
 const apiVersion = "2021-08-06"
 
 // authorityParts matches CONTAINER@HOST, where the host begins with the account's name.
-var authorityParts = regexp.MustCompile(`^([a-z0-9][a-z0-9-]{1,61}[a-z0-9])@(([a-zA-Z0-9]+)(?:\.[a-zA-Z0-9.-]+)?(?::\d+)?)$`)
+var authorityParts = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([a-z0-9][a-z0-9-]{1,61}[a-z0-9])@(([a-zA-Z0-9]+)(?:\.[a-zA-Z0-9.-]+)?(?::\d+)?)$`)
+})
 
 type store struct {
 	client    rest.Client
@@ -43,7 +46,7 @@ func BlobAuthority(authority string) string {
 
 // Open returns the container that an authority names.
 func Open(scheme, authority string, site fsconf.Settings, web webclient.Options) (bucket.Bucket, error) {
-	parts := authorityParts.FindStringSubmatch(authority)
+	parts := authorityParts().FindStringSubmatch(authority)
 	if parts == nil {
 		return nil, fmt.Errorf("%q is not the name of a container, such as CONTAINER@ACCOUNT.dfs.core.windows.net", authority)
 	}

@@ -17,6 +17,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"bobbin/adapters/internal/fsconf"
@@ -28,7 +29,9 @@ import (
 
 const keyPrefix, olderPrefix = "fs.gs.", "google.cloud."
 
-var bucketName = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{1,220}[a-z0-9]$`)
+var bucketName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{1,220}[a-z0-9]$`)
+})
 
 type store struct {
 	client rest.Client
@@ -50,7 +53,7 @@ func Reads(key string) bool {
 
 // Open returns the bucket of that name.
 func Open(_, name string, site fsconf.Settings, web webclient.Options) (bucket.Bucket, error) {
-	if !bucketName.MatchString(name) {
+	if !bucketName().MatchString(name) {
 		return nil, fmt.Errorf("%q is not the name of a bucket", name)
 	}
 	settings := settingsOf(site)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"regexp"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -90,11 +91,13 @@ func isPassing(err error) bool {
 	return domain.Shortage.Marks(err) || errors.Is(err, context.Canceled)
 }
 
-var removable = regexp.MustCompile(`^(rdd_\d{1,10}_\d{1,10}|shuffle_\d{1,10}_\d{1,19}_0\.(data|index|checksum(\.[A-Z0-9]{1,16})?))$`)
+var removable = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(rdd_\d{1,10}_\d{1,10}|shuffle_\d{1,10}_\d{1,19}_0\.(data|index|checksum(\.[A-Z0-9]{1,16})?))$`)
+})
 
 // Remove reports whether there was such a file. It knows no names but those of blocks.
 func (s *Store) Remove(ctx context.Context, e *Executor, name string) (bool, error) {
-	if !removable.MatchString(name) {
+	if !removable().MatchString(name) {
 		return false, nil
 	}
 	file := e.file(name)
