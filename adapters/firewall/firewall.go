@@ -1,4 +1,4 @@
-// Package firewall writes starter rules that sort outbound traffic by its tag, and enforce nothing.
+// Package firewall writes starter rules that sort traffic by its tag, and enforce nothing.
 package firewall
 
 import (
@@ -14,7 +14,7 @@ import (
 type Format func(mapping tags.Mapping, matches []linux.TagMatch) (string, error)
 
 const preamble = `# Starter rules for Bobbin's network tags. They only count packets: add your policy to each tag's chain.
-# A container can ask a neighbour with a looser tag to relay its traffic, so restrict loopback too.
+# A container can ask a willing neighbour with a looser tag to relay its traffic, so restrict what they may serve too.
 `
 
 // sheet is a file of rules being written.
@@ -42,7 +42,7 @@ func newSheet(mapping tags.Mapping, matches []linux.TagMatch) (*sheet, error) {
 	s.holders[mapping.Default.Tag] = append(s.holders[mapping.Default.Tag], "everyone else")
 	s.WriteString(preamble)
 	if len(matches) > 0 && matches[0].Path != "" {
-		s.line("# These rules name cgroups. They outlast a restart of Bobbin; after a boot, load them once it has started.")
+		s.line("# Rules that name cgroups outlast a restart of Bobbin; after a boot, load them once it has started.")
 	}
 	return s, nil
 }
@@ -56,8 +56,8 @@ func (s *sheet) describe(indent string, tag tags.Tag) {
 }
 
 // rule comments out one that could not be loaded.
-func (s *sheet) rule(indent string, match linux.TagMatch, text string) {
-	if match.Missing {
+func (s *sheet) rule(indent string, missing bool, text string) {
+	if missing {
 		text = "# No such cgroup yet: " + text
 	}
 	s.line("%s%s", indent, text)

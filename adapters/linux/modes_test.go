@@ -273,7 +273,7 @@ func TestAnApplicationThatBeganAsTheNodeGoesOnOutOfItsReach(t *testing.T) {
 	must(t, porttest.Tell(t.Context(), r, domain.HandOverLogs{App: appOf(r.alice), Tenant: r.alice}))
 	got := r.run(unleased, `ls `+r.path("logs1")+`; chmod u+w public 2>&1 | grep -o Read-only`, public)
 	equal(t, "the logs and the public cache", got, lines(appOf(unleased).String(), "Read-only"))
-	if sandbox.CanMute() {
+	if sandbox.CanScope() {
 		process := startStranger(t, r.config.Node.UID)
 		equal(t, "a signal", r.run(unleased, fmt.Sprintf("kill %d 2>&1 | grep -o 'not permitted'", process.command.Process.Pid)), "not permitted")
 		process.finishes()

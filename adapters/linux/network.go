@@ -20,6 +20,9 @@ const (
 	TagByPath    = warden.TagByPath
 )
 
+// Loopback says whether what a job binds to loopback is its submitter's alone.
+type Loopback = warden.Loopback
+
 // Shaping limits what containers send through one network interface.
 type Shaping = shape.Config
 

@@ -24,6 +24,7 @@ func Tagging(config *siteconf.Config) (linux.Config, error) {
 // readNetwork needs the accounts.
 func (r *reader) readNetwork() {
 	host := &r.node.Host
+	host.Loopback = linux.Loopback{Private: keys.PrivateLoopback.In(r), Required: keys.PrivateLoopback.IsGiven(r)}
 	if r.wantsHandler(shapingHandler, keys.Shaping) {
 		host.Shaping = r.shaping()
 	}

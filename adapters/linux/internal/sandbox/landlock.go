@@ -14,7 +14,7 @@ import (
 const (
 	landlockMoves     = 2
 	landlockTruncates = 3
-	landlockSignals   = 6
+	landlockScopes    = 6
 )
 
 // landlockVersion is zero if the kernel lacks Landlock, or has it switched off.
@@ -55,12 +55,22 @@ func (v *View) guardWrites() error {
 	})
 }
 
-// CanMute reports whether the kernel can do what a view's Mute asks.
-func CanMute() bool { return landlockVersion() >= landlockSignals }
+// CanScope reports whether the kernel can do what a view's Mute and a command's OwnSockets ask.
+func CanScope() bool { return landlockVersion() >= landlockScopes }
 
-// muteSignals keeps the thread's children from signalling or tracing any process but each other.
-func muteSignals() error {
-	return restrict(unix.LandlockRulesetAttr{Scoped: unix.LANDLOCK_SCOPE_SIGNAL}, func(ruleset) error { return nil })
+// scope keeps the thread's children to each other, in the ways that the command asks for and the kernel has.
+func (c *Command) scope() error {
+	var scopes uint64
+	if c.View != nil && c.View.Mute {
+		scopes |= unix.LANDLOCK_SCOPE_SIGNAL
+	}
+	if c.OwnSockets {
+		scopes |= unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET
+	}
+	if scopes == 0 || !CanScope() {
+		return nil
+	}
+	return restrict(unix.LandlockRulesetAttr{Scoped: scopes}, func(ruleset) error { return nil })
 }
 
 type ruleset uintptr

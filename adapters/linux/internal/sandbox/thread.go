@@ -105,7 +105,9 @@ type Command struct {
 	Cgroup *os.File
 	// Join has the v1 cgroups that it is born in.
 	Join []cgroup.Group
-	View *View
+	// OwnSockets keeps it from all abstract sockets but those of its own processes, where the kernel can.
+	OwnSockets bool
+	View       *View
 	// Root, unless nil, takes the place of View. The command is then the host's shell, and runs the root's own as a container's parent does.
 	Root *Root
 }
@@ -138,6 +140,9 @@ func (t Thread) fork(command Command) (*proc.Process, error) {
 	pidfd := -1
 	attributes := &syscall.SysProcAttr{Setsid: true, PidFD: &pidfd}
 	if t.privileged {
+		if err := command.scope(); err != nil {
+			return nil, err
+		}
 		attributes.UseCgroupFD, attributes.CgroupFD = true, int(command.Cgroup.Fd())
 		if owner := command.Owner; owner != nil {
 			attributes.Credential = &syscall.Credential{Uid: owner.UID, Gid: owner.GID, Groups: command.Groups}

@@ -83,14 +83,11 @@ func (v *View) enter() error {
 }
 
 // restrain comes after enter, since the thread can then mount nothing.
-func (v *View) restrain() (err error) {
+func (v *View) restrain() error {
 	if v.Guarded && ShowsLaterMounts() {
-		err = v.guardWrites()
+		return v.guardWrites()
 	}
-	if err == nil && v.Mute && CanMute() {
-		err = muteSignals()
-	}
-	return err
+	return nil
 }
 
 // detach clones the sources, which works only in the namespace that they were opened in. Outer layers come first.

@@ -6,6 +6,8 @@ import (
 	"github.com/cilium/ebpf"
 	"github.com/cilium/ebpf/asm"
 	"golang.org/x/sys/unix"
+
+	"bobbin/adapters/linux/internal/bpf"
 )
 
 // maxContainers is far more than a node runs, and fewer than a qdisc has class numbers.
@@ -46,13 +48,5 @@ func tableOf(programID int) (*ebpf.Map, error) {
 		return nil, err
 	}
 	defer program.Close()
-	info, err := program.Info()
-	if err != nil {
-		return nil, err
-	}
-	tables, _ := info.MapIDs()
-	if len(tables) != 1 {
-		return nil, fmt.Errorf("the BPF program %d has %d maps, and Bobbin's has one", programID, len(tables))
-	}
-	return ebpf.NewMapFromID(tables[0])
+	return bpf.OnlyMap(program)
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/cilium/ebpf"
 	"github.com/vishvananda/netlink"
 	"golang.org/x/sys/unix"
+
+	"bobbin/adapters/linux/internal/bpf"
 )
 
 // The numbers are Hadoop's, so that its operators' tc commands still work.
@@ -54,7 +56,12 @@ func (q qdisc) claim() (*ebpf.Map, error) {
 	if err := q.checkVacant(); err != nil {
 		return nil, err
 	}
-	program, table, err := newClassifier()
+	var program *ebpf.Program
+	var table *ebpf.Map
+	err := bpf.WithMemory(func() (err error) {
+		program, table, err = newClassifier()
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -58,6 +58,8 @@ type Config struct {
 	// Tagging and Shaping need root.
 	Tagging Tagging
 	Shaping shape.Config
+	// Loopback is private only with root, and an account for each submitter.
+	Loopback Loopback
 	// GPUs is nil unless they are leased. The bar needs root.
 	GPUs *GPUs
 	// Warn, unless nil, is told what is amiss but stops nothing.

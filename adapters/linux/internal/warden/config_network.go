@@ -19,3 +19,10 @@ const (
 	// TagByPath gives each tag a cgroup in the v2 hierarchy.
 	TagByPath TagMechanism = "path"
 )
+
+// Loopback says whether what a job binds to loopback is its submitter's alone.
+type Loopback struct {
+	Private bool
+	// Required makes it an error, and not a warning, if the host cannot give that.
+	Required bool
+}

@@ -55,7 +55,7 @@ func Examine(config Config, disks domain.DiskRules) Examination {
 		look  func()
 	}{
 		{"kernel", e.kernel}, {"cgroups", e.controlGroups}, {"directories", func() { e.directories(disks) }},
-		{"Hadoop", e.hadoop}, {"pool", e.pool}, {"tags", e.network}, {"GPUs", e.gpus},
+		{"Hadoop", e.hadoop}, {"pool", e.pool}, {"tags", e.network}, {"loopback", e.loopback}, {"GPUs", e.gpus},
 	} {
 		e.topic = step.topic
 		step.look()

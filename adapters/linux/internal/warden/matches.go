@@ -11,27 +11,29 @@ import (
 // TagMatch is how a firewall rule recognises a tag's traffic.
 type TagMatch struct {
 	Tag tags.Tag
-	// Dir is the directory of the tag's cgroup, and Path its path in the v2 hierarchy. Without them, the class id is to be matched.
+	// ByClassID means that its sockets have it as their class id. Rules that match that load at any time, but only for what is sent.
+	ByClassID bool
+	// Dir is the directory of the tag's cgroup, and Path its path in the v2 hierarchy. They are empty unless it has one.
 	Dir, Path string
 	// Missing means that no node has made that cgroup yet, so no rule that names it can be loaded.
 	Missing bool
 }
 
-// MatchTags looks at the host, and changes nothing. Where both would do it prefers class ids, whose rules load at any time.
+// MatchTags looks at the host, and changes nothing.
 func MatchTags(config Config, all []tags.Tag) ([]TagMatch, error) {
 	host, err := studyNetwork()
 	if err != nil {
 		return nil, err
 	}
-	byClassID, _, err := host.mechanisms(config.Tagging.By)
+	byClassID, byPath, err := host.mechanisms(config.Tagging.By)
 	if err != nil {
 		return nil, err
 	}
 	matches := make([]TagMatch, len(all))
 	for i, tag := range all {
-		matches[i].Tag = tag
+		matches[i] = TagMatch{Tag: tag, ByClassID: byClassID}
 	}
-	if byClassID {
+	if !byPath {
 		return matches, nil
 	}
 	tree, err := findTree(config)

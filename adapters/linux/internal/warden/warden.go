@@ -96,7 +96,7 @@ func Open(config Config) (_ *Warden, err error) {
 	for _, step := range []func() error{
 		w.checkAccounts, w.checkNetwork, sandbox.WithholdDescriptors, w.openState, w.openDisks, w.lockDisks, w.openCgroups, w.openLimits,
 		w.studyHost, w.loadTenancies, w.takeOver, w.resumeWithdrawals, w.renameUserDirs, w.findVeterans, w.copyShell, w.checkWritablePaths,
-		w.checkScratch, w.checkAutomounts, w.openShaping, w.openTags, w.openGPUs, w.dropJVMCopies, w.loadMetadata,
+		w.checkScratch, w.checkAutomounts, w.openShaping, w.openTags, w.openLoopback, w.openGPUs, w.dropJVMCopies, w.loadMetadata,
 	} {
 		if err := step(); err != nil {
 			return nil, err
