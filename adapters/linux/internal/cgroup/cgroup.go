@@ -1,9 +1,8 @@
-// Package cgroup makes and empties cgroups of the v2 hierarchy, which a hybrid host has too.
+// Package cgroup makes and empties cgroups of the v2 hierarchy, which every host has, even one that uses only v1.
 package cgroup
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -28,7 +27,7 @@ func Find(name string) (Group, error) {
 		return "", err
 	}
 	if len(mounts) == 0 {
-		return "", errors.New("the cgroup v2 hierarchy is not mounted; Bobbin needs it, alone or beside v1, to track containers")
+		return "", ErrUnmounted
 	}
 	if name == "" {
 		if name, err = of(os.Getpid()); err != nil {
@@ -115,26 +114,6 @@ func (g Group) Holds(pid int) bool {
 	}
 	group, err := Find(name)
 	return err == nil && strings.HasPrefix(string(group)+"/", string(g)+"/")
-}
-
-// Kill sends KILL to every process in and beneath it. A fork cannot outrun that.
-func (g Group) Kill() error {
-	err := g.Set("cgroup.kill", "1")
-	if errors.Is(err, fs.ErrNotExist) && g.Exists() {
-		return errors.New("this kernel has no cgroup.kill; Bobbin needs Linux 5.14 or later")
-	}
-	return unlessGone(err)
-}
-
-// Empty kills, and returns once no process is left.
-func (g Group) Empty(ctx context.Context) error {
-	return proc.Poll(ctx, func() (bool, error) {
-		populated, err := g.Populated()
-		if !populated {
-			return true, err
-		}
-		return false, g.Kill()
-	})
 }
 
 // Remove removes an empty cgroup, and those beneath it.

@@ -16,16 +16,13 @@ import (
 // FindLegacy returns the caller's own cgroup in the v1 hierarchy that has a controller, or "" if none is mounted.
 // Such a group can be made, set, joined and removed. It has none of v2's files.
 func FindLegacy(controller string) (Group, error) {
-	has := func(list string) bool { return slices.Contains(strings.Split(list, ","), controller) }
-	mounts, err := mountinfo.GetMounts(func(mount *mountinfo.Info) (skip, stop bool) {
-		return mount.FSType != "cgroup" || !has(mount.VFSOptions), false
-	})
+	mounts, err := legacyMounts(controller)
 	if err != nil || len(mounts) == 0 {
 		return "", err
 	}
 	for line := range strings.Lines(string(proc.Read(os.Getpid(), "cgroup"))) {
 		fields := strings.SplitN(strings.TrimSuffix(line, "\n"), ":", 3)
-		if len(fields) < 3 || !has(fields[1]) {
+		if len(fields) < 3 || !lists(fields[1], controller) {
 			continue
 		}
 		for _, mount := range mounts {
@@ -35,6 +32,16 @@ func FindLegacy(controller string) (Group, error) {
 		}
 	}
 	return "", fmt.Errorf("this process's %s cgroup is under no mount of that hierarchy", controller)
+}
+
+func legacyMounts(controller string) ([]*mountinfo.Info, error) {
+	return mountinfo.GetMounts(func(mount *mountinfo.Info) (skip, stop bool) {
+		return mount.FSType != "cgroup" || !lists(mount.VFSOptions, controller), false
+	})
+}
+
+func lists(list, controller string) bool {
+	return slices.Contains(strings.Split(list, ","), controller)
 }
 
 // cutDir returns what is left of a path that is dir, or beneath it.

@@ -15,6 +15,8 @@ type Stat struct {
 	Resident, Virtual int64
 	// CPU includes the children that it has waited for.
 	CPU time.Duration
+
+	isDead bool
 }
 
 // tick is the unit of /proc's times on every architecture that Go supports.
@@ -22,7 +24,12 @@ const tick = 10 * time.Millisecond
 
 // ReadStat returns zeros for a process that has gone.
 func ReadStat(pid int) Stat {
-	content := Read(pid, "stat")
+	stat, _ := readStat(pid)
+	return stat
+}
+
+func readStat(pid int) (Stat, error) {
+	content, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
 	fields := bytes.Fields(content[bytes.LastIndexByte(content, ')')+1:]) // the name before it may hold anything
 	// field counts as proc(5) does.
 	field := func(number int) (value int64) {
@@ -34,6 +41,7 @@ func ReadStat(pid int) Stat {
 	return Stat{
 		Parent: int(field(4)), Group: int(field(5)),
 		Born: field(22), Virtual: field(23), Resident: field(24) * int64(os.Getpagesize()),
-		CPU: time.Duration(field(14)+field(15)+field(16)+field(17)) * tick,
-	}
+		CPU:    time.Duration(field(14)+field(15)+field(16)+field(17)) * tick,
+		isDead: len(fields) > 0 && bytes.ContainsAny(fields[0], "ZX") && field(20) <= 1, // its first thread may end before the others
+	}, err
 }

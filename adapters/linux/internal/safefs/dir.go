@@ -36,6 +36,9 @@ func OpenReal(dir string) (Dir, error) {
 // PinReal is to [Dir.Pin] what OpenReal is to [Dir.Sub].
 func PinReal(name string) (*os.File, error) { return openReal(name, unix.O_PATH) }
 
+// PinMount is PinReal for a mount point, whose file system it asks nothing.
+func PinMount(name string) (*os.File, error) { return openReal(name, unix.O_PATH|unix.O_NOFOLLOW) }
+
 func openReal(name string, flags int) (*os.File, error) {
 	root, err := Open("/")
 	if err != nil {
@@ -78,7 +81,7 @@ const beneath = unix.RESOLVE_BENEATH | unix.RESOLVE_NO_SYMLINKS
 
 func (d Dir) open(name string, flags int, mode uint32, resolve uint64) (*os.File, error) {
 	for {
-		fd, err := unix.Openat2(d.fd(), name, &unix.OpenHow{Flags: uint64(flags | unix.O_CLOEXEC), Mode: uint64(mode), Resolve: resolve})
+		fd, err := openBeneath(d.fd(), name, unix.OpenHow{Flags: uint64(flags | unix.O_CLOEXEC), Mode: uint64(mode), Resolve: resolve})
 		if err == nil {
 			return os.NewFile(uintptr(fd), d.Path(name)), nil
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"os"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -20,18 +21,20 @@ const (
 // replaceInEtc covers /etc with a directory that has the files, and a link to each other entry of the host's.
 // A mount on a file itself would not last: the kernel drops it when the host replaces that file, as useradd does.
 // An overlay would, but goes on showing every other file that the host has replaced.
-func replaceInEtc(root safefs.Dir, files map[string][]byte) error {
+func replaceInEtc(m mounter, root safefs.Dir, files map[string][]byte) error {
 	hosts, err := root.Sub("etc")
 	if err != nil {
 		return err
 	}
 	defer hosts.Close()
-	tree, err := unix.OpenTree(int(hosts.File().Fd()), "", unix.AT_EMPTY_PATH|unix.AT_RECURSIVE|unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC)
+	err = m.mirror(hosts.File(), func() (*os.File, error) {
+		if err := hide(hosts.File()); err != nil {
+			return nil, err
+		}
+		point, err := root.Ensure("etc/"+hostEtc, 0o755)
+		return point.File(), err
+	})
 	if err != nil {
-		return err
-	}
-	defer unix.Close(tree)
-	if err := (layer{target: "/etc", tree: -1}).mount(root, nil, false); err != nil {
 		return err
 	}
 	own, err := root.Sub("etc")
@@ -39,7 +42,6 @@ func replaceInEtc(root safefs.Dir, files map[string][]byte) error {
 		return err
 	}
 	defer own.Close()
-	err = layer{target: "/etc/" + hostEtc, tree: tree}.mount(root, nil, true)
 	// A fork meanwhile would hold a file open for writing, and so keep the mount from becoming read-only.
 	syscall.ForkLock.RLock()
 	for name, content := range files {
@@ -49,7 +51,7 @@ func replaceInEtc(root safefs.Dir, files map[string][]byte) error {
 	if err := errors.Join(err, mirrorRoot(root, own), mirrorEtc(hosts, own)); err != nil {
 		return err
 	}
-	return unix.MountSetattr(int(own.File().Fd()), "", unix.AT_EMPTY_PATH, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
+	return remount(own.File(), unix.MS_RDONLY|unix.MS_NOSUID|unix.MS_NODEV)
 }
 
 func mirrorRoot(root, own safefs.Dir) error {

@@ -185,7 +185,7 @@ func (f *furnisher) moveMount(mount int, name string, isDir bool) error {
 		return err
 	}
 	defer point.Close()
-	return unix.MoveMount(mount, "", int(point.Fd()), "", unix.MOVE_MOUNT_F_EMPTY_PATH|unix.MOVE_MOUNT_T_EMPTY_PATH)
+	return attach(mount, point)
 }
 
 func (f *furnisher) attach(t tree) error {

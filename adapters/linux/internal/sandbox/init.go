@@ -62,8 +62,14 @@ func (r *Root) program() string {
 	return fmt.Sprintf(initProgram, strings.Join(append(lines, command), "\n"))
 }
 
+// ErrNoImages is for a kernel that lacks what [CanDetach] tries.
+var ErrNoImages = errors.New("containers in images need Linux 5.12 or later, and this kernel has no mount_setattr")
+
 // startInRoot returns the command's parent. The command's Path must be a shell, and its Files those of a container's parent.
 func (t Thread) startInRoot(command Command) (*proc.Process, error) {
+	if !CanDetach() {
+		return nil, ErrNoImages
+	}
 	r := command.Root
 	trees, err := r.detach()
 	defer closeTrees(trees)

@@ -2,7 +2,9 @@ package sandbox
 
 import (
 	"cmp"
+	"errors"
 	"os"
+	"sync"
 
 	"golang.org/x/sys/unix"
 )
@@ -26,3 +28,30 @@ func newMount(kind string, options map[string]string) (*os.File, error) {
 	}
 	return os.NewFile(uintptr(mount), kind), nil
 }
+
+// inScratchNamespace runs f where nobody else sees what it mounts.
+func inScratchNamespace(f func() error) error {
+	return OnThread(func(Thread) error {
+		if err := unix.Unshare(unix.CLONE_NEWNS); err != nil {
+			return err
+		}
+		if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
+			return err
+		}
+		return f()
+	})
+}
+
+// ownProcesses has this spelling since Linux 5.8, with which each mount of /proc got options of its own.
+const ownProcesses = "hidepid=invisible"
+
+// HidesProcesses reports whether a sealed view shows only the processes of its own uid. It needs root.
+var HidesProcesses = sync.OnceValue(func() bool {
+	isHidden := true // after any other failure, a launch says what is wrong
+	_ = inScratchNamespace(func() error {
+		err := unix.Mount("proc", "/proc", "proc", unix.MS_NOSUID|unix.MS_NODEV, ownProcesses)
+		isHidden = !errors.Is(err, unix.EINVAL) && !errors.Is(err, unix.EBUSY)
+		return err
+	})
+	return isHidden
+})

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"golang.org/x/sys/unix"
+
 	"bobbin/adapters/linux/internal/safefs"
 )
 
@@ -22,7 +24,13 @@ func MakeOpaque(program string) (*Opaque, error) {
 	if err != nil {
 		return nil, err
 	}
-	mount, err := newMount("tmpfs", map[string]string{"mode": "711"})
+	var mount *os.File
+	err = inScratchNamespace(func() (err error) { // the descriptor outlasts it
+		if err = unix.Mount("tmpfs", "/proc", "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "mode=711"); err == nil {
+			mount, err = os.OpenFile("/proc", unix.O_PATH, 0)
+		}
+		return err
+	})
 	if err != nil {
 		return nil, fmt.Errorf("make a file system for a copy of %s, which needs CAP_SYS_ADMIN: %w", program, err)
 	}

@@ -31,10 +31,7 @@ func (f *furnisher) mountProc(name string) error {
 	if err := unix.PthreadSigmask(unix.SIG_SETMASK, &before, nil); err != nil || errno != 0 {
 		return errors.Join(err, os.NewSyscallError("clone", errno))
 	}
-	var status unix.WaitStatus
-	for err = unix.EINTR; errors.Is(err, unix.EINTR); {
-		_, err = unix.Wait4(int(child), &status, unix.WALL, nil)
-	}
+	status, err := await(int(child))
 	switch {
 	case err != nil:
 		return err

@@ -6,10 +6,9 @@ package sandbox
 import (
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"runtime"
-	"syscall"
+	"strconv"
 
 	"golang.org/x/sys/unix"
 
@@ -90,7 +89,13 @@ func (t Thread) Disown(sealed bool) error {
 
 // WithholdDescriptors keeps what this process inherited, beyond the standard three, from all that it starts.
 func WithholdDescriptors() error {
-	return os.NewSyscallError("close_range", unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC))
+	open, err := os.ReadDir("/proc/self/fd")
+	for _, entry := range open {
+		if fd, _ := strconv.Atoi(entry.Name()); fd > 2 {
+			unix.CloseOnExec(fd)
+		}
+	}
+	return err
 }
 
 // Command is a process to start, in a session of its own.
@@ -134,28 +139,4 @@ func (t Thread) Start(command Command) (*proc.Process, error) {
 		}
 	}
 	return t.fork(command)
-}
-
-func (t Thread) fork(command Command) (*proc.Process, error) {
-	pidfd := -1
-	attributes := &syscall.SysProcAttr{Setsid: true, PidFD: &pidfd}
-	if t.privileged {
-		if err := command.scope(); err != nil {
-			return nil, err
-		}
-		attributes.UseCgroupFD, attributes.CgroupFD = true, int(command.Cgroup.Fd())
-		if owner := command.Owner; owner != nil {
-			attributes.Credential = &syscall.Credential{Uid: owner.UID, Gid: owner.GID, Groups: command.Groups}
-		}
-	}
-	descriptors := make([]uintptr, len(command.Files))
-	for i, file := range command.Files {
-		descriptors[i] = file.Fd()
-	}
-	pid, err := syscall.ForkExec(command.Path, command.Args, &syscall.ProcAttr{Dir: command.Dir, Env: command.Env, Files: descriptors, Sys: attributes})
-	runtime.KeepAlive(command)
-	if err != nil {
-		return nil, fmt.Errorf("start %s: %w", command.Path, err)
-	}
-	return proc.Adopt(pid, pidfd), nil
 }

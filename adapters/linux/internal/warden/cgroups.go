@@ -114,6 +114,9 @@ func (w *Warden) openCgroups() error {
 	if !w.privileged {
 		return nil
 	}
+	if err := w.provideCgroups(); err != nil {
+		return err
+	}
 	if keep, err := w.resumeCgroups(); keep || err != nil {
 		return err
 	}
@@ -131,6 +134,13 @@ func (w *Warden) openCgroups() error {
 		return fmt.Errorf("make a cgroup for containers: %w", err)
 	}
 	return nil
+}
+
+func (w *Warden) provideCgroups() (err error) {
+	if err = cgroup.Provide(w.config.CgroupRoot); err == nil {
+		w.unit, err = cgroup.Unit(w.config.CgroupRoot)
+	}
+	return err
 }
 
 // resumeCgroups keeps the last run's tree, wherever this run was started, while that has

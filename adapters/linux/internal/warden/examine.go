@@ -1,6 +1,7 @@
 package warden
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -17,6 +18,7 @@ import (
 	"bobbin/adapters/linux/internal/limit"
 	"bobbin/adapters/linux/internal/predecessor"
 	"bobbin/adapters/linux/internal/proc"
+	"bobbin/adapters/linux/internal/sandbox"
 	"bobbin/adapters/linux/internal/tagfile"
 	"bobbin/domain"
 )
@@ -88,9 +90,11 @@ func (e *examiner) wellUnless(look func(), format string, args ...any) {
 func (e *examiner) kernel() {
 	host, _ := studyNetwork() // whose failure is not about the release
 	e.wellUnless(func() {
-		var major, minor int
-		if _, err := fmt.Sscanf(host.release, "%d.%d", &major, &minor); err == nil && (major < 5 || major == 5 && minor < 14) {
-			e.fault("Linux "+host.release+" is too old", "Boot Linux 5.14 or later.")
+		if e.privileged && len(e.config.Pool) > 0 && !sandbox.HidesProcesses() {
+			e.flaw("on Linux "+host.release+" a container sees the command lines of all the host's processes", "Boot Linux 5.8 or later, or mount the host's /proc with hidepid=2.")
+		}
+		if e.privileged && e.config.Images.AllowsAny() && !sandbox.CanDetach() {
+			e.fault(sandbox.ErrNoImages.Error(), "Boot a later kernel, or take docker and runc from yarn.nodemanager.runtime.linux.allowed-runtimes.")
 		}
 		for _, shell := range []string{"/bin/sh", "/bin/bash"} {
 			if unix.Access(shell, unix.X_OK) != nil {
@@ -107,8 +111,10 @@ func (e *examiner) controlGroups() {
 	const key = "bobbin.cgroup.root"
 	root, err := cgroup.Find(e.config.CgroupRoot)
 	switch {
+	case errors.Is(err, cgroup.ErrUnmounted):
+		e.well("this host uses only v1, so the first start mounts v2 at %s, to track containers", cgroup.OwnMount)
 	case err != nil:
-		e.fault(err.Error(), "Boot with systemd.unified_cgroup_hierarchy=1, or mount the hierarchy.")
+		e.fault(err.Error(), "Mount the whole of the hierarchy, or set "+key+" to a cgroup that is mounted.")
 	case !root.Exists():
 		e.fault("the cgroup "+string(root)+" does not exist", "Start the unit that holds it, or remove "+key+", or make it.", "mkdir", "-p", string(root))
 	case !root.IsWritable():

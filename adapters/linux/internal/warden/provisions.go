@@ -40,6 +40,9 @@ type birth struct {
 // admit has a command born in a new cgroup. It needs root.
 func (w *Warden) admit(command *sandbox.Command, uid domain.UID, name string, tag tags.Tag) (inCgroup, error) {
 	b := &birth{command: command, tag: tag, branch: w.cgroups}
+	if w.unit != "" {
+		command.Join = append(command.Join, w.unit)
+	}
 	for _, p := range w.provisions {
 		if err := p.admit(b); err != nil {
 			return inCgroup{}, err

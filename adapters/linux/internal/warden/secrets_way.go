@@ -8,7 +8,7 @@ import (
 	"strings"
 	"syscall"
 
-	"golang.org/x/sys/unix"
+	"bobbin/adapters/linux/internal/safefs"
 )
 
 // maxLinks is Linux's own limit.
@@ -53,11 +53,10 @@ func ownerOf(info fs.FileInfo) uint32 { return info.Sys().(*syscall.Stat_t).Uid 
 
 // checkIsAt follows no link, so none that came and went during the walk goes unnoticed.
 func checkIsAt(resolved string, opened fs.FileInfo) error {
-	fd, err := unix.Openat2(unix.AT_FDCWD, resolved, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
+	file, err := safefs.PinReal(resolved)
 	if err != nil {
-		return &fs.PathError{Op: "open", Path: resolved, Err: err}
+		return err
 	}
-	file := os.NewFile(uintptr(fd), resolved)
 	defer file.Close()
 	now, err := file.Stat()
 	if err == nil && !os.SameFile(now, opened) {

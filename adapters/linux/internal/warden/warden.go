@@ -54,6 +54,7 @@ type Warden struct {
 	withdrawn  withdrawals
 	answered   map[string]chan struct{} // closed once a disk has answered since the start
 	cgroups    cgroup.Group             // if privileged
+	unit       cgroup.Group             // unless empty, where systemd is to find them, or it would end them with the warden
 	limiter    *limit.Limiter           // likewise
 	claims     claim.Registry
 	layout     hostLayout
