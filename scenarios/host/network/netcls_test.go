@@ -85,7 +85,7 @@ func (s *site) mountNetCls(options string) {
 	must(s.t, os.Mkdir(s.classes, 0o755))
 	s.t.Cleanup(func() {
 		must(s.t, os.WriteFile(filepath.Join(own, "tasks"), []byte("0"), 0))
-		must(s.t, os.WriteFile(filepath.Join(s.Cgroup, "cgroup.kill"), []byte("1"), 0))
+		probe.EmptyCgroup(s.t, s.Cgroup)
 		for _, dir := range slices.Backward(append([]string{s.classes}, cgroupsBeneath(s.classes)...)) {
 			probe.Await(s.t, "the removal of "+dir, func() bool { return unix.Rmdir(dir) == nil })
 		}

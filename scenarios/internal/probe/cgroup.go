@@ -6,10 +6,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/moby/sys/mountinfo"
+	"golang.org/x/sys/unix"
 )
 
 // makeCgroup makes a v2 cgroup beneath the test's own. When the test ends, all that is in it is killed.
@@ -23,8 +25,7 @@ func makeCgroup(t testing.TB) string {
 	dir, err := MakeOpenDir(filepath.Join(mounts[0].Mountpoint, own))
 	must(t, err)
 	t.Cleanup(func() {
-		must(t, os.WriteFile(filepath.Join(dir, "cgroup.kill"), []byte("1"), 0))
-		Await(t, "the test's cgroup to empty", func() bool { return !isPopulated(dir) })
+		EmptyCgroup(t, dir)
 		for _, child := range slices.Backward(append(legacyTwins(dir), CgroupsBeneath(dir)...)) {
 			must(t, os.Remove(child))
 		}
@@ -33,9 +34,36 @@ func makeCgroup(t testing.TB) string {
 	return dir
 }
 
+// EmptyCgroup kills all that is in and beneath a cgroup of the test's.
+func EmptyCgroup(t testing.TB, dir string) {
+	t.Helper()
+	Await(t, "the test's cgroup to empty", func() bool {
+		if os.WriteFile(filepath.Join(dir, "cgroup.kill"), []byte("1"), 0) != nil { // before Linux 5.14
+			for _, group := range append(CgroupsBeneath(dir), dir) {
+				killMembers(group)
+			}
+		}
+		return !isPopulated(dir)
+	})
+}
+
+func killMembers(group string) {
+	members, _ := os.ReadFile(filepath.Join(group, "cgroup.procs"))
+	for member := range strings.FieldsSeq(string(members)) {
+		if pid, _ := strconv.Atoi(member); pid > 0 {
+			_ = unix.Kill(pid, unix.SIGKILL)
+		}
+	}
+}
+
 // InCgroup makes a command start in a cgroup. It must have a SysProcAttr.
 func InCgroup(t testing.TB, cmd *exec.Cmd, cgroup string) {
 	t.Helper()
+	if _, _, errno := unix.Syscall(unix.SYS_CLONE3, 0, 0, 0); errno == unix.ENOSYS {
+		cmd.Args = slices.Concat([]string{"sh", "-c", `echo $$ >"$0/cgroup.procs" && unset PWD && exec "$@"`, cgroup, cmd.Path}, cmd.Args[1:])
+		cmd.Path = "/bin/sh"
+		return
+	}
 	dir, err := os.Open(cgroup)
 	must(t, err)
 	t.Cleanup(func() { dir.Close() })
