@@ -83,7 +83,7 @@ var bugs = []bug{
 	},
 	{
 		name: "failed-commit-counted-as-durable", file: "ports/driver/journal.go",
-		right: "inFlight); err != nil {", wrong: "inFlight); err != nil && false {",
+		right: "if c.err != nil {", wrong: "if c.err != nil && false {",
 	},
 	{
 		name: "launch-repeated-after-a-reboot", file: "domain/core/review.go",
