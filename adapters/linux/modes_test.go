@@ -35,11 +35,17 @@ func withOwnAccounts(t *testing.T, body func(*testing.T)) {
 	if ownErr != nil || parentErr != nil || own == parents {
 		t.Fatalf("%s is set outside a namespace of the test's own", inNamespace)
 	}
+	// A mount on each file would go as soon as the host replaced that, as useradd does, and the test would then write the host's own.
 	dir := t.TempDir()
-	for _, name := range []string{"passwd", "group"} {
-		must(t, os.WriteFile(filepath.Join(dir, name), nil, 0o644))
-		must(t, os.Chmod(filepath.Join(dir, name), 0o644))
-		must(t, unix.Mount(filepath.Join(dir, name), "/etc/"+name, "", unix.MS_BIND, ""))
+	must(t, unix.Mount("tmpfs", dir, "tmpfs", 0, ""))
+	t.Cleanup(func() { must(t, unix.Unmount(dir, unix.MNT_DETACH)) })
+	for _, name := range []string{"upper", "work"} {
+		must(t, os.Mkdir(filepath.Join(dir, name), 0o755))
+		must(t, os.Chmod(filepath.Join(dir, name), 0o755))
+	}
+	must(t, unix.Mount("overlay", "/etc", "overlay", 0, fmt.Sprintf("lowerdir=/etc,upperdir=%s/upper,workdir=%[1]s/work", dir)))
+	for _, name := range []string{"/etc/passwd", "/etc/group"} {
+		must(t, os.WriteFile(name, nil, 0o644))
 	}
 	if exists("/var/run/nscd") { // it would answer from the host's files
 		must(t, unix.Mount("tmpfs", "/var/run/nscd", "tmpfs", 0, ""))
