@@ -20,10 +20,27 @@ tasks:
     cmd: CGO_ENABLED=0 go build -o bin/bobbin ./cmd/bobbin
 
   packages:
-    desc: Build a deb, an rpm and a tarball for amd64 and arm64, in bin/packages
+    desc: Build a deb, an rpm and a tarball for amd64 and arm64, and an OCI image for this machine, in bin/packages
     cmds:
       - rm -rf bin/packages
       - cmd/bobbin/packaging/build bin/packages amd64 arm64
+      - task: install
+        vars: { PACKAGES: mmdebstrap, UNLESS: command -v mmdebstrap }
+      - cmd/bobbin/packaging/image bin/packages/bobbin-*-linux-"$(dpkg --print-architecture)".tar.gz
+      - cd bin/packages && sha256sum bobbin-*.oci.tar >>SHA256SUMS
+
+  pod:
+    desc: Check the Kubernetes manifest's schema, and run MapReduce in the image under runc with its privileges (as root)
+    vars: { VALIDATOR: 1.33.1 }
+    cmds:
+      - task: setup
+      - task: pypi
+        vars: { PACKAGE: kubernetes-validate, VERSION: "{{.VALIDATOR}}" }
+      - '"{{.LAB_CACHE}}/kubernetes-validate-{{.VALIDATOR}}/bin/kubernetes-validate" --strict docs/kubernetes.yaml'
+      - task: install
+        vars: { PACKAGES: runc umoci, UNLESS: command -v runc && command -v umoci }
+      - task: packages
+      - BOBBIN_IMAGE=$(echo "$PWD"/bin/packages/*.oci.tar) go test -tags pod -count=1 -timeout 30m -v ./scenarios/host/pod
 
   packages-test:
     desc: Install from each package under systemd in qemu, and run MapReduce from the deb and from a clone (as root)

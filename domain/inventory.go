@@ -83,6 +83,16 @@ type AppInfo struct {
 	Logs LogReport `json:",omitzero"`
 }
 
+// NeededBy counts the applications that would lose containers, outputs or logs if the node went for good.
+func (i *Inventory) NeededBy() (apps int) {
+	for _, app := range i.Apps {
+		if app.State < AppRetained || app.Logs.Status.Pending() {
+			apps++
+		}
+	}
+	return apps
+}
+
 // ContainerInfo describes a container that has not been retired.
 type ContainerInfo struct {
 	Standing[ContainerState]

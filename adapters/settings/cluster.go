@@ -73,6 +73,17 @@ func (r *reader) clustered() (Node, Cluster, error) {
 	return node, cluster, err
 }
 
+// Administrator returns how the node reaches its ResourceManager as one, and its login unless that is nil.
+func Administrator(config *siteconf.Config) (yarn.RosterOptions, *kerberos.Options, error) {
+	r := newReader(config, os.Geteuid() == 0)
+	node, cluster, err := r.clustered()
+	if err != nil {
+		return yarn.RosterOptions{}, nil, err
+	}
+	options := yarn.RosterOptions{Addresses: r.managersAt(keys.AdminAddress), User: node.Host.Node.Name, Security: cluster.Security}
+	return options, cluster.Kerberos, config.Err()
+}
+
 // StateDir returns the directory in which "bobbin serve" keeps its state.
 func StateDir(config *siteconf.Config) (string, error) {
 	dir := (&reader{Config: config}).stateDir()

@@ -103,7 +103,7 @@ func newRoot() *cobra.Command {
 	root.PersistentFlags().StringVar(&s.dir, "conf", launcher.FindConfDir(), "read Hadoop's site files in `DIR`, in place of $HADOOP_CONF_DIR or $HADOOP_HOME/etc/hadoop")
 	root.PersistentFlags().StringArrayVarP(&s.overrides, "define", "D", nil, "override a setting, as `key=value`")
 	root.SetHelpCommand(newHelp())
-	root.AddCommand(newServe(s), newStatus(s), newRun(s), newPool(s), newCache(s), newTags(s), newExplain(s), newConfig(s), newDoctor(s), newRegistry(s), newSim(), newVersion())
+	root.AddCommand(newServe(s), newStatus(s), newDrain(s), newRun(s), newPool(s), newCache(s), newTags(s), newExplain(s), newConfig(s), newDoctor(s), newRegistry(s), newSim(), newVersion())
 	document(root)
 	return root
 }

@@ -15,6 +15,7 @@ var (
 	_              = manager.text("yarn.resourcemanager.hostname", "0.0.0.0", "The host in the defaults of the ResourceManager's addresses.")
 	TrackerAddress = manager.address("yarn.resourcemanager.resource-tracker.address", "${yarn.resourcemanager.hostname}:8031", 8031, "Where the node registers and sends heartbeats.")
 	ClientAddress  = manager.address("yarn.resourcemanager.address", "${yarn.resourcemanager.hostname}:8032", 8032, "Where the registry's keeper asks which applications and nodes there are.")
+	AdminAddress   = manager.address("yarn.resourcemanager.admin.address", "${yarn.resourcemanager.hostname}:8033", 8033, "Where `bobbin drain` asks that the node get no more containers.")
 	ManagerHA      = manager.flag("yarn.resourcemanager.ha.enabled", "false", "Whether there are several ResourceManagers, whose addresses then have a dot and an id after their keys.")
 	ManagerIDs     = manager.list("yarn.resourcemanager.ha.rm-ids", "", "The ids of the ResourceManagers.")
 	HostOfManager  = manager.text("yarn.resourcemanager.hostname.*", "", "The host of the ResourceManager with that id, unless it has an address of its own.")

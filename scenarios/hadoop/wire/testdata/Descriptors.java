@@ -8,6 +8,7 @@ import org.apache.hadoop.ipc.protobuf.RpcHeaderProtos;
 import org.apache.hadoop.thirdparty.protobuf.DescriptorProtos.FileDescriptorSet;
 import org.apache.hadoop.thirdparty.protobuf.Descriptors.FileDescriptor;
 import org.apache.hadoop.yarn.proto.ContainerManagementProtocol;
+import org.apache.hadoop.yarn.proto.ResourceManagerAdministrationProtocol;
 import org.apache.hadoop.yarn.proto.ResourceTracker;
 import org.apache.hadoop.yarn.proto.SCMUploaderProtocol;
 import org.apache.hadoop.yarn.proto.YarnSecurityTokenProtos;
@@ -23,6 +24,7 @@ public class Descriptors {
     add(YarnSecurityTokenProtos.getDescriptor());
     add(ContainerManagementProtocol.getDescriptor());
     add(ResourceTracker.getDescriptor());
+    add(ResourceManagerAdministrationProtocol.getDescriptor());
     add(SCMUploaderProtocol.getDescriptor());
     add(ClientNamenodeProtocolProtos.getDescriptor());
     add(DataTransferProtos.getDescriptor());

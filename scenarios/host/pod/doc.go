@@ -1,0 +1,2 @@
+// Package pod runs the OCI image under runc, as the manual's Kubernetes manifest asks. It has the build tag pod.
+package pod
