@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"syscall"
 	"testing"
 	"time"
 
@@ -45,6 +47,7 @@ func TestNothingLeaks(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // finalizers would close what was forgotten
 	r := newRig(t)
 	r.write("data", "", 0o644)
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGWINCH) // Go starts one goroutine for all signals, and keeps it
 	before := measure(t)
 	r.open()
 	for range 3 {

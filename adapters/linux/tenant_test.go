@@ -1,6 +1,7 @@
 package linux
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -122,6 +123,8 @@ func borrowStatusFile() int {
 	shell, err := unix.PidfdOpen(os.Getppid(), 0)
 	if err == nil {
 		_, err = unix.PidfdGetfd(shell, 3, 0)
+	} else if errors.Is(err, unix.ENOSYS) {
+		err = unix.PtraceSeize(os.Getppid())
 	}
 	fmt.Println(err)
 	return 0

@@ -36,9 +36,6 @@ func OpenReal(dir string) (Dir, error) {
 // PinReal is to [Dir.Pin] what OpenReal is to [Dir.Sub].
 func PinReal(name string) (*os.File, error) { return openReal(name, unix.O_PATH) }
 
-// PinMount is PinReal for a mount point, whose file system it asks nothing.
-func PinMount(name string) (*os.File, error) { return openReal(name, unix.O_PATH|unix.O_NOFOLLOW) }
-
 func openReal(name string, flags int) (*os.File, error) {
 	root, err := Open("/")
 	if err != nil {

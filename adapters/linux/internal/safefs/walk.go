@@ -54,21 +54,22 @@ func walk(top int, name string, how unix.OpenHow) (int, error) {
 
 // openChild fails for a link with ELOOP, whatever the flags.
 func openChild(dir int, name string, flags int, mode uint32) (int, error) {
-	var stat unix.Stat_t
 	fd, err := unix.Openat(dir, name, flags|unix.O_NOFOLLOW, mode)
 	switch {
-	case errors.Is(err, unix.ENOTDIR):
-		_ = unix.Fstatat(dir, name, &stat, unix.AT_SYMLINK_NOFOLLOW) // only to say why
-	case err == nil && flags&(unix.O_PATH|unix.O_DIRECTORY|unix.O_NOFOLLOW) == unix.O_PATH:
-		err = unix.Fstatat(fd, "", &stat, unix.AT_EMPTY_PATH|unix.AT_NO_AUTOMOUNT)
-	}
-	if stat.Mode&unix.S_IFMT == unix.S_IFLNK {
-		err = unix.ELOOP
-	}
-	if err != nil && fd >= 0 {
+	case errors.Is(err, unix.ENOTDIR) && isLink(dir, name):
+		return -1, unix.ELOOP
+	case err == nil && flags&(unix.O_PATH|unix.O_NOFOLLOW) == unix.O_PATH && isLink(fd, ""):
 		_ = unix.Close(fd)
+		return -1, unix.ELOOP
+	default:
+		return fd, err
 	}
-	return fd, err
+}
+
+// isLink asks nothing of the file system of what is none, as a stat would. That may hang.
+func isLink(dir int, name string) bool {
+	_, err := unix.Readlinkat(dir, name, make([]byte, 1))
+	return err == nil
 }
 
 // openChildOnMount looks before it opens, since opening a file of another mount could hang.
@@ -85,10 +86,7 @@ func openChildOnMount(dir int, name string, flags int, _ uint32) (int, error) {
 	} else if inner != outer {
 		return -1, unix.EXDEV
 	}
-	var stat unix.Stat_t
-	if err := unix.Fstat(pinned, &stat); err != nil {
-		return -1, err
-	} else if stat.Mode&unix.S_IFMT == unix.S_IFLNK {
+	if isLink(pinned, "") {
 		return -1, unix.ELOOP
 	}
 	return unix.Open(fmt.Sprint("/proc/thread-self/fd/", pinned), flags, 0)

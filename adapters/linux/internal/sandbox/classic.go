@@ -105,7 +105,7 @@ var keptFlags = map[string]uintptr{"ro": unix.MS_RDONLY, "nosuid": unix.MS_NOSUI
 
 // addFlags leaves alone a mount to which no path leads.
 func addFlags(mount *mountinfo.Info, flags uintptr, frozen bool) error {
-	top, err := safefs.PinMount(mount.Mountpoint)
+	top, err := safefs.PinReal(mount.Mountpoint)
 	if safefs.Missing(err) || errors.Is(err, fs.ErrPermission) {
 		return nil
 	} else if err != nil {
