@@ -19,8 +19,8 @@ import (
 
 const (
 	imageRounds, launchesInTurn = 20, 10
-	// mostSlowdown is how many times as long as a plain launch one in an image may take.
-	mostSlowdown = 1.5
+	// mostImageSlowdown is how many times as long as a plain launch one in an image may take.
+	mostImageSlowdown = 1.5
 )
 
 // BenchmarkImages has the contenders take short turns, so that a busy machine slows all alike.
@@ -53,8 +53,8 @@ func BenchmarkImages(b *testing.B) {
 	})
 	check(b, err)
 	fmt.Printf("\n%d launches of each, on %s\nMedian (range), ms: plain %s, in an image %s, %s run %s\n", len(plain), describeHardware(), plain, inImage, rival.name, byRival)
-	if ratio := inImage.median() / plain.median(); ratio > mostSlowdown {
-		b.Errorf("a launch in an image takes %.2f times as long as a plain one, and the target is %g", ratio, mostSlowdown)
+	if ratio := inImage.median() / plain.median(); ratio > mostImageSlowdown {
+		b.Errorf("a launch in an image takes %.2f times as long as a plain one, and the target is %g", ratio, mostImageSlowdown)
 	}
 	if inImage.median() >= byRival.median() {
 		b.Errorf("a launch in an image is no faster than %s run", rival.name)
