@@ -21,5 +21,5 @@ func TestGPUsInTheGuest(t *testing.T) {
 	c.declareGPUs(t)
 	c.client = startClient(t, c.Lab)
 	must(t, c.Start(lab.ResourceManager))
-	c.leasesGPUs(t)
+	t.Run("each has its own", c.leasesGPUs) // whose cleanup needs the client, which ends with this test
 }
