@@ -49,6 +49,7 @@ func TestUnderSystemd(t *testing.T) {
 	}{
 		{"deb", "", "cgroup2fs", deb},
 		{"rpm-hybrid", "systemd.unified_cgroup_hierarchy=0", "tmpfs", rpm},
+		{"tarball-v1", "systemd.unified_cgroup_hierarchy=0 systemd.legacy_systemd_cgroup_controller=1", "tmpfs", tarball},
 		{"tarball", "", "cgroup2fs", tarball},
 	} {
 		t.Run(c.name, func(t *testing.T) {
