@@ -170,6 +170,10 @@ tasks:
         vars: { NAME: runtimes, PACKAGES: crun runc }
       - go test ./scenarios/cmd/lab -run '^$' -bench Images -benchtime 1x -v
 
+  bench-loopback:
+    desc: Time launches with loopback shared, and with it private (as root)
+    cmd: go test -tags bench -count=1 -v -run TestWhatAPrivateLoopbackCosts ./adapters/linux
+
   bench-registry:
     desc: Time a purge of 10,000 records, and count its calls to the ResourceManager
     deps: [setup]

@@ -1,15 +1,18 @@
 package duties
 
 import (
+	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -88,8 +91,30 @@ func (c *cluster) leaves(t *testing.T) {
 	must(t, c.Stop(c.node))
 	c.check(t, "whileStopped", sights{"state": "RUNNING"})
 	c.startNode(t)
-	c.check(t, "endSurvivor", sights{"before its end": "RUNNING", "exit": "7"})
 	if c.node == lab.Bobbin {
+		defer c.drainsOnceUnneeded(t)()
+	}
+	c.check(t, "endSurvivor", sights{"before its end": "RUNNING", "exit": "7"})
+}
+
+// drainsOnceUnneeded begins a drain while a container runs. What it returns waits for its end.
+func (c *cluster) drainsOnceUnneeded(t *testing.T) func() {
+	t.Helper()
+	drain := exec.CommandContext(t.Context(), c.binary, "drain", "--conf", c.ConfDir())
+	output, err := drain.StderrPipe()
+	must(t, errors.Join(err, drain.Start()))
+	lines := bufio.NewScanner(output)
+	if lines.Scan(); lines.Text() != "waiting for applications: 1" {
+		t.Fatalf("the drain says %q", lines.Text())
+	}
+	impatient, err := exec.Command(c.binary, "drain", "--conf", c.ConfDir(), "--timeout=2s").CombinedOutput()
+	if err == nil || !strings.Contains(string(impatient), "still needed after 2s") {
+		t.Errorf("one with a time-out: %v: %s", err, impatient)
+	}
+	return func() {
+		if lines.Scan(); !strings.HasSuffix(lines.Text(), "is drained") || drain.Wait() != nil {
+			t.Errorf("the drain says %q, and is %v", lines.Text(), drain.ProcessState)
+		}
 		probe.Await(t, "the lease to return", func() bool { return len(c.plot.Leases()) == 0 })
 	}
 }

@@ -3,6 +3,7 @@ package jobs
 import (
 	"maps"
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -22,6 +23,15 @@ func TestJobs(t *testing.T) {
 		t.Run("rolling logs", c.rollsLogs)
 		t.Run("logs wait for a dead HDFS", c.outwaitsHDFS)
 		t.Run("a ResourceManager fails over", c.outlivesManager)
+	}
+	t.Run("a node drains itself", c.drains)
+}
+
+func (c *cluster) drains(t *testing.T) {
+	drain := exec.Command(c.binary, append([]string{"drain", "--timeout=5m"}, c.nodes[0].args...)...)
+	drain.Env = []string{"HADOOP_HOME=" + c.Dir(), "PATH=" + os.Getenv("PATH")}
+	if output, err := drain.CombinedOutput(); err != nil || !strings.Contains(string(output), "is drained") {
+		t.Errorf("%v: %s", err, output)
 	}
 }
 

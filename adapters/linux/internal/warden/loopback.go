@@ -47,8 +47,14 @@ func (w *Warden) openLoopback() error {
 		return fmt.Errorf("%s is true, and this host cannot keep loopback private: %w", loopbackKey, err)
 	} else if err != nil {
 		w.warn(sharedLoopback + ": " + err.Error())
+		return nil
 	}
-	return nil
+	for uid, t := range w.tenancies { // whose containers may be from before any guard
+		if uid != 0 && t.user != "" {
+			err = errors.Join(err, p.guard.Assign(uint32(uid), t.user))
+		}
+	}
+	return err
 }
 
 // loopbackProvision keeps a container's sockets on loopback, and its abstract ones, from other submitters.
