@@ -50,6 +50,7 @@ func TestARunningContainersLoopbackFollowsEachWardensSettings(t *testing.T) {
 			for _, tenant := range []domain.Tenant{r.alice, r.bob} {
 				r.run(tenant, fmt.Sprintf("printf %c >/dev/udp/127.0.0.1/7000", tenant.User[0]))
 			}
+			r.run(r.bob, `mkdir from to; touch from/file; /usr/bin/python3 -IS -c 'import os; os.rename("from/file", "to/file")'`) // which Landlock can forbid
 			equal(t, fmt.Sprintf("what it has heard with %+v", round.loopback), heard(), round.want)
 		}
 	})

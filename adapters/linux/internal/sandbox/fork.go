@@ -26,7 +26,7 @@ func (t Thread) fork(command Command) (*proc.Process, error) {
 	var err error
 	if !t.privileged {
 		pid, err = start()
-	} else if err = command.scope(); err == nil {
+	} else if err = command.restrain(); err == nil {
 		if owner := command.Owner; owner != nil {
 			process.Sys.Credential = &syscall.Credential{Uid: owner.UID, Gid: owner.GID, Groups: command.Groups}
 		}

@@ -31,7 +31,7 @@ func ShowsLaterMounts() bool { return landlockVersion() >= landlockMoves }
 
 // guardWrites lets the thread's children write only in the view's own places. A mount that
 // arrives from the host has the host's flags, whatever those of the mount beneath it.
-func (v *View) guardWrites() error {
+func (v *View) guardWrites(scopes uint64) error {
 	const toEntries = unix.LANDLOCK_ACCESS_FS_REMOVE_DIR | unix.LANDLOCK_ACCESS_FS_REMOVE_FILE | unix.LANDLOCK_ACCESS_FS_REFER |
 		unix.LANDLOCK_ACCESS_FS_MAKE_DIR | unix.LANDLOCK_ACCESS_FS_MAKE_REG | unix.LANDLOCK_ACCESS_FS_MAKE_SYM | unix.LANDLOCK_ACCESS_FS_MAKE_SOCK |
 		unix.LANDLOCK_ACCESS_FS_MAKE_FIFO | unix.LANDLOCK_ACCESS_FS_MAKE_CHAR | unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK
@@ -39,7 +39,7 @@ func (v *View) guardWrites() error {
 	if landlockVersion() >= landlockTruncates {
 		toContent |= unix.LANDLOCK_ACCESS_FS_TRUNCATE
 	}
-	return restrict(unix.LandlockRulesetAttr{Handled_access_fs: toContent | toEntries}, func(r ruleset) (err error) {
+	return restrict(unix.LandlockRulesetAttr{Handled_access_fs: toContent | toEntries, Scoped: scopes}, func(r ruleset) (err error) {
 		for _, bind := range v.Binds {
 			if info, failure := bind.Source.Stat(); failure != nil {
 				return failure
@@ -58,19 +58,23 @@ func (v *View) guardWrites() error {
 // CanScope reports whether the kernel can do what a view's Mute and a command's OwnSockets ask.
 func CanScope() bool { return landlockVersion() >= landlockScopes }
 
-// scope keeps the thread's children to each other, in the ways that the command asks for and the kernel has.
-func (c *Command) scope() error {
+// restrain comes last, since the thread can then mount nothing. It makes one ruleset: a second would let no file move between directories.
+func (c *Command) restrain() error {
 	var scopes uint64
-	if c.View != nil && c.View.Mute {
+	if c.View != nil && c.View.Mute && CanScope() {
 		scopes |= unix.LANDLOCK_SCOPE_SIGNAL
 	}
-	if c.OwnSockets {
+	if c.OwnSockets && CanScope() {
 		scopes |= unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET
 	}
-	if scopes == 0 || !CanScope() {
+	switch {
+	case c.View != nil && c.View.Guarded && ShowsLaterMounts():
+		return c.View.guardWrites(scopes)
+	case scopes != 0:
+		return restrict(unix.LandlockRulesetAttr{Scoped: scopes}, func(ruleset) error { return nil })
+	default:
 		return nil
 	}
-	return restrict(unix.LandlockRulesetAttr{Scoped: scopes}, func(ruleset) error { return nil })
 }
 
 type ruleset uintptr

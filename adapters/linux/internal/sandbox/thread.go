@@ -134,9 +134,6 @@ func (t Thread) Start(command Command) (*proc.Process, error) {
 		if err := t.Disown(command.View.Sealed); err != nil {
 			return nil, err
 		}
-		if err := command.View.restrain(); err != nil {
-			return nil, err
-		}
 	}
 	return t.fork(command)
 }

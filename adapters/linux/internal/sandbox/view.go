@@ -76,14 +76,6 @@ func (v *View) enter() error {
 	return nil
 }
 
-// restrain comes after enter, since the thread can then mount nothing.
-func (v *View) restrain() error {
-	if v.Guarded && ShowsLaterMounts() {
-		return v.guardWrites()
-	}
-	return nil
-}
-
 // layers has outer ones first.
 func (v *View) layers() (layers []layer) {
 	for _, dir := range v.Hidden {
