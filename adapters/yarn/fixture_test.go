@@ -47,7 +47,7 @@ func keyringAfter(t *testing.T, ids ...int32) *Keyring {
 func sign(key *pb.MasterKey, identifier []byte) *pb.Token {
 	mac := hmac.New(sha1.New, key.GetBytes())
 	mac.Write(identifier)
-	return &pb.Token{Identifier: identifier, Password: mac.Sum(nil)}
+	return &pb.Token{Identifier: identifier, Password: mac.Sum(nil), Kind: new(""), Service: new("")}
 }
 
 func marshal(t *testing.T, message proto.Message) []byte {

@@ -182,8 +182,8 @@ func TestOneBadContainerTokenStartsNothing(t *testing.T) {
 		{issueContainerToken(t, 2, testNode, 1), invalidToken, "unknown or too old"},
 		{issueContainerToken(t, 2, Identity{Host: testNode.Host, Port: 1}, 3), invalidToken, `"worker:1"`},
 		{sign(nodeKey(3), good.GetIdentifier()), invalidToken, "wrong signature"},
-		{&pb.Token{Identifier: good.GetIdentifier(), Password: []byte{}}, invalidToken, "wrong signature"},
-		{&pb.Token{Identifier: slices.Concat(good.GetIdentifier(), []byte("\x1a\x04root")), Password: good.GetPassword()}, invalidToken, "wrong signature"},
+		{&pb.Token{Identifier: good.GetIdentifier(), Password: []byte{}, Kind: good.Kind, Service: good.Service}, invalidToken, "wrong signature"},
+		{&pb.Token{Identifier: slices.Concat(good.GetIdentifier(), []byte("\x1a\x04root")), Password: good.GetPassword(), Kind: good.Kind, Service: good.Service}, invalidToken, "wrong signature"},
 	} {
 		_, err := start(t, client, good, c.token)
 		wantException(t, err, c.class, c.cause)

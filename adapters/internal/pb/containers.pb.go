@@ -9,12 +9,11 @@
 package pb
 
 import (
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
-
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 )
 
 const (
@@ -377,8 +376,8 @@ type Token struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Identifier    []byte                 `protobuf:"bytes,1,req,name=identifier" json:"identifier,omitempty"`
 	Password      []byte                 `protobuf:"bytes,2,req,name=password" json:"password,omitempty"`
-	Kind          *string                `protobuf:"bytes,3,opt,name=kind" json:"kind,omitempty"` // Hadoop requires these two, of a token that it is sent
-	Service       *string                `protobuf:"bytes,4,opt,name=service" json:"service,omitempty"`
+	Kind          *string                `protobuf:"bytes,3,req,name=kind" json:"kind,omitempty"`
+	Service       *string                `protobuf:"bytes,4,req,name=service" json:"service,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1811,8 +1810,8 @@ const file_internal_pb_containers_proto_rawDesc = "" +
 	"identifier\x18\x01 \x02(\fR\n" +
 	"identifier\x12\x1a\n" +
 	"\bpassword\x18\x02 \x02(\fR\bpassword\x12\x12\n" +
-	"\x04kind\x18\x03 \x01(\tR\x04kind\x12\x18\n" +
-	"\aservice\x18\x04 \x01(\tR\aservice\"\xa9\x01\n" +
+	"\x04kind\x18\x03 \x02(\tR\x04kind\x12\x18\n" +
+	"\aservice\x18\x04 \x02(\tR\aservice\"\xa9\x01\n" +
 	"\x11NMTokenIdentifier\x12I\n" +
 	"\x0eapp_attempt_id\x18\x01 \x01(\v2#.bobbin.hadoop.ApplicationAttemptIDR\fappAttemptId\x12.\n" +
 	"\anode_id\x18\x02 \x01(\v2\x15.bobbin.hadoop.NodeIDR\x06nodeId\x12\x19\n" +
