@@ -9,6 +9,8 @@ vars:
   # For what containers must be able to read.
   LAB_CACHE: ${LAB_JARS:-/var/cache/hadoop-lab}
   STORE_TOOLS: "{{.LAB_CACHE}}/stores"
+  # Those of adapters/linux that meet each stand-in for a newer system call.
+  SEAM_TESTS: ContractsWithAPool|TheHostIsReadOnly|Neighbours|TemporaryPlaces|WhatTheHostMounts|NoTenantWrites|AContainerKeepsItsName|NoMountReaches|ADeadNodes|WhatIsPlanted|ATenantCannot[RT]
 
 tasks:
   default:
@@ -59,6 +61,8 @@ tasks:
       - task: lint
       - task: build
       - task: go-test
+      - task: on-old-kernel
+        vars: { ARGS: "-race -run '^Test({{.SEAM_TESTS}})' ./adapters/linux" }
 
   long:
     desc: Run the long forms of the tests on real Hadoop and the real kernel (as root)
@@ -87,14 +91,33 @@ tasks:
     desc: Run the tests of tags, limits, GPUs and a power cut on a pure cgroup v2 kernel, under qemu
     cmds:
       - task: setup
-      - task: install
-        vars:
-          PACKAGES: qemu-system-x86 busybox-static kmod netbase e2fsprogs
-          UNLESS: dpkg-query -W -f '${Status}\n' qemu-system-x86 busybox-static kmod netbase e2fsprogs | grep -c ' installed$' | grep -qx 5
+      - task: qemu
       - scenarios/host/guest/run ./scenarios/host/limits ./scenarios/host/network ./scenarios/host/gpus
       - GUEST_V1=memory scenarios/host/guest/run ./scenarios/host/limits
       - scenarios/host/guest/run ./scenarios/host/reboot
       - GUEST_FLAGS=-test.run=TestGPUsInTheGuest scenarios/host/guest/run ./scenarios/hadoop/cluster
+
+  old-kernel:
+    desc: Run the tests of isolation, recovery, limits and tags without the calls that are newer than Linux 4.18 (as root)
+    cmds:
+      - task: setup
+      - task: on-old-kernel
+        vars: # the one test left out keeps itself from the host by such a call
+          ARGS: -skip TestNoRequestLeavesTheGrant ./adapters/linux ./adapters/linux/internal/sandbox ./scenarios/host/limits ./scenarios/host/network
+      - task: on-old-kernel
+        vars: { ARGS: ./scenarios/hadoop/duties }
+
+  old-guest:
+    desc: Run such tests on Linux 5.10 with only cgroup v1, under qemu
+    env: { GUEST_SUITE: bullseye, GUEST_V1: all }
+    cmds:
+      - task: setup
+      - task: qemu
+      - >-
+        GUEST_FLAGS='-test.run=^Test({{.SEAM_TESTS}}|AContainerThat[AF]|SharedMemory|AStrictCap|WhatAJobBinds)'
+        scenarios/host/guest/run ./adapters/linux ./scenarios/host/limits ./scenarios/host/network
+      # A boot of its own, since on this kernel the first class id hides every socket's v2 cgroup.
+      - GUEST_FLAGS='-test.run=^Test(RulesTell|ADownloadCarries|AReloadChanges|AContainerCannotLeave)' scenarios/host/guest/run ./scenarios/host/network
 
   lint:
     desc: Check formatting, go.mod, go vet and golangci-lint
@@ -464,6 +487,20 @@ tasks:
         mvn --batch-mode --quiet --file scenarios/hadoop/jobs/testdata/connectors/pom.xml
         dependency:copy-dependencies -DincludeScope=runtime -DoutputDirectory="{{.STORE_TOOLS}}/connectors"
       - touch "{{.STORE_TOOLS}}/.complete"
+
+  qemu:
+    internal: true
+    cmds:
+      - task: install
+        vars:
+          PACKAGES: qemu-system-x86 busybox-static kmod netbase e2fsprogs
+          UNLESS: dpkg-query -W -f '${Status}\n' qemu-system-x86 busybox-static kmod netbase e2fsprogs | grep -c ' installed$' | grep -qx 5
+
+  on-old-kernel:
+    internal: true
+    cmds:
+      - go build -o bin/oldkernel ./scenarios/cmd/oldkernel
+      - go test -exec "$PWD/bin/oldkernel" -count=1 -timeout 30m {{.ARGS}}
 
   jdk8: # which Debian lacks
     internal: true

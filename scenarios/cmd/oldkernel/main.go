@@ -1,4 +1,4 @@
-// Oldkernel runs a program, as root, for which every system call newer than Linux 4.18 answers ENOSYS. It suits "go test -exec".
+// Oldkernel runs a program for which every system call newer than Linux 4.18 answers ENOSYS. It suits "go test -exec".
 //
 // usage: oldkernel PROGRAM [ARGUMENT...]
 package main
@@ -17,6 +17,9 @@ func main() {
 		log.Fatal("usage: oldkernel PROGRAM [ARGUMENT...]")
 	}
 	runtime.LockOSThread() // the filter is a thread's
+	if os.Geteuid() != 0 { // only root may have a filter without this
+		_ = unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+	}
 	const newest, numberAt = unix.SYS_RSEQ, 0
 	filter := []unix.SockFilter{
 		{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: numberAt},

@@ -24,10 +24,17 @@ const (
 
 // mechanisms returns those that this host can have. One without cgroup v1 is left that way.
 func mechanisms() []string {
-	if legacy, _ := mountinfo.GetMounts(mountinfo.FSTypeFilter("cgroup")); len(legacy) > 0 && netCls().enabled {
+	var major, minor int
+	release, _ := os.ReadFile("/proc/sys/kernel/osrelease")
+	_, _ = fmt.Sscanf(string(release), "%d.%d", &major, &minor)
+	switch legacy, _ := mountinfo.GetMounts(mountinfo.FSTypeFilter("cgroup")); {
+	case len(legacy) == 0 || !netCls().enabled:
+		return []string{byPath}
+	case major*100+minor < 515: // whose sockets have room for only one of the two
+		return []string{byClassID}
+	default:
 		return []string{byClassID, byPath}
 	}
-	return []string{byPath}
 }
 
 type controller struct {
