@@ -73,6 +73,6 @@ var table = [][]Key{
 	warns("an opportunistic container is killed, never paused", "opportunistic-containers-use-pause-for-preemption=false"),
 
 	dormant("runtime.linux.*", "resource-plugins.*", "pluggable-device-framework.device-classes", "csi-driver.*", "csi-driver-adaptor.*",
-		"amrmproxy.*", "least-load-policy-selector.*", "elastic-memory-control.*", "numa-awareness.*",
+		"aux-services.manifest", "aux-services.manifest.reload-ms", "amrmproxy.*", "least-load-policy-selector.*", "elastic-memory-control.*", "numa-awareness.*",
 		"container-metrics.period-ms", "container-metrics.unregister-delay-ms"),
 }
