@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -67,9 +68,10 @@ func TestTheImageIsANodeWithTheManifestsPrivileges(t *testing.T) {
 
 	t.Log("a key that a tenant leaves goes with its lease")
 	addKey := fmt.Sprintf(`my ($type, $name) = qw(user left); syscall(%d, $type, $name, $name, 4, %d) > 0 or die $!`, unix.SYS_ADD_KEY, unix.KEY_SPEC_USER_KEYRING)
-	spare := fmt.Sprintf("-Dbobbin.pool.uid-range=%d-%[1]d", probe.NewPlot(t).FirstUID)
-	if told := output(t, p.exec("bobbin", "run", spare, "--", "perl", "-e", addKey)); !strings.Contains(told, "verified clean") {
-		t.Errorf("its uid is not clean:\n%s", told)
+	spare := probe.NewPlot(t).FirstUID
+	output(t, p.exec("bobbin", "run", fmt.Sprintf("-Dbobbin.pool.uid-range=%d-%[1]d", spare), "--", "perl", "-e", addKey))
+	if users, err := os.ReadFile("/proc/key-users"); err != nil || bytes.Contains(users, fmt.Appendf(nil, "%d:", spare)) {
+		t.Errorf("uid %d still has keys: %v\n%s", spare, err, users)
 	}
 
 	t.Log("a pod that is killed takes its containers along, and the next one cleans up")
