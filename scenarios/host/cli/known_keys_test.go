@@ -94,7 +94,7 @@ var allFeatures = []string{
 	"hadoop.security.group.mapping=CompositeGroupsMapping", "hadoop.security.group.mapping.providers=a", "hadoop.security.group.mapping.provider.a=LdapGroupsMapping",
 	"yarn.resourcemanager.ha.enabled=true", "yarn.resourcemanager.ha.rm-ids=a", "yarn.resourcemanager.hostname.a=127.0.0.1",
 	"yarn.resource-types=a", "yarn.resource-types.a.units=k", nodePrefix + "resource-type.a=1", "yarn.log-aggregation.TFile.remote-app-log-dir-suffix=a",
-	nodePrefix + "hostname=127.0.0.1", "yarn.log-aggregation.file-formats=TFile,IFile",
+	nodePrefix + "hostname=127.0.0.1", "yarn.log-aggregation.file-formats=IFile",
 }
 
 // lacks returns the keys of a page that are neither Bobbin's nor Hadoop's.
