@@ -85,6 +85,8 @@ func storedState(record domain.Record) string {
 		return r.State.String()
 	case domain.RetiredRecord:
 		return domain.ContainerRetired.String()
+	case domain.EntryRecord:
+		return "enrolled"
 	case domain.LeaseRecord:
 		return r.State.String()
 	case domain.ResourceRecord:

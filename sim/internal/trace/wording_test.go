@@ -86,6 +86,7 @@ func TestEveryEventHasItsWording(t *testing.T) {
 		"app7 updates app7.1 to 512 MB":             domain.UpdateCalled{Caller: app7, Update: domain.ContainerUpdate{ID: first, Capacity: domain.Capacity{MemoryMB: 512}}},
 		"app7 asks to restart app7.1":               domain.ReviseCalled{Caller: app7, Revision: domain.Revision{Container: first, Kind: domain.Restart}},
 		"probe1 answers: ERROR":                     domain.Done{Op: domain.OpRunScript, Subject: domain.ProbeNumber(1).Subject(), Result: domain.ScriptResult{Output: "ERROR"}},
+		"app7 enrols with spark":                    domain.EnrolCalled{Entry: domain.ServiceEntry{App: app7, Service: "spark"}},
 		"uid1 wakes":                                domain.TimerFired{Timer: domain.Timer{Subject: uid1}},
 		"uid1 is scrubbed":                          domain.Done{Op: domain.OpScrub, Subject: uid1},
 		"cannot scrub uid1: busy":                   domain.Done{Op: domain.OpScrub, Subject: uid1, Err: &domain.CallError{Text: "busy"}},
@@ -179,12 +180,13 @@ func TestEveryEffectHasItsWording(t *testing.T) {
 
 func TestEveryRecordTellsItsState(t *testing.T) {
 	samples := map[string]domain.Record{
-		"":        domain.NodeRecord{},
-		"active":  domain.AppRecord{State: domain.AppActive},
-		"running": domain.ContainerRecord{State: domain.ContainerRunning, Spec: &domain.ContainerSpec{}},
-		"retired": domain.RetiredRecord{},
-		"leased":  domain.LeaseRecord{State: domain.LeaseLeased},
-		"ready":   domain.ResourceRecord{State: domain.ResourceReady},
+		"":         domain.NodeRecord{},
+		"enrolled": domain.EntryRecord{},
+		"active":   domain.AppRecord{State: domain.AppActive},
+		"running":  domain.ContainerRecord{State: domain.ContainerRunning, Spec: &domain.ContainerSpec{}},
+		"retired":  domain.RetiredRecord{},
+		"leased":   domain.LeaseRecord{State: domain.LeaseLeased},
+		"ready":    domain.ResourceRecord{State: domain.ResourceReady},
 	}
 	wantSamplesOf(t, "isRecord", samples)
 	for want, record := range samples {
