@@ -12,6 +12,8 @@ type Listener struct {
 	node   *Node
 	live   []domain.ContainerID
 	joined []domain.AppID
+	// returned has those that joined while the store still had the end of an earlier visit.
+	returned []domain.AppID
 }
 
 // NewListener returns one that has been told nothing.
@@ -29,6 +31,9 @@ func (l *Listener) Hear(told notice.Notice) {
 		l.ended(told)
 	case notice.Joined:
 		l.joined = append(l.joined, told.App)
+		if l.storedState(told.App).Ended() {
+			l.returned = append(l.returned, told.App)
+		}
 	case notice.Finished:
 		if slices.ContainsFunc(l.live, func(id domain.ContainerID) bool { return id.App() == told.App }) {
 			n.Fail(Serves, "a Java service is told that %s has finished before one of its containers has", told.App)
@@ -67,8 +72,14 @@ func (l *Listener) CaughtUp() {
 		}
 	}
 	for _, app := range l.joined {
-		if record, stored := n.store.Records[app.Subject()].(domain.AppRecord); stored && record.State == domain.AppExpiring {
+		if l.storedState(app) == domain.AppExpiring && !slices.Contains(l.returned, app) {
 			n.Fail(Serves, "the Java services have not been told that %s has finished", app)
 		}
 	}
+}
+
+// storedState is idle for an application without a record.
+func (l *Listener) storedState(app domain.AppID) domain.AppState {
+	record, _ := l.node.store.Records[app.Subject()].(domain.AppRecord)
+	return record.State
 }
