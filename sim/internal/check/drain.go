@@ -77,3 +77,8 @@ func (n *Node) mayStay(record domain.Record) bool {
 		return false
 	}
 }
+
+// IsCrowded reports whether a download has failed for want of room, though the node has nothing to evict.
+func (n *Node) IsCrowded() bool {
+	return n.wanting && !slices.ContainsFunc(n.host.AllFiles(), func(f *host.File) bool { return f.Kind == host.Cached && f.App == domain.AppID{} })
+}

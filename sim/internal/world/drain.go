@@ -59,10 +59,11 @@ func (w *World) awaitJobs(bound time.Duration) bool {
 
 // enlargeOverfilledDisks is the operator's part when jobs by themselves make a node unhealthy. The
 // ResourceManager then kills them, which makes it healthy, and so on for ever, as with Hadoop's node.
+// The same goes for a job whose own downloads leave no room for its next.
 func (w *World) enlargeOverfilledDisks() {
 	for _, n := range w.nodes {
 		for _, disk := range n.host.Disks {
-			if n.manager.Health.Unhealthy && isSmall(disk.Capacity) {
+			if (n.manager.Health.Unhealthy || n.checker.IsCrowded()) && isSmall(disk.Capacity) {
 				w.traceScript("# The jobs overfill " + disk.Name + " of " + n.name + ", so it is enlarged.")
 				disk.Capacity = ample
 			}
