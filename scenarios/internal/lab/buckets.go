@@ -65,6 +65,9 @@ func StartGoogleBucket(t testing.TB) Bucket {
 		"fs.gs.storage.root.url": "http://" + address + "/", "fs.gs.auth.service.account.enable": "false", "fs.gs.auth.null.enable": "true",
 		"fs.gs.impl":                    "com.google.cloud.hadoop.fs.gcs.GoogleHadoopFileSystem",
 		"fs.AbstractFileSystem.gs.impl": "com.google.cloud.hadoop.fs.gcs.GoogleHadoopFS",
+		// Hadoop 3.5's defaults are for its own connector, and Google's takes no units.
+		"fs.gs.block.size": "67108864", "fs.gs.outputstream.buffer.size": "8388608",
+		"fs.gs.inputstream.inplace.seek.limit": "8388608", "fs.gs.inputstream.min.range.request.size": "2097152",
 	}}
 }
 
@@ -92,7 +95,7 @@ func StartAzureBucket(t testing.TB) Bucket {
 	})
 	return Bucket{URL: "abfs://data@" + host, Address: address, Settings: map[string]string{
 		"fs.azure.abfs.endpoint": address, "fs.azure.always.use.https": "false", "fs.azure.account.key." + host: key,
-		"fs.azure.account.hns.enabled": "false",
+		"fs.azure.account.hns.enabled": "false", "fs.azure.networking.library": "JDK_HTTP_URL_CONNECTION", // the default one needs TLS
 	}}
 }
 
