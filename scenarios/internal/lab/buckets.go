@@ -74,7 +74,8 @@ func StartGoogleBucket(t testing.TB) Bucket {
 // StartAzureBucket runs Azurite, which checks the account's key and has only the Blob API.
 func StartAzureBucket(t testing.TB) Bucket {
 	t.Helper()
-	const account, host, version = "lab", "lab.blob.localhost", "2021-08-06"
+	// At an endpoint that is an address, Hadoop's connector takes every account but those of Azure's own hosts for "null".
+	const account, host, version = "null", "null.blob.localhost", "2021-08-06"
 	key := base64.StdEncoding.EncodeToString([]byte(StoreSecretKey))
 	address := startEmulator(t, "azurite", func(dir, port string) *exec.Cmd {
 		cmd := exec.Command(storeTool(t, "node/bin/node"), storeTool(t, "node_modules/.bin/azurite-blob"),
@@ -82,14 +83,14 @@ func StartAzureBucket(t testing.TB) Bucket {
 		cmd.Env = []string{"AZURITE_ACCOUNTS=" + account + ":" + key}
 		return cmd
 	}, func(ctx context.Context, address string) (*http.Request, error) {
-		request, err := http.NewRequestWithContext(ctx, http.MethodPut, "http://"+address+"/lab/data?restype=container", http.NoBody)
+		request, err := http.NewRequestWithContext(ctx, http.MethodPut, "http://"+address+"/"+account+"/data?restype=container", http.NoBody)
 		if err != nil {
 			return nil, err
 		}
 		now, mac := time.Now().UTC().Format(http.TimeFormat), hmac.New(sha256.New, []byte(StoreSecretKey))
-		fmt.Fprintf(mac, "PUT%sx-ms-date:%s\nx-ms-version:%s\n/lab/lab/data\nrestype:container", strings.Repeat("\n", 12), now, version)
+		fmt.Fprintf(mac, "PUT%sx-ms-date:%s\nx-ms-version:%s\n/%s/%[4]s/data\nrestype:container", strings.Repeat("\n", 12), now, version, account)
 		request.Header = http.Header{
-			"X-Ms-Date": {now}, "X-Ms-Version": {version}, "Authorization": {"SharedKey lab:" + base64.StdEncoding.EncodeToString(mac.Sum(nil))},
+			"X-Ms-Date": {now}, "X-Ms-Version": {version}, "Authorization": {"SharedKey " + account + ":" + base64.StdEncoding.EncodeToString(mac.Sum(nil))},
 		}
 		return request, nil
 	})
