@@ -38,7 +38,11 @@ func startMasters(t *testing.T, options lab.Options) *cluster {
 			t.Skipf("this host has an account %q, so the test would prove nothing", name)
 		}
 	}
-	c := &cluster{Lab: lab.ForTest(t, options, lab.NameNode, lab.SecondNameNode, lab.DataNode, lab.ResourceManager, lab.SecondResourceManager)}
+	masters := []lab.Daemon{lab.NameNode, lab.DataNode, lab.ResourceManager}
+	if options.TwoNameNodes && options.TwoManagers {
+		masters = []lab.Daemon{lab.NameNode, lab.SecondNameNode, lab.DataNode, lab.ResourceManager, lab.SecondResourceManager}
+	}
+	c := &cluster{Lab: lab.ForTest(t, options, masters...)}
 	var err error
 	c.binary, err = lab.BuildBobbin(c.Dir())
 	must(t, err)
