@@ -132,13 +132,14 @@ func TestAKeyChangesTheNodeIfAndOnlyIfItIsHonoured(t *testing.T) {
 		if sample, found := samples[key.Name]; found {
 			values = []string{sample}
 		}
-		if key.Name == keys.PluginsFailFast.Name { // all that it changes is whether the node starts
+		switch {
+		case key.Name == keys.PluginsFailFast.Name: // all that it changes is whether the node starts
 			if outcome(t, append(slices.Clone(lackingGPUs), name+"=true")) != nil {
 				t.Errorf("%s stops no node", name)
 			}
-		} else if key.Class == keys.Honoured && !changesTheNode(t, name, all, before, values) {
+		case key.Class == keys.Honoured && !changesTheNode(t, name, all, before, values):
 			t.Errorf("%s changes nothing; if it needs a context or a sample, add one", key.Name)
-		} else if key.Class != keys.Honoured && key.Reaction != keys.Stops {
+		case key.Class != keys.Honoured && key.Reaction != keys.Stops:
 			idle = append(idle, name)
 		}
 	}

@@ -169,7 +169,7 @@ func (a *gpuAllocator) doubt(minors []domain.GPUMinor) {
 			trusted = append(trusted, minor)
 		}
 	}
-	a.Order = append(trusted, doubted...)
+	a.Order = slices.Concat(trusted, doubted)
 }
 
 // withholdGPUs accounts for the processes that have one although no record says so. They are about to be killed.

@@ -73,8 +73,8 @@ func (r *resource) recall(c *Core, done domain.Done) domain.Done {
 		c.caches.accepted = slices.Delete(c.caches.accepted, at, at+1)
 	}
 	if done.Err == nil {
-		recent := c.caches.accepted[max(len(c.caches.accepted)+1-maxAcceptances, 0):]
-		c.caches.accepted = append(recent, acceptance{User: user, Manifest: r.source, Image: image})
+		c.caches.accepted = append(c.caches.accepted, acceptance{User: user, Manifest: r.source, Image: image})
+		c.caches.accepted = c.caches.accepted[max(len(c.caches.accepted)-maxAcceptances, 0):]
 	}
 	return done
 }

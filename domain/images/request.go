@@ -87,7 +87,7 @@ func (r *Rules) read(name string, v variables) (*Request, error) {
 	}
 	image, imageErr := r.locate(name, request.Name)
 	mounts, mountsErr := parseList(v.text("MOUNTS"), ParseMount)
-	request.Image, request.Mounts = image, append(mounts, runtime.Mounts...)
+	request.Image, request.Mounts = image, slices.Concat(mounts, runtime.Mounts)
 	err := cmp.Or(v.refuseLacking(), imageErr, v.blame("MOUNTS", mountsErr), v.blame("CONTAINER_HOSTNAME", checkHostname(request.Hostname)))
 	if err == nil && name == Docker {
 		err = r.readDockers(request, v)
@@ -124,7 +124,7 @@ func (r *Rules) readDockers(request *Request, v variables) error {
 	network := cmp.Or(v.text("CONTAINER_NETWORK"), r.Docker.Network)
 	tmpfs, tmpfsErr := parseList(v.text("TMPFS_MOUNTS"), ParseTarget)
 	config, configErr := parseURL(v.text("CLIENT_CONFIG"))
-	request.Offline, request.Tmpfs, request.ClientConfig = network == NoNetwork, append(tmpfs, r.Docker.Tmpfs...), config
+	request.Offline, request.Tmpfs, request.ClientConfig = network == NoNetwork, slices.Concat(tmpfs, r.Docker.Tmpfs), config
 	return cmp.Or(v.blame("CONTAINER_NETWORK", r.Docker.checkNetwork(network)), v.blame("TMPFS_MOUNTS", tmpfsErr), v.blame("CLIENT_CONFIG", configErr))
 }
 

@@ -45,9 +45,10 @@ func TestWhatAMountGivesAnImage(t *testing.T) {
 func describeAdded(plan Furnishing) string {
 	var added []string
 	for _, m := range plan.Mounts {
-		if m.Source == HostPath {
+		switch m.Source {
+		case HostPath:
 			added = append(added, fmt.Sprint(m.From, " at ", m.Target, map[bool]string{true: ", writable"}[m.Writable], map[bool]string{true: ", following"}[m.Follows]))
-		} else if m.Source == Memory {
+		case Memory:
 			added = append(added, "nothing at "+m.Target)
 		}
 	}

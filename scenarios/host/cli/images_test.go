@@ -46,14 +46,13 @@ func (h *host) imageWorkload(image, script string, variables ...string) string {
 	return h.write("workload.yaml", text, 0o644)
 }
 
-func (r result) showing(phrases ...string) result {
+func (r result) showing(phrases ...string) {
 	r.t.Helper()
 	for _, phrase := range phrases {
 		if !strings.Contains(r.stdout+r.stderr, phrase) {
 			r.t.Errorf("want %q in %s", phrase, r)
 		}
 	}
-	return r
 }
 
 func TestAnImageIsTheSameFromEveryOrigin(t *testing.T) {

@@ -105,7 +105,7 @@ func (c *Claims) Acquire(at domain.Placement, group cgroup.Group, minors []domai
 
 // Prune removes the claims whose cgroups have gone.
 func (c *Claims) Prune() error {
-	if unix.Access(c.Dir, unix.F_OK) != nil { // it goes with the last claim
+	if errors.Is(unix.Access(c.Dir, unix.F_OK), unix.ENOENT) { // it goes with the last claim
 		return nil
 	}
 	return c.locked(func(paths []string) (err error) {
