@@ -4,7 +4,10 @@ import (
 	"archive/tar"
 	"crypto/md5"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
+	"path"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -167,6 +170,13 @@ func TestWhatACommandInAnImageLeavesRunningHasItsTime(t *testing.T) {
 	h.run("--image", layout, "--", "nothing").wantStatus(127).saying("nothing: not found")
 }
 
+func TestAContainerInAnImageIsHeldToItsMemory(t *testing.T) {
+	h := rootHost(t)
+	layout := imagelab.New(t, imagelab.Config{}, imagelab.Layer(t, imagelab.Base(t)...)).WriteLayout(t, h.path("layout"))
+	h.run("--memory", "32M", "--image", layout, "--", "sh", "-c", "head -c 100000000 /dev/zero >/dev/shm/big").
+		wantStatus(1).saying("of 32 MB physical memory used")
+}
+
 func TestABadLayerFailsItsContainerByName(t *testing.T) {
 	h := rootHost(t)
 	registry, sound := imagelab.StartRegistry(t), imagelab.Layer(t, entry{Name: "a", Content: "sound"})
@@ -210,6 +220,31 @@ func TestAPrivateImageNeedsEachSubmittersOwnCredentials(t *testing.T) {
 		run(registry, name, "bob", imagelab.Password("bob")).wantStatus(1).saying("has refused the job's credentials")
 		h.run("--image", name, "--", "true").wantStatus(1).saying("wants credentials")
 	}
+}
+
+func TestASlowPullShowsItsProgress(t *testing.T) {
+	h := rootHost(t)
+	layer, released := imagelab.Layer(t, imagelab.Base(t)...), make(chan struct{})
+	image := imagelab.New(t, imagelab.Config{}, layer)
+	files := map[string][]byte{"1": image.Manifest, "sha256:" + imagelab.Hash(image.Blobs[0]): image.Blobs[0], "sha256:" + imagelab.Hash(layer): layer}
+	registry := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		content := files[path.Base(r.URL.Path)]
+		w.Header().Set("Content-Length", strconv.Itoa(len(content)))
+		if r.Method == http.MethodGet && len(content) == len(layer) {
+			_, _ = w.Write(content[:len(content)/2]) // the client says so
+			content = content[len(content)/2:]
+			select {
+			case <-released:
+			case <-r.Context().Done():
+			}
+		}
+		_, _ = w.Write(content)
+	}))
+	t.Cleanup(registry.Close)
+	run := h.startRun("--image", registry.Listener.Addr().String()+"/slow:1", "--", "cat", "/etc/release")
+	run.awaitStderr(fmt.Sprintf(`bobbin: fetching "slow:1, layer %.12s": `, imagelab.Hash(layer)))
+	close(released)
+	run.wait().want(0, "base\n")
 }
 
 func TestWithoutRootAnImageIsRefused(t *testing.T) {
