@@ -100,14 +100,14 @@ func TestAContainerInAnImageIsAPoolUserWithNothingOfTheHost(t *testing.T) {
 	config := imagelab.Config{Entrypoint: []string{"sh", "-c"}, Cmd: []string{"echo $PWD $SET $#"}, Env: []string{"SET=by the 'image'"}, WorkingDir: "/etc", User: "root"}
 	layout := imagelab.New(t, config, imagelab.Layer(t, imagelab.Base(t)...)).WriteLayout(t, h.path("layout"))
 	h.run("--image", layout).want(0, "/etc by the 'image' 0\n")
-	script := `id; cat data; grep -c . /etc/passwd; echo $(ls /); echo $(ls /dev); grep -E 'NoNewPrivs|CapEff' /proc/self/status; echo /proc/[0-9]*
-		touch /tmp/a /var/tmp/a /dev/shm/a $HOME/a a; touch /a /etc/a /dev/a 2>&1 | grep -c denied; ls /proc/1/fd /proc/2/fd 2>&1 | grep -c denied
+	script := `id; cat data; grep -c . /etc/passwd; echo $(ls /); echo $(ls /dev); grep -E 'NoNewPrivs|CapEff' /proc/self/status; set -- /proc/[0-9]*; echo $# processes
+		touch /tmp/a /var/tmp/a /dev/shm/a $HOME/a a; touch /a /etc/a /dev/a 2>&1 | grep -c denied; ls /proc/1/fd /proc/$PPID/fd 2>&1 | grep -c denied
 		echo $(ls /proc/self/fd); hostname; kill -9 $$`
 	hostname, err := os.Hostname()
 	must(t, err)
 	h.run("--user", "alice", "--image", layout, "--file", h.write("data", "shipped\n", 0o600), "--", script).want(137, fmt.Sprintf(
 		"uid=%d(alice) gid=%[1]d(alice)\nshipped\n2\nbin dev etc proc root sys tmp var\nfd full mqueue null ptmx pts random shm stderr stdin stdout tty urandom zero\n"+
-			"CapEff:\t0000000000000000\nNoNewPrivs:\t1\n/proc/1 /proc/2 /proc/4\n3\n2\n0 1 2 3\n%s\n", h.FirstUID, hostname))
+			"CapEff:\t0000000000000000\nNoNewPrivs:\t1\n3 processes\n3\n2\n0 1 2 3\n%s\n", h.FirstUID, hostname))
 }
 
 func TestAnImageGetsOnlyTheMountsThatTheSiteAllows(t *testing.T) {
