@@ -4,7 +4,10 @@ import (
 	"archive/tar"
 	"crypto/md5"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
+	"path"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -46,14 +49,13 @@ func (h *host) imageWorkload(image, script string, variables ...string) string {
 	return h.write("workload.yaml", text, 0o644)
 }
 
-func (r result) showing(phrases ...string) result {
+func (r result) showing(phrases ...string) {
 	r.t.Helper()
 	for _, phrase := range phrases {
 		if !strings.Contains(r.stdout+r.stderr, phrase) {
 			r.t.Errorf("want %q in %s", phrase, r)
 		}
 	}
-	return r
 }
 
 func TestAnImageIsTheSameFromEveryOrigin(t *testing.T) {
@@ -98,14 +100,14 @@ func TestAContainerInAnImageIsAPoolUserWithNothingOfTheHost(t *testing.T) {
 	config := imagelab.Config{Entrypoint: []string{"sh", "-c"}, Cmd: []string{"echo $PWD $SET $#"}, Env: []string{"SET=by the 'image'"}, WorkingDir: "/etc", User: "root"}
 	layout := imagelab.New(t, config, imagelab.Layer(t, imagelab.Base(t)...)).WriteLayout(t, h.path("layout"))
 	h.run("--image", layout).want(0, "/etc by the 'image' 0\n")
-	script := `id; cat data; grep -c . /etc/passwd; echo $(ls /); echo $(ls /dev); grep -E 'NoNewPrivs|CapEff' /proc/self/status; echo /proc/[0-9]*
-		touch /tmp/a /var/tmp/a /dev/shm/a $HOME/a a; touch /a /etc/a /dev/a 2>&1 | grep -c denied; ls /proc/1/fd /proc/2/fd 2>&1 | grep -c denied
+	script := `id; cat data; grep -c . /etc/passwd; echo $(ls /); echo $(ls /dev); grep -E 'NoNewPrivs|CapEff' /proc/self/status; set -- /proc/[0-9]*; echo $# processes
+		touch /tmp/a /var/tmp/a /dev/shm/a $HOME/a a; touch /a /etc/a /dev/a 2>&1 | grep -c denied; ls /proc/1/fd /proc/$PPID/fd 2>&1 | grep -c denied
 		echo $(ls /proc/self/fd); hostname; kill -9 $$`
 	hostname, err := os.Hostname()
 	must(t, err)
 	h.run("--user", "alice", "--image", layout, "--file", h.write("data", "shipped\n", 0o600), "--", script).want(137, fmt.Sprintf(
 		"uid=%d(alice) gid=%[1]d(alice)\nshipped\n2\nbin dev etc proc root sys tmp var\nfd full mqueue null ptmx pts random shm stderr stdin stdout tty urandom zero\n"+
-			"CapEff:\t0000000000000000\nNoNewPrivs:\t1\n/proc/1 /proc/2 /proc/4\n3\n2\n0 1 2 3\n%s\n", h.FirstUID, hostname))
+			"CapEff:\t0000000000000000\nNoNewPrivs:\t1\n3 processes\n3\n2\n0 1 2 3\n%s\n", h.FirstUID, hostname))
 }
 
 func TestAnImageGetsOnlyTheMountsThatTheSiteAllows(t *testing.T) {
@@ -168,6 +170,13 @@ func TestWhatACommandInAnImageLeavesRunningHasItsTime(t *testing.T) {
 	h.run("--image", layout, "--", "nothing").wantStatus(127).saying("nothing: not found")
 }
 
+func TestAContainerInAnImageIsHeldToItsMemory(t *testing.T) {
+	h := rootHost(t)
+	layout := imagelab.New(t, imagelab.Config{}, imagelab.Layer(t, imagelab.Base(t)...)).WriteLayout(t, h.path("layout"))
+	h.run("--memory", "32M", "--image", layout, "--", "sh", "-c", "head -c 100000000 /dev/zero >/dev/shm/big").
+		wantStatus(1).saying("of 32 MB physical memory used")
+}
+
 func TestABadLayerFailsItsContainerByName(t *testing.T) {
 	h := rootHost(t)
 	registry, sound := imagelab.StartRegistry(t), imagelab.Layer(t, entry{Name: "a", Content: "sound"})
@@ -211,6 +220,31 @@ func TestAPrivateImageNeedsEachSubmittersOwnCredentials(t *testing.T) {
 		run(registry, name, "bob", imagelab.Password("bob")).wantStatus(1).saying("has refused the job's credentials")
 		h.run("--image", name, "--", "true").wantStatus(1).saying("wants credentials")
 	}
+}
+
+func TestASlowPullShowsItsProgress(t *testing.T) {
+	h := rootHost(t)
+	layer, released := imagelab.Layer(t, imagelab.Base(t)...), make(chan struct{})
+	image := imagelab.New(t, imagelab.Config{}, layer)
+	files := map[string][]byte{"1": image.Manifest, "sha256:" + imagelab.Hash(image.Blobs[0]): image.Blobs[0], "sha256:" + imagelab.Hash(layer): layer}
+	registry := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		content := files[path.Base(r.URL.Path)]
+		w.Header().Set("Content-Length", strconv.Itoa(len(content)))
+		if r.Method == http.MethodGet && len(content) == len(layer) {
+			_, _ = w.Write(content[:len(content)/2]) // the client says so
+			content = content[len(content)/2:]
+			select {
+			case <-released:
+			case <-r.Context().Done():
+			}
+		}
+		_, _ = w.Write(content)
+	}))
+	t.Cleanup(registry.Close)
+	run := h.startRun("--image", registry.Listener.Addr().String()+"/slow:1", "--", "cat", "/etc/release")
+	run.awaitStderr(fmt.Sprintf(`bobbin: fetching "slow:1, layer %.12s": `, imagelab.Hash(layer)))
+	close(released)
+	run.wait().want(0, "base\n")
 }
 
 func TestWithoutRootAnImageIsRefused(t *testing.T) {
