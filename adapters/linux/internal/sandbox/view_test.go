@@ -50,7 +50,7 @@ func TestWithoutLandlockAGuardedViewKeepsLaterMountsOut(t *testing.T) {
 		must(t, unix.Mount("", "/", "", unix.MS_REC|unix.MS_SHARED, ""))
 		late, view := linuxtest.OpenDir(t), View{Seals: isolation.Seals{Sealed: true, Guarded: true}}
 		err := OnThread(func(Thread) error {
-			must(t, errors.Join(view.enter(), view.restrain()))
+			must(t, errors.Join(view.enter(), (&Command{View: &view}).restrain()))
 			must(t, OnThread(func(Thread) error { return unix.Mount("tmpfs", late, "tmpfs", 0, "") }))
 			return os.Mkdir(late+"/made", 0o700)
 		})
