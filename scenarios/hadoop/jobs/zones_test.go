@@ -57,6 +57,7 @@ func TestEncryptionZones(t *testing.T) {
 func (c *cluster) startKMS(t *testing.T, port int) {
 	dir, jars := t.TempDir(), filepath.Dir(installed(t, "LAB_KMS", "hadoop-kms-*.jar"))
 	for name, settings := range map[string][]string{
+		"core-site.xml": {"hadoop.security.auth_to_local", c.Setting("hadoop.security.auth_to_local")},
 		"kms-site.xml": {
 			"hadoop.kms.http.host", "localhost", "hadoop.kms.http.port", fmt.Sprint(port), "hadoop.kms.key.provider.uri", "jceks://file@" + dir + "/keys",
 			"hadoop.kms.authentication.type", "kerberos", "hadoop.kms.authentication.kerberos.keytab", c.Keytab("HTTP"),
