@@ -44,7 +44,8 @@ func TestOneKillWithoutTheKernelsHelpEndsThoseWhoKeepForking(t *testing.T) {
 	group := newGroup(t)
 	bystander := startIn(t, newGroup(t), "echo; exec sleep 1000")
 	for _, script := range []string{"echo; while :; do (sleep 1000 &); sleep 0.01; done", `export HOP='sh -c "$HOP" &'; eval "$HOP"; echo; sleep 1000`} {
-		defer startIn(t, group.Child(rand.Text()), script).Wait()
+		forker := startIn(t, group.Child(rand.Text()), script)
+		defer func() { linuxtest.Refused(t, forker.Wait(), "killed") }()
 	}
 	must(t, group.killEach())
 	linuxtest.Await(t, "the group to empty", func() bool {

@@ -17,7 +17,7 @@ const loopbackInterface = 1
 const allow, refuse, onLoopback = "allow", "refuse", "on loopback"
 
 // word returns four bytes of an address as a program loads them.
-func word(a, b, c, d byte) int32 { return int32(binary.NativeEndian.Uint32([]byte{a, b, c, d})) }
+func word(bytes ...byte) int32 { return int32(binary.NativeEndian.Uint32(bytes)) }
 
 // mapped is the third word of an address of IPv4's in the form of IPv6.
 var mapped = word(0, 0, 0xff, 0xff)

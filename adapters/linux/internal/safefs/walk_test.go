@@ -31,7 +31,7 @@ func TestAWalkOpensWhatTheKernelWould(t *testing.T) {
 			os.MkdirAll(at("dir/dir"), 0o755), os.Mkdir(at("mount"), 0o755), unix.Mount("other", at("mount"), "tmpfs", 0, ""),
 			os.WriteFile(at("file"), nil, 0o644), os.WriteFile(at("dir/file"), nil, 0o644), os.WriteFile(at("mount/file"), nil, 0o644),
 			os.Symlink("dir", at("link")), os.Symlink("file", at("dir/link")), os.Symlink("/etc", at("out")), os.Symlink("none", at("dangling"))))
-		defer unix.Unmount(at("mount"), 0)
+		defer func() { linuxtest.Must(t, unix.Unmount(at("mount"), 0)) }()
 		dir, err := Open(top)
 		linuxtest.Must(t, err)
 		defer dir.Close()

@@ -43,15 +43,22 @@ func (w *Warden) openLoopback() error {
 	if err == nil {
 		p.guard, err = loopback.Open(w.cgroups)
 	}
-	if err != nil && w.config.Loopback.Required {
+	switch {
+	case err == nil:
+		return w.assignLeases(p.guard)
+	case w.config.Loopback.Required:
 		return fmt.Errorf("%s is true, and this host cannot keep loopback private: %w", loopbackKey, err)
-	} else if err != nil {
+	default:
 		w.warn(sharedLoopback + ": " + err.Error())
 		return nil
 	}
-	for uid, t := range w.tenancies { // whose containers may be from before any guard
+}
+
+// assignLeases is for containers that are from before any guard.
+func (w *Warden) assignLeases(guard *loopback.Guard) (err error) {
+	for uid, t := range w.tenancies {
 		if uid != 0 && t.user != "" {
-			err = errors.Join(err, p.guard.Assign(uint32(uid), t.user))
+			err = errors.Join(err, guard.Assign(uint32(uid), t.user))
 		}
 	}
 	return err
