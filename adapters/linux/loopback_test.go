@@ -10,14 +10,14 @@ import (
 )
 
 // echoServer answers each datagram with all that it has heard.
-const echoServer = `exec /usr/bin/python3 -IS -c '
+const echoServer = `/usr/bin/python3 -IS -c '
 import socket
 server, heard = socket.socket(type=socket.SOCK_DGRAM), b""
 server.bind(("127.0.0.1", 7000))
 while True:
     word, peer = server.recvfrom(99)
     heard += word
-    server.sendto(heard, peer)'`
+    server.sendto(heard, peer)' &`
 
 // scenarios/host/network has each kind of socket.
 func TestARunningContainersLoopbackFollowsEachWardensSettings(t *testing.T) {

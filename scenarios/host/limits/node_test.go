@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -40,8 +41,10 @@ func newNode(t *testing.T, settings ...string) *node {
 	n := &node{Plot: probe.NewPlot(t), t: t}
 	// Where the host has its controllers in v2, the plot must be given them.
 	for _, controller := range []string{"memory", "cpu", "pids"} {
-		if parent := filepath.Dir(n.Cgroup); strings.Contains(n.read(parent+"/cgroup.controllers"), controller) &&
-			!strings.Contains(n.read(parent+"/cgroup.subtree_control"), controller) {
+		lists := func(file string) bool {
+			return slices.Contains(strings.Fields(n.read(filepath.Join(n.Cgroup, "..", file))), controller)
+		}
+		if lists("cgroup.controllers") && !lists("cgroup.subtree_control") {
 			t.Skipf("the test's own cgroup does not hand the %s controller down", controller)
 		}
 	}

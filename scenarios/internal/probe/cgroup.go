@@ -60,7 +60,9 @@ func killMembers(group string) {
 func InCgroup(t testing.TB, cmd *exec.Cmd, cgroup string) {
 	t.Helper()
 	if _, _, errno := unix.Syscall(unix.SYS_CLONE3, 0, 0, 0); errno == unix.ENOSYS {
-		cmd.Args = slices.Concat([]string{"sh", "-c", `echo $$ >"$0/cgroup.procs" && unset PWD && exec "$@"`, cgroup, cmd.Path}, cmd.Args[1:])
+		// Only root can move itself, so another account's command stays where the test is.
+		const join = `[ ! -w "$0/cgroup.procs" ] || echo $$ >"$0/cgroup.procs" && unset PWD && exec "$@"`
+		cmd.Args = slices.Concat([]string{"sh", "-c", join, cgroup, cmd.Path}, cmd.Args[1:])
 		cmd.Path = "/bin/sh"
 		return
 	}
