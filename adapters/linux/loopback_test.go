@@ -1,9 +1,12 @@
 package linux
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"testing"
+
+	"github.com/vishvananda/netlink"
 
 	"bobbin/adapters/linux/internal/linuxtest"
 	"bobbin/domain"
@@ -23,6 +26,8 @@ while True:
 func TestARunningContainersLoopbackFollowsEachWardensSettings(t *testing.T) {
 	t.Parallel()
 	linuxtest.InOwnNetwork(t, func() {
+		lo, err := netlink.LinkByName("lo")
+		must(t, errors.Join(err, netlink.LinkSetUp(lo)))
 		r := pooledRig(t)
 		r.start(r.alice, echoServer)
 		heard := func() string {
