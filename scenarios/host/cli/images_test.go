@@ -241,10 +241,11 @@ func TestASlowPullShowsItsProgress(t *testing.T) {
 		_, _ = w.Write(content)
 	}))
 	t.Cleanup(registry.Close)
-	run := h.startRun("--image", registry.Listener.Addr().String()+"/slow:1", "--", "cat", "/etc/release")
-	run.awaitStderr(fmt.Sprintf(`bobbin: fetching "slow:1, layer %.12s": `, imagelab.Hash(layer)))
+	run := h.startOnTerminal(h.command(binary, h.runArgs("--image", registry.Listener.Addr().String()+"/slow:1", "--", "cat", "/etc/release")...))
+	run.awaitShown(fmt.Sprintf(`bobbin: fetching "slow:1, layer %.12s": [#####`, imagelab.Hash(layer)))
 	close(released)
-	run.wait().want(0, "base\n")
+	run.awaitShown("base\r\n")
+	run.wait().wantStatus(0)
 }
 
 func TestWithoutRootAnImageIsRefused(t *testing.T) {

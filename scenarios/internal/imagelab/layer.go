@@ -59,11 +59,11 @@ type Entry struct {
 	Mode                int64
 }
 
-// Layer returns a compressed tar.
+// Layer returns a tar in gzip's form. It is not made smaller, which takes seconds under the race detector.
 func Layer(t testing.TB, entries ...Entry) []byte {
 	t.Helper()
 	var packed bytes.Buffer
-	compressor, err := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
+	compressor, err := gzip.NewWriterLevel(&packed, gzip.NoCompression)
 	must(t, err)
 	archive := tar.NewWriter(compressor)
 	for _, e := range entries {
