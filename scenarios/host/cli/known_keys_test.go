@@ -94,7 +94,7 @@ var allFeatures = []string{
 	"hadoop.security.group.mapping=CompositeGroupsMapping", "hadoop.security.group.mapping.providers=a", "hadoop.security.group.mapping.provider.a=LdapGroupsMapping",
 	"yarn.resourcemanager.ha.enabled=true", "yarn.resourcemanager.ha.rm-ids=a", "yarn.resourcemanager.hostname.a=127.0.0.1",
 	"yarn.resource-types=a", "yarn.resource-types.a.units=k", nodePrefix + "resource-type.a=1", "yarn.log-aggregation.TFile.remote-app-log-dir-suffix=a",
-	nodePrefix + "hostname=127.0.0.1", "yarn.log-aggregation.file-formats=IFile",
+	nodePrefix + "hostname=127.0.0.1",
 }
 
 // lacks returns the keys of a page that are neither Bobbin's nor Hadoop's.
@@ -129,9 +129,11 @@ func (k *knownKeys) learn(guesses []string) {
 	for _, setting := range allFeatures {
 		args = append(args, "-D", setting)
 	}
-	for _, setting := range decode[review](k.h.bobbin(args...)).Settings {
-		if setting.Class != "unknown" && (setting.Class != "unread" || strings.HasPrefix(setting.Key, "bobbin.")) {
-			k.known = append(k.known, setting.Key)
+	for _, format := range []string{"TFile", "IFile"} { // only the first format's keys are read
+		for _, setting := range decode[review](k.h.bobbin(append(args, "-Dyarn.log-aggregation.file-formats="+format)...)).Settings {
+			if setting.Class != "unknown" && (setting.Class != "unread" || strings.HasPrefix(setting.Key, "bobbin.")) {
+				k.known = append(k.known, setting.Key)
+			}
 		}
 	}
 }
