@@ -1,6 +1,7 @@
 package warden
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 
@@ -37,6 +38,9 @@ func MatchTags(config Config, all []tags.Tag) ([]TagMatch, error) {
 		return matches, nil
 	}
 	tree, err := findTree(config)
+	if byClassID && errors.Is(err, cgroup.ErrUnmounted) { // until the node's first start, so it has no rules by path yet
+		return matches, nil
+	}
 	for i := 0; err == nil && i < len(all); i++ {
 		branch, m := branchFor(tree, all[i]), &matches[i]
 		m.Dir, m.Missing = string(branch), !branch.Exists()
