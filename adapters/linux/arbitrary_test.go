@@ -23,10 +23,11 @@ func TestNoRequestLeavesTheGrant(t *testing.T) {
 	inQuarantine(t, func(root cgroup.Group) {
 		o := newSurroundings(t, root)
 		words, served := newVocabulary(o), map[string]int{}
+		// The fragile come first, while what they need is still there.
+		turns := slices.Concat(slices.Repeat([][]any{fragile}, 15), slices.Repeat([][]any{words.examples}, 50))
 		try := func(rt *rapid.T) {
 			defer o.reset()
-			// The fragile come first, while what they need is still there.
-			for _, examples := range slices.Concat(slices.Repeat([][]any{fragile}, 15), slices.Repeat([][]any{words.examples}, 50)) {
+			for _, examples := range turns {
 				kind, r := words.request(rt, examples)
 				rt.Logf("%s %+v", kind, r)
 				answer, err := o.send(r)
@@ -38,12 +39,13 @@ func TestNoRequestLeavesTheGrant(t *testing.T) {
 				}
 			}
 		}
-		// Chance can leave a kind unserved in one round.
-		for round := 0; round < 5 && len(words.unserved(served)) > 0; round++ {
+		// Chance can leave a kind unserved. Under a fixed seed the same round would do so again, so the next has only those.
+		for round := 1; round <= 5 && len(words.unserved(served)) > 0; round++ {
 			rapid.Check(t, try)
+			turns = slices.Repeat([][]any{words.unserved(served)}, 40*round)
 		}
-		if kinds := words.unserved(served); len(kinds) > 0 {
-			t.Errorf("every one of %v was refused, so little was tried: %v", kinds, served)
+		if left := words.unserved(served); len(left) > 0 {
+			t.Errorf("every %T was refused, so little was tried: %v", left[0], served)
 		}
 	})
 }
@@ -51,14 +53,14 @@ func TestNoRequestLeavesTheGrant(t *testing.T) {
 // fragile has the requests that are most often refused.
 var fragile = []any{openLog{}, removeLog{}, openAppFile{}, openUpload{}, domain.Launch{}, domain.Fetch{}, domain.LinkResources{}}
 
-func (v vocabulary) unserved(served map[string]int) (kinds []string) {
+func (v vocabulary) unserved(served map[string]int) (examples []any) {
 	for _, example := range v.examples {
 		// There is no file of tags to watch or reload, no secret one, and no Java service.
 		if kind := reflect.TypeOf(example).Name(); served[kind] == 0 && !slices.Contains([]string{"WatchTags", "reload", "readSecret", "startJVM"}, kind) {
-			kinds = append(kinds, kind)
+			examples = append(examples, example)
 		}
 	}
-	return kinds
+	return examples
 }
 
 func (o *surroundings) send(r request) (any, error) {

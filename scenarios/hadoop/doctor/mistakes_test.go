@@ -125,7 +125,7 @@ var mistakes = []mistake{
 	{"an old kernel", `fault: Linux 2.6\S+ is too old`, func(w *worker) func(finding) {
 		w.wrapper = []string{"setarch", "--uname-2.6"}
 		return func(f finding) {
-			w.told(f, "Boot Linux 5.14")
+			w.told(f, "Boot Linux 4.18")
 			w.wrapper = nil
 		}
 	}},

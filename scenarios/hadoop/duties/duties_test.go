@@ -100,6 +100,7 @@ func (c *cluster) leaves(t *testing.T) {
 // drainsOnceUnneeded begins a drain while a container runs. What it returns waits for its end.
 func (c *cluster) drainsOnceUnneeded(t *testing.T) func() {
 	t.Helper()
+	probe.Await(t, "the node to answer", func() bool { return exec.Command(c.binary, "status", "--conf", c.ConfDir()).Run() == nil })
 	drain := exec.CommandContext(t.Context(), c.binary, "drain", "--conf", c.ConfDir())
 	output, err := drain.StderrPipe()
 	must(t, errors.Join(err, drain.Start()))

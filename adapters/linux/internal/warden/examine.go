@@ -90,6 +90,10 @@ func (e *examiner) wellUnless(look func(), format string, args ...any) {
 func (e *examiner) kernel() {
 	host, _ := studyNetwork() // whose failure is not about the release
 	e.wellUnless(func() {
+		var major, minor int
+		if _, err := fmt.Sscanf(host.release, "%d.%d", &major, &minor); err == nil && (major < 4 || major == 4 && minor < 18) {
+			e.fault("Linux "+host.release+" is too old", "Boot Linux 4.18 or later.")
+		}
 		if e.privileged && len(e.config.Pool) > 0 && !sandbox.HidesProcesses() {
 			e.flaw("on Linux "+host.release+" a container sees the command lines of all the host's processes", "Boot Linux 5.8 or later, or mount the host's /proc with hidepid=2.")
 		}
