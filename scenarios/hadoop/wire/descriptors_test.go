@@ -53,14 +53,26 @@ func hadoopSchema(t *testing.T) schema {
 		must(t, err)
 		set := &descriptorpb.FileDescriptorSet{}
 		must(t, proto.Unmarshal(encoded, set))
-		files, err := protodesc.NewFiles(set)
-		must(t, err)
-		dumped.schema = schema{}
-		for file := range files.RangeFiles {
-			dumped.schema.add(file)
-		}
+		dumped.schema = schemaOf(t, set)
 	}
 	return dumped.schema
+}
+
+// schemaOf shows each file only its own imports, which come before it. Two of Hadoop's declare the same name.
+func schemaOf(t *testing.T, set *descriptorpb.FileDescriptorSet) schema {
+	t.Helper()
+	all, built := schema{}, map[string]protoreflect.FileDescriptor{}
+	for _, encoded := range set.GetFile() {
+		var imports protoregistry.Files
+		for _, name := range encoded.GetDependency() {
+			must(t, imports.RegisterFile(built[name]))
+		}
+		file, err := protodesc.NewFile(encoded, &imports)
+		must(t, err)
+		built[file.Path()] = file
+		all.add(file)
+	}
+	return all
 }
 
 func TestOurMessagesMatchTheDescriptorsInHadoopsJars(t *testing.T) {
