@@ -85,7 +85,7 @@ type File struct {
 	Original bool
 	// Stubborn means that a call to remove it, or hand it over, has failed.
 	Stubborn bool
-	// Written lists the containers that have a log among these.
+	// Written lists the containers that have a log among these, by their numbers.
 	Written []domain.ContainerID
 	// LogBytes is how much those have logged.
 	LogBytes int64

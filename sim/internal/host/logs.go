@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -91,4 +92,9 @@ func (h *Host) addLateLog(logs *File) {
 // holdsMoreThan reports whether some logs are not covered by a receipt, if there is one.
 func (f *File) holdsMoreThan(receipt string) bool {
 	return receipt != "" && slices.ContainsFunc(f.Written, func(id domain.ContainerID) bool { return !strings.Contains(receipt, id.String()) })
+}
+
+// findLog returns a container's place among those that have written. An application may have had very many.
+func (f *File) findLog(id domain.ContainerID) (at int, found bool) {
+	return slices.BinarySearchFunc(f.Written, id.Seq, func(other domain.ContainerID, seq int64) int { return cmp.Compare(other.Seq, seq) })
 }

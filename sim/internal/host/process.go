@@ -106,8 +106,10 @@ func (h *Host) Launch(_ context.Context, launch domain.Launch, secrets *ports.La
 	if !begun || h.groupAt(launch.Placement) != nil {
 		return err
 	}
-	if logs := h.Logs(id.App()); logs != nil && !launch.Again && !logs.Disk.isWithdrawn() && slices.Contains(logs.Written, id) {
-		return errRanBefore
+	if logs := h.Logs(id.App()); logs != nil && !launch.Again && !logs.Disk.isWithdrawn() {
+		if _, found := logs.findLog(id); found {
+			return errRanBefore
+		}
 	}
 	if missing := h.missing(launch.Links, launch.Image...); len(missing) > 0 {
 		return domain.MissingResources(missing...)
@@ -144,8 +146,8 @@ func (h *Host) Launch(_ context.Context, launch domain.Launch, secrets *ports.La
 	logs := h.Logs(id.App())
 	logs.InUse = h.agenda.Now()
 	logs.LogBytes += program.Logs
-	if !launch.Again || !slices.Contains(logs.Written, id) {
-		logs.Written = append(logs.Written, id)
+	if at, found := logs.findLog(id); !launch.Again || !found {
+		logs.Written = slices.Insert(logs.Written, at, id)
 	}
 	if program.Runs < fault.Forever {
 		h.agenda.After(program.Runs, func() { h.Exit(g, program.Exit) })
