@@ -55,16 +55,12 @@ var otherRoutes = []Route{
 	confide(LaneLogs, Fails, (*Parties).aggregate, Secrets.allTokens),
 }
 
-// Do makes a call by its route, and returns the event that answers it.
-func (p *Parties) Do(ctx context.Context, route *Route, call domain.Call, secrets Secrets) domain.Done {
-	var result any
-	var err error
+// Do makes a call by its route, and returns nil or the result of a [domain.Question].
+func (p *Parties) Do(ctx context.Context, route *Route, call domain.Call, secrets Secrets) (any, error) {
 	if route.OnHost {
-		result, err = p.Host.Do(ctx, call, secrets)
-	} else {
-		result, err = route.do(ctx, p, call, secrets)
+		return p.Host.Do(ctx, call, secrets)
 	}
-	return domain.Done{Op: call.Op(), Subject: call.Subject(), Result: result, Err: domain.FailureOf(err)}
+	return route.do(ctx, p, call, secrets)
 }
 
 func (p *Parties) register(ctx context.Context, call domain.Register) (domain.Admission, error) {

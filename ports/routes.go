@@ -13,6 +13,7 @@ var Routes = slices.Concat(otherRoutes, hostRoutes)
 
 // Route says how one kind of call is made.
 type Route struct {
+	Op domain.Op
 	// Call and Result are zero values of their types. Result is nil unless the call is a [domain.Question].
 	Call   domain.Call
 	Result any
@@ -40,17 +41,26 @@ const (
 	Fails
 )
 
-var routesByOp = map[domain.Op]*Route{}
+// routesByLength spares each call the hashing of its name.
+var routesByLength [32][]*Route
 
 func init() {
 	for i := range Routes {
-		Routes[i].Index = i
-		routesByOp[Routes[i].Call.Op()] = &Routes[i]
+		route := &Routes[i]
+		route.Index = i
+		routesByLength[len(route.Op)] = append(routesByLength[len(route.Op)], route)
 	}
 }
 
 // RouteOf returns nil for a name that is no call's.
-func RouteOf(op domain.Op) *Route { return routesByOp[op] }
+func RouteOf(op domain.Op) *Route {
+	for _, route := range routesByLength[len(op)%len(routesByLength)] {
+		if route.Op == op {
+			return route
+		}
+	}
+	return nil
+}
 
 // Secrets travel beside a [domain.Confidential] call, and never reach the core.
 type Secrets struct {
@@ -101,7 +111,7 @@ func launch(lane Lane, unstored Unstored, method func(Host, context.Context, dom
 func route[P any, C domain.Call](lane Lane, unstored Unstored, result any, do func(context.Context, P, C, Secrets) (any, error)) Route {
 	_, onHost := any(new(P)).(*Host)
 	return Route{
-		Call: *new(C), Result: result, Lane: lane, Unstored: unstored, OnHost: onHost,
+		Op: (*new(C)).Op(), Call: *new(C), Result: result, Lane: lane, Unstored: unstored, OnHost: onHost,
 		do: func(ctx context.Context, party any, call domain.Call, secrets Secrets) (any, error) {
 			return do(ctx, party.(P), call.(C), secrets)
 		},

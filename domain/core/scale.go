@@ -120,7 +120,7 @@ func (c *Core) watcher(d *disk) *disk { return c.disks[slices.IndexFunc(c.disks,
 
 // read acts on a look, and returns the pause before the next.
 func (d *disk) read(c *Core, found *domain.Weighing, weighed bool) time.Duration {
-	s, all := &d.scale, gauges(found.Space, c.guardedRules(d))
+	s, all := &d.scale, appendGauges(make([]gauge, 0, 2), found.Space, c.guardedRules(d))
 	short := slices.IndexFunc(all, func(g gauge) bool { return g.room() < 0 })
 	ample := !slices.ContainsFunc(all, func(g gauge) bool { return !g.isAmple() })
 	newlyPressed := short >= 0 && !s.Pressed

@@ -19,9 +19,8 @@ func (g gauge) room() int64 { return g.free - g.floor }
 // isAmple reports whether a container would have to take much more to fill it.
 func (g gauge) isAmple() bool { return g.room() >= g.total/10 }
 
-// gauges leaves out what a file system does not count. A container is ended a margin before the limits of the rules.
-func gauges(space domain.Space, rules domain.DiskRules) []gauge {
-	all := make([]gauge, 0, 2)
+// appendGauges leaves out what a file system does not count. A container is ended a margin before the limits of the rules.
+func appendGauges(all []gauge, space domain.Space, rules domain.DiskRules) []gauge {
 	if space.Bytes > 0 {
 		all = append(all, gauge{
 			total: space.Bytes, free: space.FreeBytes, floor: max(rules.Reserve(space.Bytes), rules.MinFreeBytes) + min(space.Bytes/100, 16<<30),

@@ -60,7 +60,7 @@ func (d *Driver) newJob(call domain.Call) *job {
 	route := ports.RouteOf(call.Op())
 	j := &job{Job: ports.Job{Lane: route.Lane, Call: call, Route: route}, driver: d, launch: d.launchFor(call)}
 	j.Work = j
-	if fetch, is := call.(domain.Fetch); is && fetch.Pull != nil {
+	if j.Lane == ports.LaneFetch && call.(domain.Fetch).Pull != nil {
 		j.Lane = ports.LanePull
 	}
 	if isTransfer(route.Lane) {
@@ -71,11 +71,11 @@ func (d *Driver) newJob(call domain.Call) *job {
 }
 
 func (j *job) Run(ctx context.Context) {
-	done := j.driver.ports.Do(ctx, j.Route, j.Call, j.driver.secretsFor(j.Call, j.launch))
-	if done.Err == nil {
-		done.Err = remainder(j.Call)
+	result, err := j.driver.ports.Do(ctx, j.Route, j.Call, j.driver.secretsFor(j.Call, j.launch))
+	if err == nil {
+		err = remainder(j.Call)
 	}
-	j.answer = done
+	j.answer = domain.Done{Op: j.Route.Op, Subject: j.Call.Subject(), Result: result, Err: domain.FailureOf(err)}
 }
 
 func (j *job) Finish() {

@@ -133,15 +133,15 @@ func withoutStore(action domain.Effect) domain.Effect {
 }
 
 // remainder returns the failure with which such a form succeeds, if the core must make the call again, or else nil.
-func remainder(call domain.Call) *domain.CallError {
+func remainder(call domain.Call) error {
 	switch e := call.(type) {
 	case domain.Scrub:
 		if e.FilesOnly { // the uid is not free yet
-			return domain.FailureOf(errUnsaved)
+			return errUnsaved
 		}
 	case domain.RemoveContainer:
 		if e.KeepStatus && e.Tenant.UID == 0 { // no scrub will take its status
-			return domain.FailureOf(domain.Unsaved.Mark(errStatusKept))
+			return domain.Unsaved.Mark(errStatusKept)
 		}
 	}
 	return nil

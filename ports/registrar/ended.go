@@ -18,7 +18,10 @@ type Ended struct{ users map[domain.ContainerID]string }
 // Note takes the effects of a step of the node's core, and reports whether a container has ended in it.
 func (e *Ended) Note(effects []domain.Effect) (found bool) {
 	for _, effect := range effects {
-		save, _ := effect.(domain.Save)
+		save, isSave := effect.(domain.Save)
+		if !isSave {
+			continue
+		}
 		if record, ok := save.Record.(domain.ContainerRecord); ok && record.State == domain.ContainerCleaning && len(e.users) < maxEnded {
 			if e.users == nil {
 				e.users = map[domain.ContainerID]string{}

@@ -23,10 +23,11 @@ type Agenda struct {
 	now    time.Duration
 	serial uint64
 	// Most tasks are calls and heartbeats, and most that wait are long timers. Apart, the many never sift through those.
-	calls, beats, timers heap
+	calls, beats queue
+	timers       heap
 }
 
-// These only choose a task's heap. Any values give the same order.
+// These only choose where a task waits. Any values give the same order.
 const (
 	longestCall = 200 * time.Millisecond
 	longestBeat = 3 * time.Second
@@ -45,35 +46,45 @@ func (a *Agenda) AfterUnless(void *bool, delay time.Duration, f func()) { a.add(
 func (a *Agenda) Add(delay time.Duration, task Task) { a.add(delay, task, nil) }
 
 func (a *Agenda) add(delay time.Duration, task Task, void *bool) {
-	h := &a.timers
-	if delay <= longestCall {
-		h = &a.calls
-	} else if delay <= longestBeat {
-		h = &a.beats
+	var e *entry
+	switch due := a.now + delay; {
+	case delay <= longestCall:
+		e = a.calls.push(due)
+	case delay <= longestBeat:
+		e = a.beats.push(due)
+	default:
+		e = a.timers.push(due)
 	}
 	a.serial++
-	e := h.push(a.now + delay)
 	e.at, e.serial, e.task, e.void = a.now+delay, a.serial, task, void
 }
 
 // Step fires the next task and returns true, unless none is due by limit, in which case the time becomes limit.
 func (a *Agenda) Step(limit time.Duration) bool {
-	h := sooner(sooner(&a.calls, &a.beats), &a.timers)
-	if len(*h) == 0 || (*h)[0].at > limit {
+	call, beat := a.calls.first(), a.beats.first()
+	next := sooner(sooner(call, beat), a.timers.first())
+	if next == nil || next.at > limit {
 		a.now = max(a.now, limit)
 		return false
 	}
-	task, void := (*h)[0].task, (*h)[0].void
-	a.now = (*h)[0].at
-	h.dropFirst()
+	task, void := next.task, next.void
+	a.now = next.at
+	switch next {
+	case call:
+		a.calls.dropFirst()
+	case beat:
+		a.beats.dropFirst()
+	default:
+		a.timers.dropFirst()
+	}
 	if void == nil || !*void {
 		task.Fire()
 	}
 	return true
 }
 
-func sooner(a, b *heap) *heap {
-	if len(*a) == 0 || len(*b) > 0 && (*b)[0].before(&(*a)[0]) {
+func sooner(a, b *entry) *entry {
+	if a == nil || b != nil && b.before(a) {
 		return b
 	}
 	return a

@@ -16,6 +16,14 @@ func (e *entry) before(other *entry) bool {
 	return e.at < other.at || e.at == other.at && e.serial < other.serial
 }
 
+// first returns nil if it is empty.
+func (h *heap) first() *entry {
+	if len(*h) == 0 {
+		return nil
+	}
+	return &(*h)[0]
+}
+
 // push returns the place for an entry that is due then, and later than any other of that time.
 func (h *heap) push(due time.Duration) *entry {
 	*h = append(*h, entry{})

@@ -66,15 +66,6 @@ func (n *Node) removingUnrecorded(match func(*domain.CacheEntry) bool) {
 	}
 }
 
-func (n *Node) hearing(event domain.Event) {
-	c := &n.contact
-	switch e := event.(type) {
-	case domain.Done:
-		if e.Op == domain.OpRegister || e.Op == domain.OpHeartbeat {
-			c.calling, c.last = false, n.agenda.Now()
-			c.interval = max(c.interval, domain.Heartbeat{}.ResultOf(e).Interval)
-		}
-	case domain.StoreStalled:
-		c.stalled = e.Err != ""
-	}
+func (c *contact) answered(now, interval time.Duration) {
+	c.calling, c.last, c.interval = false, now, max(c.interval, interval)
 }

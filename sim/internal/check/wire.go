@@ -192,16 +192,14 @@ func (c *Checker) Heard(status *domain.ContainerStatus) {
 
 // Told notes what an event gives the node reason to do.
 func (n *Node) Told(event domain.Event) {
-	n.hearing(event)
 	switch e := event.(type) {
 	case domain.Done:
-		if orders, ok := e.Result.(domain.Orders); ok && orders.Capacity != nil {
-			n.config.Capacity = *orders.Capacity
-		}
 		if e.Err != nil || len(n.streaks) > 0 {
 			n.countFailure(&e)
 		}
-		n.answered(e)
+		n.answered(&e)
+	case domain.StoreStalled:
+		n.contact.stalled = e.Err != ""
 	case domain.StopRequested:
 		if !n.config.Recover || !n.config.Supervised {
 			n.stopping()
@@ -209,21 +207,30 @@ func (n *Node) Told(event domain.Event) {
 	}
 }
 
-func (n *Node) answered(done domain.Done) {
+func (n *Node) answered(done *domain.Done) {
+	if done.Op == domain.OpRegister {
+		n.contact.answered(n.agenda.Now(), 0)
+	}
 	switch {
+	case done.Op == domain.OpHeartbeat:
+		orders := domain.Heartbeat{}.ResultOf(*done)
+		n.contact.answered(n.agenda.Now(), orders.Interval)
+		if orders.Capacity != nil {
+			n.config.Capacity = *orders.Capacity
+		}
+		if done.Err == nil {
+			n.ordered(&orders)
+		}
 	case done.Op == domain.OpPublish:
 		n.uploads = slices.DeleteFunc(n.uploads, func(entry domain.CacheEntry) bool { return entry.ID.Subject() == done.Subject })
 	case done.Op == domain.OpFetch:
 		n.wanting = n.wanting || done.FailedAs(domain.Shortage) || done.FailedAs(domain.Cramped)
 	case done.Err != nil:
-		n.failed(done)
-	case done.Op == domain.OpHeartbeat:
-		orders := domain.Heartbeat{}.ResultOf(done)
-		n.ordered(&orders)
-	case done.Op == domain.OpRegister && domain.Register{}.ResultOf(done).Rejected:
+		n.failed(*done)
+	case done.Op == domain.OpRegister && domain.Register{}.ResultOf(*done).Rejected:
 		n.stopping()
 	case done.Op == domain.OpWatchTags:
-		n.mappings = append(n.mappings, domain.WatchTags{}.ResultOf(done).Mapping)
+		n.mappings = append(n.mappings, domain.WatchTags{}.ResultOf(*done).Mapping)
 	}
 }
 

@@ -62,32 +62,45 @@ type Rule struct {
 }
 
 // Plan is the rules that wait on one node.
-type Plan struct{ rules [mostOps][]*Rule }
+type Plan struct {
+	armed uint64 // a bit for each kind of call that has a rule
+	rules []*Rule
+}
 
 // Add arms a rule.
-func (p *Plan) Add(rule Rule) { p.rules[rule.Op] = append(p.rules[rule.Op], &rule) }
+func (p *Plan) Add(rule Rule) {
+	p.armed |= 1 << rule.Op
+	p.rules = append(p.rules, &rule)
+}
 
 // Clear disarms all rules.
 func (p *Plan) Clear() { *p = Plan{} }
 
 // Armed reports whether Take could return a rule.
-func (p *Plan) Armed(op Op) bool { return len(p.rules[op]) > 0 }
+func (p *Plan) Armed(op Op) bool { return p.armed&(1<<op) != 0 }
 
 // Take returns the oldest rule that strikes this call, or nil.
 func (p *Plan) Take(op Op, name string) *Rule {
-	for i, rule := range p.rules[op] {
+	for i, rule := range p.rules {
 		switch {
-		case rule.Of != "" && rule.Of != name:
+		case rule.Op != op, rule.Of != "" && rule.Of != name:
 		case rule.Skip > 0:
 			rule.Skip--
 		default:
 			if rule.Times--; rule.Times == 0 {
-				p.rules[op] = slices.Delete(p.rules[op], i, i+1)
+				p.drop(i)
 			}
 			return rule
 		}
 	}
 	return nil
+}
+
+func (p *Plan) drop(at int) {
+	p.armed, p.rules = 0, slices.Delete(p.rules, at, at+1)
+	for _, rule := range p.rules {
+		p.armed |= 1 << rule.Op
+	}
 }
 
 // Mishap tells a simulated adapter how far to get with its next call.

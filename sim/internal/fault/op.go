@@ -43,7 +43,7 @@ var OpNames = slices.Concat([]string{"load", "commit", "ask-registry", "ask-rm"}
 
 func routeNames() (names []string) {
 	for _, route := range ports.Routes {
-		names = append(names, string(route.Call.Op()))
+		names = append(names, string(route.Op))
 	}
 	return names
 }

@@ -40,7 +40,9 @@ func Parse(file string, content []byte) (*Scenario, error) {
 			mistakes = append(mistakes, fmt.Errorf("%s:%d: %s", file, line, problem))
 		}
 	}
-	for number, text := range Lines(content) {
+	lines := Lines(content)
+	p.scenario.Steps = make([]Step, 0, len(lines))
+	for number, text := range lines {
 		note(number+1, p.parseLine(number+1, text))
 	}
 	for _, r := range p.ahead {

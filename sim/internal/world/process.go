@@ -50,7 +50,8 @@ func (p *process) After(delay time.Duration, then func()) {
 
 func (p *process) Schedule(job *ports.Job) {
 	n := p.node
-	c := &call{process: p, job: job, op: fault.Commit}
+	c := n.world.newCall()
+	*c = call{process: p, job: job, op: fault.Commit}
 	if job.Call != nil {
 		c.op = fault.OnRoute(job.Route)
 	} else if !p.loading {
@@ -97,6 +98,24 @@ type call struct {
 	rule    *fault.Rule // that has yet to strike it
 	made    bool
 	onDisk  bool // it waits for a disk that hangs
+	held    bool // by a fault, whose timer may still refer to it
+}
+
+// newCall takes the room of one that has ended, since a run has thousands and only a few at a time.
+func (w *World) newCall() *call {
+	last := len(w.spareCalls) - 1
+	if last < 0 {
+		return &call{}
+	}
+	c := w.spareCalls[last]
+	w.spareCalls = w.spareCalls[:last]
+	return c
+}
+
+func (w *World) retire(c *call) {
+	if !c.held {
+		w.spareCalls = append(w.spareCalls, c)
+	}
 }
 
 // subject is the node for the driver's own loads and commits.
@@ -112,7 +131,9 @@ func (c *call) Fire() {
 	switch {
 	case p.dead || p.wardenGone && c.op.ViaWarden():
 	case c.made:
-		c.job.Finish()
+		job := c.job
+		n.world.retire(c)
+		job.Finish()
 		n.noticeCancellations()
 	case n.host.Hangs(c.job.Call):
 		c.onDisk = true
@@ -193,7 +214,7 @@ func (c *call) stick(kind fault.Kind) bool {
 	if rule == nil || rule.Kind != kind {
 		return false
 	}
-	c.rule = nil
+	c.rule, c.held = nil, true
 	n.world.noteFault(n, c.subject(), "%s %s", fault.KindNames[kind], c.op)
 	n.stuck = append(n.stuck, c)
 	if rule.For < fault.Forever {

@@ -69,6 +69,8 @@ type World struct {
 	expects  bool   // the scenario has expectations
 	revoked  []script.Revoke
 
+	spareCalls []*call
+
 	files      map[string]*script.File
 	marked     map[string]bool // the files that anyone has asked to upload
 	shared     host.SharedCache

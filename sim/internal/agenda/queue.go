@@ -1,0 +1,36 @@
+package agenda
+
+import "time"
+
+// queue has its entries in order. It suits short delays, since a new entry then belongs near the end.
+type queue struct {
+	entries []entry
+	taken   int
+}
+
+// first returns nil if it is empty.
+func (q *queue) first() *entry {
+	if q.taken == len(q.entries) {
+		return nil
+	}
+	return &q.entries[q.taken]
+}
+
+// push returns the place for an entry that is due then, and later than any other of that time.
+func (q *queue) push(due time.Duration) *entry {
+	if len(q.entries) == cap(q.entries) && q.taken > len(q.entries)/2 {
+		q.entries, q.taken = q.entries[:copy(q.entries, q.entries[q.taken:])], 0
+	}
+	at := len(q.entries)
+	q.entries = append(q.entries, entry{})
+	for ; at > q.taken && q.entries[at-1].at > due; at-- {
+		q.entries[at] = q.entries[at-1]
+	}
+	return &q.entries[at]
+}
+
+func (q *queue) dropFirst() {
+	if q.taken++; q.taken == len(q.entries) {
+		q.entries, q.taken = q.entries[:0], 0
+	}
+}
