@@ -12,9 +12,11 @@ import (
 type Scheduler interface {
 	Now() time.Time
 	// Schedule runs a job, away from the driver's thread.
-	Schedule(job *Job)
+	Schedule(job Job)
 	// After calls then on the driver's thread, after a time that a change of the clock does not alter.
 	After(delay time.Duration, then func())
+	// Deliver is After for a result that is known already.
+	Deliver(delay time.Duration, to Work, result any)
 }
 
 // Job is one blocking call to a port.
@@ -25,27 +27,25 @@ type Job struct {
 	Route *Route
 	// Cancelled, unless nil, is a context whose end should end the call too.
 	Cancelled context.Context
-	Work
+	Work      Work
 }
 
-// Work is what a job does.
+// Work is what a job does. The result travels with the scheduler, so one Work can serve many jobs.
 type Work interface {
 	// Run makes the call.
-	Run(ctx context.Context)
+	Run(ctx context.Context, job *Job) (result any)
 	// Finish takes its result, on the driver's thread.
-	Finish()
+	Finish(result any)
 }
 
-// WorkOf returns work that calls run, and finishes with what that has returned.
-func WorkOf(run func(context.Context) (finish func())) Work { return &steps{run: run} }
+// Steps is work that finishes with the function that it has returned.
+type Steps func(context.Context) (finish func())
 
-type steps struct {
-	run    func(context.Context) func()
-	finish func()
-}
+// Run implements [Work].
+func (s Steps) Run(ctx context.Context, _ *Job) any { return s(ctx) }
 
-func (s *steps) Run(ctx context.Context) { s.finish = s.run(ctx) }
-func (s *steps) Finish()                 { s.finish() }
+// Finish implements [Work].
+func (Steps) Finish(result any) { result.(func())() }
 
 // Lane is a kind of work. Each has its own workers, so that a hung NameNode or disk stalls only those who need it.
 type Lane uint8

@@ -49,8 +49,8 @@ type SeedFailure struct {
 // Scenario returns the scenario that a seed stands for in this build.
 func Scenario(seed uint64) string { return swarm.Scenario(seed) }
 
-func play(lines string) (world.Outcome, error) {
-	scenario, err := script.Parse("seed", []byte(lines))
+func play(lines []string) (world.Outcome, error) {
+	scenario, err := script.ParseLines("seed", lines)
 	if err != nil {
 		return world.Outcome{}, err
 	}
@@ -75,7 +75,7 @@ func Sweep(ctx context.Context, options SweepOptions) *SweepResult {
 	for range cmp.Or(max(options.Workers, 0), runtime.GOMAXPROCS(0)) {
 		workers.Go(func() {
 			for index, ok := s.take(); ok && ctx.Err() == nil; index, ok = s.take() {
-				outcome, err := play(Scenario(s.First + index))
+				outcome, err := play(swarm.Lines(s.First + index))
 				if err != nil {
 					outcome.Failure = &world.Failure{Rule: "panic", Message: "the seed's scenario does not parse: " + err.Error()}
 				}
@@ -123,14 +123,15 @@ func (s *sweep) finish(index uint64, outcome world.Outcome) {
 // Shrink returns the shortest scenario that it can make from a failing one, which breaks the
 // same rule, with that failure in a comment. A scenario that does not fail comes back as it is.
 func Shrink(scenario string) string {
-	original, err := play(scenario)
+	lines := script.Lines([]byte(scenario))
+	original, err := play(lines)
 	if err != nil || original.Failure == nil {
 		return scenario
 	}
 	last := original.Failure
-	lines := slices.DeleteFunc(script.Lines([]byte(scenario)), func(line string) bool { return strings.TrimSpace(line) == "" })
+	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
 	lines = shrink.Shrink(lines, func(candidate []string) bool {
-		outcome, err := play(strings.Join(candidate, "\n"))
+		outcome, err := play(candidate)
 		if err != nil || outcome.Failure == nil || outcome.Failure.Rule != last.Rule {
 			return false
 		}

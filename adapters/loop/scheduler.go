@@ -17,7 +17,11 @@ func (s scheduler) After(delay time.Duration, then func()) {
 	s.options.clock.AfterFunc(delay, func() { s.post(then) })
 }
 
-func (s scheduler) Schedule(job *ports.Job) { go s.work(job) }
+func (s scheduler) Deliver(delay time.Duration, to ports.Work, result any) {
+	s.After(delay, func() { to.Finish(result) })
+}
+
+func (s scheduler) Schedule(job ports.Job) { go s.work(&job) }
 
 func (s scheduler) work(job *ports.Job) {
 	ctx := s.alive
@@ -31,7 +35,7 @@ func (s scheduler) work(job *ports.Job) {
 		}
 	}
 	if s.alive.Err() == nil {
-		job.Run(ctx)
-		s.post(job.Finish)
+		result := job.Work.Run(ctx, job)
+		s.post(func() { job.Work.Finish(result) })
 	}
 }

@@ -54,18 +54,19 @@ type crew struct {
 
 func newCrew() *crew { return &crew{letGo: make(chan struct{})} }
 
-func (c *crew) job(lane ports.Lane) *ports.Job { return &ports.Job{Lane: lane, Work: c} }
+func (c *crew) job(lane ports.Lane) ports.Job { return ports.Job{Lane: lane, Work: c} }
 
-func (c *crew) Run(ctx context.Context) {
+func (c *crew) Run(ctx context.Context, _ *ports.Job) (result any) {
 	c.started.Add(1)
 	select {
 	case <-c.letGo:
 	case <-ctx.Done():
 		c.cancelled.Add(1)
 	}
+	return nil
 }
 
-func (c *crew) Finish() { c.results.Add(1) }
+func (c *crew) Finish(any) { c.results.Add(1) }
 
 func (c *crew) settlesAt(t *testing.T, started, cancelled, results int32) {
 	t.Helper()

@@ -53,7 +53,7 @@ func Start(config domain.Config, world Ports, scheduler ports.Scheduler, halted 
 		transfers: map[callKey]*job{},
 		callers:   map[domain.CallID]func(domain.Reply){},
 	}
-	scheduler.Schedule(&ports.Job{Lane: ports.LaneStore, Work: ports.WorkOf(d.load)})
+	scheduler.Schedule(ports.Job{Lane: ports.LaneStore, Work: ports.Steps(d.load)})
 	return d
 }
 
@@ -154,7 +154,7 @@ func (d *Driver) step(event domain.Event, offered *ports.LaunchContext) {
 		switch e := effect.(type) {
 		case domain.Changed:
 		case domain.SetTimer:
-			d.scheduler.After(e.After, func() { d.step(domain.TimerFired{Timer: effect.(domain.SetTimer).Timer}, nil) })
+			d.scheduler.Deliver(e.After, errand{d}, domain.TimerFired{Timer: e.Timer})
 		case domain.Save, domain.Erase:
 			d.journal.write(ports.Write{Effect: effect})
 		case domain.KeepLaunch:

@@ -16,7 +16,6 @@ type journal struct {
 	inFlight  []ports.Write
 	written   uint64 // writes so far
 	durable   uint64 // how many of those are
-	commit    commit
 
 	held      []heldAction
 	releasing bool
@@ -68,26 +67,20 @@ func (d *Driver) advance() {
 	j.releasing = false
 }
 
-// commit is the job that stores the writes in flight. It never gives up: a disk that is full may not stay so, and meanwhile containers run on.
-type commit struct {
-	ports.Job
-	driver *Driver
-	err    error
-}
+// commit is the work that stores the writes in flight. It never gives up: a disk that is full may not stay so, and meanwhile containers run on.
+type commit struct{ driver *Driver }
 
 func (d *Driver) scheduleCommit() {
-	c := &d.journal.commit
-	*c = commit{Job: ports.Job{Lane: ports.LaneStore, Work: c}, driver: d}
-	d.scheduler.Schedule(&c.Job)
+	d.scheduler.Schedule(ports.Job{Lane: ports.LaneStore, Work: commit{d}})
 }
 
-func (c *commit) Run(ctx context.Context) {
-	c.err = c.driver.ports.Store.Commit(ctx, c.driver.journal.inFlight)
+func (c commit) Run(ctx context.Context, _ *ports.Job) any {
+	return c.driver.ports.Store.Commit(ctx, c.driver.journal.inFlight)
 }
 
-func (c *commit) Finish() {
-	if c.err != nil {
-		c.driver.commitFailed(c.err)
+func (c commit) Finish(result any) {
+	if result != nil {
+		c.driver.commitFailed(result.(error))
 	} else {
 		c.driver.committed()
 	}

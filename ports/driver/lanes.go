@@ -32,7 +32,7 @@ func newLanes(workers map[ports.Lane]int) (lanes [ports.Lanes]*lane) {
 // schedule runs a job as soon as its lane has a seat for it.
 func (d *Driver) schedule(j *job) {
 	if j.lane = d.lanes[j.Lane]; j.lane == nil {
-		d.scheduler.Schedule(&j.Job)
+		d.scheduler.Schedule(j.Job)
 		return
 	}
 	j.lane.queue = append(j.lane.queue, j)
@@ -43,7 +43,7 @@ func (d *Driver) serve(l *lane) {
 	for len(l.queue) > 0 && len(l.seated) < l.seats {
 		j := l.queue[0]
 		l.queue, l.seated = slices.Delete(l.queue, 0, 1), append(l.seated, j)
-		d.scheduler.Schedule(&j.Job)
+		d.scheduler.Schedule(j.Job)
 	}
 	if len(l.queue) > 0 && l.onHost && !l.watched {
 		l.watched, l.moved = true, false
@@ -71,7 +71,7 @@ func (d *Driver) leave(j *job) {
 		d.serve(l)
 	} else if at := slices.Index(l.queue, j); at >= 0 {
 		l.queue = slices.Delete(l.queue, at, at+1)
-		d.scheduler.Schedule(&j.Job)
+		d.scheduler.Schedule(j.Job)
 	}
 }
 

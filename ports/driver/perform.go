@@ -13,7 +13,7 @@ import (
 func (d *Driver) perform(action domain.Effect) {
 	switch e := action.(type) {
 	case domain.Call:
-		d.schedule(d.newJob(e))
+		d.begin(e)
 	case domain.Cancel:
 		d.cancel(callKey{e.Op, e.Subject})
 	case domain.Reply:
@@ -33,12 +33,17 @@ func (d *Driver) perform(action domain.Effect) {
 	}
 }
 
-// job is one call on its way to a party, and its answer on the way back.
+// errand is the work of any call that needs no launch context, takes no seat and cannot be cancelled.
+type errand struct{ driver *Driver }
+
+func (e errand) Run(ctx context.Context, job *ports.Job) any { return e.driver.carryOut(ctx, job, nil) }
+func (e errand) Finish(answer any)                           { e.driver.step(answer.(domain.Event), nil) }
+
+// job is one of the other calls, on its way to a party.
 type job struct {
 	ports.Job
 	driver *Driver
 	launch *ports.LaunchContext
-	answer domain.Event
 
 	cancel context.CancelFunc // of a transfer
 	lane   *lane              // while it has a seat there, or queues for one
@@ -56,9 +61,15 @@ func isTransfer(lane ports.Lane) bool {
 	return lane == ports.LaneFetch || lane == ports.LaneUpload || lane == ports.LaneLogs
 }
 
-func (d *Driver) newJob(call domain.Call) *job {
+func (d *Driver) begin(call domain.Call) {
 	route := ports.RouteOf(call.Op())
-	j := &job{Job: ports.Job{Lane: route.Lane, Call: call, Route: route}, driver: d, launch: d.launchFor(call)}
+	plain := ports.Job{Lane: route.Lane, Call: call, Route: route, Work: errand{d}}
+	launch := d.launchFor(call)
+	if launch == nil && d.lanes[route.Lane] == nil && !isTransfer(route.Lane) {
+		d.scheduler.Schedule(plain)
+		return
+	}
+	j := &job{Job: plain, driver: d, launch: launch}
 	j.Work = j
 	if j.Lane == ports.LaneFetch && call.(domain.Fetch).Pull != nil {
 		j.Lane = ports.LanePull
@@ -67,24 +78,29 @@ func (d *Driver) newJob(call domain.Call) *job {
 		j.Cancelled, j.cancel = context.WithCancel(context.Background())
 		d.transfers[keyOf(call)] = j
 	}
-	return j
+	d.schedule(j)
 }
 
-func (j *job) Run(ctx context.Context) {
-	result, err := j.driver.ports.Do(ctx, j.Route, j.Call, j.driver.secretsFor(j.Call, j.launch))
-	if err == nil {
-		err = remainder(j.Call)
-	}
-	j.answer = domain.Done{Op: j.Route.Op, Subject: j.Call.Subject(), Result: result, Err: domain.FailureOf(err)}
+func (j *job) Run(ctx context.Context, job *ports.Job) any {
+	return j.driver.carryOut(ctx, job, j.launch)
 }
 
-func (j *job) Finish() {
+func (j *job) Finish(answer any) {
 	d := j.driver
 	if j.cancel != nil {
 		d.cancel(keyOf(j.Call))
 	}
 	d.leave(j)
-	d.step(j.answer, nil)
+	errand{d}.Finish(answer)
+}
+
+// carryOut is called away from the driver's thread.
+func (d *Driver) carryOut(ctx context.Context, job *ports.Job, launch *ports.LaunchContext) domain.Event {
+	result, err := d.ports.Do(ctx, job.Route, job.Call, d.secretsFor(job.Call, launch))
+	if err == nil {
+		err = remainder(job.Call)
+	}
+	return domain.Done{Op: job.Route.Op, Subject: job.Call.Subject(), Result: result, Err: domain.FailureOf(err)}
 }
 
 // cancel interrupts a transfer. Any other call is cancelled only if it still waits for its turn.
@@ -100,6 +116,5 @@ func (d *Driver) cancel(key callKey) {
 
 // fail answers a call that is not made.
 func (d *Driver) fail(call domain.Call, err error) {
-	done := domain.Done{Op: call.Op(), Subject: call.Subject(), Err: domain.FailureOf(err)}
-	d.scheduler.After(0, func() { d.step(done, nil) })
+	d.scheduler.Deliver(0, errand{d}, domain.Done{Op: call.Op(), Subject: call.Subject(), Err: domain.FailureOf(err)})
 }

@@ -42,8 +42,8 @@ func (c Clockwork) until(what string, done func() bool) {
 	})
 }
 
-func jobWith(then func()) *ports.Job {
-	return &ports.Job{Lane: ports.LaneStore, Work: ports.WorkOf(func(context.Context) func() { return then })}
+func jobWith(then func()) ports.Job {
+	return ports.Job{Lane: ports.LaneStore, Work: ports.Steps(func(context.Context) func() { return then })}
 }
 
 func jobsComplete(t *testing.T, c Clockwork) {
@@ -82,11 +82,11 @@ func cancelledJob(t *testing.T, c Clockwork) {
 			cancel()
 		}
 		c.Do(func() {
-			note := ports.WorkOf(func(ctx context.Context) func() {
+			note := ports.Steps(func(ctx context.Context) func() {
 				err := ctx.Err()
 				return func() { results[cancels] = err }
 			})
-			c.Scheduler.Schedule(&ports.Job{Lane: ports.LaneFetch, Call: domain.Fetch{}, Route: ports.RouteOf(domain.OpFetch), Cancelled: cancelled, Work: note})
+			c.Scheduler.Schedule(ports.Job{Lane: ports.LaneFetch, Call: domain.Fetch{}, Route: ports.RouteOf(domain.OpFetch), Cancelled: cancelled, Work: note})
 		})
 	}
 	c.until("both results", func() bool { return len(results) == 2 })
@@ -99,12 +99,17 @@ func timers(t *testing.T, c Clockwork) {
 		began := c.Scheduler.Now()
 		equal(t, "the time, as it would be stored", began, began.UTC().Round(0))
 		for _, delay := range []time.Duration{2 * time.Hour, time.Hour, 3 * time.Hour} {
-			c.Scheduler.After(delay, func() {
+			fire := func() {
 				fired = append(fired, delay)
 				if passed := c.Scheduler.Now().Sub(began); passed < delay {
 					t.Errorf("a timer for %s fired after %s", delay, passed)
 				}
-			})
+			}
+			if delay == 2*time.Hour {
+				c.Scheduler.Deliver(delay, ports.Steps(nil), fire)
+			} else {
+				c.Scheduler.After(delay, fire)
+			}
 		}
 	})
 	for due := 1; due <= 3; due++ {

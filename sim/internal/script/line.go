@@ -73,8 +73,10 @@ func (l *line) scan(text string) (tokens []string, comment string) {
 }
 
 func wordLength(text string) int {
-	if at := strings.IndexFunc(text, func(r rune) bool { return r == '=' || r == '#' || unicode.IsSpace(r) }); at >= 0 {
-		return at
+	for at, r := range text {
+		if r == '=' || r == '#' || unicode.IsSpace(r) {
+			return at
+		}
 	}
 	return len(text)
 }
@@ -105,6 +107,9 @@ func (l *line) word(what string) string {
 
 // option takes an option's value, if the line has it.
 func (l *line) option(key string) (string, bool) {
+	if len(l.options)+len(l.words) == 0 { // so nothing can be unknown either
+		return "", false
+	}
 	l.known = append(l.known, key)
 	at := slices.IndexFunc(l.options, func(o Fact) bool { return o.Key == key })
 	if at < 0 {

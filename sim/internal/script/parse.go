@@ -20,7 +20,10 @@ import (
 const maxMistakes = 10
 
 // Parse reads a scenario. Its error has a line for each of the first mistakes, with its place.
-func Parse(file string, content []byte) (*Scenario, error) {
+func Parse(file string, content []byte) (*Scenario, error) { return ParseLines(file, Lines(content)) }
+
+// ParseLines is [Parse] for plain lines.
+func ParseLines(file string, lines []string) (*Scenario, error) {
 	p := &parser{names: map[string]Kind{}, settings: map[int]Node{}, scenario: &Scenario{
 		File: file,
 		Cluster: Cluster{
@@ -40,7 +43,6 @@ func Parse(file string, content []byte) (*Scenario, error) {
 			mistakes = append(mistakes, fmt.Errorf("%s:%d: %s", file, line, problem))
 		}
 	}
-	lines := Lines(content)
 	p.scenario.Steps = make([]Step, 0, len(lines))
 	for number, text := range lines {
 		note(number+1, p.parseLine(number+1, text))

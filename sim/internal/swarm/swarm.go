@@ -7,6 +7,7 @@ package swarm
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"bobbin/sim/internal/fault"
@@ -97,7 +98,10 @@ type Kind struct {
 }
 
 // Scenario returns a seed's scenario.
-func Scenario(seed uint64) string {
+func Scenario(seed uint64) string { return strings.Join(Lines(seed), "\n") + "\n" }
+
+// Lines returns its lines.
+func Lines(seed uint64) []string {
 	random := rand.New(rand.NewPCG(seed, fault.Mix(seed)))
 	w, lines := NewWriter(random)
 	var deck []int // each kind as often as its weight
@@ -109,12 +113,13 @@ func Scenario(seed uint64) string {
 		}
 	}
 	steps := 40 + random.IntN(260)
+	lines = slices.Grow(lines, steps)
 	for range steps {
-		if line := Kinds[deck[random.IntN(len(deck))]].Write(w); line != "" {
-			lines = append(lines, line)
+		if some := Kinds[deck[random.IntN(len(deck))]].Write(w); some != "" {
+			lines = slices.AppendSeq(lines, strings.SplitSeq(some, "\n"))
 		}
 	}
-	return strings.Join(append(lines, ""), "\n")
+	return lines
 }
 
 func pick[T any](w *Writer, choices ...T) T { return choices[w.random.IntN(len(choices))] }

@@ -48,9 +48,29 @@ func (p *process) After(delay time.Duration, then func()) {
 	p.node.world.agenda.AfterUnless(&p.dead, delay, then)
 }
 
-func (p *process) Schedule(job *ports.Job) {
+func (p *process) Deliver(delay time.Duration, to ports.Work, result any) {
+	w := p.node.world
+	d := w.spareDeliveries.take()
+	*d = delivery{process: p, to: to, result: result}
+	w.agenda.Add(delay, d)
+}
+
+type delivery struct {
+	process *process
+	to      ports.Work
+	result  any
+}
+
+func (d *delivery) Fire() {
+	if !d.process.dead {
+		d.to.Finish(d.result)
+	}
+	d.process.node.world.spareDeliveries.give(d)
+}
+
+func (p *process) Schedule(job ports.Job) {
 	n := p.node
-	c := n.world.newCall()
+	c := n.world.spareCalls.take()
 	*c = call{process: p, job: job, op: fault.Commit}
 	if job.Call != nil {
 		c.op = fault.OnRoute(job.Route)
@@ -93,29 +113,13 @@ func (n *node) nameOf(effect domain.Effect, subject domain.Subject) string {
 // call is a job on its way: first to its adapter, then, with its result, back to the driver.
 type call struct {
 	process *process
-	job     *ports.Job
+	job     ports.Job
+	result  any
 	op      fault.Op
 	rule    *fault.Rule // that has yet to strike it
 	made    bool
 	onDisk  bool // it waits for a disk that hangs
 	held    bool // by a fault, whose timer may still refer to it
-}
-
-// newCall takes the room of one that has ended, since a run has thousands and only a few at a time.
-func (w *World) newCall() *call {
-	last := len(w.spareCalls) - 1
-	if last < 0 {
-		return &call{}
-	}
-	c := w.spareCalls[last]
-	w.spareCalls = w.spareCalls[:last]
-	return c
-}
-
-func (w *World) retire(c *call) {
-	if !c.held {
-		w.spareCalls = append(w.spareCalls, c)
-	}
 }
 
 // subject is the node for the driver's own loads and commits.
@@ -131,10 +135,11 @@ func (c *call) Fire() {
 	switch {
 	case p.dead || p.wardenGone && c.op.ViaWarden():
 	case c.made:
-		job := c.job
-		n.world.retire(c)
-		job.Finish()
+		c.job.Work.Finish(c.result)
 		n.noticeCancellations()
+		if !c.held {
+			n.world.spareCalls.give(c)
+		}
 	case n.host.Hangs(c.job.Call):
 		c.onDisk = true
 		n.stuck = append(n.stuck, c)
@@ -199,7 +204,7 @@ func (c *call) make(progress fault.Kind) bool {
 	if ctx == nil {
 		ctx = context.Background()
 	}
-	c.job.Run(ctx)
+	c.result = c.job.Work.Run(ctx, &c.job)
 	c.made = true
 	if condition := n.host.Blocked(); condition != nil {
 		c.made = false

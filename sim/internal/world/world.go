@@ -69,7 +69,8 @@ type World struct {
 	expects  bool   // the scenario has expectations
 	revoked  []script.Revoke
 
-	spareCalls []*call
+	spareCalls      spares[call]
+	spareDeliveries spares[delivery]
 
 	files      map[string]*script.File
 	marked     map[string]bool // the files that anyone has asked to upload
