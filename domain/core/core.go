@@ -69,6 +69,9 @@ func (c *Core) Step(now time.Time, event domain.Event) []domain.Effect {
 		c.apply(event)
 		c.settle()
 	}
+	if len(c.effects) == 0 {
+		return c.actions
+	}
 	c.effects = append(c.effects, c.actions...)
 	return c.effects
 }
