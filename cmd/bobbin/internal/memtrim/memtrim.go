@@ -1,7 +1,8 @@
-// Package memtrim gives back the heap that a long-lived process needed only for its start, or for a burst of work.
+// Package memtrim keeps a long-lived process's heap small, and gives back what it needed only for its start, or for a burst of work.
 package memtrim
 
 import (
+	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -12,12 +13,17 @@ const (
 	interval = 2 * time.Second
 	// A process is quiet if it allocates less than quietBytes in an interval, and has worked if it has allocated workBytes.
 	quietBytes, workBytes = 256 << 10, 2 << 20
+	// garbagePercent is less than Go's default, since a worker's memory is for its jobs, and a small heap is quickly collected.
+	garbagePercent = 40
 )
 
-// Run never returns. After the start, it spends nothing on a process that is busy.
+// Run never returns. After the start, it trims no process that is busy.
 func Run() {
 	var last, trimmed uint64
 	for range time.Tick(interval) {
+		if trimmed == 0 && os.Getenv("GOGC") == "" {
+			debug.SetGCPercent(garbagePercent)
+		}
 		now := allocated()
 		if trimmed == 0 || now-last < quietBytes && now-trimmed > workBytes {
 			runtime.GC() // a sync.Pool keeps its buffers through one collection
