@@ -60,7 +60,7 @@ const (
 	// LaneAwait has one job for each running container, and one for the tags, so it must not be bounded.
 	LaneAwait
 	LaneFetch
-	// LanePull takes those fetches that are for images, so that a registry which hangs holds up no other download.
+	// LanePull takes those fetches that are for images, so that a registry which hangs holds up no other download. Its bound is for each registry.
 	LanePull
 	LaneDelete
 	LaneGroups

@@ -35,23 +35,25 @@ type Driver struct {
 	halted    func(error)
 	images    images.Rules
 
-	journal   journal
-	stall     stall
-	lanes     [ports.Lanes]*lane // nil for those without a bound
-	launches  map[domain.LaunchHandle]*ports.LaunchContext
-	transfers map[callKey]*job
-	callers   map[domain.CallID]func(domain.Reply)
-	lastCall  domain.CallID
+	journal    journal
+	stall      stall
+	lanes      [ports.Lanes]*lane // nil for those without a bound
+	registries map[string]*lane
+	launches   map[domain.LaunchHandle]*ports.LaunchContext
+	transfers  map[callKey]*job
+	callers    map[domain.CallID]func(domain.Reply)
+	lastCall   domain.CallID
 }
 
 // Start loads the stored state and runs the node until it calls halted, with nil after a clean stop.
 func Start(config domain.Config, world Ports, scheduler ports.Scheduler, halted func(error)) *Driver {
 	d := &Driver{
 		core: core.New(config), ports: world, scheduler: scheduler, halted: halted, images: config.Images,
-		launches:  map[domain.LaunchHandle]*ports.LaunchContext{},
-		lanes:     newLanes(world.Workers),
-		transfers: map[callKey]*job{},
-		callers:   map[domain.CallID]func(domain.Reply){},
+		launches:   map[domain.LaunchHandle]*ports.LaunchContext{},
+		lanes:      newLanes(world.Workers),
+		registries: map[string]*lane{},
+		transfers:  map[callKey]*job{},
+		callers:    map[domain.CallID]func(domain.Reply){},
 	}
 	scheduler.Schedule(ports.Job{Lane: ports.LaneStore, Work: ports.Steps(d.load)})
 	return d

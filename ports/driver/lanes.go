@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"bobbin/domain"
 	"bobbin/ports"
 )
 
@@ -29,9 +30,23 @@ func newLanes(workers map[ports.Lane]int) (lanes [ports.Lanes]*lane) {
 	return lanes
 }
 
+// laneFor returns nil for a job whose lane has no bound.
+// Each registry has a lane of its own, so that a silent one holds up only those who wait for it. The site's settings list them all.
+func (d *Driver) laneFor(j *job) *lane {
+	common := d.lanes[j.Lane]
+	if j.Lane != ports.LanePull || common == nil {
+		return common
+	}
+	registry := j.Call.(domain.Fetch).Pull.Image.Manifest.Authority
+	if d.registries[registry] == nil {
+		d.registries[registry] = &lane{seats: common.seats}
+	}
+	return d.registries[registry]
+}
+
 // schedule runs a job as soon as its lane has a seat for it.
 func (d *Driver) schedule(j *job) {
-	if j.lane = d.lanes[j.Lane]; j.lane == nil {
+	if j.lane = d.laneFor(j); j.lane == nil {
 		d.scheduler.Schedule(j.Job)
 		return
 	}

@@ -12,7 +12,7 @@ type Outage struct {
 type Revoke struct{ Image, User string }
 
 func readImage(l *line) Action {
-	image := File{Name: l.declare(KindFile), Readers: l.list("readers"), Missing: l.flag("missing", false)}
+	image := File{Name: l.declare(KindFile), Readers: l.list("readers"), Missing: l.flag("missing", false), Elsewhere: l.flag("elsewhere", false)}
 	for _, layer := range l.list("layers") {
 		image.Layers = append(image.Layers, l.refer(layer, KindFile))
 	}

@@ -24,7 +24,7 @@ func Parse(file string, content []byte) (*Scenario, error) { return ParseLines(f
 
 // ParseLines is [Parse] for plain lines.
 func ParseLines(file string, lines []string) (*Scenario, error) {
-	p := &parser{names: map[string]Kind{}, settings: map[int]Node{}, scenario: &Scenario{
+	p := &parser{names: make(map[string]Kind, len(lines)/2), settings: map[int]Node{}, scenario: &Scenario{
 		File: file,
 		Cluster: Cluster{
 			Nodes: 1, Disks: 1, Disk: host.Size{Bytes: 100 << 30, Inodes: 10_000_000},

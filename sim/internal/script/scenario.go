@@ -103,6 +103,8 @@ type File struct {
 	Foreign bool
 	// Layers makes it an image of those files. Only Readers can pull it, unless there are none.
 	Layers, Readers []string
+	// Elsewhere puts an image in a second registry.
+	Elsewhere bool
 }
 
 // Need is a container's request for a file.

@@ -26,23 +26,23 @@ var declared = sync.OnceValue(func() []edge {
 	return edges
 })
 
-// byTrigger lists the edges' places among the declared. Their states have their lifecycle's type, so no two are equal.
-var byTrigger = sync.OnceValue(func() map[string][]int {
-	all := map[string][]int{}
+// byInitial lists the edges' places among the declared, by their triggers' first letters.
+var byInitial = sync.OnceValue(func() *[256][]int {
+	var all [256][]int
 	for at, e := range declared() {
-		all[e.Trigger] = append(all[e.Trigger], at)
+		all[e.Trigger[0]] = append(all[e.Trigger[0]], at)
 	}
-	return all
+	return &all
 })
 
 // NewCoverage returns a count of zero for each transition.
 func NewCoverage() Coverage { return make(Coverage, len(declared())) }
 
-// take counts a transition, and returns its number.
+// take counts a transition, and returns its number. States have their lifecycle's type, so no two edges are equal.
 func (c Coverage) take(changed *domain.Changed) int {
 	edges := declared()
-	for _, at := range byTrigger()[changed.Trigger] {
-		if edges[at].From == changed.From && edges[at].To == changed.To {
+	for _, at := range byInitial()[changed.Trigger[0]] {
+		if e := &edges[at]; e.Trigger == changed.Trigger && e.From == changed.From && e.To == changed.To {
 			c[at]++
 			return at
 		}

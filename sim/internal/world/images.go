@@ -11,13 +11,17 @@ import (
 	"bobbin/sim/internal/script"
 )
 
-const imageHost, imageTag = "registry.test", ":1"
+const imageHost, otherImageHost, imageTag = "registry.test", "elsewhere.test", ":1"
 
 // environment returns nil for a container on the bare host.
-func environment(docker bool, image string) map[string]string {
+func (w *World) environment(docker bool, image string) map[string]string {
 	switch {
 	case image != "":
-		return map[string]string{images.TypeVariable: images.Docker, images.ImageVariable: imageHost + "/" + image + imageTag}
+		registry := imageHost
+		if w.files[image].Elsewhere {
+			registry = otherImageHost
+		}
+		return map[string]string{images.TypeVariable: images.Docker, images.ImageVariable: registry + "/" + image + imageTag}
 	case docker:
 		return map[string]string{images.TypeVariable: images.Docker}
 	default:
@@ -30,7 +34,7 @@ func (n *node) imageRules() images.Rules {
 		return images.Rules{}
 	}
 	docker := &images.Runtime{Network: images.HostNetwork, Networks: []string{images.HostNetwork}}
-	return images.Rules{Docker: docker, Trusted: []string{imageHost}, Update: n.settings.UpdateImages}
+	return images.Rules{Docker: docker, Trusted: []string{imageHost, otherImageHost}, Update: n.settings.UpdateImages}
 }
 
 // fileName returns what the scenario calls a source.

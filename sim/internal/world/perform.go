@@ -53,7 +53,7 @@ func (w *World) perform(action script.Action) {
 		w.allowFor(a.Program)
 		w.manager.Revise(w.containers[a.Container], &cluster.Revision{
 			Revision: domain.Revision{Kind: a.Kind, Resources: w.requests(a.Needs), Retry: a.Retry, Tentative: a.Tentative},
-			Program:  a.Program, Secrets: ports.LaunchContext{Env: environment(a.Docker, a.Image)},
+			Program:  a.Program, Secrets: ports.LaunchContext{Env: w.environment(a.Docker, a.Image)},
 		})
 	case script.Preempt:
 		w.manager.Release(w.containers[a.Container], domain.Outcome{Status: domain.ExitAborted})
@@ -189,7 +189,7 @@ func (w *World) start(start script.Start) {
 	c := w.manager.Allocate(w.apps[start.App], start.Node, start.Program, w.requests(start.Needs))
 	c.Spec.Opportunistic, c.Spec.Capacity.MemoryMB, c.Spec.Retry = start.Opportunistic, start.MemoryMB, start.Retry
 	c.Spec.User = cmp.Or(start.User, c.Spec.User)
-	c.Secrets.Env = environment(start.Docker, start.Image)
+	c.Secrets.Env = w.environment(start.Docker, start.Image)
 	if start.GPUs > 0 {
 		c.Spec.Capacity = c.Spec.Capacity.WithGPUs(start.GPUs)
 	}

@@ -98,8 +98,8 @@ const joinTime = 100 * time.Millisecond
 func New(scenario *script.Scenario, tracer Tracer) *World {
 	w := &World{
 		scenario: scenario, tracer: tracer,
-		files: map[string]*script.File{}, apps: map[string]*cluster.App{}, containers: map[string]*cluster.Container{},
-		names: map[domain.Subject]string{}, marked: map[string]bool{},
+		files: map[string]*script.File{}, apps: map[string]*cluster.App{}, containers: make(map[string]*cluster.Container, len(scenario.Steps)/4),
+		names: make(map[domain.Subject]string, len(scenario.Steps)/4), marked: map[string]bool{},
 	}
 	w.outcome.Taken = NewCoverage()
 	w.registry = registryState{ensemble: zookeeper.New(&w.agenda), records: map[string]*binding{}}
