@@ -40,6 +40,8 @@ type launch struct {
 	Secret string `json:",omitempty"`
 	// Services has the data for auxiliary services.
 	Services map[string]string `json:",omitempty"`
+	// Retries is how often it is run again after a failure.
+	Retries int `json:",omitempty"`
 }
 
 type resource struct {

@@ -34,6 +34,7 @@ func TestCluster(t *testing.T) {
 	t.Run("DistributedShell runs without a pool", c.distributedShellWithoutPool)
 	t.Run("DistributedShell runs in an image in both modes, and outlives the node", c.distributedShellInImages)
 	t.Run("a private image is only for those whom its registry accepts", c.guardsPrivateImages)
+	t.Run("a container in an image is run again, and its output is shuffled", c.shufflesAndRetriesInImages)
 	t.Run("images come from runC's store, and run without a pool", c.runsStoredImages)
 	t.Run("yarn logs reads a running container's logs", c.servesLogs)
 	t.Run("containers of one account are told apart by the web server", c.keepsLogsApartInOneAccount)

@@ -161,3 +161,21 @@ func (c *cluster) runsStoredImages(t *testing.T) {
 	app.start(inImage("runc", "app:2", "true")).wantExit(-1000, "the tag is not in /runc-root/image-tag-to-hash")
 	app.start(inImage("default", "", "test ! -e /enter")).wantExit(0)
 }
+
+func (c *cluster) shufflesAndRetriesInImages(t *testing.T) {
+	registry, port := imagelab.StartRegistry(t), c.SparePort()
+	image := registry.Push(t, "open/app", shellImage(t))
+	n := c.startNode(t, allowImages, "docker.trusted.registries="+registry.Host, "yarn.nodemanager.aux-services=spark_shuffle",
+		"spark.shuffle.service.port="+port, "yarn.nodemanager.container-retry-minimum-interval-ms=10")
+	alice := n.submit("alice")
+	blocks := n.path("local1/usercache/alice/appcache/" + alice.id + "/blocks")
+	l := inImage("docker", image, "mkdir -p "+blocks+"/00; cat /etc/release >>"+blocks+"/00/rdd_0_0; [ -e again ] || { touch again; exit 7; }; "+
+		tellSpark(port, sparkCall(2, alice.id, "1", 1, blocks, 1, "sort")))
+	l.Services, l.Retries = map[string]string{"spark_shuffle": ""}, 1
+	executor := alice.start(l)
+	executor.wantExit(0)
+	executor.wantOutput("4\n")
+	wantPhrases(t, askSpark(t, port, sparkCall(0, alice.id, "1", 1, "rdd_0_0"), sparkFrame(byte(0), int64(1), 0)), "base\nbase\n")
+	alice.finish()
+	n.awaitReturnOf(n.plot.FirstUID)
+}

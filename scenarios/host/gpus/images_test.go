@@ -50,3 +50,20 @@ func TestCDISuppliesTheDriverInAnImage(t *testing.T) {
 	h.want(1, append([]string{"-Dbobbin.gpu.cdi-dirs=/no/such/directory", "--gpus", "1"}, command...), "no CDI file in /no/such/directory")
 	h.want(1, append([]string{h.writeSpec("/an/older/driver"), "--gpus", "1"}, command...), `"/an/older/driver", which the host lacks`)
 }
+
+func TestTheDoctorLooksForCDIFiles(t *testing.T) {
+	h := newHost(t)
+	diagnose := func(specs string) string {
+		cmd := h.command(withPlugin, specs, "-Dyarn.nodemanager.runtime.linux.allowed-runtimes=default,runc",
+			"-Dyarn.nodemanager.hostname=127.0.0.1", "-Dyarn.resourcemanager.resource-tracker.address=127.0.0.1:1")
+		cmd.Args[1] = "doctor"
+		output, _ := cmd.CombinedOutput() // which fails for want of a ResourceManager
+		return string(output)
+	}
+	if said := diagnose(h.writeSpec("/bin/sh")); !strings.Contains(said, "4 to lease") || strings.Contains(said, "nvidia-ctk") {
+		t.Errorf("with a CDI file, the doctor says:\n%s", said)
+	}
+	if said := diagnose("-Dbobbin.gpu.cdi-dirs=/no/such/directory"); !strings.Contains(said, "nvidia-ctk cdi generate") {
+		t.Errorf("without one, the doctor says:\n%s", said)
+	}
+}

@@ -120,6 +120,7 @@ type application struct {
 	User    string   `json:"user"`
 	Command string   `json:"command"`
 	Files   []string `json:"files,omitempty"`
+	Image   string   `json:"image,omitempty"`
 }
 
 // startWorkload starts the site's one node, so each call is a restart of it.

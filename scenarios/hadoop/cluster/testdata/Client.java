@@ -224,7 +224,11 @@ public class Client {
     launch.path("Env").fields().forEachRemaining(variable -> env.put(variable.getKey(), variable.getValue().asText()));
     var services = new HashMap<String, ByteBuffer>();
     launch.path("Services").fields().forEachRemaining(data -> services.put(data.getKey(), UTF_8.encode(data.getValue().asText())));
-    return ContainerLaunchContext.newInstance(resources, env, List.of(launch.get("Command").asText()), services, credentials(launch), null);
+    var context = ContainerLaunchContext.newInstance(resources, env, List.of(launch.get("Command").asText()), services, credentials(launch), null);
+    if (launch.has("Retries")) {
+      context.setContainerRetryContext(ContainerRetryContext.newInstance(ContainerRetryPolicy.RETRY_ON_ALL_ERRORS, null, launch.get("Retries").asInt(), 0));
+    }
+    return context;
   }
 
   /** Carries the launch's secret both as a token's password and as a secret key. */
