@@ -83,7 +83,7 @@ var bugs = []bug{
 	},
 	{
 		name: "failed-commit-counted-as-durable", file: "ports/driver/journal.go",
-		right: "if c.err != nil {", wrong: "if c.err != nil && false {",
+		right: "if result != nil {", wrong: "if result != nil && false {",
 	},
 	{
 		name: "launch-repeated-after-a-reboot", file: "domain/core/review.go",
