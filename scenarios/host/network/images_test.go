@@ -14,7 +14,8 @@ func TestAContainerInAnImageHasItsSubmittersTag(t *testing.T) {
 		var everyone []application
 		var want []string
 		for user, tag := range tagOf {
-			everyone = append(everyone, application{User: user, Image: image, Command: all.knock(user + " in $(cat /etc/release)")})
+			script := "bash <<'END'\n" + all.knock(user+" in $(cat /etc/release)") + "END\n"
+			everyone = append(everyone, application{User: user, Image: image, Command: script})
 			want = append(want, reaches(user+" in base", tag))
 		}
 		s.startWorkload(everyone...).endsWith(0, want...)
