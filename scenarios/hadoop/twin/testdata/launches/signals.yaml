@@ -24,7 +24,7 @@
   script: trap 'echo TERM; touch $logs/heard' TERM; exec 2>/dev/null; ready; proceed
   steps: [await ready, stop, await heard, stop, proceed]
 - name: a stop and a daemon
-  script: setsid bash -c 'trap "echo daemon got TERM; exit" TERM; touch $0/ready; sleep 20 & wait; echo daemon survived' "$logs" & wait
+  script: setsid bash -c 'trap "echo daemon got TERM; exit" TERM; >$0/ready; sleep 20 & wait; echo daemon survived' "$logs" & wait
   steps: *stop
   differs:
     Processes that a command leaves running: {log stdout: "daemon got TERM\n"}
@@ -33,7 +33,7 @@
 # A JVM's children have QUIT blocked. These unblock it, as Java does.
 - name: a thread dump
   front: exec env --default-signal
-  script: trap 'echo QUIT; touch $logs/dumped' QUIT; ready; proceed
+  script: trap 'echo QUIT; touch $logs/dumped' QUIT; exec 2>/dev/null; (trap 'echo child got QUIT; exit' QUIT; ready; idle); proceed
   steps: [await ready, signal OUTPUT_THREAD_DUMP, await dumped, proceed]
   differs:
     A container's diagnostics: {final diagnostics: "", reported diagnostics: ""}
