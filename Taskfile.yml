@@ -268,7 +268,7 @@ tasks:
     cmd: LAB_STORES="{{.STORE_TOOLS}}" go test -tags stores -count=1 -timeout 1h -v -run TestAHugeLog ./scenarios/hadoop/sources {{.CLI_ARGS}}
 
   timeline:
-    desc: Run a MapReduce job under Timeline Service v2, and read its entities (as root)
+    desc: Run a MapReduce job under Timeline Service v2 and read its entities, on Hadoop 3.5.0, and on 3.3.6 with Java 8 (as root)
     vars: { WRITER: "{{.LAB_CACHE}}/timeline-writer-3.5.0" }
     cmds:
       - task: setup
@@ -276,6 +276,11 @@ tasks:
         mvn --batch-mode --quiet dependency:copy -DoutputDirectory="{{.WRITER}}"
         -Dartifact=org.apache.hadoop:hadoop-yarn-server-timelineservice:3.5.0:jar:tests
       - LAB_TIMELINE_WRITER="{{.WRITER}}" go test -tags frameworks -count=1 -timeout 1h -v -run TestTimelineService ./scenarios/hadoop/jobs {{.CLI_ARGS}}
+      - task: jdk8
+      - |
+        export HADOOP_VERSION=3.3.6
+        {{.LAB}} jars # before Maven would get the old Java too
+        JAVA_HOME="{{.LAB_CACHE}}/jdk8" go test -tags frameworks -count=1 -timeout 1h -v -run TestTimelineService ./scenarios/hadoop/jobs {{.CLI_ARGS}}
 
   spark:
     desc: Test Spark's shuffle with the clients of Spark 3.3, 3.5 and 4, and with jobs of the last two (as root)
@@ -318,11 +323,11 @@ tasks:
     cmd: BOBBIN_LONG=1 go test -count=1 -timeout 1h -v ./scenarios/hadoop/cluster -run 'TestCluster/(the_status_routes|the_pages_show)' {{.CLI_ARGS}}
 
   traces:
-    desc: Write the scenarios' traces, the docs' diagrams and the tables of keys again, for review
+    desc: Write the scenarios' traces, the docs' diagrams and the tables of keys and commands again, for review
     cmds:
       - go run ./cmd/bobbin sim run --update $(ls scenarios/sim/*/*.scenario | grep -v /sizing/)
       - go test ./scenarios/repo/architecture -run Diagrams -update
-      - go test ./adapters/settings/keys -run Manual -update
+      - go test ./adapters/settings/keys ./cmd/bobbin -run Manual -update
 
   sweep:
     desc: Run 100,000 seeds in the simulator

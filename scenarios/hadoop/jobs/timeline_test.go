@@ -40,11 +40,13 @@ func TestTimelineService(t *testing.T) {
 		"yarn.timeline-service.http-authentication.kerberos.keytab=" + c.Keytab("HTTP"),
 		"bobbin.services.java.opts=" + strings.Join(c.JVMFlags(), " "),
 	}
-	script, err := os.OpenFile(c.ConfDir()+"/hadoop-env.sh", os.O_APPEND|os.O_WRONLY, 0)
-	must(t, err)
-	defer script.Close()
-	_, err = script.WriteString("export YARN_USER_CLASSPATH=" + installed(t, "LAB_TIMELINE_WRITER", "*.jar") + "\n")
-	must(t, err)
+	if os.Getenv("LAB_TIMELINE_WRITER") != "" { // older releases have it among their own jars
+		script, err := os.OpenFile(c.ConfDir()+"/hadoop-env.sh", os.O_APPEND|os.O_WRONLY, 0)
+		must(t, err)
+		defer script.Close()
+		_, err = script.WriteString("export YARN_USER_CLASSPATH=" + installed(t, "LAB_TIMELINE_WRITER", "*.jar") + "\n")
+		must(t, err)
+	}
 	c.addNode(t, lab.Bobbin, c.StartBobbin, settings...)
 	c.addNode(t, lab.SecondBobbin, c.StartSecondBobbin, settings...)
 	must(t, c.AwaitNodes(t.Context(), len(c.nodes)))
@@ -63,6 +65,8 @@ func TestTimelineService(t *testing.T) {
 			t.Errorf("the master has waited for its collector, or lost an event: %q", complaint)
 		}
 	}
+
+	wantJavaOfTheLab(t, c)
 
 	stored := func(kind string) (all []string) {
 		files, _ := filepath.Glob(filepath.Join(entities, "entities/*/alice/nightly/1/77", job.app(), kind, "*.thist"))
@@ -84,4 +88,17 @@ func TestTimelineService(t *testing.T) {
 	}
 	wantPhrases(t, strings.Join(stored("YARN_CONTAINER"), ""), `"MEMORY"`, `"CPU"`)
 	c.awaitFreePools(t)
+}
+
+// wantJavaOfTheLab shows that a run under an older Java has tried the services' host on it.
+func wantJavaOfTheLab(t *testing.T, c *cluster) {
+	t.Helper()
+	hosts := probe.Processes(func(p probe.Process) bool {
+		return int(p.Parent()) == c.PID(lab.Bobbin) && strings.Contains(p.Read("cmdline"), "bobbin.Host")
+	})
+	if len(hosts) != 1 || !strings.HasPrefix(hosts[0].Read("cmdline"), os.Getenv("JAVA_HOME")) {
+		t.Fatalf("the services' hosts are %v, want one of $JAVA_HOME", hosts)
+	}
+	program, _, _ := strings.Cut(hosts[0].Read("cmdline"), "\x00")
+	t.Log("the services run in", program)
 }
