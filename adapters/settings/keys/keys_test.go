@@ -123,7 +123,7 @@ func rows(class Class, reaction Reaction) (text string) {
 		}
 		var cells []string
 		for _, key := range row {
-			cell := "`" + strings.TrimPrefix(key.Name, Prefix) + "`"
+			cell := "`" + key.Name + "`"
 			if len(key.Off) > 0 && len(key.Off[0]) > 20 {
 				cell += " (Hadoop's default)"
 			} else if len(key.Off) > 0 {

@@ -59,9 +59,9 @@ type claims struct {
 	// calls have the words after "bobbin". A command or a flag may also be named by itself.
 	calls           [][]string
 	commands, flags []string
-	// A key is whole or a tail. Prefixes are those that the page gives for its tails.
-	keys, tails, prefixes []string
-	routes                []string
+	// A tail looks like a key of no family.
+	keys, tails []string
+	routes      []string
 }
 
 // families begin the keys of Bobbin and of Hadoop.
@@ -106,9 +106,7 @@ func claimsOf(page string, nodeTopics map[string]bool) (c claims) {
 func (c *claims) addKeys(piece code, nodeTopics map[string]bool) {
 	whole := wholeKey.FindAllStringSubmatch(piece.text, -1)
 	for _, match := range whole {
-		if c.keys = append(c.keys, match[1]); strings.HasSuffix(match[1], ".") {
-			c.prefixes = append(c.prefixes, match[1])
-		}
+		c.keys = append(c.keys, match[1])
 	}
 	name, _, _ := strings.Cut(piece.text, "=")
 	if len(whole) > 0 || piece.inBlock || len(name) < 2 || keyTail.FindString(name) != name {

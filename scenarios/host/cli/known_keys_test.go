@@ -97,23 +97,17 @@ var allFeatures = []string{
 	nodePrefix + "hostname=127.0.0.1",
 }
 
-// lacks returns the keys of a page that are neither Bobbin's nor Hadoop's.
+// lacks returns the keys of a page that are neither Bobbin's nor Hadoop's, or that are cut to their tails and so cannot be pasted.
 func (k *knownKeys) lacks(c claims) (lacking []string) {
-	guesses := slices.Clone(c.keys)
-	for _, tail := range c.tails {
-		for _, prefix := range append(c.prefixes, nodePrefix) {
-			guesses = append(guesses, prefix+tail)
-		}
-	}
-	k.learn(guesses)
+	k.learn(c.keys)
 	for _, key := range c.keys {
 		isOurs := strings.HasPrefix(key, nodePrefix) || strings.HasPrefix(key, "bobbin.") && filepath.Ext(key) != ".service"
-		if !k.knows("^", key) && (isOurs || !k.spelt[key]) {
+		if !k.knows(key) && (isOurs || !k.spelt[key]) {
 			lacking = append(lacking, key)
 		}
 	}
 	for _, tail := range c.tails {
-		if !k.knows(`(^|\.)`, tail) && !k.spelt[tail] {
+		if !k.knows(tail) && !k.spelt[tail] {
 			lacking = append(lacking, tail)
 		}
 	}
@@ -138,12 +132,12 @@ func (k *knownKeys) learn(guesses []string) {
 	}
 }
 
-func (k *knownKeys) knows(start, key string) bool {
+func (k *knownKeys) knows(key string) bool {
 	parts := placeholder.Split(key, -1)
 	for i := range parts {
 		parts[i] = regexp.QuoteMeta(parts[i])
 	}
-	pattern := start + strings.Join(parts, ".*")
+	pattern := "^" + strings.Join(parts, ".*")
 	if !strings.HasSuffix(key, ".") {
 		pattern += "$"
 	}

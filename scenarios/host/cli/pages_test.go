@@ -15,8 +15,8 @@ import (
 // planted has mistakes of each kind, and the test must find just those.
 const planted = "Try `bobbin config chek`, and `sudo bobbin stats`, which have `--jsno`.\n\n" +
 	"```sh\nbobbin doctor \\\n  --keytab k -D bobbin.pool.uid-rang=1 -Dyarn.acl.enabled=true\ncurl worker1:8042/healthy\n```\n\n" +
-	"`yarn.nodemanager.log-dir`, `resource.memory-gb` and `/ws/v1/node/apps[/ID/logs]`.\n\n" +
-	"| Key, after `mapreduce.shuffle.` | Means |\n|---|---|\n| `max.conections` | |\n\n" +
+	"`yarn.nodemanager.log-dir`, `resource.memory-mb` and `/ws/v1/node/apps[/ID/logs]`.\n\n" +
+	"| Key | Means |\n|---|---|\n| `max.conections` | |\n\n" +
 	"| Route | Gives |\n|---|---|\n| `/node/pool`, `/metric` | |\n\n" +
 	"| Command | Does |\n|---|---|\n| `mknod PATH` | |\n"
 
@@ -30,7 +30,7 @@ func TestAllThatTheManualShowsExists(t *testing.T) {
 
 	want := []string{
 		"the command bobbin config chek", "the command bobbin stats", "the command mknod", "the flag --jsno", "the flag --keytab of bobbin doctor",
-		"the key bobbin.pool.uid-rang", "the key max.conections", "the key resource.memory-gb", "the key yarn.acl.enabled", "the key yarn.nodemanager.log-dir",
+		"the key bobbin.pool.uid-rang", "the key max.conections", "the key resource.memory-mb", "the key yarn.acl.enabled", "the key yarn.nodemanager.log-dir",
 		"the route /healthy", "the route /metric", "the route /ws/v1/node/apps/ID/logs",
 	}
 	if got := p.lacks(planted); !slices.Equal(got, want) {

@@ -4,26 +4,52 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
 
-var link = regexp.MustCompile(`\]\(([^)#\s]+)[^)\s]*\)`)
+const top = "../../../"
 
-func TestEachLinkOfTheManualLeadsToAFile(t *testing.T) {
-	const root = "../../../"
-	pages, err := filepath.Glob(root + "docs/*/*.md")
+var (
+	link     = regexp.MustCompile(`\]\(([^)#\s]*)(?:#([^)\s]*))?\)`)
+	heading  = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	notAName = regexp.MustCompile(`[^\w -]`)
+)
+
+func readText(t *testing.T, file string) string {
+	t.Helper()
+	text, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func anchorsOf(page string) (all []string) {
+	for _, found := range heading.FindAllStringSubmatch(page, -1) {
+		all = append(all, strings.ReplaceAll(notAName.ReplaceAllString(strings.ToLower(found[1]), ""), " ", "-"))
+	}
+	return all
+}
+
+func TestEachLinkOfTheManualLeadsSomewhere(t *testing.T) {
+	pages, err := filepath.Glob(top + "docs/*/*.md")
 	if err != nil || len(pages) == 0 {
 		t.Fatal("no page is found", err)
 	}
-	for _, page := range append(pages, root+"docs/changelog.md", root+"README.md", root+"scenarios/README.md") {
-		text, err := os.ReadFile(page)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, found := range link.FindAllStringSubmatch(string(text), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), found[1])); err != nil && !strings.Contains(found[1], "://") {
+	for _, page := range append(pages, top+"docs/changelog.md", top+"README.md", top+"scenarios/README.md") {
+		for _, found := range link.FindAllStringSubmatch(readText(t, page), -1) {
+			target, anchor := page, found[2]
+			if strings.Contains(found[1], "://") {
+				continue
+			} else if found[1] != "" {
+				target = filepath.Join(filepath.Dir(page), found[1])
+			}
+			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", page, err)
+			} else if anchor != "" && !slices.Contains(anchorsOf(readText(t, target)), anchor) {
+				t.Errorf("%s: %s has no heading for #%s", page, target, anchor)
 			}
 		}
 	}
