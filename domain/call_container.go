@@ -52,7 +52,7 @@ type Launch struct {
 	// Image has the parts of its image, in the order of [Image.Parts]. It is empty for a launch on the host.
 	Image []CacheEntry `json:",omitempty"`
 	// LocalDirs and LogDirs are the disks that it may use. The first of each
-	// holds its working directory and its <LOG_DIR>.
+	// holds its working directory and its <LOG_DIR>. Its links may lead to any disk that is in service.
 	LocalDirs, LogDirs []string
 	Localization       Localization
 	// Capacity is what its limits derive from. An opportunistic one gets only the processor time that others leave.

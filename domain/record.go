@@ -87,7 +87,7 @@ type ContainerRecord struct {
 // ContainerDirs says which disks a container was launched on.
 type ContainerDirs struct {
 	Work, Logs string
-	// Unseen are the local directories that it was not given.
+	// Unseen are the local directories that it was not given, and has no resource in.
 	Unseen []string `json:",omitempty"`
 }
 

@@ -64,6 +64,18 @@ func TestADiskThatIsOnlyFullIsNotDead(t *testing.T) {
 	})
 }
 
+func TestAContainerStartsThoughItsResourcesDiskIsFull(t *testing.T) {
+	t.Parallel()
+	linuxtest.InOwnMounts(t, func() {
+		r := pooledRig(t, withSmallDisk)
+		link := r.link("data", r.download(1, domain.Application, r.alice, r.write("data", "still here", 0o644)))
+		refused(t, os.WriteFile(r.path("local2/ballast"), make([]byte, smallDisk), 0o644), "no space left")
+		launch := r.request(r.alice, link)
+		launch.LocalDirs = launch.LocalDirs[:1]
+		equal(t, "the output", r.output(launch, bash(`cat data`)), "still here")
+	})
+}
+
 func TestAReadOnlyDiskIsDeadAndHoldsUpNoRemovalElsewhere(t *testing.T) {
 	t.Parallel()
 	linuxtest.InOwnMounts(t, func() {

@@ -28,14 +28,15 @@ func (ct *container) diskForDownload(c *Core) string {
 // chooseDirs returns the directories for a launch. A container stays where it has been, unless that disk has died.
 func (ct *container) chooseDirs(c *Core) (local, logs []string) {
 	local, logs = c.keeping(ct.dirs.Work, c.localDirs.next()), c.keeping(ct.dirs.Logs, c.logDirs.next())
-	for _, r := range ct.resources { // it could not see its own resources otherwise
-		if dir := r.entry.Disk; r.entry.Visibility != domain.Public && !slices.Contains(local, dir) && c.localDisk(dir) != nil {
-			local = append(local, dir)
+	seen := slices.Clip(local)
+	for _, r := range ct.resources { // their disks may be too full for its directories
+		if dir := r.entry.Disk; r.entry.Visibility != domain.Public && !slices.Contains(seen, dir) {
+			seen = append(seen, dir)
 		}
 	}
 	unseen := slices.Clip(ct.dirs.Unseen) // this may be the repeat of a launch that was made
 	for _, dir := range c.config.LocalDirs {
-		if !slices.Contains(local, dir) && !slices.Contains(unseen, dir) {
+		if !slices.Contains(seen, dir) && !slices.Contains(unseen, dir) {
 			unseen = append(unseen, dir)
 		}
 	}

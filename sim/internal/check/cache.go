@@ -62,9 +62,6 @@ func (n *Node) launching(launch *domain.Launch) {
 		if id := link.Target.ID; n.host.Entry(id) == nil && !n.host.Vanished[id] {
 			n.Fail(InUse, "%s is launched after its resource %s was removed", launch.Container, link.Name)
 		}
-		if link.Target.Visibility != domain.Public && !slices.Contains(launch.LocalDirs, link.Target.Disk) {
-			n.Fail(InUse, "%s is launched without the disk that has its resource %s", launch.Container, link.Name)
-		}
 	}
 }
 

@@ -87,7 +87,10 @@ func (n *Node) mayStay(record domain.Record) bool {
 	}
 }
 
-// IsCrowded reports whether a download has failed for want of room, though the node has nothing to evict.
+// IsCrowded reports whether a download has failed for want of room, though the node has nothing that it may evict.
 func (n *Node) IsCrowded() bool {
-	return n.wanting && !slices.ContainsFunc(n.host.AllFiles(), func(f *host.File) bool { return f.Kind == host.Cached && f.App == domain.AppID{} })
+	isSpare := func(f *host.File) bool {
+		return f.Kind == host.Cached && f.App == domain.AppID{} && !slices.ContainsFunc(n.host.Groups, func(g *host.Group) bool { return g.Uses(f.Entry.ID) })
+	}
+	return n.wanting && !slices.ContainsFunc(n.host.AllFiles(), isSpare)
 }

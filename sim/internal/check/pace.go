@@ -1,6 +1,7 @@
 package check
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -35,12 +36,13 @@ func (n *Node) streakOf(op domain.Op, subject domain.Subject) *streak {
 }
 
 func (n *Node) countFailure(done *domain.Done) {
+	failed := done.Err != nil && done.Err.Text != context.Canceled.Error() // a node cancels a call only upon other news
 	switch s := n.streakOf(done.Op, done.Subject); {
-	case s != nil && done.Err == nil:
+	case s != nil && !failed:
 		*s = streak{}
 	case s != nil:
 		s.failed, s.repeating = n.agenda.Now(), false
-	case done.Err != nil && !slices.Contains(unpaced, done.Op):
+	case failed && !slices.Contains(unpaced, done.Op):
 		n.streaks = append(n.streaks, streak{op: done.Op, subject: done.Subject, failed: n.agenda.Now()})
 	}
 }

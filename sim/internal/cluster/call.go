@@ -52,6 +52,8 @@ func (c *Call) Fire() {
 // Answered ends an attempt with the node's word.
 func (c *Call) Answered(refusal *domain.RefusalError) {
 	switch c.Container.Refusal = refusal; {
+	case refusal == nil && c.Op == fault.Start && c.Container.Ended:
+		c.manager.Nodes[c.Container.Node].hasApp(c.Container.app.ID) // Hadoop has known that since it handed the container out
 	case refusal == nil:
 	case refusal.Reason == domain.RefusedNotReady:
 		c.Unanswered()

@@ -138,7 +138,7 @@ func (h *Host) Launch(_ context.Context, launch domain.Launch, secrets *ports.La
 		return err
 	}
 	g := &Group{
-		ID: id, Tenant: launch.Tenant, Links: launch.Links, Image: launch.Image, Secrets: secrets, Tag: tag, Disks: launch.LocalDirs,
+		ID: id, Tenant: launch.Tenant, Links: launch.Links, Image: launch.Image, Secrets: secrets, Tag: tag, Disks: disksShown(&launch),
 		Limit: launch.Capacity.MemoryMB << 20, Opportunistic: launch.Opportunistic, GPUs: gpus,
 		Program: program, shell: true, command: true, child: program.Lingers, born: h.agenda.Now(), changed: h.agenda.Now(),
 	}
@@ -156,6 +156,17 @@ func (h *Host) Launch(_ context.Context, launch domain.Launch, secrets *ports.La
 	h.fill(g)
 	h.outside.Spawned(g)
 	return err
+}
+
+// disksShown returns those on which a container is sure to see its tenant's files.
+func disksShown(launch *domain.Launch) []string {
+	disks := slices.Clip(launch.LocalDirs)
+	for i := range launch.Links {
+		if entry := &launch.Links[i].Target; entry.Visibility != domain.Public && !slices.Contains(disks, entry.Disk) {
+			disks = append(disks, entry.Disk)
+		}
+	}
+	return disks
 }
 
 func (h *Host) makeDirectories(launch *domain.Launch, size Size) error {

@@ -164,10 +164,13 @@ func (l *launch) openTrees(ctx context.Context) error {
 	}
 	// Spark's executors read each other's files, which may lie on a disk that has since filled up.
 	for disk := range w.disksInService().local {
-		if !slices.Contains(l.LocalDirs, disk) {
-			if dir, err := userDir(disk); err == nil {
-				l.otherDirs = append(l.otherDirs, dir)
-			}
+		if slices.Contains(l.LocalDirs, disk) {
+			continue
+		}
+		if dir, err := userDir(disk); err == nil {
+			l.otherDirs = append(l.otherDirs, dir)
+		} else if l.hasOwnResourceOn(disk) {
+			return err
 		}
 	}
 	for _, disk := range l.LogDirs {
@@ -180,6 +183,12 @@ func (l *launch) openTrees(ctx context.Context) error {
 		l.logDirs = append(l.logDirs, dir)
 	}
 	return nil
+}
+
+func (l *launch) hasOwnResourceOn(disk string) bool {
+	return slices.ContainsFunc(l.Links, func(link domain.Link) bool {
+		return link.Target.Disk == disk && link.Target.Visibility != domain.Public
+	})
 }
 
 func (l *launch) workDir(names ...string) string {
