@@ -2,13 +2,11 @@ package archive
 
 import (
 	"archive/tar"
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"strings"
-	"sync"
 
 	"bobbin/adapters/fetch/internal/tree"
 )
@@ -32,8 +30,8 @@ func untar(w *tree.Writer, in Input, decompress decompressor, write entryWriter)
 	if err != nil {
 		return diagnose(err)
 	}
-	inflated, stop := readAhead(stream)
-	defer stop()
+	inflated := readAhead(stream)
+	defer inflated.stop()
 	archive := newTarReader(inflated)
 	if found, err := writeTarEntries(w, archive, write); err != nil {
 		if archive.stream.offset <= tarBlock && !found && isSound(inflated) {
@@ -46,23 +44,9 @@ func untar(w *tree.Writer, in Input, decompress decompressor, write entryWriter)
 	return diagnose(err)
 }
 
-// readAhead reads on another goroutine, so that inflating goes on while files are made. It has source to itself until stop returns.
-func readAhead(source io.Reader) (_ *bufio.Reader, stop func()) {
-	from, to := io.Pipe()
-	var reading sync.WaitGroup
-	reading.Go(func() {
-		_, err := io.Copy(to, source)
-		to.CloseWithError(err)
-	})
-	return bufio.NewReaderSize(from, bufferSize), func() {
-		from.Close()
-		reading.Wait()
-	}
-}
-
 // isSound reports whether a stream can give more, or has come to its proper end.
-func isSound(stream *bufio.Reader) bool {
-	_, err := stream.Peek(1)
+func isSound(stream io.Reader) bool {
+	_, err := stream.Read(make([]byte, 1))
 	return err == nil || errors.Is(err, io.EOF)
 }
 

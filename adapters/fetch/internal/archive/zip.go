@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"math"
 	"os"
 	"slices"
@@ -111,14 +112,35 @@ func (u zipUnpacker) writeIndexed(w *tree.Writer, index *zip.Reader) error {
 			return err
 		}
 	}
-	var entries inflater
+	contents := readEachAhead(contentsOf(index, chosen))
+	defer contents.stop()
 	for _, member := range chosen {
-		entries.serve(index, &member.FileHeader)
-		if err := writeZipEntry(w, member); err != nil {
+		if err := writeZipEntry(w, member, contents); err != nil {
 			return err
 		}
+		contents.next()
 	}
 	return nil
+}
+
+// contentsOf yields a stream for each member that is no directory. Each is valid until the next.
+func contentsOf(index *zip.Reader, members []*zip.File) iter.Seq[io.Reader] {
+	return func(yield func(io.Reader) bool) {
+		var entries inflater
+		for _, member := range members {
+			if isZipDir(member) {
+				continue
+			}
+			entries.serve(index, &member.FileHeader)
+			if !yield(openZipEntry(member)) {
+				return
+			}
+		}
+	}
+}
+
+func isZipDir(member *zip.File) bool {
+	return strings.HasSuffix(member.Name, "/") || member.Mode().IsDir() && member.UncompressedSize64 == 0
 }
 
 func (u zipUnpacker) writeStreamed(w *tree.Writer, stream *zipStream) error {
@@ -150,16 +172,11 @@ func zipSize(header *zip.FileHeader) int64 {
 	return int64(min(header.UncompressedSize64, math.MaxInt64/2))
 }
 
-func writeZipEntry(w *tree.Writer, member *zip.File) error {
+func writeZipEntry(w *tree.Writer, member *zip.File, content io.Reader) error {
 	entry := tree.Entry{Name: member.Name, Modified: zipTime(&member.FileHeader)}
-	if strings.HasSuffix(member.Name, "/") || member.Mode().IsDir() && member.UncompressedSize64 == 0 {
+	if isZipDir(member) {
 		return w.Dir(entry)
 	}
-	content, err := openZipEntry(member)
-	if err != nil {
-		return fmt.Errorf("%q: %w", member.Name, err)
-	}
-	defer func() { _ = content.Close() }()
 	entry.Size = zipSize(&member.FileHeader)
 	if member.Mode()&fs.ModeSymlink == 0 || entry.Size > maxLinkTarget {
 		return w.File(entry, content)
@@ -175,12 +192,21 @@ func writeZipEntry(w *tree.Writer, member *zip.File) error {
 	return w.Symlink(entry, string(target))
 }
 
-func openZipEntry(member *zip.File) (io.ReadCloser, error) {
+// openZipEntry leaves its failure to the first read. Its stream holds nothing that must be closed.
+func openZipEntry(member *zip.File) io.Reader {
 	if err := checkMethod(&member.FileHeader); err != nil {
-		return nil, err
+		return failedReader{err}
 	}
-	return member.Open()
+	content, err := member.Open()
+	if err != nil {
+		return failedReader{unexpected(err)}
+	}
+	return content
 }
+
+type failedReader struct{ err error }
+
+func (r failedReader) Read([]byte) (int, error) { return 0, r.err }
 
 // rationedReader fails once it has read too much.
 type rationedReader struct {
