@@ -69,22 +69,19 @@ func compareLaunches(ctx context.Context, l *lab.Lab, nodes contenders, containe
 
 func measureLaunches(ctx context.Context, l *lab.Lab, node lab.Daemon, containers int, result *comparison) error {
 	time.Sleep(settling)
-	idle, idleErr := megabytes(l, node)
+	idleErr := addMemory(l, node, metric{name: "memory when idle", target: 18}, result)
 	err := withMaster(ctx, l, containers, func(m *master) error {
 		plain, burst := m.ask("launch", containers), m.ask("burst", containers)
 		fetching := m.ask("fetch", containers/10, "FILE", "APPLICATION", path.Join(sourceDir, "small"))
 		if m.err == nil {
-			result.add(node, metric{name: "median launch, ms", target: 4}, plain.median())
-			result.add(node, metric{name: "99th percentile, ms", target: 3}, plain.percentile(99))
-			result.add(node, metric{name: "burst, containers a second", target: 5, isRate: true}, burst...)
+			result.add(node, metric{name: "median launch, ms", target: 5}, plain.median())
+			result.add(node, metric{name: "99th percentile, ms", target: 4}, plain.percentile(99))
+			result.add(node, metric{name: "burst, containers a second", target: 6, isRate: true}, burst...)
 			result.add(node, metric{name: "launch that fetches, ms", target: 4}, fetching.median())
 		}
 		return nil
 	})
-	used, usedErr := megabytes(l, node)
-	result.add(node, metric{name: "memory when idle, MB", target: 8}, idle)
-	result.add(node, metric{name: "memory afterwards, MB", target: 10}, used)
-	return errors.Join(idleErr, err, usedErr)
+	return errors.Join(idleErr, err, addMemory(l, node, metric{name: "memory afterwards", target: 20}, result))
 }
 
 // timeStart asks ever less often, since each question takes some of the cores from the node. It errs by 5% at most.
@@ -102,13 +99,19 @@ func timeStart(ctx context.Context, l *lab.Lab, node lab.Daemon, binary string) 
 	return 0, err
 }
 
-// megabytes is the proportional set size of all of a node's own processes.
-func megabytes(l *lab.Lab, node lab.Daemon) (float64, error) {
+// addMemory judges what no file backs, since the kernel can drop the rest. Bobbin's includes its downloaders.
+func addMemory(l *lab.Lab, node lab.Daemon, m metric, result *comparison) error {
 	const mbPerKiB = 1024 / 1e6
-	if node == lab.NodeManager {
-		kib, err := probe.Process(l.PID(node)).ProportionalKiB()
-		return float64(kib) * mbPerKiB, err
+	var anonymous, whole int
+	for _, p := range append(ownProcesses(l, node), probe.Process(l.PID(node)).Children(workerProcess)...) {
+		part, partErr := p.AnonymousKiB()
+		all, allErr := p.ProportionalKiB()
+		if err := errors.Join(partErr, allErr); err != nil {
+			return err
+		}
+		anonymous, whole = anonymous+part, whole+all
 	}
-	f, err := weigh(l, 0)
-	return float64(f.total()) * mbPerKiB, err
+	result.add(node, metric{name: m.name + ", MB", target: m.target}, float64(anonymous)*mbPerKiB)
+	result.add(node, metric{name: m.name + ", with mapped files"}, float64(whole)*mbPerKiB)
+	return nil
 }
