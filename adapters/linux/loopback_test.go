@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os/exec"
+	"strings"
 	"testing"
 
 	"github.com/vishvananda/netlink"
@@ -58,5 +60,37 @@ func TestARunningContainersLoopbackFollowsEachWardensSettings(t *testing.T) {
 			r.run(r.bob, `mkdir from to; touch from/file; /usr/bin/python3 -IS -c 'import os; os.rename("from/file", "to/file")'`) // which Landlock can forbid
 			equal(t, fmt.Sprintf("what it has heard with %+v", round.loopback), heard(), round.want)
 		}
+	})
+}
+
+// The kernel finds a datagram's sender by its source, which any account may set to another address of loopback.
+const sendAsTheServer = `
+import socket, struct, sys
+port = int(sys.argv[1])
+line = socket.socket(type=socket.SOCK_DGRAM)
+line.bind(("127.0.0.9", port))
+line.sendto(b"b", ("127.0.0.1", port))
+line.sendmsg([b"B"], [(socket.IPPROTO_IP, 8, struct.pack("i4B4x", 0, 127, 0, 0, 1))], 0, ("127.0.0.1", port))`
+
+func TestOnlyItsOwnAccountReachesTheLoopbackOfAJobThatRunsAsItsSubmitter(t *testing.T) {
+	t.Parallel()
+	withOwnAccounts(t, func(t *testing.T) {
+		r := openRig(t, asSubmitter, func(r *rig) { r.config.Loopback = Loopback{Private: true, Required: true} })
+		server := r.start(r.alice, `/usr/bin/python3 -IS -uc '
+import socket
+server = socket.socket(type=socket.SOCK_DGRAM)
+server.bind(("127.0.0.1", 0))
+print(server.getsockname()[1])
+while True: print(server.recv(9).decode())' >`+r.shared+`/heard &
+until [ -s `+r.shared+`/heard ]; do sleep 0.01; done`)
+		defer r.end(server)
+		heard := func() []string { return strings.Fields(read(t, r.shared+"/heard")) }
+		port := heard()[0]
+		must(t, linuxtest.As(r.id(bobID), exec.Command("/usr/bin/python3", "-ISc", sendAsTheServer, port)).Run())
+		await(t, "alice's account to be heard", func() bool {
+			must(t, linuxtest.As(r.id(aliceID), exec.Command("bash", "-c", "printf a >/dev/udp/127.0.0.1/"+port)).Run())
+			return len(heard()) > 1
+		})
+		equal(t, "the first that it has heard", heard()[1], "a")
 	})
 }

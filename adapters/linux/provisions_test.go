@@ -4,12 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/cilium/ebpf"
 	"github.com/vishvananda/netlink"
 
+	"bobbin/adapters/linux/internal/bpf"
 	"bobbin/adapters/linux/internal/cgroup"
 	"bobbin/adapters/linux/internal/linuxtest"
 	"bobbin/domain"
@@ -23,6 +26,7 @@ func TestNoProvisionOutlivesItsContainerOrItsLease(t *testing.T) {
 			r.config.Limits = Limits{Shares: true, Processes: 100}
 			r.config.Tagging = Tagging{File: r.write("tags.json", fmt.Sprintf(`{"default-network-tag-id": "%s"}`, redTag), 0o644), By: TagByPath}
 			r.config.Shaping = Shaping{Interface: "lo", Total: 1000, Containers: 100, Each: provisionedMegabits}
+			r.config.Loopback = Loopback{Private: true, Required: true}
 			r.offerGPUs([]domain.GPU{{Minor: 0}, {Minor: 1}, {Minor: 2}, {Minor: 3}})
 		})
 		t.Cleanup(func() { r.config.Temporary = true }) // for the rig's last warden
@@ -36,6 +40,8 @@ func TestNoProvisionOutlivesItsContainerOrItsLease(t *testing.T) {
 			equal(t, "bob's cgroups "+when, r.cgroupsOf(r.bob), each)
 			equal(t, "the traffic classes "+when, r.trafficClasses(), containers+1)
 			equal(t, "the claims on GPUs "+when, r.gpuClaims(), containers+1)
+			equal(t, "the guard knows alice's uid "+when, r.isGuarded(r.alice), containers > 0)
+			equal(t, "the guard knows bob's uid "+when, r.isGuarded(r.bob), true)
 		}
 		for _, between := range []func(){func() {}, r.open} { // so that one warden gives, and another takes back
 			removed, reset := r.startTagged(r.alice, redTag), r.startTagged(r.alice, blueTag)
@@ -55,6 +61,9 @@ func TestNoProvisionOutlivesItsContainerOrItsLease(t *testing.T) {
 		}
 		r.end(bystander)
 		equal(t, "what is left", r.cgroupsOf(r.bob)+r.trafficClasses()+r.gpuClaims(), 0)
+		equal(t, "the guard knows a uid that is still leased", r.isGuarded(r.bob), true)
+		must(t, r.scrub(r.bob))
+		equal(t, "the guard knows a uid that is free", r.isGuarded(r.bob), false)
 	})
 }
 
@@ -73,6 +82,27 @@ func (r *rig) trafficClasses() (count int) {
 		}
 	}
 	return count
+}
+
+// isGuarded reports whether the programs that keep loopback private take a uid for a submitter's.
+func (r *rig) isGuarded(tenant domain.Tenant) bool {
+	r.t.Helper()
+	tree, err := os.Open(filepath.Dir(r.tagDir(redTag)))
+	must(r.t, err)
+	defer tree.Close()
+	ids, err := bpf.Attached(tree, ebpf.AttachCGroupInetIngress)
+	if must(r.t, err); len(ids) != 1 {
+		r.t.Fatalf("the node's cgroup has the programs %v for inbound packets", ids)
+	}
+	program, err := ebpf.NewProgramFromID(ids[0])
+	must(r.t, err)
+	defer program.Close()
+	tenants, err := bpf.MapOf(program, "bobbin_tenants")
+	must(r.t, err)
+	defer tenants.Close()
+	found, err := tenants.LookupBytes(uint32(tenant.UID))
+	must(r.t, err)
+	return found != nil
 }
 
 // cgroupsOf counts the cgroups of a tenant's containers, under any tag and in any hierarchy that can limit them.

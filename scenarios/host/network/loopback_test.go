@@ -1,126 +1,119 @@
 package network
 
 import (
-	_ "embed"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
+	"github.com/cilium/ebpf"
+	"github.com/cilium/ebpf/asm"
 	"golang.org/x/sys/unix"
 
 	"bobbin/scenarios/internal/probe"
 )
 
-//go:embed testdata/sockets.py
-var socketsProgram []byte
+const kernelTypes = "/sys/kernel/btf/vmlinux"
 
-// These are the places of that program's.
-var (
-	privatePlaces = strings.Fields("tcp4 tcp4-other tcp4-by-zeros tcp6 tcp6-mapped udp4 udp6 udp6-mapped")
-	openPlaces    = strings.Fields("tcp4-wildcard tcp6-wildcard udp4-wildcard udp6-wildcard tcp4-routable tcp6-routable udp4-routable")
-	allPlaces     = slices.Concat(privatePlaces, openPlaces)
-)
+// reach has the places of another's that each kind of caller must reach on a site, and what doctor must say of that.
+type reach struct {
+	// friend is a container that calls its submitter's other one, or the host.
+	friend, stranger, account []string
+	warnings                  []string
+}
 
+// Of doctor's warnings about loopback, a host gets those that apply.
 const (
-	abstract              = "abstract"
-	alicesPort, hostsPort = 7100, 7200
+	accountsGetIn  = "every account of this host can reach"
+	abstractShut   = "reaches no abstract socket but its own"
+	abstractShared = "no way to keep one container from another's abstract sockets"
 )
 
-func newLoopbackSite(t *testing.T) *site {
-	t.Helper()
-	s := openSite(t, false)
-	s.settings[tagging] = "false"
-	s.tool("", "ip", "address", "add", "192.0.2.1/32", "dev", "lo")
-	s.tool("", "ip", "address", "add", "2001:db8::1/128", "dev", "lo", "nodad")
-	must(t, os.Chmod(s.path("shared"), 0o777))
-	must(t, os.WriteFile(s.path("shared/sockets.py"), socketsProgram, 0o644))
-	return s
-}
-
-// sockets is shell code that runs the program. Its output goes to a file, which outlives the node.
-func (s *site) sockets(role, name string, port int, patient ...string) string {
-	return fmt.Sprintf("/usr/bin/python3 -IS %s %s %s %d %s >%s 2>&1\n", s.path("shared/sockets.py"), role, name, port, strings.Join(patient, " "), s.notes(role, name, port))
-}
-
-func (s *site) notes(role, name string, port int) string {
-	return s.path(fmt.Sprintf("shared/%s-%s-%d", role, name, port))
-}
-
-// awaitNotes returns the program's output once that has a word.
-func (s *site) awaitNotes(role, name string, port int, word string) (notes string) {
+func (s *site) reach() reach {
 	s.t.Helper()
-	probe.Await(s.t, fmt.Sprintf("%s to have %s", name, word), func() bool {
-		content, _ := os.ReadFile(s.notes(role, name, port))
-		notes = string(content)
-		return strings.Contains(notes, word) || strings.Contains(notes, "Traceback")
+	r := reach{friend: allPlaces, stranger: openPlaces, account: slices.Concat(openPlaces, abstractPlaces)}
+	hasTypes := unix.Access(kernelTypes, unix.F_OK) == nil
+	if !hasTypes {
+		r.account, r.warnings = allPlaces, []string{accountsGetIn}
+	}
+	landlock, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
+	switch {
+	case hasTypes && s.takesSecurityPrograms():
+	case errno == 0 && landlock >= 6:
+		r.friend, r.warnings = slices.Concat(privatePlaces, openPlaces), append(r.warnings, abstractShut)
+	default:
+		r.stranger, r.warnings = slices.Concat(openPlaces, abstractPlaces), append(r.warnings, abstractShared)
+	}
+	return r
+}
+
+// takesSecurityPrograms asks by way of the library, as Bobbin does not.
+func (s *site) takesSecurityPrograms() bool {
+	s.t.Helper()
+	if _, err := unix.Fsopen("", 0); errors.Is(err, unix.ENOSYS) { // as on a kernel that is too old for them
+		return false
+	}
+	program, err := ebpf.NewProgram(&ebpf.ProgramSpec{
+		Type: ebpf.LSM, AttachType: ebpf.AttachLSMCgroup, AttachTo: "unix_may_send", License: "GPL",
+		Instructions: asm.Instructions{asm.Mov.Imm(asm.R0, 1), asm.Return()},
 	})
-	if strings.Contains(notes, "Traceback") {
-		s.t.Fatalf("%s failed:\n%s", name, notes)
+	if err != nil {
+		s.t.Log("the kernel takes no program for a security hook:", err)
+		return false
 	}
-	return notes
-}
-
-// callInTurn has a container that waits for its turn call a server.
-func (s *site) callInTurn(name string, port int) string {
-	s.t.Helper()
-	s.allow(name)
-	return s.awaitNotes("call", name, port, "called")
-}
-
-func (s *site) caller(user, name string, port int, patient ...string) application {
-	return application{User: user, Command: ": >" + s.path("shared/waiting-"+name) + "\n" + s.pauseUntil(name) + s.sockets("call", name, port, patient...)}
-}
-
-func (s *site) awaitCallers(names ...string) {
-	s.t.Helper()
-	for _, name := range names {
-		probe.Await(s.t, name+" to start", func() bool { return unix.Access(s.path("shared/waiting-"+name), unix.F_OK) == nil })
+	program.Close()
+	const dir = "/sys/kernel/security"
+	if unix.Access(dir+"/lsm", unix.F_OK) != nil {
+		must(s.t, unix.Mount("securityfs", dir, "securityfs", unix.MS_RDONLY, ""))
+		defer func() { must(s.t, unix.Unmount(dir, 0)) }()
 	}
-}
-
-func (s *site) wantHeard(notes, caller string, want ...string) {
-	s.t.Helper()
-	for _, place := range allPlaces {
-		if heard := strings.Contains(notes, fmt.Sprintf("\n%s hears %s\n", place, caller)); heard != slices.Contains(want, place) {
-			s.t.Errorf("%s hears %s: %v", place, caller, heard)
-		}
-	}
-}
-
-func canScopeSockets() bool {
-	version, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
-	return errno == 0 && version >= 6
+	modules, err := os.ReadFile(dir + "/lsm")
+	must(s.t, err)
+	return strings.Contains(string(modules), "bpf")
 }
 
 func TestWhatAJobBindsToLoopbackIsItsSubmitters(t *testing.T) {
 	t.Parallel()
-	for _, node := range []string{"up", "killed"} {
-		t.Run("with the node "+node, func(t *testing.T) {
+	for name, c := range map[string]struct{ killed, withoutTypes bool }{
+		"with the node up":        {},
+		"with the node killed":    {killed: true},
+		"on a kernel without BTF": {withoutTypes: true},
+	} {
+		t.Run(name, func(t *testing.T) {
 			s := newLoopbackSite(t)
-			s.start(s.command("/bin/sh", "-c", "exec "+s.sockets("serve", "host", hostsPort)))
+			s.addAccounts("alice", "bob", "service")
+			if c.withoutTypes {
+				must(t, unix.Mount("none", filepath.Dir(kernelTypes), "tmpfs", unix.MS_RDONLY, ""))
+			}
+			want := s.reach()
+			s.wantDoctorToWarn(want.warnings)
+			s.start(s.asAccount("service", s.sockets("serve", "host", hostsPort)))
 			running := s.startWorkload(
 				application{User: "alice", Command: s.sockets("serve", "alice", alicesPort)},
 				s.caller("alice", "sibling", alicesPort, allPlaces...), s.caller("alice", "alice", hostsPort, allPlaces...),
-				s.caller("bob", "stranger", alicesPort, openPlaces...), s.caller("bob", "bob", hostsPort, allPlaces...))
+				s.caller("bob", "stranger", alicesPort, want.stranger...), s.caller("bob", "bob", hostsPort, allPlaces...))
 			s.awaitNotes("serve", "host", hostsPort, "serving")
-			s.awaitNotes("serve", "alice", alicesPort, abstract+" hears alice")
+			running.await("alice's server to hear itself", func() bool {
+				notes, _ := os.ReadFile(s.notes("serve", "alice", alicesPort))
+				return strings.Contains(string(notes), "abstract-datagram hears alice")
+			})
 			s.awaitCallers("sibling", "alice", "stranger", "bob")
-			if node == "killed" {
+			s.callFromHost("alice", "owner", allPlaces) // whose first connection waits until the node has found the account
+			if c.killed {
 				running.signal(syscall.SIGKILL).endsWith(killed)
 			}
 
 			refusals := s.callInTurn("stranger", alicesPort)
-			s.callInTurn("sibling", alicesPort) // whose answers come after whatever the stranger has sent
-			s.tool("", "sh", "-c", s.sockets("call", "root", alicesPort, append(allPlaces, abstract)...))
-			notes := s.awaitNotes("serve", "alice", alicesPort, abstract+" hears root")
-			s.wantHeard(notes, "stranger", openPlaces...)
-			s.wantHeard(notes, "sibling", allPlaces...)
-			s.wantHeard(notes, "root", allPlaces...)
-			if heard := strings.Contains(notes, abstract+" hears stranger"); heard == canScopeSockets() {
-				t.Errorf("the abstract socket hears the stranger: %v", heard)
+			s.callFromHost("bob", "account", want.account)
+			s.callInTurn("sibling", alicesPort)
+			s.callFromHost("root", "root", allPlaces)
+			s.wantHeard("alice", alicesPort, "root", allPlaces...)
+			for caller, places := range map[string][]string{"stranger": want.stranger, "account": want.account, "sibling": want.friend, "owner": allPlaces} {
+				s.wantHeard("alice", alicesPort, caller, places...)
 			}
 			for _, place := range []string{"tcp4", "tcp4-other", "tcp6", "tcp6-mapped"} {
 				if !strings.Contains(refusals, place+" refuses") {
@@ -130,29 +123,58 @@ func TestWhatAJobBindsToLoopbackIsItsSubmitters(t *testing.T) {
 
 			for _, name := range []string{"alice", "bob"} {
 				s.callInTurn(name, hostsPort)
-				s.wantHeard(s.awaitNotes("serve", "host", hostsPort, "udp4-routable hears "+name), name, allPlaces...)
+				s.wantHeard("host", hostsPort, name, want.friend...)
 			}
 		})
+	}
+}
+
+func (s *site) callFromHost(account, name string, patient []string) {
+	s.t.Helper()
+	s.start(s.asAccount(account, s.sockets("call", name, alicesPort, patient...)))
+	s.awaitNotes("call", name, alicesPort, "called")
+}
+
+func (s *site) wantDoctorToWarn(want []string) {
+	s.t.Helper()
+	doctor := s.startBobbin("doctor")
+	probe.Await(s.t, "doctor to end", doctor.HasExited)
+	told := strings.Join(strings.Fields(doctor.String()), " ")
+	for warning, wanted := range map[string]bool{
+		accountsGetIn: slices.Contains(want, accountsGetIn), abstractShut: slices.Contains(want, abstractShut),
+		abstractShared: slices.Contains(want, abstractShared), "out of other submitters' reach": len(want) == 0,
+	} {
+		if strings.Contains(told, warning) != wanted {
+			s.t.Errorf("doctor must say %q: %v\n%s", warning, wanted, doctor)
+		}
+	}
+	if left := probe.CgroupsBeneath(s.Cgroup); !slices.Equal(left, []string{s.commandsCgroup()}) {
+		s.t.Errorf("doctor has left the cgroups %v", left)
 	}
 }
 
 // A submitter has another uid on each node of a host.
 func TestLoopbackFollowsTheSubmitterFromNodeToNode(t *testing.T) {
 	s := newLoopbackSite(t)
-	s.settings["bobbin.pool.uid-range"] = fmt.Sprintf("%d-%[1]d", s.FirstUID)
+	want := s.reach()
+	s.settings[uidRange] = fmt.Sprintf("%d-%[1]d", s.FirstUID)
 	s.startBobbin("run", "--user", "alice", "--", "sh", "-c", s.sockets("serve", "alice", alicesPort))
 	s.awaitNotes("serve", "alice", alicesPort, "serving")
 
-	s.settings["bobbin.pool.uid-range"] = fmt.Sprintf("%d-%[1]d", s.FirstUID+1)
-	s.startWorkload(application{User: "alice", Command: s.sockets("call", "before", alicesPort, allPlaces...)}).endsWith(0)
-	s.startWorkload(application{User: "bob", Command: s.sockets("call", "stranger", alicesPort, openPlaces...)}).endsWith(0)
-	s.startWorkload(application{User: "alice", Command: s.sockets("call", "after", alicesPort, allPlaces...)}).endsWith(0)
+	s.settings[uidRange] = fmt.Sprintf("%d-%[1]d", s.FirstUID+1)
+	call := func(user, name string, patient []string) {
+		s.startWorkload(application{User: user, Command: s.sockets("call", name, alicesPort, patient...)}).endsWith(0)
+	}
+	call("alice", "before", allPlaces)
+	call("bob", "stranger", want.stranger)
+	call("alice", "after", allPlaces)
 	s.settings["bobbin.container.private-loopback"] = "false"
-	s.startWorkload(application{User: "bob", Command: s.sockets("call", "unguarded", alicesPort, allPlaces...)}).endsWith(0)
+	s.tool("61000 62000", "tee", "/proc/sys/net/ipv4/ip_local_port_range") // since alice's server has answered this uid at the usual ones
+	call("bob", "unguarded", want.account)                                 // which is like an account of the host's
 
-	notes := s.awaitNotes("serve", "alice", alicesPort, "udp4-routable hears unguarded")
-	s.wantHeard(notes, "stranger", openPlaces...)
-	for _, name := range []string{"before", "after", "unguarded"} {
-		s.wantHeard(notes, name, allPlaces...)
+	s.callFromHost("root", "root", allPlaces)
+	s.wantHeard("alice", alicesPort, "root", allPlaces...)
+	for caller, places := range map[string][]string{"before": want.friend, "stranger": want.stranger, "unguarded": want.account, "after": want.friend} {
+		s.wantHeard("alice", alicesPort, caller, places...)
 	}
 }

@@ -27,7 +27,8 @@ const (
   "default-network-tag-id": "` + defaultTag + `"
 }`
 
-	tagging = "yarn.nodemanager.network-tagging-handler.enabled"
+	tagging  = "yarn.nodemanager.network-tagging-handler.enabled"
+	uidRange = "bobbin.pool.uid-range"
 )
 
 var tagOf = map[string]string{"alice": userTag, "bob": groupTag, "carol": defaultTag}
@@ -64,7 +65,7 @@ func openSite(t *testing.T, withNetCls bool) *site {
 		must(t, os.Mkdir(s.path(dir), 0o755))
 	}
 	s.settings = map[string]string{
-		tagging: "true", "bobbin.pool.uid-range": s.UIDRange(), "bobbin.pool.writable-paths": s.path("shared"),
+		tagging: "true", uidRange: s.UIDRange(), "bobbin.pool.writable-paths": s.path("shared"),
 		"bobbin.cgroup.root":                         s.Cgroup,
 		"hadoop.user.group.static.mapping.overrides": "alice=ingest;bob=staff,ingest;carol=staff",
 	}

@@ -36,3 +36,23 @@ func OnlyMap(program *ebpf.Program) (*ebpf.Map, error) {
 	}
 	return ebpf.NewMapFromID(maps[0])
 }
+
+// MapOf returns a program's map of some name, or nil.
+func MapOf(program *ebpf.Program, name string) (*ebpf.Map, error) {
+	info, err := program.Info()
+	if err != nil {
+		return nil, err
+	}
+	ids, _ := info.MapIDs()
+	for _, id := range ids {
+		found, err := ebpf.NewMapFromID(id)
+		if err != nil {
+			return nil, err
+		}
+		if about, err := found.Info(); err == nil && about.Name == name {
+			return found, nil
+		}
+		found.Close()
+	}
+	return nil, nil
+}

@@ -18,21 +18,21 @@ const (
 )
 
 // Offsets in struct __sk_buff.
-const packetPriority, packetInterface, packetSocket = 32, 40, 168
+const packetPriority, packetArrival, packetInterface, packetSocket = 32, 36, 40, 168
 
 // The registers that outlast a call.
 const subject, socket, stamp = asm.R6, asm.R7, asm.R8
 
-// filters returns the two programs that keep the promise.
-func filters(submitters *ebpf.Map) []*ebpf.ProgramSpec {
+// filters returns the two programs that keep the promise. The first ends with afterStamp, and the second leaves a packet without a stamp to unstamped.
+func filters(submitters *ebpf.Map, afterStamp, unstamped asm.Instructions) []*ebpf.ProgramSpec {
 	return []*ebpf.ProgramSpec{
-		{Type: ebpf.CGroupSKB, AttachType: ebpf.AttachCGroupInetEgress, Instructions: stampPacket(submitters)},
-		{Type: ebpf.CGroupSKB, AttachType: ebpf.AttachCGroupInetIngress, Instructions: checkStamp(submitters)},
+		{Type: ebpf.CGroupSKB, AttachType: ebpf.AttachCGroupInetEgress, Instructions: stampPacket(submitters, afterStamp)},
+		{Type: ebpf.CGroupSKB, AttachType: ebpf.AttachCGroupInetIngress, Instructions: checkStamp(submitters, unstamped)},
 	}
 }
 
 // stampPacket overwrites whatever the sender has set, so no stamp can be forged or left off.
-func stampPacket(submitters *ebpf.Map) asm.Instructions {
+func stampPacket(submitters *ebpf.Map, afterStamp asm.Instructions) asm.Instructions {
 	return slices.Concat(asm.Instructions{
 		asm.Mov.Reg(subject, asm.R1),
 		asm.LoadMem(asm.R2, subject, packetInterface, asm.Word),
@@ -49,40 +49,35 @@ func stampPacket(submitters *ebpf.Map) asm.Instructions {
 		asm.Or.Imm(stamp, fromWildcard),
 
 		asm.StoreMem(subject, packetPriority, stamp, asm.Word).WithSymbol("write"),
-	}, verdict(allow))
+	}, afterStamp, verdict(allow))
 }
 
 // checkStamp judges by the socket that has the packet, so nothing can be bound between the check and the delivery.
-func checkStamp(submitters *ebpf.Map) asm.Instructions {
+func checkStamp(submitters *ebpf.Map, unstamped asm.Instructions) asm.Instructions {
 	return slices.Concat(asm.Instructions{
 		asm.Mov.Reg(subject, asm.R1),
-		asm.LoadMem(stamp, subject, packetPriority, asm.Word),
-		asm.Mov.Reg(asm.R2, stamp),
-		asm.RSh.Imm(asm.R2, 31),
-		asm.JEq.Imm(asm.R2, 0, allow), // not stamped
-
-		asm.LoadMem(asm.R1, subject, packetSocket, asm.DWord),
-		asm.JEq.Imm(asm.R1, 0, allow),
-		asm.FnSkFullsock.Call(),
-		asm.JEq.Imm(asm.R0, 0, allow),
-		asm.Mov.Reg(socket, asm.R0),
-	}, unlessOnLoopback(allow), asm.Instructions{
+	}, findSocket(), asm.Instructions{
+		// Either end of a connection to a wildcard has an address of loopback too, so only listeners are judged.
+		asm.LoadMem(asm.R2, socket, socketProtocol, asm.Word),
+		asm.JNE.Imm(asm.R2, unix.IPPROTO_TCP, "judged"),
+		asm.LoadMem(asm.R2, socket, socketState, asm.Word),
+		asm.JNE.Imm(asm.R2, unix.BPF_TCP_LISTEN, allow),
+	}, labelled("judged", unlessOnLoopback(allow)), asm.Instructions{
 		asm.Mov.Reg(asm.R1, subject).WithSymbol(onLoopback),
 		asm.FnGetSocketUid.Call(),
-	}, findMark(submitters, allow), asm.Instructions{
+	}, findTenant(submitters, allow), asm.Instructions{
+		asm.LoadMem(asm.R2, asm.R0, tenantsAccount, asm.Word),
+		asm.StoreMem(asm.RFP, submittersAccount, asm.R2, asm.Word),
+		asm.LoadMem(asm.R0, asm.R0, tenantsMark, asm.Word),
+		asm.LoadMem(stamp, subject, packetPriority, asm.Word),
+	}, unlessStamped("unstamped"), asm.Instructions{
 		asm.Mov.Reg(asm.R2, stamp),
 		asm.And.Imm(asm.R2, markBits),
 		asm.JEq.Reg(asm.R2, asm.R0, allow),
 
-		// Either end of a connection to a wildcard has an address of loopback too, so only listeners are judged.
-		asm.LoadMem(asm.R2, socket, socketProtocol, asm.Word),
-		asm.LoadMem(asm.R3, socket, socketState, asm.Word),
-		asm.JNE.Imm(asm.R2, unix.IPPROTO_TCP, "datagram"),
-		asm.JEq.Imm(asm.R3, unix.BPF_TCP_LISTEN, refuse),
-		asm.Ja.Label(allow),
-
 		// Likewise a socket that is connected to a wildcard hears its answers.
-		asm.JNE.Imm(asm.R3, unix.BPF_TCP_ESTABLISHED, refuse).WithSymbol("datagram"),
+		asm.LoadMem(asm.R2, socket, socketState, asm.Word),
+		asm.JNE.Imm(asm.R2, unix.BPF_TCP_ESTABLISHED, refuse),
 		asm.JSet.Imm(stamp, fromWildcard, allow),
-	}, verdict(refuse), verdict(allow))
+	}, verdict(refuse), labelled("unstamped", unstamped), verdict(allow))
 }

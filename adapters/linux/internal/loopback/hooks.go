@@ -8,6 +8,7 @@ import (
 	"github.com/cilium/ebpf/link"
 	"golang.org/x/sys/unix"
 
+	"bobbin/adapters/linux/internal/bpf"
 	"bobbin/adapters/linux/internal/cgroup"
 )
 
@@ -17,7 +18,7 @@ const programName = "bobbin_loopback"
 // places has all at which a guard may have a program.
 var places = []ebpf.AttachType{
 	ebpf.AttachCGroupInetEgress, ebpf.AttachCGroupInetIngress,
-	ebpf.AttachCGroupInetSockCreate, ebpf.AttachCGroupInet4Connect, ebpf.AttachCGroupInet6Connect,
+	ebpf.AttachCGroupInetSockCreate, ebpf.AttachCGroupInet4Connect, ebpf.AttachCGroupInet6Connect, ebpf.AttachLSMCgroup,
 }
 
 // hook is a program, and where the kernel runs it.
@@ -29,7 +30,7 @@ type hook struct {
 // loadHooks loads all, or none.
 func loadHooks(specs []*ebpf.ProgramSpec) (hooks []hook, _ error) {
 	for _, spec := range specs {
-		spec.Name = programName
+		spec.Name, spec.License = programName, bpf.License
 		program, err := ebpf.NewProgram(spec)
 		if err != nil {
 			closeHooks(hooks)
@@ -74,12 +75,12 @@ func replaceHooks(group cgroup.Group, hooks []hook) error {
 // attachedHooks returns those of a guard's that a cgroup has itself. They must be closed even after a failure.
 func attachedHooks(dir *os.File) (hooks []hook, _ error) {
 	for _, place := range places {
-		found, err := link.QueryPrograms(link.QueryOptions{Target: int(dir.Fd()), Attach: place})
-		if err != nil {
+		ids, err := bpf.Attached(dir, place)
+		if err != nil && (place != ebpf.AttachLSMCgroup || !errors.Is(err, unix.EINVAL)) { // a kernel without that place
 			return hooks, err
 		}
-		for _, each := range found.Programs {
-			program, err := ebpf.NewProgramFromID(each.ID)
+		for _, id := range ids {
+			program, err := ebpf.NewProgramFromID(id)
 			if err != nil {
 				return hooks, err
 			}

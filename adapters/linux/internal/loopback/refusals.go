@@ -60,10 +60,6 @@ func findOwner(owners *ebpf.Map, flags int32, none string) asm.Instructions {
 
 // checkCall refuses a connection to another submitter's listener on loopback.
 func checkCall(submitters, owners *ebpf.Map, findListener asm.Instructions) asm.Instructions {
-	release := func(label string) asm.Instructions {
-		return asm.Instructions{asm.Mov.Reg(asm.R1, socket).WithSymbol(label), asm.FnSkRelease.Call()}
-	}
-	findListener[0] = findListener[0].WithSymbol("look")
 	return slices.Concat(asm.Instructions{
 		asm.Mov.Reg(subject, asm.R1),
 		asm.LoadMem(asm.R2, subject, callProtocol, asm.Word),
@@ -72,7 +68,7 @@ func checkCall(submitters, owners *ebpf.Map, findListener asm.Instructions) asm.
 		asm.FnGetCurrentUidGid.Call(),
 	}, findMark(submitters, "look"), asm.Instructions{
 		asm.Mov.Reg(mark, asm.R0),
-	}, findListener, asm.Instructions{
+	}, labelled("look", findListener), asm.Instructions{
 		asm.JEq.Imm(asm.R0, 0, allow).WithSymbol("found"),
 		asm.Mov.Reg(socket, asm.R0),
 	}, unlessOnLoopback("open"), asm.Instructions{
@@ -80,15 +76,13 @@ func checkCall(submitters, owners *ebpf.Map, findListener asm.Instructions) asm.
 	}, findOwner(owners, 0, "open"), asm.Instructions{
 		asm.LoadMem(asm.R0, asm.R0, 0, asm.Word),
 		asm.JEq.Reg(asm.R0, mark, "open"),
-	}, release("closed"), verdict(refuse), release("open"), verdict(allow))
+	}, release(socket, "closed"), verdict(refuse), release(socket, "open"), verdict(allow))
 }
 
 // findListener4 and findListener6 leave in R0 the socket that the call would reach on this host, if any.
 func findListener4(address int16) asm.Instructions { return lookUp(address, 1) }
 
 func findListener6() asm.Instructions {
-	pure := lookUp(callAddress6, 4)
-	pure[0] = pure[0].WithSymbol("version 6")
 	return slices.Concat(asm.Instructions{
 		asm.LoadMem(asm.R2, subject, callAddress6, asm.Word),
 		asm.LoadMem(asm.R3, subject, callAddress6+4, asm.Word),
@@ -96,12 +90,11 @@ func findListener6() asm.Instructions {
 		asm.JNE.Imm(asm.R2, 0, "version 6"),
 		asm.LoadMem(asm.R2, subject, callAddress6+8, asm.Word),
 		asm.JNE.Imm32(asm.R2, mapped, "version 6"),
-	}, findListener4(callAddress6+12), asm.Instructions{asm.Ja.Label("found")}, pure)
+	}, findListener4(callAddress6+12), asm.Instructions{asm.Ja.Label("found")}, labelled("version 6", lookUp(callAddress6, 4)))
 }
 
 // lookUp fills a struct bpf_sock_tuple with a destination of so many words, and no source.
 func lookUp(address, words int16) (program asm.Instructions) {
-	const tuple, ownNamespace = -48, -1
 	for i := range words {
 		program = append(program,
 			asm.StoreImm(asm.RFP, tuple+4*i, 0, asm.Word),

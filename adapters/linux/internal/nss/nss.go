@@ -17,11 +17,14 @@ import (
 type Account = pool.Account
 
 // LookUp returns the account with exactly this name.
-func LookUp(name string) (Account, error) {
+func LookUp(name string) (Account, error) { return Await(context.Background(), name) }
+
+// Await is [LookUp] for a caller that may give up.
+func Await(ctx context.Context, name string) (Account, error) {
 	if found, err := user.Lookup(name); err == nil && found.Username == name {
 		return parseAccount(name, found.Uid, found.Gid)
 	}
-	entries, err := getent.Find(context.Background(), "passwd", name)
+	entries, err := getent.Find(ctx, "passwd", name)
 	if err != nil && !errors.Is(err, exec.ErrNotFound) {
 		return Account{}, fmt.Errorf("look up the account %q: %w", name, err)
 	}

@@ -1,12 +1,15 @@
 package warden
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"bobbin/adapters/linux/internal/cgroup"
 	"bobbin/adapters/linux/internal/limit"
 	"bobbin/adapters/linux/internal/loopback"
+	"bobbin/adapters/linux/internal/nss"
 	"bobbin/adapters/linux/internal/sandbox"
 	"bobbin/domain"
 )
@@ -37,7 +40,8 @@ func (w *Warden) openLoopback() error {
 		_ = loopback.Lift(w.cgroups) // a kernel that refuses has had no guard
 		return nil
 	}
-	p := &loopbackProvision{asSubmitter: w.config.AsSubmitter}
+	p := &loopbackProvision{asSubmitter: w.config.AsSubmitter, warn: w.warn}
+	p.lifetime, p.stop = context.WithCancel(context.Background())
 	w.provisions = append(w.provisions, p)
 	err := w.checkLoopback()
 	if err == nil {
@@ -45,7 +49,7 @@ func (w *Warden) openLoopback() error {
 	}
 	switch {
 	case err == nil:
-		return w.assignLeases(p.guard)
+		return w.assignLeases(p)
 	case w.config.Loopback.Required:
 		return fmt.Errorf("%s is true, and this host cannot keep loopback private: %w", loopbackKey, err)
 	default:
@@ -54,11 +58,13 @@ func (w *Warden) openLoopback() error {
 	}
 }
 
-// assignLeases is for containers that are from before any guard.
-func (w *Warden) assignLeases(guard *loopback.Guard) (err error) {
+// assignLeases is for containers that are from before any guard, and for look-ups that the last warden did not finish.
+func (w *Warden) assignLeases(p *loopbackProvision) (err error) {
 	for uid, t := range w.tenancies {
 		if uid != 0 && t.user != "" {
-			err = errors.Join(err, guard.Assign(uint32(uid), t.user))
+			_, failure := p.guard.Assign(uint32(uid), t.user)
+			err = errors.Join(err, failure)
+			p.admitAccount(uint32(uid), t.user)
 		}
 	}
 	return err
@@ -68,6 +74,11 @@ func (w *Warden) assignLeases(guard *loopback.Guard) (err error) {
 type loopbackProvision struct {
 	guard       *loopback.Guard // nil if the kernel cannot have one
 	asSubmitter bool
+	warn        func(string)
+
+	lookUps  sync.WaitGroup
+	lifetime context.Context
+	stop     context.CancelFunc
 }
 
 func (p *loopbackProvision) admit(*birth) error {
@@ -81,10 +92,29 @@ func (p *loopbackProvision) give(at limit.Place, launch domain.Launch, command *
 	if at.UID == 0 && !p.asSubmitter { // its application is from before the pool
 		return nil
 	}
-	if command.OwnSockets = true; p.guard == nil {
+	// Landlock comes second, since it also keeps a container from the host's abstract sockets.
+	if command.OwnSockets = p.guard == nil || p.guard.Lacks().Abstract != nil; p.guard == nil {
 		return nil
 	}
-	return p.guard.Assign(command.Owner.UID, launch.Tenant.User)
+	uid, submitter := command.Owner.UID, launch.Tenant.User
+	isNew, err := p.guard.Assign(uid, submitter)
+	if isNew && err == nil {
+		p.admitAccount(uid, submitter)
+	}
+	return err
+}
+
+// admitAccount lets in the submitter's own account, if the host has one. No launch waits for a directory service to say so.
+func (p *loopbackProvision) admitAccount(uid uint32, submitter string) {
+	p.lookUps.Go(func() {
+		account, err := nss.Await(p.lifetime, submitter)
+		if err != nil {
+			return
+		}
+		if err := p.guard.Admit(uid, submitter, account.UID); err != nil {
+			p.warn(fmt.Sprintf("the account %s cannot reach what its jobs bind to loopback: %v", submitter, err))
+		}
+	})
 }
 
 // takeBack leaves the uid its submitter, whose other containers may run on.
@@ -98,28 +128,9 @@ func (p *loopbackProvision) scrub(_ cgroup.Group, uid domain.UID) error {
 }
 
 func (p *loopbackProvision) close() {
+	p.stop()
+	p.lookUps.Wait()
 	if p.guard != nil {
 		p.guard.Close()
 	}
-}
-
-func (e *examiner) loopback() {
-	if !e.wantsPrivateLoopback() {
-		return
-	}
-	e.wellUnless(func() {
-		complain := e.flaw
-		if e.config.Loopback.Required {
-			complain = e.fault
-		}
-		host, _ := studyNetwork() // checkLoopback says why not
-		if err := errors.Join(e.checkLoopback(), loopback.Try()); err != nil {
-			complain(sharedLoopback+": "+err.Error(), "Boot Linux 5.15 or later and let Bobbin call bpf(2), or set "+loopbackKey+" to false.")
-		} else if host.pathsAreFragile() {
-			e.flaw("loopback is private only until something on this host uses the net_cls controller", "Boot Linux 5.15 or later, or with cgroup_no_v1=net_cls,net_prio.")
-		}
-		if !sandbox.CanScope() {
-			e.flaw("this kernel has no way to keep one container from another's abstract sockets", "Boot Linux 6.12 or later, with landlock among its security modules.")
-		}
-	}, "what a job binds there, and its abstract sockets, are out of other submitters' reach")
 }

@@ -1,0 +1,49 @@
+package bpf
+
+import (
+	"errors"
+	"maps"
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/cilium/ebpf/btf"
+)
+
+func TestFindAgreesWithTheLibrary(t *testing.T) {
+	kernel, err := btf.LoadKernelSpec()
+	if err != nil {
+		t.Skip(err)
+	}
+	var socket *btf.Struct
+	var function *btf.Func
+	if err := errors.Join(kernel.TypeByName("sock", &socket), kernel.TypeByName("tcp_sendmsg", &function)); err != nil {
+		t.Fatal(err)
+	}
+	id, _ := kernel.TypeID(function)
+	want := map[string]uint32{"tcp_sendmsg": uint32(id)}
+	for _, member := range socket.Members {
+		if member.Name != "" {
+			want["sock."+member.Name] = member.Offset.Bytes()
+		}
+	}
+	got, err := Find(append(slices.Collect(maps.Keys(want)), "sock.no_such_member", "no_such_function")...)
+	if err != nil || !maps.Equal(got, want) {
+		t.Errorf("got %v, %v; want %v", got, err, want)
+	}
+}
+
+func TestTypesThatAreCutShortOrOfANewKindAreRefused(t *testing.T) {
+	whole, err := os.ReadFile(typesFile)
+	if err != nil {
+		t.Skip(err)
+	}
+	novel := slices.Clone(whole)
+	types, _, _ := sections(novel)
+	copy(types[4:], []byte{lastKind + 1, 0, 0, lastKind + 1}) // in either order of bytes
+	for name, content := range map[string][]byte{"nothing": nil, "no header": whole[100:], "a half": whole[:len(whole)/2], "a new kind": novel} {
+		if _, err := search(content, []string{"sock.sk_uid"}); !errors.Is(err, errFormat) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
