@@ -88,11 +88,12 @@ tasks:
       - go test -count=1 -timeout 30m -tags migration -run Migration ./scenarios/hadoop/doctor
 
   guest:
-    desc: Run the tests of tags, limits, GPUs and a power cut on a pure cgroup v2 kernel, under qemu
+    desc: Run the tests of tags, loopback, limits, GPUs and a power cut on a pure cgroup v2 kernel, under qemu
     cmds:
       - task: setup
       - task: qemu
       - scenarios/host/guest/run ./scenarios/host/limits ./scenarios/host/network ./scenarios/host/gpus
+      - GUEST_FLAGS=-test.run=Loopback scenarios/host/guest/run ./adapters/linux
       - GUEST_V1=memory scenarios/host/guest/run ./scenarios/host/limits
       - scenarios/host/guest/run ./scenarios/host/reboot
       - GUEST_FLAGS=-test.run=TestGPUsInTheGuest scenarios/host/guest/run ./scenarios/hadoop/cluster

@@ -18,6 +18,8 @@ import (
 const echoServer = `/usr/bin/python3 -IS -c '
 import socket
 server, heard = socket.socket(type=socket.SOCK_DGRAM), b""
+abstract = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+abstract.bind("\0alice")
 server.bind(("127.0.0.1", 7000))
 while True:
     word, peer = server.recvfrom(99)
@@ -56,6 +58,9 @@ func TestARunningContainersLoopbackFollowsEachWardensSettings(t *testing.T) {
 			r.open()
 			for _, tenant := range []domain.Tenant{r.alice, r.bob} {
 				r.run(tenant, fmt.Sprintf("printf %c >/dev/udp/127.0.0.1/7000", tenant.User[0]))
+			}
+			if !round.loopback.Private {
+				r.run(r.bob, `/usr/bin/python3 -IS -c 'import socket; socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM).connect("\0alice")'`)
 			}
 			r.run(r.bob, `mkdir from to; touch from/file; /usr/bin/python3 -IS -c 'import os; os.rename("from/file", "to/file")'`) // which Landlock can forbid
 			equal(t, fmt.Sprintf("what it has heard with %+v", round.loopback), heard(), round.want)

@@ -75,6 +75,6 @@ var (
 	Interface       = network.text("yarn.nodemanager.resource.network.interface", "eth0", "The interface whose traffic is shaped.")
 	TotalMbit       = network.whole("yarn.nodemanager.resource.network.outbound-bandwidth-mbit", "1000", 1, 10_000_000, "That interface's speed, in Mbit/s.")
 	ContainersMbit  = network.whole("yarn.nodemanager.resource.network.outbound-bandwidth-yarn-mbit", "", 1, 10_000_000, "How much of that speed is for containers; unset, all of it is.")
-	PrivateLoopback = network.flag("bobbin.container.private-loopback", "true", "Whether what a job binds to loopback is [out of other submitters' reach](isolation.md#loopback); setting it to `true` refuses a host that cannot give that.")
+	PrivateLoopback = network.flag("bobbin.container.private-loopback", "true", "Whether what a job binds to loopback is [its submitter's alone](isolation.md#loopback); setting it to `true` refuses a host that cannot give that.")
 	TagsBy          = network.choice("bobbin.tags.by", "auto", "auto|classid|path", "Whether firewall rules know a tag by a class id, by a cgroup's path, or by each that the host has.").orElse("auto")
 )

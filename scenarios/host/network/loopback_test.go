@@ -1,12 +1,14 @@
 package network
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -42,30 +44,32 @@ func (s *site) reach() reach {
 	}
 	landlock, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
 	switch {
-	case hasTypes && s.takesSecurityPrograms():
+	case hasTypes && takesSecurityPrograms() && s.hasSecurityModule("bpf"):
 	case errno == 0 && landlock >= 6:
 		r.friend, r.warnings = slices.Concat(privatePlaces, openPlaces), append(r.warnings, abstractShut)
 	default:
 		r.stranger, r.warnings = slices.Concat(openPlaces, abstractPlaces), append(r.warnings, abstractShared)
 	}
+	s.t.Logf("this host must be warned of %q", r.warnings)
 	return r
 }
 
 // takesSecurityPrograms asks by way of the library, as Bobbin does not.
-func (s *site) takesSecurityPrograms() bool {
-	s.t.Helper()
-	if _, err := unix.Fsopen("", 0); errors.Is(err, unix.ENOSYS) { // as on a kernel that is too old for them
+var takesSecurityPrograms = sync.OnceValue(func() bool {
+	_, tooOld := unix.Fsopen("", 0)
+	types, _ := os.ReadFile(kernelTypes)
+	if errors.Is(tooOld, unix.ENOSYS) || !bytes.Contains(types, []byte("\x00BPF_LSM_CGROUP\x00")) {
 		return false
 	}
 	program, err := ebpf.NewProgram(&ebpf.ProgramSpec{
-		Type: ebpf.LSM, AttachType: ebpf.AttachLSMCgroup, AttachTo: "unix_may_send", License: "GPL",
-		Instructions: asm.Instructions{asm.Mov.Imm(asm.R0, 1), asm.Return()},
+		Type: ebpf.LSM, AttachType: ebpf.AttachLSMMac, AttachTo: "unix_may_send", License: "GPL",
+		Instructions: asm.Instructions{asm.Mov.Imm(asm.R0, 0), asm.Return()},
 	})
-	if err != nil {
-		s.t.Log("the kernel takes no program for a security hook:", err)
-		return false
-	}
-	program.Close()
+	return err == nil && program.Close() == nil
+})
+
+func (s *site) hasSecurityModule(name string) bool {
+	s.t.Helper()
 	const dir = "/sys/kernel/security"
 	if unix.Access(dir+"/lsm", unix.F_OK) != nil {
 		must(s.t, unix.Mount("securityfs", dir, "securityfs", unix.MS_RDONLY, ""))
@@ -73,7 +77,7 @@ func (s *site) takesSecurityPrograms() bool {
 	}
 	modules, err := os.ReadFile(dir + "/lsm")
 	must(s.t, err)
-	return strings.Contains(string(modules), "bpf")
+	return strings.Contains(string(modules), name)
 }
 
 func TestWhatAJobBindsToLoopbackIsItsSubmitters(t *testing.T) {

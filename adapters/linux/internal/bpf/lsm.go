@@ -43,7 +43,7 @@ func IsSecurityModule() bool {
 	return slices.Contains(strings.Split(strings.TrimSpace(string(modules)), ","), "bpf")
 }
 
-// LoadSecurityProgram loads a cgroup's program for the security hook whose function has an id. The library would look that up for itself.
+// LoadSecurityProgram loads a cgroup's program for the security hook whose function has an id. The library cannot name a hook for such a program.
 func LoadSecurityProgram(name string, function uint32, instructions asm.Instructions) (*ebpf.Program, error) {
 	var code bytes.Buffer
 	if err := instructions.Marshal(&code, byteOrder()); err != nil {

@@ -74,7 +74,7 @@ func search(content []byte, names []string) (map[string]uint32, error) {
 		outer, _, _ := strings.Cut(name, ".")
 		wanted[outer], wanted[name] = true, true
 	}
-	for id := uint32(1); len(types) >= headSize; id++ {
+	for id := uint32(1); len(types) >= headSize && len(found) < len(names); id++ {
 		kind, items := wordAt(types, 4)>>24&0x7f, int(wordAt(types, 4)&0xffffff)
 		if kind > lastKind {
 			return nil, errFormat
