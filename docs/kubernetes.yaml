@@ -72,7 +72,8 @@ spec:
             capabilities:
               drop: [ALL]
               add:
-                - SYS_ADMIN # makes containers' namespaces and mounts, and keeps loopback private
+                - SYS_ADMIN # makes containers' namespaces and mounts, and loads the BPF programs that keep loopback private
+                - NET_ADMIN # lists and attaches those programs, for which older kernels such as 6.1 take no other
                 - SETUID # starts them under pool uids
                 - SETGID # and under those uids' groups
                 - CHOWN # gives directories to a lease, and takes its logs back

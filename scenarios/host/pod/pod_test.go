@@ -53,7 +53,10 @@ func TestTheImageIsANodeWithTheManifestsPrivileges(t *testing.T) {
 		response, err := http.Get("http://" + web + p.Readiness.Get.Path)
 		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
 	})
-	t.Log(p.bobbin("doctor"))
+	findings := p.bobbin("doctor")
+	if t.Log(findings); strings.Contains(findings, "binds to loopback") {
+		t.Error("these privileges do not keep loopback private")
+	}
 
 	for _, user := range []string{"alice", "bob"} {
 		if printed := output(t, l.Command(t.Context(), user, "examples", "pi", "3", "1000")); !strings.Contains(printed, "Pi is 3.14133333") {

@@ -37,7 +37,7 @@ func (e *examiner) sharedLoopback(cause error) {
 	if e.config.Loopback.Required {
 		complain = e.fault
 	}
-	complain(sharedLoopback+": "+cause.Error(), "Boot Linux 5.15 or later and let Bobbin call bpf(2), or set "+loopbackKey+" to false.")
+	complain(sharedLoopback+": "+cause.Error(), "Boot Linux 5.15 or later and let Bobbin call bpf(2) with CAP_SYS_ADMIN and CAP_NET_ADMIN, or set "+loopbackKey+" to false.")
 }
 
 // abstractSockets says what follows if the guard cannot judge them.
