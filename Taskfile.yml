@@ -103,8 +103,8 @@ tasks:
     cmds:
       - task: setup
       - task: on-old-kernel
-        vars: # the one test left out keeps itself from the host by such a call
-          ARGS: -skip TestNoRequestLeavesTheGrant ./adapters/linux ./adapters/linux/internal/sandbox ./scenarios/host/limits ./scenarios/host/network
+        vars: # of the two tests left out, one keeps itself from the host by such a call, and one needs images, which are refused
+          ARGS: -skip 'TestNoRequestLeavesTheGrant|TestAContainerInAnImageHas' ./adapters/linux ./adapters/linux/internal/sandbox ./scenarios/host/limits ./scenarios/host/network
       - task: on-old-kernel
         vars: { ARGS: ./scenarios/hadoop/duties }
 
@@ -115,7 +115,7 @@ tasks:
       - task: setup
       - task: qemu
       - >-
-        GUEST_FLAGS='-test.run=^Test({{.SEAM_TESTS}}|AContainerThat[AF]|SharedMemory|AStrictCap|WhatAJobBinds)'
+        GUEST_FLAGS='-test.run=^Test({{.SEAM_TESTS}}|AContainerThat[AF]|SharedMemory|AStrictCap|WhatAJobBinds|OnlyItsOwnAccount)'
         scenarios/host/guest/run ./adapters/linux ./scenarios/host/limits ./scenarios/host/network
       # A boot of its own, since on this kernel the first class id hides every socket's v2 cgroup.
       - GUEST_FLAGS='-test.run=^Test(RulesTell|ADownloadCarries|AReloadChanges|AContainerCannotLeave)' scenarios/host/guest/run ./scenarios/host/network
