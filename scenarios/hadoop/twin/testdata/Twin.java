@@ -177,6 +177,7 @@ public class Twin {
       switch (step.split(" ")[0]) {
         case "await" -> await(step + " in " + spec.get("name"), () -> log(step.split(" ")[1]) != null);
         case "proceed" -> Files.createFile(log("ready").resolveSibling("proceed"));
+        case "call" -> call(step.split(" ")[1]);
         case "status" -> {
           await("an address for " + spec.get("name"), () -> status().getHost() != null);
           see("running", status());
@@ -195,6 +196,15 @@ public class Twin {
         }
         default -> throw new IllegalArgumentException("there is no step " + step);
       }
+    }
+
+    /** Has an account of the host's send its name to the port that the container has noted. Root keeps its socket until it is heard. */
+    void call(String account) throws Exception {
+      String send = "exec >/dev/udp/127.0.0.1/$1; printf $0; while [ $0 = root -a -e $2 ]; do sleep 0.05; done";
+      Path note = log("port");
+      var command = List.of("setpriv", "--reuid", account, "bash", "-c", send, account, Files.readString(note), note.toString());
+      int status = new ProcessBuilder(command).inheritIO().start().waitFor();
+      if (status != 0) throw new IllegalStateException(account + " cannot call: " + status);
     }
 
     Path log(String name) {
