@@ -1,6 +1,7 @@
 package bpf
 
 import (
+	"encoding/binary"
 	"errors"
 	"maps"
 	"os"
@@ -46,4 +47,20 @@ func TestTypesThatAreCutShortOrOfANewKindAreRefused(t *testing.T) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
+}
+
+func FuzzSearch(f *testing.F) {
+	// A header, a struct "s" with a member "m" at the byte 4, and their names.
+	seed, _ := binary.Append(nil, binary.NativeEndian, [2]uint16{0xeb9f, 1})
+	seed, _ = binary.Append(seed, binary.NativeEndian, []uint32{24, 0, 24, 24, 5, 1, kindStruct<<24 | 1, 8, 3, 0, 32})
+	seed = append(seed, "\x00s\x00m\x00"...)
+	if found, err := search(seed, []string{"s.m"}); err != nil || found["s.m"] != 4 {
+		f.Fatalf("the seed gives %v, %v", found, err)
+	}
+	f.Add(seed)
+	f.Fuzz(func(t *testing.T, content []byte) {
+		if _, err := search(content, []string{"s.m", "f"}); err != nil && !errors.Is(err, errFormat) {
+			t.Errorf("got %v", err)
+		}
+	})
 }
