@@ -14,7 +14,7 @@ const (
 	// A process is quiet if it allocates less than quietBytes in an interval, and has worked if it has allocated workBytes.
 	quietBytes, workBytes = 256 << 10, 2 << 20
 	// garbagePercent is less than Go's default, since a worker's memory is for its jobs, and a small heap is quickly collected.
-	garbagePercent = 40
+	garbagePercent = 25
 )
 
 // Run never returns. After the start, it trims no process that is busy.

@@ -56,6 +56,14 @@ func explainEnd(err error) error {
 	return err
 }
 
+// limitBacklog keeps the kernel from queueing megabytes that it cannot send yet. What is on its way to the client does not count.
+func (l *Link) limitBacklog() {
+	const most = 256 << 10
+	if l.direct != nil {
+		_ = l.direct.Control(func(fd uintptr) { _ = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_NOTSENT_LOWAT, most) })
+	}
+}
+
 // sendDirectly has what is pending share a packet with the start of the file.
 func (l *Link) sendDirectly(file *os.File, offset, end int64) error {
 	defer l.release()

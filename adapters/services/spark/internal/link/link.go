@@ -52,6 +52,7 @@ func New(socket net.Conn, secure *tls.Config, deadline func() time.Time) *Link {
 		l.conn = tls.Server(l.conn, secure)
 	} else if tcp, is := socket.(syscall.Conn); is {
 		l.direct, _ = tcp.SyscallConn() // without it, files are copied
+		l.limitBacklog()
 	}
 	l.in = bufio.NewReaderSize(l.conn, readSize)
 	return l
