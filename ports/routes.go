@@ -22,6 +22,8 @@ type Route struct {
 	Unstored Unstored
 	// OnHost means that it goes to the [Warden].
 	OnHost bool
+	// Confidential means that the call is [domain.Confidential].
+	Confidential bool
 	// Index is its place in [Routes].
 	Index int
 
@@ -110,8 +112,9 @@ func launch(lane Lane, unstored Unstored, method func(Host, context.Context, dom
 
 func route[P any, C domain.Call](lane Lane, unstored Unstored, result any, do func(context.Context, P, C, Secrets) (any, error)) Route {
 	_, onHost := any(new(P)).(*Host)
+	_, confidential := any(*new(C)).(domain.Confidential)
 	return Route{
-		Op: (*new(C)).Op(), Call: *new(C), Result: result, Lane: lane, Unstored: unstored, OnHost: onHost,
+		Op: (*new(C)).Op(), Call: *new(C), Result: result, Lane: lane, Unstored: unstored, OnHost: onHost, Confidential: confidential,
 		do: func(ctx context.Context, party any, call domain.Call, secrets Secrets) (any, error) {
 			return do(ctx, party.(P), call.(C), secrets)
 		},

@@ -33,11 +33,14 @@ func (d *Driver) perform(action domain.Effect) {
 	}
 }
 
-// errand is the work of any call that needs no launch context, takes no seat and cannot be cancelled.
+// errand is the work of any call that needs no secrets, takes no seat and cannot be cancelled.
 type errand struct{ driver *Driver }
 
-func (e errand) Run(ctx context.Context, job *ports.Job) any { return e.driver.carryOut(ctx, job, nil) }
-func (e errand) Finish(answer any)                           { e.driver.step(answer.(domain.Event), nil) }
+func (e errand) Run(ctx context.Context, job *ports.Job) any {
+	return e.driver.carryOut(ctx, job, ports.Secrets{})
+}
+
+func (e errand) Finish(answer any) { e.driver.step(answer.(domain.Event), nil) }
 
 // job is one of the other calls, on its way to a party.
 type job struct {
@@ -64,12 +67,11 @@ func isTransfer(lane ports.Lane) bool {
 func (d *Driver) begin(call domain.Call) {
 	route := ports.RouteOf(call.Op())
 	plain := ports.Job{Lane: route.Lane, Call: call, Route: route, Work: errand{d}}
-	launch := d.launchFor(call)
-	if launch == nil && d.lanes[route.Lane] == nil && !isTransfer(route.Lane) {
+	if !route.Confidential && d.lanes[route.Lane] == nil && !isTransfer(route.Lane) {
 		d.scheduler.Schedule(plain)
 		return
 	}
-	j := &job{Job: plain, driver: d, launch: launch}
+	j := &job{Job: plain, driver: d, launch: d.launchFor(call)}
 	j.Work = j
 	if j.Lane == ports.LaneFetch && call.(domain.Fetch).Pull != nil {
 		j.Lane = ports.LanePull
@@ -82,7 +84,7 @@ func (d *Driver) begin(call domain.Call) {
 }
 
 func (j *job) Run(ctx context.Context, job *ports.Job) any {
-	return j.driver.carryOut(ctx, job, j.launch)
+	return j.driver.carryOut(ctx, job, j.driver.secretsFor(j.Call, j.launch))
 }
 
 func (j *job) Finish(answer any) {
@@ -94,9 +96,9 @@ func (j *job) Finish(answer any) {
 	errand{d}.Finish(answer)
 }
 
-// carryOut is called away from the driver's thread.
-func (d *Driver) carryOut(ctx context.Context, job *ports.Job, launch *ports.LaunchContext) domain.Event {
-	result, err := d.ports.Do(ctx, job.Route, job.Call, d.secretsFor(job.Call, launch))
+// carryOut returns the answer. It is called away from the driver's thread.
+func (d *Driver) carryOut(ctx context.Context, job *ports.Job, secrets ports.Secrets) any {
+	result, err := d.ports.Do(ctx, job.Route, job.Call, secrets)
 	if err == nil {
 		err = remainder(job.Call)
 	}

@@ -39,13 +39,8 @@ func (a *Agenda) Now() time.Duration { return a.now }
 // After calls f once delay has passed.
 func (a *Agenda) After(delay time.Duration, f func()) { a.Add(delay, Func(f)) }
 
-// AfterUnless is After, but does nothing if void is true by then.
-func (a *Agenda) AfterUnless(void *bool, delay time.Duration, f func()) { a.add(delay, Func(f), void) }
-
 // Add fires a task once delay has passed.
-func (a *Agenda) Add(delay time.Duration, task Task) { a.add(delay, task, nil) }
-
-func (a *Agenda) add(delay time.Duration, task Task, void *bool) {
+func (a *Agenda) Add(delay time.Duration, task Task) {
 	var e *entry
 	switch due := a.now + delay; {
 	case delay <= longestCall:
@@ -56,7 +51,7 @@ func (a *Agenda) add(delay time.Duration, task Task, void *bool) {
 		e = a.timers.push(due)
 	}
 	a.serial++
-	e.at, e.serial, e.task, e.void = a.now+delay, a.serial, task, void
+	e.at, e.serial, e.task = a.now+delay, a.serial, task
 }
 
 // Step fires the next task and returns true, unless none is due by limit, in which case the time becomes limit.
@@ -67,7 +62,7 @@ func (a *Agenda) Step(limit time.Duration) bool {
 		a.now = max(a.now, limit)
 		return false
 	}
-	task, void := next.task, next.void
+	task := next.task
 	a.now = next.at
 	switch next {
 	case call:
@@ -77,9 +72,7 @@ func (a *Agenda) Step(limit time.Duration) bool {
 	default:
 		a.timers.dropFirst()
 	}
-	if void == nil || !*void {
-		task.Fire()
-	}
+	task.Fire()
 	return true
 }
 

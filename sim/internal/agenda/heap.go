@@ -9,7 +9,6 @@ type entry struct {
 	at     time.Duration
 	serial uint64
 	task   Task
-	void   *bool // unless nil, true means that it is no longer wanted
 }
 
 func (e *entry) before(other *entry) bool {

@@ -1,6 +1,9 @@
 package agenda
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // queue has its entries in order. It suits short delays, since a new entry then belongs near the end.
 type queue struct {
@@ -18,15 +21,17 @@ func (q *queue) first() *entry {
 
 // push returns the place for an entry that is due then, and later than any other of that time.
 func (q *queue) push(due time.Duration) *entry {
-	if len(q.entries) == cap(q.entries) && q.taken > len(q.entries)/2 {
-		q.entries, q.taken = q.entries[:copy(q.entries, q.entries[q.taken:])], 0
+	if len(q.entries) == cap(q.entries) {
+		waiting := q.entries[q.taken:]
+		q.entries, q.taken = slices.Grow(append(q.entries[:0], waiting...), len(waiting)+16), 0
 	}
 	at := len(q.entries)
-	q.entries = append(q.entries, entry{})
-	for ; at > q.taken && q.entries[at-1].at > due; at-- {
-		q.entries[at] = q.entries[at-1]
+	q.entries = q.entries[:at+1]
+	entries := q.entries
+	for ; at > q.taken && entries[at-1].at > due; at-- {
+		entries[at] = entries[at-1]
 	}
-	return &q.entries[at]
+	return &entries[at]
 }
 
 func (q *queue) dropFirst() {

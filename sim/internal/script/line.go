@@ -74,7 +74,7 @@ func (l *line) scan(text string) (tokens []string, comment string) {
 
 func wordLength(text string) int {
 	for at, r := range text {
-		if r == '=' || r == '#' || unicode.IsSpace(r) {
+		if r == '=' || r == '#' || (r <= ' ' || r > '~') && unicode.IsSpace(r) {
 			return at
 		}
 	}

@@ -44,9 +44,7 @@ func (m manager) FreshTokens(app domain.AppID) []byte {
 	return m.Node.FreshTokens(app)
 }
 
-func (p *process) After(delay time.Duration, then func()) {
-	p.node.world.agenda.AfterUnless(&p.dead, delay, then)
-}
+func (p *process) After(delay time.Duration, then func()) { p.Deliver(delay, ports.Steps(nil), then) }
 
 func (p *process) Deliver(delay time.Duration, to ports.Work, result any) {
 	w := p.node.world
