@@ -116,13 +116,15 @@ func (d *Driver) RequestStop() {
 
 // Request takes an application's request, whose id is from [Driver.Expect]. Only a start or a revision has a launch context.
 func (d *Driver) Request(request domain.Event, launch *ports.LaunchContext) {
-	switch r := request.(type) {
-	case domain.StartCalled:
-		r.Spec.Runtime, r.Spec.Image = d.runtimeOf(launch)
-		request = r
-	case domain.ReviseCalled:
-		r.Revision.Runtime, r.Revision.Image = d.runtimeOf(launch)
-		request = r
+	if runtime, image := d.runtimeOf(launch); runtime != "" || image != nil {
+		switch r := request.(type) {
+		case domain.StartCalled:
+			r.Spec.Runtime, r.Spec.Image = runtime, image
+			request = r
+		case domain.ReviseCalled:
+			r.Revision.Runtime, r.Revision.Image = runtime, image
+			request = r
+		}
 	}
 	d.step(request, launch)
 }
@@ -156,7 +158,7 @@ func (d *Driver) step(event domain.Event, offered *ports.LaunchContext) {
 		switch e := effect.(type) {
 		case domain.Changed:
 		case domain.SetTimer:
-			d.scheduler.Deliver(e.After, errand{d}, domain.TimerFired{Timer: e.Timer})
+			d.scheduler.Deliver(e.After, alarm{errand{d}}, effect)
 		case domain.Save, domain.Erase:
 			d.journal.write(ports.Write{Effect: effect})
 		case domain.KeepLaunch:

@@ -42,6 +42,13 @@ func (e errand) Run(ctx context.Context, job *ports.Job) any {
 
 func (e errand) Finish(answer any) { e.driver.step(answer.(domain.Event), nil) }
 
+// alarm is the work of a timer. What is delivered to it is the effect that has set it.
+type alarm struct{ errand }
+
+func (a alarm) Finish(set any) {
+	a.driver.step(domain.TimerFired{Timer: set.(domain.SetTimer).Timer}, nil)
+}
+
 // job is one of the other calls, on its way to a party.
 type job struct {
 	ports.Job

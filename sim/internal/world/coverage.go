@@ -26,13 +26,13 @@ var declared = sync.OnceValue(func() []edge {
 	return edges
 })
 
-// byInitial lists the edges' places among the declared, by their triggers' first letters.
-var byInitial = sync.OnceValue(func() *[256][]int {
-	var all [256][]int
+// leaving lists the edges' places among the declared, by the states that they leave.
+var leaving = sync.OnceValue(func() map[domain.State][]int {
+	all := map[domain.State][]int{}
 	for at, e := range declared() {
-		all[e.Trigger[0]] = append(all[e.Trigger[0]], at)
+		all[e.From] = append(all[e.From], at)
 	}
-	return &all
+	return all
 })
 
 // NewCoverage returns a count of zero for each transition.
@@ -41,8 +41,8 @@ func NewCoverage() Coverage { return make(Coverage, len(declared())) }
 // take counts a transition, and returns its number. States have their lifecycle's type, so no two edges are equal.
 func (c Coverage) take(changed *domain.Changed) int {
 	edges := declared()
-	for _, at := range byInitial()[changed.Trigger[0]] {
-		if e := &edges[at]; e.Trigger == changed.Trigger && e.From == changed.From && e.To == changed.To {
+	for _, at := range leaving()[changed.From] {
+		if e := &edges[at]; e.Trigger == changed.Trigger && e.To == changed.To {
 			c[at]++
 			return at
 		}
