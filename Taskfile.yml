@@ -10,7 +10,7 @@ vars:
   LAB_CACHE: ${LAB_JARS:-/var/cache/hadoop-lab}
   STORE_TOOLS: "{{.LAB_CACHE}}/stores"
   # Those of adapters/linux that meet each stand-in for a newer system call.
-  SEAM_TESTS: ContractsWithAPool|TheHostIsReadOnly|Neighbours|TemporaryPlaces|WhatTheHostMounts|NoTenantWrites|AContainerKeepsItsName|NoMountReaches|ADeadNodes|WhatIsPlanted|ATenantCannot[RT]
+  SEAM_TESTS: ContractsWithAPool|TheHostIsReadOnly|Neighbours|TemporaryPlaces|WhatTheHostMounts|NoTenantWrites|AContainerKeepsItsName|NoMountReaches|ADeadNodes|WhatIsPlanted|ATenantCannot[RT]|ASubmittersCache
 
 tasks:
   default:
@@ -180,6 +180,11 @@ tasks:
     desc: Time MapReduce jobs, on Hadoop's NodeManager and on Bobbin (as root)
     deps: [setup]
     cmd: "{{.LAB}} bench-jobs {{.CLI_ARGS}}"
+
+  bench-pyspark:
+    desc: Time a PySpark job with a packed environment, run twice, on Hadoop's NodeManager and on Bobbin (as root)
+    deps: [setup]
+    cmd: "{{.LAB}} bench-pyspark {{.CLI_ARGS}}"
 
   bench-recovery:
     desc: Time a restart under 200 containers, and weigh Bobbin's memory (as root)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +24,7 @@ const (
 
 func benchCommand() *cobra.Command {
 	var containers, rounds int
+	var archives bool
 	cmd := comparing(&cobra.Command{
 		Use:   "bench",
 		Short: "Measure the start, launches and memory of Hadoop's NodeManager and of Bobbin",
@@ -33,18 +35,22 @@ func benchCommand() *cobra.Command {
 			return fmt.Errorf("--containers must be from %d to %d, and --rounds positive", fewestContainers, mostContainers)
 		}
 		return withLab(hadoopAtItsBest(map[string]string{}), func(l *lab.Lab) error {
-			return compareLaunches(ctx, l, slices.Clone(nodes), containers, rounds)
+			return compareLaunches(ctx, l, slices.Clone(nodes), containers, rounds, archives)
 		})
 	})
 	cmd.Flags().IntVar(&containers, "containers", 200, "launches per measurement")
 	cmd.Flags().IntVar(&rounds, "rounds", 3, "measurements of each node")
+	cmd.Flags().BoolVar(&archives, "archives", true, "also time launches with the Go distribution as a PRIVATE archive")
 	return cmd
 }
 
-func compareLaunches(ctx context.Context, l *lab.Lab, nodes contenders, containers, rounds int) error {
+func compareLaunches(ctx context.Context, l *lab.Lab, nodes contenders, containers, rounds int, archives bool) error {
 	binary, err := nodes.setUp(ctx, l)
 	if err == nil {
 		err = putSources(ctx, l, "small")
+	}
+	if err == nil && archives {
+		err = putDistribution(ctx, l)
 	}
 	if err != nil {
 		return err
@@ -58,7 +64,13 @@ func compareLaunches(ctx context.Context, l *lab.Lab, nodes contenders, containe
 				return err
 			}
 			result.add(node, metric{name: "start, ms", target: 25}, took.Seconds()*1000)
-			if err := onNode(ctx, l, node, func(lab.Daemon) error { return measureLaunches(ctx, l, node, containers, result) }); err != nil {
+			err = onNode(ctx, l, node, func(lab.Daemon) error {
+				if err := measureLaunches(ctx, l, node, containers, result); err != nil || !archives {
+					return err
+				}
+				return measureArchives(ctx, l, node, result)
+			})
+			if err := cmp.Or(err, emptyCaches(l)); err != nil {
 				return err
 			}
 		}

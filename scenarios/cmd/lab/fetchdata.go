@@ -3,6 +3,7 @@ package main
 import (
 	"archive/tar"
 	"archive/zip"
+	"bufio"
 	"compress/gzip"
 	"context"
 	"errors"
@@ -23,12 +24,14 @@ const (
 	sourceDir = "fetch-bench"
 )
 
+var lastFile = &fstest.MapFile{Data: []byte("Each container looks for this."), Mode: 0o644}
+
 // sources are written by name.
 var sources = map[string]func(io.Writer) error{
 	"small":    noise(1 << 20),
 	"large":    noise(1_000_000_000),
-	"many.tgz": writeTarball,
-	"many.zip": writeZip,
+	"many.tgz": func(to io.Writer) error { return tarballOf(environment())(to) },
+	"many.zip": func(to io.Writer) error { return zipOf(environment())(to) },
 }
 
 func putSources(ctx context.Context, l *lab.Lab, names ...string) error {
@@ -39,11 +42,7 @@ func putSources(ctx context.Context, l *lab.Lab, names ...string) error {
 	}
 	defer os.RemoveAll(dir)
 	for _, name := range names {
-		file, err := os.Create(filepath.Join(dir, name))
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(sources[name](file), file.Close()); err != nil {
+		if err := writeFile(filepath.Join(dir, name), sources[name]); err != nil {
 			return err
 		}
 	}
@@ -62,7 +61,7 @@ func noise(size int64) func(io.Writer) error {
 
 // environment has files like those of a Python environment: text of a few KiB, a hundred to a directory.
 func environment() fs.FS {
-	files := fstest.MapFS{"last": {Data: []byte("Each container looks for this."), Mode: 0o644}}
+	files := fstest.MapFS{"last": lastFile}
 	random := rand.New(rand.NewPCG(1, 1))
 	for i := range archiveFiles - 1 {
 		var content []byte
@@ -76,13 +75,32 @@ func environment() fs.FS {
 	return files
 }
 
-func writeTarball(to io.Writer) error {
-	compressor := gzip.NewWriter(to)
-	archive := tar.NewWriter(compressor)
-	return errors.Join(archive.AddFS(environment()), archive.Close(), compressor.Close())
+func tarballOf(trees ...fs.FS) func(io.Writer) error {
+	return func(to io.Writer) (err error) {
+		compressor := gzip.NewWriter(to)
+		archive := tar.NewWriter(compressor)
+		for _, tree := range trees {
+			err = errors.Join(err, archive.AddFS(tree))
+		}
+		return errors.Join(err, archive.Close(), compressor.Close())
+	}
 }
 
-func writeZip(to io.Writer) error {
-	archive := zip.NewWriter(to)
-	return errors.Join(archive.AddFS(environment()), archive.Close())
+func zipOf(trees ...fs.FS) func(io.Writer) error {
+	return func(to io.Writer) (err error) {
+		archive := zip.NewWriter(to)
+		for _, tree := range trees {
+			err = errors.Join(err, archive.AddFS(tree))
+		}
+		return errors.Join(err, archive.Close())
+	}
+}
+
+func writeFile(name string, write func(io.Writer) error) error {
+	file, err := os.Create(name)
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriter(file)
+	return errors.Join(write(buffered), buffered.Flush(), file.Close())
 }

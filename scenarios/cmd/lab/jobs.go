@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/exec"
 	"slices"
 	"strings"
 	"syscall"
@@ -53,46 +54,60 @@ func benchJobsCommand() *cobra.Command {
 // A job's time is mostly its JVMs', and a machine's speed drifts by more than the nodes differ.
 type jobRace map[lab.Daemon]*lab.Lab
 
-func (r jobRace) run(ctx context.Context, chosen []job, rounds int) error {
+// with calls race once each node has its cluster.
+func (r jobRace) with(ctx context.Context, prepare func(*lab.Lab) error, race func() error) error {
 	settings := lab.SmallJobs()
 	settings["yarn.log-aggregation-enable"] = "true"
-	within := func(node lab.Daemon, then func(lab.Daemon) error) error {
+	within := func(node lab.Daemon, then func() error) error {
 		return withLab(hadoopAtItsBest(settings), func(l *lab.Lab) error {
 			r[node] = l
-			return contenders{node}.onEachNode(ctx, l, func() error { return writeWords(ctx, l) }, then)
+			return contenders{node}.onEachNode(ctx, l, func() error { return prepare(l) }, func(lab.Daemon) error { return then() })
 		})
 	}
-	return within(lab.Bobbin, func(lab.Daemon) error {
-		return within(lab.NodeManager, func(lab.Daemon) error {
-			result := newComparison()
-			err := r.inTurn(ctx, jobs[len(jobs)-1], 0, newComparison()) // which warms the daemons up
-			for i := 0; err == nil && i < rounds*len(chosen); i++ {
-				err = r.inTurn(ctx, chosen[i%len(chosen)], 1+i/len(chosen), result)
-			}
-			if err != nil {
-				return err
-			}
-			return result.report("Jobs")
-		})
+	return within(lab.Bobbin, func() error { return within(lab.NodeManager, race) })
+}
+
+func (r jobRace) run(ctx context.Context, chosen []job, rounds int) error {
+	return r.with(ctx, func(l *lab.Lab) error { return writeWords(ctx, l) }, func() error {
+		result := newComparison()
+		err := r.inTurn(ctx, jobs[len(jobs)-1].in(ctx, 0), 0, newComparison()) // which warms the daemons up
+		for i := 0; err == nil && i < rounds*len(chosen); i++ {
+			round := 1 + i/len(chosen)
+			err = r.inTurn(ctx, chosen[i%len(chosen)].in(ctx, round), round, result)
+		}
+		if err != nil {
+			return err
+		}
+		return result.report("Jobs")
 	})
 }
 
-func (r jobRace) inTurn(ctx context.Context, j job, round int, result *comparison) error {
+// submission is a job's client, for either cluster.
+type submission struct {
+	name    string
+	command func(*lab.Lab) *exec.Cmd
+}
+
+func (j job) in(ctx context.Context, round int) submission {
 	args := []string{j.name}
 	for _, arg := range j.args {
 		args = append(args, strings.Replace(arg, "@", fmt.Sprint("round", round), 1))
 	}
+	return submission{j.name, func(l *lab.Lab) *exec.Cmd { return l.Command(ctx, submitter, "examples", args...) }}
+}
+
+func (r jobRace) inTurn(ctx context.Context, s submission, round int, result *comparison) error {
 	first, second := bothNodes[round%2], bothNodes[1-round%2]
-	return errors.Join(r.time(ctx, args, first, second, result), r.time(ctx, args, second, first, result))
+	return errors.Join(r.time(ctx, s, first, second, result), r.time(ctx, s, second, first, result))
 }
 
 // time pauses the other node, so that what one node costs is not charged to the other's jobs.
-func (r jobRace) time(ctx context.Context, args []string, node, other lab.Daemon, result *comparison) error {
+func (r jobRace) time(ctx context.Context, s submission, node, other lab.Daemon, result *comparison) error {
 	r.signal(other, syscall.SIGSTOP)
 	defer r.signal(other, syscall.SIGCONT)
-	l, name := r[node], args[0]
+	l, name := r[node], s.name
 	began, used := time.Now(), processorTime(l, node)
-	output, err := l.Command(ctx, submitter, "examples", args...).CombinedOutput()
+	output, err := s.command(l).CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("%s on %s: %w\n%s", name, node, err, output)
 	}

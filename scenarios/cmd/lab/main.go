@@ -25,7 +25,7 @@ func main() {
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
 	root.AddCommand(upCommand(), runCommand(), benchCommand(), benchFetchCommand(), benchRecoveryCommand(), benchShuffleCommand(), benchJobsCommand(),
-		benchScaleCommand(), benchSparkCommand(), jarsCommand())
+		benchScaleCommand(), benchSparkCommand(), benchPySparkCommand(), jarsCommand())
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	err := root.ExecuteContext(ctx)
