@@ -25,6 +25,17 @@ type Fetch struct {
 	Tag tags.Tag
 	// Pull is for a [Manifest] or a part of an image, and otherwise nil.
 	Pull *Pull `json:",omitempty"`
+	// As is the submitter's uid, if the entry is pooled. Known has what their cache holds already.
+	As    UID       `json:",omitempty"`
+	Known []Content `json:",omitempty"`
+}
+
+// Tenant returns with whose rights it is made. That is nobody's for a PUBLIC resource.
+func (c *Fetch) Tenant() Tenant {
+	if c.Entry.Pooled {
+		return Tenant{User: c.Entry.Tenant.User, UID: c.As}
+	}
+	return c.Entry.Tenant
 }
 
 // Op implements [Call].

@@ -24,10 +24,12 @@ type Survey struct {
 	Public []CacheEntry
 	// GPUs lists those of the containers that have a process.
 	GPUs []GPUHold `json:",omitempty"`
+	// CanPool means that the host can show a pooled entry to any uid as its own.
+	CanPool bool `json:",omitempty"`
 
 	// The rest is what no scrub would remove, should the store have lost it.
 
-	// Private is like Public, for the submitters' own caches, which exist only without a pool.
+	// Private is like Public, for the submitters' own caches.
 	Private []CacheEntry
 	// Containers lists those that were launched without a pool uid, and have not been removed.
 	Containers []Placement

@@ -126,6 +126,8 @@ type ResourceRecord struct {
 	Tag tags.Tag `json:",omitempty"`
 	// Image is what a manifest lists.
 	Image *Image `json:",omitempty"`
+	// Content is that of a pooled entry.
+	Content Content `json:",omitzero"`
 }
 
 // Subject returns the node.

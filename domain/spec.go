@@ -129,6 +129,8 @@ type CacheEntry struct {
 	App        AppID  // if Application, or staged
 	Name       string
 	Shelf      Shelf `json:",omitempty"`
+	// Pooled means that it is PRIVATE, and outlives its submitter's leases. No uid owns it, and no job can change it.
+	Pooled bool `json:",omitempty"`
 }
 
 // Staged reports whether the entry lies in scstaging: the node's and readable
@@ -143,6 +145,17 @@ type Download struct {
 	Origin Origin
 	// Image is what a [Manifest] lists.
 	Image *Image `json:",omitempty"`
+	// Content is known only of a pooled entry, and not of a directory.
+	Content Content `json:",omitzero"`
+	// Skipped means that the content is among the fetch's Known, and so the entry has been left empty.
+	Skipped bool `json:",omitempty"`
+}
+
+// Content identifies a source's bytes, and what is made of them on the disk.
+type Content struct {
+	Size int64
+	// Digest is a SHA-256, in hexadecimal.
+	Digest string
 }
 
 // Origin is what a source's status said when it was read, with the submitter's rights.

@@ -48,6 +48,9 @@ type Request struct {
 	// download then has its Origin, and an archive that would be dropped once it is
 	// unpacked is kept whole in this directory, under the name Source.Name().
 	Original *os.Root
+	// Digest asks for the download's Content. An archive whose content is Known is not unpacked. It excludes Original.
+	Digest bool
+	Known  []domain.Content
 	// Disk has the limits that the download stops short of, as [domain.Cramped] or [domain.Oversized]. The zero value only keeps the disk from filling.
 	Disk domain.DiskRules
 	// Progress, unless nil, is told after each read how many of the source's bytes have come. The total is negative if it is not known.
@@ -108,8 +111,16 @@ func (f *Fetcher) Fetch(ctx context.Context, dir *os.Root, request Request) (dom
 	if request.Original != nil {
 		download.Origin = originOf(node, request.User)
 	}
-	if download.Bytes, err = layout.place(dir, counted(node, request.Progress), watchdog.progress); err != nil {
+	content := counted(node, request.Progress)
+	if request.Digest && !node.Info().IsDir() {
+		layout.digest = newDigest(content, layout.form(request.Source), request.Known)
+		content = layout.digest
+	}
+	if download.Bytes, err = layout.place(dir, content, watchdog.progress); err != nil {
 		return domain.Download{}, watchdog.explain(err)
+	}
+	if d := layout.digest; d != nil {
+		download.Content, download.Skipped = d.content(), d.skipped
 	}
 	return download, nil
 }

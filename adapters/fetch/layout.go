@@ -31,6 +31,7 @@ type layout struct {
 	// original, unless nil, receives the archive that is unpacked.
 	original *os.Root
 	room     *tree.Room
+	digest   *digest // or nil
 }
 
 func layoutOf(request Request) (layout, error) {
@@ -92,6 +93,8 @@ func (l layout) place(dir *os.Root, node source.Node, progress func() error) (in
 		err = l.copy(w, l.name, node)
 	case l.original != nil:
 		kept, err = l.keepAndExtract(w, node)
+	case l.digest != nil && l.digest.mayBeKnown():
+		err = l.extractUnlessKnown(w, node)
 	default:
 		err = l.streamAndExtract(w, node)
 	}

@@ -28,11 +28,11 @@ func newAllocator(uids []domain.UID) allocator {
 func (p *allocator) enabled() bool { return p.size > 0 }
 
 func (p *allocator) hold(a *application, why purpose) {
-	p.byUID[a.tenant.UID].holders.Add(holder{a.id, why})
+	p.byUID[a.tenant.UID].holders.Add(holder{app: a.id, purpose: why})
 }
 
 func (p *allocator) release(a *application, why purpose) {
-	p.byUID[a.tenant.UID].holders.Remove(holder{a.id, why})
+	p.byUID[a.tenant.UID].holders.Remove(holder{app: a.id, purpose: why})
 }
 
 // reindex files a uid where its state says that it belongs.

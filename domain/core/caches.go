@@ -19,6 +19,10 @@ type caches struct {
 	timer   uint64 // of the next eviction, if one is due
 
 	accepted []acceptance // the oldest first
+
+	canPool bool
+	kin     map[kinKey][]*resource // the pooled ones whose content is known
+	aliased map[cacheKey]*resource
 }
 
 // cacheKey is equal for requests that may share a download.
@@ -40,7 +44,7 @@ type shelfKey struct {
 func newCaches() caches {
 	return caches{
 		byID: map[domain.ResourceID]*resource{}, offered: map[cacheKey]*resource{}, leaving: map[string]int64{},
-		unused: list.New(), shelves: map[shelfKey]int{},
+		unused: list.New(), shelves: map[shelfKey]int{}, kin: map[kinKey][]*resource{}, aliased: map[cacheKey]*resource{},
 	}
 }
 
@@ -65,14 +69,14 @@ func (r *resource) isEvictable() bool {
 
 // filing is where a resource's state says that it belongs, and with how many bytes. The zero value is nowhere.
 type filing struct {
-	known, offered  bool
-	leaving, cached int64
+	known, offered, digested bool
+	leaving, cached          int64
 }
 
 func (r *resource) filing() filing {
 	f := filing{known: r.state != domain.ResourceNew && r.state != domain.ResourceGone, offered: r.isOffered()}
 	if r.isEvictable() {
-		f.cached = r.bytes
+		f.cached, f.digested = r.bytes, r.content.Digest != ""
 	} else if f.known && !f.offered {
 		f.leaving = r.bytes
 	}
@@ -89,6 +93,9 @@ func (cs *caches) refile(r *resource, was filing) {
 		cs.offered[keyOf(r.source, r.entry, r.tag, r.marked)] = r
 	} else if was.offered && !is.offered {
 		delete(cs.offered, keyOf(r.source, r.entry, r.tag, r.marked))
+	}
+	if is.digested != was.digested {
+		cs.setKin(r, is.digested)
 	}
 	if is.leaving != was.leaving {
 		cs.leaving[r.entry.Disk] += is.leaving - was.leaving

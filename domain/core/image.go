@@ -57,7 +57,9 @@ func (ct *container) imageEntries() []domain.CacheEntry {
 }
 
 // failedForAnother reports whether a part was pulled with another application's credentials, so that this one's may fare better.
-func (r *resource) failedForAnother(ct *container) bool { return r.Pull != nil && r.Asker != ct.app.id }
+func (r *resource) failedForAnother(ct *container) bool {
+	return (r.Pull != nil || r.entry.Pooled) && r.Asker != ct.app.id
+}
 
 // recall notes a registry's answer to a submitter or, if the registry is down, puts its last one in the place of the failure.
 func (r *resource) recall(c *Core, done domain.Done) domain.Done {

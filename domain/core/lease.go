@@ -34,8 +34,9 @@ var leaseLife = lifecycle.Compile("lease",
 
 // holder is one named reason why a uid cannot be given to someone else.
 type holder struct {
-	app     domain.AppID
-	purpose purpose
+	app      domain.AppID
+	purpose  purpose
+	download domain.ResourceID
 }
 
 type purpose string
@@ -44,6 +45,7 @@ const (
 	forApplication purpose = "application"
 	forFiles       purpose = "deletion"
 	forLogs        purpose = "logs"
+	forDownload    purpose = "download"
 )
 
 func (l *lease) subject() domain.Subject { return l.tenant.UID.Subject() }

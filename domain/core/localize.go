@@ -41,6 +41,9 @@ func (c *Core) holdResources(ct *container) {
 		request.Upload = uploads[shareable{request.Source, request.Visibility}]
 		r := c.findResource(&request, ct)
 		if r == nil {
+			r = c.findByAlias(&request, ct)
+		}
+		if r == nil {
 			r = c.newResource(&request, ct, ct.launch)
 		} else if !r.holders.Has(ct) {
 			c.counts.Hits++
@@ -55,13 +58,13 @@ func (c *Core) holdResources(ct *container) {
 // findResource returns a download that serves a request, or nil.
 func (c *Core) findResource(request *domain.ResourceRequest, ct *container) *resource {
 	if c.config.SharedCache.Enabled {
-		if r := c.caches.offered[keyOf(request.Source, scope(request.Visibility, true, ct.app), ct.tag, true)]; r != nil {
+		if r := c.caches.offered[keyOf(request.Source, c.scope(request.Visibility, true, ct.app), ct.tag, true)]; r != nil {
 			return r
 		}
 	}
 	// Any other has lost its archive, or never knew whose its source was.
 	if !request.Upload || request.Visibility == domain.Public && request.Source.Type == domain.File {
-		return c.caches.offered[keyOf(request.Source, scope(request.Visibility, false, ct.app), ct.tag, false)]
+		return c.caches.offered[keyOf(request.Source, c.scope(request.Visibility, false, ct.app), ct.tag, false)]
 	}
 	return nil
 }
@@ -69,13 +72,17 @@ func (c *Core) findResource(request *domain.ResourceRequest, ct *container) *res
 func (c *Core) newResource(request *domain.ResourceRequest, ct *container, credentials domain.LaunchHandle) *resource {
 	c.node.stored.LastResource++
 	c.touch(&c.node)
-	entry := scope(request.Visibility, request.Upload, ct.app)
+	entry := c.scope(request.Visibility, request.Upload, ct.app)
 	entry.ID, entry.Name = c.node.stored.LastResource, request.Source.Name()
 	entry.Disk = ct.diskForDownload(c)
 	entry.Shelf = c.caches.shelfFor(entry, c.config.FilesPerDirectory)
 	r := &resource{entry: entry, source: request.Source, tag: ct.tag, marked: request.Upload}
 	if entry.Visibility != domain.Public {
 		r.Credentials, r.Asker = credentials, ct.app.id
+	}
+	if entry.Pooled {
+		r.As = ct.app.tenant.UID
+		r.holdLease(c)
 	}
 	r.move(c, onFetch, request.Source.String())
 	if ct.Refetches > 0 && (c.localDisk(entry.Disk).state != domain.DiskSound || c.expectsRoom(entry.Disk)) {
@@ -85,7 +92,7 @@ func (c *Core) newResource(request *domain.ResourceRequest, ct *container, crede
 }
 
 // scope returns the part of an entry that says who may share it.
-func scope(visibility domain.Visibility, upload bool, a *application) domain.CacheEntry {
+func (c *Core) scope(visibility domain.Visibility, upload bool, a *application) domain.CacheEntry {
 	switch {
 	case visibility == domain.Public && upload:
 		return domain.CacheEntry{Visibility: domain.Public, App: a.id}
@@ -93,7 +100,9 @@ func scope(visibility domain.Visibility, upload bool, a *application) domain.Cac
 		return domain.CacheEntry{Visibility: domain.Public}
 	case visibility == domain.Private && a.tenant.UID == 0 && !a.formerAccount && !upload:
 		return domain.CacheEntry{Visibility: domain.Private, Tenant: a.tenant}
-	default: // a PRIVATE cache would outlive the lease, or be another account's
+	case visibility == domain.Private && a.tenant.UID != 0 && c.poolsCaches() && !upload:
+		return domain.CacheEntry{Visibility: domain.Private, Tenant: domain.Tenant{User: a.tenant.User}, Pooled: true}
+	default: // a PRIVATE cache would go with the lease, or be another account's
 		return domain.CacheEntry{Visibility: domain.Application, Tenant: a.tenant, App: a.id}
 	}
 }

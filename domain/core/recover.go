@@ -36,6 +36,7 @@ func (c *Core) recover(event domain.Started) {
 		}
 	}
 	stored.Boot, stored.Accounts = survey.Boot, c.config.Accounts
+	c.caches.canPool = survey.CanPool
 	c.node.move(c, onStart, "")
 	c.withhold(survey.Occupied)
 	c.reviewCaches(slices.Concat(survey.Public, survey.Private), since)

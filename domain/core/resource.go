@@ -29,6 +29,9 @@ type resource struct {
 	marked bool // it was fetched for an upload
 	upload upload
 	listed *domain.Image // if it is a manifest that has come
+
+	content domain.Content  // if it is pooled, and has come
+	aliases []domain.Source // that have turned out to have that content, the oldest first
 }
 
 type resourceFacts struct {
@@ -38,6 +41,7 @@ type resourceFacts struct {
 	Blameless   bool                `json:",omitempty"`   // the failure is the node's own
 	WasHeld     bool                `json:",omitempty"`   // since the node started
 	Pull        *domain.Pull        `json:",omitempty"`   // while it is fetched for an image
+	As          domain.UID          `json:",omitempty"`   // while its download holds that lease
 }
 
 var resourceLife = lifecycle.Compile("resource",
@@ -88,12 +92,16 @@ func (r *resource) wakeApp(c *Core) {
 }
 
 func (r *resource) act(c *Core) {
+	r.releaseLease(c)
 	switch held := r.holders.Len() > 0; r.state {
 	case domain.ResourceFetching:
 		if !held {
 			r.discard(c, "no container waits for it")
 		} else if r.idle() {
-			c.call(r, domain.Fetch{Entry: r.entry, Source: r.source, Credentials: r.Credentials, For: r.Asker, Upload: r.marked, Tag: r.tag, Pull: r.Pull})
+			c.call(r, domain.Fetch{
+				Entry: r.entry, Source: r.source, Credentials: r.Credentials, For: r.Asker, Upload: r.marked, Tag: r.tag, Pull: r.Pull,
+				As: r.As, Known: project(c.possibleTwins(r), func(twin *resource) domain.Content { return twin.content }),
+			})
 		}
 	case domain.ResourceReady:
 		if r.upload.Wanted {
@@ -179,20 +187,37 @@ func (r *resource) fetched(c *Core, done domain.Done) {
 		d.suspect(c)
 	default:
 		c.counts.Downloads++
-		r.bytes, r.used = download.Bytes, c.now
+		r.bytes = download.Bytes
+		r.arrive(c, &download)
+		d.took(c, r.bytes)
+	}
+}
+
+func (r *resource) arrive(c *Core, download *domain.Download) {
+	switch twin := c.twinOf(r, download.Content); {
+	case twin != nil:
+		r.countFetched(c, twin.bytes)
+		r.yieldTo(c, twin)
+	case download.Skipped:
+		r.startOver(c)
+	default:
+		r.used, r.content = c.now, download.Content
 		r.listed, r.Pull = download.Image, nil
 		if r.marked {
 			r.upload.Obstacle = obstacleOf(download.Origin, r.entry.Visibility)
 		}
 		r.move(c, onFetched, "")
-		d.took(c, r.bytes)
-		for _, ct := range r.holders.Items() {
-			c.wake(ct)
-			if ct.state == domain.ContainerLocalizing {
-				ct.Missing--
-				ct.Localization.FetchedFiles++
-				ct.Localization.FetchedBytes += r.bytes
-			}
+		r.countFetched(c, r.bytes)
+	}
+}
+
+func (r *resource) countFetched(c *Core, bytes int64) {
+	for _, ct := range r.holders.Items() {
+		c.wake(ct)
+		if ct.state == domain.ContainerLocalizing {
+			ct.Missing--
+			ct.Localization.FetchedFiles++
+			ct.Localization.FetchedBytes += bytes
 		}
 	}
 }
@@ -236,12 +261,13 @@ func (r *resource) record() domain.Record {
 	}
 	return domain.ResourceRecord{
 		Entry: r.entry, State: r.state, Source: r.source, Bytes: r.bytes, Used: r.used, Marked: r.marked, Tag: r.tag, Image: r.listed,
+		Content: r.content,
 	}
 }
 
 func resourceFrom(r domain.ResourceRecord) *resource {
 	return &resource{
 		state: r.State, entry: r.Entry, source: r.Source, bytes: r.Bytes, used: r.Used, marked: r.Marked, tag: r.Tag,
-		upload: upload{Asker: r.Entry.App}, listed: r.Image,
+		upload: upload{Asker: r.Entry.App}, listed: r.Image, content: r.Content,
 	}
 }

@@ -43,6 +43,7 @@ func Resume(snapshot *Snapshot) (*Core, error) {
 	r.logDirs.first = im.NextLogs
 	r.caches.timer = im.EvictionTimer
 	r.caches.accepted = slices.Clone(im.Accepted)
+	r.caches.canPool = im.CanPool
 	r.tagging = im.Tagging
 	r.monitor = im.Monitor
 	r.fillers = im.Fillers
@@ -109,6 +110,12 @@ func (r *resumption) build(im *image) {
 		entry.resourceFacts = each.resourceFacts
 		entry.upload = each.Upload
 		r.caches.refile(entry, filing{})
+		for _, source := range each.Aliases {
+			r.caches.addAlias(entry, source)
+		}
+		if entry.As != 0 && len(named(r, r.pool.byUID, []domain.UID{entry.As})) > 0 {
+			entry.holdLease(r.Core)
+		}
 	}
 	for _, each := range im.Containers {
 		if each.Record.Spec == nil {

@@ -58,7 +58,9 @@ func (c *Core) reviewCaches(onDisk []domain.CacheEntry, since change) {
 			r.discard(c, "recovery is off")
 		case !slices.Contains(c.config.LocalDirs, r.entry.Disk) || r.entry.Visibility != domain.Application && !present[r.entry.ID]:
 			r.discard(c, "it is no longer on a local disk")
-		case r.entry.Visibility == domain.Private && (c.pool.enabled() || since.accounts):
+		case r.entry.Pooled && !c.poolsCaches():
+			r.discard(c, "no lease can be given it any more")
+		case r.entry.Visibility == domain.Private && !r.entry.Pooled && (c.pool.enabled() || since.accounts):
 			r.discard(c, "its submitter has another account now")
 		}
 	}

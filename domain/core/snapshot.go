@@ -31,6 +31,7 @@ type image struct {
 	Unused []domain.ResourceID
 
 	Accepted []acceptance `json:",omitempty"`
+	CanPool  bool         `json:",omitempty"`
 
 	Tagging tagging `json:",omitzero"`
 	Monitor monitor `json:",omitzero"`
@@ -100,7 +101,8 @@ type resourceImage struct {
 	resourceFacts
 	Record  domain.ResourceRecord
 	Holders []domain.ContainerID
-	Upload  upload `json:",omitzero"`
+	Upload  upload          `json:",omitzero"`
+	Aliases []domain.Source `json:",omitempty"`
 }
 
 type diskImage struct {
@@ -160,7 +162,7 @@ func (c *Core) Snapshot() *Snapshot {
 		LastHandle: c.lastHandle, LastTimer: c.lastTimer, EvictionTimer: c.caches.timer, Disks: project(c.disks, (*disk).image),
 		NextLocal: c.localDirs.first, NextLogs: c.logDirs.first, Tagging: c.tagging, Monitor: c.monitor, Fillers: c.fillers,
 		Probes: project(c.probes, (*probe).image), Health: c.health.verdict, StoreFault: c.health.storeFault,
-		GPUs: c.gpus.gpuMemory,
+		GPUs: c.gpus.gpuMemory, CanPool: c.caches.canPool,
 	}
 	im.Accepted = slices.Clone(c.caches.accepted)
 	for e := c.caches.unused.Front(); e != nil; e = e.Next() {
@@ -208,7 +210,7 @@ func (ct *container) image() containerImage {
 func (r *resource) image() resourceImage {
 	return resourceImage{
 		workImage: r.work.image(), resourceFacts: r.resourceFacts, Record: r.record().(domain.ResourceRecord),
-		Holders: project(r.holders.Items(), (*container).id), Upload: r.upload,
+		Holders: project(r.holders.Items(), (*container).id), Upload: r.upload, Aliases: slices.Clone(r.aliases),
 	}
 }
 

@@ -21,7 +21,7 @@ func (g *Grant) Allow(call domain.Call) error {
 	case domain.Weigh:
 		return g.disk(c.Disk)
 	case domain.Fetch:
-		return errors.Join(g.fetch(c.Entry), g.pull(&c))
+		return errors.Join(g.fetch(c.Entry), checkPooled(c.Entry, c.Tenant()), g.pull(&c))
 	case domain.DropOriginal:
 		return g.removal(c.Entry)
 	case domain.RemoveResource:
@@ -79,9 +79,17 @@ func (g *Grant) fetch(entry domain.CacheEntry) error {
 	}
 }
 
+// checkPooled keeps a pooled entry for its own submitter's leases.
+func checkPooled(entry domain.CacheEntry, tenant domain.Tenant) error {
+	if entry.Pooled && (entry.Visibility != domain.Private || entry.Tenant != domain.Tenant{User: tenant.User} || tenant.UID == 0) {
+		return fmt.Errorf("%s is pooled, and so only for a lease of its submitter's", entry.ID.Subject())
+	}
+	return nil
+}
+
 // removal takes an entry of any disk, since its own may have left the grant. Only the grant's are searched.
 func (g *Grant) removal(entry domain.CacheEntry) error {
-	if entry.Visibility == domain.Public {
+	if entry.Visibility == domain.Public && !entry.Pooled {
 		return nil
 	}
 	return g.Cleanup(entry.Tenant)
@@ -90,8 +98,8 @@ func (g *Grant) removal(entry domain.CacheEntry) error {
 func (g *Grant) links(tenant domain.Tenant, links []domain.Link) error {
 	var errs []error
 	for _, link := range links {
-		errs = append(errs, name.CheckLink(link.Name), g.fetch(link.Target))
-		if target := link.Target; target.Visibility != domain.Public && target.Tenant != tenant {
+		errs = append(errs, name.CheckLink(link.Name), g.fetch(link.Target), checkPooled(link.Target, tenant))
+		if target := link.Target; target.Visibility != domain.Public && !target.Pooled && target.Tenant != tenant {
 			errs = append(errs, fmt.Errorf("%s belongs to another tenant", target.ID.Subject()))
 		}
 	}

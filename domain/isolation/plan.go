@@ -16,6 +16,8 @@ type Container struct {
 	Submitter, Home string
 	// Trees has its tenant's directories, and Caches the public ones that it has links into.
 	Trees, Caches []string
+	// Pooled has its submitter's caches that it has links into.
+	Pooled []string
 	// Scratch has the directories that it gets blank, beside /tmp and /var/tmp.
 	Scratch []string
 }
@@ -71,6 +73,8 @@ const (
 	// Resource is one of the container's, by its link. Memory is an empty file system.
 	Resource
 	Memory
+	// Pooled is one of the container's Pooled, in its own place, under a layer that takes its changes.
+	Pooled
 )
 
 // ForWorker keeps a file: URL from reaching what a former tenant has on a withdrawn disk. It has no mounts.
@@ -143,6 +147,9 @@ func (p *Plan) showNodeDirs(c Container) {
 	}
 	for _, dir := range c.Caches {
 		p.Mounts = append(p.Mounts, Mount{Source: NodeDir, Target: dir})
+	}
+	for i, dir := range c.Pooled {
+		p.Mounts = append(p.Mounts, Mount{Source: Pooled, Name: fmt.Sprint("cache-", i), Target: dir, Writable: true})
 	}
 }
 

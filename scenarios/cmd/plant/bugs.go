@@ -51,6 +51,18 @@ var bugs = []bug{
 		name: "private-cache-under-a-pool", file: "domain/core/localize.go",
 		right: "case visibility == domain.Private && a.tenant.UID == 0 && !a.formerAccount && !upload:", wrong: "case visibility == domain.Private && !upload:",
 	},
+	{
+		name: "pooled-cache-for-all-submitters", file: "domain/core/pooled.go",
+		right: "kinKey{user: r.entry.Tenant.User, tag: r.tag}", wrong: "kinKey{tag: r.tag}",
+	},
+	{
+		name: "download-outlives-its-lease", file: "domain/core/pooled.go",
+		right: "r.state != domain.ResourceFetching && !r.awaits(domain.OpFetch)", wrong: "true",
+	},
+	{
+		name: "one-copy-for-two-sources", file: "domain/core/pooled.go",
+		right: "&& *other != source {", wrong: "&& *other != source && i < 0 {",
+	},
 
 	// Durability.
 	{

@@ -12,11 +12,14 @@ const subdirectories = 26
 
 func (n *Node) fetching(fetch *domain.Fetch) {
 	entry := &fetch.Entry
-	n.acting(entry.Tenant, "fetches a resource")
+	n.acting(fetch.Tenant(), "fetches a resource")
+	n.comparing(fetch)
 	n.pulling(fetch)
 	switch {
 	case entry.Tenant.UID != 0 && entry.Visibility != domain.Application:
 		n.Fail(Isolation, "uid %d gets a %s resource, which would outlive its lease", entry.Tenant.UID, entry.Visibility)
+	case entry.Pooled && (fetch.As == 0 || !n.host.Overlays):
+		n.Fail(Isolation, "%s is pooled, though no lease can be given it", entry.Name)
 	case entry.Visibility != domain.Public && (fetch.Credentials == 0 || fetch.For == domain.AppID{}):
 		n.Fail(Isolation, "%s is not public, and is fetched without its submitter's credentials", entry.Name)
 	case fetch.Upload && entry.App == domain.AppID{}:
@@ -25,6 +28,24 @@ func (n *Node) fetching(fetch *domain.Fetch) {
 		n.shelving(entry)
 	}
 	n.removingResource(entry.ID) // a download replaces what is there
+}
+
+// comparing keeps a download, which runs as its submitter, from learning what others have cached.
+func (n *Node) comparing(fetch *domain.Fetch) {
+	for _, content := range fetch.Known {
+		if !n.fetched[fetched{fetch.Entry.Tenant.User, content}] {
+			n.Fail(Isolation, "the download of %s is told of %s, which %s has never fetched", fetch.Entry.Name, content.Digest, fetch.Entry.Tenant.User)
+		}
+	}
+	if fetch.Entry.Pooled {
+		n.fetched[fetched{fetch.Entry.Tenant.User, n.host.Content(fetch.Source)}] = true
+	}
+}
+
+// fetched is a content that a submitter has asked for.
+type fetched struct {
+	user    string
+	content domain.Content
 }
 
 func (n *Node) shelving(entry *domain.CacheEntry) {
@@ -69,11 +90,27 @@ func (n *Node) linked(g *host.Group, link domain.Link, request *domain.ResourceR
 	switch f := n.host.Entry(link.Target.ID); {
 	case f == nil || !f.Whole:
 		n.Fail(InUse, "%s starts while its resource %s is missing or incomplete", g.ID, link.Name)
-	case f.Source != request.Source || link.Name != request.Link:
+	case !n.serves(f, request.Source) || link.Name != request.Link:
 		n.Fail(InUse, "%s asked for %s and got %s", g.ID, request.Source, f.Source)
-	case request.Visibility != domain.Public && f.Owner != g.Tenant,
+	case (request.Visibility != domain.Public || f.Entry.Pooled) && !f.IsFor(g.Tenant),
 		(request.Visibility == domain.Application || f.Entry.Staged()) && f.App != g.ID.App():
 		n.Fail(Isolation, "%s is given %s, which is not its own", g.ID, f)
+	}
+}
+
+// serves allows an entry for another source only if no job can have changed it.
+func (n *Node) serves(f *host.File, source domain.Source) bool {
+	return f.Source == source || f.Entry.Pooled && f.Source.Type == source.Type && f.Content == n.host.Content(source)
+}
+
+// distinct keeps a container that changes one of its resources from changing another.
+func (n *Node) distinct(g *host.Group, requests []domain.ResourceRequest) {
+	for i, link := range g.Links {
+		for j, earlier := range g.Links[:i] {
+			if link.Target.ID == earlier.Target.ID && requests[i].Source != requests[j].Source {
+				n.Fail(InUse, "%s gets one copy for both %s and %s", g.ID, earlier.Name, link.Name)
+			}
+		}
 	}
 }
 

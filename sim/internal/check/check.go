@@ -153,6 +153,7 @@ type Node struct {
 	clockIsWrong bool
 	// writers holds the applications that have written more than their directories.
 	writers map[domain.AppID]bool
+	fetched map[fetched]bool
 	// everInPool holds the uids that any configuration has allowed.
 	everInPool       map[domain.UID]bool
 	everUnpooled     bool
@@ -171,7 +172,7 @@ type Node struct {
 // Watch adds a node.
 func (c *Checker) Watch(machine *host.Host, store *host.Store) *Node {
 	n := &Node{
-		Checker: c, host: machine, store: store, active: map[domain.AppID]bool{}, writers: map[domain.AppID]bool{},
+		Checker: c, host: machine, store: store, active: map[domain.AppID]bool{}, writers: map[domain.AppID]bool{}, fetched: map[fetched]bool{},
 		everInPool:        map[domain.UID]bool{},
 		shortestRetention: 1<<63 - 1, shortestDelay: 1<<63 - 1,
 	}

@@ -180,6 +180,7 @@ func (n *Node) Spawned(g *host.Group, spec *domain.ContainerSpec, wasRevised boo
 		for i, link := range g.Links {
 			n.linked(g, link, &spec.Resources[i])
 		}
+		n.distinct(g, spec.Resources)
 	}
 	c.termed = false
 	n.tagged(c, g)

@@ -136,7 +136,7 @@ func (n *Node) linking(g *host.Group, links []domain.Link) {
 		case f == nil && n.host.Vanished[link.Target.ID], !g.Alive():
 		case f == nil || !f.Whole:
 			n.Fail(InUse, "%s is given its resource %s, which is missing or incomplete", g.ID, link.Name)
-		case f.Entry.Visibility != domain.Public && (f.Owner != g.Tenant || !slices.Contains(g.Disks, f.Disk.Name)):
+		case f.Entry.Visibility != domain.Public && (!f.IsFor(g.Tenant) || !slices.Contains(g.Disks, f.Disk.Name)):
 			n.Fail(Isolation, "%s is given %s, which it has no way to see", g.ID, f)
 		}
 	}

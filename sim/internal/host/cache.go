@@ -23,7 +23,7 @@ func (h *Host) Fetch(ctx context.Context, fetch domain.Fetch, _ []byte) (domain.
 	}
 	entry := fetch.Entry
 	tag, refusal := h.Tagging.carry(fetch.Tag)
-	if err := errors.Join(refusal, h.admit(entry.Tenant)); err != nil {
+	if err := errors.Join(refusal, h.admit(fetch.Tenant())); err != nil {
 		return domain.Download{}, err
 	}
 	if fetch.Pull != nil {
@@ -36,6 +36,13 @@ func (h *Host) Fetch(ctx context.Context, fetch domain.Fetch, _ []byte) (domain.
 	if !exists { // by then the entry's directory has been made
 		size, whole, err = directory, false, errors.New("no such file")
 	}
+	var download domain.Download
+	if entry.Pooled && exists {
+		download.Content = h.outside.Content(fetch.Source)
+		if download.Skipped = slices.Contains(fetch.Known, download.Content); download.Skipped {
+			size, whole = Size{Inodes: 1}, false
+		}
+	}
 	disk := h.disk(entry.Disk)
 	failure := h.remove(true, true, func(f *File) bool { return f.Kind == Cached && f.Entry.ID == entry.ID })
 	if failure == nil && errors.Is(disk.room(size), errFull) {
@@ -47,16 +54,16 @@ func (h *Host) Fetch(ctx context.Context, fetch domain.Fetch, _ []byte) (domain.
 	if failure == nil {
 		failure = h.create(&File{
 			Kind: Cached, App: entry.App, Entry: entry, Source: fetch.Source, Owner: entry.Tenant, Disk: disk, Size: size, Whole: whole,
-			Tag: tag, Original: fetch.Upload && fetch.Source.Type == domain.Archive,
+			Tag: tag, Content: download.Content, Original: fetch.Upload && fetch.Source.Type == domain.Archive,
 		})
 	}
 	if failure != nil {
 		return domain.Download{}, domain.Shortage.Mark(failure)
 	}
-	if !fetch.Upload {
-		origin = domain.Origin{}
+	if download.Bytes = size.Bytes; fetch.Upload {
+		download.Origin = origin
 	}
-	return domain.Download{Bytes: size.Bytes, Origin: origin}, err
+	return download, err
 }
 
 func (d *Disk) lackOfRoom(size Size) error {
@@ -81,7 +88,7 @@ func (h *Host) RemoveResource(_ context.Context, remove domain.RemoveResource) e
 		f = nil
 	}
 	err := h.removeCall(func(other *File) bool { return other == f })
-	if f != nil && f.Entry.Visibility == domain.Public && h.Entry(f.Entry.ID) == nil {
+	if f != nil && (f.Entry.Visibility == domain.Public || f.Entry.Pooled) && h.Entry(f.Entry.ID) == nil {
 		f.changed = h.agenda.Now()
 		h.unsynced = append(slices.DeleteFunc(h.unsynced, func(old *File) bool { return !h.isRecent(old.changed) }), f)
 	}
@@ -170,3 +177,6 @@ func (s *SharedCache) Add(name string) domain.Publication {
 	}
 	return publication
 }
+
+// Content returns what a source comes to, whatever the host has of it.
+func (h *Host) Content(source domain.Source) domain.Content { return h.outside.Content(source) }

@@ -124,6 +124,10 @@ func (m *machine) Program(id domain.ContainerID, _ *ports.LaunchContext) host.Pr
 	return program
 }
 
+func (*machine) Content(source domain.Source) domain.Content {
+	return domain.Content{Size: 1, Digest: source.Name()}
+}
+
 func (m *machine) Download(source domain.Source) (host.Size, domain.Origin, bool) {
 	size, exists := m.files[source]
 	return size, domain.Origin{Public: true}, exists

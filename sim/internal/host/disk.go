@@ -73,6 +73,7 @@ type File struct {
 	Entry     domain.CacheEntry  // if Cached
 	Source    domain.Source      // if Cached
 	Tag       tags.Tag           // of its download
+	Content   domain.Content     // if it is pooled
 	// Owner has the uid zero for the node's account.
 	Owner domain.Tenant
 	Disk  *Disk
@@ -110,6 +111,14 @@ func (f *File) String() string {
 	default:
 		return fmt.Sprintf("%s (%s)", f.Entry.ID.Subject(), f.Entry.Name)
 	}
+}
+
+// IsFor reports whether a tenant's containers see it as their own.
+func (f *File) IsFor(tenant domain.Tenant) bool {
+	if f.Entry.Pooled {
+		return f.Owner.User == tenant.User && tenant.UID != 0
+	}
+	return f.Owner == tenant
 }
 
 // writeBack is how long Linux may keep a write in memory only.

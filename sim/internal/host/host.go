@@ -40,6 +40,8 @@ type Host struct {
 	Starved bool
 	// MemoryCgroup means that the kernel holds containers to their limits.
 	MemoryCgroup bool
+	// Overlays means that a container can be given a pooled entry.
+	Overlays bool
 	// WardenBroken makes launches fail.
 	WardenBroken bool
 	// Scripts has what the operator's do, by their paths.
@@ -62,6 +64,8 @@ type Outside interface {
 	Program(id domain.ContainerID, secrets *ports.LaunchContext) Program
 	// Download returns a source's size and origin, or false if there is no such file.
 	Download(source domain.Source) (Size, domain.Origin, bool)
+	// Content returns what a file that exists comes to.
+	Content(source domain.Source) domain.Content
 	// Image returns what a manifest lists, or false if the submitter may not pull it.
 	Image(manifest domain.Source, user string) (*domain.Image, bool)
 	// Upload puts a file's source in the shared cache.
@@ -91,7 +95,7 @@ func (h *Host) Dirs() []string { return slices.Clip(h.dirs) }
 
 // Survey implements [ports.Host].
 func (h *Host) Survey(context.Context) (domain.Survey, error) {
-	survey := domain.Survey{Boot: "boot-" + strconv.Itoa(h.Boot), Occupied: slices.Sorted(maps.Keys(h.Tenants))}
+	survey := domain.Survey{Boot: "boot-" + strconv.Itoa(h.Boot), Occupied: slices.Sorted(maps.Keys(h.Tenants)), CanPool: h.Overlays}
 	for _, f := range h.Files {
 		if f.Kind == Cached && f.Entry.Visibility == domain.Public {
 			survey.Public = append(survey.Public, f.place())

@@ -42,6 +42,8 @@ type Cluster struct {
 	LogDisks     int
 	Disk         host.Size
 	MemoryCgroup bool
+	// Overlays lets a submitter's cache outlive their lease.
+	Overlays bool
 	// StoreDisk puts the store on the first disk. Lanes, unless zero, bounds the launches, downloads and deletions that run at once.
 	StoreDisk bool
 	Lanes     int
@@ -101,6 +103,8 @@ type File struct {
 	Archive    bool
 	// Foreign means that submitters can read it, but it is neither theirs nor public.
 	Foreign bool
+	// Like, unless empty, names the file that has the same bytes.
+	Like string
 	// Layers makes it an image of those files. Only Readers can pull it, unless there are none.
 	Layers, Readers []string
 	// Elsewhere puts an image in a second registry.

@@ -111,6 +111,7 @@ func readCluster(l *line) Action {
 	c.Disk.Bytes = read(l, "disk-size", c.Disk.Bytes, l.bytes)
 	c.Disk.Inodes = read(l, "disk-inodes", c.Disk.Inodes, l.between(0, maxCount))
 	c.MemoryCgroup = l.flag("memory-cgroup", c.MemoryCgroup)
+	c.Overlays = l.flag("overlays", c.Overlays)
 	c.StoreDisk = l.flag("store-disk", c.StoreDisk)
 	c.Lanes = l.number("lanes", c.Lanes, 0, maxPool)
 	c.Jitter = l.seed("jitter", c.Jitter)
@@ -165,8 +166,9 @@ func readReconfigure(l *line) Action {
 
 func readFile(l *line) Action {
 	visibilities := []string{"application", "private", "public"}
+	like, _ := l.option("like")
 	return File{
-		Name: l.declare(KindFile),
+		Like: l.refer(like, KindFile), Name: l.declare(KindFile),
 		Size: host.Size{Bytes: read(l, "size", 1<<20, l.bytes), Inodes: read(l, "inodes", 1, l.between(1, maxCount))},
 		Visibility: read(l, "visibility", domain.Application, func(key, text string) domain.Visibility {
 			return domain.Visibility(strings.ToUpper(visibilities[l.choose(key, text, visibilities)]))

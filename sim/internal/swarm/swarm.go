@@ -54,7 +54,8 @@ func NewWriter(random Chooser) (*Writer, []string) {
 	lines := []string{
 		fmt.Sprintf("cluster nodes=%d disks=%d token-life=%s jitter=%d%s%s%s", w.nodes, w.disks, tokenLife,
 			random.IntN(1<<30), w.sometimes(6, " preserve-work=off"), size,
-			w.sometimes(2, " log-disks=1")+w.sometimes(2, " memory-cgroup")+storeDisk+w.sometimes(2, " lanes=1", " lanes=2", " lanes=4")+slots),
+			w.sometimes(2, " log-disks=1")+w.sometimes(2, " memory-cgroup")+storeDisk+w.sometimes(2, " lanes=1", " lanes=2", " lanes=4")+slots+
+				pick(w, " overlays", " overlays", "")),
 		fmt.Sprintf("node pool=%d pool-wait=%s retention=%s cache=%s%s%s%s", w.pool, poolWait, retention,
 			pick(w, "3M", "0", "1G"), w.sometimes(5, " recovery=off"), w.sometimes(3, " supervised"),
 			w.sometimes(4, " delete-delay=3s", " delete-delay=200ms")+w.cacheSettings()+w.logSettings()+w.registrySettings()+w.dutySettings()+w.gpuSettings()+
@@ -66,6 +67,10 @@ func NewWriter(random Chooser) (*Writer, []string) {
 		w.files = append(w.files, name)
 		lines = append(lines, fmt.Sprintf("file %s visibility=%s%s%s%s%s", name, pick(w, "public", "application", "private"),
 			w.sometimes(4, " size=2M inodes=10"), w.sometimes(12, " missing"), w.sometimes(3, " archive"), w.sometimes(4, " foreign")))
+	}
+	if w.sometimes(3, "twins") != "" {
+		w.files = append(w.files, "env1", "env2", "env3")
+		lines = append(lines, "file env1 visibility=private archive", "file env2 visibility=private archive like=env1", "file env3 visibility=private archive like=env1")
 	}
 	if w.crowded {
 		lines = append(lines, "file bulky visibility=public size=4200K", "file bulkier visibility=public size=6M")

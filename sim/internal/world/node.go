@@ -62,6 +62,7 @@ func newNode(w *World, index int) *node {
 		n.jitter.Seed = fault.Mix(setup.Jitter + uint64(index)<<32)
 	}
 	n.host = host.New(&w.agenda, n, setup.Disks, setup.Disk)
+	n.host.Overlays = setup.Overlays
 	n.host.MemoryCgroup, n.host.Tagging.Members = setup.MemoryCgroup, w.scenario.Members
 	n.host.WriteTags(&tags.Mapping{Default: tags.Rule{Tag: 1}})
 	n.checker = w.checker.Watch(n.host, n.store)
@@ -285,6 +286,12 @@ func (n *node) Download(source domain.Source) (host.Size, domain.Origin, bool) {
 	file := n.world.files[source.Name()]
 	n.memory.fetches[file.Name]++
 	return file.Size, originOf(file), !file.Missing
+}
+
+// Content implements [host.Outside].
+func (n *node) Content(source domain.Source) domain.Content {
+	file := n.world.files[source.Name()]
+	return domain.Content{Size: file.Size.Bytes, Digest: cmp.Or(file.Like, file.Name)}
 }
 
 func originOf(file *script.File) domain.Origin {

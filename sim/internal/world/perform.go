@@ -22,6 +22,9 @@ func (w *World) perform(action script.Action) {
 	switch a := action.(type) {
 	case script.Comment:
 	case script.File:
+		if original := w.files[a.Like]; original != nil {
+			a.Like, a.Size = cmp.Or(original.Like, original.Name), original.Size
+		}
 		w.files[a.Name] = &a
 	case script.Tags:
 		w.nodes[a.Node].host.WriteTags(a.Mapping)

@@ -69,3 +69,36 @@ func (d Dir) reassignIn(ctx context.Context, name string, from uint32, to Owner,
 	}
 	return unlessGone(err)
 }
+
+// GiveAll gives away a whole tree, which nobody else can reach. Its top is root's until all else is the new owner's.
+func (d Dir) GiveAll(ctx context.Context, to Owner) error {
+	if err := d.chown(".", Owner{}); err != nil {
+		return err
+	}
+	return d.giveBeneath(ctx, to)
+}
+
+func (d Dir) giveBeneath(ctx context.Context, to Owner) error {
+	entries, err := d.file.ReadDir(0)
+	for _, entry := range entries {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		if !entry.IsDir() {
+			err = d.chown(entry.Name(), to)
+		} else if below, failure := d.Sub(entry.Name()); failure != nil {
+			err = failure
+		} else {
+			err = below.giveBeneath(ctx, to)
+			below.Close()
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return d.chown(".", to)
+}
+
+func (d Dir) chown(name string, to Owner) error {
+	return d.wrap("give away", name, unix.Fchownat(d.fd(), name, int(to.UID), int(to.GID), unix.AT_SYMLINK_NOFOLLOW))
+}

@@ -194,7 +194,14 @@ func (f *furnisher) attach(t tree) error {
 		if err := unix.Fstat(t.fd, &stat); err != nil {
 			return err
 		}
-		return f.moveMount(t.fd, t.Target, stat.Mode&unix.S_IFMT == unix.S_IFDIR)
+		if err := f.moveMount(t.fd, t.Target, stat.Mode&unix.S_IFMT == unix.S_IFDIR); err != nil || t.lower == nil {
+			return err
+		}
+		// At once, and by descriptors, so that no mount of the job's choice can come between.
+		if err := unix.MoveMount(t.lowerFD, "", t.fd, lowerDir, unix.MOVE_MOUNT_F_EMPTY_PATH); err != nil {
+			return err
+		}
+		return merge(t.fd)
 	}
 	mode := "755"
 	if t.Writable {

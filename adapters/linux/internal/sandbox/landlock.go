@@ -43,6 +43,8 @@ func (v *View) guardWrites(scopes uint64) error {
 		for _, bind := range v.Binds {
 			if info, failure := bind.Source.Stat(); failure != nil {
 				return failure
+			} else if bind.lower != nil { // whose files are not its source's
+				err = cmp.Or(err, r.allowPath(bind.Target, toContent|toEntries))
 			} else if bind.Writable && info.IsDir() {
 				err = cmp.Or(err, r.allow(bind.Source, toContent|toEntries))
 			} else if bind.Writable {

@@ -104,6 +104,10 @@ func (b Bind) clone() (int, error) {
 	if b.Frozen {
 		attributes.Propagation = unix.MS_PRIVATE
 	}
+	if b.Mapping != nil {
+		attributes.Attr_set |= unix.MOUNT_ATTR_IDMAP
+		attributes.Userns_fd = uint64(b.Mapping.Fd())
+	}
 	tree, err := cloneTree(b.Source)
 	if err != nil {
 		return -1, fmt.Errorf("bind %s: %w", b.Source.Name(), err)

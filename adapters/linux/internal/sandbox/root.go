@@ -63,9 +63,12 @@ func (r *Root) detach() (trees []tree, _ error) {
 	}
 	defer sys.Close()
 	for _, bind := range append([]Bind{{Source: sys, Target: "/sys", Frozen: true}}, r.Mounts...) {
-		t := tree{Bind: bind, fd: -1}
+		t := tree{Bind: bind, fd: -1, lowerFD: -1}
 		if bind.Source != nil {
 			t.fd, err = bind.clone()
+		}
+		if bind.lower != nil && err == nil {
+			t.lowerFD, err = bind.lower.clone()
 		}
 		if trees = append(trees, t); err != nil {
 			return trees, err
@@ -78,13 +81,15 @@ func (r *Root) detach() (trees []tree, _ error) {
 // tree is a mount that is attached nowhere yet. Without a source it has no descriptor.
 type tree struct {
 	Bind
-	fd int
+	fd, lowerFD int
 }
 
 func closeTrees(trees []tree) {
 	for _, t := range trees {
-		if t.fd >= 0 {
-			_ = unix.Close(t.fd)
+		for _, fd := range []int{t.fd, t.lowerFD} {
+			if fd >= 0 {
+				_ = unix.Close(fd)
+			}
 		}
 	}
 }

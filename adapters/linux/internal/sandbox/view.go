@@ -33,6 +33,10 @@ type Bind struct {
 	Blank bool
 	// Devices lets the device nodes in it be opened.
 	Devices bool
+	// Mapping, unless nil, is from [NewMapping]. It needs [CanDetach].
+	Mapping *os.File
+
+	lower *Bind // if it is an [Overlay]
 }
 
 // SharedMemory is new for each sealed process.
@@ -49,6 +53,11 @@ const hides = -1
 
 // enter moves the calling thread into the view.
 func (v *View) enter() error {
+	for _, bind := range v.Binds {
+		if bind.lower != nil {
+			v.Binds = append(v.Binds, *bind.lower)
+		}
+	}
 	m := newMounter()
 	defer m.close()
 	if err := v.unshare(m); err != nil {
@@ -67,11 +76,31 @@ func (v *View) enter() error {
 			return fmt.Errorf("mount %s: %w", l.target, err)
 		}
 	}
-	if err := m.settle(); err != nil || len(v.Etc) == 0 {
+	if err := m.settle(); err != nil {
+		return err
+	}
+	if err := v.mergeOverlays(root); err != nil || len(v.Etc) == 0 {
 		return err
 	}
 	if err := replaceInEtc(m, root, v.Etc); err != nil {
 		return fmt.Errorf("give the container its own /etc: %w", err)
+	}
+	return nil
+}
+
+func (v *View) mergeOverlays(root safefs.Dir) error {
+	for _, bind := range v.Binds {
+		if bind.lower == nil {
+			continue
+		}
+		own, err := root.Pin(strings.TrimPrefix(bind.Target, "/"))
+		if err == nil {
+			err = merge(int(own.Fd()))
+			own.Close()
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", bind.Target, err)
+		}
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"sync"
@@ -27,6 +28,16 @@ type tenancy struct {
 	held    bool // the host-wide claim, which a reboot ends
 	// exposed means that the uid may have files in what images are allowed to write, which can take long to search.
 	exposed atomic.Bool
+	// mapping shows it the node's files as its own. It is made when it is first needed.
+	mapping struct {
+		sync.Mutex
+		*os.File
+	}
+}
+
+func (t *tenancy) close() {
+	t.records.Close()
+	_ = t.mapping.Close() // which may be nil
 }
 
 // tenantRecord outlives a restart, and so lets a lease outlive a change of the pool.

@@ -37,6 +37,9 @@ func (w *Warden) cacheOnDisk(entry domain.CacheEntry) string {
 	if entry.Visibility == domain.Public {
 		return cachePath(entry)
 	}
+	if entry.Pooled {
+		return path.Join(pooledPath(entry.Tenant.User), cachePath(entry))
+	}
 	trees := userPaths(entry.Tenant.User)
 	holder := slices.IndexFunc(trees, func(tree string) bool {
 		_, err := w.disks.local[entry.Disk].Stat(path.Join(tree, cachePath(entry), entryName(entry)))
@@ -77,6 +80,9 @@ func asMaker(maker safefs.Owner, f func() error) error {
 func (w *Warden) openCache(ctx context.Context, entry domain.CacheEntry, a actor) (cache safefs.Dir, err error) {
 	if entry.Visibility == domain.Public {
 		return ensurePath(w.disks.local[entry.Disk], cachePath(entry), asOwner(w.config.Node), nodeDirMode)
+	}
+	if entry.Pooled {
+		return w.openPooledCache(entry)
 	}
 	user, err := w.userDir(ctx, entry.Disk, entry.Tenant.User, a)
 	if err != nil {
@@ -124,9 +130,14 @@ func (w *Warden) inCaches(entry domain.CacheEntry, f func(cache safefs.Dir) erro
 		}
 		return nil
 	}
-	if entry.Visibility != domain.Public {
+	if entry.Visibility != domain.Public && !entry.Pooled {
 		return w.eachUserDir(entry.Tenant, func(disk, user safefs.Dir, _ uint32) error { return visit(disk, user) })
 	}
 	d := w.disks.only(func(name string) bool { return name == entry.Disk || w.checkInService(name) == nil })
-	return d.each(d.local, func(_ string, disk safefs.Dir) error { return visit(disk, disk) })
+	return d.each(d.local, func(_ string, disk safefs.Dir) error {
+		if entry.Pooled {
+			return in(disk, pooledPath(entry.Tenant.User), func(user safefs.Dir) error { return visit(disk, user) })
+		}
+		return visit(disk, disk)
+	})
 }

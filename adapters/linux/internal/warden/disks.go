@@ -24,6 +24,8 @@ const (
 	appCache    = "appcache" // in each user's
 	// privateArea is root's alone. It has each container's /tmp, /var/tmp and HOME, by uid.
 	privateArea = "nmTenants"
+	// pooledArea is root's alone. It has the submitters' caches that outlive their leases.
+	pooledArea = "nmCaches"
 	// keptArea is the node's alone. It has finished applications' directories, for debugging.
 	keptArea = "nmKept"
 	// asidePrefix starts the name of a tree on its way out. No user or application has a colon in its name.

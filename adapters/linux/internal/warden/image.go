@@ -149,8 +149,10 @@ func (l *launch) addMount(root *sandbox.Root, mount isolation.Mount) (err error)
 		return nil
 	case isolation.NodeDir:
 		bind.Source, err = l.openNodeDir(mount.Target)
+	case isolation.Pooled:
+		bind, err = l.openPooled(mount.Target, mount.Name)
 	case isolation.Resource:
-		bind.Source, err = l.openResource(mount.From)
+		err = l.openResource(mount.From, &bind)
 	case isolation.HostPath:
 		if mount.Writable {
 			l.actor.exposed.Store(true)
@@ -161,13 +163,16 @@ func (l *launch) addMount(root *sandbox.Root, mount isolation.Mount) (err error)
 	return err
 }
 
-func (l *launch) openResource(name string) (*os.File, error) {
+func (l *launch) openResource(name string, bind *sandbox.Bind) (err error) {
 	at := slices.IndexFunc(l.Links, func(link domain.Link) bool { return path.Clean(link.Name) == name })
 	if at < 0 {
-		return nil, fmt.Errorf("the mount of %.300q is refused: it is neither an absolute path nor one of the container's resources", name)
+		return fmt.Errorf("the mount of %.300q is refused: it is neither an absolute path nor one of the container's resources", name)
 	}
 	entry := l.Links[at].Target
-	return l.keepFile(l.warden.disks.local[entry.Disk].Pin(l.warden.entryPath(entry)))
+	if bind.Source, err = l.keepFile(l.warden.disks.local[entry.Disk].Pin(l.warden.entryPath(entry))); err == nil && entry.Pooled {
+		bind.Mapping, err = l.warden.mappingFor(l.actor)
+	}
+	return err
 }
 
 func addEtc(root *sandbox.Root, plan isolation.Furnishing) error {

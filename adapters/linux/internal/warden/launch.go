@@ -90,6 +90,9 @@ func (w *Warden) launch(ctx context.Context, request domain.Launch, secrets *por
 	if err := l.openTrees(ctx); err != nil {
 		return err
 	}
+	if err := l.ownPooled(ctx); err != nil {
+		return err
+	}
 	if l.symlinks, err = w.expand(l.Links); err != nil {
 		return err
 	}
@@ -187,7 +190,7 @@ func (l *launch) openTrees(ctx context.Context) error {
 
 func (l *launch) hasOwnResourceOn(disk string) bool {
 	return slices.ContainsFunc(l.Links, func(link domain.Link) bool {
-		return link.Target.Disk == disk && link.Target.Visibility != domain.Public
+		return link.Target.Disk == disk && link.Target.Visibility != domain.Public && !link.Target.Pooled
 	})
 }
 

@@ -69,7 +69,7 @@ func (w *Warden) isUsable(ctx context.Context, entry domain.CacheEntry) (bool, e
 	info, err := disk.Stat(name)
 	if err != nil || info.Mode()&0o400 == 0 {
 		return false, err
-	} else if !info.IsDir() {
+	} else if !info.IsDir() || !w.canBeGutted(entry) {
 		return true, nil
 	}
 	tree, err := disk.Sub(path.Dir(name))
@@ -79,4 +79,9 @@ func (w *Warden) isUsable(ctx context.Context, entry domain.CacheEntry) (bool, e
 	defer tree.Close()
 	gutted, err := tree.IsGutted(ctx)
 	return !gutted, err
+}
+
+// canBeGutted reports whether a tree's files are worth counting before each use. Only a cleaner of /tmp would take some from a pooled one.
+func (w *Warden) canBeGutted(entry domain.CacheEntry) bool {
+	return !entry.Pooled || w.layout.isTemporary(w.disks.local[entry.Disk].Path())
 }

@@ -27,6 +27,7 @@ func (w *Warden) fetch(ctx context.Context, request domain.Fetch, tokens []byte)
 	download := worker.Request{
 		Source: request.Source, Visibility: entry.Visibility, User: entry.Tenant.User, Upload: request.Upload, Disk: w.config.Disks,
 		Settings: w.config.FileSystems, Delegated: w.config.CallerFiles && entry.Visibility != domain.Public,
+		Digest: entry.Pooled, Known: request.Known,
 	}
 	if w.config.Progress != nil {
 		download.Progress = entry.ID
@@ -42,7 +43,9 @@ func (w *Warden) fetch(ctx context.Context, request domain.Fetch, tokens []byte)
 		return domain.Download{}, err
 	}
 	defer endTurn()
-	a, err := w.enterFor(entry)
+	fetcher := entry
+	fetcher.Tenant = request.Tenant()
+	a, err := w.enterFor(fetcher)
 	if err != nil {
 		return domain.Download{}, err
 	}
@@ -82,6 +85,9 @@ func (w *Warden) lendLogin(ctx context.Context, download *worker.Request, scheme
 // fill downloads under a temporary name, so that an entry with its real name is always whole.
 func (w *Warden) fill(ctx context.Context, entry domain.CacheEntry, a actor, tag tags.Tag, download worker.Request) (domain.Download, error) {
 	d := draft{entry: entry, maker: w.maker(a), upload: download.Upload, closed: download.Pull != nil}
+	if entry.Pooled {
+		d.maker = w.pooledOwner(a)
+	}
 	defer d.close()
 	err := w.holdStaging(ctx, entry, entry.Disk, func() (err error) {
 		if d.cache, err = w.openCache(ctx, entry, a); err != nil {
@@ -90,20 +96,30 @@ func (w *Warden) fill(ctx context.Context, entry domain.CacheEntry, a actor, tag
 		if err := removeEntry(ctx, d.cache, entry); err != nil {
 			return err
 		}
-		return asMaker(d.maker, d.begin)
+		return d.as(d.begin)
 	})
 	if err := cmp.Or(err, w.checkInService(entry.Disk)); err != nil { // if the disk has hung meanwhile, the uid may be another's by now
 		return domain.Download{}, err
 	}
-	done, err := w.workers.fetch(ctx, a, tag, download, d.dir.File())
+	dir := d.dir.File()
+	if entry.Pooled {
+		if dir, err = w.lendDraft(a, d.dir); err != nil {
+			return domain.Download{}, err
+		}
+		defer dir.Close()
+	}
+	done, err := w.workers.fetch(ctx, a, tag, download, dir)
 	if domain.Cramped.Marks(err) || domain.Oversized.Marks(err) { // the neighbours may want the room at once
 		_ = removeEntry(ctx, d.cache, entry) // or else the core's removal does
 	}
 	if err != nil {
 		return domain.Download{}, err
 	}
-	if err := asMaker(d.maker, d.finish); err != nil {
+	if err := d.as(d.finish); err != nil {
 		return done, err
+	}
+	if !w.canBeGutted(entry) {
+		return done, nil
 	}
 	return done, in(d.cache, entryName(entry), func(whole safefs.Dir) error {
 		if inode, err := whole.Inode(entry.Name); err != nil || !inode.Directory {
@@ -113,7 +129,7 @@ func (w *Warden) fill(ctx context.Context, entry domain.CacheEntry, a actor, tag
 	})
 }
 
-// draft is an entry under its temporary name. Its methods run with the maker's rights.
+// draft is an entry under its temporary name. Its methods run within [draft.as].
 type draft struct {
 	entry domain.CacheEntry
 	maker safefs.Owner
@@ -124,6 +140,14 @@ type draft struct {
 	cache, dir safefs.Dir
 }
 
+// as lends f the maker's rights, where a tenant could misdirect root.
+func (d *draft) as(f func() error) error {
+	if d.entry.Pooled {
+		return f()
+	}
+	return asMaker(d.maker, f)
+}
+
 func (d *draft) close() {
 	d.dir.Close()
 	d.cache.Close()
@@ -131,7 +155,7 @@ func (d *draft) close() {
 
 func (d *draft) begin() (err error) {
 	mode := uint32(privateMode)
-	if d.entry.Visibility != domain.Public {
+	if d.entry.Visibility != domain.Public && !d.entry.Pooled {
 		mode |= inheritGroup
 	}
 	if d.dir, err = d.cache.EnsureOwned(entryName(d.entry)+unfinished, d.maker, mode); err != nil || !d.upload {
@@ -187,7 +211,7 @@ func (w *Warden) RemoveResource(ctx context.Context, request domain.RemoveResour
 	defer endTurn()
 	err = w.inCaches(entry, func(cache safefs.Dir) error {
 		err := removeEntry(ctx, cache, entry)
-		if err == nil && entry.Visibility == domain.Private { // nothing else would find one that a power loss brought back
+		if err == nil && entry.Visibility == domain.Private && !entry.Pooled { // nothing else would find one that a power loss brought back
 			err = cache.Sync()
 		}
 		return err

@@ -59,7 +59,7 @@ func (w *Warden) Scrub(ctx context.Context, request domain.Scrub) error {
 	defer w.mutex.Unlock()
 	delete(w.tenancies, uid)
 	maps.DeleteFunc(w.containers, func(key containerKey, _ *running) bool { return key.uid == uid })
-	t.records.Close()
+	t.close()
 	return nil
 }
 
@@ -69,7 +69,7 @@ func (w *Warden) clean(ctx context.Context, t *tenancy) error {
 	if err != nil {
 		return err
 	}
-	err = errors.Join(w.sweep(ctx, t.uid), w.releaseAll(w.ownBranches(), t.uid))
+	err = errors.Join(w.sweep(ctx, t.uid), w.takeBackPooled(ctx, t.uid), w.releaseAll(w.ownBranches(), t.uid))
 	for _, node := range earlier {
 		if !w.claims.IsSelf(node) {
 			t.exposed.Store(true)

@@ -20,7 +20,7 @@ func (w *Warden) Survey(context.Context) (domain.Survey, error) {
 	if err != nil {
 		return domain.Survey{}, err
 	}
-	s := domain.Survey{Boot: strings.TrimSpace(string(boot))}
+	s := domain.Survey{Boot: strings.TrimSpace(string(boot)), CanPool: w.pooling != noPooling}
 	err = errors.Join(w.surveyOccupied(&s), w.surveyContainers(&s), w.surveyLogs(&s), w.surveyGPUs(&s))
 	for _, disk := range w.config.LocalDirs {
 		if w.checkInService(disk) == nil {
@@ -94,7 +94,9 @@ func (w *Warden) surveyLocal(s *domain.Survey, name string) error {
 		public, stagingErr = append(public, staged...), errors.Join(stagingErr, err)
 	}
 	kept, keptErr := listIn(disk, keptArea)
+	pooled, pooledErr := w.pooledEntries(name, disk)
 	users, err := listIn(disk, userCaches)
+	s.Private = append(s.Private, pooled...)
 	s.Public = append(s.Public, public...)
 	s.Kept = append(s.Kept, appsAmong(kept)...)
 	for _, user := range users {
@@ -103,7 +105,7 @@ func (w *Warden) surveyLocal(s *domain.Survey, name string) error {
 			err = errors.Join(err, failure)
 		}
 	}
-	return errors.Join(publicErr, stagingErr, keptErr, err)
+	return errors.Join(publicErr, stagingErr, keptErr, pooledErr, err)
 }
 
 func (w *Warden) surveyUser(s *domain.Survey, disk string, dir safefs.Dir, tenant domain.Tenant) error {

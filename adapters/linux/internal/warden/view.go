@@ -81,6 +81,9 @@ func (l *launch) describe() isolation.Container {
 		if cache := w.publicCache(link.Target); cache != "" && !slices.Contains(c.Caches, cache) {
 			c.Caches = append(c.Caches, cache)
 		}
+		if cache := w.pooledCache(link.Target); cache != "" && !slices.Contains(c.Pooled, cache) {
+			c.Pooled = append(c.Pooled, cache)
+		}
 	}
 	if c.Leased {
 		c.Scratch = w.scratchFor(l.Tenant.User)
@@ -109,6 +112,8 @@ func (l *launch) open(mount isolation.Mount) (bind sandbox.Bind, err error) {
 	switch mount.Source {
 	case isolation.NodeDir:
 		bind.Source, err = l.openNodeDir(mount.Target)
+	case isolation.Pooled:
+		return l.openPooled(mount.Target, mount.Name)
 	case isolation.HostPath, isolation.HostMount:
 		bind.Frozen = true
 		bind.Source, err = l.keepFile(safefs.PinReal(mount.Target))

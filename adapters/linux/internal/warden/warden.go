@@ -58,6 +58,7 @@ type Warden struct {
 	limiter    *limit.Limiter           // likewise
 	claims     claim.Registry
 	layout     hostLayout
+	pooling    pooling
 	logins     *nss.Cache
 	veterans   veterans
 	tagger     tagger
@@ -97,7 +98,7 @@ func Open(config Config) (_ *Warden, err error) {
 	for _, step := range []func() error{
 		w.checkAccounts, w.checkNetwork, sandbox.WithholdDescriptors, w.openState, w.openDisks, w.lockDisks, w.openCgroups, w.openLimits,
 		w.studyHost, w.loadTenancies, w.takeOver, w.resumeWithdrawals, w.renameUserDirs, w.findVeterans, w.copyShell, w.checkWritablePaths,
-		w.checkScratch, w.checkAutomounts, w.openShaping, w.openTags, w.openLoopback, w.openGPUs, w.dropJVMCopies, w.loadMetadata,
+		w.checkScratch, w.checkAutomounts, w.tryPooling, w.openShaping, w.openTags, w.openLoopback, w.openGPUs, w.dropJVMCopies, w.loadMetadata,
 	} {
 		if err := step(); err != nil {
 			return nil, err
@@ -184,7 +185,7 @@ func (w *Warden) Close() {
 	w.closeProvisions()
 	w.closeCgroups()
 	for _, t := range w.tenancies {
-		t.records.Close()
+		t.close()
 	}
 	w.disks.hangs.drain()
 	w.unlockDisks()

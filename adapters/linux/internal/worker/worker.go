@@ -43,6 +43,9 @@ type Request struct {
 	Delegated bool
 	// Upload means that the directory holds [EntryDir] for the download, and [OriginalDir] for an archive's own bytes.
 	Upload bool
+	// Digest and Known are as in [fetch.Request].
+	Digest bool
+	Known  []domain.Content
 	Disk   domain.DiskRules
 	// Progress, unless zero, is the id under which the download's progress is written to the standard output.
 	Progress domain.ResourceID
@@ -97,7 +100,7 @@ func (s *server) serve(ctx context.Context, request Request, dir *os.File) (answ
 	s.once.Do(func() { s.fetcher = fetch.New(fetch.Options{Settings: request.Settings}) })
 	download := fetch.Request{
 		Source: request.Source, Visibility: request.Visibility, User: request.User, Tokens: request.Tokens, Login: s.login.update(request), Disk: request.Disk,
-		Pull: request.Pull,
+		Pull: request.Pull, Digest: request.Digest, Known: request.Known,
 	}
 	if request.Progress != 0 {
 		download.Progress = reportProgress(os.Stdout, request.Progress)
