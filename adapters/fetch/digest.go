@@ -5,6 +5,8 @@ import (
 	"encoding/hex"
 	"fmt"
 	"hash"
+	"io"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -56,7 +58,11 @@ func (d *digest) mayBeKnown() bool {
 }
 
 func (l layout) extractUnlessKnown(w *tree.Writer, node source.Node) error {
-	spool, err := w.Spool(source.NewContent(node, w.Progress), node.Info().Size())
+	var spool *os.File
+	err := archive.WithAhead(source.NewContent(node, w.Progress), func(downloaded io.Reader) (err error) {
+		spool, err = w.Spool(downloaded, node.Info().Size())
+		return err
+	})
 	if err != nil {
 		return err
 	}

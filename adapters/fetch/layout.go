@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path"
 	"strings"
@@ -103,7 +104,9 @@ func (l layout) place(dir *os.Root, node source.Node, progress func() error) (in
 
 func (l layout) streamAndExtract(w *tree.Writer, node source.Node) error {
 	content := source.NewContent(node, w.Progress)
-	err := l.extract(w, archive.Input{Content: content, Size: node.Info().Size()})
+	err := archive.WithAhead(content, func(downloaded io.Reader) error {
+		return l.extract(w, archive.Input{Content: downloaded, Size: node.Info().Size()})
+	})
 	// A failed download also looks like a damaged archive; report the former.
 	return cmp.Or(content.Err(), err)
 }

@@ -29,6 +29,13 @@ type chunk struct {
 // readAhead has source to itself until stop returns.
 func readAhead(source io.Reader) *ahead { return readEachAhead(slices.Values([]io.Reader{source})) }
 
+// WithAhead lends use a stream that has what another goroutine reads from source.
+func WithAhead(source io.Reader, use func(io.Reader) error) error {
+	a := readAhead(source)
+	defer a.stop()
+	return use(a)
+}
+
 func readEachAhead(sources iter.Seq[io.Reader]) *ahead {
 	a := &ahead{ready: make(chan chunk, chunksAhead), spare: make(chan []byte, chunksAhead), stopped: make(chan struct{})}
 	a.reading.Go(func() {

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"syscall"
+	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -40,13 +42,40 @@ func (w *Writer) File(entry Entry, content io.Reader) error {
 		if err != nil {
 			return err
 		}
+		if entry.Size >= 0 && entry.Size <= smallSize && !entry.Sparse {
+			return w.handOver(file, entry, content)
+		}
 		written, err := w.fill(file, content, entry.Sparse)
 		w.onDisk += written
-		if err := cmp.Or(err, plain(file.Close())); err != nil {
-			return err
-		}
-		return setModified(parent, base, entry.Modified)
+		return cmp.Or(err, stamp(file, entry.Modified), plain(file.Close()))
 	})
+}
+
+// handOver reads a small file to its end, and leaves the rest to the scribes.
+func (w *Writer) handOver(file *os.File, entry Entry, content io.Reader) (err error) {
+	d := draft{name: entry.Name, file: file, buffer: smallBuffers.Get().(*[smallSize + 1]byte), modified: entry.Modified}
+	for more := 0; err == nil && d.length < len(d.buffer); d.length += more {
+		more, err = content.Read(d.buffer[d.length:])
+	}
+	if !errors.Is(err, io.EOF) {
+		_ = file.Close()
+		return cmp.Or(err, errors.New("it is longer than its header says"))
+	}
+	w.room.took(domain.Bulk{Bytes: int64(d.length)})
+	w.onDisk += int64(d.length)
+	return w.scribes.take(d)
+}
+
+// stamp spares an open file the walk that its name would cost.
+func stamp(file *os.File, modified time.Time) error {
+	if modified.IsZero() {
+		return nil
+	}
+	times := [2]unix.Timespec{{Nsec: unix.UTIME_OMIT}, {Sec: modified.Unix(), Nsec: int64(modified.Nanosecond())}}
+	if _, _, errno := unix.Syscall6(unix.SYS_UTIMENSAT, file.Fd(), 0, uintptr(unsafe.Pointer(&times)), 0, 0, 0); errno != 0 { //nolint:gosec // no wrapper takes a descriptor alone
+		return errno
+	}
+	return nil
 }
 
 // FIFO writes a named pipe. It gets the tree's mode for files, so nobody may write to it.
@@ -76,7 +105,12 @@ func (w *Writer) Skip(content io.Reader) error {
 }
 
 // Open opens a file of the tree for reading.
-func (w *Writer) Open(name string) (*os.File, error) { return w.root.Open(name) }
+func (w *Writer) Open(name string) (*os.File, error) {
+	if err := w.scribes.wait(); err != nil {
+		return nil, err
+	}
+	return w.root.Open(name)
+}
 
 // Spool copies content to a file with no name, on the tree's disk but no part of the tree.
 func (w *Writer) Spool(content io.Reader, size int64) (*os.File, error) {

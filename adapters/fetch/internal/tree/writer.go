@@ -53,9 +53,10 @@ type Writer struct {
 	progress func() error
 	room     *Room
 
-	cursor cursor
-	used   Limits
-	onDisk int64
+	scribes scribes
+	cursor  cursor
+	used    Limits
+	onDisk  int64
 }
 
 // NewWriter returns a Writer for root. It calls progress after each small piece
@@ -86,7 +87,7 @@ func (w *Writer) Descend(name string) error {
 
 // Close finishes the tree. It leaves the root that NewWriter was given open.
 func (w *Writer) Close() error {
-	err := w.cursor.leave()
+	err := errors.Join(w.scribes.wait(), w.cursor.leave())
 	if w.ownsRoot {
 		err = errors.Join(err, w.root.Close())
 	}
@@ -205,6 +206,9 @@ func (w *Writer) mkdir(parent *os.Root, base string, mode fs.FileMode) error {
 }
 
 func (w *Writer) remove(base string) error {
+	if err := w.scribes.wait(); err != nil { // for its length
+		return err
+	}
 	info, err := w.cursor.dir.Lstat(base)
 	if err != nil {
 		return err
