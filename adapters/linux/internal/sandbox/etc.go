@@ -1,11 +1,10 @@
 package sandbox
 
 import (
+	"bytes"
 	"cmp"
-	"errors"
 	"io/fs"
 	"os"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 
@@ -18,73 +17,97 @@ const (
 	hostEtc    = hostMirror + "/etc"
 )
 
-// replaceInEtc covers /etc with a directory that has the files, and a link to each other entry of the host's.
+// FillEtc makes a directory fit to be a view's Etc, or brings one up to date. It gets the files, and a link to each other entry of the host's.
 // A mount on a file itself would not last: the kernel drops it when the host replaces that file, as useradd does.
 // An overlay would, but goes on showing every other file that the host has replaced.
-func replaceInEtc(m mounter, root safefs.Dir, files map[string][]byte) error {
-	hosts, err := root.Sub("etc")
-	if err != nil {
-		return err
-	}
-	defer hosts.Close()
-	err = m.mirror(hosts.File(), func() (*os.File, error) {
-		if err := hide(hosts.File()); err != nil {
-			return nil, err
-		}
-		point, err := root.Ensure("etc/"+hostEtc, 0o755)
-		return point.File(), err
-	})
-	if err != nil {
-		return err
-	}
-	own, err := root.Sub("etc")
-	if err != nil {
-		return err
-	}
-	defer own.Close()
-	// A fork meanwhile would hold a file open for writing, and so keep the mount from becoming read-only.
-	syscall.ForkLock.RLock()
-	for name, content := range files {
-		err = cmp.Or(err, own.Write(name, content, 0o644))
-	}
-	syscall.ForkLock.RUnlock()
-	if err := errors.Join(err, mirrorRoot(root, own), mirrorEtc(hosts, own)); err != nil {
-		return err
-	}
-	return remount(own.File(), unix.MS_RDONLY|unix.MS_NOSUID|unix.MS_NODEV)
-}
-
-func mirrorRoot(root, own safefs.Dir) error {
-	mirror, err := own.Sub(hostMirror)
+func FillEtc(own safefs.Dir, files map[string][]byte) error {
+	mirror, err := own.EnsureOwned(hostMirror, safefs.Owner{}, 0o755)
 	if err != nil {
 		return err
 	}
 	defer mirror.Close()
-	names, err := root.Names()
-	for _, name := range names {
-		err = cmp.Or(err, link(mirror, name, "/"+name))
-	}
-	return err
-}
-
-func mirrorEtc(hosts, own safefs.Dir) error {
-	entries, err := hosts.File().ReadDir(0)
-	for _, entry := range entries {
-		target := hostEtc + "/" + entry.Name()
-		if entry.Type() == fs.ModeSymlink { // the name of the time zone is read from one
-			if same, err := hosts.Readlink(entry.Name()); err == nil {
-				target = same
-			}
-		}
-		err = cmp.Or(err, link(own, entry.Name(), target))
-	}
-	return err
-}
-
-// link yields to what has the name.
-func link(dir safefs.Dir, name, target string) error {
-	if err := dir.Symlink(target, name, 0); !errors.Is(err, fs.ErrExist) {
+	point, err := mirror.Ensure("etc", 0o755)
+	point.Close()
+	top, topErr := os.ReadDir("/")
+	entries, etcErr := os.ReadDir("/etc")
+	if err := cmp.Or(err, topErr, etcErr); err != nil {
 		return err
 	}
-	return nil
+	inRoot, inEtc := map[string]string{}, map[string]string{}
+	for _, entry := range top {
+		inRoot[entry.Name()] = "/" + entry.Name()
+	}
+	for _, entry := range entries {
+		inEtc[entry.Name()] = etcTarget(entry)
+	}
+	delete(inRoot, "etc")
+	delete(inEtc, hostMirror)
+	for name, content := range files {
+		delete(inEtc, name)
+		err = cmp.Or(err, setFile(own, name, content))
+	}
+	return cmp.Or(err, setLinks(mirror, inRoot), setLinks(own, inEtc))
+}
+
+func etcTarget(entry fs.DirEntry) string {
+	if entry.Type() == fs.ModeSymlink { // the name of the time zone is read from one
+		if same, err := os.Readlink("/etc/" + entry.Name()); err == nil {
+			return same
+		}
+	}
+	return hostEtc + "/" + entry.Name()
+}
+
+// newName is where a replacement is made, so that a container which runs never misses the name.
+const newName = ".new"
+
+func setFile(dir safefs.Dir, name string, content []byte) error {
+	if present, err := os.ReadFile(pathOf(dir.File()) + "/" + name); err == nil && bytes.Equal(present, content) {
+		return nil
+	}
+	if err := cmp.Or(dir.Remove(newName), dir.Replace(newName, content, 0o644)); err != nil {
+		return err
+	}
+	return dir.Rename(newName, name)
+}
+
+// setLinks leaves a directory with only these links.
+func setLinks(dir safefs.Dir, targets map[string]string) error {
+	names, err := dir.Names()
+	for _, name := range names {
+		present, notLink := dir.Readlink(name)
+		if wanted := targets[name]; notLink == nil && wanted == "" {
+			err = cmp.Or(err, dir.Remove(name))
+		} else if notLink == nil && wanted != present {
+			err = cmp.Or(err, dir.Remove(newName), dir.Symlink(wanted, newName, 0), dir.Rename(newName, name))
+		}
+		delete(targets, name)
+	}
+	for name, target := range targets {
+		err = cmp.Or(err, dir.Symlink(target, name, 0))
+	}
+	return err
+}
+
+// coverEtc mounts one of the binds on /etc, and the host's within that.
+func coverEtc(m mounter, root safefs.Dir, bind int) error {
+	hosts, err := root.Pin("etc")
+	if err != nil {
+		return err
+	}
+	defer hosts.Close()
+	return m.mirror(hosts, func() (*os.File, error) {
+		if err := m.bind(bind, hosts); err != nil {
+			return nil, err
+		}
+		own, err := root.Pin("etc")
+		if err != nil {
+			return nil, err
+		}
+		defer own.Close()
+		if err := remount(own, unix.MS_RDONLY|unix.MS_NOSUID|unix.MS_NODEV); err != nil {
+			return nil, err
+		}
+		return root.Pin("etc/" + hostEtc)
+	})
 }

@@ -18,8 +18,8 @@ type View struct {
 	// Hidden directories look empty, but for the binds beneath them.
 	Hidden []string
 	Binds  []Bind
-	// Etc has the content of files that take the place of the host's in /etc, by name.
-	Etc map[string][]byte
+	// Etc, unless nil, is from [FillEtc], and takes the place of the host's.
+	Etc *os.File
 }
 
 // Bind shows a file or directory at a path. The source is open, so nobody can swap it.
@@ -58,6 +58,10 @@ func (v *View) enter() error {
 			v.Binds = append(v.Binds, *bind.lower)
 		}
 	}
+	layers := v.layers()
+	if v.Etc != nil {
+		v.Binds = append(v.Binds, Bind{Source: v.Etc, Target: "/etc", Frozen: true})
+	}
 	m := newMounter()
 	defer m.close()
 	if err := v.unshare(m); err != nil {
@@ -70,7 +74,6 @@ func (v *View) enter() error {
 	defer root.Close()
 	unix.Umask(0o022) // for the mount points
 	defer unix.Umask(tenantUmask)
-	layers := v.layers()
 	for i, l := range layers {
 		if err := l.mount(m, root, layers[:i], v.Sealed && isolation.Within(l.target, SharedMemory)); err != nil {
 			return fmt.Errorf("mount %s: %w", l.target, err)
@@ -79,10 +82,10 @@ func (v *View) enter() error {
 	if err := m.settle(); err != nil {
 		return err
 	}
-	if err := v.mergeOverlays(root); err != nil || len(v.Etc) == 0 {
+	if err := v.mergeOverlays(root); err != nil || v.Etc == nil {
 		return err
 	}
-	if err := replaceInEtc(m, root, v.Etc); err != nil {
+	if err := coverEtc(m, root, len(v.Binds)-1); err != nil {
 		return fmt.Errorf("give the container its own /etc: %w", err)
 	}
 	return nil

@@ -1,11 +1,9 @@
 package sandbox
 
 import (
-	"context"
+	"bytes"
 	"errors"
 	"os"
-	"os/exec"
-	"sync"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -61,22 +59,34 @@ func TestWithoutLandlockAGuardedViewKeepsLaterMountsOut(t *testing.T) {
 	})
 }
 
-// A process that is forked meanwhile would hold the new files open for writing, and keep their mount from becoming read-only.
-func TestEtcIsReplacedWhileOthersAreStarted(t *testing.T) {
+func TestAnEtcIsBroughtUpToDate(t *testing.T) {
 	linuxtest.NeedRoot(t)
-	ctx, stop := context.WithCancel(t.Context())
-	var starters sync.WaitGroup
-	defer starters.Wait()
-	defer stop()
-	for range 4 {
-		starters.Go(func() {
-			for ctx.Err() == nil {
-				_ = exec.CommandContext(ctx, "/bin/true").Run()
+	own, err := safefs.Open(t.TempDir())
+	must(t, err)
+	defer own.Close()
+	must(t, FillEtc(own, map[string][]byte{"passwd": []byte("first")}))
+	must(t, errors.Join(own.Remove("hosts"), own.Remove("group"), own.Symlink("elsewhere", "group", 0), own.Symlink("nowhere", "gone-from-the-host", 0)))
+	must(t, FillEtc(own, map[string][]byte{"passwd": []byte("second")}))
+	hosts := map[string][]byte{"/etc/passwd": []byte("second")}
+	for _, name := range []string{"/etc/hosts", "/etc/group"} {
+		hosts[name], err = os.ReadFile(name)
+		must(t, err)
+	}
+	must(t, OnThread(func(Thread) error {
+		if err := (&View{Etc: own.File()}).enter(); err != nil {
+			return err
+		}
+		for name, want := range hosts {
+			if got, err := os.ReadFile(name); err != nil || !bytes.Equal(got, want) {
+				t.Errorf("%s has %q, %v; want %q", name, got, err, want)
 			}
-		})
-	}
-	view := View{Etc: map[string][]byte{"passwd": make([]byte, 1<<20)}}
-	for range 100 {
-		must(t, OnThread(func(Thread) error { return view.enter() }))
-	}
+		}
+		if _, err := os.Lstat("/etc/gone-from-the-host"); err == nil {
+			t.Error("a link has outlasted its entry")
+		}
+		if err := os.Mkdir("/etc/made-by-a-test", 0o700); !errors.Is(err, unix.EROFS) {
+			t.Errorf("a write gave %v", err)
+		}
+		return nil
+	}))
 }

@@ -21,6 +21,8 @@ import (
 // Name is the script's, in the working directory.
 const Name = "launch_container.sh"
 
+const pidVariable = "JVM_PID"
+
 // Settings are the node's share of every script.
 type Settings struct {
 	// Inherited variables come from the node's environment, unless the application sets them.
@@ -78,30 +80,41 @@ func (s *Settings) Markers(logDir string) *strings.Replacer {
 // IsIdentifier reports whether a shell can set a variable of that name.
 func IsIdentifier(name string) bool { return identifier.MatchString(name) }
 
-// Write returns the script. The owned variables override the application's.
-func (s *Settings) Write(launch *ports.LaunchContext, owned []Variable, logDir string) []byte {
-	markers := s.Markers(logDir)
-	env := s.withAdmin(launch.Env)
-	var out text
-	out.line("#!/bin/bash")
-	s.writeLimits(&out)
-	out.line("set -o pipefail -e")
+// variables returns those that the node's environment gives, and the application's, whose values bash evaluates. The owned ones override both.
+func (s *Settings) variables(launch *ports.LaunchContext, owned []Variable, markers *strings.Replacer) (inherited []Variable, env map[string]string) {
+	env = s.withAdmin(launch.Env)
 	for _, v := range s.Inherited {
 		if _, set := env[v.Name]; !set && !slices.Contains(owned, Variable{Name: v.Name, Given: true}) {
-			out.line("export %s=%s", v.Name, s.inherit(v))
+			inherited = append(inherited, v)
 		}
 	}
 	for _, v := range owned {
 		delete(env, v.Name)
+	}
+	delete(env, pidVariable)
+	for name, value := range env {
+		env[name] = markers.Replace(value)
+	}
+	return inherited, env
+}
+
+// Write returns the script.
+func (s *Settings) Write(launch *ports.LaunchContext, owned []Variable, logDir string) []byte {
+	markers := s.Markers(logDir)
+	inherited, env := s.variables(launch, owned, markers)
+	var out text
+	out.line("#!/bin/bash")
+	s.writeLimits(&out)
+	out.line("set -o pipefail -e")
+	for _, v := range inherited {
+		out.line("export %s=%s", v.Name, s.inherit(v))
+	}
+	for _, v := range owned {
 		if !v.Given {
 			out.line("export %s=%s", v.Name, Quote(v.Value))
 		}
 	}
-	out.line("export JVM_PID=$$")
-	delete(env, "JVM_PID")
-	for name, value := range env {
-		env[name] = markers.Replace(value)
-	}
+	out.line("export %s=$$", pidVariable)
 	out.line("%s", blame)
 	for _, name := range inDependencyOrder(env) {
 		if !IsIdentifier(name) {

@@ -28,6 +28,7 @@ type tenancy struct {
 	held    bool // the host-wide claim, which a reboot ends
 	// exposed means that the uid may have files in what images are allowed to write, which can take long to search.
 	exposed atomic.Bool
+	etc     etcDirs
 	// mapping shows it the node's files as its own. It is made when it is first needed.
 	mapping struct {
 		sync.Mutex
@@ -113,7 +114,7 @@ func (w *Warden) openTenancy(uid domain.UID) (*tenancy, error) {
 		if err != nil {
 			return nil, err
 		}
-		w.tenancies[uid] = &tenancy{uid: uid, records: records}
+		w.tenancies[uid] = &tenancy{uid: uid, records: records, etc: etcDirs{madeOf: map[string]etcSource{}}}
 	}
 	return w.tenancies[uid], nil
 }

@@ -14,6 +14,9 @@ import (
 	"bobbin/adapters/linux/internal/script"
 )
 
+// shortcutVariable has the parent's subshell do the script's work, if that is plain.
+const shortcutVariable = "bobbin_shortcut"
+
 // parentShell returns the program of the shell that outlives Bobbin, to record the exit code. It writes its pid,
 // then the code, to descriptor 3, a file of root's that the command never gets. Signals that are meant for the
 // command leave it alive, and its own remarks on them stay out of the container's log.
@@ -31,7 +34,7 @@ func parentShell(privileged bool) string {
 	return `trap : HUP INT QUIT TERM USR1 USR2
 echo $$ >&3 || exit
 exec 4>&2 2>/dev/null
-(exec ` + setsid + ` /bin/bash "$1" 2>&4 3>&- 4>&-)
+(exec 2>&4 3>&- 4>&-; eval "unset ` + shortcutVariable + `; $` + shortcutVariable + `"; exec ` + setsid + ` /bin/bash "$@")
 echo $? >&3`
 }
 

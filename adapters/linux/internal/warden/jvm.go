@@ -97,6 +97,7 @@ func (w *Warden) forkJVM(home jvmHome, input *os.File) (_ *jvmRun, err error) {
 	} else if command.View, err = w.jvmView(home); err == nil {
 		run.group, err = w.admit(&command, 0, name, 0)
 		defer command.Cgroup.Close()
+		defer command.View.Etc.Close()
 	}
 	if err != nil {
 		return nil, err
@@ -131,7 +132,7 @@ func (w *Warden) jvmView(home jvmHome) (*sandbox.View, error) {
 		view.Binds = append(view.Binds, sandbox.Bind{Source: source.File(), Target: mount.Target, Writable: mount.Writable})
 	}
 	var err error
-	view.Etc, err = etcFiles(plan)
+	view.Etc, err = w.tenancy(0).openEtc(plan.Etc)
 	return view, err
 }
 

@@ -35,6 +35,7 @@ type launch struct {
 	otherDirs         []safefs.Dir // the tenant's on the other disks in service
 	work, private     safefs.Dir   // its working directory, and the parent of its /tmp and HOME
 	symlinks          []symlink
+	shortcut          string
 	stores            amstore.Delivery
 	stdout, stderr    *os.File
 	files             []*os.File // to close afterwards
@@ -233,6 +234,9 @@ func (l *launch) start(status *os.File) error {
 		if err := thread.As(asOwner(l.actor.as), l.furnish); err != nil {
 			return err
 		}
+		if l.shortcut != "" {
+			command.Env = append(command.Env, shortcutVariable+"="+l.shortcut)
+		}
 		output, err := l.connectConsole()
 		if err != nil {
 			return err
@@ -285,7 +289,9 @@ func (l *launch) furnish() error {
 	}
 	settings := l.warden.script
 	settings.InImage, settings.Libraries = l.request != nil, l.libraries
-	text := settings.Write(l.secrets, append(l.variables(), l.storeVariables()...), l.logDir())
+	owned := append(l.variables(), l.storeVariables()...)
+	text := settings.Write(l.secrets, owned, l.logDir())
+	l.shortcut = settings.Shortcut(l.secrets, owned, l.logDir())
 	tokens, err := script.Tokens(l.secrets.Credentials)
 	if err != nil {
 		return err

@@ -61,6 +61,7 @@ func tryOverlay(disk safefs.Dir, mapping *os.File) error {
 		return err
 	}
 	defer area.Close()
+	defer disk.Prune(pooledArea)
 	remove := func() error { return area.RemoveAll(context.Background(), trial) }
 	err = remove()
 	lower, lowerErr := area.Ensure(trial+"/cache", privateMode)

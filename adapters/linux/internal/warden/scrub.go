@@ -69,7 +69,7 @@ func (w *Warden) clean(ctx context.Context, t *tenancy) error {
 	if err != nil {
 		return err
 	}
-	err = errors.Join(w.sweep(ctx, t.uid), w.takeBackPooled(ctx, t.uid), w.releaseAll(w.ownBranches(), t.uid))
+	err = errors.Join(w.sweep(ctx, t.uid), w.takeBackPooled(ctx, t.uid), t.removeEtc(), w.releaseAll(w.ownBranches(), t.uid))
 	for _, node := range earlier {
 		if !w.claims.IsSelf(node) {
 			t.exposed.Store(true)

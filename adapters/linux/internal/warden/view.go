@@ -43,20 +43,8 @@ func (l *launch) view() (*sandbox.View, error) {
 			return nil, err
 		}
 	}
-	view.Etc, err = etcFiles(plan)
+	view.Etc, err = l.keepFile(l.actor.openEtc(plan.Etc))
 	return view, err
-}
-
-func etcFiles(plan isolation.Plan) (map[string][]byte, error) {
-	files := map[string][]byte{}
-	for file, lines := range plan.Etc {
-		hosts, err := os.ReadFile("/etc/" + file)
-		if err != nil {
-			return nil, fmt.Errorf("read the host's %s: %w", file, err)
-		}
-		files[file] = append([]byte(lines), hosts...) // so a name leads to this uid even if the host has the name too
-	}
-	return files, nil
 }
 
 func (l *launch) plan() (isolation.Plan, error) {

@@ -27,7 +27,7 @@
   resources: [{file: plain.txt, visibility: PRIVATE}]
   script: *file
   differs:
-    PRIVATE resources: {log stdout: "plain\nNODE/local/usercache/alice/appcache/APPLICATION/filecache/N/plain.txt\n500\n"}
+    PRIVATE resources: {log stdout: "plain\nNODE/local/nmCaches/alice/filecache/N/plain.txt\n500\n"}
 - {name: a public file, resources: [{file: plain.txt, visibility: PUBLIC}], script: *file}
 - {name: a file can be run, resources: [{file: tool}], script: ./tool}
 - {name: a file cannot be written, resources: [{file: empty}], script: "can write sh -c ': >>empty'; wc -c <empty"}
@@ -62,6 +62,11 @@
 
 - {name: a tar.gz, resources: [{file: pack.tar.gz, link: pack, type: ARCHIVE}], script: &tree "find pack/ -printf '%p %y %m\n' | LC_ALL=C sort; pack/bin/run"}
 - {name: a public tar.gz, resources: [{file: pack.tar.gz, link: pack, type: ARCHIVE, visibility: PUBLIC}], script: *tree}
+- name: a private tar.gz can be changed
+  resources: [{file: pack.tgz, link: pack, type: ARCHIVE, visibility: PRIVATE}]
+  script: |
+    find pack/ -user "$(id -u)" -printf '%p %y %m\n' | LC_ALL=C sort
+    chmod u+w pack/bin/run; echo 'echo changed' >>pack/bin/run; mkdir pack/new; mv pack/bin pack/new; pack/new/bin/run
 - {name: a tgz, resources: [{file: pack.tgz, link: pack, type: ARCHIVE}], script: *tree}
 - {name: a tar, resources: [{file: pack.tar, link: pack, type: ARCHIVE}], script: *tree}
 - {name: a name in capitals, resources: [{file: PACK.TAR.GZ, link: pack, type: ARCHIVE}], script: *tree}
