@@ -53,6 +53,7 @@ func TestCluster(t *testing.T) {
 	}
 	t.Run("resources are localized for pool users", c.localizesForPoolUsers)
 	t.Run("resources are localized without a pool", c.localizesWithoutPool)
+	t.Run("a submitter's cache outlives the lease", c.keepsASubmittersCache)
 	t.Run("a public resource is fetched once", c.sharesPublicResources)
 	t.Run("a full disk fails only those who need the room", c.survivesFullDisk)
 	t.Run("what was on a dead disk is fetched again", c.fetchesAgainWhenADiskDies)

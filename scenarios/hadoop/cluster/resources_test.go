@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"bobbin/scenarios/internal/imagelab"
 	"bobbin/scenarios/internal/probe"
 )
 
@@ -37,12 +38,12 @@ func (c *cluster) publish(t *testing.T) map[string]string {
 const (
 	publicCache = "filecache"
 	userCache   = "usercache/alice/filecache"
+	pooledCache = "nmCaches/alice/filecache"
 	appCache    = "usercache/alice/appcache/application_*/filecache"
 )
 
-// A pool user has no PRIVATE cache, which would outlive the lease.
 func (c *cluster) localizesForPoolUsers(t *testing.T) {
-	c.startNode(t).wantLocalized(map[string]string{"PUBLIC": publicCache, "PRIVATE": appCache, "APPLICATION": appCache})
+	c.startNode(t).wantLocalized(map[string]string{"PUBLIC": publicCache, "PRIVATE": pooledCache, "APPLICATION": appCache})
 }
 
 func (c *cluster) localizesWithoutPool(t *testing.T) {
@@ -92,4 +93,43 @@ func (c *cluster) sharesPublicResources(t *testing.T) {
 	if copies[0] != copies[1] {
 		t.Errorf("the two submitters read different copies: %q", copies)
 	}
+}
+
+func (c *cluster) keepsASubmittersCache(t *testing.T) {
+	registry := imagelab.StartRegistry(t)
+	image := registry.Push(t, "open/app", shellImage(t))
+	n, urls := c.startNode(t, withRecovery, allowImages, "docker.trusted.registries="+registry.Host), c.publish(t)
+	renamed := urls["hdfs"] + "/renamed.tgz"
+	c.client.do(t, call{Method: "upload", From: urls["file"] + "/words.tgz", To: renamed}, nil)
+	// Each job says where its copy lies, how many files were fetched, and what it finds. Then it spoils that.
+	const spoil = `readlink env; IFS=,; set -- $LOCALIZATION_COUNTERS; echo $3; test -O env/words && cat env/words && chmod u+w env/words && echo spoilt >env/words`
+	job := func(user string, uid int, url string, l launch) (place, rest string) {
+		app := n.submit(user)
+		l.Resources = []resource{{Link: "env", URL: url, Type: "ARCHIVE", Visibility: "PRIVATE"}}
+		running := app.start(l)
+		running.wantExit(0)
+		place, rest, _ = strings.Cut(running.output(), "\n")
+		app.finish()
+		n.awaitReturnOf(n.plot.FirstUID + uid)
+		return place, rest
+	}
+	first, _ := job("alice", 0, urls["hdfs"]+"/words.tgz", script(spoil))
+	n.crash()
+	n.start()
+	if place, rest := job("alice", 1, urls["hdfs"]+"/words.tgz", script(spoil)); place != first || rest != "0\nhello\n" {
+		t.Errorf("her next job found %q in %s, and the first in %s", rest, place, first)
+	}
+	if place, rest := job("alice", 2, renamed, script(spoil)); place != first || rest != "1\nhello\n" {
+		t.Errorf("under a new name it found %q in %s, and the first in %s", rest, place, first)
+	}
+	guest := n.submit("alice")
+	l := inImage("docker", image, "test -O env/words -a -O /mounted/words && cat env/words /mounted/words && touch env/new", "DOCKER_MOUNTS=env:/mounted:ro")
+	l.Resources = []resource{{Link: "env", URL: renamed, Type: "ARCHIVE", Visibility: "PRIVATE"}}
+	inside := guest.start(l)
+	inside.wantExit(0)
+	inside.wantOutput("hello\nhello\n")
+
+	bobs := n.submit("bob").start(script("readlink env; ! ls "+filepath.Dir(first), resource{Link: "env", URL: renamed, Type: "ARCHIVE", Visibility: "PRIVATE"}))
+	bobs.wantExit(0)
+	wantPhrases(t, bobs.output(), "/nmCaches/bob/")
 }

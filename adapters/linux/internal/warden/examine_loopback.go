@@ -29,7 +29,7 @@ func (e *examiner) loopback() {
 		if lacks.Abstract != nil {
 			e.abstractSockets(lacks.Abstract)
 		}
-	}, "what a job binds there is its submitter's alone, and its abstract sockets are out of other submitters' reach")
+	}, "what a job binds there is its submitter's alone, and its abstract sockets are out of other submitters' reach; the kernel has no way to keep the host's own accounts from those")
 }
 
 func (e *examiner) sharedLoopback(cause error) {
