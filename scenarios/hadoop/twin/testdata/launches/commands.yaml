@@ -46,7 +46,10 @@
 - {name: no retry after TERM, retry: {most: 2}, script: echo ran; exit 143}
 - name: a restart keeps the directory
   front: exec
-  script: if [ -e again ]; then echo second; else echo first; touch again; ready; idle; fi
+  script: | # Hadoop picks the disk anew
+    if [ -e again ]; then echo second; exit; fi
+    for dir in ${LOCAL_DIRS//,/ }; do touch "$dir/$CONTAINER_ID/again"; done
+    echo first; ready; idle
   steps: [await ready, restart]
   differs:
     A container's diagnostics: {final diagnostics: "", reported diagnostics: ""}
