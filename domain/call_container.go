@@ -97,8 +97,10 @@ type Exit struct {
 	// Lost means that there is no Code: the container never started, or its parent shell was killed.
 	Lost bool
 	Code uint8
-	// Stderr is the end of the container's error output, if it failed.
+	// Stderr is the end of the container's error output, unless it has succeeded.
 	Stderr string
+	// Used is for people, and decides nothing.
+	Used Consumption `json:",omitzero"`
 	// Overrun, unless zero, says that the kernel killed a process of it at its memory limit.
 	Overrun Overrun `json:",omitzero"`
 	// ProcessLimit, unless zero, is its limit on processes and threads, at which a fork was refused.

@@ -38,7 +38,12 @@ const (
 	Succeeded Ending = "succeeded"
 	Failed    Ending = "failed"
 	Killed    Ending = "killed"
+	// Refused is for a start that has made no container, and so has no status.
+	Refused Ending = "refused"
 )
+
+// Endings lists them all.
+func Endings() []Ending { return []Ending{Succeeded, Failed, Killed, Refused} }
 
 // Ending draws Hadoop's line: a container is killed if somebody chose to end it, even for its use of memory.
 func (s ExitStatus) Ending() Ending {

@@ -87,4 +87,6 @@ type Halt struct {
 	isEffect
 	// Err says why, unless the stop was asked for and all went well.
 	Err string
+	// Decommissioned means that the cluster has no more use for the node, so a restart would be in vain.
+	Decommissioned bool `json:",omitempty"`
 }

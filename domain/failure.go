@@ -39,6 +39,8 @@ const (
 	// Unsaved is for a removal that has left what is nowhere else yet: logs that have come or changed since their upload,
 	// or an exit status that the store has not taken.
 	Unsaved FailureKind = "unsaved"
+	// Decommissioned is for the end of a node that its cluster has excluded or shut down.
+	Decommissioned FailureKind = "decommissioned"
 )
 
 func (e *CallError) Error() string { return e.Text }

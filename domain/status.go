@@ -94,7 +94,23 @@ const (
 	RefusedService RefusalReason = "service"
 	// RefusedInvalid means that the request is malformed.
 	RefusedInvalid RefusalReason = "invalid"
+	// RefusedToken means that a token is forged, is for another node, or has a key that this one does not know.
+	RefusedToken RefusalReason = "token"
 )
+
+// StartRefusals lists the reasons for which a start can be refused.
+func StartRefusals() []RefusalReason {
+	return []RefusalReason{RefusedNotReady, RefusedForeign, RefusedExpired, RefusedDuplicate, RefusedStaleManager, RefusedService, RefusedInvalid, RefusedToken}
+}
+
+// RefusedStart is a start that has failed before there was a container.
+type RefusedStart struct {
+	// Container is of the caller's application. Its numbers are zero if its token names none of that.
+	Container ContainerID
+	// User is the caller's submitter, and Viewers the ACL that the start has brought.
+	User, Viewers string
+	Refusal       RefusalError
+}
 
 // Registration is what the node tells a ResourceManager when it joins.
 type Registration struct {
@@ -112,7 +128,9 @@ type Registration struct {
 // Admission is a ResourceManager's answer to a [Registration].
 type Admission struct {
 	// Rejected means that the node must stop, for the reason in Message.
-	Rejected  bool
+	Rejected bool
+	// Excluded means that the reason is the cluster's list of nodes.
+	Excluded  bool `json:",omitempty"`
 	Message   string
 	ManagerID int64
 	// ManagerVersion is the release of Hadoop, as its vendor writes it.

@@ -33,6 +33,13 @@ type Footprint struct {
 // Overrun is a container's meeting with its own memory limit, in bytes. The host's running out is none.
 type Overrun struct{ Limit, Peak int64 }
 
+// Consumption is the kernel's account of a container's whole run. What it does not keep is zero.
+type Consumption struct {
+	// PeakBytes includes the page cache.
+	PeakBytes int64
+	CPU       time.Duration
+}
+
 // Usage is what all of a node's containers use.
 type Usage struct {
 	MemoryMB, VirtualMemoryMB int64

@@ -18,7 +18,7 @@ func (s *ContainerSpec) Check() error {
 			return fmt.Errorf("its token has a time in the year %d", year)
 		}
 	}
-	if err := s.App.check(); err != nil {
+	if err := s.App.Check(); err != nil {
 		return err
 	}
 	return CheckProgram(s.Resources, s.Runtime, s.Image)
@@ -40,7 +40,8 @@ func CheckProgram(resources []ResourceRequest, runtime string, image *ImageReque
 // maxAppText is what an aggregated log can hold of an ACL, even if each byte takes two there.
 const maxAppText = 32_000
 
-func (s *AppSpec) check() error {
+// Check returns what is wrong with the spec, which may be nil.
+func (s *AppSpec) Check() error {
 	if s == nil {
 		return nil
 	}

@@ -86,3 +86,11 @@ type Observer interface {
 	// Observe may keep the effects, but not the slice.
 	Observe(now time.Time, event domain.Event, effects []domain.Effect)
 }
+
+// Witness is shown launch contexts, which no [Observer] is. It is called on the driver's thread, and must not block.
+type Witness interface {
+	// Offered comes just before the step of the start that has brought one.
+	Offered(launch *LaunchContext)
+	// Uses comes at each launch, and for each stored container before the first step.
+	Uses(id domain.ContainerID, launch *LaunchContext)
+}

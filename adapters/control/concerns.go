@@ -46,6 +46,12 @@ func (r *Report) Concerns() (all []Concern) {
 	if inventory.Health.Unhealthy { // the ResourceManager shows the report to all
 		add(true, "", "The node is unhealthy: %s", inventory.Health.Report)
 	}
+	if vitals.Draining {
+		add(false, "", "The node is being drained: the ResourceManager has left it no room for new containers")
+	}
+	if refused := vitals.Refusals.recent(r.Time); refused >= repeatedRefusals {
+		add(false, vitals.Refusals.Last, "%d starts have been refused in the last %d minutes", refused, refusalMinutes)
+	}
 	for _, disk := range inventory.Disks {
 		switch disk.State {
 		case domain.DiskDead:

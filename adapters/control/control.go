@@ -9,7 +9,9 @@ import (
 	"strconv"
 	"time"
 
+	"bobbin/adapters/finished"
 	"bobbin/domain"
+	"bobbin/ports"
 )
 
 const (
@@ -18,11 +20,25 @@ const (
 	patience = 30 * time.Second
 )
 
-type question struct{ Subject domain.Subject }
+// question is for a report on the subject, unless another field is set.
+type question struct {
+	Subject domain.Subject
+	// Sight adds a look at the host to the report: at the subject's containers, or with no subject at all.
+	Sight    bool            `json:",omitempty"`
+	Search   *Search         `json:",omitempty"`
+	Finished *finished.Query `json:",omitempty"`
+	ListLogs *LogQuery       `json:",omitempty"`
+	OpenLog  *Log            `json:",omitempty"`
+}
 
+// answer has a file beside it after an OpenLog.
 type answer struct {
-	Report Report
-	Err    string
+	Report    Report           `json:",omitzero"`
+	Sightings []ports.Sighting `json:",omitempty"`
+	Matches   Matches          `json:",omitzero"`
+	Finished  finished.Listing `json:",omitzero"`
+	Logs      Logs             `json:",omitzero"`
+	Err       string
 }
 
 // shortPath names an open file within the 108 bytes of a socket's address, however deep it lies.

@@ -37,7 +37,7 @@ func serveDeep(t *testing.T, node Inspector, journal *Journal) *Server {
 	dir, err := os.OpenRoot(path)
 	must(t, err)
 	t.Cleanup(func() { dir.Close() })
-	server, err := Serve(dir, NewReporter("", node, journal))
+	server, err := Serve(dir, Sources{Reporter: NewReporter("", node, journal)})
 	must(t, err)
 	t.Cleanup(server.Close)
 	return server
@@ -52,7 +52,7 @@ func TestAStoryIsTheSubjectsLatestChanges(t *testing.T) {
 		})
 	}
 	journal.Observe(time.Now(), nil, []domain.Effect{domain.Changed{Subject: uid.Subject(), Transition: scrub, Detail: strings.Repeat("€", 1000)}})
-	report, err := Ask(t.Context(), serveDeep(t, fixedNode{}, journal).dir.Name(), uid.Subject())
+	report, err := Client{serveDeep(t, fixedNode{}, journal).dir.Name()}.Report(t.Context(), uid.Subject())
 	must(t, err)
 	if len(report.Inventory.Free) != 1 || len(report.Story) != historyLength/2 {
 		t.Fatalf("the report has the free uids %v and %d changes", report.Inventory.Free, len(report.Story))
@@ -68,12 +68,12 @@ func TestASilentClientHoldsUpNeitherOthersNorTheStop(t *testing.T) {
 	silent, err := dial(t.Context(), server.dir.Name())
 	must(t, err)
 	defer silent.Close()
-	_, err = Ask(t.Context(), server.dir.Name(), domain.Subject{})
+	_, err = (Client{server.dir.Name()}).Report(t.Context(), domain.Subject{})
 	must(t, err)
 	server.Close()
 	_, err = io.ReadAll(silent)
 	must(t, err)
-	if _, err := Ask(t.Context(), server.dir.Name(), domain.Subject{}); !errors.Is(err, ErrNoNode) {
+	if _, err := (Client{server.dir.Name()}).Report(t.Context(), domain.Subject{}); !errors.Is(err, ErrNoNode) {
 		t.Errorf("after the stop: %v", err)
 	}
 }
@@ -82,16 +82,16 @@ func TestAnEndlessQuestionIsCutOff(t *testing.T) {
 	conn, err := dial(t.Context(), serveDeep(t, fixedNode{}, &Journal{}).dir.Name())
 	must(t, err)
 	defer conn.Close()
-	_, err = io.WriteString(conn, `{"Subject":"`+strings.Repeat("x", 4096))
+	_, err = io.WriteString(conn, `{"Subject":"`+strings.Repeat("x", 32<<10))
 	must(t, err)
-	if answer, _ := io.ReadAll(conn); !strings.Contains(string(answer), "longer than 4096 bytes") {
+	if answer, _ := io.ReadAll(conn); !strings.Contains(string(answer), "longer than 32768 bytes") {
 		t.Errorf("got %q", answer)
 	}
 }
 
 func TestANodesErrorReachesTheClient(t *testing.T) {
 	server := serveDeep(t, fixedNode{errors.New("it has stopped")}, &Journal{})
-	if _, err := Ask(t.Context(), server.dir.Name(), domain.Subject{}); err == nil || !strings.Contains(err.Error(), "it has stopped") {
+	if _, err := (Client{server.dir.Name()}).Report(t.Context(), domain.Subject{}); err == nil || !strings.Contains(err.Error(), "it has stopped") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -99,7 +99,7 @@ func TestANodesErrorReachesTheClient(t *testing.T) {
 func TestALinkToASocketIsNotFollowed(t *testing.T) {
 	dir, server := t.TempDir(), serveDeep(t, fixedNode{}, &Journal{})
 	must(t, os.Symlink(filepath.Join(server.dir.Name(), socketName), filepath.Join(dir, socketName)))
-	if _, err := Ask(t.Context(), dir, domain.Subject{}); err == nil || !strings.Contains(err.Error(), "is not a socket") {
+	if _, err := (Client{dir}).Report(t.Context(), domain.Subject{}); err == nil || !strings.Contains(err.Error(), "is not a socket") {
 		t.Errorf("got %v", err)
 	}
 }

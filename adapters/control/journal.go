@@ -6,7 +6,10 @@ import (
 	"sync"
 	"time"
 
+	"bobbin/adapters/finished"
 	"bobbin/domain"
+	"bobbin/domain/drain"
+	"bobbin/ports"
 )
 
 // Vitals is what a node has done since it started.
@@ -23,6 +26,10 @@ type Vitals struct {
 	StoreProblem string
 	// Space has the last check of each directory that answered it.
 	Space map[domain.DiskNumber]domain.Space
+
+	// Draining means that the ResourceManager seems to be draining the node.
+	Draining bool
+	Refusals Refusals
 
 	Accepted int64
 	// Starts times containers from their acceptance until they run. Localizations and Launches are parts of that.
@@ -81,16 +88,27 @@ type watched struct {
 	Activity
 	spent   time.Duration
 	samples []Sample
+	// dossier is nil once the container's end is in the archive.
+	dossier *dossier
 }
 
-// Journal is a [ports.Observer] that remembers what a node's core does not need: its stories, its containers'
+// Journal is a [ports.Observer] and a [ports.Witness] that remembers what a node's core does not need: its stories, its containers'
 // use and its counters. The zero value is ready for use.
 type Journal struct {
+	// Archive, unless nil, gets what is to outlast the containers and the node's process.
+	Archive *finished.Archive
+
 	mutex      sync.Mutex
 	history    history
 	vitals     Vitals
+	drain      drain.Watch
+	apps       map[domain.AppID]appFacts
 	containers map[domain.ContainerID]*watched
 	measuring  time.Time
+	restored   bool
+	// These last for one step.
+	offered *ports.LaunchContext
+	ended   []*watched
 }
 
 // Observe implements [ports.Observer].
@@ -99,21 +117,34 @@ func (j *Journal) Observe(now time.Time, event domain.Event, effects []domain.Ef
 	defer j.mutex.Unlock()
 	v := &j.vitals
 	if v.Started.IsZero() {
-		v.Started, v.Space, j.containers = now, map[domain.DiskNumber]domain.Space{}, map[domain.ContainerID]*watched{}
+		v.Started, v.Space, j.apps = now, map[domain.DiskNumber]domain.Space{}, map[domain.AppID]appFacts{}
 	}
-	if done, is := event.(domain.Done); is {
-		j.answered(now, done)
+	switch e := event.(type) {
+	case domain.Started:
+		j.restore(e.Records)
+	case domain.Done:
+		j.answered(now, e)
 	}
 	for _, effect := range effects {
 		switch e := effect.(type) {
 		case domain.Changed:
-			j.changed(now, e)
+			j.changed(now, event, e)
+		case domain.Save:
+			j.saved(now, e.Record)
+		case domain.Erase:
+			if id, is := e.Subject.App(); is {
+				j.forgetApp(id)
+			}
 		case domain.Measure:
 			j.measuring = now
 		case domain.Launch:
 			v.localized(e.Localization)
 		}
 	}
+	j.fileEnded()
+	j.offered = nil
+	j.drain.Step(event, effects)
+	v.Draining = j.drain.Draining
 }
 
 func (j *Journal) answered(now time.Time, done domain.Done) {
@@ -136,8 +167,16 @@ func (j *Journal) answered(now time.Time, done domain.Done) {
 	case domain.OpMeasure:
 		v.Measuring += max(now.Sub(j.measuring), 0)
 		for _, m := range (domain.Measure{}).ResultOf(done) {
-			j.container(m.Container).measured(now, &m)
+			w := j.container(m.Container)
+			w.measured(now, &m)
+			j.noteUse(w)
 		}
+	case domain.OpAwait:
+		if d := j.dossierOf(done.Subject); d != nil && done.Err == nil {
+			d.exited(domain.Await{}.ResultOf(done))
+		}
+	case domain.OpWeigh:
+		j.weighed(domain.Weigh{}.ResultOf(done))
 	}
 }
 
@@ -168,13 +207,16 @@ func (v *Vitals) localized(l domain.Localization) {
 }
 
 func (j *Journal) container(id domain.ContainerID) *watched {
+	if j.containers == nil {
+		j.containers = map[domain.ContainerID]*watched{}
+	}
 	if j.containers[id] == nil {
 		j.containers[id] = &watched{}
 	}
 	return j.containers[id]
 }
 
-func (j *Journal) changed(now time.Time, c domain.Changed) {
+func (j *Journal) changed(now time.Time, event domain.Event, c domain.Changed) {
 	j.history.add(now, c)
 	id, ok := c.Subject.Container()
 	if !ok {
@@ -189,6 +231,9 @@ func (j *Journal) changed(now time.Time, c domain.Changed) {
 	case c.From == domain.ContainerNew:
 		j.vitals.Accepted++
 		w.Accepted = now
+		if start, is := event.(domain.StartCalled); is {
+			w.dossier = newDossier(&start.Spec, j.offered)
+		}
 	case c.From == domain.ContainerLaunching && c.To == domain.ContainerRunning && !w.Since.IsZero():
 		j.vitals.Launches.add(now.Sub(w.Since))
 		if !w.Accepted.IsZero() && w.Use.Time.IsZero() { // and so this is no relaunch
@@ -196,6 +241,9 @@ func (j *Journal) changed(now time.Time, c domain.Changed) {
 		}
 	}
 	w.Since = now
+	if w.dossier != nil {
+		w.dossier.step(now, c)
+	}
 }
 
 func (w *watched) measured(now time.Time, m *domain.Measurement) {
@@ -214,7 +262,7 @@ func (j *Journal) fill(report *Report, subject domain.Subject) {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	report.Vitals, report.Story = j.vitals, j.history.story(subject)
-	report.Vitals.Space = maps.Clone(j.vitals.Space)
+	report.Vitals.Space, report.Vitals.Refusals.ByReason = maps.Clone(j.vitals.Space), maps.Clone(j.vitals.Refusals.ByReason)
 	report.Activity = make(map[domain.ContainerID]Activity, len(j.containers))
 	for id, w := range j.containers {
 		report.Activity[id] = w.Activity

@@ -212,6 +212,7 @@ func (r *rig) exit(launch domain.Launch) domain.Exit {
 		exit, err = porttest.Ask(r.t.Context(), r, domain.Await{Placement: launch.Placement, Leftovers: true})
 	}
 	must(r.t, err)
+	exit.Used = domain.Consumption{} // which differs from run to run
 	return exit
 }
 

@@ -48,8 +48,8 @@ type (
 
 var queryTypes = []any{
 	survey{}, reload{}, readSecret{}, socketOwner{}, openUpload{}, listLogs{}, openLog{}, removeLog{},
-	openAppFile{}, removeAppFile{}, removeAppFiles{}, socketOfApp{}, startJVM{}, keepMetadata{},
-	domain.Survey{}, ports.Caller{}, []ports.ContainerLogs{},
+	openAppFile{}, removeAppFile{}, removeAppFiles{}, socketOfApp{}, startJVM{}, keepMetadata{}, sight{},
+	domain.Survey{}, ports.Caller{}, []ports.ContainerLogs{}, []ports.Sighting{},
 }
 
 // What root allows of each. The first four name no path.

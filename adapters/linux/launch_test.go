@@ -153,7 +153,7 @@ func TestConcurrentRepeatsRunOnce(t *testing.T) {
 		together(t, func() error { return porttest.Launch(t.Context(), r, launch, bash("cat data >>"+runs)) })
 		together(t, func() error {
 			exit, err := porttest.Ask(t.Context(), r, domain.Await{Placement: launch.Placement})
-			equal(t, "the exit", exit, domain.Exit{})
+			equal(t, "the exit", exit, domain.Exit{Used: exit.Used})
 			return err
 		})
 		equal(t, "what all runs wrote", read(t, runs), "whole")

@@ -33,6 +33,9 @@ type Environment = warden.Environment
 // ErrorLog says what a failed container's diagnostic quotes.
 type ErrorLog = warden.ErrorLog
 
+// DebugInfo says whether logs get a launch script and a listing.
+type DebugInfo = warden.DebugInfo
+
 // Limits says which limits containers have.
 type Limits = limit.Rules
 
@@ -81,7 +84,7 @@ func BecomeWorker() {
 	os.Exit(0)
 }
 
-// AuditEntry says that a uid was claimed for a submitter, or verified clean after one.
+// AuditEntry says that a uid was claimed for a submitter, or verified clean after one, or that root has run a command in a container.
 type AuditEntry = audit.Entry
 
 // ReadAudit returns a node's audit log, oldest first, whether or not the node is running. Only root may read it.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"bobbin/domain"
+	"bobbin/domain/drain"
 )
 
 // Logbook is a [ports.Observer].
@@ -17,6 +18,7 @@ type Logbook struct {
 	// A ResourceManager that is down is tried every second, and mentioned far less often.
 	lastComplaint string
 	complainedAt  time.Time
+	drain         drain.Watch
 }
 
 const complaintInterval = 30 * time.Second
@@ -37,12 +39,27 @@ func (l *Logbook) Observe(now time.Time, event domain.Event, effects []domain.Ef
 			if e.Shared {
 				l.log.Warn("deleting an application's local files for filling a disk", "id", e.App, "user", e.Tenant.User)
 			}
-		case domain.Reply:
-			if _, start := event.(domain.StartCalled); start && e.Refusal != nil {
-				l.log.Warn("start refused", "cause", e.Refusal.Message)
-			}
 		}
 	}
+	l.watchDrain(event, effects)
+}
+
+func (l *Logbook) watchDrain(event domain.Event, effects []domain.Effect) {
+	was := l.drain.Draining
+	l.drain.Step(event, effects)
+	switch {
+	case l.drain.Draining == was:
+	case was:
+		l.log.Info("the node is no longer being drained")
+	default:
+		l.log.Warn("the node is being drained: the ResourceManager has left it no room for new containers")
+	}
+}
+
+// Refused logs a start that has failed. It may be called from any goroutine.
+func (l *Logbook) Refused(start domain.RefusedStart) {
+	l.log.Warn("start refused", "id", start.Container, "application", start.Container.App(), "user", start.User,
+		"reason", start.Refusal.Reason, "cause", start.Refusal.Message)
 }
 
 func (l *Logbook) answered(now time.Time, done domain.Done) {

@@ -53,8 +53,17 @@ func TestAnOutageIsMentionedAtOnceThenRarely(t *testing.T) {
 	}
 }
 
+func TestARefusedStartIsLoggedWithWhoseItWas(t *testing.T) {
+	l, written := open(slog.LevelInfo)
+	l.Refused(domain.RefusedStart{Container: container, User: "eve\n", Refusal: domain.RefusalError{Reason: domain.RefusedExpired, Message: "too late"}})
+	const want = `level=WARN msg="start refused" id=container_1_0002_01_000003 application=application_1_0002 user="eve\n" reason=expired cause="too late"`
+	if got := written(); got != want {
+		t.Error(got)
+	}
+}
+
 func TestEachStepIsLoggedAtItsLevel(t *testing.T) {
-	id, refusal := "id="+container.String(), domain.Reply{Refusal: &domain.RefusalError{Message: "too late"}}
+	id := "id=" + container.String()
 	for _, c := range []struct {
 		event  domain.Event
 		effect domain.Effect
@@ -63,9 +72,6 @@ func TestEachStepIsLoggedAtItsLevel(t *testing.T) {
 		{domain.Done{Op: domain.OpLaunch, Subject: container.Subject(), Err: &domain.CallError{Text: "full"}}, nil, `level=WARN msg="launch failed" ` + id + " cause=full"},
 		{domain.Done{Op: domain.OpLaunch, Subject: container.Subject()}, nil, ""},
 		{domain.Done{Op: domain.OpAwait, Subject: container.Subject(), Err: &domain.CallError{Text: "lost"}}, nil, `level=WARN msg="await failed" ` + id + " cause=lost"},
-		{domain.StartCalled{}, refusal, `level=WARN msg="start refused" cause="too late"`},
-		{domain.StartCalled{}, domain.Reply{}, ""},
-		{domain.StatusCalled{}, refusal, ""},
 		{
 			domain.TimerFired{}, domain.Changed{Subject: container.Subject(), Transition: domain.Transition{Trigger: "accept", To: domain.ContainerWaiting}, Detail: "eve\nlevel=ERROR"},
 			`level=INFO msg="container accept" ` + id + ` state=waiting detail="eve\nlevel=ERROR"`,

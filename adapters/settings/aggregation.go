@@ -53,6 +53,10 @@ func (r *reader) readAggregation() {
 	if r.lacksStoreSecrets && len(r.inStores(options.Root)) > 0 { // a supervisor tries again, whereas a node that ran would save no log
 		r.RejectWith(root.Name, "may need a key from a credential provider that cannot be read", providerRemedy)
 	}
+	r.node.Finished.Keep = forEver
+	if saved := keys.SavedRetention.In(r); saved > 0 {
+		r.node.Finished.Keep = min(saved, forEver)
+	}
 	r.node.Workers[ports.LaneLogs] = int(keys.LogThreads.In(r))
 	r.node.Aggregator, r.node.Core.Aggregation = options, rules
 }

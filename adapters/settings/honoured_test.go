@@ -52,7 +52,7 @@ func contexts(t *testing.T) [][]string {
 	t.Helper()
 	const aggregating = "yarn.log-aggregation-enable=true"
 	return [][]string{
-		{nm + "address=worker1:8041"},
+		{nm + "address=worker1:8041", nm + "log-container-debug-info.enabled=false"},
 		{switching},
 		{usePool + "=true", userCount + "=2"},
 		{allowImages},

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"bobbin/adapters/linux"
 	"bobbin/adapters/logbook"
 	"bobbin/adapters/settings/keys"
 )
@@ -11,4 +12,9 @@ func (r *reader) logging() (options logbook.Options) {
 	}
 	options.JSON = keys.LogFormat.In(r) == "json"
 	return options
+}
+
+func (r *reader) debugInfo() linux.DebugInfo {
+	always, onError := keys.DebugInfo.In(r), keys.DebugInfoOnError.In(r)
+	return linux.DebugInfo{Write: always || onError, OnlyFailures: !always && onError}
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"bobbin/adapters/aggregator"
+	"bobbin/adapters/finished"
 	"bobbin/adapters/gpu"
 	"bobbin/adapters/groups"
 	"bobbin/adapters/linux"
@@ -39,6 +40,7 @@ type Node struct {
 	Log     logbook.Options
 	// RecordingBytes bounds the recording of the node's events. With zero there is none.
 	RecordingBytes int64
+	Finished       finished.Options
 	// Notices say where Bobbin will do less than the settings ask.
 	Notices []string
 }
@@ -95,6 +97,8 @@ func newReader(config *siteconf.Config, root bool) *reader {
 		ports.LanePull:  32,
 	}
 	r.node.RecordingBytes = keys.RecordingMB.In(r) << 20
+	r.node.Finished = finished.Options{Bytes: keys.FinishedMB.In(r) << 20, Keep: r.node.Core.LogRetention}
+	r.node.Host.DebugInfo = r.debugInfo()
 	r.node.Log = r.logging()
 	return r
 }
@@ -116,8 +120,9 @@ func (r *reader) result() (Node, error) {
 
 func (r *reader) notice(text string) { r.node.Notices = append(r.node.Notices, text) }
 
+const forEver = 100 * 365 * 24 * time.Hour
+
 func (r *reader) deleteDelay() time.Duration {
-	const forEver = 100 * 365 * 24 * time.Hour
 	delay := keys.DeleteDelay.In(r)
 	if delay == -time.Second {
 		return forEver

@@ -44,9 +44,9 @@ func TestAnACLIsUsersThenGroups(t *testing.T) {
 
 func TestDiagnosticsAndFileNamesAreGuardedLikeLogs(t *testing.T) {
 	r := start(t, restricted)
-	for _, route := range []string{"/ws/v1/node/containers", "/ws/v1/node/containers/" + finished} {
+	for _, route := range []string{"/ws/v1/node/containers", "/ws/v1/node/containers/" + exited} {
 		r.get(route+"?user.name=alice").want(200, "end of stderr", "stdout")
-		r.get(route+"?user.name=bob").want(200, finished).lacks("end of stderr", "stdout")
+		r.get(route+"?user.name=bob").want(200, exited).lacks("end of stderr", "stdout")
 	}
 	r = start(t, restricted, func(o *Options, _ *Sources) { o.Access.FilterLists = true })
 	for _, route := range []string{"/ws/v1/node/containers", "/ws/v1/node/apps", "/node"} {

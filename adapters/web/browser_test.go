@@ -13,6 +13,7 @@ import (
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/log"
+	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 )
@@ -20,14 +21,22 @@ import (
 // browserPatience only keeps a wait for something that never comes from hanging the run.
 const browserPatience = 3 * time.Minute
 
+// hurry shortens the pauses between a page's questions, but not its patience for an answer.
+const hurry = `{
+	const later = setTimeout;
+	setTimeout = (work, delay) => later(work, delay === 1000 || delay === 2000 ? delay / 8 : delay);
+}`
+
 // browser is headless Chromium, with one tab.
 type browser struct {
 	ctx        context.Context
 	mutex      sync.Mutex
 	complaints []string
+	// realm, unless nil, makes each of its nodes want TLS and alice's ticket.
+	realm *realm
 }
 
-func startBrowser(t *testing.T) *browser {
+func startBrowser(t *testing.T, in *realm) *browser {
 	t.Helper()
 	chromium, err := exec.LookPath("chromium")
 	if err != nil {
@@ -39,14 +48,28 @@ func startBrowser(t *testing.T) *browser {
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // it refuses to start as root with one
 	})
-	b := &browser{}
+	if in != nil {
+		options = append(options, in.browserOptions()...)
+	}
+	b := &browser{realm: in}
 	ctx, stopBrowser := chromedp.NewExecAllocator(t.Context(), options...)
 	t.Cleanup(stopBrowser)
 	ctx, closeTab := chromedp.NewContext(ctx, chromedp.WithListener(b.listen))
 	t.Cleanup(closeTab)
 	b.ctx = ctx
 	must(t, chromedp.Do(ctx, chromedp.EmulateViewport(1280, 800)))
+	_, err = chromedp.Call(ctx, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: hurry})
+	must(t, err)
 	return b
+}
+
+// node starts one for the browser to look at.
+func (b *browser) node(t *testing.T, adjust ...func(*Options, *Sources)) *rig {
+	t.Helper()
+	if b.realm == nil {
+		return start(t, adjust...)
+	}
+	return startOver(t, b.realm.secure, append(adjust, b.realm.guard)...)
 }
 
 func (b *browser) listen(event any) {
@@ -136,4 +159,10 @@ func (p tab) awaitText(selector, text string) {
 func (p tab) text(selector string) string {
 	p.t.Helper()
 	return strings.TrimSpace(evaluate[string](p, `document.querySelector(%q).textContent`, selector))
+}
+
+// click follows the link that has a text.
+func (p tab) click(text string) {
+	p.t.Helper()
+	evaluate[bool](p, `![...document.querySelectorAll("main a")].find(a => a.textContent === %q).click()`, text)
 }

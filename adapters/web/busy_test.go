@@ -2,6 +2,7 @@ package web
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"testing"
 	"time"
@@ -102,7 +103,10 @@ func addStories(report *control.Report, odd string) {
 
 func startBusy(t *testing.T, odd string, adjust ...func(*Options, *Sources)) *rig {
 	t.Helper()
-	r := start(t, adjust...)
+	return start(t, adjust...).busy(odd)
+}
+
+func (r *rig) busy(odd string) *rig {
 	r.change(func(report *control.Report) { *report = busyNode(odd) })
 	return r
 }
@@ -114,4 +118,17 @@ var everyPage = map[string]string{
 	"failed": "/node/container/" + containerOf(10, 99).String(), "stuck": "/node/container/" + containerOf(10, 98).String(),
 	"pool": "/node/pool", "lease": fmt.Sprint("/node/pool/", quarantinedUID), "caches": "/node/caches", "tags": "/node/tags",
 	"logs": "/node/containerlogs/" + running + "/alice", "log": "/node/containerlogs/" + running + "/alice/stdout",
+}
+
+// withPast has the node remember an application of somebody's, and returns every kind of page with those that tell of it.
+func (r *rig) withPast(user string) map[string]string {
+	id := containerOf(20, 1)
+	r.remember(id, user, 3, "It has exited with the status 3, says "+user)
+	r.past.Refuse(now, domain.RefusedStart{Container: containerOf(20, 2), User: user, Refusal: domain.RefusalError{Reason: domain.RefusedToken, Message: "No token of " + user}})
+	pages := map[string]string{
+		"remembered": pagePath(id.Subject()), "refused": pagePath(containerOf(20, 2).Subject()), "gone": pagePath(id.App().Subject()),
+		"candidates": "/node/container/container_1700000000000_002", "unknown": pathOf("no", user),
+	}
+	maps.Copy(pages, everyPage)
+	return pages
 }

@@ -31,7 +31,7 @@ func span(d time.Duration) string {
 }
 
 // blank sorts before every number.
-var blank = cell{markup: `<span class="faint">–</span>`, number: -1}
+var blank = cell{markup: `<span class="faint none">–</span>`, number: -1}
 
 func word(text string) cell {
 	if text == "" {
@@ -59,11 +59,9 @@ func link(path string, label any) cell {
 	return cell{markup: fill(`<a href="%s"><code>%s</code></a>`, path, label), text: fmt.Sprint(label)}
 }
 
-func containerLink(id domain.ContainerID) cell {
-	return link(pathOf("node", "container", id.String()), id)
-}
+func containerLink(id domain.ContainerID) cell { return link(pagePath(id.Subject()), id) }
 
-func appLink(id domain.AppID) cell { return link(pathOf("node", "application", id.String()), id) }
+func appLink(id domain.AppID) cell { return link(pagePath(id.Subject()), id) }
 
 func uidLink(uid domain.UID) cell {
 	if uid == 0 {
@@ -103,10 +101,10 @@ var tones = func() map[string]string {
 	for tone, states := range map[string][]any{
 		"good": {domain.ContainerRunning, domain.AppActive, domain.LeaseLeased, domain.ResourceReady, domain.DiskSound, domain.NodeJoined},
 		"warn": {domain.ContainerWaiting, domain.ContainerQueued, domain.DiskTight},
-		"bad":  {domain.LeaseQuarantined, domain.DiskDead, domain.Failed},
+		"bad":  {domain.LeaseQuarantined, domain.DiskDead, domain.Failed, domain.Refused},
 		"calm": {
 			domain.ContainerDone, domain.ContainerRetired, domain.ContainerGone, domain.Succeeded, domain.Killed,
-			domain.LeaseFree, domain.AppIdle, domain.AppRetained, domain.ResourceStale,
+			domain.LeaseFree, domain.AppIdle, domain.AppRetained, domain.AppGone, domain.ResourceStale,
 		},
 	} {
 		for _, state := range states {

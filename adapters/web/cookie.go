@@ -8,10 +8,13 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"os"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
+
+	"bobbin/adapters/internal/durable"
 )
 
 const (
@@ -39,6 +42,16 @@ func newCookies(options Authentication, secret []byte) cookies {
 		secret = []byte(rand.Text())
 	}
 	return cookies{Authentication: options, secret: secret, now: time.Now}
+}
+
+// OwnCookieSecret returns the secret that a node keeps in its folder, so that a restart ends no cookie. It makes one if there is none.
+func OwnCookieSecret(dir *os.Root) ([]byte, error) {
+	const name = "cookie-secret"
+	fresh := []byte(rand.Text())
+	if kept, _ := dir.ReadFile(name); len(kept) >= len(fresh) {
+		return kept, nil
+	}
+	return fresh, durable.Replace(dir, name, fresh)
 }
 
 func (c cookies) sign(text string) string {

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"io"
 	"log/slog"
@@ -17,54 +18,114 @@ import (
 	"time"
 
 	"bobbin/adapters/control"
+	"bobbin/adapters/finished"
 	"bobbin/domain"
 	"bobbin/ports"
 )
 
 const (
-	running  = "container_1700000000000_0001_01_000001"
-	finished = "container_1700000000000_0001_01_000002"
-	foreign  = "container_1700000000000_0002_01_000001"
-	stdout   = "/ws/v1/node/containers/" + running + "/logs/stdout"
+	running = "container_1700000000000_0001_01_000001"
+	exited  = "container_1700000000000_0001_01_000002"
+	foreign = "container_1700000000000_0002_01_000001"
+	stdout  = "/ws/v1/node/containers/" + running + "/logs/stdout"
 )
 
 // rig is a node with one application of alice's, whose two containers have the same logs.
 type rig struct {
 	*Server
+	*control.Reporter
 	t        *testing.T
 	dir, url string
+	options  Options
+	sources  Sources
+	// secure is nil for plain HTTP.
+	secure *tls.Config
+	state  *os.Root
+	past   *finished.Archive
+	stop   func()
 
 	mutex  sync.Mutex
 	report control.Report
 	broken error
+	// hung, unless nil, holds up each report until it is closed.
+	hung chan struct{}
 }
 
 func start(t *testing.T, adjust ...func(*Options, *Sources)) *rig {
 	t.Helper()
-	r := &rig{t: t, dir: t.TempDir(), report: smallNode()}
-	r.write("stdout", "0123456789")
-	options := Options{Authentication: Authentication{CookieValidity: time.Hour}, Access: Access{Anonymous: "dr.who"}}
-	sources := Sources{Facts: Facts{ID: "worker:8041", Build: "1.2.3"}, Node: r, Reports: r, Host: r, Logs: r, Groups: r, Log: slog.New(slog.DiscardHandler)}
-	for _, f := range adjust {
-		f(&options, &sources)
-	}
-	r.Server = New(options, sources)
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	return startOver(t, nil, adjust...)
+}
+
+func startOver(t *testing.T, secure *tls.Config, adjust ...func(*Options, *Sources)) *rig {
+	t.Helper()
+	state, err := os.OpenRoot(t.TempDir())
 	must(t, err)
-	r.url = "http://" + listener.Addr().String()
-	served := make(chan error)
-	go func() { served <- r.Serve(listener, nil) }()
+	r := &rig{t: t, dir: t.TempDir(), report: smallNode(), secure: secure, state: state}
+	r.write("stdout", "0123456789")
+	r.options = Options{Authentication: Authentication{CookieValidity: time.Hour}, Access: Access{Anonymous: "dr.who"}}
+	r.sources = Sources{Facts: Facts{ID: "worker:8041", Build: "1.2.3"}, Node: r, Reports: r, Host: r, Logs: r, Groups: r, Log: slog.New(slog.DiscardHandler)}
+	for _, f := range adjust {
+		f(&r.options, &r.sources)
+	}
+	r.listen()
 	t.Cleanup(func() {
-		r.Close()
-		must(t, <-served)
+		r.stop()
+		must(t, state.Close())
 	})
 	return r
+}
+
+// listen starts the node with what it has stored, at the address that it had.
+func (r *rig) listen() {
+	r.t.Helper()
+	sources := r.sources
+	if sources.CookieSecret == nil {
+		var err error
+		sources.CookieSecret, err = OwnCookieSecret(r.state)
+		must(r.t, err)
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.past = finished.Open(r.state, finished.Options{Bytes: 8 << 20, Keep: time.Hour}, func(problem string, cause error) { r.t.Error(problem, cause) })
+	r.Server, r.Reporter = New(r.options, sources), control.NewReporter("", r, &control.Journal{Archive: r.past})
+	_, address, _ := strings.Cut(cmp.Or(r.url, "//127.0.0.1:0"), "//")
+	listener, err := net.Listen("tcp", address)
+	must(r.t, err)
+	if r.url = "http://" + listener.Addr().String(); r.secure != nil {
+		r.url = "https://" + listener.Addr().String()
+	}
+	served := make(chan error)
+	go func() { served <- r.Serve(listener, r.secure) }()
+	r.stop = sync.OnceFunc(func() {
+		r.Close()
+		must(r.t, <-served)
+		r.past.Close()
+	})
+}
+
+// remember has the node remember a container that has ended. Its application is also for viewer to read.
+func (r *rig) remember(id domain.ContainerID, user string, status domain.ExitStatus, cause string) {
+	draft := &finished.Draft{Outcome: &domain.Outcome{Status: status, Diagnostics: cause, CommandFailed: status > 0}}
+	draft.Summary = finished.Summary{ID: id, User: user, Ended: now.Add(time.Duration(id.Seq-9999) * time.Second), Launched: status >= 0}
+	draft.Detail = finished.Detail{MemoryMB: 512, VCores: 1, Peak: finished.Peak{MemoryBytes: 300 << 20}}
+	draft.Launch = &ports.LaunchContext{Commands: []string{"run-for", user}, Env: map[string]string{"DB_PASSWORD": "hunter2hunter2", "WHO": user}}
+	if status > 0 {
+		draft.Stderr = "Error: " + user + " has no such table"
+	}
+	r.past.Add(finished.App{ID: id.App(), User: user, Viewers: "viewer"}, draft)
 }
 
 func restricted(o *Options, _ *Sources) { o.Access.Restricted, o.Access.Admins = true, "root wheel" }
 
 func (r *rig) write(name, content string) {
 	must(r.t, os.WriteFile(filepath.Join(r.dir, name), []byte(content), 0o600))
+}
+
+func (r *rig) appendTo(name, text string) {
+	file, err := os.OpenFile(filepath.Join(r.dir, name), os.O_APPEND|os.O_WRONLY, 0)
+	must(r.t, err)
+	_, err = file.WriteString(text)
+	must(r.t, errors.Join(err, file.Close()))
 }
 
 func idOf(container string) (id domain.ContainerID) {
@@ -93,13 +154,26 @@ func (r *rig) Status(_ context.Context, _ domain.AppID, id domain.ContainerID) (
 }
 
 // Report has the story of whichever subject is asked about.
-func (r *rig) Report(_ context.Context, subject domain.Subject) (control.Report, error) {
+func (r *rig) Report(ctx context.Context, subject domain.Subject) (control.Report, error) {
+	r.mutex.Lock()
+	report, broken, hung, reporter := r.report, r.broken, r.hung, r.Reporter
+	report.Inventory.Containers = slices.Clone(report.Inventory.Containers)
+	r.mutex.Unlock()
+	if hung != nil {
+		<-hung
+	}
+	recalled, err := reporter.Report(ctx, subject)
+	report.Record, report.App = recalled.Record, recalled.App
+	report.Story = slices.DeleteFunc(slices.Clone(report.Story), func(c control.Change) bool { return c.Subject != subject })
+	return report, cmp.Or(broken, err)
+}
+
+func (r *rig) Inspect(context.Context) (domain.Inventory, error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	report := r.report
-	report.Inventory.Containers = slices.Clone(report.Inventory.Containers)
-	report.Story = slices.DeleteFunc(slices.Clone(report.Story), func(c control.Change) bool { return c.Subject != subject })
-	return report, r.broken
+	inventory := r.report.Inventory
+	inventory.Containers = slices.Clone(inventory.Containers)
+	return inventory, nil
 }
 
 // change is safe while the server answers.
@@ -119,7 +193,7 @@ func smallNode() control.Report {
 		Apps: []domain.AppInfo{{Standing: in(domain.AppActive), ID: idOf(running).App(), Tenant: alice}},
 		Containers: []domain.ContainerInfo{
 			{Standing: in(domain.ContainerRunning), ID: idOf(running), Tenant: alice, Capacity: domain.Capacity{MemoryMB: 1536, VCores: 2}},
-			{Standing: in(domain.ContainerDone), ID: idOf(finished), Tenant: alice, Complete: true, Outcome: &domain.Outcome{Status: 3, Diagnostics: "end of stderr"}},
+			{Standing: in(domain.ContainerDone), ID: idOf(exited), Tenant: alice, Complete: true, Outcome: &domain.Outcome{Status: 3, Diagnostics: "end of stderr"}},
 		},
 	}}
 }
@@ -135,6 +209,11 @@ func (r *rig) Groups(_ context.Context, user string) ([]string, error) {
 }
 
 func (r *rig) ListLogs(_ context.Context, scope ports.LogScope) ([]ports.ContainerLogs, error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if c := r.report.Container(scope.Container); c != nil && c.State < domain.ContainerLaunching {
+		return nil, nil
+	}
 	logs := ports.ContainerLogs{Container: cmp.Or(scope.Container, idOf(running))}
 	err := filepath.Walk(r.dir, func(name string, info os.FileInfo, err error) error {
 		if err == nil && !info.IsDir() {
@@ -227,4 +306,14 @@ func (r *rig) fail(err error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.broken = err
+}
+
+// hang keeps each report from answering, until its result is called.
+func (r *rig) hang() (resume func()) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.hung = make(chan struct{})
+	resume = sync.OnceFunc(func() { close(r.hung) })
+	r.t.Cleanup(resume)
+	return resume
 }

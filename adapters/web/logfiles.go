@@ -1,12 +1,15 @@
 package web
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
 	"slices"
 	"strconv"
+	"syscall"
 
 	"bobbin/adapters/internal/httpd"
 	"bobbin/domain"
@@ -73,11 +76,29 @@ func (s *Server) openFor(r request) (openLog, error) {
 	name := r.PathValue("file")
 	if at := slices.IndexFunc(logs.files, func(file ports.LogFile) bool { return file.Name == name }); at >= 0 {
 		content, err := s.sources.Logs.OpenLog(r.Context(), logs.scope, logs.files[at])
+		if err == nil {
+			log := openLog{LogFile: logs.files[at], app: logs.app, content: content, siblings: logs.files}
+			if log.Size, err = content.Seek(0, io.SeekEnd); err == nil { // it may not be the file that was listed
+				return log, nil
+			}
+			err = errors.Join(err, content.Close())
+		}
 		if !errors.Is(err, os.ErrNotExist) {
-			return openLog{LogFile: logs.files[at], app: logs.app, content: content, siblings: logs.files}, err
+			return openLog{}, err
 		}
 	}
 	return openLog{}, problem(http.StatusNotFound, "%s has no log %q on this node. Only its own regular files are logs", logs.scope.Container, name)
+}
+
+// mark stands for a place in the file. It changes when the file is replaced, or is emptied and grows again.
+func (l openLog) mark(offset int64) string {
+	var inode uint64
+	if info, err := l.content.Stat(); err == nil {
+		inode = info.Sys().(*syscall.Stat_t).Ino
+	}
+	before := make([]byte, min(offset, 256))
+	n, _ := l.content.ReadAt(before, offset-int64(len(before))) // one that has shrunk gives less
+	return fmt.Sprintf("%.12x", sha256.Sum256(fmt.Append(before[:n], " ", inode, offset)))
 }
 
 // send copies a range through out, which leads to w. A file that has shrunk ends early; after a failure the connection is cut.

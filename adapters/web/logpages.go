@@ -2,16 +2,12 @@ package web
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
 	"strconv"
 	"unicode/utf8"
 
 	"bobbin/domain"
 )
-
-// lastBytes is how much of a log its page shows unless it is asked for more.
-const lastBytes = 64 << 10
 
 func logsPath(id domain.ContainerID, user, file string) string {
 	return pathOf("node", "containerlogs", id.String(), user, file)
@@ -40,7 +36,7 @@ func (s *Server) logsPage(w http.ResponseWriter, r request) error {
 	id, user := logs.scope.Container, logs.app.Tenant.User
 	p := s.beginPage(w, r, frame{section: containersSection, title: "Logs of " + id.String()})
 	defer p.end()
-	p.add(`<div class="title"><h1>Logs of %s</h1></div>`, containerLink(id).markup)
+	p.add(`<div class="title"><h1>Logs of %s</h1></div>`, s.nameOf(r, id))
 	p.facts(fact{"Application", appLink(id.App())}, fact{"Submitter", word(user)})
 	files := logs.table()
 	files.empty = "It has written no log yet."
@@ -69,18 +65,21 @@ func (s *Server) logPage(w http.ResponseWriter, r request) error {
 		return s.elsewhere(w, r, err, s.savedLogPage)
 	}
 	defer log.content.Close()
-	start, end, err := r.byteRange(log.Size)
+	shown, err := r.window(log.Size)
 	if err != nil {
 		return err
 	}
 	if format == "" {
-		s.showLog(w, r, log, start, end, !ended && r.URL.Query().Get("end") == "")
+		s.showLog(w, r, log, shown, !ended && shown.end == log.Size && r.URL.Query().Get("end") == "")
 		return nil
 	}
-	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	w.Header().Set("X-Log-Size", strconv.FormatInt(log.Size, 10))
-	w.Header().Set("X-Log-Ended", strconv.FormatBool(ended))
-	log.send(w, w, start, end)
+	header := w.Header()
+	header.Set("Content-Type", "text/plain; charset=utf-8")
+	header.Set("X-Log-Size", strconv.FormatInt(log.Size, 10))
+	header.Set("X-Log-Ended", strconv.FormatBool(ended))
+	header.Set("X-Log-From", log.mark(shown.start))
+	header.Set("X-Log-To", log.mark(shown.end))
+	log.send(w, w, shown.start, shown.end)
 	return nil
 }
 
@@ -92,23 +91,6 @@ func (s *Server) hasEnded(r request) bool {
 	status, err := s.sources.Node.Status(r.Context(), id.App(), id)
 	refusal, refused := errors.AsType[*domain.RefusalError](err)
 	return status.Phase == domain.PhaseComplete || refused && refusal.Reason == domain.RefusedUnknown
-}
-
-// byteRange counts from the file's end where a number is negative.
-func (r request) byteRange(size int64) (start, end int64, err error) {
-	offset := func(name string, otherwise int64) (int64, error) {
-		n, err := r.number(name, otherwise)
-		if n < 0 {
-			n += size
-		}
-		return min(max(n, 0), size), err
-	}
-	start, startErr := offset("start", -lastBytes)
-	end, endErr := offset("end", size)
-	if err := errors.Join(startErr, endErr); err != nil || start <= end {
-		return start, end, err
-	}
-	return 0, 0, problem(http.StatusBadRequest, "start is byte %d, which lies after end, byte %d", start, end)
 }
 
 // wholeCharacters moves an end back to before a character that is still being written.
@@ -123,13 +105,13 @@ func (l openLog) wholeCharacters(start, end int64) int64 {
 	return end
 }
 
-func (s *Server) showLog(w http.ResponseWriter, r request, log openLog, start, end int64, follow bool) {
+func (s *Server) showLog(w http.ResponseWriter, r request, log openLog, shown window, follow bool) {
 	const mostTabs = 12
 	user := log.app.Tenant.User
 	path := logsPath(log.Container, user, log.Name)
 	p := s.beginPage(w, r, frame{section: containersSection, title: log.Name, still: !follow})
 	defer p.end()
-	p.add(`<div class="title"><h1>Logs of %s</h1></div><div class="bar"><nav class="files" aria-label="Files">`, containerLink(log.Container).markup)
+	p.add(`<div class="title"><h1>Logs of %s</h1></div><div class="bar"><nav class="tabs" aria-label="Files">`, s.nameOf(r, log.Container))
 	for i, file := range log.siblings {
 		if current := file.Name == log.Name; current || i < mostTabs {
 			p.add(`<a href="%s"%s><bdi>%s</bdi></a>`, logsPath(log.Container, user, file.Name), when(current, ` aria-current="page"`), file.Name)
@@ -138,18 +120,12 @@ func (s *Server) showLog(w http.ResponseWriter, r request, log openLog, start, e
 	if len(log.siblings) > mostTabs {
 		p.add(`<a href="%s">All %s files</a>`, logsPath(log.Container, user, ""), commas(len(log.siblings)))
 	}
-	extent := "All " + size(log.Size)
-	if end-start < log.Size {
-		extent = fmt.Sprintf("Bytes %s to %s of %s", commas(start), commas(end), commas(log.Size))
-	}
-	p.add(`</nav><div class="tools"><span id="extent" class="faint">%s</span>%s<a href="%s?format=raw&amp;start=0" download>Download</a>`+
-		`<button id="wrap" type="button" class="scripted" aria-pressed="true">Wrap</button></div></div>`,
-		extent, when(end-start < log.Size, fill(`<a href="%s?start=0">Show all</a>`, path)), path)
+	p.add(`</nav>`)
+	p.logTools(shown, path, "")
 	if follow {
-		end = log.wholeCharacters(start, end)
+		shown.end = log.wholeCharacters(shown.start, shown.end)
 	}
-	p.add(`<pre id="log" tabindex="0" role="region" aria-label="The log" data-start="%s" data-end="%s"%s>`+"\n", // a browser drops the first line end
-		start, end, when(follow, " data-follow"))
-	log.send(w, logText{out: w}, start, end)
-	p.add(`</pre><script>%s</script>`, markup(logScript))
+	p.beginLog(fill(` data-start="%s" data-end="%s" data-mark="%s"%s`, shown.start, shown.end, log.mark(shown.end), when(follow, " data-follow")))
+	log.send(w, logText{out: w}, shown.start, shown.end)
+	p.endLog()
 }

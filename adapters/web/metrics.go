@@ -74,6 +74,7 @@ func (e *exposition) node(report *control.Report) {
 	}
 	e.single("bobbin_healthy", "Whether the node takes new work, as /health says.", control.Healthy(report.Concerns()))
 	e.single("bobbin_registered", "Whether the node is registered with a ResourceManager.", report.Inventory.Node.State == domain.NodeJoined)
+	e.single("bobbin_draining", "Whether the node seems to be drained, as far as it can tell.", vitals.Draining)
 	e.single("bobbin_heartbeat_age_seconds", "The time since the ResourceManager last answered, or since the start.", max(report.Time.Sub(contact), 0).Seconds())
 	e.single("bobbin_heartbeats_total", "Heartbeats that were answered.", vitals.Heartbeats)
 	e.single("bobbin_heartbeat_failures_total", "Heartbeats and registrations that got no answer.", vitals.FailedCalls)
@@ -91,6 +92,10 @@ func (e *exposition) containers(report *control.Report) {
 	e.census("bobbin_applications", "Applications in each state.", domain.KindApp, countStates(inventory.Apps, func(a *domain.AppInfo) domain.State { return a.State }))
 	e.census("bobbin_containers", "Containers in each state.", domain.KindContainer, countStates(inventory.Containers, func(c *domain.ContainerInfo) domain.State { return c.State }))
 	e.single("bobbin_containers_accepted_total", "Starts that were accepted.", vitals.Accepted)
+	e.family("bobbin_starts_refused_total", "Starts that were refused for each reason.")
+	for _, reason := range domain.StartRefusals() {
+		e.sample(vitals.Refusals.ByReason[reason], "reason", string(reason))
+	}
 	e.family("bobbin_containers_ended_total", "Containers that have ended in each way.")
 	e.sample(inventory.Ends.Succeeded, "ending", string(domain.Succeeded))
 	e.sample(inventory.Ends.Failed, "ending", string(domain.Failed))

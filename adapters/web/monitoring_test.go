@@ -2,7 +2,9 @@ package web
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
@@ -36,11 +38,13 @@ func TestPrometheusAcceptsTheMetricsAndTheAlerts(t *testing.T) {
 	r.change(func(report *control.Report) {
 		report.Inventory.Disks[0].Dir = "/a \"b\"\\\n\xff"
 		report.Vitals.Contact = now.Add(-90 * time.Second)
+		report.Vitals.Draining, report.Vitals.Refusals.ByReason = true, map[domain.RefusalReason]int64{domain.RefusedToken: 186}
 		report.Vitals.Starts = control.Timing{Count: 3, Total: 1500 * time.Millisecond, Within: [8]int64{1, 1, 2, 2, 3, 3, 3, 3}}
 	})
 	got := r.get("/metrics").want(200,
 		"\nbobbin_healthy 0\n", "\nbobbin_heartbeat_age_seconds 90\n", "\nbobbin_pool_size 13\n", "\nbobbin_cores_allocated 980\n",
-		"\nbobbin_pool_timeouts_total 2\n", "\nbobbin_cache_hits_total 900\n",
+		"\nbobbin_pool_timeouts_total 2\n", "\nbobbin_cache_hits_total 900\n", "\nbobbin_draining 1\n",
+		`bobbin_starts_refused_total{reason="token"} 186`+"\n", `bobbin_starts_refused_total{reason="not-ready"} 0`+"\n",
 		`bobbin_pool_uids{state="free"} 2`+"\n", `bobbin_pool_uids{state="quarantined"} 1`+"\n", `bobbin_pool_uids{state="scrubbing"} 0`+"\n",
 		`bobbin_containers{state="running"} 970`+"\n", `bobbin_containers_ended_total{ending="killed"} 140`+"\n",
 		`bobbin_disk_state{dir="/data/2",state="tight"} 1`, `bobbin_disk_free_bytes{dir="/a \"b\"\\\n?"} 3298534883328`,
@@ -49,13 +53,32 @@ func TestPrometheusAcceptsTheMetricsAndTheAlerts(t *testing.T) {
 	promtool(t, "", "check", "rules", "../../docs/alerts.yml")
 	promtool(t, "", "test", "rules", "testdata/alerts-test.yml")
 
-	for _, file := range []string{"alerts.yml", "guides/monitoring.md"} {
+	for _, file := range []string{"alerts.yml", "dashboard.json", "guides/monitoring.md"} {
 		text, err := os.ReadFile("../../docs/" + file)
 		must(t, err)
 		for _, name := range regexp.MustCompile(`bobbin_\w+`).FindAllString(string(text), -1) {
-			got.want(200, "# TYPE "+name+" ")
+			got.want(200, "# TYPE "+strings.TrimSuffix(name, "_bucket")+" ")
 		}
 	}
+}
+
+func TestPrometheusAcceptsTheDashboardsQueries(t *testing.T) {
+	text, err := os.ReadFile("../../docs/dashboard.json")
+	must(t, err)
+	var dashboard struct {
+		Panels []struct{ Targets []struct{ Expr string } }
+	}
+	must(t, json.Unmarshal(text, &dashboard))
+	rules := "groups:\n- name: dashboard\n  rules:\n"
+	for i, panel := range dashboard.Panels {
+		for j, target := range panel.Targets {
+			rules += fmt.Sprintf("  - {record: query_%d_%d, expr: %q}\n", i, j, strings.ReplaceAll(target.Expr, "$__rate_interval", "1m"))
+		}
+	}
+	if !strings.Contains(rules, "bobbin_starts_refused_total") {
+		t.Errorf("the dashboard has only these:\n%s", rules)
+	}
+	promtool(t, rules, "check", "rules", "/dev/stdin")
 }
 
 func TestHealthIsBadOnlyWhileTheNodeTakesNoWork(t *testing.T) {

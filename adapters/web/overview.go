@@ -1,8 +1,6 @@
 package web
 
 import (
-	"bobbin/adapters/control"
-
 	"cmp"
 	"fmt"
 	"maps"
@@ -11,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"bobbin/adapters/control"
 	"bobbin/domain"
 )
 
@@ -24,7 +23,7 @@ func (s *Server) overviewPage(w http.ResponseWriter, r request) error {
 	pc := s.newPageContext(r, domain.Subject{})
 	containers := pc.listed()
 	waiting, submitters, concerns := pc.waitingTable(containers), pc.submitterTable(containers), pc.Concerns()
-	gpus := pc.gpuTable(s.gauges(r.Context()))
+	failures, gpus := pc.failureTable(), pc.gpuTable(s.gauges(r.Context()))
 	return pc.show(w, overviewSection, "Overview", func(p page) {
 		health, tone := "healthy", "good"
 		if !control.Healthy(concerns) {
@@ -44,6 +43,7 @@ func (s *Server) overviewPage(w http.ResponseWriter, r request) error {
 		}
 		p.add(`<div class="cards">%s</div>`, pc.cards())
 		p.squares(containers)
+		p.panel("Latest failures", failures)
 		p.panel("Waiting longest", waiting)
 		p.panel("GPUs", gpus)
 		p.add(`<div class="pair">`)
@@ -68,7 +68,7 @@ func (pc *pageContext) cards() markup {
 	all := ends.Succeeded + ends.Failed + ends.Killed
 	return cards + pc.gpuCard() + card("Ended since the start", commas(ends.Succeeded), "of "+commas(all)+" succeeded",
 		fill(`<svg class="meter good" aria-hidden="true"><rect width="%s" height="100%%"/></svg>`, percent(float64(ends.Succeeded), float64(all))),
-		fmt.Sprintf("%s failed, %s killed", commas(ends.Failed), commas(ends.Killed)))
+		fmt.Sprintf("%s failed, %s killed, %s refused", commas(ends.Failed), commas(ends.Killed), commas(pc.Vitals.Refusals.Total())))
 }
 
 // squares has one for each container. They are for the mouse; the keyboard has the legend, which leads to the list.
@@ -76,7 +76,7 @@ func (p page) squares(containers []*domain.ContainerInfo) {
 	p.add(`<section><div class="bar"><h2>Containers <span class="faint">%s</span></h2><div class="legend">`, commas(len(containers)))
 	counts := map[string]int{}
 	for _, c := range containers {
-		counts[stateOf(c)]++
+		counts[control.StateOf(c)]++
 	}
 	for _, state := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) }) {
 		p.add(`<a class="badge %s" href="%s?q=%s">%s %s</a>`, toneOf(state), containersSection.path, state, commas(counts[state]), state)
@@ -88,7 +88,7 @@ func (p page) squares(containers []*domain.ContainerInfo) {
 	}
 	p.add(`<div class="squares" aria-hidden="true">`)
 	for _, c := range containers[:min(len(containers), mostSquares)] {
-		p.add(`<a class="%s" tabindex="-1" href="/node/container/%s" title="%s: %s, %s"></a>`, toneOf(stateOf(c)), c.ID, c.ID, c.Tenant.User, stateOf(c))
+		p.add(`<a class="%s" tabindex="-1" href="/node/container/%s" title="%s: %s, %s"></a>`, toneOf(control.StateOf(c)), c.ID, c.ID, c.Tenant.User, control.StateOf(c))
 	}
 	p.add(`</div></section>`)
 }

@@ -73,10 +73,9 @@ func (s *Server) beginPage(w http.ResponseWriter, r request, f frame) page {
 	for _, tab := range []section{overviewSection, appsSection, containersSection, poolSection, cachesSection, tagsSection} {
 		p.add(`<a href="%s"%s>%s</a>`, tab.path, when(tab == f.section, ` aria-current="page"`), tab.name)
 	}
-	p.add(`</nav><div class="tools"><span id="notice" role="status"></span>%s%s<button id="theme" type="button" class="scripted">Theme</button></div></header>`+
-		`<main id="main" tabindex="-1">`,
-		when(r.user != "", fill(`<span class="faint" title="You">%s</span>`, r.user)),
-		when(!f.still, `<button id="live" type="button" class="scripted" aria-pressed="true">Live</button>`))
+	p.add(`</nav><div class="tools"><span id="notice" role="status"></span><bdi id="you" class="faint" title="You">%s</bdi>%s`+
+		`<button id="theme" type="button" class="scripted">Theme</button></div></header><main id="main" tabindex="-1">`,
+		r.user, when(!f.still, `<button id="live" type="button" class="scripted" aria-pressed="true">Live</button>`))
 	return p
 }
 
@@ -94,7 +93,24 @@ func (s *Server) writeProblemPage(w http.ResponseWriter, r request, problem *pro
 	p := s.beginPage(w, r, frame{title: title, status: problem.status, still: true})
 	p.add(`<h1>%s</h1><p class="empty">%s.</p>`, title, problem.cause)
 	if problem.wantsName {
-		p.add(`<form class="empty"><label>Your name <input name="user.name" required autofocus autocomplete="username"></label> <button>Go on</button></form>`)
+		p.askName(true)
+	}
+	p.panel("It has or remembers these", problem.candidates)
+	if problem.status == http.StatusNotFound {
+		p.add(`<p>Go to the <a href="%s">overview</a>, the <a href="%s">applications</a> or the <a href="%s">containers</a>.</p>`,
+			overviewSection.path, appsSection.path, containersSection.path)
 	}
 	p.end()
+}
+
+func (p page) askName(focus bool) {
+	p.add(`<form class="empty"><label>Your name <input name="user.name" required%s autocomplete="username"></label> <button>Go on</button></form>`,
+		when(focus, " autofocus"))
+}
+
+// text adds a block under a title, unless it is empty.
+func (p page) text(title, text string) {
+	if text != "" {
+		p.add(`<section><h2>%s</h2><pre id="%s">`+"\n"+`%s</pre></section>`, title, keyOf(title), text) // a browser drops the first line end
+	}
 }

@@ -19,11 +19,14 @@ type pageContext struct {
 	views map[domain.AppID]*domain.AppView
 	admin *bool
 	err   error
+	// readable has the answers of reads.
+	readable map[domain.AppID]bool
+	memory
 }
 
 func (s *Server) newPageContext(r request, subject domain.Subject) *pageContext {
 	report, err := s.sources.Reports.Report(r.Context(), subject)
-	return &pageContext{Report: report, server: s, request: r, views: map[domain.AppID]*domain.AppView{}, err: err}
+	return &pageContext{Report: report, server: s, request: r, views: map[domain.AppID]*domain.AppView{}, readable: map[domain.AppID]bool{}, err: err}
 }
 
 func (pc *pageContext) view(id domain.AppID) *domain.AppView {
@@ -48,7 +51,27 @@ func (pc *pageContext) isAdmin() bool {
 }
 
 // reads reports whether the caller may read an application's logs, and so its diagnostics, sources and stories.
-func (pc *pageContext) reads(id domain.AppID) bool { return pc.isAdmin() || pc.view(id) != nil }
+func (pc *pageContext) reads(id domain.AppID) bool {
+	if pc.isAdmin() {
+		return true
+	}
+	if _, asked := pc.readable[id]; !asked {
+		if pc.Application(id) != nil {
+			pc.readable[id] = pc.view(id) != nil
+		} else if past := pc.recall(id); past != nil {
+			pc.readable[id] = pc.server.mayView(pc.request, viewOf(past)) == nil
+		}
+	}
+	return pc.readable[id]
+}
+
+// withhold stands in for what the caller may not read.
+func (pc *pageContext) withhold(p page) {
+	p.add(`<p class="empty">The rest is for those who may read its logs: its owner, its view ACL and yarn.admin.acl.</p>`)
+	if pc.request.user == "" && !pc.server.options.Authentication.NeedProof {
+		p.askName(false)
+	}
+}
 
 func (pc *pageContext) lists(id domain.AppID) bool {
 	return !pc.server.options.Access.FilterLists || pc.reads(id)
@@ -86,6 +109,9 @@ func (pc *pageContext) show(w http.ResponseWriter, in section, title string, con
 	}
 	p := pc.server.beginPage(w, pc.request, frame{section: in, title: title})
 	content(p)
+	if pc.unrecalled != nil {
+		p.callout("warn", "What has ended is left out:", pc.unrecalled.Error())
+	}
 	p.end()
 	return nil
 }

@@ -91,7 +91,7 @@ func TestALogIsGivenRawForFollowing(t *testing.T) {
 	if got.body != "23456789" {
 		t.Errorf("the bytes are %q", got.body)
 	}
-	ended := strings.Replace(everyPage["log"], running, finished, 1)
+	ended := strings.Replace(everyPage["log"], running, exited, 1)
 	r.get(ended+"?format=raw").wantHeader("X-Log-Ended", "true")
 	r.get(ended).want(200).lacks(" data-follow>")
 	r.get(everyPage["log"] + "?end=5").want(200).lacks(" data-follow>")

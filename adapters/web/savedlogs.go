@@ -17,13 +17,18 @@ const mostSaved = 10_000
 // errEnough ends a reading that has what it came for.
 var errEnough = errors.New("enough has been read")
 
-// savedScope says whose logs a request means. Once the node has forgotten an application, only the path or the caller's name can tell.
+// savedScope says whose logs a request means. Once the node no longer remembers an application, only the path or the caller's name can tell.
 func (s *Server) savedScope(r request) (scope ports.SavedScope, _ error) {
 	id, err := containerIn(r)
 	if err != nil {
 		return scope, err
 	}
 	app, _ := s.sources.Node.Application(r.Context(), id.App())
+	if app.Tenant.User == "" {
+		if past, _ := s.sources.Reports.Recall(r.Context(), id.App()); past != nil {
+			app.AppView = viewOf(past)
+		}
+	}
 	return ports.SavedScope{User: cmp.Or(app.Tenant.User, r.PathValue("user"), r.user), Container: id}, nil
 }
 

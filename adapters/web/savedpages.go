@@ -2,12 +2,13 @@ package web
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 
+	"bobbin/domain"
 	"bobbin/ports"
 )
 
@@ -28,6 +29,10 @@ func (s *Server) elsewhere(w http.ResponseWriter, r request, cause error, page f
 	if !isNotFound(cause) {
 		return cause
 	}
+	absent := s.absentLog(r, cause)
+	if absent.unlaunched != "" {
+		return absent.explain(w)
+	}
 	if s.options.LogServer != "" && r.PathValue("user") != "" {
 		container := r.PathValue("container")
 		redirect(w, s.options.LogServer, r.URL.Query(), s.sources.Facts.ID, container, container, r.PathValue("user"), r.PathValue("file"))
@@ -36,7 +41,7 @@ func (s *Server) elsewhere(w http.ResponseWriter, r request, cause error, page f
 	if shown, err := page(w, r); shown || err != nil {
 		return err
 	}
-	return cause
+	return absent.explain(w)
 }
 
 func savedPath(scope ports.SavedScope, log ports.SavedLog) string {
@@ -55,7 +60,7 @@ func (s *Server) savedLogsPage(w http.ResponseWriter, r request) (shown bool, _ 
 	}
 	p := s.beginPage(w, r, frame{section: containersSection, title: "Logs of " + scope.Container.String(), still: true})
 	defer p.end()
-	p.add(`<div class="title"><h1>Logs of %s</h1></div>`, scope.Container)
+	p.add(`<div class="title"><h1>Logs of %s</h1></div>`, s.nameOf(r, scope.Container))
 	p.facts(fact{"Submitter", word(scope.User)})
 	p.listing(r, "Aggregated files", files)
 	return true, nil
@@ -67,35 +72,40 @@ func (s *Server) savedLogPage(w http.ResponseWriter, r request) (shown bool, _ e
 		if log.Name != r.PathValue("file") || cmp.Or(r.URL.Query().Get("upload"), log.File) != log.File {
 			return nil
 		}
-		start, end, err := r.byteRange(max(log.Size, 0))
+		part, err := r.window(max(log.Size, 0))
 		if err != nil {
 			return err
 		}
-		if shown = true; r.URL.Query().Get("format") == "raw" {
+		if shown = true; r.wantsRaw() {
 			w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-			sendSaved(w, w, content, start, end)
+			w.Header().Set("X-Log-Ended", strconv.FormatBool(s.hasEnded(r)))
+			sendSaved(w, w, content, part.start, part.end)
 		} else {
-			s.showSaved(w, r, log, content, start, end)
+			s.showSaved(w, r, log, content, part)
 		}
 		return errEnough
 	})
 	return shown, err
 }
 
-func (s *Server) showSaved(w http.ResponseWriter, r request, log ports.SavedLog, content io.Reader, start, end int64) {
+func (s *Server) showSaved(w http.ResponseWriter, r request, log ports.SavedLog, content io.Reader, part window) {
 	scope, _ := s.savedScope(r)
-	path, extent := savedPath(scope, log), "All "+size(log.Size)
-	if end-start < log.Size {
-		extent = fmt.Sprintf("Bytes %s to %s of %s", commas(start), commas(end), commas(log.Size))
-	}
+	path := savedPath(scope, log)
 	p := s.beginPage(w, r, frame{section: containersSection, title: log.Name, still: true})
 	defer p.end()
-	p.add(`<div class="title"><h1>Logs of %s</h1></div><div class="bar"><nav class="files" aria-label="Files">`, scope.Container)
+	p.add(`<div class="title"><h1>Logs of %s</h1></div><div class="bar"><nav class="tabs" aria-label="Files">`, s.nameOf(r, scope.Container))
 	p.add(`<a href="%s" aria-current="page"><bdi>%s</bdi></a><a href="%s">All aggregated files</a></nav>`,
 		path, log.Name, logsPath(scope.Container, scope.User, "")+remoteQuery)
-	p.add(`<div class="tools"><span class="faint">%s</span>%s<a href="%s&amp;format=raw&amp;start=0" download>Download</a></div></div>`,
-		extent, when(end-start < log.Size, fill(`<a href="%s&amp;start=0">Show all</a>`, path)), path)
-	p.add(`<pre id="log" tabindex="0" role="region" aria-label="The log">` + "\n") // a browser drops the first line end
-	sendSaved(w, logText{out: w}, content, start, end)
-	p.add(`</pre>`)
+	p.logTools(part, path, fill(`<input type="hidden" name="log.aggregation.type" value="remote"><input type="hidden" name="upload" value="%s">`, log.File))
+	p.beginLog("")
+	sendSaved(w, logText{out: w}, content, part.start, part.end)
+	p.endLog()
+}
+
+// nameOf is a link only if the node has something to tell of the container.
+func (s *Server) nameOf(r request, id domain.ContainerID) markup {
+	if report, _ := s.sources.Reports.Report(r.Context(), id.Subject()); report.Record != nil || report.Container(id) != nil {
+		return containerLink(id).markup
+	}
+	return fill(`<code>%s</code>`, id)
 }

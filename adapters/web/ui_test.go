@@ -3,7 +3,6 @@ package web
 import (
 	"errors"
 	"flag"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,14 +18,36 @@ import (
 
 var screenshots = flag.String("screenshots", "", "write a picture of each page into `DIR`")
 
-// Chromium takes long to start, so the tests share it.
 func TestInChromium(t *testing.T) {
-	b := startBrowser(t)
+	t.Parallel()
+	startBrowser(t, nil).runAll(t)
+}
+
+func TestInChromiumThroughSPNEGOAndTLS(t *testing.T) {
+	t.Parallel()
+	b := startBrowser(t, startRealm(t))
+	// Chromium learns whom it may show a ticket a moment after its start.
+	for p := b.at(b.node(t)); !evaluate[bool](p, `isSecureContext && document.getElementById("you")?.textContent === "alice"`); {
+		p.open("/node")
+	}
+	b.runAll(t)
+}
+
+// Chromium takes long to start, so the tests share it.
+func (b *browser) runAll(t *testing.T) {
 	t.Run("every page is legible in light and dark", b.isLegible)
 	t.Run("users' text stays text", b.keepsTextInert)
 	t.Run("the keyboard finds one of 1,000 containers", b.worksByKeyboard)
 	t.Run("a page keeps up with the node", b.keepsUp)
 	t.Run("a log is followed", b.followsLogs)
+	t.Run("what is being read of a log stays", b.keepsWhatIsRead)
+	t.Run("all parts of a large log can be reached", b.leafsThroughLogs)
+	t.Run("a rotation is marked", b.marksRotation)
+	t.Run("a page says when it is not live", b.admitsToBeingStale)
+	t.Run("a restart leaves the user and the links", b.outlastsRestarts)
+	t.Run("what is not there is explained", b.explainsAbsence)
+	t.Run("the filter is exact, and Escape ends it", b.filters)
+	t.Run("a phone shows whole ids and causes", b.fitsAPhone)
 }
 
 // faintest finds the text with the least contrast to what is behind it, by WCAG's formula.
@@ -51,11 +72,11 @@ const faintest = `{
 }`
 
 func (b *browser) isLegible(t *testing.T) {
-	r := startBusy(t, "jo")
+	r := b.node(t).busy("jo")
 	r.write("stderr", "")
 	r.write("stdout", strings.Repeat("2026-03-04 05:06:07 INFO  Executor: Finished task 17.0 in stage 3.0, 2391 bytes sent to the driver\n", 900))
 	p := b.at(r)
-	for name, path := range everyPage {
+	for name, path := range r.withPast("jo") {
 		p.open(path)
 		for _, scheme := range []string{"dark", "light"} {
 			p.prefer(scheme)
@@ -90,13 +111,15 @@ func (p tab) photograph(name string) {
 }
 
 func (b *browser) keepsTextInert(t *testing.T) {
-	r := startBusy(t, hostile)
+	r := b.node(t).busy(hostile)
 	r.write("stdout", hostile)
 	r.write(strings.ReplaceAll(hostile, "/", ""), "")
 	p := b.at(r)
-	for name, path := range everyPage {
+	for name, path := range r.withPast(hostile) {
 		p.open(path)
-		evaluate[bool](p, `!!refresh()`)
+		if name != "log" {
+			evaluate[bool](p, `!!refresh()`)
+		}
 		text := p.text("main")
 		if !strings.Contains(text, "img") || strings.Contains(text, "\x1b") || name != "log" && strings.Contains(text, "\u202e") || evaluate[int](p, `document.images.length`) > 0 {
 			t.Errorf("%s does not show the text as it is: %.500q", name, text)
@@ -105,7 +128,7 @@ func (b *browser) keepsTextInert(t *testing.T) {
 }
 
 func (b *browser) worksByKeyboard(t *testing.T) {
-	p := b.at(startBusy(t, "jo"))
+	p := b.at(b.node(t).busy("jo"))
 	p.open("/")
 	if squares := evaluate[int](p, `document.querySelectorAll(".squares a").length`); squares != 1000 {
 		t.Errorf("the overview has %d squares", squares)
@@ -138,7 +161,7 @@ func (b *browser) worksByKeyboard(t *testing.T) {
 }
 
 func (b *browser) keepsUp(t *testing.T) {
-	r := startBusy(t, "jo")
+	r := b.node(t).busy("jo")
 	p := b.at(r)
 	p.open("/node/allContainers")
 	p.press("jjj")
@@ -160,15 +183,10 @@ func (b *browser) keepsUp(t *testing.T) {
 }
 
 func (b *browser) followsLogs(t *testing.T) {
-	r := start(t)
+	r := b.node(t)
 	first := strings.Repeat("an early line\n", 500) + "5 \xe2\x82"
 	r.write("stdout", first)
-	add := func(text string) {
-		file, err := os.OpenFile(filepath.Join(r.dir, "stdout"), os.O_APPEND|os.O_WRONLY, 0)
-		must(t, err)
-		_, err = fmt.Fprint(file, text)
-		must(t, errors.Join(err, file.Close()))
-	}
+	add := func(text string) { r.appendTo("stdout", text) }
 	const atBottom = `byId("log").scrollHeight - byId("log").scrollTop - byId("log").clientHeight < 2`
 	p := b.at(r)
 	p.open(everyPage["log"])

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"bobbin/adapters/control"
+	"bobbin/adapters/finished"
 	"bobbin/adapters/internal/descriptors"
 	"bobbin/adapters/internal/httpd"
 	"bobbin/domain"
@@ -39,9 +40,13 @@ type Node interface {
 	Status(ctx context.Context, caller domain.AppID, id domain.ContainerID) (domain.ContainerStatus, error)
 }
 
-// Reports describes the whole node, with one subject's story.
+// Reports describes what the node has and what it remembers, as a [control.Reporter] does.
 type Reports interface {
 	Report(ctx context.Context, subject domain.Subject) (control.Report, error)
+	Find(ctx context.Context, search control.Search) (control.Matches, error)
+	Finished(ctx context.Context, q finished.Query) (finished.Listing, error)
+	Remembered(ctx context.Context) ([]finished.Tally, error)
+	Recall(ctx context.Context, id domain.AppID) (*finished.Tally, error)
 }
 
 // Host measures the whole machine.
@@ -111,9 +116,9 @@ func New(options Options, sources Sources) *Server {
 		overviewSection.path:                     s.overviewPage,
 		"/node/node":                             s.overviewPage,
 		appsSection.path:                         s.appsPage,
-		"/node/application/{app}":                s.appPage,
+		"/node/application/{app}":                s.withCandidates(domain.KindApp, "app", s.appPage),
 		containersSection.path:                   s.containersPage,
-		"/node/container/{container}":            s.containerPage,
+		"/node/container/{container}":            s.withCandidates(domain.KindContainer, "container", s.containerPage),
 		poolSection.path:                         s.poolPage,
 		"/node/pool/{uid}":                       s.leasePage,
 		cachesSection.path:                       s.cachesPage,
@@ -122,6 +127,8 @@ func New(options Options, sources Sources) *Server {
 		"/node/containerlogs/{container}/{user}": s.logsPage,
 		"/node/containerlogs/{container}/{user}/{file}": s.logPage,
 	})
+	s.routes.HandleFunc("GET /ws/", s.serve(writeException, noRoute))
+	s.routes.HandleFunc("GET /", s.serve(s.writeProblemPage, noRoute))
 	s.http = httpd.New(options.CrossOrigin.guard(http.HandlerFunc(s.answer)), descriptors.Share(), idleTimeout, sources.Log)
 	return s
 }
@@ -145,14 +152,25 @@ type handler func(http.ResponseWriter, request) error
 
 type identityKey struct{}
 
-func (s *Server) route(explain func(http.ResponseWriter, request, *problemError), handlers map[string]handler) {
-	for path, handle := range handlers {
-		serve := func(w http.ResponseWriter, r *http.Request) {
-			known := request{Request: r, identity: r.Context().Value(identityKey{}).(identity)}
-			if err := handle(w, known); err != nil {
-				explain(w, known, s.asProblem(r, err))
-			}
+// explainer writes a problem in place of an answer.
+type explainer func(http.ResponseWriter, request, *problemError)
+
+func (s *Server) serve(explain explainer, handle handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		known := request{Request: r, identity: r.Context().Value(identityKey{}).(identity)}
+		if err := handle(w, known); err != nil {
+			explain(w, known, s.asProblem(r, err))
 		}
+	}
+}
+
+func noRoute(_ http.ResponseWriter, r request) error {
+	return problem(http.StatusNotFound, "This node has nothing at the path %q", r.URL.Path)
+}
+
+func (s *Server) route(explain explainer, handlers map[string]handler) {
+	for path, handle := range handlers {
+		serve := s.serve(explain, handle)
 		s.routes.HandleFunc("GET "+path+"/{$}", serve)
 		if strings.HasSuffix(path, "/{file}") { // "yarn logs" leaves the slashes in a log's path as they are
 			s.routes.HandleFunc("GET "+path+"/{beneath...}", func(w http.ResponseWriter, r *http.Request) {
@@ -195,6 +213,8 @@ type problemError struct {
 	class string
 	// wantsName means that the caller has given none, and might be let in with one.
 	wantsName bool
+	// candidates has what the caller may have meant.
+	candidates table
 }
 
 func (p *problemError) Error() string { return p.cause }

@@ -2,6 +2,7 @@ package yarn
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -30,37 +31,35 @@ type manager struct {
 	node     ports.Node
 	verifier verifier
 	services func(context.Context) map[string][]byte
+	refused  func(domain.RefusedStart)
 	address  *address
 }
 
 func (m manager) start(ctx context.Context, caller ipc.Caller, request *pb.StartContainersRequest) (*pb.StartContainersResponse, error) {
-	// The key may have been retired since the connection was made.
-	token, err := m.verifier.nodeToken(caller.TokenIdentifier)
-	if err != nil {
-		return nil, err
-	}
 	starts := request.GetStartContainerRequest()
 	if err := checkBatch(len(starts)); err != nil {
+		m.tellRefusal(caller, nil, domain.RefusedInvalid, err)
 		return nil, err
 	}
-	// A bad token fails the whole call, so nothing may start before all are checked.
-	specs, ids := make([]domain.ContainerSpec, len(starts)), make([]domain.ContainerID, len(starts))
-	for i, start := range starts {
-		claims, err := m.verifier.containerToken(start.GetContainerToken())
-		if err != nil {
-			return nil, err
+	token, specs, err := m.verifyStarts(caller, starts)
+	if err != nil {
+		for _, start := range starts {
+			m.tellRefusal(caller, start, domain.RefusedToken, err)
 		}
-		specs[i] = decodeSpec(claims, start.GetContainerLaunchContext())
-		ids[i] = specs[i].ID
+		return nil, err
 	}
+	ids := convertAll(specs, func(spec domain.ContainerSpec) domain.ContainerID { return spec.ID })
 
 	services := m.serviceMetadata(ctx)
 	errs := inParallel(len(starts), func(i int) error {
 		launch, err := decodeLaunch(starts[i].GetContainerLaunchContext())
-		if err != nil {
-			return err
+		if err == nil {
+			err = m.node.Start(ctx, token.attempt.App, specs[i], launch)
 		}
-		return m.node.Start(ctx, token.attempt.App, specs[i], launch)
+		if refusal, is := errors.AsType[*domain.RefusalError](err); is {
+			m.tellRefusal(caller, starts[i], refusal.Reason, err)
+		}
+		return err
 	})
 	// Once any container has started the call must succeed, or the client would never learn of it.
 	if slices.Contains(errs, nil) {
@@ -73,6 +72,23 @@ func (m manager) start(ctx context.Context, caller ipc.Caller, request *pb.Start
 	}
 	succeeded, failed := encodeOutcomes(ids, errs)
 	return &pb.StartContainersResponse{ServicesMetaData: services, SucceededRequests: succeeded, FailedRequests: failed}, nil
+}
+
+// verifyStarts checks all tokens, since a bad one fails the whole call.
+func (m manager) verifyStarts(caller ipc.Caller, starts []*pb.StartContainerRequest) (nodeToken, []domain.ContainerSpec, error) {
+	token, err := m.verifier.nodeToken(caller.TokenIdentifier) // its key may have been retired since the connection was made
+	if err != nil {
+		return token, nil, err
+	}
+	specs := make([]domain.ContainerSpec, len(starts))
+	for i, start := range starts {
+		claims, err := m.verifier.containerToken(start.GetContainerToken())
+		if err != nil {
+			return token, nil, err
+		}
+		specs[i] = decodeSpec(claims, start.GetContainerLaunchContext())
+	}
+	return token, specs, nil
 }
 
 func (m manager) serviceMetadata(ctx context.Context) (encoded []*pb.StringBytesMap) {

@@ -27,6 +27,8 @@ type ServerOptions struct {
 	// Services, unless nil, returns what each auxiliary service tells ApplicationMasters, such as the shuffle's port.
 	// It is called before each start, and may wait for a service that is starting.
 	Services func(context.Context) map[string][]byte
+	// Refused, unless nil, hears of each start that fails, whether the node has seen it or not. Calls may overlap.
+	Refused func(domain.RefusedStart)
 	// Log hears of connections that are refused or dropped. Nil means [slog.Default].
 	Log *slog.Logger
 }
@@ -47,7 +49,7 @@ func NewServer(node ports.Node, options ServerOptions) (*Server, error) {
 		return nil, fmt.Errorf("hadoop.rpc.protection: %w", err)
 	}
 	m := manager{node: node, verifier: verifier{node: options.Node, keys: options.Keys}, address: &address{host: options.Node.Host}}
-	m.services = options.Services
+	m.services, m.refused = options.Services, options.Refused
 	methods := map[string]ipc.Method{
 		"startContainers":              ipc.Handle(m.start),
 		"stopContainers":               ipc.Handle(m.stop),

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/benbjohnson/clock"
@@ -97,7 +98,8 @@ func (t *Tracker) Register(ctx context.Context, registration domain.Registration
 		return domain.Admission{}, err
 	}
 	if response.GetNodeAction() == pb.NodeAction_SHUTDOWN {
-		return domain.Admission{Rejected: true, Message: response.GetDiagnosticsMessage()}, nil
+		message := response.GetDiagnosticsMessage() // which alone tells an excluded host from, say, one whose name did not resolve
+		return domain.Admission{Rejected: true, Excluded: strings.HasPrefix(message, "Disallowed NodeManager from"), Message: message}, nil
 	}
 	containerKey, nodeKey := response.GetContainerTokenMasterKey(), response.GetNmTokenMasterKey()
 	if len(containerKey.GetBytes()) == 0 || len(nodeKey.GetBytes()) == 0 {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +14,7 @@ import (
 	"bobbin/adapters/control"
 	"bobbin/adapters/linux"
 	"bobbin/adapters/settings"
+	"bobbin/adapters/siteconf"
 	"bobbin/cmd/bobbin/internal/view"
 	"bobbin/domain"
 )
@@ -21,32 +23,55 @@ import (
 type inquiry struct {
 	site  *site
 	state string
+	// dir is the state directory, once the site files have been read.
+	dir string
+	// subject is what the command's id has been found to mean. It stands while the command repeats itself.
+	subject domain.Subject
 }
 
 func (q *inquiry) withFlags(command *cobra.Command) *cobra.Command {
-	command.Flags().StringVar(&q.state, "state", "", "look at the node in `DIR`, as given to 'bobbin run', and not the configured one")
-	_ = command.MarkFlagDirname("state") // which exists
-	return reporting(command)
+	return reporting(q.withState(command))
 }
 
-func (q *inquiry) stateDir() (string, error) {
-	if q.state != "" {
-		return filepath.Abs(q.state)
+func (q *inquiry) withState(command *cobra.Command) *cobra.Command {
+	command.Flags().StringVar(&q.state, "state", "", "look at the node in `DIR`, as given to 'bobbin run', and not the configured one")
+	_ = command.MarkFlagDirname("state") // which exists
+	return command
+}
+
+func (q *inquiry) stateDir() (_ string, err error) {
+	switch {
+	case q.dir != "":
+	case q.state != "":
+		q.dir, err = filepath.Abs(q.state)
+	default:
+		var config *siteconf.Config
+		if config, err = q.site.load(); err == nil {
+			q.dir, err = settings.StateDir(config)
+		}
 	}
-	config, err := q.site.load()
+	return q.dir, err
+}
+
+// put has the running node answer any question.
+func put[Question, Answer any](
+	command *cobra.Command, q *inquiry, method func(control.Client, context.Context, Question) (Answer, error), question Question,
+) (none Answer, _ error) {
+	node, err := q.client()
 	if err != nil {
-		return "", err
+		return none, err
 	}
-	return settings.StateDir(config)
+	answer, err := method(node, command.Context(), question)
+	return answer, advise(err, q.dir)
+}
+
+func (q *inquiry) client() (control.Client, error) {
+	dir, err := q.stateDir()
+	return control.Client{Dir: filepath.Join(dir, "node")}, err
 }
 
 func (q *inquiry) ask(command *cobra.Command, subject domain.Subject) (control.Report, error) {
-	dir, err := q.stateDir()
-	if err != nil {
-		return control.Report{}, err
-	}
-	report, err := control.Ask(command.Context(), filepath.Join(dir, "node"), subject)
-	return report, advise(err, dir)
+	return put(command, q, control.Client.Report, subject)
 }
 
 // advise says what to do about a state directory that gives no answer.

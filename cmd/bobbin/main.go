@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 
@@ -17,11 +18,14 @@ import (
 	"bobbin/adapters/settings"
 	"bobbin/adapters/siteconf"
 	"bobbin/cmd/bobbin/internal/wiring"
+	"bobbin/domain"
 )
 
 const (
 	statusFailure = 1
 	statusUsage   = 2
+	// statusDecommissioned is one after which the unit is not restarted.
+	statusDecommissioned = 3
 )
 
 // exitStatusError is an error that has been reported already, or needs no report.
@@ -76,6 +80,12 @@ func report(err error) int {
 	if !errors.Is(err, wiring.ErrReported) {
 		say(err.Error())
 	}
+	if domain.Decommissioned.Marks(err) {
+		return statusDecommissioned
+	}
+	if node, ok := errors.AsType[*exec.ExitError](err); ok && errors.Is(err, wiring.ErrReported) && node.ExitCode() == statusDecommissioned {
+		return statusDecommissioned
+	}
 	return statusFailure
 }
 
@@ -103,7 +113,10 @@ func newRoot() *cobra.Command {
 	root.PersistentFlags().StringVar(&s.dir, "conf", launcher.FindConfDir(), "read Hadoop's site files in `DIR`, in place of $HADOOP_CONF_DIR or $HADOOP_HOME/etc/hadoop")
 	root.PersistentFlags().StringArrayVarP(&s.overrides, "define", "D", nil, "override a setting, as `key=value`")
 	root.SetHelpCommand(newHelp())
-	root.AddCommand(newServe(s), newStatus(s), newDrain(s), newRun(s), newPool(s), newCache(s), newTags(s), newExplain(s), newConfig(s), newDoctor(s), newRegistry(s), newSim(), newVersion())
+	root.AddCommand(
+		newServe(s), newStatus(s), newDrain(s), newRun(s), newPool(s), newCache(s), newTags(s), newExplain(s), newPS(s), newLogs(s), newExec(s),
+		newConfig(s), newDoctor(s), newRegistry(s), newSim(), newVersion(),
+	)
 	document(root)
 	return root
 }

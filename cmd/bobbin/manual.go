@@ -43,7 +43,7 @@ func newCompletion() *cobra.Command {
 	return &cobra.Command{
 		Use:   "completion SHELL",
 		Short: "Print the completions for bash, zsh or fish",
-		Long:  "They complete commands, flags, and the ids that the running node holds.",
+		Long:  "They complete commands, flags, and the ids and logs that the running node has.",
 		Example: `  bobbin completion bash > /etc/bash_completion.d/bobbin
   bobbin completion zsh > "${fpath[1]}/_bobbin"
   bobbin completion fish > ~/.config/fish/completions/bobbin.fish`,
@@ -75,8 +75,9 @@ var appendices = []manpage.Section{
 	}},
 	{Title: "Exit status", Terms: [][2]string{
 		{"0", "Success."},
-		{"1", "Failure. \"bobbin run\" exits as its command did."},
+		{"1", "Failure. \"bobbin run\" and \"bobbin exec\" exit as their commands did."},
 		{"2", "Wrong usage."},
+		{"3", "The ResourceManager has excluded the node of \"bobbin serve\", or shut it down."},
 	}},
 }
 

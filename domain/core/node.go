@@ -47,6 +47,7 @@ type nodeFacts struct {
 	Stopping         bool
 	StopTimer        uint64
 	Dismissal        string // what the ResourceManager said
+	Decommissioned   bool   `json:",omitempty"`
 }
 
 var nodeLife = lifecycle.Compile("node",
@@ -170,6 +171,7 @@ func (c *Core) registered(done domain.Done) {
 	case done.Err != nil:
 		c.retry(n, lastManagerRetry)
 	case admission.Rejected:
+		n.Decommissioned = admission.Excluded
 		c.dismiss("the ResourceManager rejected this node: " + admission.Message)
 	default:
 		n.Admitted, n.ManagerID = true, admission.ManagerID
@@ -187,6 +189,7 @@ func (c *Core) heartbeatAnswered(done domain.Done) {
 		n.WasUnhealthy = n.WasUnhealthy || !n.StatusesAccepted
 		c.retry(n, lastManagerRetry)
 	case orders.Action == domain.ActionShutdown:
+		n.Decommissioned = true
 		c.dismiss("the ResourceManager shut this node down: " + orders.Message)
 	case orders.Action == domain.ActionResync:
 		n.move(c, onResync, orders.Message)

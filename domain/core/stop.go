@@ -91,5 +91,5 @@ func (c *Core) stopTimedOut() {
 
 func (c *Core) halt(why string) {
 	c.node.move(c, onHalt, why)
-	c.do(domain.Halt{Err: why})
+	c.do(domain.Halt{Err: why, Decommissioned: c.node.Decommissioned && why == c.node.Dismissal}) // unfinished work is worth a restart
 }

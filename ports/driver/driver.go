@@ -19,8 +19,9 @@ type Ports struct {
 	ports.Parties
 	Store     ports.Store
 	Observers []ports.Observer
-	// Checkpointer may be nil.
+	// Checkpointer and Witness may be nil.
 	Checkpointer ports.Checkpointer
+	Witness      ports.Witness
 	// StoreFailed, unless nil, hears of each failed commit. The driver tries again until one succeeds.
 	StoreFailed func(error)
 	// Workers bounds how many jobs of a lane run at once. A lane that is not listed has no bound.
@@ -70,6 +71,7 @@ func (d *Driver) load(ctx context.Context) func() {
 	}
 	return func() {
 		maps.Copy(d.launches, stored.Launches)
+		d.showStored(stored.Records)
 		d.step(domain.Started{Records: stored.Records, Survey: survey}, nil)
 	}
 }
@@ -125,6 +127,9 @@ func (d *Driver) Request(request domain.Event, launch *ports.LaunchContext) {
 			r.Revision.Runtime, r.Revision.Image = runtime, image
 			request = r
 		}
+	}
+	if _, starts := request.(domain.StartCalled); starts && d.ports.Witness != nil {
+		d.ports.Witness.Offered(launch)
 	}
 	d.step(request, launch)
 }

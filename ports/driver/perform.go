@@ -27,6 +27,9 @@ func (d *Driver) perform(action domain.Effect) {
 		if e.Err != "" {
 			err = errors.New(e.Err)
 		}
+		if e.Decommissioned {
+			err = domain.Decommissioned.Mark(err)
+		}
 		d.halted(err)
 	default:
 		panic(fmt.Sprintf("the driver does not do %T", action))

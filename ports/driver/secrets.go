@@ -36,7 +36,22 @@ func (d *Driver) launchFor(call domain.Call) *ports.LaunchContext {
 		return nil
 	}
 	handle, _ := confidential.Secrets()
+	if d.ports.Witness != nil && call.Op() == domain.OpLaunch {
+		id, _ := call.Subject().Container()
+		d.ports.Witness.Uses(id, d.launches[handle])
+	}
 	return d.launches[handle]
+}
+
+func (d *Driver) showStored(records []domain.Record) {
+	if d.ports.Witness == nil {
+		return
+	}
+	for _, record := range records {
+		if r, is := record.(domain.ContainerRecord); is {
+			d.ports.Witness.Uses(r.Spec.ID, d.launches[r.Launch])
+		}
+	}
 }
 
 // secretsFor is called as late as can be, and away from the driver's thread, so that the tokens are the freshest.

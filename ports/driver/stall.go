@@ -126,7 +126,8 @@ func withoutStore(action domain.Effect) domain.Effect {
 		e.KeepStatus = true
 		return e
 	case domain.Halt:
-		return domain.Halt{Err: cmp.Or(e.Err, "stopped while its state could not be written; the next start finishes what is left")}
+		e.Err = cmp.Or(e.Err, "stopped while its state could not be written; the next start finishes what is left")
+		return e
 	default:
 		return action
 	}

@@ -182,7 +182,7 @@ func (m *trial) awaits(at domain.Placement, want domain.Exit) {
 	for range 2 {
 		exit, err := Ask(m.t.Context(), m.host, domain.Await{Placement: at, Leftovers: true})
 		must(m.t, err)
-		exit.Stderr = ""
+		exit.Stderr, exit.Used = "", domain.Consumption{}
 		equal(m.t, "the exit", exit, want)
 		equal(m.t, "a process is left", m.Alive(at.Container), false)
 	}
@@ -196,7 +196,7 @@ func (m *trial) outlives(at domain.Placement, want domain.Exit) {
 	for range 2 {
 		exit, err := Ask(m.t.Context(), m.host, domain.Await{Placement: at})
 		must(m.t, err)
-		exit.Stderr = ""
+		exit.Stderr, exit.Used = "", domain.Consumption{}
 		equal(m.t, "the exit", exit, early)
 		equal(m.t, "a process is left", m.Alive(at.Container), true)
 	}

@@ -445,6 +445,7 @@ type NMTokenIdentifier struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	AppAttemptId  *ApplicationAttemptID  `protobuf:"bytes,1,opt,name=app_attempt_id,json=appAttemptId" json:"app_attempt_id,omitempty"`
 	NodeId        *NodeID                `protobuf:"bytes,2,opt,name=node_id,json=nodeId" json:"node_id,omitempty"`
+	AppSubmitter  *string                `protobuf:"bytes,3,opt,name=app_submitter,json=appSubmitter" json:"app_submitter,omitempty"`
 	KeyId         *int32                 `protobuf:"varint,4,opt,name=key_id,json=keyId,def=-1" json:"key_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -497,6 +498,13 @@ func (x *NMTokenIdentifier) GetNodeId() *NodeID {
 		return x.NodeId
 	}
 	return nil
+}
+
+func (x *NMTokenIdentifier) GetAppSubmitter() string {
+	if x != nil && x.AppSubmitter != nil {
+		return *x.AppSubmitter
+	}
+	return ""
 }
 
 func (x *NMTokenIdentifier) GetKeyId() int32 {
@@ -1811,10 +1819,11 @@ const file_internal_pb_containers_proto_rawDesc = "" +
 	"identifier\x12\x1a\n" +
 	"\bpassword\x18\x02 \x02(\fR\bpassword\x12\x12\n" +
 	"\x04kind\x18\x03 \x02(\tR\x04kind\x12\x18\n" +
-	"\aservice\x18\x04 \x02(\tR\aservice\"\xa9\x01\n" +
+	"\aservice\x18\x04 \x02(\tR\aservice\"\xce\x01\n" +
 	"\x11NMTokenIdentifier\x12I\n" +
 	"\x0eapp_attempt_id\x18\x01 \x01(\v2#.bobbin.hadoop.ApplicationAttemptIDR\fappAttemptId\x12.\n" +
-	"\anode_id\x18\x02 \x01(\v2\x15.bobbin.hadoop.NodeIDR\x06nodeId\x12\x19\n" +
+	"\anode_id\x18\x02 \x01(\v2\x15.bobbin.hadoop.NodeIDR\x06nodeId\x12#\n" +
+	"\rapp_submitter\x18\x03 \x01(\tR\fappSubmitter\x12\x19\n" +
 	"\x06key_id\x18\x04 \x01(\x05:\x02-1R\x05keyId\"\x8a\a\n" +
 	"\x18ContainerTokenIdentifier\x12=\n" +
 	"\fcontainer_id\x18\x01 \x01(\v2\x1a.bobbin.hadoop.ContainerIDR\vcontainerId\x12 \n" +

@@ -11,9 +11,13 @@ var (
 // What becomes of containers' logs.
 var (
 	LogRetention        = logs.seconds("yarn.nodemanager.log.retain-seconds", "10800", notNegative, "How long a finished application's logs stay on the node, if they are not aggregated.")
+	DebugInfo           = logs.flag("yarn.nodemanager.log-container-debug-info.enabled", "true", "Whether each container's logs get [its launch script and a listing of its directory](../guides/failures.md#the-launch-script-and-the-listing).")
+	DebugInfoOnError    = logs.flag("yarn.nodemanager.log-container-debug-info-on-error.enabled", "false", "Without the key before it, whether those of a container that does not succeed get them.")
+	FinishedMB          = logs.whole("bobbin.finished-containers.max-mb", "64", 0, 4096, "The room for the [records of finished containers](../guides/failures.md#what-is-remembered); 0 keeps none.")
 	DeleteLargeLogs     = logs.flag("yarn.nodemanager.log.trigger.delete.by-size.enabled", "false", "Whether such logs are deleted at once if they are large.")
 	LargeLogs           = logs.size("yarn.nodemanager.log.delete.threshold", "100g", "How many bytes of an application's logs on the node count as large.")
 	Aggregate           = logs.flag("yarn.log-aggregation-enable", "false", "Whether [logs are saved](../guides/logs.md) to a file system of the cluster.")
+	SavedRetention      = logs.seconds("yarn.log-aggregation.retain-seconds", "-1", anySign, "How long the cluster keeps saved logs, and so the node its records of their containers; 0 or less is for as long as there is room.")
 	LogRoot             = logs.text("yarn.nodemanager.remote-app-log-dir", "/tmp/logs", "The directory that they are saved in, on `hdfs:`, `viewfs:` or `file:`, or in an [object store](../guides/stores.md).")
 	LogSuffix           = logs.text("yarn.nodemanager.remote-app-log-dir-suffix", "logs", "What the name of the directory beneath each user's is made from.")
 	LogGroup            = logs.text("yarn.nodemanager.remote-app-log-dir.groupname", "", "The group of a root that the node has to make, in place of the node's own.")

@@ -63,8 +63,6 @@ var table = [][]Key{
 	warns("disk traffic is not shared out", "resource.disk.enabled=false"),
 	warns("containers have a hard memory limit, with no soft one and no swap",
 		"resource.memory.cgroups.soft-limit-percentage=100", "resource.memory.cgroups.swappiness=0"),
-	warns("Bobbin copies neither the launch script nor a listing into the logs; bobbin explain tells of a launch",
-		"log-container-debug-info.enabled=false", "log-container-debug-info-on-error.enabled=false"),
 	warns("containers' log directories are closed to other accounts", "default-container-executor.log-dirs.permissions=710|750"),
 	warns("Bobbin tries the ResourceManager every second, and never gives up",
 		"resourcemanager.connect.max-wait.ms=-1", "resourcemanager.connect.retry-interval.ms=1000"),

@@ -3,21 +3,26 @@
 
 {
   const log = byId("log");
-  const piece = 256 << 10, mostBehind = 8 * piece, mostShown = 2 << 20;
-  let offset = Number(log.dataset.end), whole = log.dataset.start === "0", decoder = new TextDecoder();
+  const piece = 256 << 10, mostBehind = 8 * piece, usuallyShown = 2 << 20, mostShown = 16 << 20;
+  let offset = Number(log.dataset.end), mark = log.dataset.mark, whole = log.dataset.start === "0", decoder = new TextDecoder();
   let shown = log.textContent.length;
-  const room = Math.max(mostShown, shown + piece); // "Show all" is not undone at once
+  // A reader who has chosen where to start keeps all from there on.
+  const query = new URLSearchParams(location.search), pinned = query.has("at") || Number(query.get("start") ?? -1) >= 0;
 
   const atBottom = () => log.scrollHeight - log.scrollTop - log.clientHeight < 24;
   const toBottom = () => log.scrollTop = log.scrollHeight;
   const pictures = text => text.replace(/[\0-\x08\v\f\x0e-\x1f]/g, code => String.fromCharCode(0x2400 + code.charCodeAt(0))).replace(/\r\n?/g, "\n");
 
+  // isRead says that the old text may be before the reader's eyes.
+  const isRead = () => pinned || !atBottom() || isSelecting();
+  const note = text => Object.assign(document.createElement("mark"), {textContent: text});
+
   // add keeps to the bottom, unless the reader has scrolled away from it.
   function add(node) {
-    const sticks = atBottom();
+    const sticks = atBottom(), trims = !isRead();
     log.append(node);
     shown += node.textContent.length;
-    while (shown > room && log.firstChild !== node) {
+    while (trims && shown > usuallyShown && log.firstChild !== node) {
       shown -= log.firstChild.textContent.length;
       log.firstChild.remove();
       whole = false;
@@ -26,32 +31,45 @@
   }
 
   function jump(to, why) {
-    add(Object.assign(document.createElement("mark"), {textContent: why}));
-    offset = to;
-    whole = false;
-    decoder = new TextDecoder();
+    add(note(why));
+    [offset, mark, whole, decoder] = [to, null, false, new TextDecoder()];
+  }
+
+  function finish(why) {
+    tell("Stale", why);
+    byId("live").remove();
+    return null;
   }
 
   // poll returns the milliseconds until the next one, or null after the last.
   async function poll() {
-    const response = isLive() && await ask(`?format=raw&start=${offset}&end=${offset + piece}`);
-    const bytes = response && await response.arrayBuffer().catch(() => null);
-    if (!bytes) return 1000;
-    const size = Number(response.headers.get("X-Log-Size"));
-    if (size < offset) {
-      jump(0, "The file was cut short, and is shown from its start.");
-    } else if (size - offset > mostBehind) {
+    if (shown > mostShown && pinned) {
+      const end = note("The page is full. ");
+      end.append(Object.assign(document.createElement("a"), {href: `?start=${offset}`, textContent: "Read on"}));
+      add(end);
+      return finish("The page is full");
+    }
+    const answer = isLive() && await ask(`?format=raw&start=${offset}&end=${offset + piece}`);
+    if (!answer) return 1000;
+    const {headers, bytes} = answer, size = Number(headers.get("X-Log-Size")), ended = headers.get("X-Log-Ended") === "true";
+    if (!headers.has("X-Log-Size")) return ended ? finish("This has been aggregated; reload for the rest") : 5000;
+    if (shown > mostShown && isRead()) {
+      tell("Held", "The page is full, and goes on when you scroll to its end");
+      return 1000;
+    }
+    tell("Live");
+    if (size < offset || mark && mark !== headers.get("X-Log-From")) {
+      jump(0, "Here the file was rotated or cut short. It is shown from its start.");
+    } else if (size - offset > mostBehind && !pinned) {
       jump(size - piece, `${(size - piece - offset).toLocaleString("en")} bytes are left out here. The download has them.`);
     } else if (bytes.byteLength > 0) {
       offset += bytes.byteLength;
+      mark = headers.get("X-Log-To");
       add(document.createTextNode(pictures(decoder.decode(bytes, {stream: true}))));
-      byId("extent").textContent = `${whole ? "All" : "The end of"} ${size.toLocaleString("en")} bytes`;
+      setText(byId("extent"), `${whole ? "All" : "The end of"} ${size.toLocaleString("en")} bytes`);
     }
     if (offset < size) return 50;
-    if (response.headers.get("X-Log-Ended") !== "true") return 1000;
-    notice("The container has ended");
-    byId("live").remove();
-    return null;
+    return ended ? finish("The container has ended") : 1000;
   }
 
   async function follow() {
@@ -62,7 +80,7 @@
   byId("wrap").addEventListener("click", () => log.classList.toggle("unwrapped"));
   addEventListener("DOMContentLoaded", () => {
     log.focus({focusVisible: false});
-    if (!new URLSearchParams(location.search).has("start")) toBottom();
+    if (!pinned) toBottom();
     if ("follow" in log.dataset) follow();
   });
 }

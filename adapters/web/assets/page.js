@@ -6,9 +6,18 @@ const byId = id => document.getElementById(id);
 const isPressed = button => button?.getAttribute("aria-pressed") === "true";
 const toggle = button => button.setAttribute("aria-pressed", !isPressed(button));
 const isLive = () => isPressed(byId("live")) && !document.hidden;
+const isSelecting = () => !getSelection().isCollapsed && byId("main").contains(getSelection().anchorNode);
 
-function notice(text) {
-  if (byId("notice").textContent !== text) byId("notice").textContent = text;
+function setText(element, text) {
+  if (element && element.textContent !== text) element.textContent = text;
+}
+
+// tell says how the page stands, in the button and in a sentence. Only one that is live may claim to know the node's health.
+function tell(state, text = "") {
+  root.dataset.state = state;
+  setText(byId("notice"), text);
+  setText(byId("live"), isPressed(byId("live")) ? state : "Paused");
+  if (state === "Stale" && byId("health")) Object.assign(byId("health"), {className: "badge calm", textContent: "unknown"});
 }
 
 // stored reads or writes a choice. A browser may forbid both.
@@ -29,16 +38,27 @@ function switchTheme() {
   stored("theme", root.dataset.theme);
 }
 
-// ask returns a good answer, or says what came in its place and returns null.
+let lastHeard = new Date();
+
+// ask returns a good answer with its bytes, or says what came in its place and returns null.
 async function ask(url) {
-  const response = await fetch(url, {redirect: "manual", signal: AbortSignal.timeout(30000)}).catch(() => null);
-  if (response?.ok) {
-    notice("");
-    return response;
+  const unanswered = () => tell("Stale", `The node does not answer; this is as of ${lastHeard.toLocaleTimeString()}`);
+  const slow = setTimeout(unanswered, 3000);
+  const response = await fetch(url, {redirect: "manual", signal: AbortSignal.timeout(20000)}).catch(() => null);
+  const bytes = await response?.arrayBuffer().catch(() => null);
+  clearTimeout(slow);
+  if (bytes && (response.ok || response.headers.has("X-Log-Awaited"))) {
+    lastHeard = new Date();
+    return {headers: response.headers, bytes};
   }
-  if (response?.status === 404 || response?.type === "opaqueredirect") notice("This has left the node");
-  else if (response?.status === 401 || response?.status === 403) notice("You may no longer see this");
-  else notice("The node does not answer; retrying");
+  if (response?.status === 401 || response?.status === 403) {
+    tell("Stale", "You may no longer see this; reload to log in");
+    setText(byId("you"), "");
+  } else if (response?.status === 404 || response?.type === "opaqueredirect") {
+    tell("Stale", "This has left the node");
+  } else {
+    unanswered();
+  }
   return null;
 }
 
@@ -62,14 +82,18 @@ function refocus(element, href) {
 
 let lastAsked = 0;
 
-async function refresh() {
+// refresh spares a selection, unless the reader has asked for another view.
+async function refresh(asked = true) {
   const turn = ++lastAsked;
-  const text = await (await ask(location.href))?.text().catch(() => null);
-  const fresh = text && new DOMParser().parseFromString(text, "text/html").getElementById("main");
-  if (!fresh || turn !== lastAsked) return;
+  const answer = await ask(location.href);
+  const fresh = answer && new DOMParser().parseFromString(new TextDecoder().decode(answer.bytes), "text/html");
+  if (!fresh?.getElementById("main") || turn !== lastAsked) return;
+  if (fresh.getElementById("log")) return location.reload(); // it has a script of its own
+  const held = !asked && isSelecting();
   const focused = document.activeElement, href = focused.getAttribute("href");
-  morph(byId("main"), fresh);
+  for (const id of ["you", held ? "health" : "main"]) if (byId(id)) morph(byId(id), fresh.getElementById(id));
   refocus(focused, href);
+  held ? tell("Held", "The page stands still while text is selected") : tell("Live");
 }
 
 function go(url) {
@@ -78,8 +102,7 @@ function go(url) {
 }
 
 async function keepUp() {
-  const selecting = !getSelection().isCollapsed;
-  if (isLive() && !selecting) await refresh();
+  if (isLive()) await refresh(false);
   setTimeout(keepUp, 2000);
 }
 
@@ -99,10 +122,12 @@ const keys = {
 
 addEventListener("keydown", event => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target.id === "filter") {
-    if (event.key === "Escape") byId("main").focus({preventScroll: true});
-    return;
+  if (event.key === "Escape" && event.target.id === "filter") {
+    event.target.value = "";
+    applyFilter();
+    byId("main").focus({preventScroll: true});
   }
+  if (event.target instanceof HTMLInputElement) return;
   const tab = /^[1-9]$/.test(event.key) && document.querySelectorAll("header nav a")[event.key - 1];
   if (!tab && !Object.hasOwn(keys, event.key)) return;
   event.preventDefault();
@@ -110,12 +135,13 @@ addEventListener("keydown", event => {
 });
 
 addEventListener("click", event => {
-  const target = event.target.closest("button, a[data-inplace]");
+  const target = event.target.closest("button[type=button], a[data-inplace]");
   if (!target || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   if (target.id === "theme") switchTheme();
   else if (target.hasAttribute("aria-pressed")) toggle(target);
   else go(target.href).then(() => target.rel && byId("filter").scrollIntoView({block: "nearest"}));
+  if (target.id === "live") tell(root.dataset.state ?? "Live", byId("notice").textContent);
 });
 
 let typing;
@@ -125,12 +151,14 @@ function applyFilter() {
   return go("?" + new URLSearchParams([...new FormData(byId("filter").form)].filter(([, value]) => value)));
 }
 
-addEventListener("input", () => {
+addEventListener("input", event => {
+  if (event.target.id !== "filter") return;
   clearTimeout(typing);
   typing = setTimeout(applyFilter, 120);
 });
 
 addEventListener("submit", event => {
+  if (event.target !== byId("filter")?.form) return;
   event.preventDefault();
   applyFilter().then(() => byId("filter").closest("section").querySelector("tbody a")?.focus());
 });

@@ -10,6 +10,8 @@ tests:
       - {series: 'bobbin_heartbeat_age_seconds{instance="fine"}', values: 1x19 61}
       - {series: 'bobbin_healthy{instance="fine"}', values: 1x19 0}
       - {series: 'bobbin_disk_state{instance="fine",dir="/d",state="dead"}', values: 0x20}
+      - {series: 'bobbin_starts_refused_total{instance="fine",reason="not-ready"}', values: 0+9x20}
+      - {series: 'bobbin_starts_refused_total{instance="fine",reason="token"}', values: 0x15 1x4}
       - {series: 'bobbin_pool_size{instance="no-pool"}', values: 0x20}
       - {series: 'bobbin_pool_uids{instance="no-pool",state="free"}', values: 0x20}
 
@@ -22,6 +24,7 @@ tests:
       - {series: 'bobbin_heartbeat_age_seconds{instance="sick"}', values: 1x20}
       - {series: 'bobbin_healthy{instance="sick"}', values: 0x20}
       - {series: 'bobbin_disk_state{instance="broken",dir="/d",state="dead"}', values: 1x20}
+      - {series: 'bobbin_starts_refused_total{instance="picky",reason="token"}', values: 0+1x20}
     promql_expr_test:
       - expr: count by (alertname, instance) (ALERTS{alertstate="firing"})
         eval_time: 20m
@@ -32,3 +35,4 @@ tests:
           - {labels: '{alertname="BobbinHeartbeatLate",instance="late"}', value: 1}
           - {labels: '{alertname="BobbinUnhealthy",instance="sick"}', value: 1}
           - {labels: '{alertname="BobbinDiskDead",instance="broken"}', value: 1}
+          - {labels: '{alertname="BobbinStartsRefused",instance="picky"}', value: 1}

@@ -62,6 +62,7 @@ func TestCluster(t *testing.T) {
 	t.Run("the shared cache", c.withSharedCacheManager)
 	t.Run("the environment is Hadoop's", c.setsTheEnvironment)
 	t.Run("exit codes come with diagnostics", c.reportsExits)
+	t.Run("one step tells why containers failed, after aggregation and a restart", c.tellsWhyContainersFailed)
 	t.Run("memory is limited and reported", c.limitsAndReportsMemory)
 	t.Run("a container is stopped", c.stopsContainers)
 	t.Run("signals arrive by both routes", c.deliversSignals)

@@ -36,9 +36,6 @@ func generalize(key string, value any) any {
 			v[key] = generalize(key, v[key])
 		}
 	case []any:
-		if key == "containerLogFiles" { // Hadoop adds a copy of the launch script, and a listing
-			v = slices.DeleteFunc(v, func(name any) bool { return name == "launch_container.sh" || name == "directory.info" })
-		}
 		for i := range v {
 			v[i] = generalize(key, v[i])
 		}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"html"
 	"maps"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
@@ -47,7 +46,7 @@ func (c *cluster) linksToThePages(t *testing.T) {
 		logs + "/stdout":                {"data-follow>\npaused\n"},
 		"/node/allContainers":           {running.id, "/ 64 MiB"},
 		"/node/container/" + running.id: {">launched<", words.URL},
-		"/node/container/" + retired.id: {"status 3", ">retired<"},
+		"/node/container/" + retired.id: {"status 3", ">failed<"},
 		"/node/containerlogs/" + retired.id + "/alice/stdout": {"\">\nlast words\n"},
 		"/node/application/" + app.id:                         {running.id, retired.id},
 		fmt.Sprint("/node/pool/", n.plot.FirstUID):            {app.id, ">claimed<"},
@@ -110,15 +109,13 @@ func (c *cluster) showsAThousand(t *testing.T) {
 			t.Errorf("%s: %d", route, status)
 		}
 	}
-	args := []string{"--headless", "--no-sandbox", "--disable-gpu", "--no-proxy-server", "--disable-background-networking", "--disable-component-update",
-		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost", "--user-data-dir=" + t.TempDir(), "--window-size=1200,900", "--hide-scrollbars", "--dump-dom"}
+	var options []string
 	if *screenshot != "" {
-		args = append(args, "--screenshot="+*screenshot)
+		options = append(options, "--screenshot="+*screenshot)
 	}
-	page, err := exec.CommandContext(t.Context(), "chromium", append(args, n.webRoot())...).Output()
-	must(t, err)
-	wantPhrases(t, string(page), "data-scripted", "The pool of 6 is exhausted", "12 waiting", "It waits for a uid from a pool of 6")
-	if squares := strings.Count(string(page), `tabindex="-1" href="/node/container/`); squares != 1000 {
+	page := n.browse("", options...)
+	wantPhrases(t, page, "data-scripted", "The pool of 6 is exhausted", "12 waiting", "It waits for a uid from a pool of 6")
+	if squares := strings.Count(page, `tabindex="-1" href="/node/container/`); squares != 1000 {
 		t.Errorf("the overview has %d squares", squares)
 	}
 }

@@ -31,7 +31,7 @@ func (c *cluster) servesLogs(t *testing.T) {
 		"LogLength:11\nLogContents:\n<b>\npaused\nEnd of LogType:stdout.This log file belongs to a running container ("+
 			running.id+") and so may not be complete.\n"+strings.Repeat("*", 71)+"\n\n")
 	port := regexp.MustCompile(`(?m)^(\d+) AA[A-D].{3}==$`).FindStringSubmatch(printed)
-	if port == nil || strings.Contains(printed, "planted") {
+	if port == nil || strings.Contains(printed, "LogType:planted") {
 		t.Fatalf("want the container's ports, and nothing of its link, in:\n%s", printed)
 	}
 	wantPhrases(t, n.asAlice("logs", "-containerId", running.id, "-log_files_pattern", "std.*t", "-size", "-4"), "LogContents:\nsed\nEnd")

@@ -162,6 +162,10 @@ func TestTheMigrationPageLeadsToBobbinAndBack(t *testing.T) {
 	moveToBobbin(log)
 
 	o.follow("Drain")
+	probe.Await(t, "systemd to leave the node stopped", func() bool { return o.command("systemctl", "is-failed", "bobbin").Run() == nil })
+	if unit := o.shell("systemctl show bobbin -p NRestarts -p ExecMainStatus"); unit != "NRestarts=0\nExecMainStatus=3\n" {
+		t.Errorf("of the decommissioned node, systemd says:\n%s", unit)
+	}
 	o.follow("Go back")
 	if leases := o.shell("find node -uid +1900000999 -uid -1900001064"); leases != "" {
 		t.Errorf("pool uids still own:\n%s", leases)

@@ -83,7 +83,10 @@ func TestDuties(t *testing.T) {
 func (c *cluster) leaves(t *testing.T) {
 	c.check(t, "decommission", sights{"before its end": "RUNNING", "exit": "7", "while its application runs": "DECOMMISSIONING"})
 	probe.Await(t, "the node to obey SHUTDOWN", func() bool { return c.Check() != nil })
-	_ = c.Reap(c.node) // each says that it was shut down by an exit status of its own
+	if c.node == lab.Bobbin {
+		c.wantNoRestartAfter(t, c.Check())
+	}
+	must(t, c.Reap(c.node))
 	c.check(t, "recommission", sights{})
 
 	c.startNode(t)
@@ -95,6 +98,19 @@ func (c *cluster) leaves(t *testing.T) {
 		defer c.drainsOnceUnneeded(t)()
 	}
 	c.check(t, "endSurvivor", sights{"before its end": "RUNNING", "exit": "7"})
+}
+
+// wantNoRestartAfter takes how a node has ended that was drained and then decommissioned.
+func (c *cluster) wantNoRestartAfter(t *testing.T, end error) {
+	t.Helper()
+	unit, err := os.ReadFile("../../../cmd/bobbin/packaging/bobbin.service")
+	must(t, err)
+	if !strings.Contains(end.Error(), "ended with exit status 3;") || !strings.Contains(string(unit), "\nRestartPreventExitStatus=3\n") {
+		t.Errorf("systemd would restart a node that has ended so: %v", end)
+	}
+	if log := c.Log(lab.Bobbin); !strings.Contains(log, "is being drained") || !strings.Contains(log, "decommissioned") {
+		t.Errorf("the node's log ends with:\n%s", log[max(len(log)-3000, 0):])
+	}
 }
 
 // drainsOnceUnneeded begins a drain while a container runs. What it returns waits for its end.

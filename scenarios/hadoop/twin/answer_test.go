@@ -11,6 +11,9 @@ import (
 // answer is all that was seen of one launch: each field of its statuses, and each of its logs.
 type answer map[string]string
 
+// ownMaking stands for the content of a log that each node words in its own way.
+const ownMaking = "not kept, since it is of Hadoop's making"
+
 func (c *cluster) addLogs(t *testing.T, a answer) {
 	t.Helper()
 	paths, err := filepath.Glob(c.dir + "/logs?/*/" + a["id"] + "/*")
@@ -20,7 +23,7 @@ func (c *cluster) addLogs(t *testing.T, a answer) {
 		content, err := os.ReadFile(path)
 		must(t, err)
 		if name := filepath.Base(path); name == "launch_container.sh" || name == "directory.info" {
-			a["log "+name] = "not kept, since it is of Hadoop's making"
+			a["log "+name] = ownMaking
 		} else {
 			a["log "+name] += string(content)
 		}

@@ -107,9 +107,10 @@ var everywhere = map[string]func(answer){
 			a["log prelaunch.out"] = progress.ReplaceAllString(text, "")
 		}
 	},
-	"`launch_container.sh` and `directory.info` among the logs": func(a answer) {
-		delete(a, "log launch_container.sh")
-		delete(a, "log directory.info")
+	"`launch_container.sh` and `directory.info` of a script that fails": func(a answer) {
+		if _, launched := a["log prelaunch.err"]; launched {
+			a["log launch_container.sh"], a["log directory.info"] = ownMaking, ownMaking
+		}
 	},
 	"A container's diagnostics": func(a answer) { maps.Copy(a, summarized(a)) },
 }

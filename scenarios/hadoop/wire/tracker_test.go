@@ -47,7 +47,7 @@ func TestTrackerWithAResourceManager(t *testing.T) {
 
 func (c *cluster) offerTooLittle(t *testing.T) {
 	admission, err := c.tracker.Register(t.Context(), domain.Registration{})
-	if err != nil || !admission.Rejected || !strings.Contains(admission.Message, "minimum allocations") {
+	if err != nil || !admission.Rejected || admission.Excluded || !strings.Contains(admission.Message, "minimum allocations") {
 		t.Errorf("got %+v, %v", admission, err)
 	}
 }

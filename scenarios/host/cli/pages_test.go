@@ -151,5 +151,5 @@ func (p *product) answers(path string) bool {
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
 	must(p.t, err)
-	return string(body) != "404 page not found\n"
+	return !strings.Contains(string(body), "This node has nothing at the path")
 }

@@ -83,6 +83,10 @@ func TestTheImageIsANodeWithTheManifestsPrivileges(t *testing.T) {
 	job.Stdout, job.Stderr = &printed, &printed
 	must(t, job.Start())
 	probe.Await(t, "a container", func() bool { return regexp.MustCompile(`container_\S+ .*running`).MatchString(p.bobbin("status")) })
+	master := regexp.MustCompile(`(container_\S+_000001) .*running`).FindStringSubmatch(p.bobbin("status"))[1]
+	if inside := output(t, p.exec("sh", "-c", "bobbin exec $BOBBIN_FLAGS "+master+" -- printenv CONTAINER_ID")); inside != master+"\n" {
+		t.Errorf("a command in %s has printed %q", master, inside)
+	}
 	p.end("KILL")
 	p.start()
 	if err := job.Wait(); err != nil {

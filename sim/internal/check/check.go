@@ -47,6 +47,8 @@ const (
 	Health Rule = "health"
 	// Stuck: a node that cannot write its store still calls its ResourceManager.
 	Stuck Rule = "stuck"
+	// Halt: a node asks not to be restarted only once its ResourceManager has sent it away.
+	Halt Rule = "halt"
 	// Replay: a core that is resumed from a snapshot goes on as the original, and no record changes without a write.
 	Replay Rule = "replay"
 	// Pace: a call that keeps failing is repeated only after a pause.

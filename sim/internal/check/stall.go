@@ -21,6 +21,8 @@ type contact struct {
 	failing time.Duration
 	// stalled means that the node knows its store to be stalled.
 	stalled bool
+	// sentAway means that the answer to one was that the node is excluded, or must shut down.
+	sentAway bool
 }
 
 // CommitFailed judges a node whose store has just refused a write.

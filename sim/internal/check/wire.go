@@ -228,9 +228,17 @@ func (n *Node) answered(done *domain.Done) {
 	case done.Err != nil:
 		n.failed(*done)
 	case done.Op == domain.OpRegister && domain.Register{}.ResultOf(*done).Rejected:
+		n.contact.sentAway = domain.Register{}.ResultOf(*done).Excluded
 		n.stopping()
 	case done.Op == domain.OpWatchTags:
 		n.mappings = append(n.mappings, domain.WatchTags{}.ResultOf(*done).Mapping)
+	}
+}
+
+// Halted judges how a node's process ends by itself.
+func (n *Node) Halted(err error) {
+	if domain.Decommissioned.Marks(err) && !n.contact.sentAway {
+		n.Fail(Halt, "the node would not be restarted, although no ResourceManager has sent it away: %v", err)
 	}
 }
 
@@ -255,6 +263,7 @@ func (n *Node) ordered(orders *domain.Orders) {
 	}
 	switch {
 	case orders.Action == domain.ActionShutdown:
+		n.contact.sentAway = true
 		n.stopping()
 	case orders.Action == domain.ActionResync && n.config.KillOnResync:
 		n.excuseAll(nodeAborted)

@@ -53,7 +53,7 @@ func (n *Node) Register(_ context.Context, registration domain.Registration) (do
 	case !arrives:
 		return domain.Admission{}, err
 	case n.Excluded:
-		return domain.Admission{Rejected: true, Message: "the host is excluded"}, err
+		return domain.Admission{Rejected: true, Excluded: true, Message: "the host is excluded"}, err
 	}
 	if n.registered && len(registration.Apps) == 0 {
 		n.remove()

@@ -175,7 +175,8 @@ func (n *node) start() {
 		twin := n.checker.NewTwin()
 		plugs.Checkpointer, plugs.Observers = twin, append(plugs.Observers, twin)
 	}
-	p.driver = driver.Start(config, plugs, p, func(error) {
+	p.driver = driver.Start(config, plugs, p, func(err error) {
+		n.checker.Halted(err)
 		// The driver is still on the stack.
 		n.world.agenda.After(0, func() { n.exit(p, fault.Node, n.downFor) })
 	})

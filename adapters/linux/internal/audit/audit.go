@@ -1,4 +1,4 @@
-// Package audit records which submitter had each uid, and when. The log is a
+// Package audit records which submitter had each uid and when, and what root has run in containers. The log is a
 // series of numbered files of JSON lines. None is ever renamed, so a reader needs no lock.
 package audit
 
@@ -26,14 +26,19 @@ type Entry struct {
 	UID  domain.UID `json:"uid"`
 	User string     `json:"user"`
 	// Event is "claimed", before the submitter can use the uid, or "released", once it is verified clean.
-	// After a crash either may come twice.
-	Event string `json:"event"`
+	// After a crash either may come twice. It is "exec" before root runs a command in a container, and only that has the rest.
+	Event     string             `json:"event"`
+	Container domain.ContainerID `json:"container,omitzero"`
+	Command   []string           `json:"command,omitempty"`
+	// By is who has become root for it, as far as the host can tell.
+	By string `json:"by,omitempty"`
 }
 
 // The events.
 const (
 	Claimed  = "claimed"
 	Released = "released"
+	Exec     = "exec"
 )
 
 const (
@@ -86,7 +91,12 @@ func list(dir safefs.Dir) ([]int, error) {
 
 // Append returns once the entry is durable.
 func (l *Log) Append(uid domain.UID, user, event string) error {
-	file, err := l.write(Entry{UID: uid, User: user, Event: event})
+	return l.Add(Entry{UID: uid, User: user, Event: event})
+}
+
+// Add is [Log.Append] for any entry, whose time it sets. Another process may have the log open too, since a line is one write.
+func (l *Log) Add(entry Entry) error {
+	file, err := l.write(entry)
 	if err == nil {
 		err = errors.Join(file.Sync(), file.Close()) // outside the mutex, so that a burst shares its syncs
 	}

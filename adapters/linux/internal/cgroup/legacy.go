@@ -1,6 +1,7 @@
 package cgroup
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path"
@@ -16,11 +17,33 @@ import (
 // FindLegacy returns the caller's own cgroup in the v1 hierarchy that has a controller, or "" if none is mounted.
 // Such a group can be made, set, joined and removed. It has none of v2's files.
 func FindLegacy(controller string) (Group, error) {
+	return findLegacy(controller, string(proc.Read(os.Getpid(), "cgroup")))
+}
+
+// ForeignLegacy returns those v1 cgroups of another process that the caller is not in. It takes that one's /proc/PID/cgroup.
+func ForeignLegacy(listing string) (foreign []Group, _ error) {
+	own := strings.Split(string(proc.Read(os.Getpid(), "cgroup")), "\n")
+	for line := range strings.SplitSeq(listing, "\n") {
+		fields := strings.SplitN(line, ":", 3)
+		if len(fields) < 3 || fields[1] == "" || slices.Contains(own, line) {
+			continue
+		}
+		controller, _, _ := strings.Cut(fields[1], ",")
+		group, err := findLegacy(controller, line)
+		if group == "" {
+			return nil, cmp.Or(err, fmt.Errorf("the hierarchy of the %s cgroups is not mounted", controller))
+		}
+		foreign = append(foreign, group)
+	}
+	return foreign, nil
+}
+
+func findLegacy(controller, listing string) (Group, error) {
 	mounts, err := legacyMounts(controller)
 	if err != nil || len(mounts) == 0 {
 		return "", err
 	}
-	for line := range strings.Lines(string(proc.Read(os.Getpid(), "cgroup"))) {
+	for line := range strings.Lines(listing) {
 		fields := strings.SplitN(strings.TrimSuffix(line, "\n"), ":", 3)
 		if len(fields) < 3 || !lists(fields[1], controller) {
 			continue
@@ -31,7 +54,7 @@ func FindLegacy(controller string) (Group, error) {
 			}
 		}
 	}
-	return "", fmt.Errorf("this process's %s cgroup is under no mount of that hierarchy", controller)
+	return "", fmt.Errorf("the process's %s cgroup is under no mount of that hierarchy", controller)
 }
 
 func legacyMounts(controller string) ([]*mountinfo.Info, error) {

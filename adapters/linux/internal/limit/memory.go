@@ -33,6 +33,18 @@ func (l *Limiter) Resident(at Place) (bytes int64, confined bool) {
 	}
 }
 
+// Peak returns the most memory that a container has had, with the page cache, or zero if the kernel has not kept that.
+func (l *Limiter) Peak(at Place) int64 {
+	switch group, legacy := l.groupFor(at, memory); {
+	case group == "":
+		return 0
+	case legacy:
+		return group.Count("memory.max_usage_in_bytes", "")
+	default:
+		return group.Count("memory.peak", "")
+	}
+}
+
 // Overrun is zero unless the kernel has killed in a container, and that container had reached its own limit.
 func (l *Limiter) Overrun(at Place) domain.Overrun {
 	switch group, legacy := l.groupFor(at, memory); {

@@ -33,9 +33,8 @@ func inodeOf(stat *unix.Stat_t) Inode {
 
 // Inode describes a child itself, never what it links to.
 func (d Dir) Inode(name string) (Inode, error) {
-	var stat unix.Stat_t
-	err := unix.Fstatat(d.fd(), name, &stat, unix.AT_SYMLINK_NOFOLLOW|unix.AT_NO_AUTOMOUNT)
-	return inodeOf(&stat), d.wrap("stat", name, err)
+	stat, err := d.Lstat(name)
+	return inodeOf(&stat), err
 }
 
 // Within is [Dir.Sub] on the same mount, since a tenant's own file system could hang its reader.
@@ -82,4 +81,10 @@ func (d Dir) Each(ctx context.Context, visit func(name string) error) error {
 	}
 	defer listing.Close()
 	return listing.each(ctx, visit)
+}
+
+// Lstat is [Dir.Inode] with all that the kernel tells.
+func (d Dir) Lstat(name string) (stat unix.Stat_t, _ error) {
+	err := unix.Fstatat(d.fd(), name, &stat, unix.AT_SYMLINK_NOFOLLOW|unix.AT_NO_AUTOMOUNT)
+	return stat, d.wrap("stat", name, err)
 }

@@ -16,7 +16,7 @@ import (
 )
 
 func (t Thread) fork(command Command) (*proc.Process, error) {
-	process := syscall.ProcAttr{Dir: command.Dir, Env: command.Env, Sys: &syscall.SysProcAttr{Setsid: true}}
+	process := syscall.ProcAttr{Dir: command.Dir, Env: command.Env, Sys: &syscall.SysProcAttr{Setsid: true, Setctty: command.Terminal}}
 	for _, file := range command.Files {
 		process.Files = append(process.Files, file.Fd())
 	}

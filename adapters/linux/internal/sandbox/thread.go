@@ -104,6 +104,8 @@ type Command struct {
 	Args, Env []string
 	Dir       string
 	Files     []*os.File
+	// Terminal means that the first file is one, and is to be the session's.
+	Terminal bool
 	// These count only for root. Without Owner the process starts as root, and must drop that itself.
 	Owner  *safefs.Owner
 	Groups []uint32

@@ -72,6 +72,7 @@ type Config struct {
 	JVM *JVM
 
 	Environment Environment
+	DebugInfo   DebugInfo
 	// FileSystems are Hadoop's settings for reaching file systems.
 	FileSystems map[string]string
 	// Kerberos, unless nil, is the node's login, and KerberosUser its short name. Its keytab is among SecretFiles.

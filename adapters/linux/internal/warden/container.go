@@ -124,7 +124,9 @@ func (w *Warden) Await(ctx context.Context, request domain.Await) (domain.Exit, 
 		c.holdStatus()
 	}
 	endTurn()
-	if err := c.awaitShell(ctx, r); err != nil {
+	stopRelay := c.relayAttach()
+	err = c.awaitShell(ctx, r)
+	if stopRelay(); err != nil {
 		return domain.Exit{}, err
 	}
 	if c.stopSignal() != 0 {
@@ -148,9 +150,10 @@ func (w *Warden) Await(ctx context.Context, request domain.Await) (domain.Exit, 
 	exit := c.status().exit
 	exit.Leftovers = leftovers
 	c.noteLimits(&exit)
-	if exit.Code != 0 {
+	if exit.Code != 0 || exit.Lost {
 		exit.Stderr = c.errorOutput(ctx)
 	}
+	c.dropNeedlessDebugInfo(ctx, exit)
 	return exit, nil
 }
 
@@ -261,7 +264,10 @@ func (c container) removeFiles(ctx context.Context, keepWorkDir bool) error {
 	removeFrom := func(dir safefs.Dir) error { return dir.RemoveAll(ctx, name) }
 	var err error
 	if keepWorkDir {
-		err = w.inUserDirs(c.Tenant, workPath(c.Container), func(work safefs.Dir) error { return removeSecrets(ctx, work) })
+		err = w.inUserDirs(c.Tenant, workPath(c.Container), func(work safefs.Dir) error {
+			c.keepCached(ctx, work)
+			return removeSecrets(ctx, work)
+		})
 	} else {
 		err = w.inUserDirs(c.Tenant, appPath(c.Container.App()), removeFrom)
 	}

@@ -18,6 +18,7 @@ func (w *Warden) HandOverApp(ctx context.Context, request domain.HandOverApp) er
 	}
 	defer endTurn()
 	defer w.veterans.retire(request.App)
+	defer w.relinkKept(ctx, request.App, request.Tenant)
 	name := request.App.String()
 	return w.eachUserDir(request.Tenant, func(disk, user safefs.Dir, owner uint32) error {
 		return in(user, appCache, func(apps safefs.Dir) error {

@@ -100,7 +100,11 @@ func (w *Warden) launch(ctx context.Context, request domain.Launch, secrets *por
 	if l.stores, err = amstore.Unpack(secrets.Credentials); err != nil {
 		return err
 	}
-	return l.start(status)
+	if err := l.start(status); err != nil {
+		return err
+	}
+	l.writeDebugInfo(ctx)
+	return nil
 }
 
 func (l *launch) check(ctx context.Context) error {
@@ -223,6 +227,7 @@ func (l *launch) start(status *os.File) error {
 	if err := l.provide(&command); err != nil {
 		return err
 	}
+	command.NoteConfinement()
 	null, err := l.keepFile(os.Open(os.DevNull))
 	if err != nil {
 		return err

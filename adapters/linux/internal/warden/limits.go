@@ -60,10 +60,11 @@ func (c container) place() limit.Place {
 	return limit.Place{UID: c.Tenant.UID, Group: c.warden.inCgroup(c.Tenant.UID, c.Container.String()).group}
 }
 
-// noteLimits adds the limits that a container has run into.
+// noteLimits adds the limits that a container has run into, and what it has used.
 func (c container) noteLimits(exit *domain.Exit) {
 	if limiter := c.warden.limiter; limiter != nil {
 		at := c.place()
 		exit.Overrun, exit.ProcessLimit = limiter.Overrun(at), limiter.ProcessLimit(at)
+		exit.Used = domain.Consumption{PeakBytes: limiter.Peak(at), CPU: processorTime(at)}
 	}
 }

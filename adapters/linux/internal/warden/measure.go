@@ -55,7 +55,7 @@ func (c container) measure(virtual bool, last *reading) (*reading, error) {
 	r, limiter := reading{Measurement: domain.Measurement{Container: c.Container}, virtual: virtual}, c.warden.limiter
 	if limiter != nil {
 		r.place = c.place()
-		r.CPU = time.Duration(r.place.Group.Count("cpu.stat", "usage_usec")) * time.Microsecond
+		r.CPU = processorTime(r.place)
 	}
 	if last != nil && r.CPU > 0 && r.CPU == last.CPU && virtual == last.virtual { // what has not run has neither grown nor ended
 		r = *last
@@ -76,6 +76,10 @@ func (c container) measure(virtual bool, last *reading) (*reading, error) {
 		r.addProcesses(pids, last, limiter == nil)
 	}
 	return &r, nil
+}
+
+func processorTime(at limit.Place) time.Duration {
+	return time.Duration(at.Group.Count("cpu.stat", "usage_usec")) * time.Microsecond
 }
 
 func (r *reading) addProcesses(pids []int, last *reading, withCPU bool) {

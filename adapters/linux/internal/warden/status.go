@@ -20,8 +20,9 @@ type status struct {
 	exit    domain.Exit
 }
 
-func (c container) status() status {
-	content := c.readStatus()
+func (c container) status() status { return parseStatus(c.readStatus()) }
+
+func parseStatus(content []byte) status {
 	s := status{started: len(content) > 0, exit: domain.Exit{Lost: true}}
 	lines := strings.Split(string(content), "\n")
 	if pid, err := strconv.ParseUint(lines[0], 10, 31); err == nil && len(lines) > 1 {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/benbjohnson/clock"
 
+	"bobbin/adapters/linux/internal/attach"
 	"bobbin/adapters/linux/internal/audit"
 	"bobbin/adapters/linux/internal/cgroup"
 	"bobbin/adapters/linux/internal/claim"
@@ -28,7 +29,9 @@ import (
 
 const (
 	claimDir = "/run/bobbin"
-	storeDir = "node" // in the state directory
+	// These are in the state directory.
+	storeDir   = "node"
+	recordsDir = "warden"
 )
 
 // Warden implements the host's ports.
@@ -37,6 +40,8 @@ type Warden struct {
 	grant      grant.Grant
 	privileged bool
 	script     script.Settings
+	// shownScript is for the copy among a container's logs.
+	shownScript script.Settings
 	// parentShell is the program of each container's parent.
 	parentShell string
 	opaqueShell *sandbox.Opaque // if privileged
@@ -76,6 +81,7 @@ type Warden struct {
 	statuses   statusFiles
 	turns      turns
 	workers    workers
+	attach     attach.Relay
 
 	stopClearing, stopWarding func()
 }
@@ -106,7 +112,11 @@ func Open(config Config) (_ *Warden, err error) {
 	}
 	w.pruneAllStaging()
 	w.wardOffCleaners()
+	if len(w.tenancies) > 1 { // a lease, whose links a crash may have left
+		go attach.Sweep()
+	}
 	w.script, w.parentShell = w.scriptSettings(), parentShell(w.privileged)
+	w.shownScript = w.script.WithoutSecrets()
 	return w, nil
 }
 
@@ -154,7 +164,7 @@ func (w *Warden) openState() error {
 	if w.audit, err = audit.Open(state, w.self()); err != nil {
 		return err
 	}
-	if w.records, err = state.EnsureOwned("warden", w.self(), 0o700); err != nil {
+	if w.records, err = state.EnsureOwned(recordsDir, w.self(), 0o700); err != nil {
 		return err
 	}
 	w.store, err = state.EnsureOwned(storeDir, asOwner(w.config.Node), 0o700)
@@ -176,6 +186,7 @@ func (w *Warden) Lock() *os.File { return w.lock }
 func (w *Warden) Close() {
 	w.workers.stopAll()
 	w.stopJVM()
+	w.attach.Close()
 	w.stopClearing()
 	w.stopWarding()
 	w.statuses.closeThose(func(containerKey) bool { return true })

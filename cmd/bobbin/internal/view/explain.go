@@ -4,10 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"bobbin/adapters/control"
+	"bobbin/adapters/finished"
 	"bobbin/domain"
+	"bobbin/domain/inert"
 	"bobbin/domain/tags"
 )
 
@@ -27,6 +32,10 @@ type explanation struct {
 	Why         string             `json:"why,omitempty"`
 	ExitStatus  *domain.ExitStatus `json:"exit_status,omitempty"`
 	Diagnostics string             `json:"diagnostics,omitempty"`
+	past
+	// Ends counts all of an application's containers that have ended, and Finished has the latest of each kind.
+	Ends     map[domain.Ending]int `json:"ends,omitempty"`
+	Finished []endedRow            `json:"finished,omitempty"`
 	// Leases has its own, or those that it waits behind.
 	Leases     []lease     `json:"leases,omitempty"`
 	Containers []container `json:"containers,omitempty"`
@@ -35,14 +44,33 @@ type explanation struct {
 	Story      []change    `json:"story"`
 }
 
+// past is what a container's record adds.
+type past struct {
+	Outcome     domain.Ending `json:"outcome,omitempty"`
+	Began       time.Time     `json:"began,omitzero"`
+	Ended       time.Time     `json:"ended,omitzero"`
+	ErrorOutput string        `json:"error_output,omitempty"`
+	Peak        *peak         `json:"peak,omitempty"`
+	Command     string        `json:"command,omitempty"`
+	Environment []string      `json:"environment,omitempty"`
+	// These count what the record had no room for.
+	MoreVariables int `json:"more_variables,omitempty"`
+	MoreResources int `json:"more_resources,omitempty"`
+
+	// cause is the diagnostics without the error output.
+	cause string
+}
+
 type container struct {
 	ID    domain.ContainerID `json:"id"`
 	State string             `json:"state"`
 }
 
 type resource struct {
+	Link   string `json:"link,omitempty"`
 	Source string `json:"source"`
-	State  string `json:"state"`
+	// State is empty once the container has let go of it.
+	State string `json:"state,omitempty"`
 }
 
 type change struct {
@@ -53,7 +81,7 @@ type change struct {
 }
 
 // Explain shows a container, an application or a uid. It reports false if the node neither holds nor remembers it.
-func Explain(report control.Report, subject domain.Subject) (View, bool) {
+func Explain(report control.Report, subject domain.Subject, ended []finished.Summary) (View, bool) {
 	e := &explanation{Time: report.Time, ID: subject, Story: each(report.Story, func(c control.Change) change {
 		return change{Time: c.Time, Event: c.Trigger, State: c.To, Detail: c.Detail}
 	})}
@@ -62,8 +90,10 @@ func Explain(report control.Report, subject domain.Subject) (View, bool) {
 	}
 	if id, ok := subject.Container(); ok {
 		e.container(report, id)
+		e.recall(report.Record, report.Container(id) != nil)
 	} else if id, ok := subject.App(); ok {
 		e.application(report, id)
+		e.Finished = each(ended, endedRowOf)
 	} else if uid, ok := subject.UID(); ok {
 		e.uid(report.Inventory, uid)
 	}
@@ -82,30 +112,58 @@ func stand[S domain.State](e *explanation, inventory domain.Inventory, standing 
 
 func (e *explanation) container(report control.Report, id domain.ContainerID) {
 	inventory := report.Inventory
-	at := slices.IndexFunc(inventory.Containers, func(c domain.ContainerInfo) bool { return c.ID == id })
-	if at < 0 {
+	info := report.Container(id)
+	if info == nil {
 		return
 	}
-	info := inventory.Containers[at]
 	stand(e, inventory, info.Standing, info.Tenant)
 	if info.Outcome != nil {
 		e.ExitStatus, e.Diagnostics = &info.Outcome.Status, info.Outcome.Diagnostics
+		e.cause = e.Diagnostics
 	} else {
 		e.queue(report, id.App())
 	}
-	e.Why, e.Since = report.Why(&info), report.Activity[id].Since
-	e.Tag, e.Use = info.Tag, new(useOf(&report, &info))
+	e.Why, e.Since = report.Why(info), report.Activity[id].Since
+	e.Tag, e.Use = info.Tag, new(useOf(&report, info))
 	e.GPUs = gpusOf(inventory.GPUs).heldBy(id)
-	for _, r := range report.ResourcesOf(&info) {
+	for _, r := range report.ResourcesOf(info) {
 		e.Resources = append(e.Resources, resource{Source: r.Source.Scheme + "://" + r.Source.Authority + r.Source.Path, State: r.State.String()})
+	}
+}
+
+func (e *explanation) recall(record *finished.Record, held bool) {
+	if record == nil {
+		return
+	}
+	s, d := &record.Summary, &record.Detail
+	e.past = past{
+		Outcome: s.Ending, Began: d.Began, Ended: s.Ended, ErrorOutput: d.ErrorOutput, Peak: peakOf(d.Peak), Command: d.Command, Environment: d.Environment,
+		MoreVariables: d.MoreVariables, cause: e.cause,
+	}
+	if len(e.Resources) == 0 {
+		e.Resources, e.MoreResources = each(d.Resources, func(r finished.Resource) resource { return resource{Link: r.Link, Source: r.Source} }), d.MoreResources
+	}
+	if !held {
+		e.State, e.User, e.UID, e.Tag = domain.ContainerRetired.String(), s.User, d.UID, d.Tag
+		e.Use = &use{Granted: amount{MemoryMB: d.MemoryMB, VCores: d.VCores}, PeakBytes: d.Peak.MemoryBytes}
+	}
+	switch s.Ending {
+	case "":
+	case domain.Refused:
+		e.State, e.Diagnostics, e.cause, e.Use, e.Peak = string(s.Ending), s.Cause, s.Cause, nil, nil
+	default:
+		e.ExitStatus, e.Diagnostics, e.cause = &s.Status, d.AsTold(), d.Diagnostics
 	}
 }
 
 func (e *explanation) application(report control.Report, id domain.AppID) {
 	inventory := report.Inventory
-	if at := slices.IndexFunc(inventory.Apps, func(a domain.AppInfo) bool { return a.ID == id }); at >= 0 {
-		stand(e, inventory, inventory.Apps[at].Standing, inventory.Apps[at].Tenant)
-		e.Why = inventory.Apps[at].Logs.Message
+	if past := report.App; past != nil {
+		e.State, e.User, e.Why, e.Ended, e.Ends = domain.AppGone.String(), past.User, past.Logs.Message, past.Finished, past.Ends
+	}
+	if app := report.Application(id); app != nil {
+		stand(e, inventory, app.Standing, app.Tenant)
+		e.Why = app.Logs.Message
 		e.queue(report, id)
 	}
 	e.listContainers(inventory, func(c domain.ContainerInfo) bool { return c.ID.App() == id })
@@ -146,27 +204,75 @@ func (e *explanation) render(p *page) {
 		}
 	}
 	fact(true, "ID", e.ID)
-	fact(true, "State", e.State)
-	fact(!e.Since.IsZero(), "For", age(e.Since, e.Time))
+	fact(e.Outcome == "", "State", e.State)
+	fact(e.Outcome != "", "Outcome", e.Outcome)
+	if e.ExitStatus != nil {
+		fact(true, "Exit status", int(*e.ExitStatus))
+	}
+	cause, _, more := strings.Cut(e.cause, "\n")
+	fact(cause != "", "Cause", cause)
+	fact(!e.Since.IsZero() && e.Outcome == "", "For", age(e.Since, e.Time))
+	fact(!e.Began.IsZero(), "Began", stamp(e.Began))
+	fact(!e.Ended.IsZero(), "Ended", stamp(e.Ended))
 	fact(e.Why != "", "Why", e.Why)
 	fact(e.User != "", "User", e.User)
 	fact(e.UID != 0, "UID", e.UID)
 	fact(e.Tag != 0, "Tag", e.Tag)
-	if e.Use != nil {
+	if e.Use != nil && e.Outcome != "" {
+		fact(e.Use.Granted != amount{}, "Granted", size(e.Use.Granted.MemoryMB<<20)+", "+english.Plural(int(e.Use.Granted.VCores), "core", ""))
+	} else if e.Use != nil {
 		fact(true, "Memory", e.Use.memory())
-		fact(e.Use.PeakBytes > 0, "At its peak", size(e.Use.PeakBytes))
 		fact(true, "Cores", e.Use.cores())
+	}
+	if e.Peak != nil {
+		fact(e.Peak.String() != "", "At its peak", e.Peak)
+		fact(e.Peak.CPUSeconds > 0, "Processor time", fmt.Sprintf("%.2fs", e.Peak.CPUSeconds))
 	}
 	fact(e.Doing != "", "Doing", e.Doing)
 	fact(e.Failures > 0, "Failed attempts", e.Failures)
-	if e.ExitStatus != nil {
-		fact(true, "Exit status", int(*e.ExitStatus))
-	}
-	fact(e.Diagnostics != "", "Diagnostics", e.Diagnostics)
+	fact(e.Ends != nil, "Containers", tally(e.Ends))
 	p.table(facts)
+	if more {
+		p.block("DIAGNOSTICS", e.cause)
+	}
+	p.block("ERROR OUTPUT", e.ErrorOutput)
+	p.ended(e.Finished)
+	e.renderUnlisted(p)
 	p.leases(e.Leases, e.Time)
-	p.section("CONTAINER,STATE", each(e.Containers, func(c container) []string { return []string{c.ID.String(), c.State} }))
+	p.section("CONTAINER,STATE", each(e.unended(), func(c container) []string { return []string{c.ID.String(), c.State} }))
 	p.gpus(e.GPUs)
-	p.section("RESOURCE,STATE", each(e.Resources, func(r resource) []string { return []string{r.Source, r.State} }))
+	p.block("COMMAND", e.Command)
+	p.block("ENVIRONMENT", append(each(e.Environment, inert.Line), andMore(e.MoreVariables)...)...)
+	p.section("RESOURCE,LINK,STATE", each(e.Resources, func(r resource) []string { return []string{r.Source, cmp.Or(r.Link, "-"), cmp.Or(r.State, "-")} }))
+	for _, line := range andMore(e.MoreResources) {
+		p.line("%s", line)
+	}
 	p.section("TIME,EVENT,STATE,DETAIL", each(e.Story, func(c change) []string { return []string{fineStamp(c.Time), c.Event, c.State, c.Detail} }))
+}
+
+func andMore(count int) []string {
+	if count == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("And %d more.", count)}
+}
+
+// unended leaves out the containers that are shown among the finished.
+func (e *explanation) unended() []container {
+	return slices.DeleteFunc(slices.Clone(e.Containers), func(c container) bool {
+		return slices.ContainsFunc(e.Finished, func(r endedRow) bool { return r.ID == c.ID && r.Outcome != domain.Refused })
+	})
+}
+
+func (e *explanation) renderUnlisted(p *page) {
+	unlisted := 0
+	for _, count := range e.Ends {
+		unlisted += count
+	}
+	for _, row := range e.Finished {
+		unlisted -= max(row.Refusals, 1)
+	}
+	if unlisted > 0 {
+		p.line("And %d earlier ones, which \"bobbin ps --all --last 0 %s\" shows.", unlisted, e.ID)
+	}
 }

@@ -46,9 +46,22 @@ func (p *page) line(format string, args ...any) {
 
 // section adds a table after a blank line, unless it has no rows. Its headings are separated by commas.
 func (p *page) section(headings string, rows [][]string) {
-	if len(rows) > 0 {
+	if len(rows) == 0 {
+		return
+	}
+	if p.text.Len() > 0 {
 		p.line("")
-		p.table(append([][]string{strings.Split(headings, ",")}, rows...))
+	}
+	p.table(append([][]string{strings.Split(headings, ",")}, rows...))
+}
+
+// block adds lines of text under a title, unless there are none. They are indented, so none can pass for the page's own.
+func (p *page) block(title string, lines ...string) {
+	if text := strings.Join(lines, "\n"); text != "" {
+		p.text.WriteString("\n" + title + "\n")
+		for line := range strings.SplitSeq(inert.Text(text), "\n") {
+			p.text.WriteString(strings.TrimRight("  "+line, " ") + "\n")
+		}
 	}
 }
 

@@ -21,6 +21,7 @@ type status struct {
 	Started time.Time `json:"started"`
 	// Healthy means that no concern is grave.
 	Healthy  bool              `json:"healthy"`
+	Draining bool              `json:"draining"`
 	Concerns []control.Concern `json:"concerns"`
 	// Contact is when the ResourceManager last answered.
 	Contact    time.Time      `json:"last_contact,omitzero"`
@@ -57,6 +58,8 @@ type ends struct {
 	Succeeded int64 `json:"succeeded"`
 	Failed    int64 `json:"failed"`
 	Killed    int64 `json:"killed"`
+	// Refused counts starts.
+	Refused int64 `json:"refused"`
 }
 
 type appRow struct {
@@ -123,32 +126,41 @@ func Status(report control.Report) View {
 	inventory, load, concerns := &report.Inventory, report.Load(), report.Concerns()
 	v := status{
 		Time: report.Time, Node: report.Node, State: inventory.Node.State.String(), Started: report.Vitals.Started, Contact: report.Vitals.Contact,
-		Healthy:  control.Healthy(concerns),
+		Healthy: control.Healthy(concerns), Draining: report.Vitals.Draining,
 		Concerns: append([]control.Concern{}, concerns...),
 		Capacity: amountOf(inventory.Capacity), Allocated: amountOf(load.Allocated), Memory: load.MemoryBytes, Cores: load.Cores,
 		Pool:       poolSummary{Size: report.PoolSize(), Free: len(inventory.Free), Waiting: len(inventory.Queue)},
-		Ended:      ends{Succeeded: inventory.Ends.Succeeded, Failed: inventory.Ends.Failed, Killed: inventory.Ends.Killed},
+		Ended:      ends{Succeeded: inventory.Ends.Succeeded, Failed: inventory.Ends.Failed, Killed: inventory.Ends.Killed, Refused: report.Vitals.Refusals.Total()},
 		Submitters: submitters(inventory),
 		GPUs:       gpusOf(inventory.GPUs),
 		Apps: each(inventory.Apps, func(a domain.AppInfo) appRow {
 			return appRow{ID: a.ID, User: a.Tenant.User, UID: a.Tenant.UID, State: a.State.String()}
 		}),
-		Containers: each(inventory.Containers, func(c domain.ContainerInfo) containerRow {
-			row := containerRow{
-				ID: c.ID, User: c.Tenant.User, UID: c.Tenant.UID, State: c.State.String(), Since: report.Activity[c.ID].Since,
-				Use: useOf(&report, &c), Why: report.Why(&c),
-			}
-			if c.Complete {
-				row.ExitStatus = &c.Outcome.Status
-			}
-			return row
-		}),
+		Containers: each(inventory.Containers, func(c domain.ContainerInfo) containerRow { return containerRowOf(&report, &c) }),
 	}
 	slices.SortStableFunc(v.Containers, func(a, b containerRow) int { return cmp.Compare(a.rank(), b.rank()) })
 	for _, r := range inventory.Resources {
 		v.Cache.Entries, v.Cache.Bytes = v.Cache.Entries+1, v.Cache.Bytes+r.Bytes
 	}
 	return v
+}
+
+func containerRowOf(report *control.Report, c *domain.ContainerInfo) containerRow {
+	row := containerRow{
+		ID: c.ID, User: c.Tenant.User, UID: c.Tenant.UID, State: c.State.String(), Since: report.Activity[c.ID].Since,
+		Use: useOf(report, c), Why: report.Why(c),
+	}
+	if c.Complete {
+		row.ExitStatus = &c.Outcome.Status
+	}
+	return row
+}
+
+func (c containerRow) age(now time.Time) string {
+	if c.Since.IsZero() {
+		return "-"
+	}
+	return age(c.Since, now)
 }
 
 func (c containerRow) rank() int {
@@ -166,6 +178,9 @@ func (v status) render(p *page) {
 	health, contact, pool := "healthy", "never", "none"
 	if !v.Healthy {
 		health = "UNHEALTHY"
+	}
+	if v.Draining {
+		health += ", being drained"
 	}
 	if !v.Contact.IsZero() {
 		contact = age(v.Contact, v.Time) + " ago"
@@ -189,7 +204,7 @@ func (v status) render(p *page) {
 		{"Caches:", fmt.Sprintf("%s in %s", size(v.Cache.Bytes), english.Plural(v.Cache.Entries, "entry", ""))},
 		{"Applications:", census(each(v.Apps, func(a appRow) string { return a.State }))},
 		{"Containers:", census(each(v.Containers, func(c containerRow) string { return c.State }))},
-		{"Ended:", fmt.Sprintf("%d succeeded, %d failed, %d killed", v.Ended.Succeeded, v.Ended.Failed, v.Ended.Killed)},
+		{"Ended:", fmt.Sprintf("%d succeeded, %d failed, %d killed, %d refused", v.Ended.Succeeded, v.Ended.Failed, v.Ended.Killed, v.Ended.Refused)},
 	}))
 	p.section("CONCERN", each(v.Concerns, func(c control.Concern) []string { return []string{strings.TrimSuffix(c.Summary+": "+c.Detail, ": ")} }))
 	p.section("SUBMITTER,DISK,INODES", each(v.Submitters, func(s submitterRow) []string {
@@ -197,14 +212,11 @@ func (v status) render(p *page) {
 	}))
 	p.gpus(v.GPUs.rows())
 	p.section("CONTAINER,USER,STATE,FOR,MEMORY,CORES,NOTE", each(v.Containers, func(c containerRow) []string {
-		since, note := "-", c.Why
-		if !c.Since.IsZero() {
-			since = age(c.Since, v.Time)
-		}
+		note := c.Why
 		if c.ExitStatus != nil && note == "" {
 			note = fmt.Sprint("exit status ", int(*c.ExitStatus))
 		}
-		return []string{c.ID.String(), c.User, c.State, since, c.Use.memory(), c.Use.cores(), note}
+		return []string{c.ID.String(), c.User, c.State, c.age(v.Time), c.Use.memory(), c.Use.cores(), note}
 	}))
 }
 

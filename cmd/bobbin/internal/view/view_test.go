@@ -47,6 +47,7 @@ func TestWhoPairsEntriesThatACrashRepeatedOrTheLogDropped(t *testing.T) {
 		at := time.Unix(int64(10*(i+1)), 0)
 		log = append(log, linux.AuditEntry{Time: at, UID: 7, User: user, Event: event}, linux.AuditEntry{Time: at, UID: 8, User: "other", Event: "claimed"})
 	}
+	log = slices.Insert(log, 4, linux.AuditEntry{Time: time.Unix(21, 0), UID: 7, User: "ann", Event: "exec"}) // which ends no lease
 	for second, want := range map[int64][]string{5: nil, 10: {"old"}, 19: nil, 25: {"ann"}, 45: nil, 65: {"bob"}, 70: {"bob", "cy"}, 999: {"cy"}} {
 		found := Who(log, 7, timespec.Span{From: time.Unix(second, 0), To: time.Unix(second+1, 0)}).(who).Tenures
 		if got := each(found, func(t tenure) string { return t.User }); !slices.Equal(got, want) {

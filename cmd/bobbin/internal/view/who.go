@@ -47,7 +47,7 @@ func Who(log []linux.AuditEntry, uid domain.UID, span timespec.Span) View {
 func tenures(log []linux.AuditEntry, uid domain.UID) []tenure {
 	all := []tenure{}
 	for _, entry := range log {
-		if entry.UID != uid {
+		if entry.UID != uid || entry.Event == "exec" {
 			continue
 		}
 		last := len(all) - 1

@@ -19,6 +19,7 @@ import (
 	"bobbin/adapters/settings/keys"
 	"bobbin/adapters/yarn"
 	"bobbin/cmd/bobbin/internal/memtrim"
+	"bobbin/domain"
 	"bobbin/ports"
 )
 
@@ -36,7 +37,7 @@ type Build struct{ Version, Committed string }
 // nodeWiring starts in the order of its dependencies, and stops in reverse: store, recovery, then the listener.
 var nodeWiring = fx.Options(
 	fx.NopLogger,
-	fx.Provide(openKeyring, logIn, keepRegistry, newTracker, newJavaHost, newNode),
+	fx.Provide(logbook.New, openKeyring, logIn, keepRegistry, newTracker, newJavaHost, newNode),
 	fx.Invoke(runJavaHost, listen, serveServices, serveWeb),
 )
 
@@ -100,11 +101,11 @@ func sampled(meter *linux.Meter) func() yarn.Usage {
 
 func newNode(
 	life fx.Lifecycle, s *nodeSettings, log *slog.Logger, warden *linux.Remote, manager *yarn.Tracker, login *kerberos.Login, registry *keeper.Service,
-	jvm *java.Host,
+	jvm *java.Host, book *logbook.Logbook,
 ) (*node, error) {
 	in := surroundings{
 		id: s.Cluster.Identity.String(), dir: warden.StoreDir, host: warden.Host, manager: manager, login: login,
-		observers: []ports.Observer{logbook.New(log)},
+		observers: []ports.Observer{book},
 		complain:  func(problem string, cause error) { log.Error(problem, "cause", cause) },
 	}
 	if registry != nil {
@@ -120,10 +121,16 @@ func newNode(
 	return n, err
 }
 
-func listen(life fx.Lifecycle, s *nodeSettings, log *slog.Logger, warden *linux.Remote, node *node, keyring *yarn.Keyring, jvm *java.Host) error {
+func listen(
+	life fx.Lifecycle, s *nodeSettings, log *slog.Logger, warden *linux.Remote, node *node, keyring *yarn.Keyring, jvm *java.Host, book *logbook.Logbook,
+) error {
 	server, err := yarn.NewServer(node, yarn.ServerOptions{
 		Node: s.Cluster.Identity, Keys: keyring, Protection: s.Cluster.Protection, Log: log,
 		Services: serviceMetadata(s, jvm),
+		Refused: func(start domain.RefusedStart) {
+			book.Refused(start)
+			node.journal.Refused(time.Now(), start)
+		},
 	})
 	if err != nil {
 		return err

@@ -105,6 +105,7 @@ func (e *Embedded) settings(dir string) (settings.Node, error) {
 	if e.StateDir == "" {
 		s.Host.Temporary = true
 		s.Core.LogRetention, s.Core.DeleteDelay, s.RecordingBytes = 0, 0, 0
+		s.Host.DebugInfo = linux.DebugInfo{}
 	}
 	return s, nil
 }

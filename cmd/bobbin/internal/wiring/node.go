@@ -7,6 +7,7 @@ import (
 
 	"bobbin/adapters/aggregator"
 	"bobbin/adapters/control"
+	"bobbin/adapters/finished"
 	"bobbin/adapters/gpu"
 	"bobbin/adapters/groups"
 	"bobbin/adapters/kerberos"
@@ -27,6 +28,7 @@ type design struct {
 	Core           domain.Config
 	Workers        map[ports.Lane]int
 	RecordingBytes int64
+	Finished       finished.Options
 	Uploads        sharedcache.Options
 	Logs           aggregator.Options
 	Groups         groups.Options
@@ -36,7 +38,7 @@ type design struct {
 
 func designOf(s *settings.Node) design {
 	return design{
-		Core: s.Core, Workers: s.Workers, RecordingBytes: s.RecordingBytes,
+		Core: s.Core, Workers: s.Workers, RecordingBytes: s.RecordingBytes, Finished: s.Finished,
 		Uploads: s.Uploads, Logs: s.Aggregator, Groups: s.Groups, GPUTool: s.GPUTool,
 		Scripts: scripts.Runner{Variables: s.Host.Environment.Variables},
 	}
@@ -56,8 +58,10 @@ type surroundings struct {
 // node does nothing until it begins.
 type node struct {
 	*loop.Loop
+	dir      *os.Root
 	reporter *control.Reporter
-	logs     *aggregator.Aggregator
+	journal  *control.Journal
+	saved    ports.SavedLogs // nil without aggregation
 	store    *store.Store
 	recorder *recorder.Recorder // nil if recording is off
 	control  *control.Server    // nil unless it listens
@@ -68,15 +72,20 @@ func assemble(d *design, in surroundings) (*node, error) {
 	if err != nil {
 		return nil, err
 	}
-	n, journal := &node{store: opened, logs: aggregator.New(in.host, d.Logs, in.login)}, &control.Journal{}
+	journal, logs := &control.Journal{Archive: finished.Open(in.dir, d.Finished, in.complain)}, aggregator.New(in.host, d.Logs, in.login)
+	n := &node{dir: in.dir, store: opened, journal: journal}
+	if d.Core.Aggregation.Enabled {
+		n.saved = logs
+	}
 	plugs := driver.Ports{
 		Store: opened,
 		Parties: ports.Parties{
 			Host: in.host, Manager: in.manager, Groups: groups.New(d.Groups), Scripts: d.Scripts,
 			Publisher:  linux.NewPublisher(in.host, sharedcache.New(d.Uploads, in.login)),
-			Aggregator: n.logs,
+			Aggregator: logs,
 		},
 		Observers: append(in.observers, journal),
+		Witness:   journal,
 		StoreFailed: func(err error) {
 			journal.StoreFailed(time.Now(), err)
 			in.complain("cannot write the node's state, so nothing new can happen; retrying", err)
@@ -90,7 +99,8 @@ func assemble(d *design, in surroundings) (*node, error) {
 	plugs.Workers = d.Workers
 	n.Loop = loop.New(loop.Options{Config: d.Core, Ports: plugs})
 	n.reporter = control.NewReporter(in.id, n.Loop, journal)
-	if n.control, err = control.Serve(in.dir, n.reporter); err != nil { // a node can do its work without
+	sources := control.Sources{Reporter: n.reporter, Host: in.host, Logs: in.host, Saved: n.saved, Application: n.Application}
+	if n.control, err = control.Serve(in.dir, sources); err != nil { // a node can do its work without
 		in.complain("cannot listen for 'bobbin status' and 'bobbin explain'", err)
 	}
 	return n, nil
@@ -100,6 +110,7 @@ func (n *node) close() error {
 	if n.control != nil {
 		n.control.Close()
 	}
+	n.journal.Close()
 	if n.recorder != nil {
 		n.recorder.Close()
 	}

@@ -26,7 +26,7 @@ func startLog(options logbook.Options) *slog.Logger {
 func lastWords(options logbook.Options, err *error) {
 	if options.JSON && *err != nil && !errors.Is(*err, ErrReported) {
 		slog.Error("cannot go on", "cause", *err)
-		*err = ErrReported
+		*err = errors.Join(ErrReported, *err)
 	}
 }
 

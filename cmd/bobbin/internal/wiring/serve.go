@@ -106,7 +106,7 @@ func supervise(process *linux.NodeProcess, stops <-chan os.Signal, log *slog.Log
 			case !failed:
 				return err
 			case exit.Exited(): // and has said why
-				return ErrReported
+				return errors.Join(ErrReported, exit)
 			case asked && exit.Sys().(syscall.WaitStatus).Signal() == syscall.SIGTERM: // before it had begun
 				return nil
 			default:

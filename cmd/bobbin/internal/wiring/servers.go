@@ -82,9 +82,7 @@ func serveWeb(w serverWiring) error {
 	}}
 	sources.Facts.Build, sources.Facts.BuiltOn = w.Build.Version, w.Build.Committed
 	sources.Reports, sources.Host, sources.Callers = w.Node.reporter, linux.NewMeter(), w.Warden
-	if core.Aggregation.Enabled {
-		sources.Saved = w.Node.logs
-	}
+	sources.Saved = w.Node.saved
 	if tool := w.Settings.Design.GPUTool; tool.Path != "" {
 		sources.GPUs = gpu.NewMonitor(tool)
 	}
@@ -92,6 +90,11 @@ func serveWeb(w serverWiring) error {
 	if file := cluster.Web.CookieSecret; file != "" {
 		if sources.CookieSecret, err = w.Warden.ReadSecret(context.Background(), file); len(sources.CookieSecret) == 0 {
 			w.Log.Warn("the web server signs its cookies with a secret of its own, since the file gives none", "file", file, "cause", err)
+		}
+	}
+	if len(sources.CookieSecret) == 0 {
+		if sources.CookieSecret, err = web.OwnCookieSecret(w.Node.dir); err != nil {
+			w.Log.Warn("cannot store the secret of the web server's cookies, so a restart will end them", "cause", err)
 		}
 	}
 	if options := cluster.Web.SPNEGO; options != nil {
