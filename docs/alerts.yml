@@ -43,3 +43,10 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The disk of {{ $labels.dir }} on {{ $labels.instance }} has failed."
+
+      - alert: BobbinStartsRefused
+        # A node that is not ready refuses starts too, which their callers try again.
+        expr: sum without (reason) (increase(bobbin_starts_refused_total{reason!="not-ready"}[10m])) >= 3
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} keeps refusing to start containers. 'bobbin ps --outcome refused' says whose, and why."

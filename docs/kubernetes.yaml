@@ -81,6 +81,7 @@ spec:
                 - FOWNER # changes the modes of files that it has given away
                 - KILL # stops containers
                 - SYS_PTRACE # finds the deleted files by which a container fills a disk
+                - SYS_CHROOT # lets "bobbin exec" enter a container's mounts
           lifecycle:
             preStop:
               exec:
