@@ -79,13 +79,15 @@ tasks:
       - rm -r bin/release
       - BOBBIN_RELEASE="{{.LAB_CACHE}}/bobbin-{{.RELEASE}}" go test -count=1 -timeout 30m -v -run 'TestCluster/a_release' ./scenarios/hadoop/cluster
 
-  migration:
-    desc: Follow docs/start/migration.md from Hadoop's NodeManager to Bobbin and back, on the lab (as root)
+  manual:
+    desc: Follow the start pages and the guides on the lab, with the deb under systemd (as root)
     cmds:
       - task: setup
       - task: install
         vars: { PACKAGES: systemd, UNLESS: test -x /lib/systemd/systemd }
-      - go test -count=1 -timeout 30m -tags migration -run Migration ./scenarios/hadoop/doctor
+      - for: ["1.0.0", "1.0.1"] # one to install, and one to upgrade to
+        cmd: VERSION={{.ITEM}} cmd/bobbin/packaging/build bin/manual/{{.ITEM}} amd64
+      - go test -tags manual -exec 'unshare --net' -count=1 -timeout 1h -v ./scenarios/hadoop/manual {{.CLI_ARGS}}
 
   guest:
     desc: Run the tests of tags, loopback, limits, GPUs and a power cut on a pure cgroup v2 kernel, under qemu
@@ -329,11 +331,11 @@ tasks:
     cmd: BOBBIN_LONG=1 go test -count=1 -timeout 1h -v ./scenarios/hadoop/cluster -run 'TestCluster/(the_status_routes|the_pages_show)' {{.CLI_ARGS}}
 
   traces:
-    desc: Write the scenarios' traces, the docs' diagrams and the tables of keys and commands again, for review
+    desc: Write the scenarios' traces, the docs' diagrams and the tables of keys, commands and metrics again, for review
     cmds:
       - go run ./cmd/bobbin sim run --update $(ls scenarios/sim/*/*.scenario | grep -v /sizing/)
       - go test ./scenarios/repo/architecture -run Diagrams -update
-      - go test ./adapters/settings/keys ./cmd/bobbin -run Manual -update
+      - go test ./adapters/settings/keys ./adapters/web ./cmd/bobbin -run Manual -update
 
   sweep:
     desc: Run 100,000 seeds in the simulator

@@ -147,7 +147,7 @@ func (e *exposition) gpus(inventory *domain.Inventory, report gpu.Report) {
 		return
 	}
 	e.single("bobbin_gpus_capacity", "The GPUs that the node offers.", len(inventory.GPUs.Devices))
-	e.single("bobbin_gpus_allocated", "Those of them that are leased.", inventory.GPUs.Leased())
+	e.single("bobbin_gpus_allocated", "The GPUs that are leased.", inventory.GPUs.Leased())
 	e.single("bobbin_gpus_waiting_containers", "Containers that wait for GPUs.", len(inventory.GPUs.Waiting))
 	e.single("bobbin_gpus_timeouts_total", "Containers that waited for GPUs in vain.", inventory.Ends.WithoutGPUs)
 	e.family("bobbin_gpu_leased", "Whether the GPU with each index is leased.")

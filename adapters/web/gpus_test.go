@@ -3,7 +3,6 @@ package web
 import (
 	"context"
 	"errors"
-	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -72,10 +71,5 @@ func TestPagesAndMetricsShowGPUs(t *testing.T) {
 	got := r.get("/metrics").want(200, "\nbobbin_gpus_capacity 2\n", "\nbobbin_gpus_allocated 1\n", `bobbin_gpu_leased{gpu="1"} 0`, `bobbin_gpu_busy_ratio{gpu="1"} 0.5`)
 	got.lacks(`bobbin_gpu_temperature_celsius{gpu="1"}`)
 	promtool(t, got.body, "check", "metrics")
-	guide, err := os.ReadFile("../../docs/guides/gpus.md")
-	must(t, err)
-	for _, name := range regexp.MustCompile(`bobbin_\w+`).FindAllString(string(guide), -1) {
-		got.want(200, "# TYPE "+name+" ")
-	}
 	start(t).get("/metrics").want(200).lacks("bobbin_gpu")
 }

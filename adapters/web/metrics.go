@@ -152,7 +152,7 @@ func (e *exposition) disks(report *control.Report) {
 		}
 	}
 	room("bobbin_disk_size_bytes", "The size of each directory's disk, at its last check.", func(s domain.Space) int64 { return s.Bytes })
-	room("bobbin_disk_free_bytes", "The room on it.", func(s domain.Space) int64 { return s.FreeBytes })
+	room("bobbin_disk_free_bytes", "The room on each directory's disk, at its last check.", func(s domain.Space) int64 { return s.FreeBytes })
 }
 
 // process describes the node's, under the names that Prometheus's own clients use.

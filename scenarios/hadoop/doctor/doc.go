@@ -1,2 +1,2 @@
-// Package doctor holds "bobbin doctor" and the manual's way from Hadoop's NodeManager and back against a real cluster.
+// Package doctor holds "bobbin doctor" against a real cluster.
 package doctor

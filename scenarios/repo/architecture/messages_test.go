@@ -26,10 +26,14 @@ func TestEachMessageToSearchForIsInTheSource(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	tables := tableOfMessages.FindAllString(readText(t, top+"docs/guides/troubleshooting.md"), -1)
+	var tables []string
+	guides, _ := filepath.Glob(top + "docs/guides/*.md")
+	for _, guide := range guides {
+		tables = append(tables, tableOfMessages.FindAllString(readText(t, guide), -1)...)
+	}
 	cells := firstCell.FindAllStringSubmatch(strings.Join(tables, ""), -1)
 	if len(cells) == 0 {
-		t.Fatal("the page has no message")
+		t.Fatal("no guide has a message")
 	}
 	for _, cell := range cells {
 		for message := range strings.SplitSeq(cell[1], "`, `") {
