@@ -14,7 +14,9 @@ import (
 
 type emptyHost struct{}
 
-func (emptyHost) Sight(context.Context, []domain.Placement) ([]ports.Sighting, error) { return nil, nil }
+func (emptyHost) Sight(context.Context, []domain.Placement) ([]ports.Sighting, error) {
+	return nil, nil
+}
 
 func FuzzQuestions(f *testing.F) {
 	const id = "container_1700000000000_0001_01_000001"

@@ -196,7 +196,8 @@ func TestTheAuthorityIsKeptAndNeverReplaced(t *testing.T) {
 	if !strings.HasPrefix(string(stored), first) || first == "" {
 		t.Errorf("the stored authority is not the one that signs:\n%s", first)
 	}
-	h.start(h.command("find", h.path("state"), "-name", "yarn_provided*", "-o", "-name", "container_tokens", "-o", "-name", "launch_container.sh", "-printf", "kept\n")).wait().want(0, "kept\nkept\n")
+	kept := h.command("find", h.path("state"), "(", "-name", "yarn_provided*", "-o", "-name", "container_tokens", "-o", "-path", "*/nmKept/*/launch_container.sh", ")", "-printf", "%f\n")
+	h.start(kept).wait().want(0, "launch_container.sh\nlaunch_container.sh\n")
 
 	must(t, os.Chmod(file, 0o644))
 	show().want(1, "").saying(file, "mode 644")
