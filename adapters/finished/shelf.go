@@ -43,7 +43,7 @@ func headOf(line []byte) []byte {
 // parseHead reads all of a line but its detail, which is most of it.
 func parseHead(line []byte) (e entry, _ error) {
 	if head := headOf(line); len(head) < len(line) {
-		line = append(head[:len(head):len(head)], '}')
+		line = slices.Concat(head, []byte("}"))
 	}
 	err := json.Unmarshal(line, &e)
 	return e, err

@@ -74,9 +74,10 @@ func tokenLength(text []byte) int {
 	for at := 1; at < min(len(text), longestSequence); at++ {
 		switch kind, c := text[1], text[at]; {
 		case strings.IndexByte("]PX^_k", kind) >= 0: // these begin a string, which a bell or the next sequence ends
-			if c == '\a' {
+			switch c {
+			case '\a':
 				return at + 1
-			} else if c == escape {
+			case escape:
 				return at
 			}
 		case c < ' ' || c > '~':

@@ -12,7 +12,8 @@ const longest = 100
 // IsPlausible reports whether a text could be the beginning or the end of an id.
 func IsPlausible(text string) bool {
 	kind, numbers, _ := strings.Cut(text, "_")
-	if !strings.HasPrefix("container", kind) && !strings.HasPrefix("application", kind) {
+	begins := func(word string) bool { return strings.HasPrefix(word, kind) }
+	if !begins("container") && !begins("application") {
 		numbers = text
 	}
 	return text != "" && len(text) <= longest && strings.Trim(numbers, "0123456789_e") == ""

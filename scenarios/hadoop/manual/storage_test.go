@@ -8,7 +8,7 @@ import "bobbin/scenarios/internal/lab"
 func (w *worker) runAggregatedJob(place string) string {
 	w.t.Helper()
 	app := w.runJob("echo from the job")
-	w.await("bobbin explain " + app + conf + " | grep -i 'succeeded.*" + place + "'")
+	w.await("bobbin explain " + app + conf + " | grep 'Saved.*" + place + "'")
 	return app
 }
 

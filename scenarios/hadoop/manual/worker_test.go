@@ -93,7 +93,7 @@ var appID = regexp.MustCompile(`application_\d+_\d+`)
 func (w *worker) job(command string) string {
 	blocks := blocksOf(read(w.t, top+"/docs/start/install.md"))
 	first := blocks[slices.IndexFunc(blocks, func(b block) bool { return b.heading == "A first job" })]
-	return strings.Replace(first.text, "-shell_command id", "-shell_command "+quote(command), 1)
+	return strings.Replace(first.text, "-shell_command id", "-shell_command "+quote("("+command+")"), 1)
 }
 
 // runJob returns the application's id.

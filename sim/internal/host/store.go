@@ -25,7 +25,8 @@ const commitBytes = 2 << 20
 
 // NewStore returns an empty store.
 func NewStore() *Store {
-	return &Store{Records: map[domain.Subject]domain.Record{}, Launches: map[domain.LaunchHandle]*ports.LaunchContext{}}
+	const usualRecords = 48
+	return &Store{Records: make(map[domain.Subject]domain.Record, usualRecords), Launches: map[domain.LaunchHandle]*ports.LaunchContext{}}
 }
 
 // Load implements [ports.Store].

@@ -26,11 +26,11 @@ var declared = sync.OnceValue(func() []edge {
 	return edges
 })
 
-// leaving lists the edges' places among the declared, by the states that they leave.
-var leaving = sync.OnceValue(func() map[domain.State][]int {
-	all := map[domain.State][]int{}
+// byTrigger lists the edges' places among the declared.
+var byTrigger = sync.OnceValue(func() map[string][]int {
+	all := map[string][]int{}
 	for at, e := range declared() {
-		all[e.From] = append(all[e.From], at)
+		all[e.Trigger] = append(all[e.Trigger], at)
 	}
 	return all
 })
@@ -41,8 +41,8 @@ func NewCoverage() Coverage { return make(Coverage, len(declared())) }
 // take counts a transition, and returns its number. States have their lifecycle's type, so no two edges are equal.
 func (c Coverage) take(changed *domain.Changed) int {
 	edges := declared()
-	for _, at := range leaving()[changed.From] {
-		if e := &edges[at]; e.Trigger == changed.Trigger && e.To == changed.To {
+	for _, at := range byTrigger()[changed.Trigger] {
+		if e := &edges[at]; e.From == changed.From && e.To == changed.To {
 			c[at]++
 			return at
 		}

@@ -54,8 +54,10 @@ func (w *Writer) File(entry Entry, content io.Reader) error {
 // handOver reads a small file to its end, and leaves the rest to the scribes.
 func (w *Writer) handOver(file *os.File, entry Entry, content io.Reader) (err error) {
 	d := draft{name: entry.Name, file: file, buffer: smallBuffers.Get().(*[smallSize + 1]byte), modified: entry.Modified}
-	for more := 0; err == nil && d.length < len(d.buffer); d.length += more {
+	for err == nil && d.length < len(d.buffer) {
+		var more int
 		more, err = content.Read(d.buffer[d.length:])
+		d.length += more
 	}
 	if !errors.Is(err, io.EOF) {
 		_ = file.Close()

@@ -41,13 +41,14 @@ func (v *View) guardWrites(scopes uint64) error {
 	}
 	return restrict(unix.LandlockRulesetAttr{Handled_access_fs: toContent | toEntries, Scoped: scopes}, func(r ruleset) (err error) {
 		for _, bind := range v.Binds {
-			if info, failure := bind.Source.Stat(); failure != nil {
+			switch info, failure := bind.Source.Stat(); {
+			case failure != nil:
 				return failure
-			} else if bind.lower != nil { // whose files are not its source's
+			case bind.lower != nil: // whose files are not its source's
 				err = cmp.Or(err, r.allowPath(bind.Target, toContent|toEntries))
-			} else if bind.Writable && info.IsDir() {
+			case bind.Writable && info.IsDir():
 				err = cmp.Or(err, r.allow(bind.Source, toContent|toEntries))
-			} else if bind.Writable {
+			case bind.Writable:
 				err = cmp.Or(err, r.allow(bind.Source, toContent))
 			}
 		}

@@ -63,14 +63,19 @@ func tryOverlay(disk safefs.Dir, mapping *os.File) error {
 	defer area.Close()
 	defer disk.Prune(pooledArea)
 	remove := func() error { return area.RemoveAll(context.Background(), trial) }
-	err = remove()
-	lower, lowerErr := area.Ensure(trial+"/cache", privateMode)
-	defer lower.Close()
-	own, ownErr := area.Ensure(trial+"/own", privateMode)
-	defer own.Close()
-	if err := cmp.Or(err, lowerErr, ownErr); err != nil {
+	if err := remove(); err != nil {
 		return err
 	}
+	lower, err := area.Ensure(trial+"/cache", privateMode)
+	if err != nil {
+		return err
+	}
+	defer lower.Close()
+	own, err := area.Ensure(trial+"/own", privateMode)
+	if err != nil {
+		return err
+	}
+	defer own.Close()
 	overlay, err := sandbox.Overlay(sandbox.Bind{Source: lower.File(), Target: lower.Path(), Mapping: mapping}, own, safefs.Owner{})
 	if err == nil {
 		err = sandbox.TryOverlay(overlay)

@@ -61,13 +61,14 @@ func (p *Printer) Print(ctx context.Context) error {
 	embedded := false
 	for first, ticks := true, time.Tick(interval); ; first = false {
 		logs, err := p.Node.ListLogs(ctx, control.LogQuery{Container: p.Container, Uploads: first || !p.found})
-		if err != nil && first {
+		switch {
+		case err != nil && first:
 			return err
-		} else if err != nil && embedded {
+		case err != nil && embedded:
 			logs.Ended = true
-		} else if err != nil { // the node may be restarting, and the open files still grow
+		case err != nil: // the node may be restarting, and the open files still grow
 			p.sayOnce(err.Error() + "; retrying")
-		} else if logs.Why != "" && p.Follow && !logs.Ended {
+		case logs.Why != "" && p.Follow && !logs.Ended:
 			p.sayOnce("waiting, since " + logs.Why)
 		}
 		if err := p.take(ctx, logs.Files); err != nil {
