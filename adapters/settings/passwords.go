@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"bobbin/adapters/settings/keys"
 	"bobbin/adapters/siteconf"
@@ -69,14 +70,16 @@ func (r *reader) notFound(from *siteconf.Config) string {
 
 var (
 	// storeSecret matches the settings that file systems ask providers for.
-	storeSecret = regexp.MustCompile(`^fs\.(s3a?|gs|azure)\..*(\.key|\.key\.id|\.token|password|\.secret|\.client\.id)$|^fs\.azure\.(account\.(key|oauth2)|sas)\.|(?i:^fs\.s3\.aws(AccessKeyId|SecretAccessKey)$)|^fs\.gs\.auth\.service\.account\.email$`)
+	storeSecret = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^fs\.(s3a?|gs|azure)\..*(\.key|\.key\.id|\.token|password|\.secret|\.client\.id)$|^fs\.azure\.(account\.(key|oauth2)|sas)\.|(?i:^fs\.s3\.aws(AccessKeyId|SecretAccessKey)$)|^fs\.gs\.auth\.service\.account\.email$`)
+	})
 	// storeProviders matches the keys that name more providers, for S3 or for one bucket.
 	storeProviders = regexp.MustCompile(`^(fs\.s3a\.(?:bucket\..+\.)?)security\.credential\.provider\.path$`)
 )
 
 // withStoreSecrets puts what the providers have for file systems in the place of the plain values.
 func (r *reader) withStoreSecrets(values map[string]string) map[string]string {
-	maps.DeleteFunc(values, func(key, _ string) bool { return storeSecret.MatchString(key) && !keys.ClearText.In(r) })
+	maps.DeleteFunc(values, func(key, _ string) bool { return storeSecret().MatchString(key) && !keys.ClearText.In(r) })
 	if r.storeSecrets == nil {
 		r.storeSecrets = map[string]string{}
 		r.takeStoreSecrets(keys.CredentialProviders, "fs.s3a.")
@@ -94,7 +97,7 @@ func (r *reader) withStoreSecrets(values map[string]string) map[string]string {
 func (r *reader) takeStoreSecrets(list keys.Setting[[]string], s3Prefix string) {
 	for _, uri := range slices.Backward(list.In(r)) {
 		store, err := r.credentialStore(provided{uri: uri, in: r.Config})
-		for _, alias := range slices.DeleteFunc(store.Aliases(), func(alias string) bool { return !storeSecret.MatchString(alias) }) {
+		for _, alias := range slices.DeleteFunc(store.Aliases(), func(alias string) bool { return !storeSecret().MatchString(alias) }) {
 			key := alias
 			if !strings.HasPrefix(alias, "fs.s3a.bucket.") {
 				key = strings.Replace(alias, "fs.s3a.", s3Prefix, 1)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"bobbin/adapters/kerberos"
 	"bobbin/adapters/pki"
@@ -83,14 +84,16 @@ func (r *reader) viewersGroups() {
 }
 
 // idleFilter matches Hadoop's filters whose work the web server does anyway, or that are for another daemon.
-var idleFilter = regexp.MustCompile(`^org\.apache\.hadoop\.(http\.lib\.StaticUserWebFilter|security\.(Authentication|HttpCrossOrigin)FilterInitializer|` +
-	`yarn\.server\.(security\.http\.RM|timeline\.|webproxy\.).*)$`)
+var idleFilter = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^org\.apache\.hadoop\.(http\.lib\.StaticUserWebFilter|security\.(Authentication|HttpCrossOrigin)FilterInitializer|` +
+		`yarn\.server\.(security\.http\.RM|timeline\.|webproxy\.).*)$`)
+})
 
 // checkFilters warns of those that may have been all that kept strangers out.
 func (r *reader) checkFilters() {
 	for _, class := range keys.WebFilters.In(r.Aside()) {
 		switch {
-		case idleFilter.MatchString(class):
+		case idleFilter().MatchString(class):
 		default:
 			r.advise("the web server does not run "+class+" of "+keys.WebFilters.Name+"; only hadoop.http.authentication.* guards it",
 				"If that filter keeps strangers out, set "+keys.WebAuthentication.Name+" to kerberos, or close the port to them.")

@@ -184,8 +184,10 @@ func (c *Config) whereToMend(key string) string {
 }
 
 // secretKey matches the keys whose values no message may show.
-var secretKey = regexp.MustCompile(`(?i)(password|secret|credential|\.(zk|zk-)\.?auth|registry\.(user|system)\.accounts|` +
-	`\.(access|secret|encryption|private)\.key|-encryption\.key|\.(session|refresh)\.token|\.aws\w*Key(Id)?|\.account\.key|-provided-key)$|\.account\.key\.|\.oauth2\.(client\.secret|refresh\.token|user\.password)\.|-provided-key\.|\.sas\.`)
+var secretKey = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(password|secret|credential|\.(zk|zk-)\.?auth|registry\.(user|system)\.accounts|` +
+		`\.(access|secret|encryption|private)\.key|-encryption\.key|\.(session|refresh)\.token|\.aws\w*Key(Id)?|\.account\.key|-provided-key)$|\.account\.key\.|\.oauth2\.(client\.secret|refresh\.token|user\.password)\.|-provided-key\.|\.sas\.`)
+})
 
 // Describe returns key with its origin and, unless that is a secret, its value.
 func (c *Config) Describe(key string) string {
@@ -193,7 +195,7 @@ func (c *Config) Describe(key string) string {
 	if !found {
 		return key + " is not set"
 	}
-	if secretKey.MatchString(key) {
+	if secretKey().MatchString(key) {
 		return s.origin + ": " + key
 	}
 	description := fmt.Sprintf("%s: %s = %q", s.origin, key, s.value)

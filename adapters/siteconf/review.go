@@ -22,7 +22,7 @@ func (c *Config) Entries() (entries []Entry) {
 			continue
 		}
 		value, _ := c.expand(s.value) // which gives it as written if it cannot
-		if secretKey.MatchString(key) {
+		if secretKey().MatchString(key) {
 			value = "(hidden)"
 		}
 		entries = append(entries, Entry{Key: key, Value: trim(value), Origin: s.origin})

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -12,8 +13,10 @@ const ownPrefix = "bobbin."
 
 // lookalike matches others' keys that are a letter or two from one which Bobbin reads: those with an
 // id or a format's name in them, and the ApplicationMasters' expiry.
-var lookalike = regexp.MustCompile(`^yarn\.am\.|^yarn\.resourcemanager\..*(hostname|address)\.|^yarn\.log-aggregation\.(.*\.remote-app-log-dir|file-controller\.)|` +
-	`^yarn\.resource-types\.|^hadoop\.security\.group\.mapping\.(provider|ldap\.bind\.users)\.`)
+var lookalike = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^yarn\.am\.|^yarn\.resourcemanager\..*(hostname|address)\.|^yarn\.log-aggregation\.(.*\.remote-app-log-dir|file-controller\.)|` +
+		`^yarn\.resource-types\.|^hadoop\.security\.group\.mapping\.(provider|ldap\.bind\.users)\.`)
+})
 
 // Speller tells a misspelt key from one that is merely not Bobbin's business.
 type Speller struct{ known []string }
@@ -77,15 +80,16 @@ func (s Speller) Meant(name string) (meant string) {
 	reach := 2
 	if InScope(name) {
 		reach = 5
-	} else if lookalike.MatchString(name) {
+	} else if lookalike().MatchString(name) {
 		return ""
 	}
+	typed := plain(name)
 	for _, known := range s.known {
 		forOneID := strings.HasPrefix(name, known+".") && !InScope(name)
 		if forOneID || max(len(name)-len(known), len(known)-len(name)) > reach {
 			continue
 		}
-		if distance := levenshtein.ComputeDistance(plain(name), plain(known)); distance <= reach {
+		if distance := levenshtein.ComputeDistance(typed, plain(known)); distance <= reach {
 			meant, reach = known, distance-1
 		}
 	}

@@ -97,7 +97,8 @@ func GoogleKeys() []string { return google.names() }
 // AzureKeys returns the keys of all Azure accounts.
 func AzureKeys() []string { return azure.names() }
 
-func (t *topic) names() (names []string) {
+func (t *topic) names() []string {
+	names := make([]string, 0, len(t.declared))
 	for _, d := range t.declared {
 		names = append(names, d.Name)
 	}

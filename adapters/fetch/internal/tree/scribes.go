@@ -13,8 +13,10 @@ import (
 const (
 	// mostScribes can outrun the one goroutine that makes the names.
 	mostScribes = 4
-	// mostDrafts bounds the files that wait for them, each with a descriptor and a buffer.
-	mostDrafts = 32
+	// batchLength files are handed over together, since waking a scribe costs as much as filling one.
+	batchLength = 16
+	// mostBatches bounds the files that wait, each with a descriptor and a buffer.
+	mostBatches = 3
 	// smallSize is the most that one of those has.
 	smallSize = 64 << 10
 )
@@ -41,26 +43,39 @@ func (d *draft) finish() error {
 
 // scribes fill small files on other cores, while the Writer makes the next. The zero value has none at work.
 type scribes struct {
-	drafts  chan draft
+	batch   []draft
+	batches chan []draft
 	working sync.WaitGroup
 	failure atomic.Pointer[error]
 }
 
 // take returns the failure of an earlier draft, if there has been one.
 func (s *scribes) take(d draft) error {
-	if s.drafts == nil {
-		drafts := make(chan draft, mostDrafts)
-		for range min(max(runtime.GOMAXPROCS(0)-2, 1), mostScribes) {
-			s.working.Go(func() { s.work(drafts) })
-		}
-		s.drafts = drafts
+	if s.batch = append(s.batch, d); len(s.batch) == batchLength {
+		s.hire()
+		s.batches <- s.batch
+		s.batch = make([]draft, 0, batchLength)
 	}
-	s.drafts <- d
 	return s.err()
 }
 
-func (s *scribes) work(drafts <-chan draft) {
-	for d := range drafts {
+func (s *scribes) hire() {
+	if s.batches != nil {
+		return
+	}
+	batches := make(chan []draft, mostBatches)
+	for range min(max(runtime.GOMAXPROCS(0)-2, 1), mostScribes) {
+		s.working.Go(func() {
+			for batch := range batches {
+				s.finish(batch)
+			}
+		})
+	}
+	s.batches = batches
+}
+
+func (s *scribes) finish(batch []draft) {
+	for _, d := range batch {
 		if err := d.finish(); err != nil {
 			s.failure.CompareAndSwap(nil, &err)
 		}
@@ -69,9 +84,11 @@ func (s *scribes) work(drafts <-chan draft) {
 
 // wait returns once every file is whole.
 func (s *scribes) wait() error {
-	if s.drafts != nil {
-		close(s.drafts)
-		s.drafts = nil
+	s.finish(s.batch)
+	s.batch = nil
+	if s.batches != nil {
+		close(s.batches)
+		s.batches = nil
 		s.working.Wait()
 	}
 	return s.err()

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/jcmturner/gokrb5/v8/iana/etypeID"
@@ -29,15 +30,17 @@ func parseBool(text string) (bool, error) {
 }
 
 // Each form has groups for days, hours, minutes and seconds.
-var durationForms = []*regexp.Regexp{
-	regexp.MustCompile(`^()()()(\d{1,9})$`),
-	regexp.MustCompile(`^(?:(\d{1,4})-)?(\d{1,4}):(\d\d?)(?::(\d\d?))?$`),
-	regexp.MustCompile(`^(?:(\d{1,4})d)?(?:(\d{1,6})h)?(?:(\d{1,7})m)?(?:(\d{1,9})s)?$`),
-}
+var durationForms = sync.OnceValue(func() []*regexp.Regexp {
+	return []*regexp.Regexp{
+		regexp.MustCompile(`^()()()(\d{1,9})$`),
+		regexp.MustCompile(`^(?:(\d{1,4})-)?(\d{1,4}):(\d\d?)(?::(\d\d?))?$`),
+		regexp.MustCompile(`^(?:(\d{1,4})d)?(?:(\d{1,6})h)?(?:(\d{1,7})m)?(?:(\d{1,9})s)?$`),
+	}
+})
 
 func parseDuration(text string) (total time.Duration, _ error) {
 	text, _, _ = strings.Cut(text, "#")
-	for _, form := range durationForms {
+	for _, form := range durationForms() {
 		counts := form.FindStringSubmatch(strings.Join(strings.Fields(text), ""))
 		if counts == nil {
 			continue

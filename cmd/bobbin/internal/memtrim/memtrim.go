@@ -17,13 +17,18 @@ const (
 	garbagePercent = 25
 )
 
-// Run never returns. After the start, it trims no process that is busy.
-func Run() {
+// Start should come early, since what a start keeps lies scattered among its garbage, and holds those pages for good.
+func Start() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(garbagePercent)
+	}
+	go run()
+}
+
+// run trims no process that is busy, but for the first time.
+func run() {
 	var last, trimmed uint64
 	for range time.Tick(interval) {
-		if trimmed == 0 && os.Getenv("GOGC") == "" {
-			debug.SetGCPercent(garbagePercent)
-		}
 		now := allocated()
 		if trimmed == 0 || now-last < quietBytes && now-trimmed > workBytes {
 			runtime.GC() // a sync.Pool keeps its buffers through one collection

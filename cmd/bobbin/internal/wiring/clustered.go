@@ -44,6 +44,7 @@ var nodeWiring = fx.Options(
 // RunNode is the node's side of "bobbin serve".
 func RunNode(build Build) (err error) {
 	stops, reloads := catchServiceSignals()
+	memtrim.Start()
 	var s nodeSettings
 	warden, err := linux.JoinWarden(&s)
 	if err != nil {
@@ -58,7 +59,6 @@ func RunNode(build Build) (err error) {
 		return dig.RootCause(err)
 	}
 	sayReady(warden)
-	go memtrim.Run()
 	for {
 		select {
 		case <-stops:

@@ -20,6 +20,7 @@ import (
 // Serve is the warden's side: all that needs root, or root's configuration.
 func Serve(load func() (*siteconf.Config, error)) (err error) {
 	stops, reloads := catchServiceSignals()
+	memtrim.Start()
 	config, err := load()
 	if err != nil {
 		return err
@@ -74,7 +75,6 @@ func Serve(load func() (*siteconf.Config, error)) (err error) {
 	}
 	sockets.close() // the warden listens on no address
 	go reloadOn(reloads, warden.Host, log)
-	go memtrim.Run()
 	return supervise(process, stops, log)
 }
 
