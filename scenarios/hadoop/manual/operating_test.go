@@ -78,7 +78,7 @@ func replacesADisk(r *reader) {
 	r.await("bobbin status" + conf + " | grep 'The disk of /data/2/yarn has failed'")
 	r.substitute("/dev/sdc1", "-t tmpfs -o mode=755,size=2g none")
 	r.follow("Replace it")
-	r.await("curl --silent worker1:8042/metrics | grep '/data/2/yarn.*good.* 1'")
+	r.await("curl --silent worker1:8042/metrics | grep '/data/2/yarn.*sound.* 1'")
 	r.follow("Check it", "/data/2/yarn")
 	wantPhrases(r.t, r.outputOf(r.runJob("printenv LOCAL_DIRS")), "/data/2/yarn/")
 }
