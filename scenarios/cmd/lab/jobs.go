@@ -124,8 +124,10 @@ func (r jobRace) signal(node lab.Daemon, signal syscall.Signal) {
 
 // awaitLogs lets a job's master end and its logs be saved, before the next job is timed.
 func awaitLogs(ctx context.Context, l *lab.Lab) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, time.Minute, errors.New("the node has not saved a job's logs within a minute"))
+	defer cancel()
 	for hasLogs(l.Setting("yarn.nodemanager.log-dirs")) || hasLogs(bobbinDir(l, "logs")) {
-		if err := errors.Join(ctx.Err(), l.Check()); err != nil {
+		if err := errors.Join(context.Cause(ctx), l.Check()); err != nil {
 			return err
 		}
 		time.Sleep(100 * time.Millisecond)

@@ -57,7 +57,7 @@ func racePySpark(ctx context.Context, rounds int) error {
 		return err
 	}
 	race, result := jobRace{}, newComparison()
-	return race.with(ctx, func(*lab.Lab) error { return nil }, func() error {
+	return race.with(ctx, func(l *lab.Lab) error { return l.MakeJobDirs() }, func() error {
 		for round := range rounds {
 			// Each round has an environment that no node has seen.
 			if err := shell(ctx, dir, `head -c "$0"000 /dev/urandom > environment/round && tar -C environment -czf environment.tar.gz .`, fmt.Sprint(round+1)); err != nil {
