@@ -59,6 +59,7 @@ WantedBy=multi-user.target
 	}
 	moveToBobbin := func(hadoopsLog string) {
 		r.follow(r.again("Drain"))
+		r.shell("rm -f /run/exports") // after a drain, the operator has a new shell
 		r.follow(r.again("Switch"), "which the first start takes over")
 		if _, uid := r.whoRuns(); uid < r.FirstUID || uid >= r.LastUID {
 			t.Fatalf("on Bobbin the job ran as %d", uid)
