@@ -81,7 +81,11 @@ func TestDuties(t *testing.T) {
 
 // leaves drains first: after a restart the ResourceManager counts the node's applications twice, and would wait for ever.
 func (c *cluster) leaves(t *testing.T) {
-	c.check(t, "decommission", sights{"before its end": "RUNNING", "exit": "7", "while its application runs": "DECOMMISSIONING"})
+	c.check(t, "decommission", sights{})
+	if c.node == lab.Bobbin { // the cut in its capacity takes two heartbeats, so the application must outlast them
+		probe.Await(t, "the node to notice the drain", func() bool { return strings.Contains(c.Log(lab.Bobbin), "is being drained") })
+	}
+	c.check(t, "endDecommission", sights{"before its end": "RUNNING", "exit": "7", "while its application runs": "DECOMMISSIONING"})
 	probe.Await(t, "the node to obey SHUTDOWN", func() bool { return c.Check() != nil })
 	if c.node == lab.Bobbin {
 		c.wantNoRestartAfter(t, c.Check())
@@ -108,7 +112,7 @@ func (c *cluster) wantNoRestartAfter(t *testing.T, end error) {
 	if !strings.Contains(end.Error(), "ended with exit status 3;") || !strings.Contains(string(unit), "\nRestartPreventExitStatus=3\n") {
 		t.Errorf("systemd would restart a node that has ended so: %v", end)
 	}
-	if log := c.Log(lab.Bobbin); !strings.Contains(log, "is being drained") || !strings.Contains(log, "decommissioned") {
+	if log := c.Log(lab.Bobbin); !strings.Contains(log, "decommissioned") {
 		t.Errorf("the node's log ends with:\n%s", log[max(len(log)-3000, 0):])
 	}
 }

@@ -250,6 +250,9 @@ public class Duties {
     Files.writeString(files.resolve("excluded"), "localhost\n");
     admin("-refreshNodes", "-g", "3600", "-server");
     awaitState("DECOMMISSIONING");
+  }
+
+  static void endDecommission() throws Exception {
     endSurvivor();
     see("while its application runs", nodeStatus("Node-State"));
     master.finish();
