@@ -10,7 +10,7 @@ vars:
   LAB_CACHE: ${LAB_JARS:-/var/cache/hadoop-lab}
   STORE_TOOLS: "{{.LAB_CACHE}}/stores"
   # Those of adapters/linux that meet each stand-in for a newer system call.
-  SEAM_TESTS: ContractsWithAPool|TheHostIsReadOnly|Neighbours|TemporaryPlaces|WhatTheHostMounts|NoTenantWrites|AContainerKeepsItsName|NoMountReaches|ADeadNodes|WhatIsPlanted|ATenantCannot[RT]|ASubmittersCache
+  SEAM_TESTS: ContractsWithAPool|TheHostIsReadOnly|Neighbours|TemporaryPlaces|WhatTheHostMounts|NoTenantWrites|AContainerKeepsItsName|NoMountReaches|ADeadNodes|WhatIsPlanted|ATenantCannot[RT]|ASubmittersCache|AKeptDirectorysLinks
 
 tasks:
   default:

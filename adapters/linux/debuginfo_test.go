@@ -3,6 +3,7 @@ package linux
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -75,6 +76,7 @@ func TestAKeptDirectorysLinksOutlastTheCachesAndTheLease(t *testing.T) {
 			wanted := map[string]string{"public": "public", "near": "near", "in/far": "far", "private": "private"}
 			if r.alice.UID != 0 {
 				must(t, r.scrub(r.alice))
+				equal(t, "the uid owns something that is kept", slices.Contains(r.ownersBeneath(filepath.Join(private.Entry.Disk, "nmKept")), uint32(r.alice.UID)), false)
 				wanted["private/lib/module"] = "private"
 				delete(wanted, "private")
 			}

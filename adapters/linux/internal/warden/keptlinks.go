@@ -43,10 +43,10 @@ func (c container) keepCached(ctx context.Context, work safefs.Dir) {
 	})
 }
 
-// isCached takes no file of a pool uid's, which must have none after its scrub, and no whole cache, whatever a tenant has linked to.
+// isCached takes no file that would still be a pool uid's after its scrub, and no whole cache, whatever a tenant has linked to.
 func (c container) isCached(name string) bool {
 	caches := []string{fileCache, path.Join(stagingArea, c.Container.App().String(), fileCache)}
-	if c.warden.pooling == byMapping {
+	if c.warden.pooling != noPooling {
 		caches = append(caches, path.Join(pooledPath(c.Tenant.User), fileCache))
 	}
 	if c.Tenant.UID == 0 {

@@ -127,7 +127,7 @@ func (w *Warden) lendDraft(a actor, draft safefs.Dir) (*os.File, error) {
 func (l *launch) ownPooled(ctx context.Context) (err error) {
 	for _, link := range l.Links {
 		if link.Target.Pooled && err == nil {
-			err = l.warden.giveEntry(ctx, link.Target, l.warden.pooledOwner(l.actor), func(uint32) bool { return true })
+			err = l.warden.giveEntry(ctx, link.Target, l.warden.pooledOwner(l.actor), anyOwner)
 		}
 	}
 	return err
@@ -141,14 +141,28 @@ func (w *Warden) giveEntry(ctx context.Context, entry domain.CacheEntry, to safe
 	}
 	defer endTurn()
 	_, err = workOn(w.disks.hangs, entry.Disk, func() (any, error) {
-		return nil, in(w.disks.local[entry.Disk], path.Join(w.cacheOnDisk(entry), entryName(entry)), func(tree safefs.Dir) error {
-			if owner, err := tree.OwnerOf("."); err != nil || owner == to.UID || !chosen(owner) {
-				return err
-			}
-			return tree.GiveAll(ctx, to)
-		})
+		return nil, giveTree(ctx, w.disks.local[entry.Disk], path.Join(w.cacheOnDisk(entry), entryName(entry)), to, chosen)
 	})
 	return err
+}
+
+func giveTree(ctx context.Context, parent safefs.Dir, name string, to safefs.Owner, chosen func(owner uint32) bool) error {
+	return in(parent, name, func(tree safefs.Dir) error {
+		if owner, err := tree.OwnerOf("."); err != nil || owner == to.UID || !chosen(owner) {
+			return err
+		}
+		return tree.GiveAll(ctx, to)
+	})
+}
+
+func anyOwner(uint32) bool { return true }
+
+// takeBackEvicted goes before an entry's removal. Its files may have second names in a kept directory, where no scrub looks.
+func (w *Warden) takeBackEvicted(ctx context.Context, cache safefs.Dir, entry domain.CacheEntry) error {
+	if !entry.Pooled || w.pooling != byOwner {
+		return nil
+	}
+	return giveTree(ctx, cache, entryName(entry), asOwner(w.config.Node), anyOwner)
 }
 
 // takeBackPooled makes the node's what was given to a uid, or was on its way to or from one.

@@ -210,6 +210,9 @@ func (w *Warden) RemoveResource(ctx context.Context, request domain.RemoveResour
 	}
 	defer endTurn()
 	err = w.inCaches(entry, func(cache safefs.Dir) error {
+		if err := w.takeBackEvicted(ctx, cache, entry); err != nil {
+			return err
+		}
 		err := removeEntry(ctx, cache, entry)
 		if err == nil && entry.Visibility == domain.Private && !entry.Pooled { // nothing else would find one that a power loss brought back
 			err = cache.Sync()
