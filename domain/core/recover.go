@@ -28,10 +28,10 @@ func (c *Core) recover(event domain.Started) {
 		return
 	}
 	stored, survey := &c.node.stored, &event.Survey
-	since := c.changeSince(stored, survey)
+	since, cached := c.changeSince(stored, survey), slices.Concat(survey.Public, survey.Private)
 	if stored.LastResource == 0 { // a lost store may have used any id below this
 		stored.Began, stored.LastResource = c.now.Truncate(time.Millisecond), domain.ResourceID(max(c.now.UnixMilli(), 0))
-		for _, entry := range survey.Public { // the clock may have been set back
+		for _, entry := range cached { // the clock may have been set back
 			stored.LastResource = max(stored.LastResource, entry.ID+lostResources)
 		}
 	}
@@ -39,7 +39,7 @@ func (c *Core) recover(event domain.Started) {
 	c.caches.canPool = survey.CanPool
 	c.node.move(c, onStart, "")
 	c.withhold(survey.Occupied)
-	c.reviewCaches(slices.Concat(survey.Public, survey.Private), since)
+	c.reviewCaches(cached, since)
 	for _, a := range inOrder(c.apps) {
 		c.reviewApp(a, since)
 	}

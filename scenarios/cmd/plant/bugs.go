@@ -204,7 +204,7 @@ var bugs = []bug{
 		name: "resource-id-reused-after-power-loss", file: "domain/core/recover.go",
 		right: "if stored.LastResource == 0 { // a lost store may have used any id below this\n" +
 			"\t\tstored.Began, stored.LastResource = c.now.Truncate(time.Millisecond), domain.ResourceID(max(c.now.UnixMilli(), 0))\n" +
-			"\t\tfor _, entry := range survey.Public { // the clock may have been set back\n" +
+			"\t\tfor _, entry := range cached { // the clock may have been set back\n" +
 			"\t\t\tstored.LastResource = max(stored.LastResource, entry.ID+lostResources)\n\t\t}",
 		wrong: "stored.LastResource, _ = 0, time.Second\nfor id := range c.caches.byID {\nstored.LastResource = max(stored.LastResource, id)",
 		kept:  "scenarios/sim/regressions/resource-id-reused-after-power-loss.scenario",
