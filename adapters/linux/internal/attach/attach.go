@@ -103,6 +103,10 @@ func (r *Relay) end(w *watch) {
 	if r.watches[w.number] == w {
 		delete(r.watches, w.number)
 		_, _ = unix.InotifyRmWatch(int(r.inotify.Fd()), uint32(w.number)) // it may have gone with its directory
+		if len(r.watches) == 0 {
+			go r.inotify.Close() // which can take milliseconds
+			r.inotify = nil
+		}
 	}
 	r.mutex.Unlock()
 	w.linking.Wait()
