@@ -11,6 +11,8 @@ import (
 // socketOwner is the member of the kernel's that has the uid.
 const socketOwner = "sock.sk_uid"
 
+var accountsNeeds = []string{socketOwner, commonFamily, commonNamespace, commonChain}
+
 // Places on the stack. A socket's cookie, and a peer's uid and port, together are a key of the map of questions.
 const (
 	submittersAccount = -8
@@ -28,7 +30,7 @@ const peer = asm.R9
 // loadAccountFilters returns filters that also keep out the host's accounts. Their packets
 // have no stamp, since they are outside the cgroup, so the sender's socket is looked up.
 func loadAccountFilters(submitters *ebpf.Map, k kernel) ([]hook, error) {
-	if err := k.lacks(socketOwner); err != nil {
+	if err := k.lacks(accountsNeeds...); err != nil {
 		return nil, err
 	}
 	// It has which accounts, at which ports, each socket has written to.
@@ -37,7 +39,7 @@ func loadAccountFilters(submitters *ebpf.Map, k kernel) ([]hook, error) {
 		return nil, err
 	}
 	defer questions.Close()
-	return loadHooks(filters(submitters, noteQuestion(questions, k), checkAccount(questions, k)))
+	return loadHooks(filters(submitters, noteQuestion(questions, k), checkAccount(submitters, questions, k)))
 }
 
 // noteQuestion lets a service of the host's answer a socket that is bound to loopback, and is not connected.
@@ -59,7 +61,7 @@ func noteQuestion(questions *ebpf.Map, k kernel) asm.Instructions {
 }
 
 // checkAccount admits root, the submitter's own account, and answers.
-func checkAccount(questions *ebpf.Map, k kernel) asm.Instructions {
+func checkAccount(submitters, questions *ebpf.Map, k kernel) asm.Instructions {
 	return slices.Concat(asm.Instructions{
 		asm.LoadMem(asm.R2, socket, socketState, asm.Word),
 		asm.JEq.Imm(asm.R2, unix.BPF_TCP_ESTABLISHED, allow), // it has chosen its peer
@@ -70,14 +72,13 @@ func checkAccount(questions *ebpf.Map, k kernel) asm.Instructions {
 		asm.JNE.Imm(asm.R2, loopbackInterface, refuse),
 	}, findPeer(k, true, refuse), asm.Instructions{
 		asm.LoadMem(asm.R2, asm.RFP, peerUID, asm.Word),
-		asm.JEq.Imm(asm.R2, 0, allow),
+		asm.JEq.Imm(asm.R2, 0, "trusted"),
 		asm.LoadMem(asm.R3, asm.RFP, submittersAccount, asm.Word),
-		asm.JEq.Reg(asm.R2, asm.R3, allow),
+		asm.JEq.Reg(asm.R2, asm.R3, "trusted"),
 	}, nameQuestion(questions), asm.Instructions{
 		asm.FnMapLookupElem.Call(),
-		asm.JNE.Imm(asm.R0, 0, allow),
-		asm.Ja.Label(refuse),
-	})
+		asm.JEq.Imm(asm.R0, 0, refuse),
+	}, labelled("trusted", unlessRivalled(submitters, k)))
 }
 
 // nameQuestion puts the map and the key in the first two arguments.

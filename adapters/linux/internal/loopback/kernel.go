@@ -2,6 +2,7 @@ package loopback
 
 import (
 	"fmt"
+	"slices"
 
 	"bobbin/adapters/linux/internal/bpf"
 )
@@ -13,7 +14,7 @@ type kernel struct {
 }
 
 func studyKernel() (k kernel) {
-	k.found, k.err = bpf.Find(append([]string{socketOwner}, abstractNeeds...)...)
+	k.found, k.err = bpf.Find(slices.Concat(accountsNeeds, abstractNeeds)...)
 	return k
 }
 
