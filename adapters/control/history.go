@@ -3,11 +3,12 @@ package control
 import (
 	"strings"
 	"time"
+	"unique"
 
 	"bobbin/domain"
 )
 
-// These keep a history at about two megabytes, and at worst below twenty.
+// These keep a history at about a megabyte, and at worst below twenty.
 const (
 	historyLength = 16384
 	detailBytes   = 1024
@@ -21,9 +22,22 @@ type Change struct {
 	Detail            string
 }
 
+// entry is a change in half the room.
+type entry struct {
+	nanos      int64
+	subject    domain.Subject
+	transition unique.Handle[domain.Transition]
+	detail     string
+}
+
+func (e *entry) change() Change {
+	t := e.transition.Value()
+	return Change{Time: time.Unix(0, e.nanos), Subject: e.subject, From: t.From.String(), Trigger: t.Trigger, To: t.To.String(), Detail: e.detail}
+}
+
 // history remembers a node's latest changes.
 type history struct {
-	ring  []Change
+	ring  []entry
 	added int
 }
 
@@ -36,12 +50,9 @@ func clip(detail string) string {
 
 func (h *history) add(now time.Time, change domain.Changed) {
 	if len(h.ring) < historyLength {
-		h.ring = append(h.ring, Change{})
+		h.ring = append(h.ring, entry{})
 	}
-	h.ring[h.added%historyLength] = Change{
-		Time: now, Subject: change.Subject, Detail: clip(change.Detail),
-		From: change.From.String(), Trigger: change.Trigger, To: change.To.String(),
-	}
+	h.ring[h.added%historyLength] = entry{nanos: now.UnixNano(), subject: change.Subject, transition: unique.Make(change.Transition), detail: clip(change.Detail)}
 	h.added++
 }
 
@@ -49,8 +60,8 @@ func (h *history) add(now time.Time, change domain.Changed) {
 func (h *history) story(subject domain.Subject) []Change {
 	var story []Change
 	for i := max(h.added-historyLength, 0); i < h.added; i++ {
-		if change := &h.ring[i%historyLength]; change.Subject == subject {
-			story = append(story, *change)
+		if e := &h.ring[i%historyLength]; e.subject == subject {
+			story = append(story, e.change())
 		}
 	}
 	return story
