@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"go.etcd.io/bbolt"
+	"golang.org/x/sys/unix"
 )
 
 // wipeAfter gathers the commits of a busy moment into one pass over the file.
@@ -34,7 +35,18 @@ func (s *Store) wipe() error {
 	if s.unsure {
 		return nil
 	}
-	return s.guard(func() error { return s.db.View(func(tx *bbolt.Tx) error { return zeroUnusedPages(tx, s.file) }) })
+	return s.guard(func() error {
+		return s.db.View(func(tx *bbolt.Tx) error {
+			defer letGoOfPages(tx)
+			return zeroUnusedPages(tx, s.file)
+		})
+	})
+}
+
+// letGoOfPages follows a look at every page, which would keep the file at its largest in the node's memory for good.
+// The mapping is never shorter than the transaction, which also keeps it from moving.
+func letGoOfPages(tx *bbolt.Tx) {
+	_, _, _ = unix.Syscall(unix.SYS_MADVISE, tx.DB().Info().Data, uintptr(tx.Size()), unix.MADV_DONTNEED) // it is only advice
 }
 
 // zeroUnusedPages includes those beyond the last commit's, which one that failed may have written.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -66,6 +67,22 @@ func TestADroppedLaunchLeavesTheFileWhileTheStoreIsOpen(t *testing.T) {
 		time.Sleep(wipeAfter)
 		synctest.Wait()
 		wantOnlyEven(t, dir)
+		wantEvenWhole(t, s)
+	})
+}
+
+func TestAWipeLeavesNoPageOfTheFileInTheNodesMemory(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := open(t, tempRoot(t))
+		keepAndDropOdd(func(writes ...ports.Write) { must(t, s.Commit(t.Context(), writes)) })
+		time.Sleep(wipeAfter)
+		synctest.Wait()
+		mappings, err := os.ReadFile("/proc/self/smaps")
+		must(t, err)
+		resident := regexp.MustCompile(fmt.Sprintf(`(?ms)^%x-.*?^Rss: +(\d+) kB`, s.db.Info().Data)).FindSubmatch(mappings)
+		if string(resident[1]) != "0" {
+			t.Errorf("%s KiB of the file are still mapped", resident[1])
+		}
 		wantEvenWhole(t, s)
 	})
 }
