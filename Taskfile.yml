@@ -117,7 +117,7 @@ tasks:
       - task: setup
       - task: qemu
       - >-
-        GUEST_FLAGS='-test.run=^Test({{.SEAM_TESTS}}|AContainerThat[AF]|SharedMemory|AStrictCap|WhatAJobBinds|OnlyItsOwnAccount)'
+        GUEST_FLAGS='-test.run=^Test({{.SEAM_TESTS}}|AContainerThat[AF]|SharedMemory|AStrictCap|WhatAJobBinds|AnAccountThatShares|OnlyItsOwnAccount)'
         scenarios/host/guest/run ./adapters/linux ./scenarios/host/limits ./scenarios/host/network
       # A boot of its own, since on this kernel the first class id hides every socket's v2 cgroup.
       - GUEST_FLAGS='-test.run=^Test(RulesTell|ADownloadCarries|AReloadChanges|AContainerCannotLeave)' scenarios/host/guest/run ./scenarios/host/network
