@@ -39,7 +39,9 @@ func (s *tombstone) timeUp(c *Core) {
 	if !c.now.After(s.stored.Until) {
 		return // the clock was set back
 	}
-	delete(c.retired, s.subject())
+	if delete(c.retired, s.subject()); len(c.retired) == 0 {
+		c.retired = map[domain.Subject]*tombstone{} // since a map never shrinks
+	}
 	c.node.stored.Forgotten = later(c.node.stored.Forgotten, s.stored.Expires)
 	c.touch(&c.node)
 	move(c, s, containerLife, &s.state, onExpire, "")

@@ -13,6 +13,8 @@ const (
 	interval = 2 * time.Second
 	// A process is quiet if it allocates less than quietBytes in an interval, and has worked if it has allocated workBytes.
 	quietBytes, workBytes = 256 << 10, 2 << 20
+	// longestRest is for what expires. That allocates nothing, so no collection would notice it.
+	longestRest = 20 * time.Second
 	// garbagePercent is less than Go's default, since a worker's memory is for its jobs, and a small heap is quickly collected.
 	garbagePercent = 25
 )
@@ -25,17 +27,47 @@ func Start() {
 	go run()
 }
 
-// run trims no process that is busy, but for the first time.
 func run() {
-	var last, trimmed uint64
+	var t trimmer
 	for range time.Tick(interval) {
-		now := allocated()
-		if trimmed == 0 || now-last < quietBytes && now-trimmed > workBytes {
+		switch t.next(allocated()) {
+		case afterWork:
 			runtime.GC() // a sync.Pool keeps its buffers through one collection
 			debug.FreeOSMemory()
-			trimmed = now
+		case afterRest:
+			debug.FreeOSMemory()
+		case notNow:
 		}
-		last = now
+	}
+}
+
+type trim int
+
+const (
+	notNow trim = iota
+	afterWork
+	afterRest
+)
+
+// trimmer decides when to trim, by the bytes that have ever been allocated.
+type trimmer struct {
+	last, trimmed uint64
+	rested        time.Duration
+}
+
+// next is called once an interval. It trims no process that is busy, but for the first time.
+func (t *trimmer) next(allocated uint64) trim {
+	isQuiet := allocated-t.last < quietBytes
+	t.last, t.rested = allocated, t.rested+interval
+	switch {
+	case t.trimmed == 0 || isQuiet && allocated-t.trimmed > workBytes:
+		t.trimmed, t.rested = allocated, 0
+		return afterWork
+	case isQuiet && t.rested >= longestRest:
+		t.rested = 0
+		return afterRest
+	default:
+		return notNow
 	}
 }
 
