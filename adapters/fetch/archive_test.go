@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -284,6 +286,54 @@ func TestBadArchives(t *testing.T) {
 		"deep.tar":      {tarOf(t, member{name: strings.Repeat("d/", 3000) + "f"}), "too long"},
 	} {
 		t.Run(name, func(t *testing.T) { run(t, archiveRequest(t, name, c.content)).wantError(t, c.want) })
+	}
+}
+
+// manyDeflated has files of all sizes, the last third of which replace the first.
+func manyDeflated(t *testing.T) (packed []byte, want listing) {
+	t.Helper()
+	want = listing{}
+	return zipBy(t, func(w *zip.Writer) {
+		for i := range 300 {
+			name := fmt.Sprint("f", i%200)
+			want[name] = strings.Repeat(fmt.Sprintln("line", i), 1<<(i%18)/2)
+			content, err := w.Create(name)
+			check(t, err)
+			_, err = io.WriteString(content, want[name])
+			check(t, err)
+		}
+	}), want
+}
+
+func TestEntriesThatAreInflatedSideBySideKeepTheirOwnBytes(t *testing.T) {
+	packed, want := manyDeflated(t)
+	got := run(t, archiveRequest(t, "a.zip", packed))
+	got.wantTree(t, want)
+	if size := len(strings.Join(slices.Collect(maps.Values(want)), "")); got.size != int64(size) {
+		t.Errorf("its size is %d, want %d", got.size, size)
+	}
+}
+
+func TestTheFirstDamagedEntryIsNamedAndNoFileStaysOpen(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // which would close them
+	for _, first := range []int{0, 17, 199} {        // a small one, a large one, and the last before any is replaced
+		packed, _ := manyDeflated(t)
+		index, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
+		check(t, err)
+		for _, member := range index.File[first:] {
+			offset, err := member.DataOffset()
+			check(t, err)
+			packed[offset+int64(member.CompressedSize64)+4] ^= 1 // the checksum, which follows the data and a signature
+		}
+		got := run(t, archiveRequest(t, "a.zip", packed))
+		got.wantError(t, fmt.Sprintf(`corrupt: "f%d": zip: checksum error`, first))
+		descriptors, err := filepath.Glob("/proc/self/fd/*")
+		check(t, err)
+		for _, descriptor := range descriptors {
+			if name, _ := os.Readlink(descriptor); strings.HasPrefix(name, got.dir) {
+				t.Errorf("%s is still open", name)
+			}
+		}
 	}
 }
 

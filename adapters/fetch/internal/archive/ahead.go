@@ -1,17 +1,14 @@
 package archive
 
 import (
-	"errors"
 	"io"
-	"iter"
-	"slices"
 	"sync"
 )
 
 // chunksAhead of [bufferSize] outlast a run of small files, or of large ones, so that neither side has to wait for the other.
 const chunksAhead = 32
 
-// ahead has streams that another goroutine reads in turn, so that downloading and inflating go on while files are made.
+// ahead is a stream that another goroutine reads, so that downloading and inflating go on while files are made.
 type ahead struct {
 	ready   chan chunk
 	spare   chan []byte
@@ -20,14 +17,18 @@ type ahead struct {
 	current chunk
 }
 
-// chunk is part of a stream. The last has an error, which is [io.EOF] unless the stream has failed.
+// chunk is part of the stream. The last has an error, which is [io.EOF] unless the stream has failed.
 type chunk struct {
 	buffer, unread []byte
 	err            error
 }
 
 // readAhead has source to itself until stop returns.
-func readAhead(source io.Reader) *ahead { return readEachAhead(slices.Values([]io.Reader{source})) }
+func readAhead(source io.Reader) *ahead {
+	a := &ahead{ready: make(chan chunk, chunksAhead), spare: make(chan []byte, chunksAhead), stopped: make(chan struct{})}
+	a.reading.Go(func() { a.take(source) })
+	return a
+}
 
 // WithAhead lends use a stream that has what another goroutine reads from source.
 func WithAhead(source io.Reader, use func(io.Reader) error) error {
@@ -36,25 +37,12 @@ func WithAhead(source io.Reader, use func(io.Reader) error) error {
 	return use(a)
 }
 
-func readEachAhead(sources iter.Seq[io.Reader]) *ahead {
-	a := &ahead{ready: make(chan chunk, chunksAhead), spare: make(chan []byte, chunksAhead), stopped: make(chan struct{})}
-	a.reading.Go(func() {
-		for source := range sources {
-			if !a.take(source) {
-				return
-			}
-		}
-	})
-	return a
-}
-
-// take reports whether it has read a stream to its sound end.
-func (a *ahead) take(source io.Reader) bool {
+func (a *ahead) take(source io.Reader) {
 	for {
 		var c chunk
 		select {
 		case <-a.stopped:
-			return false
+			return
 		case c.buffer = <-a.spare:
 		default:
 			c.buffer = make([]byte, bufferSize)
@@ -62,11 +50,11 @@ func (a *ahead) take(source io.Reader) bool {
 		c.fill(source)
 		select {
 		case <-a.stopped:
-			return false
+			return
 		case a.ready <- c:
 		}
 		if c.err != nil {
-			return errors.Is(c.err, io.EOF)
+			return
 		}
 	}
 }
@@ -79,13 +67,13 @@ func (c *chunk) fill(source io.Reader) {
 	}
 }
 
-// Read returns the stream's last error again and again, until next is called.
+// Read returns the stream's last error again and again.
 func (a *ahead) Read(p []byte) (int, error) {
 	for len(a.current.unread) == 0 {
 		if a.current.err != nil {
 			return 0, a.current.err
 		}
-		a.next()
+		a.recycle(a.current.buffer)
 		a.current = <-a.ready
 	}
 	length := copy(p, a.current.unread)
@@ -93,15 +81,13 @@ func (a *ahead) Read(p []byte) (int, error) {
 	return length, nil
 }
 
-// next goes on to the following stream, after one has been read to its sound end.
-func (a *ahead) next() {
-	if a.current.buffer != nil {
+func (a *ahead) recycle(buffer []byte) {
+	if buffer != nil {
 		select {
-		case a.spare <- a.current.buffer:
+		case a.spare <- buffer:
 		default:
 		}
 	}
-	a.current = chunk{}
 }
 
 func (a *ahead) stop() {

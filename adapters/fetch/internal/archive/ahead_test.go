@@ -4,27 +4,21 @@ import (
 	"errors"
 	"io"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
 )
 
-func TestStreamsThatAreReadAheadKeepTheirBytesAndTheirEnds(t *testing.T) {
-	texts := []string{"", "a", strings.Repeat("0123456789", chunksAhead*bufferSize/4), "", "last"}
-	var sources []io.Reader
-	for _, text := range texts {
-		sources = append(sources, iotest.HalfReader(strings.NewReader(text)))
+func TestAStreamThatIsReadAheadKeepsItsBytesAndItsEnd(t *testing.T) {
+	for _, text := range []string{"", "a", strings.Repeat("0123456789", chunksAhead*bufferSize/4)} {
+		err := WithAhead(iotest.HalfReader(strings.NewReader(text)), func(a io.Reader) error { return iotest.TestReader(a, []byte(text)) })
+		if err != nil {
+			t.Fatalf("%d bytes: %.200v", len(text), err)
+		}
 	}
 	broken := errors.New("broken")
-	a := readEachAhead(slices.Values(append(sources, io.MultiReader(strings.NewReader("cut"), iotest.ErrReader(broken)))))
+	a := readAhead(io.MultiReader(strings.NewReader("cut"), iotest.ErrReader(broken)))
 	defer a.stop()
-	for i, text := range texts {
-		if err := iotest.TestReader(a, []byte(text)); err != nil {
-			t.Fatalf("stream %d: %.200v", i, err)
-		}
-		a.next()
-	}
 	if got, err := io.ReadAll(a); string(got) != "cut" || !errors.Is(err, broken) {
 		t.Errorf("the broken stream gives %q and %v", got, err)
 	}

@@ -10,11 +10,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"iter"
 	"math"
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"bobbin/adapters/fetch/internal/tree"
 )
@@ -57,9 +57,10 @@ func (u zipUnpacker) writeEntries(w *tree.Writer, file *os.File) error {
 	}
 	start := bufio.NewReaderSize(io.NewSectionReader(file, 0, info.Size()), bufferSize)
 	head, _ := start.Peek(tarBlock) // the next read meets a failure again
-	rationed := &rationedReader{file: file, left: maxZipIndex}
+	rationed := &rationedReader{file: file}
+	rationed.left.Store(maxZipIndex)
 	index, err := zip.NewReader(rationed, info.Size())
-	rationed.left = math.MaxInt64
+	rationed.left.Store(math.MaxInt64)
 	switch kind := kindOf(head); {
 	case errors.Is(err, tree.ErrTooLarge):
 		return err
@@ -112,31 +113,12 @@ func (u zipUnpacker) writeIndexed(w *tree.Writer, index *zip.Reader) error {
 			return err
 		}
 	}
-	contents := readEachAhead(contentsOf(index, chosen))
-	defer contents.stop()
 	for _, member := range chosen {
-		if err := writeZipEntry(w, member, contents); err != nil {
-			return err
-		}
-		contents.next()
-	}
-	return nil
-}
-
-// contentsOf yields a stream for each member that is no directory. Each is valid until the next.
-func contentsOf(index *zip.Reader, members []*zip.File) iter.Seq[io.Reader] {
-	return func(yield func(io.Reader) bool) {
-		var entries inflater
-		for _, member := range members {
-			if isZipDir(member) {
-				continue
-			}
-			entries.serve(index, &member.FileHeader)
-			if !yield(openZipEntry(member)) {
-				return
-			}
+		if err := writeZipEntry(w, index, member); err != nil {
+			return cmp.Or(w.Flush(), err) // an earlier entry may have failed too
 		}
 	}
+	return w.Flush()
 }
 
 func isZipDir(member *zip.File) bool {
@@ -172,14 +154,19 @@ func zipSize(header *zip.FileHeader) int64 {
 	return int64(min(header.UncompressedSize64, math.MaxInt64/2))
 }
 
-func writeZipEntry(w *tree.Writer, member *zip.File, content io.Reader) error {
+// writeZipEntry has other cores inflate a file, since each entry is compressed by itself.
+func writeZipEntry(w *tree.Writer, index *zip.Reader, member *zip.File) error {
 	entry := tree.Entry{Name: member.Name, Modified: zipTime(&member.FileHeader)}
 	if isZipDir(member) {
 		return w.Dir(entry)
 	}
 	entry.Size = zipSize(&member.FileHeader)
+	content, err := openZipEntry(index, member)
+	if err != nil {
+		return fmt.Errorf("%.300q: %w", member.Name, err)
+	}
 	if member.Mode()&fs.ModeSymlink == 0 || entry.Size > maxLinkTarget {
-		return w.File(entry, content)
+		return w.FileLater(entry, content)
 	}
 	target, err := io.ReadAll(content)
 	if err != nil {
@@ -192,31 +179,29 @@ func writeZipEntry(w *tree.Writer, member *zip.File, content io.Reader) error {
 	return w.Symlink(entry, string(target))
 }
 
-// openZipEntry leaves its failure to the first read. Its stream holds nothing that must be closed.
-func openZipEntry(member *zip.File) io.Reader {
-	if err := checkMethod(&member.FileHeader); err != nil {
-		return failedReader{err}
+// openZipEntry returns a stream that holds nothing which must be closed.
+func openZipEntry(index *zip.Reader, member *zip.File) (io.Reader, error) {
+	header := &member.FileHeader
+	if err := checkMethod(header); err != nil {
+		return nil, err
+	}
+	if header.Method != zip.Store { // anew for each, since archive/zip shows a decompressor no header
+		index.RegisterDecompressor(header.Method, func(compressed io.Reader) io.ReadCloser {
+			return io.NopCloser(&inflation{header: header, compressed: compressed})
+		})
 	}
 	content, err := member.Open()
-	if err != nil {
-		return failedReader{unexpected(err)}
-	}
-	return content
+	return content, unexpected(err)
 }
-
-type failedReader struct{ err error }
-
-func (r failedReader) Read([]byte) (int, error) { return 0, r.err }
 
 // rationedReader fails once it has read too much.
 type rationedReader struct {
 	file io.ReaderAt
-	left int64
+	left atomic.Int64
 }
 
 func (r *rationedReader) ReadAt(p []byte, offset int64) (int, error) {
-	r.left -= int64(len(p))
-	if r.left < 0 {
+	if r.left.Add(-int64(len(p))) < 0 {
 		return 0, fmt.Errorf("%w: the limit for a zip's index is %d bytes", tree.ErrTooLarge, maxZipIndex)
 	}
 	return r.file.ReadAt(p, offset)

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/klauspost/compress/flate"
 
@@ -37,17 +38,10 @@ func checkMethod(header *zip.FileHeader) error {
 	}
 }
 
-// inflater decompresses one zip's entries in turn. Its deflate has twice the standard library's speed.
+// inflater decompresses entries of zips in turn. Its deflate has twice the standard library's speed.
 type inflater struct {
 	buffered *bufio.Reader
 	plain    io.ReadCloser
-}
-
-// serve has f open an entry of an index. It is told of each, since archive/zip shows a decompressor no header.
-func (f *inflater) serve(archive *zip.Reader, header *zip.FileHeader) {
-	if header.Method != zip.Store {
-		archive.RegisterDecompressor(header.Method, func(compressed io.Reader) io.ReadCloser { return io.NopCloser(f.open(header, f.buffer(compressed))) })
-	}
 }
 
 // buffer ends the use of the one before.
@@ -77,4 +71,29 @@ func (f *inflater) open(header *zip.FileHeader, compressed *bufio.Reader) io.Rea
 		f.plain = flate.NewReader(compressed)
 	}
 	return f.plain
+}
+
+var inflaters = sync.Pool{New: func() any { return new(inflater) }}
+
+// inflation is one entry's stream. It borrows an inflater only from its first read to its last, since many entries wait.
+type inflation struct {
+	header     *zip.FileHeader
+	compressed io.Reader
+	borrowed   *inflater
+	plain      io.Reader
+	err        error
+}
+
+func (i *inflation) Read(p []byte) (n int, _ error) {
+	if i.err != nil {
+		return 0, i.err
+	}
+	if i.borrowed == nil {
+		i.borrowed = inflaters.Get().(*inflater)
+		i.plain = i.borrowed.open(i.header, i.borrowed.buffer(i.compressed))
+	}
+	if n, i.err = i.plain.Read(p); i.err != nil {
+		inflaters.Put(i.borrowed)
+	}
+	return n, i.err
 }

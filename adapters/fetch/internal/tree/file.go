@@ -20,19 +20,51 @@ import (
 const (
 	bufferSize = 256 << 10
 	holeSize   = 4 << 10
+	// smallSize is the most that a file has which waits in memory for a scribe.
+	smallSize = 64 << 10
 )
 
 var (
-	buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
-	zeros   [holeSize]byte
+	buffers      = sync.Pool{New: func() any { return new([bufferSize]byte) }}
+	smallBuffers = sync.Pool{New: func() any { return new([smallSize + 1]byte) }}
+	zeros        [holeSize]byte
 )
 
-// File writes a regular file.
+// File writes a regular file, and has read its content when it returns.
 func (w *Writer) File(entry Entry, content io.Reader) error {
 	if entry.Size < 0 {
 		content = &meter{content, w}
 	}
+	return w.addFile(entry, func(file *os.File) error {
+		if entry.Size >= 0 && entry.Size <= smallSize && !entry.Sparse {
+			return w.handOverSmall(file, entry, content)
+		}
+		written, err := w.fill(file, content, entry.Sparse)
+		w.onDisk += written
+		return cmp.Or(err, stamp(file, entry.Modified), plain(file.Close()))
+	})
+}
+
+// FileLater makes a regular file of a known size. Another goroutine reads its content, at some time before [Writer.Flush] returns.
+func (w *Writer) FileLater(entry Entry, content io.Reader) error {
+	return w.addFile(entry, func(file *os.File) error {
+		w.handOver(file, entry, func() error {
+			_, err := w.fill(file, content, false)
+			return err
+		})
+		return nil
+	})
+}
+
+// Flush returns once every file is whole, or else the failure of the first that is not.
+func (w *Writer) Flush() error { return w.scribes.wait() }
+
+// addFile gives a new, empty file to finish, which must see that it is closed.
+func (w *Writer) addFile(entry Entry, finish func(*os.File) error) error {
 	return w.add(entry, func(parent *os.Root, base string) error {
+		if err := w.scribes.check(); err != nil {
+			return err
+		}
 		if !entry.Sparse {
 			if err := w.room.expectBytes(entry.Size); err != nil {
 				return err
@@ -42,30 +74,40 @@ func (w *Writer) File(entry Entry, content io.Reader) error {
 		if err != nil {
 			return err
 		}
-		if entry.Size >= 0 && entry.Size <= smallSize && !entry.Sparse {
-			return w.handOver(file, entry, content)
-		}
-		written, err := w.fill(file, content, entry.Sparse)
-		w.onDisk += written
-		return cmp.Or(err, stamp(file, entry.Modified), plain(file.Close()))
+		return finish(file)
 	})
 }
 
-// handOver reads a small file to its end, and leaves the rest to the scribes.
-func (w *Writer) handOver(file *os.File, entry Entry, content io.Reader) (err error) {
-	d := draft{name: entry.Name, file: file, buffer: smallBuffers.Get().(*[smallSize + 1]byte), modified: entry.Modified}
-	for err == nil && d.length < len(d.buffer) {
-		var more int
-		more, err = content.Read(d.buffer[d.length:])
-		d.length += more
-	}
+func (w *Writer) handOver(file *os.File, entry Entry, fill func() error) {
+	w.onDisk += entry.Size
+	w.scribes.take(draft{name: entry.Name, size: entry.Size, modified: entry.Modified, file: file, fill: fill})
+}
+
+// handOverSmall reads a small file to its end, and leaves the rest to the scribes.
+func (w *Writer) handOverSmall(file *os.File, entry Entry, content io.Reader) error {
+	buffer := smallBuffers.Get().(*[smallSize + 1]byte)
+	length, err := readFull(content, buffer[:])
 	if !errors.Is(err, io.EOF) {
 		_ = file.Close()
 		return cmp.Or(err, errors.New("it is longer than its header says"))
 	}
-	w.room.took(domain.Bulk{Bytes: int64(d.length)})
-	w.onDisk += int64(d.length)
-	return w.scribes.take(d)
+	w.room.took(domain.Bulk{Bytes: int64(length)})
+	w.handOver(file, entry, func() error {
+		defer smallBuffers.Put(buffer)
+		_, err := file.WriteAt(buffer[:length], 0)
+		return plain(err)
+	})
+	return nil
+}
+
+// readFull keeps the reader's own error. After [io.ReadFull], a stream that is cut looks like one that has ended.
+func readFull(content io.Reader, buffer []byte) (length int, err error) {
+	for err == nil && length < len(buffer) {
+		var more int
+		more, err = content.Read(buffer[length:])
+		length += more
+	}
+	return length, err
 }
 
 // stamp spares an open file the walk that its name would cost.
@@ -108,7 +150,7 @@ func (w *Writer) Skip(content io.Reader) error {
 
 // Open opens a file of the tree for reading.
 func (w *Writer) Open(name string) (*os.File, error) {
-	if err := w.scribes.wait(); err != nil {
+	if err := w.Flush(); err != nil {
 		return nil, err
 	}
 	return w.root.Open(name)
@@ -165,7 +207,7 @@ func create(parent *os.Root, base string, mode os.FileMode) (*os.File, error) {
 	return file, nil
 }
 
-// fill copies content to file, and returns how much of it is not in holes.
+// fill copies content to file, and returns how much of it is not in holes. Scribes call it too.
 func (w *Writer) fill(file *os.File, content io.Reader, sparse bool) (int64, error) {
 	buffer := buffers.Get().(*[bufferSize]byte)
 	defer buffers.Put(buffer)
@@ -175,7 +217,7 @@ func (w *Writer) fill(file *os.File, content io.Reader, sparse bool) (int64, err
 	}
 	var length, written int64
 	for {
-		n, readErr := content.Read(buffer[:])
+		n, readErr := readFull(content, buffer[:])
 		if err := w.room.expectBytes(int64(n)); err != nil {
 			return written, err
 		}

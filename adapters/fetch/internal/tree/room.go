@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"sync"
 
 	"bobbin/adapters/internal/diskspace"
 	"bobbin/domain"
@@ -19,8 +20,10 @@ const (
 
 // Room keeps one download from filling its disk. A nil Room allows everything.
 type Room struct {
-	disk             *os.File
-	headroom         domain.Bulk
+	disk     *os.File
+	headroom domain.Bulk
+
+	mutex            sync.Mutex
 	taken, allowance domain.Bulk
 }
 
@@ -32,7 +35,12 @@ func NewRoom(disk *os.File, rules domain.DiskRules) (*Room, error) {
 
 // expect fails as [domain.Cramped] or [domain.Oversized] unless the disk can spare so much more.
 func (r *Room) expect(more domain.Bulk) error {
-	if r == nil || more.Bytes <= r.allowance.Bytes && more.Inodes <= r.allowance.Inodes {
+	if r == nil {
+		return nil
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if more.Bytes <= r.allowance.Bytes && more.Inodes <= r.allowance.Inodes {
 		return nil
 	}
 	space, err := diskspace.Of(r.disk)
@@ -75,6 +83,8 @@ func lack(amounts string, needed, usable, total, lacking int64) error {
 
 func (r *Room) took(amount domain.Bulk) {
 	if r != nil {
+		r.mutex.Lock()
+		defer r.mutex.Unlock()
 		r.taken = r.taken.Plus(amount)
 		r.allowance = r.allowance.Plus(domain.Bulk{Bytes: -amount.Bytes, Inodes: -amount.Inodes})
 	}

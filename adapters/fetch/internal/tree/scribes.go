@@ -2,11 +2,9 @@ package tree
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"runtime"
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
@@ -15,48 +13,46 @@ const (
 	mostScribes = 4
 	// batchLength files are handed over together, since waking a scribe costs as much as filling one.
 	batchLength = 16
-	// mostBatches bounds the files that wait, each with a descriptor and a buffer.
+	// batchBytes ends a batch sooner, so that large files go to different scribes.
+	batchBytes = 1 << 20
+	// mostBatches bounds the files that wait, each with a descriptor and perhaps a buffer.
 	mostBatches = 3
-	// smallSize is the most that one of those has.
-	smallSize = 64 << 10
 )
-
-var smallBuffers = sync.Pool{New: func() any { return new([smallSize + 1]byte) }}
 
 // draft is a file that has been made, and has yet to get its content.
 type draft struct {
 	name     string
-	file     *os.File
-	buffer   *[smallSize + 1]byte
-	length   int
+	size     int64
 	modified time.Time
+	file     *os.File
+	fill     func() error
+	// place is its turn among the tree's drafts.
+	place int
 }
 
-func (d *draft) finish() error {
-	defer smallBuffers.Put(d.buffer)
-	_, err := d.file.WriteAt(d.buffer[:d.length], 0)
-	if err = cmp.Or(plain(err), stamp(d.file, d.modified), plain(d.file.Close())); err != nil {
-		return fmt.Errorf("%.300q: %w", d.name, err)
-	}
-	return nil
-}
-
-// scribes fill small files on other cores, while the Writer makes the next. The zero value has none at work.
+// scribes fill files on other cores, while the Writer makes the next. The zero value has none at work.
 type scribes struct {
+	taken   int
 	batch   []draft
+	bytes   int64 // of the batch
 	batches chan []draft
 	working sync.WaitGroup
-	failure atomic.Pointer[error]
+
+	mutex sync.Mutex
+	// failure is that of the earliest draft, so that it does not depend on which scribe is quickest.
+	failure  error
+	failedAt int
 }
 
-// take returns the failure of an earlier draft, if there has been one.
-func (s *scribes) take(d draft) error {
-	if s.batch = append(s.batch, d); len(s.batch) == batchLength {
+func (s *scribes) take(d draft) {
+	s.taken++
+	d.place = s.taken
+	s.batch = append(s.batch, d)
+	if s.bytes += d.size; len(s.batch) == batchLength || s.bytes >= batchBytes {
 		s.hire()
 		s.batches <- s.batch
-		s.batch = make([]draft, 0, batchLength)
+		s.batch, s.bytes = make([]draft, 0, batchLength), 0
 	}
-	return s.err()
 }
 
 func (s *scribes) hire() {
@@ -64,7 +60,7 @@ func (s *scribes) hire() {
 		return
 	}
 	batches := make(chan []draft, mostBatches)
-	for range min(max(runtime.GOMAXPROCS(0)-2, 1), mostScribes) {
+	for range min(runtime.GOMAXPROCS(0), mostScribes) {
 		s.working.Go(func() {
 			for batch := range batches {
 				s.finish(batch)
@@ -76,27 +72,48 @@ func (s *scribes) hire() {
 
 func (s *scribes) finish(batch []draft) {
 	for _, d := range batch {
-		if err := d.finish(); err != nil {
-			s.failure.CompareAndSwap(nil, &err)
+		if s.hasFailedBefore(d) {
+			_ = d.file.Close()
+		} else if err := cmp.Or(d.fill(), stamp(d.file, d.modified), plain(d.file.Close())); err != nil {
+			s.fail(d, err)
 		}
 	}
 }
 
-// wait returns once every file is whole.
-func (s *scribes) wait() error {
+func (s *scribes) hasFailedBefore(d draft) bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.failure != nil && s.failedAt < d.place
+}
+
+func (s *scribes) fail(d draft, err error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.failure == nil || d.place < s.failedAt {
+		s.failure, s.failedAt = blame(d.name, err), d.place
+	}
+}
+
+// check spares the Writer more work once a draft has failed.
+func (s *scribes) check() error {
+	s.mutex.Lock()
+	failed := s.failure != nil
+	s.mutex.Unlock()
+	if failed {
+		return s.wait()
+	}
+	return nil
+}
+
+// wait returns once every file is whole, or has failed. It tells of a failure only once.
+func (s *scribes) wait() (err error) {
 	s.finish(s.batch)
-	s.batch = nil
+	s.batch, s.bytes = nil, 0
 	if s.batches != nil {
 		close(s.batches)
 		s.batches = nil
 		s.working.Wait()
 	}
-	return s.err()
-}
-
-func (s *scribes) err() error {
-	if failure := s.failure.Load(); failure != nil {
-		return *failure
-	}
-	return nil
+	err, s.failure = s.failure, nil
+	return err
 }

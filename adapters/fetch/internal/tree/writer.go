@@ -60,7 +60,7 @@ type Writer struct {
 }
 
 // NewWriter returns a Writer for root. It calls progress after each small piece
-// of work, and stops if that fails.
+// of work, from several goroutines, and stops if that fails.
 func NewWriter(root *os.Root, modes Modes, limits Limits, progress func() error) *Writer {
 	return &Writer{root: root, modes: modes, limits: limits, progress: progress}
 }
@@ -87,7 +87,7 @@ func (w *Writer) Descend(name string) error {
 
 // Close finishes the tree. It leaves the root that NewWriter was given open.
 func (w *Writer) Close() error {
-	err := errors.Join(w.scribes.wait(), w.cursor.leave())
+	err := errors.Join(w.Flush(), w.cursor.leave())
 	if w.ownsRoot {
 		err = errors.Join(err, w.root.Close())
 	}
@@ -162,11 +162,7 @@ func (w *Writer) Link(entry Entry, target string) error {
 
 // add runs create in an entry's directory, and again if something was in its way.
 func (w *Writer) add(entry Entry, create func(parent *os.Root, base string) error) (err error) {
-	defer func() {
-		if err != nil {
-			err = fmt.Errorf("%.300q: %w", entry.Name, err)
-		}
-	}()
+	defer func() { err = blame(entry.Name, err) }()
 	name, err := localName(entry.Name)
 	if err != nil {
 		return err
@@ -179,6 +175,9 @@ func (w *Writer) add(entry Entry, create func(parent *os.Root, base string) erro
 	}
 	err = create(w.cursor.dir, path.Base(name))
 	if errors.Is(err, fs.ErrExist) {
+		if err := w.Flush(); err != nil { // what is in the way needs its whole length
+			return err
+		}
 		if err = w.remove(path.Base(name)); err == nil {
 			err = create(w.cursor.dir, path.Base(name))
 		}
@@ -186,6 +185,19 @@ func (w *Writer) add(entry Entry, create func(parent *os.Root, base string) erro
 		err = errors.Join(plain(err), w.cursor.leave())
 	}
 	return err
+}
+
+// entryError is a failure that names its entry.
+type entryError struct{ error }
+
+func (e entryError) Unwrap() error { return e.error }
+
+// blame leaves alone the failure of an earlier entry, which a scribe has met only now.
+func blame(name string, err error) error {
+	if _, named := errors.AsType[entryError](err); named || err == nil {
+		return err
+	}
+	return entryError{fmt.Errorf("%.300q: %w", name, err)}
 }
 
 // admit counts one entry against the limits.
@@ -206,9 +218,6 @@ func (w *Writer) mkdir(parent *os.Root, base string, mode fs.FileMode) error {
 }
 
 func (w *Writer) remove(base string) error {
-	if err := w.scribes.wait(); err != nil { // for its length
-		return err
-	}
 	info, err := w.cursor.dir.Lstat(base)
 	if err != nil {
 		return err

@@ -3,7 +3,9 @@ package tree_test
 import (
 	"crypto/rand"
 	"errors"
+	"io"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -67,5 +69,25 @@ func TestEndlessContentStopsAtTheLimit(t *testing.T) {
 	}
 	if err := w.File(tree.Entry{Name: "f", Size: unknown}, rand.Reader); !errors.Is(err, tree.ErrTooLarge) || w.Bytes() != limit {
 		t.Errorf("a file gave %v after %d bytes", err, w.Bytes())
+	}
+}
+
+type readerFunc func() error
+
+func (f readerFunc) Read([]byte) (int, error) { return 0, f() }
+
+// The first file's content fails only after the second's has, so this ends only if they are read side by side.
+func TestLargeFilesAreFilledSideBySideAndTheFirstFailureCounts(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	const size = 4 << 20
+	w := newWriter(t, tree.Limits{Bytes: 2 * size, Entries: 2}, func() error { return nil })
+	secondHasFailed := make(chan struct{})
+	first := readerFunc(func() error { <-secondHasFailed; return io.ErrUnexpectedEOF })
+	second := readerFunc(func() error { defer close(secondHasFailed); return io.ErrClosedPipe })
+	if err := errors.Join(w.FileLater(tree.Entry{Name: "first", Size: size}, first), w.FileLater(tree.Entry{Name: "second", Size: size}, second)); err != nil {
+		t.Fatal(err)
+	}
+	if err := w.Flush(); err == nil || err.Error() != `"first": unexpected EOF` {
+		t.Errorf("got %v, want the first file's failure alone", err)
 	}
 }
