@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"hash"
 	"io"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -58,17 +57,18 @@ func (d *digest) mayBeKnown() bool {
 }
 
 func (l layout) extractUnlessKnown(w *tree.Writer, node source.Node) error {
-	var spool *os.File
-	err := archive.WithAhead(source.NewContent(node, w.Progress), func(downloaded io.Reader) (err error) {
-		spool, err = w.Spool(downloaded, node.Info().Size())
-		return err
+	return archive.WithAhead(source.NewContent(node, w.Progress), func(downloaded io.Reader) error {
+		spool, err := w.Spool(downloaded, node.Info().Size())
+		if err != nil {
+			return err
+		}
+		defer func() { _ = spool.Close() }()
+		if err := spool.Wait(); err != nil {
+			return err
+		}
+		if l.digest.skipped = slices.Contains(l.digest.known, l.digest.content()); l.digest.skipped {
+			return nil
+		}
+		return l.extract(w, archive.Input{Content: spool, Size: spool.Size()})
 	})
-	if err != nil {
-		return err
-	}
-	defer func() { _ = spool.Close() }()
-	if l.digest.skipped = slices.Contains(l.digest.known, l.digest.content()); l.digest.skipped {
-		return nil
-	}
-	return l.extract(w, archive.Input{Content: spool, Size: l.digest.size})
 }

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -125,7 +126,7 @@ func (f *Fetcher) placeStored(ctx context.Context, w *tree.Writer, request Reque
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	if err := w.Descend(name); err != nil {
+	if err := cmp.Or(file.Wait(), w.Descend(name)); err != nil {
 		return err
 	}
 	return squashfs.Unpack(w, file)

@@ -105,25 +105,21 @@ func (l layout) place(dir *os.Root, node source.Node, progress func() error) (in
 func (l layout) streamAndExtract(w *tree.Writer, node source.Node) error {
 	content := source.NewContent(node, w.Progress)
 	err := archive.WithAhead(content, func(downloaded io.Reader) error {
-		return l.extract(w, archive.Input{Content: downloaded, Size: node.Info().Size()})
+		return l.extract(w, archive.Input{Content: downloaded, Size: node.Info().Size(), From: node.From})
 	})
 	// A failed download also looks like a damaged archive; report the former.
 	return cmp.Or(content.Err(), err)
 }
 
-// keepAndExtract unpacks from the kept copy, and returns that copy's length.
+// keepAndExtract unpacks from the kept copy as it grows, and returns that copy's length.
 func (l layout) keepAndExtract(w *tree.Writer, node source.Node) (int64, error) {
 	keeper := tree.NewWriter(l.original, l.modes, limits, w.Progress).Within(l.room)
-	if err := cmp.Or(l.copy(keeper, l.name, node), keeper.Close()); err != nil {
-		return 0, err
-	}
-	file, err := l.original.Open(l.name)
+	kept, err := keeper.Keep(l.name, source.NewContent(node, w.Progress), node.Info().Size())
 	if err != nil {
-		return 0, err
+		return 0, cmp.Or(err, keeper.Close())
 	}
-	defer func() { _ = file.Close() }()
-	size := keeper.Bytes()
-	return size, l.extract(w, archive.Input{Content: file, Size: size})
+	err = l.extract(w, archive.Input{Content: kept, Size: kept.Size(), From: node.From})
+	return kept.Size(), cmp.Or(kept.Close(), err, keeper.Close())
 }
 
 func (l layout) extract(w *tree.Writer, in archive.Input) error {

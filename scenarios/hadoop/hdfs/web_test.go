@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"bobbin/adapters/fetch"
+	"bobbin/adapters/fetch/fetchtest"
 	"bobbin/domain"
 )
 
@@ -21,6 +22,7 @@ func TestEveryRoute(t *testing.T) {
 	for _, scheme := range hdfsSchemes {
 		t.Run(scheme, func(t *testing.T) {
 			t.Run("files", func(t *testing.T) { c.testFilesBy(t, scheme) })
+			t.Run("zips are unpacked while they come", func(t *testing.T) { c.testOverlapBy(t, scheme) })
 			t.Run("refusals", func(t *testing.T) { c.testRefusalsBy(t, scheme) })
 			t.Run("origin", func(t *testing.T) { c.testOriginBy(t, scheme) })
 		})
@@ -39,6 +41,14 @@ func (c *webCluster) testFilesBy(t *testing.T, scheme string) {
 	whole := run(t.Context(), t, fetcher, c.by(scheme, "/data"))
 	for name, want := range c.files {
 		whole.wantFile(t, name, want)
+	}
+}
+
+func (c *webCluster) testOverlapBy(t *testing.T, scheme string) {
+	for _, name := range []string{"/data/large.zip", "/striped/large.zip"} {
+		request := c.by(scheme, name)
+		request.Source.Type = domain.Archive
+		fetchtest.FetchOverlapped(t, c.fetcher(t, nil), request)
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/colinmarc/hdfs/v2"
 
 	"bobbin/adapters/fetch"
+	"bobbin/adapters/fetch/fetchtest"
 	"bobbin/scenarios/internal/lab"
 )
 
@@ -30,7 +31,7 @@ func startWebCluster(t *testing.T) *webCluster {
 	c.files = map[string][]byte{
 		"small": []byte("hello\n"), "empty": nil, "blocks": noise(1, 3*blockSize+777),
 		oddName: []byte("odd"), "odd/a;b=c&d": []byte("matrix"), "odd/e\u0301": []byte("decomposed"), "odd/\u00e9": []byte("composed!!"),
-		"closed/f": []byte("behind a closed door"), "own": []byte("for its owner"),
+		"closed/f": []byte("behind a closed door"), "own": []byte("for its owner"), "large.zip": fetchtest.Zip(t),
 	}
 	for i := range 7 {
 		c.files["many/"+strconv.Itoa(i)] = []byte{byte(i)}

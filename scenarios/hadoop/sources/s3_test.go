@@ -15,6 +15,7 @@ import (
 
 	"github.com/minio/minio-go/v7"
 
+	"bobbin/adapters/fetch/fetchtest"
 	"bobbin/domain"
 	"bobbin/scenarios/internal/lab"
 )
@@ -32,6 +33,7 @@ func TestS3(t *testing.T) {
 	}
 	t.Run("objects", s.testObjects)
 	t.Run("encoded archive", s.testEncodedArchive)
+	t.Run("a zip is unpacked while it comes", s.testOverlap)
 	t.Run("directories", s.testDirectories)
 	t.Run("credentials", s.testCredentials)
 	t.Run("addressing", s.testAddressing)
@@ -77,6 +79,13 @@ func (s store) testEncodedArchive(t *testing.T) {
 	s.run(t, request, nil).wantFile(t, ".", packed.Bytes())
 	request.Source.Type = domain.Archive
 	s.run(t, request, nil).wantFile(t, "f", hello)
+}
+
+func (s store) testOverlap(t *testing.T) {
+	s.put(t, bucket, "large.zip", fetchtest.Zip(t), minio.PutObjectOptions{})
+	request := s.request(t, "large.zip")
+	request.Source.Type = domain.Archive
+	fetchtest.FetchOverlapped(t, s.fetcher(nil), request)
 }
 
 func (s store) testDirectories(t *testing.T) {

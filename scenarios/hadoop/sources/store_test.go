@@ -64,20 +64,23 @@ type outcome struct {
 	err  error
 }
 
-// run fetches with the store's endpoint and credentials, and these settings over them.
-func (s store) run(t *testing.T, request fetch.Request, overrides settings) outcome {
-	t.Helper()
+// fetcher has the store's endpoint and credentials, and these settings over them.
+func (s store) fetcher(overrides settings) *fetch.Fetcher {
 	all := settings{
 		"fs.s3a.endpoint": s.Address, "fs.s3a.connection.ssl.enabled": "false",
 		"fs.s3a.access.key": lab.StoreAccessKey, "fs.s3a.secret.key": lab.StoreSecretKey,
 		"env.AWS_EC2_METADATA_DISABLED": "true", "bobbin.localizer.open-paths": "s3a://*",
 	}
 	maps.Copy(all, overrides)
-	fetcher := fetch.New(fetch.Options{Settings: all})
+	return fetch.New(fetch.Options{Settings: all})
+}
+
+func (s store) run(t *testing.T, request fetch.Request, overrides settings) outcome {
+	t.Helper()
 	root, err := os.OpenRoot(t.TempDir())
 	check(t, err)
 	defer root.Close()
-	download, err := fetcher.Fetch(t.Context(), root, request)
+	download, err := s.fetcher(overrides).Fetch(t.Context(), root, request)
 	return outcome{download, filepath.Join(root.Name(), request.Source.Name()), err}
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"bobbin/adapters/fetch/internal/codec"
 	"bobbin/adapters/fetch/internal/lzw"
+	"bobbin/adapters/fetch/internal/source"
 	"bobbin/adapters/fetch/internal/tree"
 )
 
@@ -28,6 +29,8 @@ type Input struct {
 	Content io.Reader
 	// Size is negative if it is unknown.
 	Size int64
+	// From, unless nil, lets a zip be unpacked while it comes.
+	From source.Reopen
 }
 
 // ByName returns the Unpacker that a file name's suffix calls for, or nil.

@@ -21,15 +21,12 @@ func JarMatching(name, pattern string) (Unpacker, error) {
 		return !strings.HasSuffix(entry, "/") && path.Join("/", entry) != "/"+name && matches(entry)
 	}
 	return func(w *tree.Writer, in Input) error {
-		if err := w.File(tree.Entry{Name: name, Size: in.Size}, in.Content); err != nil {
-			return err
-		}
-		jar, err := w.Open(name)
+		jar, err := w.Keep(name, in.Content, in.Size)
 		if err != nil {
 			return err
 		}
-		defer func() { _ = jar.Close() }()
-		return diagnose(zipUnpacker{wanted: wanted}.writeEntries(w, jar))
+		err = zipUnpacker{wanted: wanted}.unpackFile(w, jar, in.From)
+		return cmp.Or(jar.Close(), err)
 	}, nil
 }
 

@@ -11,11 +11,11 @@ import (
 	"io"
 	"io/fs"
 	"math"
-	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
 
+	"bobbin/adapters/fetch/internal/source"
 	"bobbin/adapters/fetch/internal/tree"
 )
 
@@ -37,29 +37,31 @@ type zipUnpacker struct {
 
 // unpack puts a stream in a temporary file, since only the index at the end of a zip says which entries are links.
 func (u zipUnpacker) unpack(w *tree.Writer, in Input) error {
-	file, isFile := in.Content.(*os.File)
-	if !isFile {
-		spool, err := w.Spool(in.Content, in.Size)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = spool.Close() }()
-		file = spool
+	if file, isOnDisk := in.Content.(*tree.Growing); isOnDisk {
+		return u.unpackFile(w, file, in.From)
 	}
-	return diagnose(u.writeEntries(w, file))
-}
-
-// writeEntries goes by the index, unless there is none for the entries with which the file begins.
-func (u zipUnpacker) writeEntries(w *tree.Writer, file *os.File) error {
-	info, err := file.Stat()
+	spool, err := w.Spool(in.Content, in.Size)
 	if err != nil {
 		return err
 	}
-	start := bufio.NewReaderSize(io.NewSectionReader(file, 0, info.Size()), bufferSize)
+	err = u.unpackFile(w, spool, in.From)
+	return cmp.Or(spool.Close(), err)
+}
+
+func (u zipUnpacker) unpackFile(w *tree.Writer, file *tree.Growing, from source.Reopen) error {
+	end := &tail{file: file, from: from}
+	err := u.writeEntries(w, file, end)
+	return cmp.Or(end.verify(), diagnose(err))
+}
+
+// writeEntries goes by the index, unless there is none for the entries with which the file begins.
+func (u zipUnpacker) writeEntries(w *tree.Writer, file *tree.Growing, end *tail) error {
+	start := bufio.NewReaderSize(io.NewSectionReader(file, 0, file.Size()), bufferSize)
 	head, _ := start.Peek(tarBlock) // the next read meets a failure again
-	rationed := &rationedReader{file: file}
+	rationed := &rationedReader{file: end}
 	rationed.left.Store(maxZipIndex)
-	index, err := zip.NewReader(rationed, info.Size())
+	index, err := zip.NewReader(rationed, file.Size())
+	end.settle()
 	rationed.left.Store(math.MaxInt64)
 	switch kind := kindOf(head); {
 	case errors.Is(err, tree.ErrTooLarge):

@@ -4,7 +4,6 @@ package buckets
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"path"
@@ -70,13 +69,9 @@ func (l location) openObject() (source.Node, error) {
 	file := &source.File{Status: dfs.Describe(path.Base(l.place.Path), 0o666, content.Size, content.Modified)}
 	file.Body, file.Checksum = content.Body, (*source.Checksum)(content.Checksum)
 	if content.Version != "" {
-		file.Open = func(offset int64) (io.ReadCloser, error) {
-			body, err := l.bucket.ReadFrom(l.ctx, content.Object, offset)
-			if err != nil {
-				return nil, fmt.Errorf("the connection broke after %d bytes: %w", offset, err)
-			}
-			return body, nil
-		}
+		file.AllowRanges(l.ctx, func(ctx context.Context, offset int64) (io.ReadCloser, error) {
+			return l.bucket.ReadFrom(ctx, content.Object, offset)
+		})
 	}
 	return file, nil
 }

@@ -1,8 +1,10 @@
 package buckets
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"path"
@@ -55,6 +57,10 @@ func (d *directory) load() (exists bool, _ error) {
 func (d *directory) Info() fs.FileInfo { return d.info }
 
 func (*directory) Read([]byte) (int, error) { return 0, errors.ErrUnsupported }
+
+func (*directory) From(context.Context, int64) (io.ReadCloser, error) {
+	return nil, errors.ErrUnsupported
+}
 
 func (d *directory) List() ([]string, error) {
 	if d.isDir == nil {

@@ -23,26 +23,35 @@ func (s *Scheme) Open(ctx context.Context, request source.Request) (source.Node,
 	if err != nil {
 		return nil, err
 	}
-	session, err := s.files.Open(ctx, request.Authority, request.Identity)
+	t, err := s.newTree(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	t := &tree{session: session, decode: func(name string) (source.Node, error) {
-		guarded, err := session.GuardsData()
-		if err != nil {
-			return nil, err
-		}
-		return s.decoder(ctx, source.Request{Authority: request.Authority, Path: name, Identity: request.Identity}, guarded)
-	}}
 	n, err := t.open(name)
 	if err == nil && request.Public {
 		err = source.CheckAncestors(name, t.stat)
 	}
 	if err != nil {
-		session.Close()
+		t.session.Close()
 		return nil, err
 	}
-	return topNode{n, session}, nil
+	return topNode{n, t.session}, nil
+}
+
+func (s *Scheme) newTree(ctx context.Context, request source.Request) (*tree, error) {
+	session, err := s.files.Open(ctx, request.Authority, request.Identity)
+	if err != nil {
+		return nil, err
+	}
+	decode := func(name string) (source.Node, error) {
+		guarded, err := session.GuardsData()
+		if err != nil {
+			return nil, err
+		}
+		return s.decoder(ctx, source.Request{Authority: request.Authority, Path: name, Identity: request.Identity}, guarded)
+	}
+	another := func(ctx context.Context) (*tree, error) { return s.newTree(ctx, request) }
+	return &tree{session: session, decode: decode, another: another}, nil
 }
 
 // topNode is the node that a fetch asked for. Its children share its session.

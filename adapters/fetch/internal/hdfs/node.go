@@ -1,6 +1,8 @@
 package hdfs
 
 import (
+	"context"
+	"io"
 	"io/fs"
 	"path"
 
@@ -12,6 +14,8 @@ import (
 type tree struct {
 	session *dfs.Session
 	decode  func(name string) (source.Node, error)
+	// another has a session of its own, since a session is for one goroutine.
+	another func(context.Context) (*tree, error)
 }
 
 func (t *tree) stat(name string) (fs.FileInfo, error) { return t.session.Stat(name) }
@@ -48,6 +52,35 @@ func (n *node) Read(p []byte) (_ int, err error) {
 		}
 	}
 	return n.reader.Read(p)
+}
+
+func (n *node) From(ctx context.Context, offset int64) (io.ReadCloser, error) {
+	t, err := n.another(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var rest io.ReadCloser
+	if n.info.Striped {
+		rest, err = (&node{tree: t, path: n.path, info: n.info}).stripedFrom(ctx, offset)
+	} else {
+		rest, err = t.session.ReadFrom(n.path, n.info, offset)
+	}
+	if err != nil {
+		t.session.Close()
+		return nil, err
+	}
+	return sessionReader{rest, t.session}, nil
+}
+
+// sessionReader ends its session when it is closed.
+type sessionReader struct {
+	io.ReadCloser
+	session *dfs.Session
+}
+
+func (r sessionReader) Close() error {
+	defer r.session.Close()
+	return r.ReadCloser.Close()
 }
 
 func (n *node) List() ([]string, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 
 	"bobbin/adapters/fetch/internal/source"
 )
@@ -19,6 +20,15 @@ func (n *node) readStriped(p []byte) (count int, err error) {
 		}
 	}
 	return n.decoded.Read(p)
+}
+
+func (n *node) stripedFrom(ctx context.Context, offset int64) (io.ReadCloser, error) {
+	decoded, err := n.openDecoded()
+	if err != nil {
+		return nil, err
+	}
+	defer decoded.Close()
+	return decoded.From(ctx, offset)
 }
 
 func (n *node) openDecoded() (source.Node, error) {

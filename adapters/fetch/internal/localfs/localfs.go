@@ -125,6 +125,10 @@ func (n *node) read(p []byte) (int, error) {
 	return count, io.EOF
 }
 
+func (n *node) From(_ context.Context, offset int64) (io.ReadCloser, error) {
+	return io.NopCloser(io.NewSectionReader(n.file, offset, n.info.Size()-offset)), nil
+}
+
 func (n *node) List() ([]string, error) {
 	names, err := n.file.Readdirnames(0)
 	slices.Sort(names)

@@ -40,6 +40,9 @@ type Request struct {
 	OpenLocal func(path string) (*os.File, error)
 }
 
+// Reopen returns a file's bytes from an offset on. They stop coming once ctx ends.
+type Reopen func(ctx context.Context, offset int64) (io.ReadCloser, error)
+
 // Node is an open regular file or directory. Children are closed before their parent.
 type Node interface {
 	// Info describes the very thing that Read or List reads.
@@ -50,6 +53,8 @@ type Node interface {
 	Reachable() bool
 	// Reader yields a file's bytes.
 	io.Reader
+	// From is a [Reopen] for the file. It may run beside Read, and may fail where Read does not.
+	From(ctx context.Context, offset int64) (io.ReadCloser, error)
 	// List returns the names in a directory.
 	List() ([]string, error)
 	// Child opens one of them.

@@ -1,8 +1,10 @@
 package source
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 
 	"bobbin/adapters/internal/dfs"
@@ -31,6 +33,27 @@ type File struct {
 	Unowned
 	Stream
 	Status fs.FileInfo
+	reopen Reopen // or nil
+}
+
+// AllowRanges is for a server that can send the same version of the file from an offset on.
+func (f *File) AllowRanges(ctx context.Context, reopen Reopen) {
+	f.reopen = reopen
+	f.Open = func(offset int64) (io.ReadCloser, error) {
+		body, err := reopen(ctx, offset)
+		if err != nil {
+			return nil, fmt.Errorf("the connection broke after %d bytes: %w", offset, err)
+		}
+		return body, nil
+	}
+}
+
+// From implements [Node].
+func (f *File) From(ctx context.Context, offset int64) (io.ReadCloser, error) {
+	if f.reopen == nil {
+		return nil, errors.ErrUnsupported
+	}
+	return f.reopen(ctx, offset)
 }
 
 // Info implements [Node].

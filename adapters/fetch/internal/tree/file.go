@@ -148,37 +148,6 @@ func (w *Writer) Skip(content io.Reader) error {
 	}
 }
 
-// Open opens a file of the tree for reading.
-func (w *Writer) Open(name string) (*os.File, error) {
-	if err := w.Flush(); err != nil {
-		return nil, err
-	}
-	return w.root.Open(name)
-}
-
-// Spool copies content to a file with no name, on the tree's disk but no part of the tree.
-func (w *Writer) Spool(content io.Reader, size int64) (*os.File, error) {
-	const name = ".spool"
-	if size < 0 {
-		defer func(before int64) { w.used.Bytes = before }(w.used.Bytes)
-		content = &meter{content, w}
-	} else if err := cmp.Or(w.CheckRoom(0, size), w.room.expectBytes(size)); err != nil {
-		return nil, err
-	}
-	file, err := create(w.root, name, w.modes.File)
-	if err != nil {
-		return nil, err
-	}
-	if err = w.root.Remove(name); err == nil {
-		_, err = w.fill(file, content, false)
-	}
-	if err != nil {
-		_ = file.Close()
-		return nil, err
-	}
-	return file, nil
-}
-
 // meter counts content of unknown length against the limits.
 type meter struct {
 	content io.Reader
@@ -207,8 +176,13 @@ func create(parent *os.Root, base string, mode os.FileMode) (*os.File, error) {
 	return file, nil
 }
 
-// fill copies content to file, and returns how much of it is not in holes. Scribes call it too.
-func (w *Writer) fill(file *os.File, content io.Reader, sparse bool) (int64, error) {
+type fillable interface {
+	io.WriterAt
+	Truncate(size int64) error
+}
+
+// fill copies content to file, and returns how much of it is not in holes. Several goroutines call it.
+func (w *Writer) fill(file fillable, content io.Reader, sparse bool) (int64, error) {
 	buffer := buffers.Get().(*[bufferSize]byte)
 	defer buffers.Put(buffer)
 	write := file.WriteAt
@@ -238,7 +212,7 @@ func (w *Writer) fill(file *os.File, content io.Reader, sparse bool) (int64, err
 	return written, nil
 }
 
-func writeAroundZeros(file *os.File, p []byte, offset int64) (int, error) {
+func writeAroundZeros(file io.WriterAt, p []byte, offset int64) (int, error) {
 	written := 0
 	for block := range slices.Chunk(p, holeSize) {
 		if !bytes.Equal(block, zeros[:len(block)]) {

@@ -68,7 +68,9 @@ func (s Scheme) Open(ctx context.Context, request source.Request) (source.Node, 
 	}
 	n.Status = dfs.Describe(path.Base(request.Path), 0o666, response.ContentLength, modified)
 	if tag := response.Header.Get("ETag"); strings.HasPrefix(tag, `"`) && response.Header.Get("Accept-Ranges") == "bytes" {
-		n.Open = func(offset int64) (io.ReadCloser, error) { return s.resume(ctx, response.Request.URL, tag, offset) }
+		n.AllowRanges(ctx, func(ctx context.Context, offset int64) (io.ReadCloser, error) {
+			return s.resume(ctx, response.Request.URL, tag, offset)
+		})
 	}
 	return n, nil
 }
@@ -113,5 +115,5 @@ func (s Scheme) resume(ctx context.Context, location *url.URL, tag string, offse
 	default:
 		return response.Body, nil
 	}
-	return nil, fmt.Errorf("the connection broke after %d bytes: %w", offset, err)
+	return nil, err
 }

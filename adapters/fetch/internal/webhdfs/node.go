@@ -3,6 +3,7 @@ package webhdfs
 import (
 	"bobbin/adapters/internal/dfs"
 
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -54,10 +55,12 @@ func (s status) info(name string) (fs.FileInfo, error) {
 
 type node struct {
 	session *session
-	path    string
-	status  status
-	info    fs.FileInfo
-	stream  source.Stream
+	// spare is a copy of the session that Read does not change.
+	spare  session
+	path   string
+	status status
+	info   fs.FileInfo
+	stream source.Stream
 	// failed are the DataNodes that the NameNode is asked to pass over.
 	failed []string
 	// current is the DataNode that stream reads from.
@@ -78,7 +81,7 @@ func (s *session) openNode(name string) (source.Node, error) {
 	if found.EncBit && !info.IsDir() {
 		return nil, source.ErrEncrypted
 	}
-	n := &node{session: s, path: name, status: found, info: info}
+	n := &node{session: s, spare: *s, path: name, status: found, info: info}
 	n.stream.Open = n.openAt
 	return n, source.CheckKind(info)
 }
@@ -109,6 +112,12 @@ func (n *node) Read(p []byte) (int, error) {
 	}
 	n.ended = true
 	return count, io.EOF
+}
+
+func (n *node) From(ctx context.Context, offset int64) (io.ReadCloser, error) {
+	own := n.spare
+	own.ctx = ctx
+	return (&node{session: &own, path: n.path}).openAt(offset)
 }
 
 func (n *node) Child(name string) (source.Node, error) {

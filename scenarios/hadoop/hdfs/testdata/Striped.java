@@ -20,6 +20,7 @@ import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
  *
  * <p>The arguments are a local folder to copy to /data, a file to copy to /striped/file, the name
  * of a zone's key, and viewfs: URLs. Each of those becomes a file that holds the URL itself.
+ * The folder's large.zip goes to /striped too.
  */
 public class Striped {
   private static final String POLICY = "XOR-2-1-1024k";
@@ -67,6 +68,7 @@ public class Striped {
       fs.setErasureCodingPolicy(new Path(dir), POLICY);
       FileUtil.copy(new File(args[1]), fs, new Path(dir, "file"), false, conf);
     }
+    FileUtil.copy(new File(args[0], "large.zip"), fs, new Path("/striped/large.zip"), false, conf);
   }
 
   private static void startDataNode(Configuration site, String name) throws Exception {
