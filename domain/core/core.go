@@ -62,6 +62,9 @@ func New(config domain.Config) *Core {
 // Step applies one event. The slice that it returns is valid until the next call.
 func (c *Core) Step(now time.Time, event domain.Event) []domain.Effect {
 	c.now = now
+	// Or else the largest step's effects would stay alive, and each would hold a page of the heap.
+	clear(c.effects)
+	clear(c.actions)
 	c.effects, c.actions = c.effects[:0], c.actions[:0]
 	if c.node.state == domain.NodeHalted {
 		c.refuseIfCall(event)

@@ -48,6 +48,21 @@ func find[E domain.Effect](t *testing.T, effects []domain.Effect) E {
 	return missing
 }
 
+func TestAStepKeepsNothingOfTheOneBefore(t *testing.T) {
+	c := joined()
+	start := domain.StartCalled{Caller: app, Spec: spec()}
+	earlier := c.Step(now, start)
+	later := c.Step(now, start) // which is refused
+	if len(earlier) <= len(later) {
+		t.Fatalf("%v is no longer than %v", earlier, later)
+	}
+	for _, effect := range earlier[len(later):] {
+		if effect != nil {
+			t.Errorf("%T is still held", effect)
+		}
+	}
+}
+
 func TestABadStartIsRefusedWithItsCause(t *testing.T) {
 	type refusal struct {
 		reason domain.RefusalReason
