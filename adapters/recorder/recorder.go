@@ -38,7 +38,7 @@ type Recorder struct {
 
 	mutex  sync.Mutex
 	closed bool
-	steps  chan step
+	steps  chan *step // by pointer, since the backlog is mostly empty
 	done   chan struct{}
 	// wanted means that the file is full, or has a gap.
 	wanted atomic.Bool
@@ -60,7 +60,7 @@ type step struct {
 
 // New starts a recorder whose files in dir hold about limit bytes of events in all. It tells failed of each failure.
 func New(dir *os.Root, limit int64, failed func(error)) *Recorder {
-	r := &Recorder{dir: dir, fileLimit: limit / int64(len(files)), failed: failed, steps: make(chan step, backlog), done: make(chan struct{})}
+	r := &Recorder{dir: dir, fileLimit: limit / int64(len(files)), failed: failed, steps: make(chan *step, backlog), done: make(chan struct{})}
 	r.wanted.Store(true)
 	go r.run()
 	return r
@@ -75,18 +75,18 @@ func (r *Recorder) WantsCheckpoint() bool {
 func (r *Recorder) Checkpoint(now time.Time, snapshot *core.Snapshot) {
 	r.wanted.Store(false)
 	r.inStep = true
-	r.offer(step{Entry: recording.Entry{At: now, Snapshot: snapshot}})
+	r.offer(&step{Entry: recording.Entry{At: now, Snapshot: snapshot}})
 }
 
 // Observe implements [ports.Observer].
 func (r *Recorder) Observe(now time.Time, event domain.Event, effects []domain.Effect) {
 	r.lastSeen = now.Unix()
 	if r.inStep {
-		r.offer(step{Entry: recording.Entry{At: now, Event: event}, effects: slices.Clone(effects)})
+		r.offer(&step{Entry: recording.Entry{At: now, Event: event}, effects: slices.Clone(effects)})
 	}
 }
 
-func (r *Recorder) offer(s step) {
+func (r *Recorder) offer(s *step) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if r.closed {
@@ -122,7 +122,7 @@ func (r *Recorder) run() {
 	}
 }
 
-func (r *Recorder) write(s step) error {
+func (r *Recorder) write(s *step) error {
 	if s.Snapshot != nil {
 		if err := r.beginFile(); err != nil {
 			return err
