@@ -1,6 +1,7 @@
 package archives
 
 // trees makes what is packed. Every format can hold "plain", and "rich" is shaped like a packed Python environment.
+// A zip of "large" is unpacked while it comes, and its index takes two requests.
 const trees = `
 mkdir -p plain/bin plain/lib; cd plain
 echo tool > bin/tool; : > lib/empty; echo snow > 'lib/雪 %20.txt'
@@ -13,6 +14,9 @@ truncate -s 1M sparse; echo middle >> sparse; truncate -s 2M sparse
 cd ..; cp -a rich odd; cd odd
 mkdir -p $long/$long/$long; echo deeper > $long/$long/$long/$long$long; ln -s $long/$long/$long/$long$long far
 mkfifo pipe; touch -d 1960-01-01 old
+cd ..; cp -r plain large; cd large
+python3 -c 'import random, sys; random.seed(2); sys.stdout.buffer.write(random.randbytes(9 << 20))' > lib/weights
+for i in $(seq 1200); do echo $i > lib/$long$long$i; done
 cd ..; mkdir latin; echo black > "latin/$(printf 'caf\351')"
 `
 
@@ -155,6 +159,14 @@ var zips = []archive{
 	{name: "joined.zip", tree: "plain", script: "zip -qr $A bin; zip -qr $SCRATCH/b.zip lib; cat $SCRATCH/b.zip >> $A"},
 	{name: "padded.zip", tree: "plain", script: "zip -qr $A .; truncate -s 2M $A"},
 	{name: "prefixed.zip", tree: "plain", script: "zip -qr $SCRATCH/a.zip .; echo '#!/bin/sh' | cat - $SCRATCH/a.zip > $A"},
+
+	{name: "large.zip", tree: "large", script: "zip -qr $A ."},
+	{name: "large.jar", tree: "large", script: "jar -cMf $A ."},
+	{name: "large-64.zip", tree: "large", script: "zip -qr -fz $A ."},
+	{name: "large-no-index.zip", tree: "large", script: "zip -qr $A .; unindex $A"},
+	{name: "large-joined.zip", tree: "large", script: "zip -qr $A lib; zip -qr $SCRATCH/b.zip bin; cat $SCRATCH/b.zip >> $A"},
+	{name: "large-padded.zip", tree: "large", script: "zip -qr $A .; truncate -s +1M $A"},
+	{name: "large-cut.zip", tree: "large", script: "zip -q $A lib/weights; truncate -s 8500K $A", cause: "truncated"},
 
 	{name: "prefixed.jar", tree: "plain", script: "zip -qr $SCRATCH/a.zip .; echo '#!/bin/sh' | cat - $SCRATCH/a.zip > $A", beyondHadoop: true},
 	{name: "piped-stored.zip", tree: "plain", script: "shape zip-piped-stored $A", beyondHadoop: true},
